@@ -1,0 +1,60 @@
+import { readFileSync, statSync } from 'node:fs';
+import { codeOf, messageOf, UsageError } from '../core/errors.ts';
+import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import { findFault, type Schema } from '../core/schema.ts';
+import { formatBytes } from '../core/text.ts';
+import { decodeSaved } from '../core/unicode.ts';
+import { unlessAbsent } from '../host/files.ts';
+import { SETTINGS_VERSION } from './schema.ts';
+
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
+const MAX_DEPTH = 64;
+
+export interface SettingsText {
+  /** A path, or the flag that carried the text. */
+  source: string;
+  text: string;
+  values: JsonObject;
+}
+
+/** The text of a file that a person saved, or `undefined` when there is none. */
+export function readSaved(path: string): string | undefined {
+  try {
+    const stats = unlessAbsent(() => statSync(path));
+    if (!stats) return undefined;
+    if (!stats.isFile()) throw new Error('it is not a regular file');
+    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is over the limit of ${formatBytes(MAX_FILE_BYTES)}`);
+    return decodeSaved(readFileSync(path));
+  } catch (error) {
+    throw new UsageError(`Cannot read ${path}: ${codeOf(error) ?? messageOf(error)}.`);
+  }
+}
+
+export async function readSettingsFile(path: string): Promise<SettingsText | undefined> {
+  const text = readSaved(path);
+  return text === undefined ? undefined : parseSettings(path, text);
+}
+
+/** Takes comments and trailing commas. Plain JSON does not load the parser that they need. */
+export async function parseSettings(source: string, text: string): Promise<SettingsText> {
+  const values = tryParseJson(text) ?? (await import('./jsonc.ts')).parseWithComments(source, text);
+  if (!isObject(values)) throw new UsageError(`${source}:1: settings must be an object, in { }.`);
+  if (isDeeperThan(MAX_DEPTH, values)) throw new UsageError(`${source}: settings are nested over ${MAX_DEPTH} deep.`);
+  return { source, text, values };
+}
+
+/** Rejects with the file, line and key of the first wrong value. */
+export async function checkSettings({ source, text, values }: SettingsText, schema: Schema): Promise<void> {
+  if (typeof values.version === 'number' && values.version > SETTINGS_VERSION) {
+    throw new UsageError(`${source} is in settings format ${values.version}, which needs a newer harness.`);
+  }
+  const fault = await findFault(schema, values);
+  if (!fault) return;
+  const line = (await import('./jsonc.ts')).lineOfKey(text, fault.path);
+  throw new UsageError(`${source}:${line}: "${fault.path.join('.')}" ${fault.problem}.`);
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((child) => isDeeperThan(depth - 1, child));
+}

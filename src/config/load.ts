@@ -1,0 +1,144 @@
+import { join, resolve } from 'node:path';
+import { UsageError } from '../core/errors.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
+import { findFault, type Schema } from '../core/schema.ts';
+import { didYouMean } from '../core/text.ts';
+import { realPathOf } from '../host/files.ts';
+import type { Environment } from '../host/supervisor.ts';
+import { checkSettings, parseSettings, readSettingsFile, type SettingsText } from './file.ts';
+import { mergeLayers } from './merge.ts';
+import { OWN_FOLDER, type Places } from './places.ts';
+import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
+import { type Guarded, isTrusted, splitByTrust } from './trust.ts';
+
+export interface SettingsRequest {
+  places: Places;
+  env: Environment;
+  /** Flags, or the library's options: the highest layer. */
+  overrides: JsonObject;
+  /** A path or JSON text that ranks just below `overrides`. */
+  extra?: string;
+  readFiles: boolean;
+  /** Trusts the project for this run. */
+  trust: boolean;
+  /** The keys that extensions declare. */
+  extensionKeys: Record<string, Schema>;
+}
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** The model in Claude Code's files. It names a Claude model, so it applies to Anthropic's provider only. */
+  claudeModel: string | undefined;
+  /** What the project sets that needs trust, and whether that is in force. */
+  guarded: Guarded;
+  trusted: boolean;
+  warnings: string[];
+}
+
+interface Layer {
+  values: JsonObject;
+  isClaudes: boolean;
+  /** Set for a project's file: its path in the project. */
+  projectFile?: string;
+}
+
+/** All that is taken from Claude Code's files. None of it can choose the endpoint. */
+const CLAUDE_KEYS = ['permissions', 'env', 'model'] as const;
+const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);
+
+export async function loadSettings(request: SettingsRequest): Promise<LoadedSettings> {
+  const schema: Schema = {
+    ...SETTINGS_SCHEMA,
+    properties: { ...request.extensionKeys, ...SETTINGS_SCHEMA.properties },
+  };
+  const warnings: string[] = [];
+  const ownValues = async (file: SettingsText): Promise<JsonObject> => {
+    await checkSettings(file, schema);
+    warnings.push(...unknownKeys(file.values, schema).map((warning) => `${file.source}: ${warning}`));
+    return file.values;
+  };
+
+  const layers: Layer[] = [];
+  for (const { path, ...layer } of request.readFiles ? settingsFiles(request.places) : []) {
+    const file = await readSettingsFile(path);
+    if (file) layers.push({ ...layer, values: await (layer.isClaudes ? claudeValues(file) : ownValues(file)) });
+  }
+
+  const guarded: Guarded = {};
+  for (const { projectFile, values } of layers) {
+    const needsTrust = projectFile ? splitByTrust(values).guarded : {};
+    if (projectFile && Object.keys(needsTrust).length > 0) guarded[projectFile] = needsTrust;
+  }
+  const trusted = request.trust || Object.keys(guarded).length === 0 || isTrusted(request.places, guarded);
+  const inForce = (layer: Layer): JsonObject =>
+    trusted || !layer.projectFile ? layer.values : splitByTrust(layer.values).harmless;
+
+  const { model: claudeModel, ...fromClaude } = mergeLayers(layers.filter((layer) => layer.isClaudes).map(inForce));
+  const settings = mergeLayers([
+    fromClaude,
+    ...layers.filter((layer) => !layer.isClaudes).map(inForce),
+    await variableValues(request.env),
+    request.extra ? await ownValues(await extraSettings(request.extra, request.places)) : {},
+    request.overrides,
+  ]);
+  return { settings: settings as Settings, claudeModel: claudeModel as string | undefined, guarded, trusted, warnings };
+}
+
+/** Lowest first. */
+function settingsFiles({ cwd, home, state }: Places): (Omit<Layer, 'values'> & { path: string })[] {
+  const family = (isClaudes: boolean, user: string, project: string[]): ReturnType<typeof settingsFiles> => [
+    { path: user, isClaudes },
+    ...project
+      .map((projectFile) => ({ path: join(cwd, projectFile), isClaudes, projectFile }))
+      // In the home folder, the project's file is the user's own.
+      .filter(({ path }) => path !== realPathOf(user) && path !== user),
+  ];
+  return [
+    ...family(true, join(home, '.claude', 'settings.json'), ['.claude/settings.json', '.claude/settings.local.json']),
+    ...family(false, join(state, 'config.json'), [`${OWN_FOLDER}/config.json`, `${OWN_FOLDER}/config.local.json`]),
+  ];
+}
+
+async function claudeValues(file: SettingsText): Promise<JsonObject> {
+  const values = Object.fromEntries(
+    CLAUDE_KEYS.flatMap((key) => (key in file.values ? [[key, file.values[key]]] : [])),
+  );
+  await checkSettings({ ...file, values }, SETTINGS_SCHEMA);
+  if (!isObject(values.env)) return values;
+  return {
+    ...values,
+    env: Object.fromEntries(Object.entries(values.env).filter(([name]) => !CLAUDE_SECRETS.has(name))),
+  };
+}
+
+async function variableValues(env: Environment): Promise<JsonObject> {
+  const values: JsonObject = {};
+  for (const [variable, key] of Object.entries(SETTING_VARIABLES)) {
+    const text = env[variable]?.trim();
+    if (!text) continue;
+    const schema = SETTINGS_SCHEMA.properties[key];
+    values[key] = schema.type === 'integer' && /^\d+$/.test(text) ? Number(text) : text;
+    const fault = schema.type === 'string' ? undefined : await findFault(schema, values[key]);
+    if (fault) throw new UsageError(`${variable} ${fault.problem}, not "${text}".`);
+  }
+  return values;
+}
+
+async function extraSettings(extra: string, { cwd }: Places): Promise<SettingsText> {
+  const file = await (extra.trimStart().startsWith('{')
+    ? parseSettings('--settings', extra)
+    : readSettingsFile(resolve(cwd, extra)));
+  if (!file) throw new UsageError(`--settings: there is no file ${extra}.`);
+  return file;
+}
+
+/** A misspelt key is a warning, not an error, so that a file written for a later version still opens. */
+function unknownKeys(values: JsonObject, schema: Schema, prefix = ''): string[] {
+  const { properties = {}, additionalProperties } = schema;
+  return Object.entries(values).flatMap(([key, value]) => {
+    const inner = Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
+    if (isObject(inner)) return isObject(value) ? unknownKeys(value, inner, `${prefix}${key}.`) : [];
+    if (!schema.properties) return [];
+    return `"${prefix}${key}" is not a setting, and is ignored.${didYouMean(key, Object.keys(properties))}`;
+  });
+}

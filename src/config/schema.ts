@@ -1,0 +1,108 @@
+import { PERMISSION_MODES } from '../core/gate.ts';
+import type { JsonObject } from '../core/json.ts';
+import { EFFORTS } from '../core/model.ts';
+import type { Infer, Schema } from '../core/schema.ts';
+
+export const SETTINGS_VERSION = 1;
+export const PROTOCOLS = ['messages', 'chat', 'responses'] as const;
+export const SANDBOX_MODES = ['auto', 'always', 'off'] as const;
+
+const text = { type: 'string' } as const;
+const texts = { type: 'array', items: text } as const;
+const count = { type: 'integer', minimum: 1 } as const;
+const dollars = { type: 'number', minimum: 0 } as const;
+
+const provider = {
+  type: 'object',
+  properties: {
+    protocol: { enum: PROTOCOLS, description: 'Needed unless the name is a preset.' },
+    baseURL: { ...text, description: 'Needed unless the name is a preset.' },
+    apiKey: { ...text, description: 'Its key.' },
+    apiKeyEnv: { ...text, description: 'The variable that holds its key.' },
+    headers: { type: 'object', additionalProperties: text, description: 'Sent with every request.' },
+    model: { ...text, description: 'Its default model.' },
+  },
+} as const;
+
+const model = {
+  type: 'object',
+  properties: {
+    contextWindow: { ...count, description: 'Tokens.' },
+    maxOutputTokens: { ...count, description: 'The longest reply that it can write.' },
+    images: { type: 'boolean', description: 'Whether it can see images.' },
+    reasoning: { enum: ['adaptive', 'budget', 'effort', 'none'], description: 'How its reasoning is asked for.' },
+    price: {
+      type: 'object',
+      properties: { input: dollars, output: dollars, cacheRead: dollars, cacheWrite: dollars },
+      required: ['input', 'output'],
+      description: 'US dollars for a million tokens.',
+    },
+  },
+} as const;
+
+const permissions = {
+  type: 'object',
+  properties: {
+    defaultMode: {
+      enum: [...PERMISSION_MODES, 'manual'],
+      description: 'The permission mode. `manual` means `default`.',
+    },
+    allow: { ...texts, description: 'Tools that run without asking.' },
+    ask: { ...texts, description: 'Tools that ask in every mode.' },
+    deny: { ...texts, description: 'Tools that are refused in every mode.' },
+    additionalDirectories: { ...texts, description: 'Folders that count as part of the project.' },
+  },
+  description: 'What the agent may do without asking.',
+} as const;
+
+export const SETTINGS_SCHEMA = {
+  type: 'object',
+  properties: {
+    $schema: text,
+    version: { ...count, description: `The format of the file. Absent means ${SETTINGS_VERSION}.` },
+    provider: { ...text, description: 'A preset, or a name under `providers`.' },
+    providers: { type: 'object', additionalProperties: provider, description: 'Your own providers, by name.' },
+    baseURL: { ...text, description: "Where requests go, in place of the provider's own address." },
+    apiKey: { ...text, description: 'The key for that address.' },
+    authToken: { ...text, description: 'A key that is sent as a Bearer token whatever the protocol.' },
+    model: { ...text, description: 'The main model.' },
+    smallModel: { ...text, description: 'The model for side requests. By default the main one.' },
+    fallbackModel: { ...text, description: 'Takes over for the rest of a turn when the main model is unavailable.' },
+    effort: { enum: EFFORTS, description: 'How hard the model reasons. The nearest level that it has is used.' },
+    maxOutputTokens: { ...count, description: 'A fixed limit for each reply.' },
+    maxRetries: {
+      type: 'integer',
+      minimum: 0,
+      maximum: 100,
+      description: 'Further tries of a failed request. 7 by default.',
+    },
+    apiTimeoutMs: {
+      ...count,
+      maximum: 2 ** 31 - 1,
+      description: 'How long a server may be silent: 5 minutes by default, 30 for a local one.',
+    },
+    models: { type: 'object', additionalProperties: model, description: 'Additions to the model catalogue, by id.' },
+    permissions,
+    sandbox: { type: 'object', properties: { mode: { enum: SANDBOX_MODES, description: 'As `--sandbox`.' } } },
+    env: {
+      type: 'object',
+      additionalProperties: { type: ['string', 'number', 'boolean'] },
+      description: 'Variables for the commands that the agent runs.',
+    },
+  },
+} as const satisfies Schema;
+
+/** Extensions add keys of their own. */
+export type Settings = Infer<typeof SETTINGS_SCHEMA> & JsonObject;
+
+/** Each variable, and the key that it sets. */
+export const SETTING_VARIABLES = {
+  HARNESS_PROVIDER: 'provider',
+  HARNESS_BASE_URL: 'baseURL',
+  HARNESS_API_KEY: 'apiKey',
+  HARNESS_AUTH_TOKEN: 'authToken',
+  HARNESS_MODEL: 'model',
+  HARNESS_SMALL_MODEL: 'smallModel',
+  HARNESS_MAX_OUTPUT_TOKENS: 'maxOutputTokens',
+  API_TIMEOUT_MS: 'apiTimeoutMs',
+} as const;

@@ -1,0 +1,54 @@
+import type { Ending } from './events.ts';
+import { plural } from './text.ts';
+
+export interface Limits {
+  /** Model requests. */
+  maxTurns?: number;
+  maxBudgetUsd?: number;
+}
+
+/** What a prompt may use. A child session's budget also draws on its parent's. */
+export class Budget {
+  readonly #limits: Limits;
+  readonly #parent: Budget | undefined;
+  #requests = 0;
+  #costUsd = 0;
+
+  constructor(limits: Limits, parent?: Budget) {
+    this.#limits = limits;
+    this.#parent = parent;
+  }
+
+  /** Requests are counted afresh for each prompt; money is counted for as long as the session is open. */
+  startPrompt(): void {
+    this.#requests = 0;
+  }
+
+  countRequest(): void {
+    this.#requests += 1;
+    this.#parent?.countRequest();
+  }
+
+  charge(costUsd = 0): void {
+    this.#costUsd += costUsd;
+    this.#parent?.charge(costUsd);
+  }
+
+  /** How the turn must end, if there is no room for another request. */
+  exceeded(): Ending | undefined {
+    const { maxTurns = Infinity, maxBudgetUsd = Infinity } = this.#limits;
+    if (this.#requests >= maxTurns) {
+      return {
+        reason: 'max_turns',
+        error: `Stopped at the limit of ${plural(maxTurns, 'model request')}. Raise --max-turns to allow more.`,
+      };
+    }
+    if (this.#costUsd >= maxBudgetUsd) {
+      return {
+        reason: 'max_budget',
+        error: `Stopped at the budget of $${maxBudgetUsd}. Raise --max-budget-usd to allow more.`,
+      };
+    }
+    return this.#parent?.exceeded();
+  }
+}

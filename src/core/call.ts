@@ -1,0 +1,181 @@
+import { unlessAborted } from './async.ts';
+import { messageOf } from './errors.ts';
+import type { Journal, Outcome, ResultRecord } from './events.ts';
+import type { Context } from './extension.ts';
+import type { Decision, Gate, Intent } from './gate.ts';
+import type { HookRunner } from './hooks.ts';
+import type { JsonObject } from './json.ts';
+import { type CallPart, type Content, toContent } from './messages.ts';
+import { absolutePath } from './paths.ts';
+import type { Schedulable } from './scheduler.ts';
+import { oneLine } from './text.ts';
+import type { Action, Effect, Tool, ToolOutput } from './tool.ts';
+
+/** How long an interrupted tool has to stop and hand over what it has. */
+const INTERRUPT_GRACE_MS = 3000;
+
+export const NOT_RUN = 'Not run: the turn was interrupted before this call started.';
+export const OUTCOME_UNKNOWN =
+  'Interrupted while running, so the outcome is unknown. Check what took effect before you repeat it.';
+const AFTER_REFUSAL =
+  'Nothing was done. Do not repeat the call or reach the same end another way; go on without it, or tell the user what you need.';
+
+/** What stands between a call and a tool. */
+export interface Toolbox {
+  /** The real name and input behind a call, which may have gone through an alias. */
+  unwrap(name: string, input: JsonObject): { name: string; input: JsonObject };
+  /** Finds the tool and checks its input. Rejects with a message that the model can act on. */
+  accept(name: string, input: JsonObject): Promise<{ tool: Tool; input: JsonObject }>;
+  /** Brings output down to a size that the model can afford. */
+  fit(content: Content[], context: Context): Promise<Content[]>;
+}
+
+export interface CallScope {
+  context: Context;
+  journal: Journal;
+  hooks: HookRunner;
+  gate: Gate;
+  toolbox: Toolbox;
+}
+
+type Verdict = ToolOutput & { outcome: Outcome };
+
+/** One call's way from the model's request to its result in the log. */
+export class CallRun implements Schedulable {
+  readonly #scope: CallScope;
+  readonly #signal: AbortSignal;
+  readonly #call: CallPart;
+  readonly #aside: boolean;
+  #name: string;
+  #input: JsonObject;
+  /** Ready to run, or settled without running. */
+  #state: { intent: Intent; action: Action; decision?: Decision } | Verdict = { outcome: 'skipped', content: NOT_RUN };
+  #refusal: { intent: Intent; decision: Decision } | undefined;
+  #result: ResultRecord | undefined;
+
+  constructor(call: CallPart, scope: CallScope, { aside = false } = {}) {
+    this.#scope = scope;
+    this.#signal = scope.context.signal;
+    this.#call = call;
+    this.#aside = aside;
+    ({ name: this.#name, input: this.#input } = scope.toolbox.unwrap(call.name, call.input));
+  }
+
+  get result(): ResultRecord {
+    if (!this.#result) throw new Error('The call has not run.');
+    return this.#result;
+  }
+
+  async prepare(): Promise<readonly Effect[]> {
+    await this.#settlingFailures(() => this.#prepare());
+    // What failed now may work once earlier calls have ended, such as an edit of a file that is still being read.
+    return 'intent' in this.#state ? this.#state.intent.effects : [{ kind: 'unknown' }];
+  }
+
+  async admit(): Promise<readonly Effect[]> {
+    await this.#settlingFailures(async () => {
+      if (!('intent' in this.#state)) return;
+      const answers = await this.#scope.hooks.run('beforeTool', this.#state.intent);
+      const objection = answers.find((answer) => 'refuse' in answer);
+      const rewrite = answers.findLast((answer) => 'input' in answer);
+      if (rewrite && !objection) {
+        this.#input = rewrite.input;
+        await this.#prepare();
+      }
+      const { intent } = this.#state;
+      const decision = objection
+        ? { allowed: false, reason: objection.refuse }
+        : await this.#scope.gate.decide(intent, this.#signal);
+      this.#signal.throwIfAborted();
+      if (decision.allowed) {
+        this.#state.decision = decision;
+        return;
+      }
+      this.#refusal = { intent, decision };
+      const content = `Refused: ${intent.tool} (${intent.summary}), because ${decision.reason}. ${AFTER_REFUSAL}`;
+      this.#state = { outcome: 'refused', content };
+    });
+    return 'intent' in this.#state ? this.#state.intent.effects : [];
+  }
+
+  async run(): Promise<void> {
+    const { context, journal, hooks, toolbox } = this.#scope;
+    const { outcome, content: raw, view, seen, paged } = await this.#execute();
+    const content = paged ? toContent(raw) : await toolbox.fit(toContent(raw), context);
+    const result: ResultRecord = {
+      message: { role: 'tool', callId: this.#call.id, content, isError: outcome !== 'ok' || undefined, seen },
+      tool: this.#name,
+      outcome,
+      view,
+      aside: this.#aside || undefined,
+    };
+    // An interrupt during the hooks must not cost the result.
+    const additions = this.#signal.aborted
+      ? []
+      : await hooks.run('afterTool', { ...result, input: this.#input }).catch(() => []);
+    result.message.content = [...content, ...additions.flatMap(({ append }) => toContent(append))];
+    this.#result = result;
+    journal.append({ type: 'result', ...result });
+  }
+
+  async #prepare(): Promise<void> {
+    this.#signal.throwIfAborted();
+    if (this.#call.fault) throw new Error(this.#call.fault);
+    const { context, toolbox } = this.#scope;
+    const { tool, input } = await toolbox.accept(this.#name, this.#input);
+    const action = await unlessAborted(tool.prepare(input, context), this.#signal);
+    const declared: Effect[] = action.effects?.length ? action.effects : [{ kind: 'unknown' }];
+    const effects = await Promise.all(declared.map((effect) => withRealPath(effect, context)));
+    const summary = oneLine(action.summary ?? tool.name);
+    this.#state = {
+      action,
+      intent: { callId: this.#call.id, tool: tool.name, input, summary, effects, preview: action.preview },
+    };
+  }
+
+  async #settlingFailures(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.#state = this.#signal.aborted
+        ? { outcome: 'skipped', content: NOT_RUN }
+        : { outcome: 'failed', content: messageOf(error) };
+    }
+  }
+
+  async #execute(): Promise<Verdict> {
+    const { journal } = this.#scope;
+    const signal = this.#signal;
+    const logCall = ({ preview: _, ...intent }: Intent, decision: Decision): void =>
+      journal.append({ type: 'call', ...intent, decision });
+
+    if (this.#refusal) logCall(this.#refusal.intent, this.#refusal.decision);
+    if (!('intent' in this.#state)) return this.#state;
+    const { intent, action, decision } = this.#state;
+    if (signal.aborted || !decision) return { outcome: 'skipped', content: NOT_RUN };
+
+    logCall(intent, decision);
+    try {
+      const onOutput = (text: string): void => journal.emit({ type: 'output', callId: intent.callId, text });
+      const output = asOutput(await unlessAborted(action.run({ signal, onOutput }), signal, INTERRUPT_GRACE_MS));
+      return { ...output, outcome: !output.isError ? 'ok' : signal.aborted ? 'interrupted' : 'failed' };
+    } catch (error) {
+      return signal.aborted
+        ? { outcome: 'interrupted', content: OUTCOME_UNKNOWN }
+        : { outcome: 'failed', content: messageOf(error) };
+    }
+  }
+}
+
+/** Tools written in JavaScript may return anything. */
+function asOutput(value: ToolOutput | string | undefined): ToolOutput {
+  if (typeof value === 'string') return { content: value };
+  if (typeof value?.content === 'string' || Array.isArray(value?.content)) return value;
+  return { content: JSON.stringify(value) ?? '' };
+}
+
+async function withRealPath(effect: Effect, { workspace, cwd }: Context): Promise<Effect> {
+  if (!('path' in effect) || effect.realPath) return effect;
+  const path = absolutePath(effect.path, cwd, (await workspace.machine()).home);
+  return { ...effect, path, realPath: await workspace.realPath(path) };
+}

@@ -1,0 +1,13 @@
+/** Arguments, options or settings are wrong. The message names the cause and the next step. */
+export class UsageError extends Error {
+  override name = 'UsageError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The system's name for a failure, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

@@ -1,0 +1,97 @@
+import type { Decision, Intent, PermissionMode } from './gate.ts';
+import type { AssistantMessage, Content, Message, ToolMessage, UserMessage } from './messages.ts';
+import type { ModelFailure, Stop, ToolDeclaration } from './model.ts';
+import type { View } from './ui.ts';
+import type { Spend } from './usage.ts';
+
+/** Why a turn ended. Later versions may add reasons. */
+export type EndReason =
+  'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'max_tokens' | 'stuck' | 'refusal' | 'error';
+
+export interface Ending {
+  reason: EndReason;
+  /** One line with the cause and the next step. Absent when the turn is done. */
+  error?: string;
+}
+
+/** `skipped` never started; `interrupted` started, and may have done part of its work. */
+export type Outcome = 'ok' | 'failed' | 'refused' | 'skipped' | 'interrupted';
+
+/** A message of the history, with the sequence number that orders it. */
+export interface Entry {
+  seq: number;
+  message: Message;
+}
+
+/** The one way to rewrite history: entries in the inclusive ranges go, and `insert` is merged in by `seq`. */
+export interface Replacement {
+  reason: string;
+  remove: [from: number, to: number][];
+  insert: Entry[];
+}
+
+export interface Epoch {
+  /** What the prompt and tools were made from. They are renewed only when this changes. */
+  basis: string;
+  model: string;
+  system: string;
+  tools: ToolDeclaration[];
+}
+
+export interface ReplyRecord {
+  message: AssistantMessage;
+  stop: Stop | 'interrupted';
+  spend?: Spend;
+  ms?: number;
+}
+
+export interface ResultRecord {
+  message: ToolMessage;
+  /** The tool's real name, where the model went through an alias. */
+  tool: string;
+  outcome: Outcome;
+  view?: View;
+  /** An extension made the call, so the result is no part of the history. */
+  aside?: boolean;
+}
+
+/** What a session's log holds. */
+export type LogEntry =
+  | ({ type: 'epoch' } & Epoch)
+  | { type: 'user'; message: UserMessage }
+  | ({ type: 'assistant' } & ReplyRecord)
+  | ({ type: 'call'; decision: Decision } & Omit<Intent, 'preview'>)
+  | ({ type: 'result' } & ResultRecord)
+  | ({ type: 'replace' } & Replacement)
+  | ({ type: 'turn_end'; ms: number } & Ending)
+  | { type: 'mode'; mode: PermissionMode }
+  | { type: 'pin'; kind: string; text?: string }
+  /** Spent outside the conversation: by a side request or a child session. */
+  | { type: 'spend'; spend: Spend }
+  | { type: 'record'; name: string; data: unknown };
+
+export type LoggedEvent = LogEntry & { seq: number; time: number };
+
+/** What only matters while it happens, and is never stored. */
+export type LiveEvent =
+  | { type: 'turn_start' }
+  | { type: 'request' }
+  | { type: 'delta'; kind: 'text' | 'reasoning' | 'call'; text: string }
+  /** An attempt failed: the deltas since the last `request` are void. */
+  | { type: 'retry'; kind: ModelFailure; error: string; attempt: number; attempts: number; delayMs: number }
+  | { type: 'output'; callId: string; text: string }
+  | { type: 'steering'; waiting: Content[][] }
+  | { type: 'warning'; text: string }
+  | { type: 'show'; view: View }
+  | { type: 'badge'; id: string; text?: string }
+  | { type: 'panel'; id: string; view?: View };
+
+/** Later versions may add types; ignore those that you don't know. */
+export type SessionEvent = LoggedEvent | LiveEvent;
+
+/** Where a session's events go. */
+export interface Journal {
+  /** Stores the entry, then folds it into the state, then tells listeners. */
+  append(entry: LogEntry): void;
+  emit(event: LiveEvent): void;
+}

@@ -1,0 +1,146 @@
+import type { MaybePromise } from './async.ts';
+import type { Ending, Entry, Replacement, ReplyRecord, ResultRecord } from './events.ts';
+import type { Intent, PermissionMode } from './gate.ts';
+import type { Host } from './host.ts';
+import type { JsonObject } from './json.ts';
+import type { Content } from './messages.ts';
+import type { Model, ModelError, ToolDeclaration } from './model.ts';
+import type { Schema } from './schema.ts';
+import type { Tool } from './tool.ts';
+import type { Ui } from './ui.ts';
+import type { Usage } from './usage.ts';
+
+export interface TurnResult extends Ending {
+  /** The final answer, or as much of it as there was. */
+  text: string;
+  usage: Usage;
+  /** Absent when the model has no known price. */
+  costUsd?: number;
+}
+
+export interface ChildOptions {
+  prompt: string;
+  systemPrompt?: string;
+  /** The names of the tools that the child may use. By default, all of its parent's. */
+  tools?: readonly string[];
+  model?: 'main' | 'small';
+  maxTurns?: number;
+}
+
+export interface SideRequest {
+  prompt: string | Content[];
+  system?: string;
+  /** The small model by default. */
+  model?: 'main' | 'small';
+  maxOutputTokens?: number;
+}
+
+/** Names a contract that one extension provides and others use, so that neither imports the other. */
+export interface ServiceKey<T> {
+  readonly name: string;
+  /** Never set; it carries the type. */
+  readonly contract?: T;
+}
+
+/** A session, as its tools, commands and hooks see it. */
+export interface Context {
+  readonly sessionId: string;
+  /** The project folder, with links resolved. */
+  readonly cwd: string;
+  /** A private folder on the workspace that needs no approval. */
+  readonly scratch: string;
+  /** Where the project is. */
+  readonly workspace: Host;
+  /** Where the harness itself runs. */
+  readonly local: Host;
+  readonly settings: Readonly<JsonObject>;
+  readonly model: Model;
+  readonly mode: PermissionMode;
+  /** Aborts when the running turn is interrupted. */
+  readonly signal: AbortSignal;
+  readonly ui: Ui;
+
+  history(): readonly Entry[];
+  /** The hash of a file's content when the model last read or wrote it. */
+  seenHash(realPath: string): string | undefined;
+  deferredTools(): ToolDeclaration[];
+  commands(): Command[];
+
+  /** Tells the model something with the next request. */
+  note(kind: string, text: string): void;
+  /** A note that is told again whenever it changes or drops out of the history. `undefined` ends that. */
+  pin(kind: string, text: string | undefined): void;
+  replace(replacement: Replacement): void;
+  /** Stores JSON data in the log, so that it survives a resume. */
+  record(name: string, data: unknown): void;
+  records(name: string): readonly unknown[];
+
+  /** Starts another turn once the present one has finished well. */
+  enqueueTurn(prompt: string | Content[]): void;
+  /** Ends the turn when the present step is over. */
+  endTurn(ending: Ending): void;
+  /** Runs a child session that shares this one's gate, budget and abort signal. */
+  spawn(options: ChildOptions): Promise<TurnResult>;
+  /** One request with no tools, outside the conversation. */
+  complete(request: SideRequest): Promise<string>;
+  /** Calls a tool through the hooks and the gate. The model is not told. */
+  callTool(name: string, input: JsonObject): Promise<ResultRecord>;
+
+  /** What `create` returned the first time that this session was given it. */
+  once<T>(create: (context: Context) => T): T;
+  provide<T>(key: ServiceKey<T>, service: T): void;
+  service<T>(key: ServiceKey<T>): T | undefined;
+}
+
+/** What each hook is given and may answer. */
+export interface HookTypes {
+  beforeTurn: [event: { prompt: readonly Content[] }, answer: never];
+  beforeRequest: [event: undefined, answer: { maxOutputTokens: number }];
+  /** Retries are used up or would not help. Answer after changing what the server objected to. */
+  requestFailed: [event: ModelError, answer: 'retry'];
+  afterReply: [event: ReplyRecord, answer: never];
+  beforeTool: [event: Intent, answer: { refuse: string } | { input: JsonObject }];
+  /** Runs for every result, refused and malformed calls included. An answer is added to the result. */
+  afterTool: [event: ResultRecord & { input: JsonObject }, answer: { append: string }];
+  /** The model has answered with no calls. An answer goes to it as a note, and the turn goes on. */
+  beforeStop: [event: ReplyRecord, answer: { continueWith: string }];
+  afterTurn: [event: TurnResult, answer: never];
+  close: [event: undefined, answer: never];
+}
+
+export type HookName = keyof HookTypes;
+
+/** Hooks run in the order of their extensions. One that throws is reported and decides nothing. */
+export type Hooks = {
+  // biome-ignore lint/suspicious/noConfusingVoidType: a hook with nothing to say need not return
+  [Name in HookName]?: (event: HookTypes[Name][0]) => MaybePromise<HookTypes[Name][1] | undefined | void>;
+};
+
+export interface Command {
+  /** Without the slash. */
+  name: string;
+  description: string;
+  aliases?: readonly string[];
+  argumentHint?: string;
+  run(args: string, context: Context): MaybePromise<void>;
+}
+
+/** A manifest that is cheap to import, and a `load` that is called only when needed. */
+export interface Extension {
+  name: string;
+  tools?: readonly Tool[];
+  commands?: readonly Command[];
+  /** The schemas of its keys in the settings. A project's values for them wait for trust. */
+  settings?: Readonly<Record<string, Schema>>;
+  /** A section of the system prompt. Asked for once, when the prompt is fixed. */
+  prompt?(context: Context): MaybePromise<string | undefined>;
+  /** Puts off `load` until one of these hooks is due. By default it runs before the session's first hook or command. */
+  wakeOn?: readonly HookName[];
+  /** Called at most once for each session. Keep the session's state in its closure. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: an extension need not have hooks
+  load?(context: Context): MaybePromise<Hooks | undefined | void>;
+}
+
+export function defineExtension(extension: Extension): Extension {
+  return extension;
+}

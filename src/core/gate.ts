@@ -1,0 +1,26 @@
+import type { JsonObject } from './json.ts';
+import type { Effect } from './tool.ts';
+import type { View } from './ui.ts';
+
+export const PERMISSION_MODES = ['default', 'acceptEdits', 'auto', 'plan', 'dontAsk', 'bypassPermissions'] as const;
+export type PermissionMode = (typeof PERMISSION_MODES)[number];
+
+/** A prepared call, as the gate, people and the log see it. */
+export interface Intent {
+  callId: string;
+  tool: string;
+  input: JsonObject;
+  summary: string;
+  effects: Effect[];
+  preview?: View;
+}
+
+export interface Decision {
+  allowed: boolean;
+  reason: string;
+}
+
+export interface Gate {
+  /** May wait for a person. Anything but a clear yes is a refusal. */
+  decide(intent: Intent, signal: AbortSignal): Promise<Decision>;
+}

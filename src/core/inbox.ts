@@ -1,0 +1,43 @@
+import type { Journal } from './events.ts';
+import type { Content, NotePart } from './messages.ts';
+
+/** What waits to join the conversation. Nothing may come between a call and its result, so it waits for a step's start. */
+export class Inbox {
+  readonly #journal: Journal;
+  #notes: NotePart[] = [];
+  #steering: Content[][] = [];
+
+  constructor(journal: Journal) {
+    this.#journal = journal;
+  }
+
+  get hasSteering(): boolean {
+    return this.#steering.length > 0;
+  }
+
+  note(kind: string, text: string): void {
+    this.#notes.push({ type: 'note', kind, text });
+  }
+
+  steer(content: Content[]): void {
+    this.#steering.push(content);
+    this.#journal.emit({ type: 'steering', waiting: [...this.#steering] });
+  }
+
+  /** Empties the steering queue, and gives what was in it. */
+  takeSteering(): Content[][] {
+    const taken = this.#steering;
+    this.#steering = [];
+    if (taken.length > 0) this.#journal.emit({ type: 'steering', waiting: [] });
+    return taken;
+  }
+
+  /** Logs all that waits as one user message: the harness's notes first, the person's words last. */
+  deliver(pinned: readonly NotePart[], prompt: readonly Content[] = []): void {
+    const content = [...pinned, ...this.#notes, ...prompt, ...this.#steering.flat()];
+    if (content.length === 0) return;
+    this.#journal.append({ type: 'user', message: { role: 'user', content } });
+    this.#notes = [];
+    this.takeSteering();
+  }
+}

@@ -1,0 +1,82 @@
+import type { AssistantPart, Message } from './messages.ts';
+import type { Schema } from './schema.ts';
+import type { Price, Usage } from './usage.ts';
+
+export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];
+
+/** What is known about a model. Whatever is absent is unknown, and is not guessed. */
+export interface ModelInfo {
+  contextWindow?: number;
+  maxOutputTokens?: number;
+  images?: boolean;
+  /** How its reasoning is asked for: it decides itself, it takes a token budget, or it takes an effort level. */
+  reasoning?: 'adaptive' | 'budget' | 'effort' | 'none';
+  efforts?: Effort[];
+  price?: Price;
+}
+
+export interface ToolDeclaration {
+  name: string;
+  description: string;
+  inputSchema: Schema;
+}
+
+export interface ModelRequest {
+  system: string;
+  tools: readonly ToolDeclaration[];
+  /** Every call is followed by its result, and no text is blank. */
+  messages: readonly Message[];
+  maxOutputTokens?: number;
+  effort?: Effort;
+  /** The same for requests that share a prefix. Absent when the request is not worth caching. */
+  cacheKey?: string;
+}
+
+/** Why the model stopped. Whether tools run is decided by the content, never by this. */
+export type Stop = 'end' | 'length' | 'pause' | 'refusal';
+
+export interface Reply {
+  content: AssistantPart[];
+  stop?: Stop;
+  usage?: Usage;
+}
+
+/** A piece of a reply as it streams. For `call`, the text is the tool's name. */
+export type DeltaListener = (kind: 'text' | 'reasoning' | 'call', text: string) => void;
+
+export interface Model {
+  readonly id: string;
+  readonly provider?: string;
+  readonly info?: ModelInfo;
+  /** Makes one attempt, and resolves only for a complete reply. Retrying is the caller's job. */
+  reply(request: ModelRequest, options: { signal: AbortSignal; onDelta: DeltaListener }): Promise<Reply>;
+}
+
+export function originOf(model: Model): string {
+  return `${model.provider ?? 'custom'}/${model.id}`;
+}
+
+export type ModelFailure =
+  /** No connection was ever made, which is more often a wrong address than an outage. */
+  | 'unreachable'
+  /** Worth another try: a broken stream, a rate limit, a server's own error. */
+  | 'transient'
+  | 'auth'
+  | 'quota'
+  | 'unknown_model'
+  | 'too_long'
+  /** The server will not take this request as it is. */
+  | 'rejected';
+
+export class ModelError extends Error {
+  override name = 'ModelError';
+  readonly kind: ModelFailure;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(kind: ModelFailure, message: string, retryAfterMs?: number) {
+    super(message);
+    this.kind = kind;
+    this.retryAfterMs = retryAfterMs;
+  }
+}

@@ -1,0 +1,65 @@
+import { isWithin } from './paths.ts';
+import type { Effect } from './tool.ts';
+
+const MAX_PARALLEL = 10;
+
+export interface Schedulable {
+  /** Works out the effects from the workspace as it is now. Never rejects. */
+  prepare(): Promise<readonly Effect[]>;
+  /** Hooks and the gate. Calls are admitted one at a time, so people get one question at a time. Never rejects. */
+  admit(): Promise<readonly Effect[]>;
+  run(): Promise<void>;
+}
+
+interface Running {
+  effects: readonly Effect[];
+  ended: Promise<void>;
+}
+
+/** Starts calls in order, each as soon as the earlier ones that it conflicts with have ended. */
+export async function schedule(calls: readonly Schedulable[]): Promise<void> {
+  const running = new Set<Running>();
+  const failures: unknown[] = [];
+  const endOf = (tasks: Iterable<Running>): Promise<void>[] => Array.from(tasks, (task) => task.ended);
+
+  for (const call of calls) {
+    if (running.size >= MAX_PARALLEL) await Promise.race(endOf(running));
+    // A call that ends while this one is being prepared may have outdated it, so the list is taken first.
+    let earlier = [...running];
+    const blockersOf = (effects: readonly Effect[]): Running[] =>
+      earlier.filter((task) => task.effects.some((theirs) => effects.some((ours) => conflict(theirs, ours))));
+
+    for (
+      let blockers = blockersOf(await call.prepare());
+      blockers.length > 0;
+      blockers = blockersOf(await call.prepare())
+    ) {
+      await Promise.all(endOf(blockers));
+      earlier = earlier.filter((task) => !blockers.includes(task));
+    }
+    const effects = await call.admit();
+    // A hook may have changed the input, and with it the effects.
+    await Promise.all(endOf(blockersOf(effects)));
+
+    const ended = call
+      .run()
+      .catch((error: unknown) => void failures.push(error))
+      .finally(() => running.delete(task));
+    const task: Running = { effects, ended };
+    running.add(task);
+  }
+  await Promise.all(endOf(running));
+  if (failures.length > 0) throw failures[0];
+}
+
+function conflict(a: Effect, b: Effect): boolean {
+  const touchesAnything = (effect: Effect): boolean => effect.kind === 'command' || effect.kind === 'unknown';
+  if (touchesAnything(a) || touchesAnything(b)) return true;
+  if ('path' in a && 'path' in b) {
+    const [first, second] = [a.realPath ?? a.path, b.realPath ?? b.path];
+    return (a.kind === 'write' || b.kind === 'write') && (isWithin(first, second) || isWithin(second, first));
+  }
+  // A child may read or write any path. Children are independent of each other by the model's own choice.
+  if (a.kind === 'delegate' || b.kind === 'delegate') return 'path' in a || 'path' in b;
+  return a.kind === 'session' && b.kind === 'session';
+}

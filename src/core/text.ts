@@ -1,0 +1,49 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdfff;
+
+/** At most `length` UTF-16 units from the start, never ending inside a character. */
+export function headOf(text: string, length: number): string {
+  return text.slice(0, isLowSurrogate(text.charCodeAt(length)) ? length - 1 : length);
+}
+
+/** At most `length` UTF-16 units from the end, never starting inside a character. */
+export function tailOf(text: string, length: number): string {
+  const start = Math.max(0, text.length - length);
+  return text.slice(isLowSurrogate(text.charCodeAt(start)) ? start + 1 : start);
+}
+
+/** One line of at most `length` units, for summaries and error messages. */
+export function oneLine(text: string, length = 200): string {
+  const line = headOf(text.trim(), length * 4).replace(/\s+/g, ' ');
+  return line.length > length ? `${headOf(line, length - 1)}…` : line;
+}
+
+export function countLines(text: string): number {
+  let count = text === '' || text.endsWith('\n') ? 0 : 1;
+  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) count += 1;
+  return count;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return plural(bytes, 'byte');
+  return bytes < 1024 ** 2 ? `${Math.round(bytes / 1024)} KB` : `${Number((bytes / 1024 ** 2).toFixed(1))} MB`;
+}
+
+/** The candidate that `word` is most likely a misspelling of. */
+export function nearest(word: string, candidates: readonly string[]): string | undefined {
+  const lowered = candidates.map((candidate) => candidate.toLowerCase());
+  const typed = word.toLowerCase().slice(0, 100);
+  const best = candidates.length > 0 ? closest(typed, lowered) : '';
+  return distance(typed, best) <= Math.max(2, typed.length / 3) ? candidates[lowered.indexOf(best)] : undefined;
+}
+
+/** A sentence to append to an error, or nothing. */
+export function didYouMean(word: string, candidates: readonly string[]): string {
+  const match = nearest(word, candidates);
+  return match ? ` Did you mean ${match}?` : '';
+}

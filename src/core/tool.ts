@@ -1,0 +1,70 @@
+import type { MaybePromise } from './async.ts';
+import type { Context } from './extension.ts';
+import type { JsonObject } from './json.ts';
+import type { Content, SeenFile } from './messages.ts';
+import type { ToolDeclaration } from './model.ts';
+import type { Infer, Schema } from './schema.ts';
+import type { View } from './ui.ts';
+
+export interface PathEffect {
+  kind: 'read' | 'write';
+  /** A file, or a folder with everything in it. */
+  path: string;
+  /** `path` with its links resolved. It is filled in for a tool that leaves it out. */
+  realPath?: string;
+}
+
+/** What a call will do. The gate, the scheduler and front ends go by this, never by a tool's name. */
+export type Effect =
+  | PathEffect
+  | { kind: 'command'; command: string; cwd: string }
+  | { kind: 'network'; host: string }
+  /** Changes nothing but the session's own state. */
+  | { kind: 'session' }
+  /** Acts only through a child session or `callTool`, whose calls are gated in turn. */
+  | { kind: 'delegate' }
+  /** May do anything. This is what a tool that declares nothing is taken to say. */
+  | { kind: 'unknown' };
+
+export interface ToolOutput {
+  content: string | Content[];
+  isError?: boolean;
+  /** What people are shown in place of `content`. */
+  view?: View;
+  seen?: SeenFile[];
+  /** The tool has bounded its output itself and says how to get more, so none of it is cut. */
+  paged?: boolean;
+}
+
+export interface RunOptions {
+  signal: AbortSignal;
+  /** Shows people output while the call runs. The model gets only the result. */
+  onOutput(text: string): void;
+}
+
+export interface Action {
+  /** One line for people. */
+  summary: string;
+  effects?: Effect[];
+  preview?: View;
+  /** A thrown error goes to the model as a failed result. After an abort, return what there is so far. */
+  run(options: RunOptions): MaybePromise<ToolOutput | string>;
+}
+
+export interface Tool<Input = JsonObject> extends ToolDeclaration {
+  /** Keeps the tool out of the request: the model finds it in an index and looks up its schema when needed. */
+  deferred?: boolean;
+  /** Says what the call would do. It must change nothing: it runs before approval, and may run more than once. */
+  prepare(input: Input, context: Context): MaybePromise<Action>;
+}
+
+/** A tool that only names another. Everything downstream sees the call that it stands for. */
+export interface ToolAlias extends ToolDeclaration {
+  resolve(input: JsonObject): { name: string; input: JsonObject };
+}
+
+/** Declares a tool, inferring the type of its input from `inputSchema`. */
+export function defineTool<const S extends Schema>(tool: Tool<Infer<S>> & { inputSchema: S }): Tool {
+  // Input is checked against the schema before `prepare` sees it.
+  return { ...tool, description: tool.description.trim() } as Tool;
+}

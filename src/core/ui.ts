@@ -1,0 +1,64 @@
+export interface FileDiff {
+  path: string;
+  change: 'created' | 'edited' | 'deleted';
+  added: number;
+  removed: number;
+  /** Unified hunks, each starting with its `@@` line. */
+  patch: string;
+}
+
+/** Something to show a person, as data. Each front end draws it in its own way. */
+export type View =
+  | { kind: 'text'; text: string }
+  | { kind: 'markdown'; text: string }
+  | { kind: 'table'; title?: string; rows: string[][] }
+  | { kind: 'diff'; files: FileDiff[] };
+
+export interface Choice {
+  value: string;
+  label: string;
+  detail?: string;
+  preview?: string;
+}
+
+export interface InputOptions {
+  initial?: string;
+  /** Keeps what is typed off the screen. */
+  secret?: boolean;
+}
+
+/** Questions that a front end can put to a person. `undefined` means that it was dismissed. */
+export interface Questions {
+  select(title: string, choices: readonly Choice[], signal: AbortSignal): Promise<string | undefined>;
+  confirm(question: string, signal: AbortSignal): Promise<boolean | undefined>;
+  input(title: string, options: InputOptions, signal: AbortSignal): Promise<string | undefined>;
+}
+
+/** How extensions talk to people, whatever the front end. With nobody there, every question is dismissed at once. */
+export interface Ui {
+  /** Whether anyone can answer a question. */
+  readonly interactive: boolean;
+  show(view: View | string): void;
+  warn(text: string): void;
+  select(title: string, choices: readonly Choice[]): Promise<string | undefined>;
+  confirm(question: string): Promise<boolean>;
+  input(title: string, options?: InputOptions): Promise<string | undefined>;
+  /** A few words of status. `undefined` removes it. */
+  badge(id: string, text: string | undefined): void;
+  /** A view that stays in sight. `undefined` removes it. */
+  panel(id: string, view: View | undefined): void;
+}
+
+/** A view as plain text, for front ends that draw nothing. */
+export function viewText(view: View): string {
+  if (view.kind === 'diff') return view.files.map((file) => `${file.path}\n${file.patch}`).join('\n');
+  if (view.kind !== 'table') return view.text;
+  const widthOf = (column: number): number => Math.max(...view.rows.map((row) => row[column]?.length ?? 0));
+  const lines = view.rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widthOf(column)))
+      .join('  ')
+      .trimEnd(),
+  );
+  return [...(view.title ? [view.title] : []), ...lines].join('\n');
+}

@@ -1,0 +1,72 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { sleep } from '../core/async.ts';
+
+const TERM_GRACE_MS = 1000;
+const POLL_MS = 10;
+
+interface ProcessRow {
+  pid: number;
+  parent: number;
+  group: number;
+  session: number;
+}
+
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(process.platform === 'win32' ? group : -group, signal);
+  } catch {
+    return false;
+  }
+}
+
+export function isGroupAlive(leader: number): boolean {
+  return signalGroup(leader, 0);
+}
+
+/** Living processes, where the system lists them in files. Zombies are left out: a container may never reap them. */
+function processTable(): ProcessRow[] | undefined {
+  if (process.platform !== 'linux') return undefined;
+  const rows = attempt(() => readdirSync('/proc'))?.filter((name) => /^\d+$/.test(name));
+  return rows?.flatMap((pid) => {
+    const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
+    const [state, parent, group, session] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];
+    if (!state || state === 'Z') return [];
+    return { pid: Number(pid), parent: Number(parent), group: Number(group), session: Number(session) };
+  });
+}
+
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The leader's group, and those that its descendants have made: `timeout` and job control both leave the first. */
+function groupsUnder(leader: number): number[] {
+  const table = processTable() ?? [];
+  const family = new Set(table.filter((row) => row.session === leader));
+  for (const member of family) {
+    for (const row of table) if (row.parent === member.pid) family.add(row);
+  }
+  return [...new Set([leader, ...Array.from(family, (row) => row.group)])];
+}
+
+export function killTree(leader: number): void {
+  if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(leader), '/t', '/f']);
+  else for (const group of groupsUnder(leader)) signalGroup(group, 'SIGKILL');
+}
+
+/** Asks everything under `leader` to end, and kills what has not done so in time. */
+export async function stopTree(leader: number): Promise<void> {
+  if (process.platform === 'win32') return killTree(leader);
+  const groups = groupsUnder(leader);
+  const anyAlive = (): boolean =>
+    groups.some(isGroupAlive) && (processTable()?.some((row) => groups.includes(row.group)) ?? true);
+
+  for (const group of groups) signalGroup(group, 'SIGTERM');
+  for (const end = Date.now() + TERM_GRACE_MS; Date.now() < end && anyAlive(); ) await sleep(POLL_MS);
+  for (const group of new Set([...groups, ...groupsUnder(leader)])) signalGroup(group, 'SIGKILL');
+}

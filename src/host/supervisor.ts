@@ -1,0 +1,100 @@
+import { spawn } from 'node:child_process';
+import { onAbort, within } from '../core/async.ts';
+import { codeOf, messageOf } from '../core/errors.ts';
+import type { ChildProcess, Exit, SpawnOptions } from '../core/host.ts';
+import { isGroupAlive, killTree, stopTree } from './process-tree.ts';
+
+/** How long output may still arrive after an exit. A background child can hold the pipes open for ever. */
+const DRAIN_MS = 100;
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Starts every child process, and sees to it that none outlives the session. */
+export class Supervisor {
+  readonly #env: Environment;
+  readonly #children = new Map<number, ChildProcess>();
+  /** The last resort, for a process that exits without closing its session. */
+  readonly #killAll = (): void => {
+    for (const pid of this.#children.keys()) killTree(pid);
+  };
+
+  constructor(env: Environment) {
+    this.#env = env;
+  }
+
+  async spawn({ argv, cwd, env, input, timeoutMs, signal, onOutput }: SpawnOptions): Promise<ChildProcess> {
+    const [program = '', ...args] = argv;
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...this.#env, ...env },
+      // A new session: its own process group, and no terminal to prompt on.
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    });
+    const { pid } = child;
+    if (pid === undefined) {
+      const error = await new Promise((resolve) => child.once('error', resolve));
+      throw new Error(`Could not start ${program} in ${cwd}: ${codeOf(error) ?? messageOf(error)}.`);
+    }
+    child.stdin?.on('error', () => {}).end(input);
+    child.stdout?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'));
+    child.stderr?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stderr'));
+
+    let stoppedBy: Exit['stoppedBy'];
+    let stopping: Promise<void> | undefined;
+    const stop = (cause: Exit['stoppedBy']): Promise<void> => {
+      stoppedBy ??= cause;
+      // Once a group is gone its number may be someone else's.
+      stopping ??= this.#children.has(pid) ? stopTree(pid).finally(() => this.#forget(pid)) : Promise.resolve();
+      return stopping;
+    };
+    const isAlive = async (): Promise<boolean> => {
+      if (this.#children.has(pid) && !stopping && !isGroupAlive(pid)) this.#forget(pid);
+      return this.#children.has(pid);
+    };
+    const deadline = timeoutMs === undefined ? undefined : setTimeout(() => stop('timeout'), timeoutMs);
+    const stopWatching = onAbort(signal, () => queueMicrotask(() => stop('abort')));
+
+    const closed = new Promise((resolve) => child.once('close', resolve));
+    const exited = new Promise<Exit>((resolve) => {
+      child.once('exit', async (code, signalName) => {
+        clearTimeout(deadline);
+        stopWatching();
+        const exit = { code, signal: signalName, stoppedBy };
+        await stopping;
+        await within(DRAIN_MS, closed);
+        await isAlive();
+        resolve(exit);
+      });
+    });
+
+    const handle: ChildProcess = {
+      exited,
+      isAlive,
+      async stop() {
+        await stop('stop');
+        await within(DRAIN_MS, closed);
+        child.stdout?.destroy();
+        child.stderr?.destroy();
+      },
+    };
+    if (this.#children.size === 0) process.on('exit', this.#killAll);
+    this.#children.set(pid, handle);
+    // Pipes that a daemon has inherited must not keep this process alive.
+    exited.then(() => {
+      for (const pipe of [child.stdout, child.stderr])
+        if (pipe && 'unref' in pipe && typeof pipe.unref === 'function' && !pipe.destroyed) pipe.unref();
+    });
+    return handle;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(Array.from(this.#children.values(), (child) => child.stop()));
+  }
+
+  #forget(pid: number): void {
+    this.#children.delete(pid);
+    if (this.#children.size === 0) process.off('exit', this.#killAll);
+  }
+}

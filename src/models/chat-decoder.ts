@@ -1,0 +1,155 @@
+import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import type { AssistantPart } from '../core/messages.ts';
+import type { DeltaListener, Reply, Stop } from '../core/model.ts';
+import type { Usage } from '../core/usage.ts';
+import { argumentText, type Decoder, disjointUsage, ReportedError, stringOr, toCall, tokenCount } from './protocol.ts';
+import type { EventKind } from './transport.ts';
+
+const STOPS: Record<string, Stop> = {
+  length: 'length',
+  model_context_window_exceeded: 'length',
+  content_filter: 'refusal',
+};
+const FAILED_FINISHES = new Set(['error', 'network_error', 'insufficient_system_resource']);
+
+interface Fragment {
+  index?: number | null;
+  id?: unknown;
+  function?: { name?: unknown; arguments?: unknown };
+  extra_content?: unknown;
+}
+
+interface Delta extends JsonObject {
+  tool_calls?: Fragment[] | null;
+  reasoning_details?: JsonObject[] | null;
+}
+
+interface WireUsage extends JsonObject {
+  prompt_tokens_details?: JsonObject | null;
+}
+
+interface Chunk {
+  choices?: { delta?: Delta; finish_reason?: unknown; usage?: WireUsage; error?: unknown }[] | null;
+  usage?: WireUsage | null;
+  error?: unknown;
+}
+
+interface OpenCall {
+  index: number | undefined;
+  id: string;
+  name: string;
+  text: string;
+  replay?: JsonObject;
+}
+
+export class ChatDecoder implements Decoder {
+  readonly #onDelta: DeltaListener;
+  readonly #calls: OpenCall[] = [];
+  readonly #details: JsonObject[] = [];
+  /** What has to go back with the reasoning: the field that it came in, and anything opaque. */
+  readonly #replay: JsonObject = {};
+  #text = '';
+  #reasoning = '';
+  #finishReason = '';
+  #usage: Usage | undefined;
+
+  constructor(onDelta: DeltaListener) {
+    this.#onDelta = onDelta;
+  }
+
+  push(chunk: Chunk): EventKind {
+    const choice = chunk.choices?.[0];
+    const error = chunk.error ?? choice?.error;
+    if (error) throw new ReportedError(error);
+    const usage = chunk.usage ?? choice?.usage;
+    if (usage) this.#usage = toUsage(usage);
+    this.#finishReason = stringOr(choice?.finish_reason) || this.#finishReason;
+    if (FAILED_FINISHES.has(this.#finishReason)) throw new ReportedError(`the reply ended with ${this.#finishReason}`);
+    if (choice?.delta) this.#extend(choice.delta);
+    return choice || usage ? 'progress' : 'idle';
+  }
+
+  finish(sawDone: boolean): Reply | undefined {
+    if (!sawDone && !this.#finishReason) return undefined;
+    const stop = STOPS[this.#finishReason] ?? 'end';
+    const replay = { ...this.#replay, ...(this.#details.length > 0 && { reasoning_details: this.#details }) };
+    const content: AssistantPart[] = [{ type: 'text', text: this.#text }];
+    if (Object.keys(replay).length > 0) content.unshift({ type: 'reasoning', text: this.#reasoning, replay });
+    for (const call of this.#calls) {
+      const mayBeCut = stop === 'length' && call === this.#calls.at(-1);
+      content.push({ ...toCall(call.id, call.name, call.text, mayBeCut), replay: call.replay });
+    }
+    return { content, stop, usage: this.#usage };
+  }
+
+  #extend(delta: Delta): void {
+    const field = delta.reasoning_content ? 'reasoning_content' : 'reasoning';
+    const thought = stringOr(delta[field]);
+    if (thought) {
+      this.#replay.field ??= field;
+      this.#reasoning += thought;
+      this.#onDelta('reasoning', thought);
+    }
+    const text = stringOr(delta.content) || stringOr(delta.refusal);
+    if (text) {
+      this.#text += text;
+      this.#onDelta('text', text);
+    }
+    if (delta.extra_content) this.#replay.extra_content = delta.extra_content;
+    for (const detail of delta.reasoning_details ?? []) this.#addDetail(detail);
+    for (const fragment of delta.tool_calls ?? []) this.#addFragment(fragment);
+  }
+
+  #addDetail(detail: JsonObject): void {
+    const last = this.#details.at(-1);
+    if (!last || last.type !== detail.type || last.index !== detail.index || 'data' in detail) {
+      this.#details.push({ ...detail });
+      return;
+    }
+    for (const [key, value] of Object.entries(detail)) {
+      if (key === 'text' || key === 'summary') last[key] = stringOr(last[key]) + stringOr(value);
+      else if (value) last[key] = value;
+    }
+  }
+
+  #addFragment(fragment: Fragment): void {
+    const piece: OpenCall = {
+      index: fragment.index ?? undefined,
+      id: stringOr(fragment.id),
+      name: stringOr(fragment.function?.name),
+      text: argumentText(fragment.function?.arguments),
+    };
+    const known = this.#callContinuedBy(piece);
+    const call = known ?? { ...piece, name: '', text: '' };
+    if (!known) this.#calls.push(call);
+    if (piece.name && !call.name) this.#onDelta('call', piece.name);
+    call.id ||= piece.id;
+    call.name ||= piece.name;
+    call.text += piece.text;
+    if (fragment.extra_content) call.replay = { extra_content: fragment.extra_content };
+  }
+
+  /** Servers leave out, repeat and reuse indexes, ids and names, so no one of them can be relied on. */
+  #callContinuedBy(piece: OpenCall): OpenCall | undefined {
+    const candidates = this.#calls.filter((call) => piece.index === undefined || call.index === piece.index);
+    const sameId = piece.id ? candidates.findLast((call) => call.id === piece.id) : undefined;
+    const call = sameId ?? candidates.at(-1);
+    if (!call?.name) return call;
+    const isWhole = (): boolean => isObject(tryParseJson(call.text));
+    const hasNewId = piece.id !== '' && call.id !== '' && !sameId;
+    if (!piece.name) return hasNewId && isWhole() ? undefined : call;
+    if (hasNewId || piece.name !== call.name) return undefined;
+    return isWhole() && (piece.text.trim() !== '' || !sameId) ? undefined : call;
+  }
+}
+
+function toUsage(usage: WireUsage): Usage {
+  const details = usage.prompt_tokens_details;
+  // Gemini leaves its thinking out of the completion's count, but not out of the total.
+  const output = Math.max(
+    tokenCount(usage.completion_tokens),
+    tokenCount(usage.total_tokens) - tokenCount(usage.prompt_tokens),
+  );
+  const cacheRead = details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens;
+  return disjointUsage(usage.prompt_tokens, output, cacheRead, details?.cache_write_tokens);
+}

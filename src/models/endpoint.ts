@@ -1,0 +1,153 @@
+import { storedKey } from '../config/keys.ts';
+import type { Places } from '../config/places.ts';
+import type { Settings } from '../config/schema.ts';
+import { UsageError } from '../core/errors.ts';
+import { own } from '../core/json.ts';
+import { didYouMean } from '../core/text.ts';
+import type { Environment } from '../host/supervisor.ts';
+import { type ChatDialect, PRESETS, type Preset, type ProtocolName } from './presets.ts';
+
+const ROUTES: Record<ProtocolName, string> = {
+  messages: '/messages',
+  chat: '/chat/completions',
+  responses: '/responses',
+};
+
+export interface Address {
+  provider: string;
+  protocol: ProtocolName;
+  /** Where requests are posted. */
+  url: URL;
+  preset: Preset;
+  /** The vendor's variables apply: it was chosen by name, and this is its own address or the one in its variable. */
+  isVendors: boolean;
+  /** This is the address of a paid service, which will want a key. */
+  needsKey: boolean;
+}
+
+export interface Endpoint extends Address {
+  apiKey?: string;
+  authToken?: string;
+  headers: Record<string, string>;
+  dialect: ChatDialect;
+  defaultModel?: string;
+}
+
+/** No provider has been chosen. Front ends that can ask offer to set one up. */
+export class NoProviderError extends UsageError {}
+
+/** Where the settings say that requests go. There is no default: nothing is sent where the user did not choose. */
+export function resolveAddress(settings: Settings, env: Environment): Address {
+  const hasOwnKey = Boolean(settings.apiKey || settings.authToken);
+  const fromOpenAiVariables = !hasOwnKey && (env.OPENAI_API_KEY || env.OPENAI_BASE_URL);
+  const provider = settings.provider || (settings.baseURL ? 'anthropic' : fromOpenAiVariables ? 'openai' : undefined);
+  if (!provider) {
+    throw new NoProviderError(
+      'No model is set up. Pass --provider (such as anthropic, openai or ollama) or --base-url; add --init-config to save the choice.',
+    );
+  }
+
+  const custom = own(settings.providers, provider);
+  const builtIn = own(PRESETS, provider);
+  const protocol = custom?.protocol ?? builtIn?.protocol;
+  if (!protocol) {
+    const names = [...Object.keys(PRESETS), ...Object.keys(settings.providers ?? {})];
+    if (custom) throw new UsageError(`"providers.${provider}.protocol" is required: messages, chat or responses.`);
+    throw new UsageError(
+      `There is no provider "${provider}".${didYouMean(provider, names) || ` Choose one of ${names.join(', ')}.`}`,
+    );
+  }
+  const preset = builtIn ?? { protocol };
+  const fromVariable = (preset.urlVariable && env[preset.urlVariable]) || undefined;
+  const base = settings.baseURL || custom?.baseURL || fromVariable || preset.baseURL;
+  if (!base) throw new UsageError(`The provider ${provider} has no address of its own. Pass --base-url.`);
+
+  const baseURL = parseURL(base);
+  const isAt = (other?: string): boolean =>
+    other !== undefined && URL.canParse(other) && new URL(other).origin === baseURL.origin;
+  const spoken = provider === 'openai' && !custom?.protocol && !isAt(preset.baseURL) ? 'chat' : protocol;
+  const byName = Boolean(settings.provider) || !settings.baseURL;
+  return {
+    provider,
+    protocol: spoken,
+    url: routeURL(baseURL, spoken),
+    preset,
+    isVendors: byName && (isAt(preset.baseURL) || isAt(fromVariable)),
+    needsKey: isAt(preset.baseURL) && !preset.selfHosted,
+  };
+}
+
+export function resolveEndpoint(settings: Settings, env: Environment, places: Places | undefined): Endpoint {
+  const address = resolveAddress(settings, env);
+  const { provider, preset, url, isVendors, needsKey } = address;
+  const custom = own(settings.providers, provider);
+  const vendors = (variable?: string): string | undefined => (isVendors && variable && env[variable]) || undefined;
+
+  const candidates = [
+    () => ({ apiKey: settings.apiKey, authToken: settings.authToken }),
+    () => ({ apiKey: custom?.apiKey || (custom?.apiKeyEnv && env[custom.apiKeyEnv]) }),
+    () => ({ apiKey: places && storedKey(places, url) }),
+    () => ({ apiKey: vendors(preset.keyVariable), authToken: vendors(preset.tokenVariable) }),
+  ];
+  let found: { apiKey?: string; authToken?: string } = {};
+  for (const candidate of candidates) if (!found.apiKey && !found.authToken) found = candidate();
+  const [apiKey, authToken] = [cleanKey(found.apiKey), cleanKey(found.authToken)];
+  if (!apiKey && !authToken && (needsKey || custom?.apiKeyEnv)) {
+    const variable = custom?.apiKeyEnv ?? (isVendors ? preset.keyVariable : 'HARNESS_API_KEY');
+    throw new UsageError(`There is no key for ${provider}. Set ${variable}, or pass --api-key.`);
+  }
+
+  const byName = isVendors || Boolean(settings.provider);
+  const modelVariable = (byName && preset.modelVariable && env[preset.modelVariable]) || undefined;
+  return {
+    ...address,
+    apiKey,
+    authToken,
+    headers: custom?.headers ?? {},
+    dialect: preset.dialect ?? {},
+    defaultModel: custom?.model ?? modelVariable,
+  };
+}
+
+/** The names of variables that hold a provider's key. */
+export function keyVariables(settings: Settings): string[] {
+  const presets = Object.values(PRESETS).flatMap((preset) => [preset.keyVariable, preset.tokenVariable]);
+  const custom = Object.values(settings.providers ?? {}).map((provider) => provider.apiKeyEnv);
+  return ['HARNESS_API_KEY', 'HARNESS_AUTH_TOKEN', ...presets, ...custom].filter((name) => name !== undefined);
+}
+
+/** Whether the server is on this machine or its own network, where a model may be slow. */
+export function isNearby({ hostname }: URL): boolean {
+  return (
+    isLoopback(hostname) ||
+    /^(?:10(?:\.\d+){3}|(?:192\.168|172\.(?:1[6-9]|2\d|3[01]))(?:\.\d+){2})$|\.local$/.test(hostname)
+  );
+}
+
+export function isLoopback(hostname: string): boolean {
+  return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+function parseURL(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
+  throw new UsageError(`The base URL "${text}" is not a web address. It must start with http:// or https://.`);
+}
+
+/** A base URL may come with or without its version, a closing slash or the route itself. */
+function routeURL(base: URL, protocol: ProtocolName): URL {
+  const path = base.pathname.replace(/\/+$/, '');
+  const route = ROUTES[protocol];
+  const hasVersion = protocol === 'messages' ? path.endsWith('/v1') : /\/v\d+[a-z\d]*(?:\/|$)/.test(path);
+  const url = new URL(base);
+  url.pathname = path.endsWith(route) ? path : `${path}${hasVersion ? '' : '/v1'}${route}`;
+  return url;
+}
+
+function cleanKey(key: string | undefined): string | undefined {
+  const trimmed = key?.trim();
+  if (trimmed && /[^\x20-\x7e]/.test(trimmed)) {
+    throw new UsageError('The key holds a line break or another character that no key has. Copy it again.');
+  }
+  return trimmed || undefined;
+}

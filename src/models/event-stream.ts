@@ -1,0 +1,86 @@
+import type { IncomingMessage } from 'node:http';
+import { createParser } from 'eventsource-parser';
+import { isObject, tryParseJson } from '../core/json.ts';
+import { ModelError } from '../core/model.ts';
+import { formatBytes } from '../core/text.ts';
+import { httpFailure, streamFailure } from './failure.ts';
+
+const MAX_STREAM_CHARS = 256 * 1024 * 1024;
+const MAX_EVENT_CHARS = 32 * 1024 * 1024;
+const MAX_ERROR_CHARS = 64 * 1024;
+
+export interface StreamListener {
+  /** Answers whether the event was a sign of life. */
+  onData(data: string): boolean;
+  onProgress(): void;
+  onEnd(): void;
+  onFailure(error: unknown): void;
+}
+
+/** Reads a response as server-sent events, or as the failure that it is instead. */
+export function readEvents(response: IncomingMessage, host: string, listener: StreamListener): void {
+  const status = response.statusCode ?? 0;
+  const isOk = status >= 200 && status < 300;
+  let events = 0;
+  let signsOfLife = 0;
+  let received = 0;
+  // Whatever is not an event stream, kept to explain what it was instead.
+  let other = '';
+
+  const parser = createParser({
+    onEvent({ data }) {
+      events += 1;
+      if (listener.onData(data)) signsOfLife += 1;
+    },
+    onError(error) {
+      if (error.type === 'max-buffer-size-exceeded') throw tooLarge(MAX_EVENT_CHARS);
+    },
+    maxBufferSize: MAX_EVENT_CHARS,
+  });
+  const tooLarge = (limit: number): ModelError =>
+    new ModelError('rejected', `The reply from ${host} passed the limit of ${formatBytes(limit)}.`);
+  const failure = (): ModelError | undefined => {
+    if (!isOk) return httpFailure(host, status, response.headers, other);
+    if (events > 0 || /^\s*(?:$|:|data:|event:)/.test(other)) return undefined;
+    const json = tryParseJson(other);
+    if (isObject(json) && json.error) return streamFailure(host, json.error);
+    const type = response.headers['content-type']?.split(';')[0] ?? 'something else';
+    return new ModelError(
+      'rejected',
+      `${host} answered with ${type}, not an event stream. Check --base-url and --provider.`,
+    );
+  };
+  const guarded = (work: () => void): void => {
+    try {
+      work();
+    } catch (error) {
+      listener.onFailure(error);
+    }
+  };
+
+  response.setEncoding('utf8');
+  response.on('data', (chunk: string) =>
+    guarded(() => {
+      const before = signsOfLife;
+      received += chunk.length;
+      if (events === 0 && other.length < MAX_ERROR_CHARS) other += chunk;
+      if (received > (isOk ? MAX_STREAM_CHARS : MAX_ERROR_CHARS)) throw failure() ?? tooLarge(MAX_STREAM_CHARS);
+      if (isOk) parser.feed(chunk);
+      if (signsOfLife > before) listener.onProgress();
+    }),
+  );
+  response.on('end', () =>
+    guarded(() => {
+      // Some servers leave out the blank line after their last event.
+      if (isOk) parser.feed('\n\n');
+      const error = failure();
+      if (error) throw error;
+      listener.onEnd();
+    }),
+  );
+  response.on('error', () =>
+    listener.onFailure(
+      isOk ? new ModelError('transient', `The connection to ${host} broke during the reply.`) : failure(),
+    ),
+  );
+}

@@ -1,0 +1,76 @@
+import type { LoadedSettings } from '../config/load.ts';
+import type { Places } from '../config/places.ts';
+import { UsageError } from '../core/errors.ts';
+import { own } from '../core/json.ts';
+import type { Model } from '../core/model.ts';
+import type { Environment } from '../host/supervisor.ts';
+import { modelInfo } from './catalogue.ts';
+import { type Endpoint, isNearby, resolveEndpoint } from './endpoint.ts';
+import { CLAUDE_ALIASES } from './presets.ts';
+import { remoteModel } from './remote.ts';
+import { Transport } from './transport.ts';
+
+const SILENCE_MS = 5 * 60_000;
+/** A model on a laptop can take many minutes to read a long prompt. */
+const NEARBY_SILENCE_MS = 30 * 60_000;
+
+/** The models of a session. All belong to one provider. */
+export interface Lineup {
+  main: Model;
+  /** Absent when the main model serves. */
+  small?: Model;
+  fallback?: Model;
+  /** Absent for a model of the caller's own. */
+  endpoint?: Endpoint;
+  /** Another model of the same provider, by id or by one of Claude Code's short names. */
+  open(name: string): Promise<Model>;
+  close(): void;
+}
+
+export function lineupOf(model: Model): Lineup {
+  return { main: model, open: async () => model, close() {} };
+}
+
+/** `places` is where stored keys are looked for, if anywhere. */
+export async function openLineup(
+  { settings, claudeModel }: LoadedSettings,
+  env: Environment,
+  places: Places | undefined,
+): Promise<Lineup> {
+  const endpoint = resolveEndpoint(settings, env, places);
+  const { provider, preset, url, needsKey } = endpoint;
+  const isAnthropic = provider === 'anthropic';
+  const transport = new Transport(
+    url,
+    env,
+    settings.apiTimeoutMs ?? (preset.selfHosted || isNearby(url) ? NEARBY_SILENCE_MS : SILENCE_MS),
+  );
+
+  // Claude Code writes a window size after the name.
+  const aliasOf = (name: string): string | undefined => own(CLAUDE_ALIASES, name.replace(/\[1m\]$/, ''));
+  const asClaude = (name: string): string => aliasOf(name) ?? name.replace(/\[1m\]$/, '');
+  // OpenAI's default means nothing to the many other servers that speak its protocol.
+  const presetModel = needsKey || !provider.startsWith('openai') ? preset.model : undefined;
+  const choices = [settings.model, endpoint.defaultModel, isAnthropic ? claudeModel : undefined, presetModel];
+  const chosen = choices.find((name) => name && (isAnthropic || name === 'default' || !aliasOf(name)));
+  if (!chosen)
+    throw new UsageError(`No model is chosen for ${provider}. Pass --model, or set "model" in the settings.`);
+
+  const idOf = (name: string): string => {
+    if (isAnthropic) return asClaude(name);
+    if (!aliasOf(name)) return name;
+    return name === 'haiku' && settings.smallModel && !aliasOf(settings.smallModel) ? settings.smallModel : chosen;
+  };
+  const open = async (name: string): Promise<Model> => {
+    const id = idOf(name);
+    return remoteModel({ endpoint, id, info: await modelInfo(endpoint, id, settings) }, transport);
+  };
+  return {
+    main: await open(chosen),
+    small: settings.smallModel ? await open(settings.smallModel) : undefined,
+    fallback: settings.fallbackModel ? await open(settings.fallbackModel) : undefined,
+    endpoint,
+    open,
+    close: () => transport.close(),
+  };
+}

@@ -1,0 +1,68 @@
+import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import { type CallPart, type ImagePart, type NotePart, noteText, type TextPart } from '../core/messages.ts';
+import type { DeltaListener, ModelInfo, ModelRequest, Reply } from '../core/model.ts';
+import type { Usage } from '../core/usage.ts';
+import type { Endpoint } from './endpoint.ts';
+import type { EventKind } from './transport.ts';
+
+export interface Target {
+  endpoint: Endpoint;
+  id: string;
+  info: ModelInfo;
+}
+
+/** Builds one reply from its events. It trusts nothing: what it throws is reported as a malformed reply. */
+export interface Decoder {
+  push(event: JsonObject): EventKind;
+  /** `undefined` when the stream stopped short. `sawDone` tells of a `[DONE]` line. */
+  finish(sawDone: boolean): Reply | undefined;
+}
+
+/** A wire format: pure translation, with no I/O. */
+export interface Protocol {
+  headers(endpoint: Endpoint): Record<string, string>;
+  encode(request: ModelRequest, target: Target): JsonObject;
+  decoder(onDelta: DeltaListener): Decoder;
+}
+
+/** The server reported a failure inside the stream. */
+export class ReportedError extends Error {
+  readonly report: unknown;
+
+  constructor(report: unknown) {
+    super('The server reported an error.');
+    this.report = report;
+  }
+}
+
+export function bearerHeaders({ apiKey, authToken }: Endpoint): Record<string, string> {
+  const token = authToken ?? apiKey;
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
+
+export const wireText = (part: TextPart | NotePart): string => (part.type === 'note' ? noteText(part) : part.text);
+
+export const dataURL = ({ mediaType, data }: ImagePart): string => `data:${mediaType};base64,${data}`;
+
+export const stringOr = (value: unknown, otherwise = ''): string => (typeof value === 'string' ? value : otherwise);
+
+export const tokenCount = (value: unknown): number => (typeof value === 'number' && value > 0 ? value : 0);
+
+/** Some servers send arguments as an object, where the protocol has text. */
+export const argumentText = (value: unknown): string => (isObject(value) ? JSON.stringify(value) : stringOr(value));
+
+/** Arguments are never repaired: a guess at what broken JSON meant could run something else. */
+export function toCall(id: string, name: string, text: string, mayBeCut: boolean): CallPart {
+  const input = text.trim() === '' && !mayBeCut ? {} : tryParseJson(text);
+  if (isObject(input)) return { type: 'call', id, name, input };
+  const fault = mayBeCut
+    ? 'Not run: the arguments were cut off by the output limit. Send the work in smaller pieces.'
+    : 'Not run: the arguments were not a complete JSON object. Send the call again, in smaller pieces if it is long.';
+  return { type: 'call', id, name, input: {}, fault };
+}
+
+/** OpenAI's protocols count cached tokens inside the prompt's. */
+export function disjointUsage(prompt: unknown, output: number, cacheRead: unknown, cacheWrite: unknown): Usage {
+  const cached = { cacheRead: tokenCount(cacheRead), cacheWrite: tokenCount(cacheWrite) };
+  return { input: Math.max(0, tokenCount(prompt) - cached.cacheRead - cached.cacheWrite), output, ...cached };
+}

@@ -1,0 +1,32 @@
+import type { Agent } from 'node:http';
+import { UsageError } from '../core/errors.ts';
+import type { Environment } from '../host/supervisor.ts';
+import { isLoopback } from './endpoint.ts';
+
+/** The proxy that the usual variables choose for `url`. This machine is always reached directly. */
+export function proxyFor(url: URL, env: Environment): URL | undefined {
+  const read = (name: string): string | undefined => env[name] || env[name.toUpperCase()];
+  const proxy = read(`${url.protocol.slice(0, -1)}_proxy`) || read('all_proxy');
+  if (!proxy || isLoopback(url.hostname) || isExempt(url, read('no_proxy') ?? '')) return undefined;
+
+  const address = proxy.includes('://') ? proxy : `http://${proxy}`;
+  if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
+  throw new UsageError('The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must be an http:// or https:// address.');
+}
+
+function isExempt({ hostname, port, protocol }: URL, list: string): boolean {
+  const actualPort = port || (protocol === 'https:' ? '443' : '80');
+  return list
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .some((entry) => {
+      const [, name, onlyPort = actualPort] = /^\*?\.?(.+?)(?::(\d+))?$/.exec(entry) ?? [];
+      return entry === '*' || (name && onlyPort === actualPort && (hostname === name || hostname.endsWith(`.${name}`)));
+    });
+}
+
+export async function proxyAgent(proxy: URL, target: URL): Promise<Agent> {
+  const agents = await import('./proxy-agents.ts');
+  const ProxyAgent = target.protocol === 'https:' ? agents.HttpsProxyAgent : agents.HttpProxyAgent;
+  return new ProxyAgent(proxy, { keepAlive: true });
+}

@@ -1,0 +1,76 @@
+import { messageOf } from '../core/errors.ts';
+import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import { type Model, ModelError } from '../core/model.ts';
+import { oneLine } from '../core/text.ts';
+import { VERSION } from '../core/version.ts';
+import { chat } from './chat.ts';
+import { streamFailure } from './failure.ts';
+import { messages } from './messages.ts';
+import type { ProtocolName } from './presets.ts';
+import { type Protocol, ReportedError, type Target } from './protocol.ts';
+import { responses } from './responses.ts';
+import type { EventKind, Transport } from './transport.ts';
+
+const PROTOCOLS: Record<ProtocolName, Protocol> = { messages, chat, responses };
+
+/** A model behind an HTTP endpoint. */
+export function remoteModel(target: Target, transport: Transport): Model {
+  const { endpoint, id, info } = target;
+  const { host } = endpoint.url;
+  const protocol = PROTOCOLS[endpoint.protocol];
+  const headers = {
+    'content-type': 'application/json',
+    accept: 'text/event-stream',
+    'user-agent': `harness-code/${VERSION}`,
+    ...protocol.headers(endpoint),
+    ...endpoint.headers,
+  };
+
+  function decoding<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof ReportedError) throw streamFailure(host, error.report);
+      throw new ModelError('transient', `${host} sent a malformed reply: ${messageOf(error)}.`);
+    }
+  }
+
+  return {
+    id,
+    provider: endpoint.provider,
+    info,
+    async reply(request, { signal, onDelta }) {
+      const decoder = protocol.decoder(onDelta);
+      let sawDone = false;
+      const onEvent = (data: string): EventKind => {
+        sawDone = data === '[DONE]';
+        if (sawDone || data.trim() === '') return sawDone ? 'last' : 'idle';
+        return decoding(() => {
+          const event = tryParseJson(data);
+          if (!isObject(event)) throw new Error(`"${oneLine(data, 60)}" is not a JSON object`);
+          return decoder.push(event);
+        });
+      };
+      try {
+        await transport.post({ headers, body: serialize(protocol.encode(request, target)), signal, onEvent });
+      } catch (error) {
+        // Some servers quote the key that they turned down.
+        for (const secret of [endpoint.apiKey, endpoint.authToken]) {
+          if (error instanceof ModelError && secret && secret.length >= 8)
+            error.message = error.message.replaceAll(secret, '[key]');
+        }
+        throw error;
+      }
+      const reply = decoding(() => decoder.finish(sawDone));
+      if (!reply) throw new ModelError('transient', `The reply from ${host} ended before it was complete.`);
+      return reply;
+    },
+  };
+}
+
+/** Half of a surrogate pair, which `JSON.stringify` escapes, makes servers refuse the whole request. */
+function serialize(body: JsonObject): string {
+  const json = JSON.stringify(body);
+  if (!json.includes('\\ud')) return json;
+  return json.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (match) => (match === '\\\\' ? match : '\ufffd'));
+}

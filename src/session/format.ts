@@ -1,0 +1,75 @@
+import { UsageError } from '../core/errors.ts';
+import type { LoggedEvent } from '../core/events.ts';
+import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+
+export const LOG_VERSION = 1;
+
+/** The first line of a log. */
+export interface LogHeader {
+  type: 'session';
+  version: number;
+  id: string;
+  cwd: string;
+  time: number;
+  /** The session that this one was forked from, or is a child of. */
+  parent?: string;
+  /** The session whose scratch folder this one shares, as a fork does: its history names files there. */
+  scratchOf?: string;
+}
+
+export interface ParsedLog {
+  header: LogHeader | undefined;
+  events: LoggedEvent[];
+  /** The numbers of the lines that could not be read. Each costs only itself. */
+  damagedLines: number[];
+}
+
+export function parseLog(text: string, path: string): ParsedLog {
+  const log: ParsedLog = { header: undefined, events: [], damagedLines: [] };
+  for (const [at, line] of text.split('\n').entries()) {
+    if (line.trim() === '') continue;
+    const value = tryParseJson(line);
+    if (isObject(value) && value.type === 'session' && typeof value.version === 'number') {
+      if (value.version > LOG_VERSION)
+        throw new UsageError(`${path} is in session format ${value.version}, which needs a newer harness.`);
+      log.header = value as unknown as LogHeader;
+    } else if (isEvent(value)) log.events.push(value);
+    else log.damagedLines.push(at + 1);
+  }
+  return log;
+}
+
+const isPart = (part: unknown): boolean =>
+  isObject(part) &&
+  typeof (part.type === 'call' ? part.name : part.type === 'image' ? part.data : part.text) === 'string';
+
+const isMessage = (message: unknown): boolean =>
+  isObject(message) &&
+  ['user', 'assistant', 'tool'].includes(String(message.role)) &&
+  isListOf(message.content, isPart);
+
+const isListOf = (list: unknown, isItem: (item: unknown) => boolean): boolean =>
+  Array.isArray(list) && list.every(isItem);
+
+/** Checks what the fold relies on. Events of types that this version does not know pass, and are ignored. */
+function isEvent(event: unknown): event is LoggedEvent {
+  if (!isObject(event) || typeof event.seq !== 'number' || typeof event.type !== 'string') return false;
+  const hasUsage = (spend: unknown): boolean => isObject(spend) && isObject(spend.usage);
+  switch (event.type) {
+    case 'user':
+    case 'assistant':
+    case 'result':
+      return isMessage(event.message) && (event.spend === undefined || hasUsage(event.spend));
+    case 'replace':
+      return (
+        isListOf(event.remove, Array.isArray) &&
+        isListOf(event.insert, (entry) => isMessage((entry as JsonObject | null)?.message))
+      );
+    case 'epoch':
+      return typeof event.system === 'string' && isListOf(event.tools, isObject);
+    case 'spend':
+      return hasUsage(event.spend);
+    default:
+      return true;
+  }
+}

@@ -1,0 +1,63 @@
+import type { Entry } from '../core/events.ts';
+import {
+  type AssistantMessage,
+  callsOf,
+  type Message,
+  type TextPart,
+  type ToolMessage,
+  withoutReasoning,
+} from '../core/messages.ts';
+import { type Model, originOf } from '../core/model.ts';
+
+const NO_OUTPUT: TextPart = { type: 'text', text: '(no output)' };
+const NO_IMAGE: TextPart = { type: 'text', text: '[An image was left out: this model cannot see images.]' };
+
+/**
+ * A mended history as `model` is sent it. Each message is projected by itself, so a longer history gives a longer
+ * request with the same start.
+ */
+export function projectMessages(history: readonly Entry[], model: Model): Message[] {
+  const origin = originOf(model);
+  const messages: Message[] = [];
+  let results: ToolMessage[] = [];
+  let callIds: string[] = [];
+  // Results are logged as they finish, and sent in the order of their calls.
+  const flushResults = (): void => {
+    messages.push(...results.sort((a, b) => callIds.indexOf(a.callId) - callIds.indexOf(b.callId)));
+    results = [];
+  };
+
+  for (const { message: logged } of history) {
+    const message = tidied(
+      logged.role === 'assistant' && logged.origin !== origin ? withoutReasoning(logged) : logged,
+      model,
+    );
+    if (message.role === 'tool') {
+      results.push(message.content.length > 0 ? message : { ...message, content: [NO_OUTPUT] });
+      continue;
+    }
+    if (results.length > 0) flushResults();
+    if (message.role === 'assistant') callIds = callsOf(message).map((call) => call.id);
+    const sendable = message.role === 'assistant' ? withoutDanglingReasoning(message) : message;
+    if (sendable.content.length > 0) messages.push(sendable);
+  }
+  flushResults();
+  return messages;
+}
+
+function tidied(message: Message, model: Model): Message {
+  type Part = Message['content'][number];
+  const isBlank = (part: Part): boolean => part.type === 'text' && !/\S/.test(part.text);
+  const isUnseeable = (part: Part): boolean => part.type === 'image' && model.info?.images === false;
+  if (!message.content.some((part) => isBlank(part) || isUnseeable(part))) return message;
+  return {
+    ...message,
+    content: message.content.flatMap((part) => (isBlank(part) ? [] : isUnseeable(part) ? NO_IMAGE : part)),
+  } as Message;
+}
+
+/** Providers refuse reasoning that leads to nothing. */
+function withoutDanglingReasoning(message: AssistantMessage): AssistantMessage {
+  const end = message.content.findLastIndex((part) => part.type !== 'reasoning') + 1;
+  return end === message.content.length ? message : { ...message, content: message.content.slice(0, end) };
+}

@@ -1,0 +1,112 @@
+import type { EndReason, Entry, Epoch, LoggedEvent, Replacement } from '../core/events.ts';
+import type { PermissionMode } from '../core/gate.ts';
+import { type CallPart, callsOf, type Message, type NotePart, withoutReasoning } from '../core/messages.ts';
+import { addSpend, type Spend } from '../core/usage.ts';
+
+/** A session's state: a fold over its log, with no side effects. */
+export class SessionState {
+  seq = 0;
+  epoch: Epoch | undefined;
+  mode: PermissionMode = 'default';
+  history: Entry[] = [];
+  /** Why the latest turn ended. */
+  lastEnding: EndReason | undefined;
+  /** Content hashes by real path. */
+  readonly seen = new Map<string, string>();
+  readonly records = new Map<string, unknown[]>();
+  readonly pins = new Map<string, string>();
+  readonly spend = new Map<string, Spend>();
+  readonly callIds = new Set<string>();
+  /** Calls that were let through and have no result yet, with the real names of their tools. */
+  readonly running = new Map<string, string>();
+  /** The latest note of each kind that is still in the history. */
+  readonly #told = new Map<string, string>();
+
+  apply(event: LoggedEvent): void {
+    this.seq = Math.max(this.seq, event.seq);
+    switch (event.type) {
+      case 'epoch':
+        this.epoch = event;
+        this.history = stripReasoningFrom(0, this.history);
+        break;
+      case 'user':
+        this.#add(event);
+        break;
+      case 'assistant':
+        this.#add(event);
+        if (event.spend) addSpend(this.spend, event.spend);
+        break;
+      case 'call':
+        if (event.decision?.allowed) this.running.set(event.callId, event.tool);
+        break;
+      case 'result':
+        this.running.delete(event.message.callId);
+        if (!event.aside) this.#add(event);
+        for (const { realPath, hash } of event.message.seen ?? []) this.seen.set(realPath, hash);
+        break;
+      case 'replace':
+        this.history = replaced(this.history, event);
+        this.#told.clear();
+        for (const { message } of this.history) this.#index(message);
+        break;
+      case 'turn_end':
+        this.lastEnding = event.reason;
+        break;
+      case 'mode':
+        this.mode = event.mode;
+        break;
+      case 'pin':
+        if (event.text === undefined) this.pins.delete(event.kind);
+        else this.pins.set(event.kind, event.text);
+        break;
+      case 'spend':
+        addSpend(this.spend, event.spend);
+        break;
+      case 'record':
+        if (!this.records.get(event.name)?.push(event.data)) this.records.set(event.name, [event.data]);
+        break;
+    }
+  }
+
+  /** Pinned notes that the model would not find in the history as they now stand. */
+  untoldPins(): NotePart[] {
+    return [...this.pins].flatMap(([kind, text]) =>
+      this.#told.get(kind) === text ? [] : { type: 'note', kind, text },
+    );
+  }
+
+  /** The calls of the last reply that have no result: the process died while they were due. */
+  openCalls(): CallPart[] {
+    const at = this.history.findLastIndex(({ message }) => message.role !== 'tool');
+    const reply = this.history[at]?.message;
+    if (reply?.role !== 'assistant') return [];
+    const answered = this.history.slice(at + 1).map(({ message }) => message.role === 'tool' && message.callId);
+    return callsOf(reply).filter((call) => !answered.includes(call.id));
+  }
+
+  #add({ seq, message }: Entry): void {
+    this.history.push({ seq, message });
+    this.#index(message);
+  }
+
+  #index({ content }: Message): void {
+    for (const part of content) {
+      if (part.type === 'note') this.#told.set(part.kind, part.text);
+      else if (part.type === 'call') this.callIds.add(part.id);
+    }
+  }
+}
+
+export function replaced(history: readonly Entry[], { remove, insert }: Replacement): Entry[] {
+  const kept = history.filter(({ seq }) => !remove.some(([from, to]) => seq >= from && seq <= to));
+  const merged = [...kept, ...insert].sort((a, b) => a.seq - b.seq);
+  const firstChange = merged.findIndex((entry, at) => entry !== history[at]);
+  return firstChange === -1 ? merged : stripReasoningFrom(firstChange, merged);
+}
+
+/** Reasoning is bound to everything before it, and providers refuse it once that has changed. */
+function stripReasoningFrom(start: number, history: Entry[]): Entry[] {
+  return history.map((entry, at) =>
+    at < start ? entry : { seq: entry.seq, message: withoutReasoning(entry.message) },
+  );
+}

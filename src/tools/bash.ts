@@ -1,0 +1,41 @@
+import { defineTool } from '../core/tool.ts';
+import description from './bash.md';
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const MAX_TIMEOUT_MS = 600_000;
+
+export const bash = defineTool({
+  name: 'Bash',
+  description,
+  inputSchema: {
+    type: 'object',
+    properties: {
+      command: { type: 'string', minLength: 1 },
+      timeout: {
+        type: 'number',
+        description: `Milliseconds; ${DEFAULT_TIMEOUT_MS} by default, ${MAX_TIMEOUT_MS} at most`,
+      },
+      run_in_background: { type: 'boolean' },
+    },
+    required: ['command'],
+  },
+  async prepare({ command, timeout = 0, run_in_background: inBackground }, context) {
+    if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.');
+    if ((await context.workspace.machine()).platform === 'win32' && />\s*nul\b/i.test(command)) {
+      throw new Error(
+        'This shell is bash, where "> nul" makes a file that Windows can hardly delete. Use "> /dev/null".',
+      );
+    }
+    const { runCommand, shellFolder, startJob } = await import('./shell/run-command.ts');
+    const cwd = shellFolder(context);
+    const timeoutMs = timeout > 0 ? Math.min(timeout, MAX_TIMEOUT_MS) : DEFAULT_TIMEOUT_MS;
+    return {
+      summary: command,
+      effects: [{ kind: 'command', command, cwd }],
+      run: (options) =>
+        inBackground
+          ? startJob({ command, cwd, timeoutMs: undefined }, context)
+          : runCommand({ command, cwd, timeoutMs }, context, options),
+    };
+  },
+});

@@ -1,0 +1,152 @@
+import { structuredPatch } from 'diff';
+import { codeOf, messageOf } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { hashOf } from '../../core/hash.ts';
+import { countLines, formatBytes, headOf } from '../../core/text.ts';
+import type { Action } from '../../core/tool.ts';
+import type { FileDiff, View } from '../../core/ui.ts';
+import { type DecodedText, decodeText } from './encoding.ts';
+import { assertUnmoved, effectOn, type Location } from './locate.ts';
+import { MAX_WHOLE_BYTES } from './reading.ts';
+
+const MAX_DIFF_LINES = 2000;
+const MAX_PATCH_CHARS = 64 * 1024;
+
+export interface Original extends DecodedText {
+  bytes: Uint8Array;
+  hash: string;
+  mode: number;
+}
+
+/** One file's part in a call. With no `before` it is created; with no `after` it is deleted. */
+export interface FileChange {
+  location: Location;
+  before: Original | undefined;
+  after: { text: string; bytes: Uint8Array; mode?: number } | undefined;
+  /** The model will not know all of the result, so it does not count as read. */
+  isBlind?: boolean;
+}
+
+/** A file that is about to be changed, or `undefined` when there is none. Throws when it can't be changed as text. */
+export async function loadOriginal(
+  { realPath, label }: Location,
+  { workspace }: Context,
+): Promise<Original | undefined> {
+  const info = await workspace.stat(realPath);
+  if (!info) return undefined;
+  if (info.kind !== 'file')
+    throw new Error(`${label} is ${info.kind === 'folder' ? 'a folder' : 'a device, pipe or socket'}, not a file.`);
+  if ((info.mode & 0o222) === 0) throw new Error(`${label} is read-only, and was left as it is.`);
+  if (info.size > MAX_WHOLE_BYTES)
+    throw new Error(`${label} is over the ${formatBytes(MAX_WHOLE_BYTES)} limit for edits. Change it with a command.`);
+  const bytes = await workspace.readFile(realPath);
+  const decoded = await decodeText(bytes);
+  if (!decoded) throw new Error(`${label} is a binary file, and can't be changed as text.`);
+  return { ...decoded, bytes, hash: hashOf(bytes), mode: info.mode };
+}
+
+/** Goes by content: a file that was only touched is still fresh, and a changed one is stale whatever its timestamp. */
+export function assertFresh({ realPath, label }: Location, original: Original, context: Context): void {
+  const seen = context.seenHash(realPath);
+  if (seen === original.hash || original.bytes.length === 0) return;
+  throw new Error(
+    seen ? `${label} has changed since you read it. Read it again first.` : `Read ${label} before you change it.`,
+  );
+}
+
+/** New text for a file, in the encoding of the old. */
+export function withText(location: Location, before: Original | undefined, text: string): FileChange {
+  return { location, before, after: { text, bytes: before ? before.encode(text) : Buffer.from(text) } };
+}
+
+/** The action that makes all of `changes` or none of them. */
+export function changeFiles(changes: FileChange[], report: string, context: Context): Action {
+  const view: View = { kind: 'diff', files: changes.map(diffOf) };
+  return {
+    summary: changes.map(({ location }) => location.label).join(', '),
+    effects: changes.map(({ location }) => effectOn(location, 'write')),
+    preview: view,
+    async run() {
+      for (const change of changes) await assertAsPrepared(change, context);
+      await commit(changes, context);
+      const seen = changes.flatMap(({ location, after, isBlind }) =>
+        after && !isBlind ? { realPath: location.realPath, hash: hashOf(after.bytes) } : [],
+      );
+      return { content: report, view, seen };
+    },
+  };
+}
+
+async function assertAsPrepared({ location, before }: FileChange, context: Context): Promise<void> {
+  const { workspace } = context;
+  await assertUnmoved(location, context);
+  const info = await workspace.stat(location.realPath);
+  const isSame =
+    info && before
+      ? info.kind === 'file' && hashOf(await workspace.readFile(location.realPath)) === before.hash
+      : !info && !before;
+  if (!isSame)
+    throw new Error(`${location.label} changed while this call was waiting, so nothing was written. Read it again.`);
+}
+
+async function commit(changes: readonly FileChange[], { workspace }: Context): Promise<void> {
+  const done: FileChange[] = [];
+  // Deletions go last: they are the hardest to take back.
+  for (const change of changes.toSorted((a, b) => Number(!a.after) - Number(!b.after))) {
+    const { location, after } = change;
+    try {
+      await (after ? workspace.writeFile(location.realPath, after.bytes, after.mode) : workspace.remove(location.path));
+      done.push(change);
+    } catch (error) {
+      const stuck: string[] = [];
+      for (const { location, before } of done.reverse()) {
+        const undo = before
+          ? workspace.writeFile(location.path, before.bytes, before.mode)
+          : workspace.remove(location.realPath);
+        await undo.catch(() => stuck.push(location.label));
+      }
+      const state =
+        stuck.length > 0
+          ? `These were changed and could not be put back: ${stuck.join(', ')}.`
+          : 'Nothing was changed.';
+      throw new Error(`Could not write ${location.label} (${codeOf(error) ?? messageOf(error)}). ${state}`);
+    }
+  }
+}
+
+function diffOf({ location, before, after }: FileChange): FileDiff {
+  const [oldText, newText] = [before?.text ?? '', after?.text ?? ''];
+  const [oldCount, newCount] = [countLines(oldText), countLines(newText)];
+  const marked = (text: string, sign: string): string[] =>
+    text === ''
+      ? []
+      : text
+          .replace(/\n$/, '')
+          .split('\n')
+          .map((line) => sign + line);
+  const hunks = structuredPatch('', '', oldText, newText, '', '', { context: 3, maxEditLength: MAX_DIFF_LINES })
+    ?.hunks ?? [
+    {
+      oldStart: 1,
+      oldLines: oldCount,
+      newStart: 1,
+      newLines: newCount,
+      lines: [...marked(oldText, '-'), ...marked(newText, '+')],
+    },
+  ];
+  const lines = hunks.flatMap((hunk) => [
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+    ...hunk.lines,
+  ]);
+  const patch = lines.map((line) => line.replace(/\r$/, '')).join('\n');
+  return {
+    path: location.label,
+    change: !before ? 'created' : after ? 'edited' : 'deleted',
+    added: lines.filter((line) => line.startsWith('+')).length,
+    removed: lines.filter((line) => line.startsWith('-')).length,
+    patch: (patch.length > MAX_PATCH_CHARS
+      ? `${headOf(patch, MAX_PATCH_CHARS)}\n\\ The rest is too long to show`
+      : patch
+    ).toWellFormed(),
+  };
+}

@@ -1,0 +1,67 @@
+import { isUtf8 } from 'node:buffer';
+import { sniffUnicode } from '../../core/unicode.ts';
+
+/** Turns bytes into text and back without loss, so that whatever an edit leaves alone keeps its bytes. */
+export interface Codec {
+  name: string;
+  decode(bytes: Buffer): string;
+  encode(text: string): Buffer;
+}
+
+export interface DecodedText {
+  /** Without its byte-order mark. Bytes that belong to no character are lone surrogates. */
+  text: string;
+  encoding: string;
+  /** Encodes changed text as the original was. Throws when the encoding can't hold it. */
+  encode(text: string): Buffer;
+}
+
+const UNICODE: Record<'utf-8' | 'utf-16le' | 'utf-16be', Codec> = {
+  'utf-8': { name: 'UTF-8', decode: (bytes) => bytes.toString('utf8'), encode: (text) => Buffer.from(text) },
+  'utf-16le': {
+    name: 'UTF-16',
+    decode: (bytes) => bytes.toString('utf16le'),
+    encode: (text) => Buffer.from(text, 'utf16le'),
+  },
+  'utf-16be': {
+    name: 'UTF-16',
+    decode: (bytes) => Buffer.from(bytes).swap16().toString('utf16le'),
+    encode: (text) => Buffer.from(text, 'utf16le').swap16(),
+  },
+};
+
+export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Text may hold the odd NUL or escape, but not many controls. */
+export function looksBinary(bytes: Uint8Array): boolean {
+  const sample = bytes.subarray(0, 8192);
+  const controls = sample.filter((byte) => byte < 7 || (byte > 13 && byte < 32 && byte !== 27)).length;
+  return controls > sample.length * 0.3 || (sample.includes(0) && controls > 1 && !isUtf8(bytes));
+}
+
+/** `undefined` for binary data. */
+export async function decodeText(input: Uint8Array): Promise<DecodedText | undefined> {
+  const bytes = asBuffer(input);
+  const form = sniffUnicode(bytes);
+  if (!form && looksBinary(bytes)) return undefined;
+  const bom = bytes.subarray(0, form?.bomLength ?? 0);
+  const body = bytes.subarray(bom.length);
+  const { encoding = 'utf-8' } = form ?? {};
+  const codec =
+    encoding !== 'utf-8' || isUtf8(body)
+      ? UNICODE[encoding]
+      : (await import('./legacy-encoding.ts')).guessCodec(body, bom.length > 0);
+
+  return {
+    text: codec.decode(body),
+    encoding: codec.name,
+    encode(text) {
+      const encoded = codec.encode(text);
+      if (codec.decode(encoded) === text) return Buffer.concat([bom, encoded]);
+      const misfit = [...new Set(text)].find((character) => codec.decode(codec.encode(character)) !== character);
+      throw new Error(
+        `The file is in ${codec.name}, which cannot hold ${JSON.stringify(misfit ?? 'that text')}. Nothing was changed.`,
+      );
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { basename, dirname } from 'node:path';
+import type { Context } from '../../core/extension.ts';
+import { absolutePath, displayPath } from '../../core/paths.ts';
+import { didYouMean } from '../../core/text.ts';
+import type { PathEffect } from '../../core/tool.ts';
+
+export interface Location {
+  /** Absolute, as it was named. */
+  path: string;
+  realPath: string;
+  /** For messages. */
+  label: string;
+}
+
+export async function locate(given: string, { workspace, cwd }: Context): Promise<Location> {
+  const path = absolutePath(given, cwd, (await workspace.machine()).home);
+  return { path, realPath: await workspace.realPath(path), label: displayPath(path, cwd) };
+}
+
+export function effectOn({ path, realPath }: Location, kind: PathEffect['kind']): PathEffect {
+  return { kind, path, realPath };
+}
+
+/** Approval was given for where the path led then, and a link can be moved while a person thinks. */
+export async function assertUnmoved({ path, realPath, label }: Location, { workspace }: Context): Promise<void> {
+  if ((await workspace.realPath(path)) !== realPath)
+    throw new Error(`${label} now leads somewhere else, so nothing was done.`);
+}
+
+/** The error for a path that is not there, with its likeliest neighbour. */
+export async function notFound({ path, label }: Location, { workspace }: Context): Promise<Error> {
+  const siblings = await workspace.list(dirname(path)).catch(() => []);
+  const hint = didYouMean(
+    basename(path),
+    siblings.slice(0, 2000).map((entry) => entry.name),
+  );
+  return new Error(`${label} does not exist.${hint}`);
+}

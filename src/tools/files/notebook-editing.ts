@@ -1,0 +1,65 @@
+import { randomBytes } from 'node:crypto';
+import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import type { JsonObject } from '../../core/json.ts';
+import { eolNear } from './lines.ts';
+import { cellId, parseNotebook } from './notebook.ts';
+
+export interface CellEdit {
+  new_source?: string;
+  cell_id?: string;
+  cell_type?: 'code' | 'markdown';
+  edit_mode?: 'replace' | 'insert' | 'delete';
+}
+
+/** Changes one cell in the notebook's text. Nothing else is written again, so other cells keep their bytes. */
+export function editNotebook(text: string, edit: CellEdit): { text: string; report: string } {
+  const notebook = parseNotebook(text);
+  if (!notebook) throw new Error('The file is not a Jupyter notebook: it is not JSON with a list of cells.');
+  const { new_source: source, cell_id: id, cell_type: type, edit_mode: mode = 'replace' } = edit;
+  const ids = notebook.cells.map(cellId);
+  const index = id === undefined ? -1 : ids.indexOf(id);
+  if (index === -1 && (id !== undefined || mode !== 'insert')) {
+    throw new Error(
+      `${id === undefined ? 'cell_id is required' : `There is no cell "${id}"`}. The cells are ${ids.slice(0, 50).join(', ')}.`,
+    );
+  }
+  if (mode === 'delete') return { text: withValue(text, ['cells', index], undefined), report: `Deleted cell ${id}.` };
+  if (source === undefined) throw new Error(`new_source is required to ${mode} a cell.`);
+  const lines = source === '' ? [] : source.toWellFormed().split(/(?<=\n)/);
+
+  if (mode === 'insert') {
+    const hasIds = Number(notebook.nbformat) > 4 || Number(notebook.nbformat_minor) >= 5;
+    const isCode = type !== 'markdown';
+    const cell: JsonObject = {
+      cell_type: type ?? 'code',
+      ...(isCode && { execution_count: null }),
+      ...(hasIds && { id: randomBytes(4).toString('hex') }),
+      metadata: {},
+      ...(isCode && { outputs: [] }),
+      source: lines,
+    };
+    return {
+      text: withValue(text, ['cells', index + 1], cell, true),
+      report: `Inserted cell ${cellId(cell, index + 1)}.`,
+    };
+  }
+
+  // Outputs of the old source would be taken for those of the new.
+  const fields: JsonObject =
+    (type ?? notebook.cells[index]?.cell_type) === 'code'
+      ? { execution_count: null, outputs: [], attachments: undefined }
+      : { execution_count: undefined, outputs: undefined };
+  const changes = Object.entries({ ...fields, ...(type && { cell_type: type }), source: lines });
+  return {
+    text: changes.reduce((result, [key, value]) => withValue(result, ['cells', index, key], value), text),
+    report: `Replaced cell ${id}.`,
+  };
+}
+
+function withValue(text: string, path: JSONPath, value: unknown, isArrayInsertion = false): string {
+  const indent = /^\s*\{\r?\n([ \t]+)/.exec(text)?.[1];
+  const formattingOptions = indent
+    ? { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: eolNear(text, 0) }
+    : undefined;
+  return applyEdits(text, modify(text, path, value, { formattingOptions, isArrayInsertion }));
+}

@@ -1,0 +1,93 @@
+import { basename, dirname, join } from 'node:path';
+import { messageOf } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import type { Action } from '../../core/tool.ts';
+import { assertFresh, changeFiles, type FileChange, loadOriginal } from './change.ts';
+import { effectOn, type Location, locate } from './locate.ts';
+import { type FilePatch, parsePatch } from './patch-parser.ts';
+import { applyHunks } from './patch-text.ts';
+
+interface Located extends FilePatch {
+  source: Location | undefined;
+  target: Location | undefined;
+}
+
+export async function preparePatch(patch: string, context: Context): Promise<Action> {
+  const place = async (path: string | undefined): Promise<Location | undefined> =>
+    path === undefined ? undefined : locate(path, context);
+  const files: Located[] = [];
+  for (const file of parsePatch(patch))
+    files.push({ ...file, source: await place(file.from), target: await place(file.to) });
+
+  try {
+    const planned = new Map<string, FileChange>();
+    for (const file of files) await plan(file, planned, context);
+    const changes = [...planned.values()].filter(({ before, after }) => before || after);
+    if (changes.length === 0) throw new Error('The patch changes nothing.');
+    const report = changes.map(
+      ({ location, before, after }) => `${!before ? 'Created' : after ? 'Edited' : 'Deleted'} ${location.label}.`,
+    );
+    return changeFiles(changes, report.join('\n'), context);
+  } catch (error) {
+    // The reason may quote files that the model has not read, so it has to pass the gate as a read of them.
+    const locations = files.flatMap(({ source, target }) => source ?? target ?? []);
+    return {
+      summary: locations.map(({ label }) => label).join(', '),
+      effects: locations.map((location) => effectOn(location, 'read')),
+      run: () => ({ content: `No file was changed. ${messageOf(error)}`, isError: true }),
+    };
+  }
+}
+
+/** Adds one file's patch to the plan, on top of what earlier parts of the same patch do to it. */
+async function plan(
+  { source, target, hunks, isExecutable }: Located,
+  planned: Map<string, FileChange>,
+  context: Context,
+): Promise<void> {
+  const changeOf = async (location: Location): Promise<FileChange> => {
+    const before = planned.has(location.realPath) ? undefined : await loadOriginal(location, context);
+    const isBlind = before && context.seenHash(location.realPath) !== before.hash;
+    const change = planned.get(location.realPath) ?? {
+      location,
+      before,
+      after: before && { text: before.text, bytes: before.bytes },
+      isBlind,
+    };
+    planned.set(location.realPath, change);
+    return change;
+  };
+  const from = source && (await changeOf(source));
+  const to = target && (await changeOf(target));
+  if (from && !from.after) throw new Error(`${from.location.label} does not exist.`);
+  if (to && to !== from && to.after) throw new Error(`${to.location.label} already exists. Update it instead.`);
+
+  const text = to && patched(from?.after?.text ?? '', hunks, to.location.label);
+  if (from && from !== to) {
+    await assertRemovable(from, to === undefined, context);
+    from.after = undefined;
+  }
+  if (!to || text === undefined) return;
+  const model = from?.before;
+  const base = model?.mode ?? 0o644;
+  const mode = isExecutable === undefined ? model?.mode : isExecutable ? base | ((base & 0o444) >> 2) : base & ~0o111;
+  to.after = { text, bytes: model ? model.encode(text) : Buffer.from(text), mode };
+  to.isBlind = from?.isBlind;
+}
+
+function patched(text: string, hunks: FilePatch['hunks'], label: string): string {
+  try {
+    return applyHunks(text, hunks);
+  } catch (error) {
+    throw new Error(`${label}: ${messageOf(error)}`);
+  }
+}
+
+/** An edit proves by its context that it knows the file. A deletion proves nothing, so it must not take newer work along. */
+async function assertRemovable({ location, before }: FileChange, isDeletion: boolean, context: Context): Promise<void> {
+  const { path, realPath, label } = location;
+  if (join(await context.workspace.realPath(dirname(path)), basename(path)) !== realPath) {
+    throw new Error(`${label} is a link. Move or remove it with a command.`);
+  }
+  if (isDeletion && before && context.seenHash(realPath)) assertFresh(location, before, context);
+}

@@ -1,0 +1,98 @@
+import type { Context } from '../../core/extension.ts';
+import { hashOf } from '../../core/hash.ts';
+import { type SeenFile, textOf } from '../../core/messages.ts';
+import { formatBytes } from '../../core/text.ts';
+import type { ToolOutput } from '../../core/tool.ts';
+import { sniffUnicode } from '../../core/unicode.ts';
+import { decodeText, looksBinary } from './encoding.ts';
+import { assertUnmoved, type Location, notFound } from './locate.ts';
+import { describeNotebook, parseNotebook } from './notebook.ts';
+import { type PageRequest, Pager, pageOf } from './page.ts';
+
+/** A larger file is read as a stream, and can't be edited. */
+export const MAX_WHOLE_BYTES = 32 * 1024 * 1024;
+const MAX_FOLDER_ENTRIES = 500;
+const UNCHANGED = 'Unchanged since you last read it: that result is still above.';
+const IMAGE_SIGNATURE = /^(?:\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s;
+
+export async function readPath(
+  location: Location,
+  page: PageRequest,
+  context: Context,
+  signal: AbortSignal,
+): Promise<ToolOutput> {
+  const { workspace } = context;
+  const { realPath, label } = location;
+  await assertUnmoved(location, context);
+  const info = await workspace.stat(realPath);
+  if (!info) throw await notFound(location, context);
+  if (info.kind === 'special') throw new Error(`${label} is a device, pipe or socket, not a file.`);
+  if (info.kind === 'folder') return { content: await listFolder(realPath, page, context) };
+  if (info.size > MAX_WHOLE_BYTES)
+    return { content: await streamPage(location, info.size, page, context, signal), paged: true };
+
+  const bytes = await workspace.readFile(realPath);
+  const seen = { realPath, hash: hashOf(bytes) };
+  if (IMAGE_SIGNATURE.test(String.fromCharCode(...bytes.subarray(0, 12))))
+    return { ...(await readImage(label, bytes, context)), seen: [seen] };
+
+  const decoded = await decodeText(bytes);
+  if (!decoded) throw binaryFile(label, info.size);
+  const notebook = realPath.endsWith('.ipynb') ? parseNotebook(decoded.text) : undefined;
+  const text = pageOf(notebook ? describeNotebook(notebook) : decoded.text, page);
+  const isRepeat = text.length > UNCHANGED.length && isInHistory(text, seen, context);
+  return { content: isRepeat ? UNCHANGED : text, seen: [seen], paged: true };
+}
+
+/** The model's latest sight of the file must be this content too, or "since you last read it" would mislead. */
+function isInHistory(text: string, { realPath, hash }: SeenFile, context: Context): boolean {
+  if (context.seenHash(realPath) !== hash) return false;
+  return context.history().some(({ message }) => {
+    const [file] = (message.role === 'tool' && message.seen) || [];
+    return file?.realPath === realPath && file.hash === hash && textOf(message.content.slice(0, 1)) === text;
+  });
+}
+
+function binaryFile(label: string, size: number): Error {
+  return new Error(
+    `${label} is a binary file of ${formatBytes(size)}. Inspect it with a command that knows its format.`,
+  );
+}
+
+async function readImage(label: string, bytes: Uint8Array, { model }: Context): Promise<ToolOutput> {
+  if (model.info?.images === false) throw new Error(`${label} is an image, and this model cannot see images.`);
+  const { part, size } = await (await import('./image.ts')).fitImage(bytes);
+  return { content: [{ type: 'text', text: `Image, ${size}.` }, part], paged: true };
+}
+
+async function listFolder(
+  path: string,
+  { offset = 1, limit = MAX_FOLDER_ENTRIES }: PageRequest,
+  { workspace }: Context,
+): Promise<string> {
+  const marks = { folder: '/', link: '@', file: '', special: '' };
+  const names = (await workspace.list(path)).map(({ name, kind }) => name + marks[kind]).sort();
+  const start = Math.max(0, offset - 1);
+  const end = start + Math.min(limit, MAX_FOLDER_ENTRIES);
+  const more = end < names.length ? [`[${names.length} entries in all. Continue with offset ${end + 1}.]`] : [];
+  return [...names.slice(start, end), ...more].join('\n') || '(no entries)';
+}
+
+async function streamPage(
+  { realPath, label }: Location,
+  size: number,
+  page: PageRequest,
+  { workspace }: Context,
+  signal: AbortSignal,
+): Promise<string> {
+  const pager = new Pager(page);
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  for await (const chunk of workspace.readChunks(realPath)) {
+    signal.throwIfAborted();
+    if (!decoder && !sniffUnicode(chunk) && looksBinary(chunk)) throw binaryFile(label, size);
+    decoder ??= new TextDecoder(sniffUnicode(chunk)?.encoding ?? 'utf-8');
+    pager.feed(decoder.decode(chunk, { stream: true }));
+    if (pager.isFull) return pager.finish(false);
+  }
+  return pager.finish(true);
+}

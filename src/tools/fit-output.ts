@@ -1,0 +1,74 @@
+import { posix } from 'node:path';
+import { messageOf } from '../core/errors.ts';
+import type { Context } from '../core/extension.ts';
+import { hashOf } from '../core/hash.ts';
+import { type Content, textOf, toContent } from '../core/messages.ts';
+import { countLines, formatBytes, plural } from '../core/text.ts';
+
+export const MAX_RESULT_BYTES = 16 * 1024;
+const HEAD_BYTES = 5 * 1024;
+const TAIL_BYTES = 9 * 1024;
+const MAX_STORED_BYTES = 16 * 1024 * 1024;
+const MAX_STORE_BYTES = 128 * 1024 * 1024;
+
+/** Long text is stored, and the model gets its two ends and a way to the rest. Images are scaled to what providers take. */
+export async function fitOutput(content: Content[], context: Context): Promise<Content[]> {
+  const text = textOf(content);
+  const parts =
+    Buffer.byteLength(text) <= MAX_RESULT_BYTES
+      ? content
+      : [
+          ...toContent(await abridge(Buffer.from(text), countLines(text), context)),
+          ...content.filter((part) => part.type === 'image'),
+        ];
+  return parts.some((part) => part.type === 'image') ? (await import('./files/image.ts')).fitImages(parts) : parts;
+}
+
+async function abridge(bytes: Buffer, lines: number, context: Context): Promise<string> {
+  const head = bytes.toString('utf8', 0, cutNear(bytes, HEAD_BYTES));
+  const tail = bytes.toString('utf8', cutNear(bytes, bytes.length - TAIL_BYTES));
+  const way = await store(bytes, context).then(
+    (path) => `Read it from line ${countLines(head) + (head.endsWith('\n') ? 1 : 0)} or Grep it in ${path}`,
+    (error: unknown) => `It could not be stored (${messageOf(error)})`,
+  );
+  const gap = `[${formatBytes(bytes.length - HEAD_BYTES - TAIL_BYTES)} left out of ${plural(lines, 'line')}. ${way}]`;
+  return `${head}${head.endsWith('\n') ? '' : '\n'}${gap}\n${tail}`;
+}
+
+/** The start of a line shortly after `offset`, or failing that of a character. */
+function cutNear(bytes: Buffer, offset: number): number {
+  const lineEnd = bytes.subarray(offset, offset + 256).indexOf('\n');
+  return lineEnd === -1 ? characterStart(bytes, offset) : offset + lineEnd + 1;
+}
+
+/** Moves back from inside a UTF-8 character to its first byte. */
+export function characterStart(bytes: Uint8Array, offset: number): number {
+  let start = offset;
+  while (start > 0 && offset - start < 3 && ((bytes[start] ?? 0) & 0xc0) === 0x80) start -= 1;
+  return start;
+}
+
+/** The sizes of the files that this session has stored, oldest first. */
+const storedSizes = (): Map<string, number> => new Map();
+
+async function store(bytes: Buffer, context: Context): Promise<string> {
+  const sizes = context.once(storedSizes);
+  const path = posix.join(context.scratch, 'outputs', `${hashOf(bytes).slice(0, 12)}.txt`);
+  const cutOff = `\n[Only the first ${formatBytes(MAX_STORED_BYTES)} were stored.]\n`;
+  const kept =
+    bytes.length <= MAX_STORED_BYTES
+      ? bytes
+      : Buffer.concat([bytes.subarray(0, cutNear(bytes, MAX_STORED_BYTES)), Buffer.from(cutOff)]);
+  await context.workspace.writeFile(path, kept);
+  sizes.delete(path);
+  sizes.set(path, kept.length);
+
+  let total = [...sizes.values()].reduce((sum, size) => sum + size, 0);
+  for (const [oldest, size] of sizes) {
+    if (total <= MAX_STORE_BYTES) break;
+    await context.workspace.remove(oldest);
+    sizes.delete(oldest);
+    total -= size;
+  }
+  return path;
+}

@@ -1,0 +1,105 @@
+import type { Infer } from '../core/schema.ts';
+import { defineTool } from '../core/tool.ts';
+import { assertUnmoved, effectOn, locate, notFound } from './files/locate.ts';
+import { MAX_RESULT_BYTES } from './fit-output.ts';
+import description from './grep.md';
+import { ripgrep, TIMED_OUT } from './search/ripgrep.ts';
+
+const DEFAULT_HEAD_LIMIT = 250;
+const MAX_COLUMNS = 500;
+
+const count = { type: 'integer', minimum: 0 } as const;
+const flag = { type: 'boolean' } as const;
+
+const inputSchema = {
+  type: 'object',
+  properties: {
+    pattern: { type: 'string' },
+    path: { type: 'string' },
+    glob: { type: 'string', description: 'Such as *.{ts,tsx}' },
+    type: { type: 'string', description: 'Such as py' },
+    output_mode: { type: 'string', enum: ['files_with_matches', 'content', 'count'] },
+    '-i': flag,
+    '-o': flag,
+    '-A': count,
+    '-B': count,
+    '-C': count,
+    multiline: flag,
+    head_limit: count,
+    offset: count,
+  },
+  required: ['pattern'],
+} as const;
+
+/** Claude Code's models also send these two, which are not worth describing to the others. */
+type Input = Infer<typeof inputSchema> & { context?: unknown; '-n'?: unknown };
+
+export const grep = defineTool({
+  name: 'Grep',
+  description,
+  inputSchema,
+  async prepare(input, context) {
+    const { pattern, path = '.', head_limit: limit = DEFAULT_HEAD_LIMIT, offset = 0 } = input;
+    const root = await locate(path, context);
+    return {
+      summary: `"${pattern}"${root.label === '.' ? '' : ` in ${root.label}`}`,
+      effects: [effectOn(root, 'read')],
+      async run({ signal }) {
+        await assertUnmoved(root, context);
+        const info = await context.workspace.stat(root.realPath);
+        if (!info) throw await notFound(root, context);
+        if (info.kind === 'special') throw new Error(`${root.label} is a device, pipe or socket, not a file.`);
+
+        const lines: string[] = [];
+        let [passed, bytes, hasMore] = [0, 0, false];
+        const onLine = (line: string): boolean => {
+          if (passed++ < offset) return true;
+          bytes += Buffer.byteLength(line) + 1;
+          hasMore = (limit > 0 && lines.length === limit) || bytes > MAX_RESULT_BYTES;
+          if (!hasMore) lines.push(line);
+          return !hasMore;
+        };
+        // A file named "-" would be taken for standard input.
+        const target = root.label === '-' ? './-' : root.label;
+        const { timedOut } = await ripgrep(
+          { args: argumentsFor(input), target, cwd: context.cwd, signal, onLine },
+          context,
+        );
+        if (hasMore)
+          lines.push(`[There is more. Continue with offset ${offset + lines.length}, or narrow the search.]`);
+        if (timedOut) lines.push(TIMED_OUT);
+        return { content: lines.join('\n') || 'No matches.', paged: true };
+      },
+    };
+  },
+});
+
+function argumentsFor(input: Input): string[] {
+  const option = (name: string, value: unknown): string[] =>
+    value === undefined || value === '' ? [] : [`--${name}=${value}`];
+  const mode = {
+    files_with_matches: ['--files-with-matches'],
+    count: ['--count'],
+    content: [
+      input['-n'] === false ? '--no-line-number' : '--line-number',
+      ...option('context', input['-C'] ?? input.context),
+      ...option('before-context', input['-B']),
+      ...option('after-context', input['-A']),
+      ...(input['-o'] ? ['--only-matching'] : []),
+    ],
+  }[input.output_mode ?? 'files_with_matches'];
+  return [
+    ...mode,
+    // Paging by offset needs the same order every time.
+    '--sort=path',
+    '--no-heading',
+    '--crlf',
+    `--max-columns=${MAX_COLUMNS}`,
+    '--max-columns-preview',
+    ...(input['-i'] ? ['--ignore-case'] : []),
+    ...(input.multiline ? ['--multiline', '--multiline-dotall'] : []),
+    ...option('glob', input.glob),
+    ...option('type', input.type),
+    `--regexp=${input.pattern}`,
+  ];
+}

@@ -1,0 +1,40 @@
+import type { Model, ToolDeclaration } from '../core/model.ts';
+import type { Tool, ToolAlias } from '../core/tool.ts';
+import { applyPatch } from './apply-patch.ts';
+import { bash } from './bash.ts';
+import { callTool } from './call-tool.ts';
+import { edit } from './edit.ts';
+import { glob } from './glob.ts';
+import { grep } from './grep.ts';
+import { notebookEdit } from './notebook-edit.ts';
+import { read } from './read.ts';
+import { taskOutput } from './task-output.ts';
+import { taskStop } from './task-stop.ts';
+import { toolSearch } from './tool-search.ts';
+import { write } from './write.ts';
+
+export const CORE_TOOLS: readonly Tool[] = [
+  read,
+  write,
+  edit,
+  applyPatch,
+  bash,
+  glob,
+  grep,
+  notebookEdit,
+  taskOutput,
+  taskStop,
+  toolSearch,
+];
+export const TOOL_ALIASES: readonly ToolAlias[] = [callTool];
+
+/** The tools that go into a request. Each model gets the editing tool that it was trained on; the other is deferred. */
+export function offeredTools(tools: readonly Tool[], model: Model): ToolDeclaration[] {
+  const prefersPatches = /(?:^|\/)(?:gpt-|o\d|codex)/.test(model.id);
+  const spare = tools.includes(edit) && tools.includes(applyPatch) ? (prefersPatches ? edit : applyPatch) : undefined;
+  // Without a way to look tools up, none can be deferred.
+  const offered = tools.includes(toolSearch)
+    ? [...tools.filter((tool) => !tool.deferred && tool !== spare), ...TOOL_ALIASES]
+    : tools;
+  return offered.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+}

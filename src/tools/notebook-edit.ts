@@ -1,0 +1,30 @@
+import { defineTool } from '../core/tool.ts';
+import { locate, notFound } from './files/locate.ts';
+import description from './notebook-edit.md';
+
+export const notebookEdit = defineTool({
+  name: 'NotebookEdit',
+  description,
+  deferred: true,
+  inputSchema: {
+    type: 'object',
+    properties: {
+      notebook_path: { type: 'string' },
+      cell_id: { type: 'string' },
+      new_source: { type: 'string' },
+      cell_type: { type: 'string', enum: ['code', 'markdown'] },
+      edit_mode: { type: 'string', enum: ['replace', 'insert', 'delete'] },
+    },
+    required: ['notebook_path'],
+  },
+  async prepare({ notebook_path, ...cellEdit }, context) {
+    const { assertFresh, changeFiles, loadOriginal, withText } = await import('./files/change.ts');
+    const { editNotebook } = await import('./files/notebook-editing.ts');
+    const location = await locate(notebook_path, context);
+    const before = await loadOriginal(location, context);
+    if (!before) throw await notFound(location, context);
+    assertFresh(location, before, context);
+    const { text, report } = editNotebook(before.text, cellEdit);
+    return changeFiles([withText(location, before, text)], report, context);
+  },
+});

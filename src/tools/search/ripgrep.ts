@@ -1,0 +1,53 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Context } from '../../core/extension.ts';
+import { headOf, oneLine } from '../../core/text.ts';
+
+const TIMEOUT_MS = 60_000;
+const MAX_LINE_CHARS = 8192;
+
+/** Dot files are searched, version control's own folders are not, and ignore files count with or without a repository. */
+const COMMON = ['--no-config', '--hidden', '--no-require-git', '--no-messages', '--color=never'];
+const NOT_VERSION_CONTROL = '--glob=!{.git,.hg,.svn,.jj}';
+
+export interface Search {
+  args: string[];
+  /** Relative to `cwd`. */
+  target: string;
+  cwd: string;
+  signal: AbortSignal;
+  /** Answers whether it wants more. */
+  onLine(line: string): boolean;
+}
+
+/** Streams ripgrep's lines, so that no amount of output is ever held. Resolves to whether it ran out of time. */
+export async function ripgrep(
+  { args, target, cwd, signal, onLine }: Search,
+  { workspace }: Context,
+): Promise<{ timedOut: boolean }> {
+  const enough = new AbortController();
+  const decoder = new StringDecoder();
+  let partial = '';
+  let complaint = '';
+  const child = await workspace.spawn({
+    argv: [await workspace.ripgrep(), ...COMMON, ...args, NOT_VERSION_CONTROL, '--', target],
+    cwd,
+    timeoutMs: TIMEOUT_MS,
+    signal: AbortSignal.any([signal, enough.signal]),
+    onOutput(chunk, stream) {
+      if (stream === 'stderr') {
+        complaint = headOf(complaint + Buffer.from(chunk).toString(), 2000);
+        return;
+      }
+      const lines = (partial + decoder.write(chunk)).split('\n');
+      partial = headOf(lines.pop() ?? '', MAX_LINE_CHARS);
+      for (const line of lines)
+        if (!enough.signal.aborted && !onLine(line.replace(/^\.\//, '').replace(/\r$/, ''))) enough.abort();
+    },
+  });
+  const { code, stoppedBy } = await child.exited;
+  signal.throwIfAborted();
+  if (code === 2 && complaint) throw new Error(oneLine(complaint.replace(/^rg: /, ''), 500));
+  return { timedOut: stoppedBy === 'timeout' };
+}
+
+export const TIMED_OUT = `[The search was stopped after ${TIMEOUT_MS / 1000}s, so this may not be all. Narrow the path.]`;

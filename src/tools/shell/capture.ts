@@ -1,0 +1,51 @@
+import { foldRedraws } from '../../core/escapes.ts';
+import { formatBytes } from '../../core/text.ts';
+import { decodeText } from '../files/encoding.ts';
+import { characterStart } from '../fit-output.ts';
+
+const HEAD_BYTES = 4 * 1024 * 1024;
+const TAIL_BYTES = 1024 * 1024;
+
+/** A command's output in bounded memory: its start and its end. */
+export class Capture {
+  #head: Uint8Array[] = [];
+  #tail: Uint8Array[] = [];
+  #headBytes = 0;
+  #tailBytes = 0;
+  #dropped = 0;
+
+  add(chunk: Uint8Array): void {
+    if (this.#headBytes < HEAD_BYTES) {
+      this.#head.push(chunk);
+      this.#headBytes += chunk.length;
+      return;
+    }
+    this.#tail.push(chunk);
+    this.#tailBytes += chunk.length;
+    while (this.#tailBytes > TAIL_BYTES && this.#tail.length > 1) {
+      const { length = 0 } = this.#tail.shift() ?? {};
+      this.#tailBytes -= length;
+      this.#dropped += length;
+    }
+  }
+
+  /** What has arrived since the last call, as a terminal would be left showing it. */
+  async take(): Promise<string> {
+    const bytes = Buffer.concat([...this.#head, ...this.#tail]);
+    const [seam, dropped] = [this.#headBytes, this.#dropped];
+    [this.#head, this.#tail, this.#headBytes, this.#tailBytes, this.#dropped] = [[], [], 0, 0, 0];
+
+    const decoded = await decodeText(dropped > 0 ? withGap(bytes, seam, dropped) : bytes);
+    return decoded
+      ? foldRedraws(decoded.text.toWellFormed())
+      : `[${formatBytes(bytes.length + dropped)} of binary output]`;
+  }
+}
+
+/** Marks the gap, and takes out the two characters that it may have cut. */
+function withGap(bytes: Buffer, seam: number, dropped: number): Buffer {
+  let resume = seam;
+  while (resume < seam + 3 && ((bytes[resume] ?? 0) & 0xc0) === 0x80) resume += 1;
+  const marker = Buffer.from(`\n[${formatBytes(dropped)} of output were not kept]\n`);
+  return Buffer.concat([bytes.subarray(0, characterStart(bytes, seam - 1)), marker, bytes.subarray(resume)]);
+}

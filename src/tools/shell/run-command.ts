@@ -1,0 +1,122 @@
+import { posix } from 'node:path';
+import type { Context } from '../../core/extension.ts';
+import { hashOf } from '../../core/hash.ts';
+import type { SpawnOptions } from '../../core/host.ts';
+import { displayPath } from '../../core/paths.ts';
+import type { RunOptions, ToolOutput } from '../../core/tool.ts';
+import { Capture } from './capture.ts';
+import { describeExit, jobsOf, withRemarks } from './jobs.ts';
+import { LiveOutput } from './live-output.ts';
+
+/** Linux takes 128 KB in one argument. */
+const MAX_INLINE_BYTES = 100 * 1024;
+
+/** Nobody is there to close an editor or a pager, or to type a password. */
+const NON_INTERACTIVE = {
+  TERM: 'dumb',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  MANPAGER: 'cat',
+  EDITOR: 'false',
+  VISUAL: 'false',
+  GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  DEBIAN_FRONTEND: 'noninteractive',
+  PYTHONUNBUFFERED: '1',
+};
+
+export interface Command {
+  command: string;
+  cwd: string;
+  timeoutMs: number | undefined;
+}
+
+const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** The folder that the last command ended in. It is in the log, so it survives a resume. */
+export function shellFolder(context: Context): string {
+  const folder = context.records('shell.cwd').at(-1);
+  return typeof folder === 'string' ? folder : context.cwd;
+}
+
+/** The command's two streams are joined, which keeps their order and frees standard error to report the final folder. */
+async function spawnOptions({ command, cwd, timeoutMs }: Command, context: Context): Promise<SpawnOptions> {
+  const { workspace, scratch } = context;
+  if ((await workspace.stat(cwd))?.kind !== 'folder') {
+    if (cwd === context.cwd) throw new Error(`Not run: the project folder ${cwd} no longer exists.`);
+    context.record('shell.cwd', context.cwd);
+    throw new Error(
+      `Not run: the shell's folder ${cwd} no longer exists. The shell is now in ${context.cwd}; send the command again if it suits that folder.`,
+    );
+  }
+  let body = `eval ${quoted(command)}`;
+  if (Buffer.byteLength(body) > MAX_INLINE_BYTES) {
+    const path = posix.join(scratch, `command-${hashOf(command).slice(0, 12)}.sh`);
+    await workspace.writeFile(path, Buffer.from(command));
+    body = `. ${quoted(path)}`;
+  }
+  const script = `exec 9>&2 2>&1; ${body} 9>&-; { set -- $?; command printf '\\0%s' "$PWD" >&9; exit $1; } 2>/dev/null`;
+  return {
+    argv: [(await workspace.machine()).shell, '-c', script],
+    cwd,
+    env: { ...NON_INTERACTIVE, PWD: cwd },
+    timeoutMs,
+  };
+}
+
+export async function runCommand(
+  command: Command,
+  context: Context,
+  { signal, onOutput }: RunOptions,
+): Promise<ToolOutput> {
+  const output = new Capture();
+  let live: LiveOutput | undefined = new LiveOutput(onOutput);
+  let report = Buffer.alloc(0);
+  const child = await context.workspace.spawn({
+    ...(await spawnOptions(command, context)),
+    signal,
+    onOutput(chunk, stream) {
+      if (stream === 'stderr') report = Buffer.concat([report, chunk]).subarray(-8192);
+      else {
+        output.add(chunk);
+        live?.add(chunk);
+      }
+    },
+  });
+  const exit = await child.exited;
+  live.flush();
+  live = undefined;
+
+  const remarks: string[] = [];
+  if (exit.stoppedBy === 'timeout') {
+    remarks.push(`Stopped after ${(command.timeoutMs ?? 0) / 1000}s. Give a longer timeout, or use run_in_background.`);
+  } else if (exit.stoppedBy) remarks.push('Interrupted by the user before it finished.');
+  else if (exit.code !== 0) remarks.push(describeExit(exit));
+
+  const folder = report.toString().split('\0')[1];
+  if (folder?.startsWith('/') && folder !== command.cwd) {
+    context.record('shell.cwd', folder);
+    remarks.push(
+      `The shell is now in ${folder === context.cwd ? 'the project folder' : displayPath(folder, context.cwd)}`,
+    );
+  }
+  const text = await output.take();
+  if (await child.isAlive()) {
+    const id = jobsOf(context).add({ child, output, isLeftover: true });
+    remarks.push(`Something that it started is still running, as ${id}. See TaskOutput and TaskStop.`);
+  }
+  return { content: withRemarks(text, remarks), isError: exit.code !== 0 || exit.stoppedBy !== undefined };
+}
+
+export async function startJob(command: Command, context: Context): Promise<string> {
+  const jobs = jobsOf(context);
+  await jobs.makeRoom();
+  const output = new Capture();
+  const child = await context.workspace.spawn({
+    ...(await spawnOptions(command, context)),
+    onOutput: (chunk, stream) => stream === 'stdout' && output.add(chunk),
+  });
+  const id = jobs.add({ child, output, isLeftover: false });
+  return `Started as ${id}. Give that as task_id to TaskOutput to read it, or to TaskStop to end it.`;
+}

@@ -1,0 +1,59 @@
+import type { ToolDeclaration } from '../core/model.ts';
+import { oneLine } from '../core/text.ts';
+import { defineTool } from '../core/tool.ts';
+import description from './tool-search.md';
+
+const MAX_MATCHES = 5;
+const MAX_INDEX_CHARS = 3000;
+
+export const toolSearch = defineTool({
+  name: 'ToolSearch',
+  description,
+  inputSchema: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
+  prepare: ({ query }, context) => ({
+    summary: query,
+    effects: [{ kind: 'session' }],
+    run() {
+      const tools = context.deferredTools();
+      const found = search(query, tools).map(({ name, description, inputSchema }) =>
+        JSON.stringify({ name, description, input: inputSchema }),
+      );
+      return found.join('\n') || `No tool matches. ${toolIndex(tools) ?? ''}`;
+    },
+  }),
+});
+
+function search(query: string, tools: readonly ToolDeclaration[]): ToolDeclaration[] {
+  const words = query
+    .toLowerCase()
+    .replace(/^select:/, '')
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  const named = tools.filter((tool) => words.includes(tool.name.toLowerCase()));
+  if (named.length > 0) return named;
+  const scoreOf = ({ name, description }: ToolDeclaration): number =>
+    words.reduce(
+      (score, word) =>
+        score + (name.toLowerCase().includes(word) ? 3 : Number(description.toLowerCase().includes(word))),
+      0,
+    );
+  return tools
+    .map((tool) => ({ tool, score: scoreOf(tool) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MAX_MATCHES)
+    .map(({ tool }) => tool);
+}
+
+/** What the model is told of the deferred tools: a line each while that is cheap, then names, then a count. */
+export function toolIndex(tools: readonly ToolDeclaration[]): string | undefined {
+  if (tools.length === 0) return undefined;
+  const lead = 'Further tools (ToolSearch gives their schemas, CallTool runs them):';
+  const described = tools
+    .map(({ name, description }) => `${name}: ${oneLine(description.split(/\n|(?<=\.) /)[0] ?? '', 100)}`)
+    .join('\n');
+  if (described.length <= MAX_INDEX_CHARS) return `${lead}\n${described}`;
+  const all = `${tools.map((tool) => tool.name).join(', ')}, `;
+  const names = all.slice(0, all.lastIndexOf(', ', MAX_INDEX_CHARS)).split(', ');
+  return `${lead} ${names.join(', ')}${names.length < tools.length ? `, and ${tools.length - names.length} more` : ''}`;
+}

@@ -1,0 +1,72 @@
+import type { Toolbox } from '../core/call.ts';
+import { UsageError } from '../core/errors.ts';
+import { isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
+import { isLegalToolName } from '../core/messages.ts';
+import { findFault, type Schema } from '../core/schema.ts';
+import { didYouMean } from '../core/text.ts';
+import type { Tool, ToolAlias } from '../core/tool.ts';
+import { fitOutput } from './fit-output.ts';
+
+/** The one wrapper around every tool: it checks what goes in and bounds what comes out. */
+export function createToolbox(tools: readonly Tool[], aliases: readonly ToolAlias[]): Toolbox {
+  const byName = new Map(tools.map((tool) => [tool.name, tool]));
+  const aliasNamed = (name: string): ToolAlias | undefined => aliases.find((alias) => alias.name === name);
+
+  return {
+    unwrap: (name, input) => aliasNamed(name)?.resolve(input) ?? { name, input },
+
+    async accept(name, given) {
+      const tool = byName.get(name);
+      const schema = (tool ?? aliasNamed(name))?.inputSchema;
+      const names = [...byName.keys()];
+      if (!schema)
+        throw new Error(
+          `There is no tool named ${name}.${didYouMean(name, names) || ` The tools are ${names.join(', ')}.`}`,
+        );
+
+      const input = tidyInput(given, schema);
+      const fault = await findFault(schema, input);
+      if (tool && !fault) return { tool, input };
+      const problem = fault ? `${fault.path.join('.') || 'the input'} ${fault.problem}` : 'it must name another tool';
+      throw new Error(`Invalid input for ${name}: ${problem}. Its fields are ${describeFields(schema)}.`);
+    },
+
+    fit: fitOutput,
+  };
+}
+
+/** Checks a tool that a program supplied, so that it can't make the provider refuse every request. */
+export function checkTool(tool: Tool): void {
+  if (!isLegalToolName(String(tool?.name ?? ''))) {
+    throw new UsageError(`The tool name "${tool?.name}" must be 1 to 64 letters, digits, _ or -.`);
+  }
+  if (
+    tool.inputSchema?.type !== 'object' ||
+    typeof tool.prepare !== 'function' ||
+    typeof tool.description !== 'string'
+  ) {
+    throw new UsageError(
+      `The tool ${tool.name} needs a description, an inputSchema (JSON Schema of type "object") and a prepare function.`,
+    );
+  }
+}
+
+/** Reads two common slips as they were meant: null for "not given", and a number, flag or list written as a string. */
+function tidyInput(input: JsonObject, schema: Schema): JsonObject {
+  const entries = Object.entries(input).flatMap(([name, value]) => {
+    const type = own(schema.properties, name)?.type;
+    if (value === undefined) return [];
+    if (typeof type !== 'string' || type === 'null') return [[name, value]];
+    if (value === null) return [];
+    return [[name, typeof value === 'string' && type !== 'string' ? (tryParseJson(value) ?? value) : value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function describeFields({ properties = {}, required = [] }: Schema): string {
+  const fields = Object.entries(properties).map(([name, field]) => {
+    const type = isObject(field) ? (field.enum?.join('|') ?? field.type) : undefined;
+    return `${name}${required.includes(name) ? '' : '?'}: ${type ?? 'any'}`;
+  });
+  return `{ ${fields.join(', ')} }`;
+}

@@ -1,0 +1,30 @@
+import { countLines, plural } from '../core/text.ts';
+import { defineTool } from '../core/tool.ts';
+import { locate } from './files/locate.ts';
+import description from './write.md';
+
+export const write = defineTool({
+  name: 'Write',
+  description,
+  inputSchema: {
+    type: 'object',
+    properties: { file_path: { type: 'string' }, content: { type: 'string' } },
+    required: ['file_path', 'content'],
+  },
+  async prepare({ file_path, content }, context) {
+    const { assertFresh, changeFiles, loadOriginal, withText } = await import('./files/change.ts');
+    const location = await locate(file_path, context);
+    const before = await loadOriginal(location, context);
+    if (before) assertFresh(location, before, context);
+    const text = before ? inStyleOf(before.text, content.toWellFormed()) : content.toWellFormed();
+    const report = `${before ? 'Replaced' : 'Created'} ${location.label} (${plural(countLines(text), 'line')}).`;
+    return changeFiles([withText(location, before, text)], report, context);
+  },
+});
+
+/** The model is shown neither byte-order marks nor carriage returns, so it can't be expected to keep them. */
+function inStyleOf(original: string, content: string): string {
+  const text = content.replace(/^\ufeff/, '');
+  const isCrlf = (original.match(/\r\n/g)?.length ?? 0) * 2 > (original.match(/\n/g)?.length ?? 0);
+  return isCrlf ? text.replace(/\r?\n/g, '\r\n') : text;
+}
