@@ -70,6 +70,7 @@ export interface Context {
   note(kind: string, text: string): void;
   /** A note that is told again whenever it changes or drops out of the history. `undefined` ends that. */
   pin(kind: string, text: string | undefined): void;
+  pinned(kind: string): string | undefined;
   replace(replacement: Replacement): void;
   /** Stores JSON data in the log, so that it survives a resume. */
   record(name: string, data: unknown): void;

@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.ts';
+import { isObject, type JsonObject } from './json.ts';
 
 export interface TextPart {
   type: 'text';
@@ -71,6 +71,11 @@ export type Message = UserMessage | AssistantMessage | ToolMessage;
 
 export function toContent(input: string | Content[]): Content[] {
   return typeof input === 'string' ? [{ type: 'text', text: input }] : input;
+}
+
+export function isContent(part: unknown): part is Content {
+  if (!isObject(part)) return false;
+  return part.type === 'image' ? typeof part.data === 'string' : part.type === 'text' && typeof part.text === 'string';
 }
 
 export function textOf(parts: readonly (UserPart | AssistantPart)[], separator = '\n\n'): string {

@@ -26,11 +26,16 @@ function parseRule(text: string): Rule {
 }
 
 /** `Read` stands for every tool that only reads paths, and `Edit` for every tool that only writes them. */
-export function coversTool({ tool }: Rule, intent: Intent): boolean {
+export function coversTool(rule: Rule, intent: Intent): boolean {
   const only = (kind: string): boolean => intent.effects.every((effect) => effect.kind === kind);
-  if (tool === intent.tool || (tool === 'Read' && only('read')) || (tool === 'Edit' && only('write'))) return true;
-  if (tool.endsWith('*')) return intent.tool.startsWith(tool.slice(0, -1));
-  return tool.startsWith('mcp__') && intent.tool.startsWith(`${tool}__`);
+  return (
+    namesTool(rule, intent.tool) || (rule.tool === 'Read' && only('read')) || (rule.tool === 'Edit' && only('write'))
+  );
+}
+
+function namesTool({ tool }: Rule, name: string): boolean {
+  if (tool.endsWith('*')) return name.startsWith(tool.slice(0, -1));
+  return tool === name || (tool.startsWith('mcp__') && name.startsWith(`${tool}__`));
 }
 
 /** A notice for rules that can't be applied as they are written. */
@@ -38,4 +43,8 @@ export function rulesWarning({ allow, ask, deny }: Rules): string | undefined {
   const narrow = [...deny, ...ask, ...allow].filter((rule) => rule.specifier !== undefined);
   if (narrow.length === 0) return undefined;
   return `Rules with a specifier, such as ${narrow[0]?.text}, are not evaluated: under allow they admit nothing, and under deny or ask every use of that tool asks.`;
+}
+
+export function hidesTool({ deny }: Rules, name: string): boolean {
+  return deny.some((rule) => rule.specifier === undefined && namesTool(rule, name));
 }

@@ -1,11 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import { appendFileSync, closeSync, fsyncSync, openSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, messageOf } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
 import { decodeSaved } from '../core/unicode.ts';
 import { makePrivateFolder } from '../host/files.ts';
-import { type LogHeader, type ParsedLog, parseLog } from './format.ts';
+import { LOG_VERSION, type LogHeader, type ParsedLog, parseLog } from './format.ts';
 import { lockLog } from './lock.ts';
+
+export function newHeader(cwd: string, id: string = randomUUID()): LogHeader {
+  return { type: 'session', version: LOG_VERSION, id, cwd, time: Date.now() };
+}
 
 export function readLog(path: string): ParsedLog & { isTorn: boolean } {
   const text = decodeSaved(readFileSync(path));

@@ -13,7 +13,7 @@ import {
 } from '../core/messages.ts';
 
 /** Gives a call an id, a name and an input that every provider takes. The same call comes back if it had them. */
-export function legalCall(call: CallPart, takenIds: ReadonlySet<string>): CallPart {
+export function legalCall(call: CallPart, takenIds: Pick<ReadonlySet<string>, 'has'>): CallPart {
   let legal = call;
   if (!isLegalCallId(call.id ?? '') || takenIds.has(call.id)) legal = { ...legal, id: newCallId() };
   if (!isObject(call.input)) legal = { ...legal, input: {}, fault: 'Not run: the arguments were not a JSON object.' };

@@ -1,0 +1,51 @@
+// Fails when an import points up the layers, from one feature to another, or past the SDK from a front end.
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+
+const LAYERS = [
+  'cli',
+  'frontends',
+  'sdk',
+  'features',
+  'tools',
+  'session',
+  'permissions',
+  'models',
+  'config',
+  'host',
+  'core',
+];
+/** The core does no I/O. */
+const PURE_BUILTINS = ['node:path', 'node:crypto'];
+const IMPORT = /(?:\bfrom |\bimport\(\s*|^import )'([^']+)'/gm;
+
+function faultOf(file, specifier) {
+  const [layer, part] = file.split('/');
+  if (!specifier.startsWith('.')) {
+    return (
+      layer === 'core' && specifier.startsWith('node:') && !PURE_BUILTINS.includes(specifier) && 'the core does no I/O'
+    );
+  }
+  const target = posix.join(posix.dirname(file), specifier);
+  const [targetLayer, targetPart] = target.split('/');
+  if (!LAYERS.includes(targetLayer)) return 'it lies outside the layers';
+  if (LAYERS.indexOf(targetLayer) < LAYERS.indexOf(layer)) return `${targetLayer} is above ${layer}`;
+  if (layer === 'frontends' && targetLayer !== layer && targetLayer !== 'sdk') return 'front ends import only the SDK';
+  return (
+    ['features', 'frontends'].includes(layer) &&
+    targetLayer === layer &&
+    targetPart !== part &&
+    `${layer} do not import each other`
+  );
+}
+
+const source = new URL('../src/', import.meta.url);
+const files = readdirSync(source, { recursive: true }).map((file) => file.replaceAll('\\', '/'));
+for (const file of files.filter((name) => name.endsWith('.ts') && !name.endsWith('.d.ts'))) {
+  for (const [, specifier] of readFileSync(new URL(file, source), 'utf8').matchAll(IMPORT)) {
+    const fault = faultOf(file, specifier);
+    if (!fault) continue;
+    console.error(`src/${file} may not import ${specifier}: ${fault}.`);
+    process.exitCode = 1;
+  }
+}

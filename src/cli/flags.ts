@@ -1,0 +1,66 @@
+import { SANDBOX_MODES } from '../config/schema.ts';
+import { PERMISSION_MODES } from '../core/gate.ts';
+import { EFFORTS } from '../core/model.ts';
+import { OUTPUT_FORMATS } from '../frontends/print/index.ts';
+
+export interface Flag {
+  description: string;
+  short?: string;
+  alias?: string;
+  /** What its value is called. A flag with neither this nor `choices` is a switch. */
+  value?: string;
+  choices?: readonly string[];
+  isRepeatable?: boolean;
+}
+
+/** Every flag. The parser, `--help` and the reference page are all made from this. */
+export const FLAGS = {
+  print: { short: 'p', description: 'Answer once and exit' },
+  'output-format': { choices: OUTPUT_FORMATS, description: 'The form of the answer' },
+  verbose: { description: "Show commands' output as they run; with json, print every message" },
+
+  provider: { value: 'name', description: 'A preset such as anthropic, openai or ollama, or one of your own' },
+  'base-url': { value: 'url', description: 'Where requests go. With no provider, it speaks Anthropic Messages' },
+  'api-key': { value: 'key', description: 'The key. HARNESS_API_KEY keeps it out of the process list' },
+  model: { value: 'id', description: 'The main model' },
+  'small-model': { value: 'id', description: 'The model for side requests' },
+  'fallback-model': { value: 'id', description: 'Takes over for a turn when the main model is unavailable' },
+  effort: { choices: EFFORTS, description: 'How hard the model reasons' },
+
+  'permission-mode': { choices: [...PERMISSION_MODES, 'manual'], description: 'What runs without asking' },
+  'dangerously-skip-permissions': { description: 'The same as --permission-mode bypassPermissions' },
+  plan: { description: 'The same as --permission-mode plan' },
+  allowedTools: { value: 'rules', alias: 'allowed-tools', isRepeatable: true, description: 'Add allow rules' },
+  disallowedTools: { value: 'rules', alias: 'disallowed-tools', isRepeatable: true, description: 'Add deny rules' },
+  'add-dir': { value: 'folder', isRepeatable: true, description: 'Count a folder as part of the project' },
+  sandbox: { choices: SANDBOX_MODES, description: 'With always, refuse to start where there is no sandbox' },
+  trust: { description: "Trust this project's settings for one run" },
+
+  continue: { short: 'c', description: "Continue this project's latest session" },
+  resume: { short: 'r', value: 'id', description: 'Continue a session. The id may be shortened or left out' },
+  'fork-session': { description: 'Continue in a copy of the session' },
+  'no-session-persistence': { description: 'Store nothing of this run' },
+
+  'max-turns': { value: 'count', description: 'Stop after this many model requests' },
+  'max-budget-usd': { value: 'dollars', description: 'Stop once this much is spent' },
+  'system-prompt': { value: 'text', description: 'Replace the system prompt' },
+  'append-system-prompt': { value: 'text', description: 'Add to the system prompt' },
+  settings: { value: 'file or JSON', description: 'Further settings, above the files' },
+  'init-config': { description: 'Write a commented settings file from these flags' },
+  debug: { description: 'Print events and stack traces on standard error' },
+  help: { short: 'h', description: 'Show this help' },
+  version: { short: 'v', description: 'Show the version' },
+} as const satisfies Record<string, Flag>;
+
+export type FlagName = keyof typeof FLAGS;
+
+type ValueOf<F> = F extends { choices: readonly (infer Choice)[] }
+  ? Choice
+  : F extends { isRepeatable: true }
+    ? string[]
+    : F extends { value: string }
+      ? string
+      : true;
+
+/** `resume` is the empty string when no id was given. */
+export type Flags = { -readonly [Name in FlagName]?: ValueOf<(typeof FLAGS)[Name]> };

@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+import { messageOf, UsageError } from '../core/errors.ts';
+import { sanitize } from '../core/escapes.ts';
+import { VERSION } from '../core/version.ts';
+import { type Arguments, parseArguments } from './arguments.ts';
+import { complain, traceIfDebugging } from './complain.ts';
+import { Lifetime } from './lifetime.ts';
+import { print } from './print.ts';
+import { toOptions } from './to-options.ts';
+
+/** Gives the exit status. */
+async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
+  const { flags, words, fault } = args;
+  const say = (...lines: string[]): number => {
+    process.stdout.write(`${sanitize(lines.join('\n'))}\n`);
+    return 0;
+  };
+  if (flags.help) return say((await import('./help.ts')).helpText());
+  if (flags.version) return say(VERSION);
+  if (!fault && flags['init-config'])
+    return say(...(await (await import('../sdk/setup.ts')).initConfig(toOptions(flags))));
+  if (!fault && !flags.print && words.join(' ') === 'trust')
+    return say(await (await import('../sdk/setup.ts')).trustFolder(toOptions(flags)));
+  return print(args, lifetime);
+}
+
+const args = parseArguments(process.argv.slice(2));
+const lifetime = new Lifetime();
+const fail = (error: unknown): number => {
+  traceIfDebugging(error, args.flags);
+  complain(messageOf(error));
+  return error instanceof UsageError ? 2 : 1;
+};
+lifetime.watchOutput();
+process.on('uncaughtException', (error) => process.exit(fail(error)));
+await lifetime.exit(await dispatch(args, lifetime).catch(fail));

@@ -1,0 +1,50 @@
+import { UsageError } from '../core/errors.ts';
+import type { EndReason, SessionEvent } from '../core/events.ts';
+import type { TurnResult } from '../core/extension.ts';
+import { NO_USAGE } from '../core/usage.ts';
+import { openOutput, runPrint } from '../frontends/print/index.ts';
+import { endingFor } from '../sdk/turn.ts';
+import type { Arguments } from './arguments.ts';
+import { complain, traceIfDebugging } from './complain.ts';
+import type { Lifetime } from './lifetime.ts';
+import { withPipedInput } from './stdin.ts';
+import { toOptions } from './to-options.ts';
+
+const STATUS: Record<EndReason, number> = {
+  done: 0,
+  error: 1,
+  stuck: 1,
+  refusal: 1,
+  max_turns: 3,
+  max_budget: 3,
+  max_tokens: 3,
+  interrupted: 130,
+};
+
+/** Answers once, and gives the exit status. Whatever goes wrong, the output is closed in its own format. */
+export async function print({ flags, words, fault }: Arguments, lifetime: Lifetime): Promise<number> {
+  const { signal } = lifetime;
+  const format = flags['output-format'] ?? 'text';
+  const output = await openOutput(format, flags.verbose === true);
+  let result: TurnResult;
+  let isMisuse = false;
+  try {
+    if (fault) throw fault;
+    const options = { ...toOptions(flags), signal, onEvent: flags.debug && printEvent };
+    const prompt = await withPipedInput(words.join(' '), signal, complain);
+    if (prompt.trim() === '') throw new UsageError('There is no prompt. Give one after -p, or pipe it in. See --help.');
+    const progress = format !== 'text' ? 'none' : flags.verbose || process.stderr.isTTY ? 'all' : 'steps';
+    result = await runPrint(prompt, options, { output, progress });
+  } catch (error) {
+    traceIfDebugging(error, flags);
+    isMisuse = error instanceof UsageError;
+    result = { text: '', usage: NO_USAGE, ...endingFor(error, signal) };
+  }
+  output.finish(result);
+  if (result.error && lifetime.status !== 0) complain(result.error);
+  return isMisuse ? 2 : STATUS[result.reason];
+}
+
+function printEvent(event: SessionEvent): void {
+  if (event.type !== 'delta' && event.type !== 'output') complain(JSON.stringify(event));
+}

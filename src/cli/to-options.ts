@@ -1,0 +1,73 @@
+import { resolve } from 'node:path';
+import { UsageError } from '../core/errors.ts';
+import type { PermissionMode } from '../core/gate.ts';
+import type { ClientOptions } from '../sdk/options.ts';
+import { assertFolder } from '../sdk/settings.ts';
+import type { Flags } from './flags.ts';
+
+export function toOptions(flags: Flags): ClientOptions {
+  const resume = flags.resume || (flags.resume === '' || flags.continue ? true : undefined);
+  if (flags['fork-session'] && !resume) throw new UsageError('--fork-session needs --continue or --resume.');
+  const added = flags['add-dir']?.map((folder) => resolve(folder));
+  added?.forEach(assertFolder);
+
+  return {
+    provider: flags.provider,
+    baseURL: flags['base-url'],
+    apiKey: flags['api-key'],
+    model: flags.model,
+    smallModel: flags['small-model'],
+    fallbackModel: flags['fallback-model'],
+    effort: flags.effort,
+    settings: {
+      permissions: (flags.allowedTools || flags.disallowedTools || added) && {
+        allow: splitRules(flags.allowedTools),
+        deny: splitRules(flags.disallowedTools),
+        additionalDirectories: added,
+      },
+      sandbox: flags.sandbox && { mode: flags.sandbox },
+    },
+    settingsSource: flags.settings,
+    readSettingsFiles: true,
+    trust: flags.trust,
+    systemPrompt: flags['system-prompt'],
+    appendSystemPrompt: flags['append-system-prompt'],
+    permissionMode: modeOf(flags),
+    maxTurns: positive('--max-turns', flags['max-turns'], /^\d+$/, 'a whole number'),
+    maxBudgetUsd: positive('--max-budget-usd', flags['max-budget-usd'], /^\d*\.?\d+$/, 'a number'),
+    persist: !flags['no-session-persistence'],
+    resume,
+    forkSession: flags['fork-session'],
+  };
+}
+
+function modeOf(flags: Flags): PermissionMode | undefined {
+  const asked = [
+    flags['permission-mode'],
+    flags.plan && 'plan',
+    flags['dangerously-skip-permissions'] && 'bypassPermissions',
+  ] as const;
+  const modes = [...new Set(asked.flatMap((mode) => (mode === 'manual' ? 'default' : (mode ?? []))))];
+  if (modes.length > 1) throw new UsageError(`The flags ask for the modes ${modes.join(' and ')}. Choose one.`);
+  return modes[0];
+}
+
+/** Rules are parted by commas or spaces, except inside brackets. */
+function splitRules(lists: readonly string[] | undefined): string[] | undefined {
+  return lists?.flatMap((list) => {
+    const rules = [''];
+    let depth = 0;
+    for (const character of list) {
+      depth += Number(character === '(') - Number(character === ')');
+      if (depth <= 0 && /[\s,]/.test(character)) rules.push('');
+      else rules[rules.length - 1] += character;
+    }
+    return rules.filter(Boolean);
+  });
+}
+
+function positive(flag: string, text: string | undefined, form: RegExp, noun: string): number | undefined {
+  if (text === undefined) return undefined;
+  if (!form.test(text) || Number(text) <= 0) throw new UsageError(`${flag} must be ${noun} above 0, not "${text}".`);
+  return Number(text);
+}

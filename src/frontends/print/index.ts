@@ -1,0 +1,55 @@
+import {
+  type ClientOptions,
+  type ClientSession,
+  openSession,
+  type SessionEvent,
+  type TurnResult,
+} from '../../sdk/client.ts';
+import { Progress } from './progress.ts';
+import { TextOutput } from './text.ts';
+
+export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
+export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+
+/** What goes to standard output. */
+export interface Output {
+  start(session: ClientSession): void;
+  onEvent(event: SessionEvent): void;
+  /** Called once, even when no session could be opened. */
+  finish(result: TurnResult): void;
+}
+
+export async function openOutput(format: OutputFormat, isVerbose: boolean): Promise<Output> {
+  if (format === 'text') return new TextOutput(process.stdout);
+  const { JsonOutput } = await import('./json.ts');
+  return new JsonOutput(process.stdout, format === 'stream-json' ? 'stream' : isVerbose ? 'all' : 'result');
+}
+
+export interface PrintOptions {
+  output: Output;
+  /** Whether the steps are told on standard error, and whether commands' output is too. Warnings always are. */
+  progress: 'none' | 'steps' | 'all';
+}
+
+/** Answers one prompt. The caller finishes the output, since it also does so for what this rejects with. */
+export async function runPrint(
+  prompt: string,
+  options: ClientOptions,
+  { output, progress: level }: PrintOptions,
+): Promise<TurnResult> {
+  const progress = new Progress(process.stderr, level);
+  const session = await openSession({
+    ...options,
+    onEvent(event) {
+      output.onEvent(event);
+      progress.onEvent(event);
+      options.onEvent?.(event);
+    },
+  });
+  try {
+    output.start(session);
+    return await session.prompt(prompt);
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,48 @@
+import { type SessionEvent, sanitize, type TurnResult, textOf, viewText } from '../../sdk/client.ts';
+import type { Output } from './index.ts';
+
+/** A terminal sees the answer as it streams. A pipe gets the final answer only, exactly as it was written. */
+export class TextOutput implements Output {
+  readonly #stream: NodeJS.WriteStream;
+  #isMidLine = false;
+  #hasStreamed = false;
+
+  constructor(stream: NodeJS.WriteStream) {
+    this.#stream = stream;
+  }
+
+  start(): void {}
+
+  onEvent(event: SessionEvent): void {
+    if (!this.#stream.isTTY) return;
+    if (event.type === 'request') this.#hasStreamed = false;
+    else if (event.type === 'delta' && event.kind === 'text') {
+      this.#hasStreamed = true;
+      this.#show(event.text);
+    } else if (event.type === 'assistant') {
+      if (!this.#hasStreamed) this.#show(textOf(event.message.content));
+      if (event.stop !== 'length') this.#endLine();
+    } else if (event.type === 'show') {
+      this.#show(viewText(event.view));
+      this.#endLine();
+    } else if (event.type === 'retry' || event.type === 'warning' || event.type === 'call') this.#endLine();
+  }
+
+  finish({ text, reason }: TurnResult): void {
+    // What a failed turn said on its way is no answer, and a script must not take it for one.
+    const isAnswer = reason === 'done' || reason === 'max_tokens' || reason === 'interrupted' || reason === 'refusal';
+    if (this.#stream.isTTY) this.#endLine();
+    else if (text && isAnswer) this.#stream.write(text.endsWith('\n') ? text : `${text}\n`);
+  }
+
+  #show(text: string): void {
+    const safe = sanitize(text);
+    if (safe === '') return;
+    this.#stream.write(safe);
+    this.#isMidLine = !safe.endsWith('\n');
+  }
+
+  #endLine(): void {
+    if (this.#isMidLine) this.#show('\n');
+  }
+}

@@ -1,0 +1,79 @@
+import { Budget, type Limits } from '../core/budget.ts';
+import type { CallScope, Toolbox } from '../core/call.ts';
+import type { Ending } from '../core/events.ts';
+import type { Context } from '../core/extension.ts';
+import type { Gate, PermissionMode } from '../core/gate.ts';
+import { HookRunner } from '../core/hooks.ts';
+import { Inbox } from '../core/inbox.ts';
+import type { Content } from '../core/messages.ts';
+import type { Model } from '../core/model.ts';
+import type { Tool } from '../core/tool.ts';
+import { createGate } from '../permissions/gate.ts';
+import { hidesTool } from '../permissions/rules.ts';
+import type { SessionJournal } from '../session/journal.ts';
+import { TOOL_ALIASES } from '../tools/index.ts';
+import { createToolbox } from '../tools/toolbox.ts';
+import { createContext } from './context.ts';
+import { Requests } from './requests.ts';
+import type { Runtime } from './runtime.ts';
+import { Scratch } from './scratch.ts';
+
+export interface AgentSetup {
+  runtime: Runtime;
+  journal: SessionJournal;
+  model: Model;
+  tools: readonly Tool[];
+  instructions: { system?: string; append?: string };
+  limits: Limits;
+  parent?: Agent;
+}
+
+/** The parts of one conversation, wired together. A child has its own, but for the gate and the scratch folder. */
+export class Agent implements CallScope {
+  readonly runtime: Runtime;
+  readonly journal: SessionJournal;
+  readonly tools: readonly Tool[];
+  readonly instructions: AgentSetup['instructions'];
+  readonly parent: Agent | undefined;
+  readonly scratch: Scratch;
+  readonly gate: Gate;
+  readonly budget: Budget;
+  readonly inbox: Inbox;
+  readonly requests: Requests;
+  readonly toolbox: Toolbox;
+  readonly context: Context;
+  readonly hooks: HookRunner;
+
+  /** Of the prompt or command that is running. */
+  signal: AbortSignal = new AbortController().signal;
+  requestedEnding: Ending | undefined;
+  readonly queuedTurns: Content[][] = [];
+
+  constructor({ runtime, journal, model, tools, instructions, limits, parent }: AgentSetup) {
+    const { places, folders, rules, lineup, settings, options } = runtime;
+    this.runtime = runtime;
+    this.journal = journal;
+    this.tools = tools;
+    this.instructions = instructions;
+    this.parent = parent;
+    this.scratch = parent?.scratch ?? new Scratch(places, journal.log);
+    this.gate =
+      parent?.gate ??
+      createGate({ places, folders, rules, scratch: this.scratch.path }, () => this.mode, options.approve);
+    this.budget = new Budget(limits, parent?.budget);
+    this.inbox = new Inbox(journal);
+    this.requests = new Requests(model, { journal, budget: this.budget, lineup, settings });
+    this.toolbox = createToolbox(tools, TOOL_ALIASES);
+    this.context = createContext(this);
+    this.hooks = new HookRunner(runtime.extensions, this.context);
+  }
+
+  get mode(): PermissionMode {
+    return this.parent?.mode ?? this.journal.state.mode;
+  }
+
+  /** The tools that the model is told of. One that a rule denies outright would only waste its tokens. */
+  visibleTools(): Tool[] {
+    return this.tools.filter((tool) => !hidesTool(this.runtime.rules, tool.name));
+  }
+}

@@ -1,0 +1,44 @@
+import type { ChildOptions, TurnResult } from '../core/extension.ts';
+import { toContent } from '../core/messages.ts';
+import { SessionJournal } from '../session/journal.ts';
+import { newHeader, SessionLog } from '../session/log.ts';
+import { childLogPath } from '../session/store.ts';
+import { Agent } from './agent.ts';
+import { Tally } from './tally.ts';
+import { runQueuedTurns } from './turn.ts';
+
+const MAX_DEPTH = 3;
+
+const depthOf = ({ parent }: Agent): number => (parent ? 1 + depthOf(parent) : 0);
+
+/** Runs one prompt in a session of its own. What it spends and warns of is passed up as it happens. */
+export async function runChild(parent: Agent, options: ChildOptions): Promise<TurnResult> {
+  if (depthOf(parent) >= MAX_DEPTH) throw new Error(`Child sessions can be nested only ${MAX_DEPTH} deep.`);
+  const { runtime, journal: above } = parent;
+  const header = { ...newHeader(runtime.places.cwd), parent: above.log.header.id };
+  const journal = new SessionJournal(new SessionLog(header, above.log.path && childLogPath(above.log.path, header.id)));
+  journal.subscribe((event) => {
+    if ((event.type === 'assistant' || event.type === 'spend') && event.spend)
+      above.append({ type: 'spend', spend: event.spend });
+    else if (event.type === 'warning') above.emit(event);
+  });
+
+  const child = new Agent({
+    runtime,
+    journal,
+    parent,
+    model: (options.model === 'small' && runtime.lineup.small) || parent.requests.current,
+    tools: parent.tools.filter((tool) => options.tools?.includes(tool.name) ?? true),
+    instructions: options.systemPrompt === undefined ? parent.instructions : { system: options.systemPrompt },
+    limits: { maxTurns: options.maxTurns },
+  });
+  child.signal = parent.signal;
+  child.queuedTurns.push(toContent(options.prompt));
+  const tally = new Tally(journal);
+  try {
+    return tally.close(await runQueuedTurns(child));
+  } finally {
+    await child.hooks.run('close', undefined);
+    journal.log.close();
+  }
+}

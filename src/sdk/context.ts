@@ -1,0 +1,73 @@
+import { CallRun } from '../core/call.ts';
+import type { Context } from '../core/extension.ts';
+import { newCallId, toContent } from '../core/messages.ts';
+import { schedule } from '../core/scheduler.ts';
+import type { Agent } from './agent.ts';
+import { createUi } from './ui.ts';
+
+/** An agent as its tools, commands and hooks see it. */
+export function createContext(agent: Agent): Context {
+  const { runtime, journal, inbox, requests } = agent;
+  const { state } = journal;
+  const made = new Map<unknown, unknown>();
+  const services = new Map<string, unknown>();
+
+  const context: Context = {
+    sessionId: journal.log.header.id,
+    cwd: runtime.places.cwd,
+    scratch: agent.scratch.path,
+    workspace: runtime.workspace,
+    local: runtime.local,
+    settings: runtime.settings,
+    ui: createUi(journal, runtime.options.questions, () => agent.signal),
+    get model() {
+      return requests.current;
+    },
+    get mode() {
+      return agent.mode;
+    },
+    get signal() {
+      return agent.signal;
+    },
+
+    history: () => state.history,
+    seenHash: (realPath) => state.seen.get(realPath),
+    deferredTools: () =>
+      agent.visibleTools().filter((tool) => !state.epoch?.tools.some(({ name }) => name === tool.name)),
+    commands: () => [
+      ...new Map(
+        runtime.extensions.flatMap(({ commands = [] }) => commands).map((command) => [command.name, command]),
+      ).values(),
+    ],
+
+    note: (kind, text) => inbox.note(kind, text),
+    pin(kind, text) {
+      if (state.pins.get(kind) !== text) journal.append({ type: 'pin', kind, text });
+    },
+    pinned: (kind) => state.pins.get(kind),
+    replace: (replacement) => journal.append({ type: 'replace', ...replacement }),
+    // Copied through JSON, so that it reads the same now as after a resume.
+    record: (name, data) => journal.append({ type: 'record', name, data: JSON.parse(JSON.stringify(data) ?? 'null') }),
+    records: (name) => state.records.get(name) ?? [],
+
+    enqueueTurn: (prompt) => void agent.queuedTurns.push(toContent(prompt)),
+    endTurn(ending) {
+      agent.requestedEnding ??= ending;
+    },
+    spawn: async (options) => (await import('./child.ts')).runChild(agent, options),
+    complete: (request) => requests.complete(request, agent.signal),
+    async callTool(name, input) {
+      const run = new CallRun({ type: 'call', id: newCallId(), name, input }, agent, { aside: true });
+      await schedule([run]);
+      return run.result;
+    },
+
+    once<T>(create: (context: Context) => T): T {
+      if (!made.has(create)) made.set(create, create(context));
+      return made.get(create) as T;
+    },
+    provide: (key, service) => void services.set(key.name, service),
+    service: <T>(key: { name: string }) => services.get(key.name) as T | undefined,
+  };
+  return context;
+}

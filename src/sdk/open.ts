@@ -1,0 +1,110 @@
+import { UsageError } from '../core/errors.ts';
+import type { LoggedEvent } from '../core/events.ts';
+import type { PermissionMode } from '../core/gate.ts';
+import { type Message, toContent } from '../core/messages.ts';
+import type { Model } from '../core/model.ts';
+import { plural } from '../core/text.ts';
+import type { LogHeader, ParsedLog } from '../session/format.ts';
+import { SessionJournal } from '../session/journal.ts';
+import { newHeader, readLog, SessionLog } from '../session/log.ts';
+import { findSession, logPath } from '../session/store.ts';
+import { Agent } from './agent.ts';
+import type { ClientOptions } from './options.ts';
+import { openRuntime, type Runtime } from './runtime.ts';
+import { ClientSession } from './session.ts';
+
+/** A new, resumed or forked session. Rejects with a `UsageError` when the options or settings are wrong. */
+export async function openSession(options: ClientOptions): Promise<ClientSession> {
+  const runtime = await openRuntime(options);
+  const journal = options.resume ? resumedJournal(runtime, options.resume) : copiedJournal(runtime, undefined, []);
+  return start(runtime, journal);
+}
+
+async function openCopy({ runtime: { options }, journal: { log }, requests, mode }: Agent): Promise<ClientSession> {
+  const events = log.events();
+  const runtime = await openRuntime({
+    ...options,
+    model: requests.main.id,
+    permissionMode: mode,
+    messages: undefined,
+    onEvent: undefined,
+  });
+  return start(runtime, copiedJournal(runtime, log.header, events));
+}
+
+async function start(runtime: Runtime, journal: SessionJournal): Promise<ClientSession> {
+  const { options, tools, warnings } = runtime;
+  try {
+    const model = await modelFor(runtime, journal);
+    assertPriced(runtime, model);
+    if (options.onEvent) journal.subscribe(options.onEvent);
+    for (const text of warnings) journal.emit({ type: 'warning', text });
+    const mode = modeFor(runtime, journal);
+    if (mode !== journal.state.mode) journal.append({ type: 'mode', mode });
+    for (const { content, ...rest } of options.messages ?? []) {
+      seed(journal, { ...rest, content: typeof content === 'string' ? toContent(content) : content } as Message);
+    }
+    const instructions = { system: options.systemPrompt, append: options.appendSystemPrompt };
+    return new ClientSession(new Agent({ runtime, journal, model, tools, instructions, limits: options }), openCopy);
+  } catch (error) {
+    journal.log.close();
+    throw error;
+  }
+}
+
+const isStored = ({ options }: Runtime): boolean => options.persist ?? options.resume !== undefined;
+
+function copiedJournal(runtime: Runtime, source: LogHeader | undefined, events: LoggedEvent[]): SessionJournal {
+  const { places } = runtime;
+  const header = { ...newHeader(places.cwd), parent: source?.id, scratchOf: source?.scratchOf ?? source?.id };
+  const log = new SessionLog(header, isStored(runtime) ? logPath(places, header.id) : undefined);
+  log.append(events);
+  return new SessionJournal(log, events);
+}
+
+function resumedJournal(runtime: Runtime, wanted: string | true): SessionJournal {
+  const { id, path } = findSession(runtime.places, wanted);
+  const fallback = newHeader(runtime.places.cwd, id);
+  const eventsOf = ({ events, damagedLines: lines }: ParsedLog): LoggedEvent[] => {
+    if (lines.length > 0)
+      runtime.warnings.push(
+        `Skipped ${plural(lines.length, 'damaged line')} of ${path}, starting at line ${lines[0]}.`,
+      );
+    return events;
+  };
+  if (runtime.options.forkSession || !isStored(runtime)) {
+    const parsed = readLog(path);
+    return copiedJournal(runtime, { ...(parsed.header ?? fallback), id }, eventsOf(parsed));
+  }
+  const { log, parsed } = SessionLog.reopen(path, fallback);
+  return new SessionJournal(log, eventsOf(parsed));
+}
+
+/** A resumed session keeps its model, unless the options name one or the provider has changed. */
+async function modelFor({ lineup, options }: Runtime, { state }: SessionJournal): Promise<Model> {
+  const prefix = `${lineup.main.provider}/`;
+  const before = state.epoch?.model;
+  return !options.model && before?.startsWith(prefix) ? lineup.open(before.slice(prefix.length)) : lineup.main;
+}
+
+/** A resumed session keeps its mode, but a bypass must be asked for each time. */
+function modeFor({ options, settings }: Runtime, { state }: SessionJournal): PermissionMode {
+  const kept = state.seq > 0 && state.mode !== 'bypassPermissions' ? state.mode : undefined;
+  const mode = options.permissionMode ?? kept ?? settings.permissions?.defaultMode ?? 'default';
+  return mode === 'manual' ? 'default' : mode;
+}
+
+function assertPriced({ options, lineup }: Runtime, main: Model): void {
+  const unpriced = [main, lineup.small, lineup.fallback].find((model) => model && !model.info?.price);
+  if (options.maxBudgetUsd !== undefined && unpriced) {
+    throw new UsageError(
+      `A budget needs a price, and ${unpriced.id} has none. Give it one under "models" in the settings.`,
+    );
+  }
+}
+
+function seed(journal: SessionJournal, message: Message): void {
+  if (message.role === 'user') journal.append({ type: 'user', message });
+  else if (message.role === 'assistant') journal.append({ type: 'assistant', message, stop: 'end' });
+  else journal.append({ type: 'result', message, tool: '', outcome: message.isError ? 'failed' : 'ok' });
+}

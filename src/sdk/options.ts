@@ -1,0 +1,65 @@
+import type { SessionEvent } from '../core/events.ts';
+import type { Extension } from '../core/extension.ts';
+import type { PermissionMode } from '../core/gate.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { Message } from '../core/messages.ts';
+import type { Effort, Model } from '../core/model.ts';
+import type { Tool } from '../core/tool.ts';
+import type { Questions } from '../core/ui.ts';
+import type { Approver } from '../permissions/gate.ts';
+
+export interface SessionOptions {
+  /** A preset such as `anthropic`, `openai` or `ollama`, or a model of your own. */
+  provider?: string | Model;
+  baseURL?: string;
+  apiKey?: string;
+  model?: string;
+  smallModel?: string;
+  fallbackModel?: string;
+  effort?: Effort;
+
+  /** The project. By default, the current folder. */
+  cwd?: string;
+  /** Where keys are looked for, and what commands inherit. By default, `process.env`. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Any key of a settings file. The other options rank above it. */
+  settings?: JsonObject;
+  /** Also reads the user's and the project's settings files, and stored keys. */
+  readSettingsFiles?: boolean;
+  /** Applies the project's settings that need trust. */
+  trust?: boolean;
+
+  /** Takes the place of the built-in prompt. */
+  systemPrompt?: string;
+  appendSystemPrompt?: string;
+  /** The conversation so far. */
+  messages?: readonly (Message | { role: 'user' | 'assistant'; content: string })[];
+  /** Added to the built-in tools. One with a built-in's name takes its place. */
+  tools?: readonly Tool[];
+  extensions?: readonly Extension[];
+
+  permissionMode?: PermissionMode;
+  /** Is asked about every call that needs approval. Without it, those calls are refused. */
+  approve?: Approver;
+  /** Model requests for each prompt. */
+  maxTurns?: number;
+  maxBudgetUsd?: number;
+
+  /** Stores the session where the command line keeps its own. By default, only a resumed one is stored. */
+  persist?: boolean;
+  /** The id of a stored session of this project, or `true` for the latest. */
+  resume?: string | true;
+
+  onEvent?(event: SessionEvent): void;
+  /** Interrupts the running prompt, and every later one. */
+  signal?: AbortSignal;
+}
+
+/** What our own front ends may set besides. */
+export interface ClientOptions extends SessionOptions {
+  /** A path or JSON text that ranks just below `settings`. */
+  settingsSource?: string;
+  /** Works on a copy of the resumed session. */
+  forkSession?: boolean;
+  questions?: Questions;
+}

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { describeGuarded } from '../config/trust.ts';
+import { UsageError } from '../core/errors.ts';
+import type { Host } from '../core/host.ts';
+import { absolutePath } from '../core/paths.ts';
+import type { Tool } from '../core/tool.ts';
+import { realPathOf } from '../host/files.ts';
+import { LocalHost } from '../host/local.ts';
+import type { Environment } from '../host/supervisor.ts';
+import { keyVariables } from '../models/endpoint.ts';
+import { type Lineup, lineupOf, openLineup } from '../models/lineup.ts';
+import { parseRules, type Rules, rulesWarning } from '../permissions/rules.ts';
+import { CORE_TOOLS } from '../tools/index.ts';
+import { checkTool } from '../tools/toolbox.ts';
+import type { ClientOptions } from './options.ts';
+import { type Configuration, configure } from './settings.ts';
+
+/** What a session and all its children share. */
+export interface Runtime extends Configuration {
+  options: ClientOptions;
+  lineup: Lineup;
+  workspace: Host;
+  local: Host;
+  tools: readonly Tool[];
+  rules: Rules;
+  /** The project and the added folders, with links resolved. */
+  folders: readonly string[];
+  close(): Promise<void>;
+}
+
+/** Starts nothing, so a runtime that is never used need not be closed. */
+export async function openRuntime(options: ClientOptions): Promise<Runtime> {
+  const configuration = await configure(options);
+  const { settings, places, env, extensions, trusted, guarded } = configuration;
+  if (settings.sandbox?.mode === 'always') {
+    throw new UsageError(
+      'The sandbox is set to "always", and there is none here. Use --sandbox auto to be asked instead.',
+    );
+  }
+  const rules = parseRules(settings.permissions);
+  const supplied = [...extensions.flatMap((extension) => extension.tools ?? []), ...(options.tools ?? [])];
+  supplied.forEach(checkTool);
+
+  const lineup =
+    typeof options.provider === 'object'
+      ? lineupOf(options.provider)
+      : await openLineup(configuration, env, options.readSettingsFiles ? places : undefined);
+  const added = (settings.permissions?.additionalDirectories ?? []).map((path) =>
+    realPathOf(absolutePath(path, places.cwd, places.home)),
+  );
+  const host = new LocalHost(childEnvironment(configuration, lineup));
+  const warnings = [
+    ...configuration.warnings,
+    ...(trusted
+      ? []
+      : [
+          `This folder is not trusted, so these settings are off: ${describeGuarded(guarded)}. Run "harness trust", or pass --trust.`,
+        ]),
+    ...added.filter((path) => !existsSync(path)).map((path) => `The added folder ${path} does not exist.`),
+    rulesWarning(rules) ?? [],
+  ].flat();
+
+  return {
+    ...configuration,
+    warnings,
+    options,
+    lineup,
+    workspace: host,
+    local: host,
+    tools: [...new Map([...CORE_TOOLS, ...supplied].map((tool) => [tool.name, tool])).values()],
+    rules,
+    folders: [places.cwd, ...added],
+    async close() {
+      lineup.close();
+      await host.close();
+    },
+  };
+}
+
+/** No provider's key reaches a command, under its usual name or any other, unless the settings pass it on. */
+function childEnvironment({ env, settings }: Configuration, { endpoint }: Lineup): Environment {
+  const names = new Set(keyVariables(settings));
+  // A short key is a placeholder for a local server, and may equal an innocent value.
+  const secrets = [endpoint?.apiKey, endpoint?.authToken].filter((secret) => secret && secret.length >= 8);
+  const inherited = Object.entries(env).filter(
+    ([name, value = '']) => !names.has(name) && !secrets.includes(value.trim()),
+  );
+  const added = Object.entries(settings.env ?? {}).map(([name, value]) => [name, String(value)]);
+  return Object.fromEntries([...inherited, ...added]);
+}

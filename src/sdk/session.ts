@@ -1,0 +1,155 @@
+import { onAbort, unlessAborted } from '../core/async.ts';
+import { UsageError } from '../core/errors.ts';
+import type { Ending, SessionEvent } from '../core/events.ts';
+import type { Context, TurnResult } from '../core/extension.ts';
+import { type Content, isContent, toContent } from '../core/messages.ts';
+import type { Spend } from '../core/usage.ts';
+import type { Agent } from './agent.ts';
+import { type Invocation, parseCommand } from './commands.ts';
+import { Tally } from './tally.ts';
+import { endingFor, INTERRUPTED, runQueuedTurns } from './turn.ts';
+
+export interface Session {
+  readonly id: string;
+  /**
+   * Resolves when the turn is over, however it ended: see `reason`. Prompts given meanwhile wait their turn.
+   * A string may be a slash command; a list of parts never is.
+   */
+  prompt(input: string | Content[]): Promise<TurnResult>;
+  /** Joins the conversation at the next step, or with the next prompt when nothing is running. */
+  steer(input: string | Content[]): void;
+  /** Stops the running prompt and drops those that wait. Gives back the steering that the model has not seen. */
+  interrupt(): Content[][];
+  /** Gives a function that unsubscribes. */
+  subscribe(listener: (event: SessionEvent) => void): () => void;
+  /** A new session that starts from this one's history as it now stands. */
+  fork(): Promise<Session>;
+  /** Interrupts, and ends every process that the session started. */
+  close(): Promise<void>;
+}
+
+/** A session, with what our own front ends need besides. */
+export class ClientSession implements Session {
+  readonly #agent: Agent;
+  readonly #openCopy: (agent: Agent) => Promise<ClientSession>;
+  /** One for the running prompt, and one for each that waits. */
+  readonly #pending = new Set<AbortController>();
+  #queue: Promise<unknown> = Promise.resolve();
+  #closing: Promise<void> | undefined;
+
+  constructor(agent: Agent, openCopy: (agent: Agent) => Promise<ClientSession>) {
+    this.#agent = agent;
+    this.#openCopy = openCopy;
+  }
+
+  get id(): string {
+    return this.#agent.context.sessionId;
+  }
+
+  get context(): Context {
+    return this.#agent.context;
+  }
+
+  /** By model, since the session began. */
+  get spend(): Spend[] {
+    return [...this.#agent.journal.state.spend.values()];
+  }
+
+  get toolNames(): string[] {
+    return this.#agent.visibleTools().map((tool) => tool.name);
+  }
+
+  async prompt(input: string | Content[]): Promise<TurnResult> {
+    const content = this.#accept(input);
+    return this.#enqueue(async () => {
+      const invocation = typeof input === 'string' ? await parseCommand(input, this.context) : undefined;
+      return invocation ? this.#runCommand(invocation) : this.#runPrompt(content);
+    });
+  }
+
+  steer(input: string | Content[]): void {
+    this.#agent.inbox.steer(this.#accept(input));
+  }
+
+  interrupt(): Content[][] {
+    const unseen = this.#agent.inbox.takeSteering();
+    for (const controller of this.#pending) controller.abort();
+    return unseen;
+  }
+
+  subscribe(listener: (event: SessionEvent) => void): () => void {
+    return this.#agent.journal.subscribe(listener);
+  }
+
+  fork(): Promise<ClientSession> {
+    return this.#openCopy(this.#agent);
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#shutDown();
+    return this.#closing;
+  }
+
+  #accept(input: string | Content[]): Content[] {
+    if (this.#closing) throw new UsageError('The session is closed.');
+    const content = toContent(input);
+    if (!Array.isArray(content) || !content.every(isContent)) {
+      throw new UsageError('A prompt must be a string, or a list of text and image parts.');
+    }
+    if (content.every((part) => part.type === 'text' && part.text.trim() === ''))
+      throw new UsageError('The prompt is empty.');
+    return content;
+  }
+
+  #enqueue(work: () => Promise<Ending>): Promise<TurnResult> {
+    const agent = this.#agent;
+    const controller = new AbortController();
+    const stopWatching = onAbort(agent.runtime.options.signal, () => controller.abort());
+    this.#pending.add(controller);
+
+    const result = this.#queue.then(async () => {
+      const tally = new Tally(agent.journal);
+      agent.signal = controller.signal;
+      agent.budget.startPrompt();
+      try {
+        return tally.close(controller.signal.aborted ? INTERRUPTED : await work());
+      } catch (error) {
+        const failed = tally.close(endingFor(error, controller.signal));
+        if (error instanceof UsageError) throw error;
+        return failed;
+      } finally {
+        agent.signal = new AbortController().signal;
+        agent.queuedTurns.length = 0;
+        this.#pending.delete(controller);
+        stopWatching();
+      }
+    });
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  async #runPrompt(content: Content[]): Promise<Ending> {
+    const hasImages = content.some((part) => part.type === 'image');
+    this.#agent.queuedTurns.unshift(
+      hasImages ? await (await import('../tools/files/image.ts')).fitImages(content) : content,
+    );
+    return runQueuedTurns(this.#agent);
+  }
+
+  async #runCommand({ command, args }: Invocation): Promise<Ending> {
+    const { hooks, context, signal } = this.#agent;
+    await hooks.wake();
+    await unlessAborted(command.run(args, context), signal);
+    return runQueuedTurns(this.#agent);
+  }
+
+  async #shutDown(): Promise<void> {
+    const { hooks, runtime, journal, scratch } = this.#agent;
+    this.interrupt();
+    await this.#queue;
+    await hooks.run('close', undefined);
+    await runtime.close();
+    journal.log.close();
+    scratch.tidy();
+  }
+}

@@ -1,0 +1,54 @@
+import { statSync } from 'node:fs';
+import { type LoadedSettings, loadSettings } from '../config/load.ts';
+import { mergeLayers } from '../config/merge.ts';
+import { type Places, placesOf } from '../config/places.ts';
+import { UsageError } from '../core/errors.ts';
+import type { Extension } from '../core/extension.ts';
+import { unlessAbsent } from '../host/files.ts';
+import type { Environment } from '../host/supervisor.ts';
+import { BUILTINS } from './builtins.ts';
+import type { ClientOptions } from './options.ts';
+
+export interface Configuration extends LoadedSettings {
+  places: Places;
+  env: Environment;
+  extensions: readonly Extension[];
+}
+
+/** The settings that a session with these options would have. */
+export async function configure(options: ClientOptions): Promise<Configuration> {
+  const env = options.env ?? process.env;
+  const places = placesOf(options.cwd ?? currentFolder(), env);
+  assertFolder(places.cwd);
+  const extensions = [...BUILTINS, ...(options.extensions ?? [])];
+  const { provider, baseURL, apiKey, model, smallModel, fallbackModel, effort } = options;
+  const named = {
+    provider: typeof provider === 'string' ? provider : undefined,
+    baseURL,
+    apiKey,
+    model,
+    smallModel,
+    fallbackModel,
+    effort,
+  };
+  const loaded = await loadSettings({
+    places,
+    env,
+    overrides: mergeLayers([options.settings ?? {}, named]),
+    extra: options.settingsSource,
+    readFiles: options.readSettingsFiles ?? false,
+    trust: options.trust ?? false,
+    extensionKeys: Object.assign({}, ...extensions.map((extension) => extension.settings)),
+  });
+  return { ...loaded, places, env, extensions };
+}
+
+export function assertFolder(path: string): void {
+  if (!unlessAbsent(() => statSync(path))?.isDirectory()) throw new UsageError(`There is no folder ${path}.`);
+}
+
+function currentFolder(): string {
+  const folder = unlessAbsent(() => process.cwd());
+  if (!folder) throw new UsageError('The current folder no longer exists. Change to another one.');
+  return folder;
+}

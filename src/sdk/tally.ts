@@ -1,0 +1,39 @@
+import type { Ending, SessionEvent } from '../core/events.ts';
+import type { TurnResult } from '../core/extension.ts';
+import { callsOf, textOf } from '../core/messages.ts';
+import { viewText } from '../core/ui.ts';
+import { addSpend, type Spend, totalSpend } from '../core/usage.ts';
+import type { SessionJournal } from '../session/journal.ts';
+
+/** Follows a session from now until `close`, for the answer that it gives and what that costs. */
+export class Tally {
+  readonly #spend = new Map<string, Spend>();
+  readonly #shown: string[] = [];
+  readonly #stop: () => void;
+  #answer: string | undefined;
+  #wasCut = false;
+
+  constructor(journal: SessionJournal) {
+    this.#stop = journal.subscribe((event) => this.#follow(event));
+  }
+
+  /** With no reply from the model, the answer is what a command showed. */
+  close(ending: Ending): TurnResult {
+    this.#stop();
+    const { usage, costUsd } = totalSpend(this.#spend.values());
+    return {
+      text: this.#answer ?? this.#shown.join('\n'),
+      ...ending,
+      usage,
+      ...(costUsd !== undefined && { costUsd }),
+    };
+  }
+
+  #follow(event: SessionEvent): void {
+    if ((event.type === 'assistant' || event.type === 'spend') && event.spend) addSpend(this.#spend, event.spend);
+    if (event.type === 'show') this.#shown.push(viewText(event.view));
+    if (event.type !== 'assistant') return;
+    this.#answer = (this.#wasCut ? this.#answer : '') + textOf(event.message.content);
+    this.#wasCut = (event.stop === 'length' || event.stop === 'pause') && callsOf(event.message).length === 0;
+  }
+}

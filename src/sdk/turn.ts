@@ -1,0 +1,116 @@
+import { CallRun, NOT_RUN, OUTCOME_UNKNOWN } from '../core/call.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Ending } from '../core/events.ts';
+import type { TurnResult } from '../core/extension.ts';
+import { runLoop } from '../core/loop.ts';
+import { type Content, toContent } from '../core/messages.ts';
+import type { ModelRequest } from '../core/model.ts';
+import { schedule } from '../core/scheduler.ts';
+import { mend } from '../session/mend.ts';
+import { projectMessages } from '../session/project.ts';
+import type { Agent } from './agent.ts';
+import { renewEpoch } from './epoch.ts';
+import { Tally } from './tally.ts';
+
+/** How many turns extensions may add to one prompt. */
+const MAX_QUEUED_TURNS = 1000;
+
+export const INTERRUPTED: Ending = { reason: 'interrupted', error: 'Interrupted.' };
+
+export function endingFor(error: unknown, signal: AbortSignal): Ending {
+  return signal.aborted ? INTERRUPTED : { reason: 'error', error: messageOf(error) };
+}
+
+/** Runs the queued turns, and those that they queue or that late steering calls for, until one does not end well. */
+export async function runQueuedTurns(agent: Agent): Promise<Ending> {
+  let ending: Ending = { reason: 'done' };
+  for (
+    let count = 0;
+    ending.reason === 'done' && (agent.queuedTurns.length > 0 || (count > 0 && agent.inbox.hasSteering));
+    count += 1
+  ) {
+    ending =
+      count < MAX_QUEUED_TURNS
+        ? await runTurn(agent, agent.queuedTurns.shift() ?? [])
+        : { reason: 'stuck', error: `Stopped: extensions added ${MAX_QUEUED_TURNS} turns to one prompt.` };
+  }
+  agent.queuedTurns.length = 0;
+  return ending;
+}
+
+async function runTurn(agent: Agent, prompt: Content[]): Promise<Ending> {
+  const { journal, hooks, signal } = agent;
+  const started = Date.now();
+  const tally = new Tally(journal);
+  agent.requestedEnding = undefined;
+  journal.emit({ type: 'turn_start' });
+
+  let ending = await converse(agent, prompt).catch((error: unknown) => endingFor(error, signal));
+  agent.requests.endFallback();
+  try {
+    journal.append({ type: 'turn_end', ms: Date.now() - started, ...ending });
+    journal.log.sync();
+  } catch (error) {
+    ending = { reason: 'error', error: messageOf(error) };
+  }
+  const result: TurnResult = tally.close(ending);
+  await hooks.run('afterTurn', result);
+  return ending;
+}
+
+async function converse(agent: Agent, prompt: Content[]): Promise<Ending> {
+  const { journal, hooks, inbox, budget, requests, signal } = agent;
+  agent.scratch.make();
+  answerOpenCalls(agent);
+  if (journal.state.lastEnding === 'interrupted') inbox.note('interrupted', 'The user interrupted your last turn.');
+  try {
+    await hooks.wake();
+    await renewEpoch(agent);
+    await hooks.run('beforeTurn', { prompt });
+  } finally {
+    // The prompt is kept even if the turn gets no further.
+    inbox.deliver(journal.state.untoldPins(), prompt);
+  }
+  return runLoop({
+    signal,
+    hooks,
+    inbox,
+    budget,
+    requestedEnding: () => agent.requestedEnding,
+    project: () => project(agent),
+    stream: (request) => requests.stream(request, signal),
+    runCalls: (calls) => schedule(calls.map((call) => new CallRun(call, agent))),
+  });
+}
+
+function project({ journal, inbox, requests, runtime }: Agent): ModelRequest {
+  const { state, log } = journal;
+  inbox.deliver(state.untoldPins());
+  const mending = mend(state.history);
+  if (mending) journal.append({ type: 'replace', ...mending });
+  return {
+    system: state.epoch?.system ?? '',
+    tools: state.epoch?.tools ?? [],
+    messages: projectMessages(state.history, requests.current),
+    effort: runtime.settings.effort,
+    cacheKey: log.header.scratchOf ?? log.header.id,
+  };
+}
+
+/** After a crash, the log still tells a call that had started from one that had not. */
+function answerOpenCalls({ journal }: Agent): void {
+  for (const call of journal.state.openCalls()) {
+    const startedAs = journal.state.running.get(call.id);
+    journal.append({
+      type: 'result',
+      tool: startedAs ?? call.name,
+      outcome: startedAs ? 'interrupted' : 'skipped',
+      message: {
+        role: 'tool',
+        callId: call.id,
+        content: toContent(startedAs ? OUTCOME_UNKNOWN : NOT_RUN),
+        isError: true,
+      },
+    });
+  }
+}

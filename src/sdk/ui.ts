@@ -1,0 +1,22 @@
+import { unlessAborted } from '../core/async.ts';
+import type { Journal } from '../core/events.ts';
+import type { Questions, Ui } from '../core/ui.ts';
+
+/** What extensions say becomes events; what they ask goes to the front end's questions, if it has any. */
+export function createUi(journal: Journal, questions: Questions | undefined, currentSignal: () => AbortSignal): Ui {
+  const ask = async <T>(put: (questions: Questions, signal: AbortSignal) => Promise<T>): Promise<T | undefined> => {
+    const signal = currentSignal();
+    return questions && unlessAborted(put(questions, signal), signal);
+  };
+  return {
+    interactive: questions !== undefined,
+    show: (view) =>
+      journal.emit({ type: 'show', view: typeof view === 'string' ? { kind: 'text', text: view } : view }),
+    warn: (text) => journal.emit({ type: 'warning', text }),
+    badge: (id, text) => journal.emit({ type: 'badge', id, text }),
+    panel: (id, view) => journal.emit({ type: 'panel', id, view }),
+    select: (title, choices) => ask((asker, signal) => asker.select(title, choices, signal)),
+    confirm: async (question) => (await ask((asker, signal) => asker.confirm(question, signal))) === true,
+    input: (title, options = {}) => ask((asker, signal) => asker.input(title, options, signal)),
+  };
+}
