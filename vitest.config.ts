@@ -1,0 +1,20 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  plugins: [
+    {
+      name: 'markdown-as-text',
+      transform: (text, id) =>
+        id.endsWith('.md') ? { code: `export default ${JSON.stringify(text)};`, map: null } : null,
+    },
+  ],
+  test: {
+    include: ['tests/**/*.test.ts'],
+    exclude: ['tests/live/**'],
+    setupFiles: ['tests/support/setup.ts'],
+    // Most of a test's time is spent waiting for a child process.
+    maxWorkers: 3,
+    testTimeout: 60_000,
+    server: { deps: { external: [/\/dist\//] } },
+  },
+});
