@@ -36,7 +36,7 @@ export function read(body) {
   }
   return {
     protocol: 'responses',
-    system: body.instructions ?? '',
+    system: turns[0]?.role === 'developer' ? turns.shift().text : (body.instructions ?? ''),
     tools: (body.tools ?? []).map(({ name }) => name),
     turns,
     maxOutputTokens: body.max_output_tokens,
