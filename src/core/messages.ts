@@ -78,6 +78,11 @@ export function isContent(part: unknown): part is Content {
   return part.type === 'image' ? typeof part.data === 'string' : part.type === 'text' && typeof part.text === 'string';
 }
 
+/** Providers refuse text that is only white space. */
+export function isBlank(part: UserPart | AssistantPart): boolean {
+  return part.type === 'text' && !/\S/.test(part.text);
+}
+
 export function textOf(parts: readonly (UserPart | AssistantPart)[], separator = '\n\n'): string {
   return parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join(separator);
 }

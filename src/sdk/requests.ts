@@ -3,7 +3,7 @@ import { unlessAborted } from '../core/async.ts';
 import type { Budget } from '../core/budget.ts';
 import type { ReplyRecord } from '../core/events.ts';
 import type { SideRequest } from '../core/extension.ts';
-import { type AssistantPart, textOf, toContent } from '../core/messages.ts';
+import { type AssistantPart, isBlank, textOf, toContent } from '../core/messages.ts';
 import { type DeltaListener, type Model, type ModelRequest, originOf, type Reply } from '../core/model.ts';
 import { costOf, NO_USAGE, type Spend } from '../core/usage.ts';
 import type { Lineup } from '../models/lineup.ts';
@@ -117,7 +117,7 @@ export class Requests {
     const { callIds } = this.#scope.journal.state;
     const idsHere = new Set<string>();
     return content.flatMap((part): AssistantPart | [] => {
-      if (part.type !== 'call') return part.type === 'text' && part.text.trim() === '' ? [] : part;
+      if (part.type !== 'call') return isBlank(part) ? [] : part;
       const call = legalCall(part, { has: (id) => callIds.has(id) || idsHere.has(id) });
       idsHere.add(call.id);
       return call;

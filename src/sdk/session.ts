@@ -2,7 +2,7 @@ import { onAbort, unlessAborted } from '../core/async.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Ending, SessionEvent } from '../core/events.ts';
 import type { Context, TurnResult } from '../core/extension.ts';
-import { type Content, isContent, toContent } from '../core/messages.ts';
+import { type Content, isBlank, isContent, toContent } from '../core/messages.ts';
 import type { Spend } from '../core/usage.ts';
 import type { Agent } from './agent.ts';
 import { type Invocation, parseCommand } from './commands.ts';
@@ -96,8 +96,7 @@ export class ClientSession implements Session {
     if (!Array.isArray(content) || !content.every(isContent)) {
       throw new UsageError('A prompt must be a string, or a list of text and image parts.');
     }
-    if (content.every((part) => part.type === 'text' && part.text.trim() === ''))
-      throw new UsageError('The prompt is empty.');
+    if (content.every(isBlank)) throw new UsageError('The prompt is empty.');
     return content;
   }
 

@@ -5,6 +5,7 @@ import {
   type AssistantPart,
   type CallPart,
   callsOf,
+  isBlank,
   isLegalCallId,
   isLegalToolName,
   type Message,
@@ -43,7 +44,7 @@ export function mend(history: readonly Entry[]): Replacement | undefined {
       mended.push(entry);
       continue;
     }
-    if (mended.length === 0) {
+    if (mended.every((earlier) => earlier.message.content.every(isBlank))) {
       mended.push({
         seq,
         message: {

@@ -2,6 +2,7 @@ import type { Entry } from '../core/events.ts';
 import {
   type AssistantMessage,
   callsOf,
+  isBlank,
   type Message,
   type TextPart,
   type ToolMessage,
@@ -47,7 +48,6 @@ export function projectMessages(history: readonly Entry[], model: Model): Messag
 
 function tidied(message: Message, model: Model): Message {
   type Part = Message['content'][number];
-  const isBlank = (part: Part): boolean => part.type === 'text' && !/\S/.test(part.text);
   const isUnseeable = (part: Part): boolean => part.type === 'image' && model.info?.images === false;
   if (!message.content.some((part) => isBlank(part) || isUnseeable(part))) return message;
   return {

@@ -1,0 +1,70 @@
+// docs/reference.md is made here from the declarations. `npm run docs` rewrites it.
+import { expect, test } from 'vitest';
+import { flagRows } from '../../src/cli/help.ts';
+import { SETTING_VARIABLES, SETTINGS_SCHEMA } from '../../src/config/schema.ts';
+import { PRESETS } from '../../src/models/presets.ts';
+import { BUILTINS } from '../../src/sdk/builtins.ts';
+import { CORE_TOOLS, TOOL_ALIASES } from '../../src/tools/index.ts';
+
+const code = (text) => (text ? `\`${text}\`` : '');
+const fromBuiltins = (part) => BUILTINS.flatMap((extension) => extension[part] ?? []);
+
+function section(title, head, rows) {
+  const line = (cells) => `| ${cells.map((cell = '') => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return [`## ${title}`, '', line(head), line(head.map(() => '---')), ...rows.map(line)].join('\n');
+}
+
+function settingRows(properties, prefix = '') {
+  return Object.entries(properties).flatMap(([key, schema]) => {
+    const variable = Object.keys(SETTING_VARIABLES).find((name) => SETTING_VARIABLES[name] === prefix + key);
+    const values = schema.enum?.map(code).join(', ') ?? [schema.type].flat().join(' or ');
+    return [
+      ...(schema.description ? [[code(prefix + key), values, code(variable), schema.description]] : []),
+      ...settingRows(schema.properties ?? {}, `${prefix}${key}.`),
+      ...settingRows(schema.additionalProperties?.properties ?? {}, `${prefix}${key}.<name>.`),
+    ];
+  });
+}
+
+function toolRow({ name, description, deferred, inputSchema: { properties = {}, required = [] } }) {
+  const fields = Object.keys(properties).map((field) => code(field + (required.includes(field) ? '' : '?')));
+  return [code(name) + (deferred ? ' (deferred)' : ''), fields.join(', '), description.split(/\n|(?<=\.) /)[0]];
+}
+
+test('the reference page is up to date', async () => {
+  const settings = Object.assign({}, SETTINGS_SCHEMA.properties, ...fromBuiltins('settings'));
+  const page = [
+    '# Reference\n\nMade from the declarations in the source by `npm run docs`.',
+    section(
+      'Flags',
+      ['Flag', 'Meaning'],
+      flagRows().map(([flag, meaning]) => [code(flag), meaning]),
+    ),
+    section('Settings', ['Key', 'Value', 'Variable', 'Meaning'], settingRows(settings)),
+    section(
+      'Commands',
+      ['Command', 'Meaning'],
+      fromBuiltins('commands').map(({ name, aliases = [], argumentHint = '', description }) => [
+        [`${name} ${argumentHint}`.trim(), ...aliases].map((form) => code(`/${form}`)).join(', '),
+        description,
+      ]),
+    ),
+    section(
+      'Tools',
+      ['Tool', 'Input', 'Meaning'],
+      [...CORE_TOOLS, ...TOOL_ALIASES, ...fromBuiltins('tools')].map(toolRow),
+    ),
+    section(
+      'Providers',
+      ['Name', 'Protocol', 'Address', 'Key', 'Default model'],
+      Object.entries(PRESETS).map(([name, { protocol, baseURL, keyVariable, model }]) => [
+        code(name),
+        protocol,
+        code(baseURL),
+        code(keyVariable),
+        code(model),
+      ]),
+    ),
+  ];
+  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/reference.md');
+});
