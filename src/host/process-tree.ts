@@ -20,14 +20,23 @@ function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-export function isGroupAlive(leader: number): boolean {
+function isGroupAlive(leader: number): boolean {
   return signalGroup(leader, 0);
 }
 
+/** Whether anything in the leader's session still runs, in its first group or in another. */
+export function isTreeAlive(leader: number): boolean {
+  const hasGroup = isGroupAlive(leader);
+  if (process.platform !== 'linux') return hasGroup;
+  // This is asked after every command. Until process ids wrap around, those below the leader's need no look.
+  const newest = Number(attempt(() => readFileSync('/proc/loadavg', 'latin1'))?.split(' ')[4]);
+  return processTable(!hasGroup && newest >= leader ? leader : 0)?.some((row) => row.session === leader) ?? hasGroup;
+}
+
 /** Living processes, where the system lists them in files. Zombies are left out: a container may never reap them. */
-function processTable(): ProcessRow[] | undefined {
+function processTable(fromPid = 0): ProcessRow[] | undefined {
   if (process.platform !== 'linux') return undefined;
-  const rows = attempt(() => readdirSync('/proc'))?.filter((name) => /^\d+$/.test(name));
+  const rows = attempt(() => readdirSync('/proc'))?.filter((name) => Number(name) >= fromPid);
   return rows?.flatMap((pid) => {
     const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
     const [state, parent, group, session] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];

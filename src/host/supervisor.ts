@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
+import { closeSync } from 'node:fs';
 import { onAbort, within } from '../core/async.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import type { ChildProcess, Exit, SpawnOptions } from '../core/host.ts';
-import { isGroupAlive, killTree, stopTree } from './process-tree.ts';
+import { Pipes } from './pipes.ts';
+import { isTreeAlive, killTree, stopTree } from './process-tree.ts';
 
 /** How long output may still arrive after an exit. A background child can hold the pipes open for ever. */
 const DRAIN_MS = 100;
@@ -12,6 +14,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Starts every child process, and sees to it that none outlives the session. */
 export class Supervisor {
   readonly #env: Environment;
+  readonly #pipes: Pipes;
   readonly #children = new Map<number, ChildProcess>();
   /** The last resort, for a process that exits without closing its session. */
   readonly #killAll = (): void => {
@@ -20,26 +23,36 @@ export class Supervisor {
 
   constructor(env: Environment) {
     this.#env = env;
+    this.#pipes = new Pipes(env);
   }
 
   async spawn({ argv, cwd, env, input, timeoutMs, signal, onOutput }: SpawnOptions): Promise<ChildProcess> {
     const [program = '', ...args] = argv;
-    const child = spawn(program, args, {
-      cwd,
-      env: { ...this.#env, ...env },
-      // A new session: its own process group, and no terminal to prompt on.
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-    });
+    // Shell scripts open their streams by name. Other programs are spared the cost.
+    const [out, err] = args[0] === '-c' ? [this.#pipes.take(), this.#pipes.take()] : [];
+    let child: ReturnType<typeof spawn>;
+    try {
+      child = spawn(program, args, {
+        cwd,
+        env: { ...this.#env, ...env },
+        // A new session: its own process group, and no terminal to prompt on.
+        detached: process.platform !== 'win32',
+        windowsHide: true,
+        stdio: [input === undefined ? 'ignore' : 'pipe', out?.writer ?? 'pipe', err?.writer ?? 'pipe'],
+      });
+    } finally {
+      // With no writer left, a reader closes itself.
+      for (const pipe of [out, err]) if (pipe) closeSync(pipe.writer);
+    }
     const { pid } = child;
     if (pid === undefined) {
       const error = await new Promise((resolve) => child.once('error', resolve));
       throw new Error(`Could not start ${program} in ${cwd}: ${codeOf(error) ?? messageOf(error)}.`);
     }
     child.stdin?.on('error', () => {}).end(input);
-    child.stdout?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'));
-    child.stderr?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stderr'));
+    const streams = [out?.reader ?? child.stdout, err?.reader ?? child.stderr].filter((stream) => stream !== null);
+    streams[0]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'));
+    streams[1]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stderr'));
 
     let stoppedBy: Exit['stoppedBy'];
     let stopping: Promise<void> | undefined;
@@ -50,13 +63,13 @@ export class Supervisor {
       return stopping;
     };
     const isAlive = async (): Promise<boolean> => {
-      if (this.#children.has(pid) && !stopping && !isGroupAlive(pid)) this.#forget(pid);
+      if (this.#children.has(pid) && !stopping && !isTreeAlive(pid)) this.#forget(pid);
       return this.#children.has(pid);
     };
     const deadline = timeoutMs === undefined ? undefined : setTimeout(() => stop('timeout'), timeoutMs);
     const stopWatching = onAbort(signal, () => queueMicrotask(() => stop('abort')));
 
-    const closed = new Promise((resolve) => child.once('close', resolve));
+    const closed = Promise.all(streams.map((stream) => new Promise((resolve) => stream.once('close', resolve))));
     const exited = new Promise<Exit>((resolve) => {
       child.once('exit', async (code, signalName) => {
         clearTimeout(deadline);
@@ -75,22 +88,22 @@ export class Supervisor {
       async stop() {
         await stop('stop');
         await within(DRAIN_MS, closed);
-        child.stdout?.destroy();
-        child.stderr?.destroy();
+        for (const stream of streams) stream.destroy();
       },
     };
     if (this.#children.size === 0) process.on('exit', this.#killAll);
     this.#children.set(pid, handle);
     // Pipes that a daemon has inherited must not keep this process alive.
     exited.then(() => {
-      for (const pipe of [child.stdout, child.stderr])
-        if (pipe && 'unref' in pipe && typeof pipe.unref === 'function' && !pipe.destroyed) pipe.unref();
+      for (const pipe of streams)
+        if ('unref' in pipe && typeof pipe.unref === 'function' && !pipe.destroyed) pipe.unref();
     });
     return handle;
   }
 
   async close(): Promise<void> {
     await Promise.all(Array.from(this.#children.values(), (child) => child.stop()));
+    this.#pipes.close();
   }
 
   #forget(pid: number): void {
