@@ -7,6 +7,8 @@ import { ripgrep, TIMED_OUT } from './search/ripgrep.ts';
 
 const MAX_SHOWN = 200;
 const MAX_COUNTED = 20_000;
+/** Part of a name, as in `app/(shop)`, and neither an extended glob nor a choice. */
+const PLAIN_PARENTHESES = /(?<![?*+@!\\])\(([^|()]*)\)/g;
 
 export const glob = defineTool({
   name: 'Glob',
@@ -26,7 +28,7 @@ export const glob = defineTool({
     const wild = segments.findIndex((segment) => /[*?[{(!]/.test(segment));
     const fixed = segments.slice(0, wild).join('/') || (pattern.startsWith('/') ? '/' : '.');
     const root = await locate(/^[/~]/.test(fixed) ? fixed : join(path, fixed), context);
-    const rest = segments.slice(wild).join('/') || '**';
+    const rest = segments.slice(wild).join('/').replace(PLAIN_PARENTHESES, '\\($1\\)') || '**';
     const matches = picomatch(segments.length === 1 ? `**/${rest}` : rest, { dot: true });
 
     return {

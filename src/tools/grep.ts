@@ -1,4 +1,5 @@
 import type { Infer } from '../core/schema.ts';
+import { plural } from '../core/text.ts';
 import { defineTool } from '../core/tool.ts';
 import { assertUnmoved, effectOn, locate, notFound } from './files/locate.ts';
 import { MAX_RESULT_BYTES } from './fit-output.ts';
@@ -62,13 +63,15 @@ export const grep = defineTool({
         // A file named "-" would be taken for standard input.
         const target = root.label === '-' ? './-' : root.label;
         const { timedOut } = await ripgrep(
-          { args: argumentsFor(input), target, cwd: context.cwd, signal, onLine },
+          { args: [...argumentsFor(input), ...filtersFor(input, target)], target, cwd: context.cwd, signal, onLine },
           context,
         );
         if (hasMore)
           lines.push(`[There is more. Continue with offset ${offset + lines.length}, or narrow the search.]`);
         if (timedOut) lines.push(TIMED_OUT);
-        return { content: lines.join('\n') || 'No matches.', paged: true };
+        const nothing =
+          passed > 0 ? `Offset ${offset} is past the end: the search gives ${plural(passed, 'line')}.` : 'No matches.';
+        return { content: lines.join('\n') || nothing, paged: true };
       },
     };
   },
@@ -98,8 +101,18 @@ function argumentsFor(input: Input): string[] {
     '--max-columns-preview',
     ...(input['-i'] ? ['--ignore-case'] : []),
     ...(input.multiline ? ['--multiline', '--multiline-dotall'] : []),
-    ...option('glob', input.glob),
-    ...option('type', input.type),
     `--regexp=${input.pattern}`,
   ];
+}
+
+/** `glob` may list several patterns, set apart by spaces or commas. Given with `type`, it has the last word. */
+function filtersFor({ glob = '', type }: Input, target: string): string[] {
+  const globs = (glob.match(/(?:\{[^}]*\}|\[[^\]]*\]|[^\s,])+/g) ?? []).map((one) => one.replace(/^(!?)\.\//, '$1'));
+  const names = globs.map((one) => one.replace(/^\*\*\//, ''));
+  // A glob overrides ignore files and a type does not, so patterns for names alone are given as a type.
+  if (!type && names.length > 0 && names.every((name) => !/^!|[/:]/.test(name)))
+    return [...names.map((name) => `--type-add=wanted:${name}`), '--type=wanted'];
+  // Ripgrep matches from the project folder, but the pattern may be meant from the folder that is searched.
+  const anchored = globs.map((one) => (target === '.' ? one : one.replace(/^(!?)(?=[^/!].*\/.)/, '$1**/')));
+  return [...anchored.map((one) => `--glob=${one}`), ...(type ? [`--type=${type}`] : [])];
 }

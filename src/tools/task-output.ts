@@ -29,7 +29,7 @@ export const taskOutput = defineTool({
         while (Date.now() < deadline && !signal.aborted && (await child.isAlive())) await sleep(POLL_MS);
         const exit = (await child.isAlive()) ? undefined : await within(1000, child.exited);
         const state = !exit ? 'Still running' : exit.stoppedBy ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
-        return withRemarks(await output.take(), [state]);
+        return withRemarks(await output.take(!exit), [state]);
       },
     };
   },

@@ -13,6 +13,7 @@ export const write = defineTool({
   },
   async prepare({ file_path, content }, context) {
     const { assertFresh, changeFiles, loadOriginal, withText } = await import('./files/change.ts');
+    if (file_path.endsWith('/')) throw new Error(`${file_path} names a folder, not a file.`);
     const location = await locate(file_path, context);
     const before = await loadOriginal(location, context);
     if (before) assertFresh(location, before, context);

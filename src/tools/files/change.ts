@@ -12,6 +12,15 @@ import { MAX_WHOLE_BYTES } from './reading.ts';
 const MAX_DIFF_LINES = 2000;
 const MAX_PATCH_CHARS = 64 * 1024;
 
+const UNDER_FILE = 'part of its path is a file, not a folder';
+const WRITE_FAULTS: Record<string, string> = {
+  EEXIST: UNDER_FILE,
+  ENOTDIR: UNDER_FILE,
+  EACCES: 'permission was denied',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+};
+
 export interface Original extends DecodedText {
   bytes: Uint8Array;
   hash: string;
@@ -109,7 +118,10 @@ async function commit(changes: readonly FileChange[], { workspace }: Context): P
         stuck.length > 0
           ? `These were changed and could not be put back: ${stuck.join(', ')}.`
           : 'Nothing was changed.';
-      throw new Error(`Could not write ${location.label} (${codeOf(error) ?? messageOf(error)}). ${state}`);
+      const code = codeOf(error);
+      throw new Error(
+        `Could not write ${location.label}: ${WRITE_FAULTS[code ?? ''] ?? code ?? messageOf(error)}. ${state}`,
+      );
     }
   }
 }

@@ -12,6 +12,7 @@ export interface DecodedText {
   /** Without its byte-order mark. Bytes that belong to no character are lone surrogates. */
   text: string;
   encoding: string;
+  hasBom: boolean;
   /** Encodes changed text as the original was. Throws when the encoding can't hold it. */
   encode(text: string): Buffer;
 }
@@ -55,6 +56,7 @@ export async function decodeText(input: Uint8Array): Promise<DecodedText | undef
   return {
     text: codec.decode(body),
     encoding: codec.name,
+    hasBom: bom.length > 0,
     encode(text) {
       const encoded = codec.encode(text);
       if (codec.decode(encoded) === text) return Buffer.concat([bom, encoded]);

@@ -29,7 +29,8 @@ export async function fitImage(bytes: Uint8Array): Promise<FittedImage> {
   const { type = '', width = 0, height = 0, orientation = 1 } = metaOf(bytes);
   const mediaType = MEDIA_TYPES[type];
   const size = `${width}x${height}`;
-  if (!mediaType || width * height === 0) throw new Error('It is not a whole PNG, JPEG, GIF or WebP image.');
+  if (!mediaType || width * height === 0 || !hasEnd(type, asBuffer(bytes)))
+    throw new Error('It is not a whole PNG, JPEG, GIF or WebP image.');
   if (width * height > MAX_PIXELS)
     throw new Error(`At ${size} it is over the limit of ${MAX_PIXELS / 1e6} megapixels.`);
   if (Math.max(width, height) <= MAX_SIDE && bytes.length <= MAX_BYTES) return { part: toPart(mediaType, bytes), size };
@@ -65,6 +66,14 @@ export function fitImages(content: readonly Content[]): Promise<Content[]> {
       (error: unknown) => ({ type: 'text', text: `[An image was left out. ${messageOf(error)}]` }),
     );
   return Promise.all(content.map((part) => (part.type === 'image' ? fit(part) : part)));
+}
+
+/** Catches a file that was cut short without decoding it. Other data may follow an image's end. */
+function hasEnd(type: string, bytes: Buffer): boolean {
+  if (type === 'png') return bytes.includes('IEND');
+  if (type === 'webp') return bytes.readUInt32LE(4) + 8 <= bytes.length;
+  if (type === 'gif') return bytes.subarray(-64).includes(';');
+  return bytes.includes('ffd9', 0, 'hex');
 }
 
 function metaOf(bytes: Uint8Array): Partial<ReturnType<typeof imageMeta>> {

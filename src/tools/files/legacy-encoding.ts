@@ -39,6 +39,10 @@ const codecNamed = (name: string): Codec => ({
   encode: (text) => iconv.encode(text, name),
 });
 
+/** Such as the middle of "référé", or "déjà" in curly quotes: a run of high bytes that is Western all the same. */
+const isAccentedWord = (run: string): boolean =>
+  /^[\x91\x93]?[a-z\xc0-\xff]+[\x85\x92\x94]?$/i.test(run) && /[a-z]/i.test(run) && !/[\xc0-\xff]{3}/.test(run);
+
 /** The likeliest encoding of bytes that are not UTF-8. The guess may be wrong, but it always gives the same bytes back. */
 export function guessCodec(bytes: Buffer, claimsUtf8: boolean): Codec {
   const raw = bytes.toString('latin1');
@@ -54,6 +58,7 @@ export function guessCodec(bytes: Buffer, claimsUtf8: boolean): Codec {
     .slice(0, SAMPLE_BYTES);
   // In Western text the high bytes stand alone among ASCII letters. In other scripts they come in runs.
   const inRuns = (telling.match(/[\x80-\xff](?:[\x40-\x7e]?[\x80-\xff]){2,}/g) ?? [])
+    .filter((run) => !isAccentedWord(run))
     .join('')
     .replace(/[^\x80-\xff]/g, '').length;
   const isWestern = inRuns * 2 < telling.replace(/[^\x80-\xff]/g, '').length;

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from 'jsonc-parser';
 import type { JsonObject } from '../../core/json.ts';
 import { eolNear } from './lines.ts';
 import { cellId, parseNotebook } from './notebook.ts';
@@ -23,7 +23,7 @@ export function editNotebook(text: string, edit: CellEdit): { text: string; repo
       `${id === undefined ? 'cell_id is required' : `There is no cell "${id}"`}. The cells are ${ids.slice(0, 50).join(', ')}.`,
     );
   }
-  if (mode === 'delete') return { text: withValue(text, ['cells', index], undefined), report: `Deleted cell ${id}.` };
+  if (mode === 'delete') return { text: withoutCell(text, index), report: `Deleted cell ${id}.` };
   if (source === undefined) throw new Error(`new_source is required to ${mode} a cell.`);
   const lines = source === '' ? [] : source.toWellFormed().split(/(?<=\n)/);
 
@@ -54,6 +54,18 @@ export function editNotebook(text: string, edit: CellEdit): { text: string; repo
     text: changes.reduce((result, [key, value]) => withValue(result, ['cells', index, key], value), text),
     report: `Replaced cell ${id}.`,
   };
+}
+
+/** Not left to `modify`, which breaks JSON that has no white space after the last item of a list. */
+function withoutCell(text: string, index: number): string {
+  const tree = parseTree(text);
+  const list = tree && findNodeAtLocation(tree, ['cells']);
+  const [previous, cell, next] = [index - 1, index, index + 1].map((at) => list?.children?.[at]);
+  if (!list || !cell) throw new Error('The cell could not be found in the text of the notebook.');
+  const cut = (start: number, end: number): string => text.slice(0, start) + text.slice(end);
+  if (next) return cut(cell.offset, next.offset);
+  if (previous) return cut(previous.offset + previous.length, cell.offset + cell.length);
+  return cut(list.offset + 1, list.offset + list.length - 1);
 }
 
 function withValue(text: string, path: JSONPath, value: unknown, isArrayInsertion = false): string {

@@ -3,6 +3,8 @@ import { oneLine } from '../../core/text.ts';
 export interface HunkLine {
   sign: ' ' | '-' | '+';
   text: string;
+  /** Set when the patch spells out line endings, as git's diff of a CRLF file does. */
+  eol?: string;
 }
 
 export interface Hunk {
@@ -29,12 +31,27 @@ const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 
 /** Reads a git or plain unified diff, or OpenAI's envelope. Models miscount lines, so the counts are not relied on. */
 export function parsePatch(text: string): FilePatch[] {
-  const lines = text.toWellFormed().split(/\r?\n/);
+  const raw = text.toWellFormed().split('\n');
+  const lines = raw.map((line) => line.replace(/\r$/, ''));
+  // Carriage returns belong to the files, unless the patch's own headings have them too.
+  const isCrlfPatch = raw.some((line) => /^(?:\*\*\* |@@.*@@\r$)/.test(line) && line.endsWith('\r'));
+  const lineAt = (at: number): HunkLine => ({
+    ...hunkLine(lines[at] ?? '', at),
+    eol: !isCrlfPatch && raw[at]?.endsWith('\r') ? '\r\n' : undefined,
+  });
   while (lines.length > 0 && /^(?:|```|EOF)$/.test(lines.at(-1) ?? '')) lines.pop();
-  const files = lines.some((line) => ENVELOPE_FILE.test(line)) ? parseEnvelope(lines) : parseUnified(lines);
+  const files = lines.some((line) => ENVELOPE_FILE.test(line))
+    ? parseEnvelope(lines, lineAt)
+    : parseUnified(lines, lineAt);
   if (files.length === 0)
     throw new Error('The patch names no file. Start it with "*** Begin Patch", or give a unified diff.');
-  for (const file of files) file.hunks = file.hunks.filter((hunk) => hunk.lines.length > 0);
+  for (const file of files) {
+    file.hunks = file.hunks.filter((hunk) => hunk.lines.length > 0);
+    const body = file.hunks.flatMap((hunk) => hunk.lines);
+    if (body.some((line) => line.eol)) for (const line of body) line.eol ??= '\n';
+    // A new file has no context, so a blank line in it has lost its plus.
+    if (file.from === undefined) for (const line of body) if (line.sign === ' ' && line.text === '') line.sign = '+';
+  }
   return files;
 }
 
@@ -52,32 +69,38 @@ function isSpacing(lines: readonly string[], at: number, isHeading: (at: number)
   return next > at && isHeading(next);
 }
 
-function parseEnvelope(lines: readonly string[]): FilePatch[] {
+function parseEnvelope(lines: readonly string[], lineAt: (at: number) => HunkLine): FilePatch[] {
   const files: FilePatch[] = [];
+  // Another envelope may follow the first.
+  let isOpen = false;
   for (const [at, line] of lines.entries()) {
     const [, verb, path] = ENVELOPE_FILE.exec(line) ?? [];
     const file = files.at(-1);
     const hunk = file?.hunks.at(-1);
-    if (line.trim() === '*** End Patch') return files;
-    if (verb) {
+    if (line.trimEnd() === '*** End Patch' || (line.trim() === '*** End Patch' && at === lines.length - 1))
+      isOpen = false;
+    else if (verb) {
+      isOpen = true;
       files.push({
         from: verb === 'Add' ? undefined : path,
         to: verb === 'Delete' ? undefined : path,
         hunks: [{ lines: [], anchors: [] }],
       });
-    } else if (!file || !hunk || isSpacing(lines, at, (next) => /^(?:\*\*\* |@@)/.test(lines[next] ?? ''))) continue;
+    } else if (!isOpen || !file || !hunk || isSpacing(lines, at, (next) => /^(?:\*\*\* |@@)/.test(lines[next] ?? '')))
+      continue;
     else if (line.startsWith('*** Move to:')) file.to = line.slice('*** Move to:'.length).trim();
     else if (line.trim() === '*** End of File') hunk.atEnd = true;
     else if (line.startsWith('@@')) {
       if (hunk.lines.length > 0) file.hunks.push({ lines: [], anchors: [] });
       const anchor = HUNK_HEADER.test(line) ? '' : line.slice(2).trim();
       if (anchor) file.hunks.at(-1)?.anchors.push(anchor);
-    } else hunk.lines.push(hunkLine(line, at));
+    } else hunk.lines.push(lineAt(at));
   }
+  if (!isOpen) return files;
   throw new Error('The patch has no "*** End Patch" line, so it may have been cut short. Nothing was changed.');
 }
 
-function parseUnified(lines: readonly string[]): FilePatch[] {
+function parseUnified(lines: readonly string[], lineAt: (at: number) => HunkLine): FilePatch[] {
   const files: FilePatch[] = [];
   const startsFile = (at: number): boolean =>
     /^--- /.test(lines[at] ?? '') && /^\+\+\+ /.test(lines[at + 1] ?? '') && /^@@/.test(lines[at + 2] ?? '');
@@ -90,9 +113,7 @@ function parseUnified(lines: readonly string[]): FilePatch[] {
     const line = lines[at] ?? '';
     const file = files.at(-1);
     if (line.startsWith('diff --git ')) {
-      const [, from = '', to = ''] =
-        /^diff --git ("?a\/.+?"?) ("?b\/.+)$/.exec(line) ?? /^diff --git (\S+) (\S+)$/.exec(line) ?? [];
-      files.push({ ...pathPair(from, to), hunks: [] });
+      files.push({ ...pathPair(...gitNames(line.slice('diff --git '.length))), hunks: [] });
       hunk = undefined;
     } else if (startsFile(at) && !(hunk && due.old === 1 && due.new === 1)) {
       const paths = pathPair(line.slice(4), lines[++at]?.slice(4) ?? '');
@@ -112,13 +133,21 @@ function parseUnified(lines: readonly string[]): FilePatch[] {
       hunk.atEnd = true;
     } else if (isHeading(at) || (line === '-- ' && due.old <= 0)) hunk = undefined;
     else if (due.old > 0 || !isSpacing(lines, at, isHeading)) {
-      const parsed = hunkLine(line, at);
+      const parsed = lineAt(at);
       hunk.lines.push(parsed);
       if (parsed.sign !== '+') due.old -= 1;
       if (parsed.sign !== '-') due.new -= 1;
     }
   }
   return files;
+}
+
+/** Spaces in names are not quoted. But the two names are of one length, except in a rename, whose later lines give both. */
+function gitNames(names: string): [string, string] {
+  const middle = (names.length - 1) / 2;
+  if (names[middle] === ' ') return [names.slice(0, middle), names.slice(middle + 1)];
+  const [, from = '', to = ''] = /^("?a\/.+?"?) ("?b\/.+)$/.exec(names) ?? /^(\S+) (\S+)$/.exec(names) ?? [];
+  return [from, to];
 }
 
 function readGitHeader(line: string, file: FilePatch): void {

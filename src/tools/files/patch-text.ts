@@ -31,10 +31,10 @@ export function applyHunks(text: string, hunks: readonly Hunk[]): string {
     cursor = start;
     drift = start - (hunk.expectedAt ?? start);
     let eol = original[start]?.eol || original[start - 1]?.eol;
-    for (const { sign, text: body } of hunk.lines) {
+    for (const { sign, text: body, eol: spelt } of hunk.lines) {
       const line = sign === '+' ? undefined : original[cursor++];
       eol = line?.eol || eol;
-      if (sign !== '-') result.push(line ?? { body: reindent(body), eol: eol ?? '' });
+      if (sign !== '-') result.push(line ?? { body: reindent(body), eol: spelt ?? eol ?? '' });
     }
     endsWithNewline = hunk.endsWithNewline ?? endsWithNewline;
   }

@@ -2,14 +2,19 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Action } from '../../core/tool.ts';
-import { assertFresh, changeFiles, type FileChange, loadOriginal } from './change.ts';
+import { assertFresh, changeFiles, type FileChange, loadOriginal, type Original } from './change.ts';
 import { effectOn, type Location, locate } from './locate.ts';
-import { type FilePatch, parsePatch } from './patch-parser.ts';
+import { type FilePatch, type Hunk, parsePatch } from './patch-parser.ts';
 import { applyHunks } from './patch-text.ts';
 
 interface Located extends FilePatch {
   source: Location | undefined;
   target: Location | undefined;
+}
+
+interface Planned extends FileChange {
+  /** The file whose encoding the new text takes: this one, or the one that was moved here. */
+  origin: Original | undefined;
 }
 
 export async function preparePatch(patch: string, context: Context): Promise<Action> {
@@ -20,9 +25,9 @@ export async function preparePatch(patch: string, context: Context): Promise<Act
     files.push({ ...file, source: await place(file.from), target: await place(file.to) });
 
   try {
-    const planned = new Map<string, FileChange>();
+    const planned = new Map<string, Planned>();
     for (const file of files) await plan(file, planned, context);
-    const changes = [...planned.values()].filter(({ before, after }) => before || after);
+    const changes = [...planned.values()].filter(changesAnything);
     if (changes.length === 0) throw new Error('The patch changes nothing.');
     const report = changes.map(
       ({ location, before, after }) => `${!before ? 'Created' : after ? 'Edited' : 'Deleted'} ${location.label}.`,
@@ -39,19 +44,25 @@ export async function preparePatch(patch: string, context: Context): Promise<Act
   }
 }
 
+function changesAnything({ before, after }: FileChange): boolean {
+  if (!before || !after) return Boolean(before ?? after);
+  return Buffer.compare(before.bytes, after.bytes) !== 0 || (after.mode ?? before.mode) !== before.mode;
+}
+
 /** Adds one file's patch to the plan, on top of what earlier parts of the same patch do to it. */
 async function plan(
   { source, target, hunks, isExecutable }: Located,
-  planned: Map<string, FileChange>,
+  planned: Map<string, Planned>,
   context: Context,
 ): Promise<void> {
-  const changeOf = async (location: Location): Promise<FileChange> => {
+  const changeOf = async (location: Location): Promise<Planned> => {
     const before = planned.has(location.realPath) ? undefined : await loadOriginal(location, context);
     const isBlind = before && context.seenHash(location.realPath) !== before.hash;
     const change = planned.get(location.realPath) ?? {
       location,
       before,
-      after: before && { text: before.text, bytes: before.bytes },
+      origin: before,
+      after: before && { text: before.text, bytes: before.bytes, mode: before.mode },
       isBlind,
     };
     planned.set(location.realPath, change);
@@ -62,17 +73,25 @@ async function plan(
   if (from && !from.after) throw new Error(`${from.location.label} does not exist.`);
   if (to && to !== from && to.after) throw new Error(`${to.location.label} already exists. Update it instead.`);
 
-  const text = to && patched(from?.after?.text ?? '', hunks, to.location.label);
+  const { origin, after: current } = from ?? {};
+  const label = (target ?? source)?.label ?? '';
+  const text = patched(current?.text ?? '', origin?.hasBom ? hunks.map(withoutBom) : hunks, label);
+  if (!to && hunks.length > 0 && text !== '') throw new Error(`${label} holds more than the patch deletes.`);
   if (from && from !== to) {
     await assertRemovable(from, to === undefined, context);
     from.after = undefined;
   }
-  if (!to || text === undefined) return;
-  const model = from?.before;
-  const base = model?.mode ?? 0o644;
-  const mode = isExecutable === undefined ? model?.mode : isExecutable ? base | ((base & 0o444) >> 2) : base & ~0o111;
-  to.after = { text, bytes: model ? model.encode(text) : Buffer.from(text), mode };
+  if (!to) return;
+  const base = current?.mode ?? 0o644;
+  const mode = isExecutable === undefined ? current?.mode : isExecutable ? base | ((base & 0o444) >> 2) : base & ~0o111;
+  to.after = { text, bytes: origin ? origin.encode(text) : Buffer.from(text), mode };
+  to.origin = origin;
   to.isBlind = from?.isBlind;
+}
+
+/** Git shows the mark as part of the first line, but it is kept apart from the text. */
+function withoutBom(hunk: Hunk): Hunk {
+  return { ...hunk, lines: hunk.lines.map((line) => ({ ...line, text: line.text.replace(/^\ufeff/, '') })) };
 }
 
 function patched(text: string, hunks: FilePatch['hunks'], label: string): string {
@@ -83,7 +102,7 @@ function patched(text: string, hunks: FilePatch['hunks'], label: string): string
   }
 }
 
-/** An edit proves by its context that it knows the file. A deletion proves nothing, so it must not take newer work along. */
+/** An edit proves by its context that it knows the file. A deletion may prove nothing, so it must not take newer work along. */
 async function assertRemovable({ location, before }: FileChange, isDeletion: boolean, context: Context): Promise<void> {
   const { path, realPath, label } = location;
   if (join(await context.workspace.realPath(dirname(path)), basename(path)) !== realPath) {

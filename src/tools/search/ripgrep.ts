@@ -1,12 +1,14 @@
+import { dirname, join, resolve } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import type { Context } from '../../core/extension.ts';
+import type { Host } from '../../core/host.ts';
 import { headOf, oneLine } from '../../core/text.ts';
 
 const TIMEOUT_MS = 60_000;
 const MAX_LINE_CHARS = 8192;
 
-/** Dot files are searched, version control's own folders are not, and ignore files count with or without a repository. */
-const COMMON = ['--no-config', '--hidden', '--no-require-git', '--no-messages', '--color=never'];
+/** Dot files are searched, version control's own folders are not. */
+const COMMON = ['--no-config', '--hidden', '--no-messages', '--color=never'];
 const NOT_VERSION_CONTROL = '--glob=!{.git,.hg,.svn,.jj}';
 
 export interface Search {
@@ -24,12 +26,16 @@ export async function ripgrep(
   { args, target, cwd, signal, onLine }: Search,
   { workspace }: Context,
 ): Promise<{ timedOut: boolean }> {
+  if (args.some((arg) => arg.includes('\0')))
+    throw new Error('A search cannot hold a NUL character. Write it as \\x00.');
+  // Ignore files count without a repository too. In one, this flag would bring in those that lie above it.
+  const ignoring = (await isInRepository(resolve(cwd, target), workspace)) ? [] : ['--no-require-git'];
   const enough = new AbortController();
   const decoder = new StringDecoder();
   let partial = '';
   let complaint = '';
   const child = await workspace.spawn({
-    argv: [await workspace.ripgrep(), ...COMMON, ...args, NOT_VERSION_CONTROL, '--', target],
+    argv: [await workspace.ripgrep(), ...COMMON, ...ignoring, ...args, NOT_VERSION_CONTROL, '--', target],
     cwd,
     timeoutMs: TIMEOUT_MS,
     signal: AbortSignal.any([signal, enough.signal]),
@@ -41,13 +47,18 @@ export async function ripgrep(
       const lines = (partial + decoder.write(chunk)).split('\n');
       partial = headOf(lines.pop() ?? '', MAX_LINE_CHARS);
       for (const line of lines)
-        if (!enough.signal.aborted && !onLine(line.replace(/^\.\//, '').replace(/\r$/, ''))) enough.abort();
+        if (!enough.signal.aborted && !onLine(line.replace(target === '.' ? /^\.\/|\r$/g : /\r$/, ''))) enough.abort();
     },
   });
   const { code, stoppedBy } = await child.exited;
   signal.throwIfAborted();
   if (code === 2 && complaint) throw new Error(oneLine(complaint.replace(/^rg: /, ''), 500));
   return { timedOut: stoppedBy === 'timeout' };
+}
+
+async function isInRepository(path: string, workspace: Host): Promise<boolean> {
+  if (await workspace.stat(join(path, '.git')).catch(() => undefined)) return true;
+  return dirname(path) !== path && isInRepository(dirname(path), workspace);
 }
 
 export const TIMED_OUT = `[The search was stopped after ${TIMEOUT_MS / 1000}s, so this may not be all. Narrow the path.]`;

@@ -29,17 +29,27 @@ export class Capture {
     }
   }
 
-  /** What has arrived since the last call, as a terminal would be left showing it. */
-  async take(): Promise<string> {
-    const bytes = Buffer.concat([...this.#head, ...this.#tail]);
+  /** What has arrived since the last call, as a terminal would be left showing it. If more may come, half a character waits for it. */
+  async take(mayGrow = false): Promise<string> {
+    const all = Buffer.concat([...this.#head, ...this.#tail]);
+    const bytes = mayGrow ? all.subarray(0, wholeLength(all)) : all;
     const [seam, dropped] = [this.#headBytes, this.#dropped];
     [this.#head, this.#tail, this.#headBytes, this.#tailBytes, this.#dropped] = [[], [], 0, 0, 0];
+    if (bytes.length < all.length) this.add(Buffer.from(all.subarray(bytes.length)));
 
     const decoded = await decodeText(dropped > 0 ? withGap(bytes, seam, dropped) : bytes);
     return decoded
       ? foldRedraws(decoded.text.toWellFormed())
       : `[${formatBytes(bytes.length + dropped)} of binary output]`;
   }
+}
+
+/** The length of `bytes` without a UTF-8 character that has only begun. */
+function wholeLength(bytes: Buffer): number {
+  const start = characterStart(bytes, Math.max(0, bytes.length - 1));
+  const first = bytes[start] ?? 0;
+  const size = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 0;
+  return start + size > bytes.length ? start : bytes.length;
 }
 
 /** Marks the gap, and takes out the two characters that it may have cut. */

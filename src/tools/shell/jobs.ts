@@ -21,12 +21,17 @@ export class Jobs {
     this.#context = context;
   }
 
-  /** Forgets jobs that have ended, oldest first, once there are too many. Throws when all still run. */
-  async makeRoom(): Promise<void> {
+  /** Forgets jobs that have ended, oldest first, once there are too many. */
+  async forgetEnded(): Promise<void> {
     for (const [id, job] of this.#jobs) {
       if (this.#jobs.size < MAX_JOBS) return;
       if (!(await job.child.isAlive())) this.#jobs.delete(id);
     }
+  }
+
+  /** Throws when too many jobs still run. */
+  async makeRoom(): Promise<void> {
+    await this.forgetEnded();
     if (this.#jobs.size >= MAX_JOBS)
       throw new Error(`${MAX_JOBS} background jobs are running. Stop one with TaskStop first.`);
   }

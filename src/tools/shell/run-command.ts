@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
-import type { SpawnOptions } from '../../core/host.ts';
+import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { Capture } from './capture.ts';
@@ -41,15 +42,10 @@ export function shellFolder(context: Context): string {
 }
 
 /** The command's two streams are joined, which keeps their order and frees standard error to report the final folder. */
-async function spawnOptions({ command, cwd, timeoutMs }: Command, context: Context): Promise<SpawnOptions> {
-  const { workspace, scratch } = context;
-  if ((await workspace.stat(cwd))?.kind !== 'folder') {
-    if (cwd === context.cwd) throw new Error(`Not run: the project folder ${cwd} no longer exists.`);
-    context.record('shell.cwd', context.cwd);
-    throw new Error(
-      `Not run: the shell's folder ${cwd} no longer exists. The shell is now in ${context.cwd}; send the command again if it suits that folder.`,
-    );
-  }
+async function spawnOptions(
+  { command, cwd, timeoutMs }: Command,
+  { workspace, scratch }: Context,
+): Promise<SpawnOptions> {
   let body = `eval ${quoted(command)}`;
   if (Buffer.byteLength(body) > MAX_INLINE_BYTES) {
     const path = posix.join(scratch, `command-${hashOf(command).slice(0, 12)}.sh`);
@@ -65,6 +61,30 @@ async function spawnOptions({ command, cwd, timeoutMs }: Command, context: Conte
   };
 }
 
+/** A folder that is gone, or can't be entered, would otherwise stop every later command, `cd` included. */
+async function startShell(
+  command: Command,
+  listeners: Pick<SpawnOptions, 'signal' | 'onOutput'>,
+  context: Context,
+): Promise<ChildProcess> {
+  const { cwd } = command;
+  const options = await spawnOptions(command, context);
+  try {
+    return await context.workspace.spawn({ ...options, ...listeners });
+  } catch (error) {
+    const isGone = await context.workspace.stat(cwd).then(
+      (info) => info?.kind !== 'folder',
+      () => false,
+    );
+    const reason = isGone ? `The folder ${cwd} no longer exists.` : messageOf(error);
+    if (cwd === context.cwd) throw new Error(`Not run. ${reason}`);
+    context.record('shell.cwd', context.cwd);
+    throw new Error(
+      `Not run. ${reason} The shell is now in ${context.cwd}; send the command again if it suits that folder.`,
+    );
+  }
+}
+
 export async function runCommand(
   command: Command,
   context: Context,
@@ -73,17 +93,14 @@ export async function runCommand(
   const output = new Capture();
   let live: LiveOutput | undefined = new LiveOutput(onOutput);
   let report = Buffer.alloc(0);
-  const child = await context.workspace.spawn({
-    ...(await spawnOptions(command, context)),
-    signal,
-    onOutput(chunk, stream) {
-      if (stream === 'stderr') report = Buffer.concat([report, chunk]).subarray(-8192);
-      else {
-        output.add(chunk);
-        live?.add(chunk);
-      }
-    },
-  });
+  const collect: SpawnOptions['onOutput'] = (chunk, stream) => {
+    if (stream === 'stderr') report = Buffer.concat([report, chunk]).subarray(-8192);
+    else {
+      output.add(chunk);
+      live?.add(chunk);
+    }
+  };
+  const child = await startShell(command, { signal, onOutput: collect }, context);
   const exit = await child.exited;
   live.flush();
   live = undefined;
@@ -101,8 +118,10 @@ export async function runCommand(
       `The shell is now in ${folder === context.cwd ? 'the project folder' : displayPath(folder, context.cwd)}`,
     );
   }
-  const text = await output.take();
-  if (await child.isAlive()) {
+  const isAlive = await child.isAlive();
+  const text = await output.take(isAlive);
+  if (isAlive) {
+    await jobsOf(context).forgetEnded();
     const id = jobsOf(context).add({ child, output, isLeftover: true });
     remarks.push(`Something that it started is still running, as ${id}. See TaskOutput and TaskStop.`);
   }
@@ -113,10 +132,11 @@ export async function startJob(command: Command, context: Context): Promise<stri
   const jobs = jobsOf(context);
   await jobs.makeRoom();
   const output = new Capture();
-  const child = await context.workspace.spawn({
-    ...(await spawnOptions(command, context)),
-    onOutput: (chunk, stream) => stream === 'stdout' && output.add(chunk),
-  });
+  const child = await startShell(
+    command,
+    { onOutput: (chunk, stream) => stream === 'stdout' && output.add(chunk) },
+    context,
+  );
   const id = jobs.add({ child, output, isLeftover: false });
   return `Started as ${id}. Give that as task_id to TaskOutput to read it, or to TaskStop to end it.`;
 }
