@@ -17,6 +17,16 @@ export interface SettingsText {
   values: JsonObject;
 }
 
+/** A value that has the right type but can't be used. Whoever knows its file adds that to the message. */
+export class SettingError extends UsageError {
+  readonly path: readonly string[];
+
+  constructor(path: readonly string[], message: string) {
+    super(message);
+    this.path = path;
+  }
+}
+
 /** The text of a file that a person saved, or `undefined` when there is none. */
 export function readSaved(path: string): string | undefined {
   try {
@@ -44,14 +54,44 @@ export async function parseSettings(source: string, text: string): Promise<Setti
 }
 
 /** Rejects with the file, line and key of the first wrong value. */
-export async function checkSettings({ source, text, values }: SettingsText, schema: Schema): Promise<void> {
+export async function checkSettings(file: SettingsText, schema: Schema): Promise<void> {
+  const { source, text, values } = file;
   if (typeof values.version === 'number' && values.version > SETTINGS_VERSION) {
     throw new UsageError(`${source} is in settings format ${values.version}, which needs a newer harness.`);
   }
-  const fault = await findFault(schema, values);
-  if (!fault) return;
-  const line = (await import('./jsonc.ts')).lineOfKey(text, fault.path);
-  throw new UsageError(`${source}:${line}: "${fault.path.join('.')}" ${fault.problem}.`);
+  const garbled = text.includes('\ufffd') ? garbledPath(values) : undefined;
+  const fault = garbled
+    ? { path: garbled, problem: 'holds a character that was lost to another encoding. Save the file as UTF-8' }
+    : await findFault(schema, values);
+  if (fault) throw new UsageError(`${await placeOf(file, fault.path)} ${fault.problem}.`);
+}
+
+/** Such as `config.json:3: "model"`. */
+export async function placeOf({ source, text }: SettingsText, path: readonly string[]): Promise<string> {
+  return `${source}:${(await import('./jsonc.ts')).lineOfKey(text, path)}: "${path.join('.')}"`;
+}
+
+/** Warnings of keys that are given twice, since JSON drops the first without a word. */
+export async function repeatedKeys({ source, text, values }: SettingsText): Promise<string[]> {
+  // Counting spares a sound file the parser. Comments are matched so that keys inside them are not.
+  const keyCount = (json: string): number =>
+    json
+      .match(/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:[^"\\]|\\.)*"(?:\s*:)?/g)
+      ?.filter((token) => /^"[\s\S]*:$/.test(token)).length ?? 0;
+  if (keyCount(text) <= keyCount(JSON.stringify(values))) return [];
+  return (await import('./jsonc.ts'))
+    .findRepeats(text)
+    .map(({ key, line }) => `${source}:${line}: "${key}" is given twice, and only the last counts.`);
+}
+
+/** Where bytes that were not UTF-8 ended up. In a path or a rule they would silently match nothing. */
+function garbledPath(value: unknown): string[] | undefined {
+  if (typeof value === 'string') return value.includes('\ufffd') ? [] : undefined;
+  for (const [key, child] of Object.entries(value ?? {})) {
+    const rest = garbledPath(key) ?? garbledPath(child);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
 }
 
 function isDeeperThan(depth: number, value: unknown): boolean {

@@ -1,7 +1,16 @@
-import { findNodeAtLocation, type Node, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { getNodePath, type Node, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { UsageError } from '../core/errors.ts';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
+
+const HINTS: [RegExp, string][] = [
+  [/^[“”‘’']/, 'use straight double quotes'],
+  [/^[\u00a0\u200b\u3000\ufeff]/, 'there is an invisible character; type the spaces again'],
+  [/^```/, 'remove the ``` lines'],
+  [/^[a-z]/i, 'text goes in double quotes'],
+  [/^#/, 'a comment starts with //'],
+  [/^".*\\/, 'write a backslash twice'],
+];
 
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split(/\r\n|\r|\n/).length;
 
@@ -18,15 +27,33 @@ export function parseWithComments(source: string, text: string): unknown {
   const problem = printParseErrorCode(first.error)
     .replace(/(?<=[a-z])[A-Z]/g, ' $&')
     .toLowerCase();
-  const hint = /[“”‘’']/.test(text[first.offset] ?? '') ? ' (use straight double quotes)' : '';
+  const token = text.slice(first.offset, first.offset + first.length);
+  const advice = HINTS.find(([pattern]) => pattern.test(token))?.[1];
+  const hint = advice && problem !== 'comma expected' ? ` (${advice})` : '';
   throw new UsageError(`${source}:${lineAt(text, first.offset)}: not valid JSON: ${problem}${hint}.`);
+}
+
+const nameOf = (property: Node): unknown => property.children?.[0]?.value;
+
+/** Each key that its object already has. */
+export function findRepeats(text: string, node = parseTree(text, [], LENIENT)): { key: string; line: number }[] {
+  const seen = new Set<unknown>();
+  return (node?.children ?? []).flatMap((child) => {
+    const isRepeat = child.type === 'property' && seen.has(nameOf(child));
+    seen.add(nameOf(child));
+    const key = isRepeat ? getNodePath(child.children?.[0] ?? child).join('.') : undefined;
+    return [...(key === undefined ? [] : [{ key, line: lineAt(text, child.offset) }]), ...findRepeats(text, child)];
+  });
 }
 
 /** The line of the value at `path`, or of the nearest thing around it that exists. */
 export function lineOfKey(text: string, path: readonly string[]): number {
   let node: Node | undefined = parseTree(text, [], LENIENT);
   for (const key of path) {
-    const child = node && findNodeAtLocation(node, [node.type === 'array' ? Number(key) : key]);
+    const child: Node | undefined =
+      node?.type === 'array'
+        ? node.children?.[Number(key)]
+        : node?.children?.findLast((property) => nameOf(property) === key)?.children?.[1];
     if (!child) break;
     node = child;
   }

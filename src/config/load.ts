@@ -1,11 +1,19 @@
 import { join, resolve } from 'node:path';
 import { UsageError } from '../core/errors.ts';
-import { isObject, type JsonObject } from '../core/json.ts';
+import { isObject, type JsonObject, own } from '../core/json.ts';
 import { findFault, type Schema } from '../core/schema.ts';
 import { didYouMean } from '../core/text.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
-import { checkSettings, parseSettings, readSettingsFile, type SettingsText } from './file.ts';
+import {
+  checkSettings,
+  parseSettings,
+  placeOf,
+  readSettingsFile,
+  repeatedKeys,
+  SettingError,
+  type SettingsText,
+} from './file.ts';
 import { mergeLayers } from './merge.ts';
 import { OWN_FOLDER, type Places } from './places.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
@@ -33,6 +41,8 @@ export interface LoadedSettings {
   guarded: Guarded;
   trusted: boolean;
   warnings: string[];
+  /** Adds the file, line and key to a `SettingError` whose value came from a file. Any other error comes back as it is. */
+  locate(error: unknown): Promise<unknown>;
 }
 
 interface Layer {
@@ -52,10 +62,13 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     properties: { ...request.extensionKeys, ...SETTINGS_SCHEMA.properties },
   };
   const warnings: string[] = [];
+  const ownFiles: SettingsText[] = [];
   const ownValues = async (file: SettingsText): Promise<JsonObject> => {
     await checkSettings(file, schema);
+    ownFiles.push(file);
+    warnings.push(...(await repeatedKeys(file)));
     warnings.push(...unknownKeys(file.values, schema).map((warning) => `${file.source}: ${warning}`));
-    return file.values;
+    return trimmed(file.values);
   };
 
   const layers: Layer[] = [];
@@ -69,9 +82,10 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     const needsTrust = projectFile ? splitByTrust(values).guarded : {};
     if (projectFile && Object.keys(needsTrust).length > 0) guarded[projectFile] = needsTrust;
   }
-  const trusted = request.trust || Object.keys(guarded).length === 0 || isTrusted(request.places, guarded);
+  const isGuarded = Object.keys(guarded).length > 0;
+  const hasTrust = request.trust || (isGuarded && isTrusted(request.places, guarded));
   const inForce = (layer: Layer): JsonObject =>
-    trusted || !layer.projectFile ? layer.values : splitByTrust(layer.values).harmless;
+    hasTrust || !layer.projectFile ? layer.values : splitByTrust(layer.values).harmless;
 
   const { model: claudeModel, ...fromClaude } = mergeLayers(layers.filter((layer) => layer.isClaudes).map(inForce));
   const settings = mergeLayers([
@@ -81,7 +95,29 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     request.extra ? await ownValues(await extraSettings(request.extra, request.places)) : {},
     request.overrides,
   ]);
-  return { settings: settings as Settings, claudeModel: claudeModel as string | undefined, guarded, trusted, warnings };
+  return {
+    settings: settings as Settings,
+    claudeModel: claudeModel as string | undefined,
+    guarded,
+    trusted: hasTrust || !isGuarded,
+    warnings,
+    locate: (error) => located(error, settings, ownFiles),
+  };
+}
+
+/** As with a variable, spaces around a text are dropped, and a blank one sets nothing. */
+function trimmed(values: JsonObject): JsonObject {
+  const entries = Object.entries(values).map(([key, value]) => [key, typeof value === 'string' ? value.trim() : value]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== ''));
+}
+
+async function located(error: unknown, settings: JsonObject, files: readonly SettingsText[]): Promise<unknown> {
+  if (!(error instanceof SettingError)) return error;
+  const valueIn = (values: JsonObject): string | undefined =>
+    JSON.stringify(error.path.reduce<unknown>((node, key) => (isObject(node) ? own(node, key) : undefined), values));
+  const wrong = valueIn(settings);
+  const file = wrong && files.findLast(({ values }) => valueIn(trimmed(values)) === wrong);
+  return file ? new UsageError(`${await placeOf(file, error.path)}: ${error.message}`) : error;
 }
 
 /** Lowest first. */

@@ -3,18 +3,28 @@ import { isObject, type JsonObject } from '../core/json.ts';
 /** Lists under these keys add up across layers. Any other list replaces the one below it. */
 const ADDITIVE = new Set(['permissions', 'hooks']);
 
-/** These mean something only for the provider or address that they were set beside. */
-const OF_A_PROVIDER = ['baseURL', 'apiKey', 'authToken', 'model', 'smallModel', 'fallbackModel'];
+/** Two forms of one setting: a layer that gives either hides both in the layers below. */
+const CREDENTIALS = ['apiKey', 'authToken'];
+
+/** These mean something only for the provider that they were set beside. */
+export const OF_A_PROVIDER = ['baseURL', ...CREDENTIALS, 'model', 'smallModel', 'fallbackModel'];
 
 /** Merges layers of settings, given lowest first. */
 export function mergeLayers(layers: readonly JsonObject[]): JsonObject {
   const provider = layers.findLast((layer) => layer.provider !== undefined)?.provider;
-  const forChosenProvider = (layer: JsonObject): JsonObject =>
-    layer.provider === undefined || layer.provider === provider
-      ? layer
-      : Object.fromEntries(Object.entries(layer).filter(([key]) => !OF_A_PROVIDER.includes(key)));
-  return layers.map(forChosenProvider).reduce((lower, higher) => merge(lower, higher, undefined), {});
+  return layers
+    .map((layer) =>
+      layer.provider === undefined || layer.provider === provider ? layer : without(layer, OF_A_PROVIDER),
+    )
+    .reduce(
+      (lower, higher) =>
+        merge(CREDENTIALS.some((key) => higher[key]) ? without(lower, CREDENTIALS) : lower, higher, undefined),
+      {},
+    );
 }
+
+const without = (layer: JsonObject, keys: readonly string[]): JsonObject =>
+  Object.fromEntries(Object.entries(layer).filter(([key]) => !keys.includes(key)));
 
 function merge(lower: JsonObject, higher: JsonObject, additive: boolean | undefined): JsonObject {
   const merged = { ...lower };

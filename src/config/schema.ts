@@ -12,6 +12,13 @@ const texts = { type: 'array', items: text } as const;
 const count = { type: 'integer', minimum: 1 } as const;
 const dollars = { type: 'number', minimum: 0 } as const;
 
+const rates = { input: dollars, output: dollars, cacheRead: dollars, cacheWrite: dollars } as const;
+const tier = {
+  type: 'object',
+  properties: { ...rates, above: count },
+  required: ['input', 'output', 'above'],
+} as const;
+
 const provider = {
   type: 'object',
   properties: {
@@ -31,9 +38,17 @@ const model = {
     maxOutputTokens: { ...count, description: 'The longest reply that it can write.' },
     images: { type: 'boolean', description: 'Whether it can see images.' },
     reasoning: { enum: ['adaptive', 'budget', 'effort', 'none'], description: 'How its reasoning is asked for.' },
+    efforts: { type: 'array', items: { enum: EFFORTS }, description: 'The effort levels that it takes.' },
     price: {
       type: 'object',
-      properties: { input: dollars, output: dollars, cacheRead: dollars, cacheWrite: dollars },
+      properties: {
+        ...rates,
+        tiers: {
+          type: 'array',
+          items: tier,
+          description: 'Prices for prompts of more than `above` tokens, in rising order.',
+        },
+      },
       required: ['input', 'output'],
       description: 'US dollars for a million tokens.',
     },
@@ -83,7 +98,11 @@ export const SETTINGS_SCHEMA = {
     },
     models: { type: 'object', additionalProperties: model, description: 'Additions to the model catalogue, by id.' },
     permissions,
-    sandbox: { type: 'object', properties: { mode: { enum: SANDBOX_MODES, description: 'As `--sandbox`.' } } },
+    sandbox: {
+      type: 'object',
+      properties: { mode: { enum: SANDBOX_MODES, description: 'As `--sandbox`.' } },
+      description: 'When commands are confined.',
+    },
     env: {
       type: 'object',
       additionalProperties: { type: ['string', 'number', 'boolean'] },

@@ -12,7 +12,8 @@ export function readStored(path: string): JsonObject | undefined {
   const text = readSaved(path);
   if (text === undefined) return undefined;
   const stored = tryParseJson(text);
-  if (!isObject(stored)) throw new UsageError(`${path} is damaged. Mend it or delete it.`);
+  if (!isObject(stored) || typeof stored.version !== 'number')
+    throw new UsageError(`${path} is damaged. Mend it or delete it.`);
   if (stored.version !== STORED_VERSION) throw new UsageError(`${path} was written by a newer harness.`);
   return stored;
 }

@@ -13,7 +13,9 @@ const EXAMPLES = {
   fallbackModel: 'claude-sonnet-5',
   effort: 'medium',
   maxOutputTokens: 32000,
+  apiTimeoutMs: 600000,
   permissions: { defaultMode: 'acceptEdits' },
+  sandbox: { mode: 'auto' },
   env: { NODE_ENV: 'test' },
 } as const;
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
+import { OF_A_PROVIDER } from './merge.ts';
 import type { Places } from './places.ts';
 import { readStored, writeStored } from './stored.ts';
 
@@ -17,17 +18,23 @@ const HARMLESS = new Set([
   'permissions.ask',
 ]);
 
+const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
+
 /** Parts a project's settings into those that always apply and those that need trust, the latter by dotted key. */
 export function splitByTrust(values: JsonObject, prefix = ''): { harmless: JsonObject; guarded: JsonObject } {
   const harmless: JsonObject = {};
   const guarded: JsonObject = {};
   for (const [key, value] of Object.entries(values)) {
-    if (HARMLESS.has(prefix + key)) harmless[key] = value;
+    // Quoted, a key with a dot in it can't pass for a nested one and hide it from the fingerprint.
+    const name = prefix + (key.includes('.') ? JSON.stringify(key) : key);
+    // A model that belongs to the project's provider would mean nothing to the user's.
+    const isBound = values.provider !== undefined && OF_A_PROVIDER.includes(name);
+    if (HARMLESS.has(name) && !isBound) harmless[key] = value;
     else if (prefix === '' && key === 'permissions' && isObject(value)) {
       const inner = splitByTrust(value, 'permissions.');
       harmless[key] = inner.harmless;
       Object.assign(guarded, inner.guarded);
-    } else if (!(Array.isArray(value) && value.length === 0)) guarded[prefix + key] = value;
+    } else if (!isEmpty(value)) guarded[name] = value;
   }
   return { harmless, guarded };
 }

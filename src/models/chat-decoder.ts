@@ -1,12 +1,14 @@
-import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import { isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
 import type { AssistantPart } from '../core/messages.ts';
 import type { DeltaListener, Reply, Stop } from '../core/model.ts';
 import type { Usage } from '../core/usage.ts';
+import { InlineThought } from './inline-thought.ts';
 import { argumentText, type Decoder, disjointUsage, ReportedError, stringOr, toCall, tokenCount } from './protocol.ts';
 import type { EventKind } from './transport.ts';
 
 const STOPS: Record<string, Stop> = {
   length: 'length',
+  max_tokens: 'length',
   model_context_window_exceeded: 'length',
   content_filter: 'refusal',
 };
@@ -29,6 +31,8 @@ interface WireUsage extends JsonObject {
 }
 
 interface Chunk {
+  object?: unknown;
+  type?: unknown;
   choices?: { delta?: Delta; finish_reason?: unknown; usage?: WireUsage; error?: unknown }[] | null;
   usage?: WireUsage | null;
   error?: unknown;
@@ -48,8 +52,15 @@ export class ChatDecoder implements Decoder {
   readonly #details: JsonObject[] = [];
   /** What has to go back with the reasoning: the field that it came in, and anything opaque. */
   readonly #replay: JsonObject = {};
+  readonly #inline = new InlineThought((kind, text) => {
+    if (kind === 'text') this.#text += text;
+    else this.#inlineReasoning += text;
+    this.#onDelta(kind, text);
+  });
   #text = '';
   #reasoning = '';
+  #inlineReasoning = '';
+  #hasChoice = false;
   #finishReason = '';
   #usage: Usage | undefined;
 
@@ -60,20 +71,28 @@ export class ChatDecoder implements Decoder {
   push(chunk: Chunk): EventKind {
     const choice = chunk.choices?.[0];
     const error = chunk.error ?? choice?.error;
-    if (error) throw new ReportedError(error);
+    if (error || chunk.object === 'error' || chunk.type === 'error') throw new ReportedError(error || chunk);
+    if (choice) this.#hasChoice = true;
     const usage = chunk.usage ?? choice?.usage;
     if (usage) this.#usage = toUsage(usage);
     this.#finishReason = stringOr(choice?.finish_reason) || this.#finishReason;
     if (FAILED_FINISHES.has(this.#finishReason)) throw new ReportedError(`the reply ended with ${this.#finishReason}`);
-    if (choice?.delta) this.#extend(choice.delta);
-    return choice || usage ? 'progress' : 'idle';
+    const { role: _, ...delta } = choice?.delta ?? {};
+    this.#extend(delta);
+    // Gateways keep a connection open with empty deltas.
+    const hasNews = Object.values(delta).some((value) => (Array.isArray(value) ? value.length > 0 : value));
+    return hasNews || choice?.finish_reason ? 'progress' : 'idle';
   }
 
   finish(sawDone: boolean): Reply | undefined {
-    if (!sawDone && !this.#finishReason) return undefined;
-    const stop = STOPS[this.#finishReason] ?? 'end';
+    if (!this.#finishReason && !(sawDone && this.#hasChoice)) return undefined;
+    const stop = own(STOPS, this.#finishReason) ?? 'end';
+    // A model that never closes its block has put its answer there.
+    if (this.#inline.end() && stop !== 'length') [this.#text, this.#inlineReasoning] = [this.#inlineReasoning, ''];
     const replay = { ...this.#replay, ...(this.#details.length > 0 && { reasoning_details: this.#details }) };
     const content: AssistantPart[] = [{ type: 'text', text: this.#text }];
+    if (this.#inlineReasoning.trim())
+      content.unshift({ type: 'reasoning', text: this.#inlineReasoning, replay: { isInline: true } });
     if (Object.keys(replay).length > 0) content.unshift({ type: 'reasoning', text: this.#reasoning, replay });
     for (const call of this.#calls) {
       const mayBeCut = stop === 'length' && call === this.#calls.at(-1);
@@ -90,11 +109,8 @@ export class ChatDecoder implements Decoder {
       this.#reasoning += thought;
       this.#onDelta('reasoning', thought);
     }
-    const text = stringOr(delta.content) || stringOr(delta.refusal);
-    if (text) {
-      this.#text += text;
-      this.#onDelta('text', text);
-    }
+    const text = contentText(delta.content) || stringOr(delta.refusal);
+    if (text) this.#inline.push(text);
     if (delta.extra_content) this.#replay.extra_content = delta.extra_content;
     for (const detail of delta.reasoning_details ?? []) this.#addDetail(detail);
     for (const fragment of delta.tool_calls ?? []) this.#addFragment(fragment);
@@ -131,16 +147,27 @@ export class ChatDecoder implements Decoder {
 
   /** Servers leave out, repeat and reuse indexes, ids and names, so no one of them can be relied on. */
   #callContinuedBy(piece: OpenCall): OpenCall | undefined {
-    const candidates = this.#calls.filter((call) => piece.index === undefined || call.index === piece.index);
+    const atIndex = this.#calls.filter((call) => piece.index === undefined || call.index === piece.index);
+    const candidates =
+      atIndex.length > 0 || piece.name
+        ? atIndex
+        : this.#calls.filter((call) => (piece.id ? call.id === piece.id : call.index === undefined));
     const sameId = piece.id ? candidates.findLast((call) => call.id === piece.id) : undefined;
     const call = sameId ?? candidates.at(-1);
-    if (!call?.name) return call;
-    const isWhole = (): boolean => isObject(tryParseJson(call.text));
+    if (!call) return undefined;
+    const isWhole = (): boolean => call.text.trimEnd().endsWith('}') && isObject(tryParseJson(call.text));
     const hasNewId = piece.id !== '' && call.id !== '' && !sameId;
-    if (!piece.name) return hasNewId && isWhole() ? undefined : call;
+    if (!piece.name || !call.name) return hasNewId && isWhole() ? undefined : call;
     if (hasNewId || piece.name !== call.name) return undefined;
     return isWhole() && (piece.text.trim() !== '' || !sameId) ? undefined : call;
   }
+}
+
+/** Some servers send a list of parts, where the protocol has text. */
+function contentText(content: unknown): string {
+  return Array.isArray(content)
+    ? content.map((part) => (isObject(part) ? stringOr(part.text) : '')).join('')
+    : stringOr(content);
 }
 
 function toUsage(usage: WireUsage): Usage {

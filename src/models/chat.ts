@@ -10,6 +10,7 @@ import {
 import type { Effort } from '../core/model.ts';
 import { effortFor } from './catalogue.ts';
 import { ChatDecoder } from './chat-decoder.ts';
+import { withInlineThought } from './inline-thought.ts';
 import type { ChatDialect } from './presets.ts';
 import { bearerHeaders, dataURL, type Protocol, wireText } from './protocol.ts';
 
@@ -96,7 +97,8 @@ function assistantMessage(message: AssistantMessage, dialect: ChatDialect): Wire
   if (dialect.reasoningOnEveryMessage) wire.reasoning_content = '';
   for (const part of message.content) {
     if (part.type !== 'reasoning') continue;
-    const { field, ...opaque } = part.replay ?? {};
+    const { field, isInline, ...opaque } = part.replay ?? {};
+    if (isInline) wire.content = withInlineThought(part.text, textOf(message.content));
     Object.assign(wire, opaque, typeof field === 'string' && { [field]: part.text });
   }
   const calls = callsOf(message).map(({ id, name, input, replay }, at) => ({

@@ -1,4 +1,5 @@
-import { storedKey } from '../config/keys.ts';
+import { SettingError } from '../config/file.ts';
+import { type Credentials, storedKey } from '../config/keys.ts';
 import type { Places } from '../config/places.ts';
 import type { Settings } from '../config/schema.ts';
 import { UsageError } from '../core/errors.ts';
@@ -52,8 +53,10 @@ export function resolveAddress(settings: Settings, env: Environment): Address {
   const protocol = custom?.protocol ?? builtIn?.protocol;
   if (!protocol) {
     const names = [...Object.keys(PRESETS), ...Object.keys(settings.providers ?? {})];
-    if (custom) throw new UsageError(`"providers.${provider}.protocol" is required: messages, chat or responses.`);
-    throw new UsageError(
+    if (custom)
+      throw new SettingError(['providers', provider], 'A "protocol" is required: messages, chat or responses.');
+    throw new SettingError(
+      ['provider'],
       `There is no provider "${provider}".${didYouMean(provider, names) || ` Choose one of ${names.join(', ')}.`}`,
     );
   }
@@ -62,7 +65,7 @@ export function resolveAddress(settings: Settings, env: Environment): Address {
   const base = settings.baseURL || custom?.baseURL || fromVariable || preset.baseURL;
   if (!base) throw new UsageError(`The provider ${provider} has no address of its own. Pass --base-url.`);
 
-  const baseURL = parseURL(base);
+  const baseURL = parseURL(base, settings.baseURL ? ['baseURL'] : ['providers', provider, 'baseURL']);
   const isAt = (other?: string): boolean =>
     other !== undefined && URL.canParse(other) && new URL(other).origin === baseURL.origin;
   const spoken = provider === 'openai' && !custom?.protocol && !isAt(preset.baseURL) ? 'chat' : protocol;
@@ -86,10 +89,10 @@ export function resolveEndpoint(settings: Settings, env: Environment, places: Pl
   const candidates = [
     () => ({ apiKey: settings.apiKey, authToken: settings.authToken }),
     () => ({ apiKey: custom?.apiKey || (custom?.apiKeyEnv && env[custom.apiKeyEnv]) }),
-    () => ({ apiKey: places && storedKey(places, url) }),
+    () => (places ? storedKey(places, url) : {}),
     () => ({ apiKey: vendors(preset.keyVariable), authToken: vendors(preset.tokenVariable) }),
   ];
-  let found: { apiKey?: string; authToken?: string } = {};
+  let found: Credentials = {};
   for (const candidate of candidates) if (!found.apiKey && !found.authToken) found = candidate();
   const [apiKey, authToken] = [cleanKey(found.apiKey), cleanKey(found.authToken)];
   if (!apiKey && !authToken && (needsKey || custom?.apiKeyEnv)) {
@@ -103,7 +106,7 @@ export function resolveEndpoint(settings: Settings, env: Environment, places: Pl
     ...address,
     apiKey,
     authToken,
-    headers: custom?.headers ?? {},
+    headers: checkedHeaders(provider, custom?.headers ?? {}),
     dialect: preset.dialect ?? {},
     defaultModel: custom?.model ?? modelVariable,
   };
@@ -120,18 +123,20 @@ export function keyVariables(settings: Settings): string[] {
 export function isNearby({ hostname }: URL): boolean {
   return (
     isLoopback(hostname) ||
-    /^(?:10(?:\.\d+){3}|(?:192\.168|172\.(?:1[6-9]|2\d|3[01]))(?:\.\d+){2})$|\.local$/.test(hostname)
+    /^(?:10(?:\.\d+){3}|(?:192\.168|172\.(?:1[6-9]|2\d|3[01]))(?:\.\d+){2})$|\.(?:local|docker\.internal)$/.test(
+      hostname,
+    )
   );
 }
 
 export function isLoopback(hostname: string): boolean {
-  return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
+  return /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname);
 }
 
-function parseURL(text: string): URL {
+function parseURL(text: string, path: string[]): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
-  throw new UsageError(`The base URL "${text}" is not a web address. It must start with http:// or https://.`);
+  throw new SettingError(path, `The base URL "${text}" is not a web address. It must start with http:// or https://.`);
 }
 
 /** A base URL may come with or without its version, a closing slash or the route itself. */
@@ -144,7 +149,19 @@ function routeURL(base: URL, protocol: ProtocolName): URL {
   return url;
 }
 
-function cleanKey(key: string | undefined): string | undefined {
+function checkedHeaders(provider: string, headers: Record<string, string>): Record<string, string> {
+  const [name] =
+    Object.entries(headers).find(
+      ([name, value]) => !/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[^\t\x20-\x7e]/.test(value),
+    ) ?? [];
+  if (name === undefined) return headers;
+  throw new SettingError(
+    ['providers', provider, 'headers', name],
+    `The header "${name}" holds a character that HTTP does not allow.`,
+  );
+}
+
+export function cleanKey(key: string | undefined): string | undefined {
   const trimmed = key?.trim();
   if (trimmed && /[^\x20-\x7e]/.test(trimmed)) {
     throw new UsageError('The key holds a line break or another character that no key has. Copy it again.');

@@ -17,6 +17,12 @@ export interface StreamListener {
   onFailure(error: unknown): void;
 }
 
+/** Whether `text` opens as an event stream does, however early it was cut. */
+function mayBeStream(text: string): boolean {
+  const start = text.trimStart();
+  return [':', 'data:', 'event:', 'id:', 'retry:'].some((field) => start.startsWith(field) || field.startsWith(start));
+}
+
 /** Reads a response as server-sent events, or as the failure that it is instead. */
 export function readEvents(response: IncomingMessage, host: string, listener: StreamListener): void {
   const status = response.statusCode ?? 0;
@@ -41,8 +47,8 @@ export function readEvents(response: IncomingMessage, host: string, listener: St
     new ModelError('rejected', `The reply from ${host} passed the limit of ${formatBytes(limit)}.`);
   const failure = (): ModelError | undefined => {
     if (!isOk) return httpFailure(host, status, response.headers, other);
-    if (events > 0 || /^\s*(?:$|:|data:|event:)/.test(other)) return undefined;
-    const json = tryParseJson(other);
+    if (events > 0 || mayBeStream(other)) return undefined;
+    const [json] = [tryParseJson(other)].flat();
     if (isObject(json) && json.error) return streamFailure(host, json.error);
     const type = response.headers['content-type']?.split(';')[0] ?? 'something else';
     return new ModelError(
@@ -59,10 +65,12 @@ export function readEvents(response: IncomingMessage, host: string, listener: St
   };
 
   response.setEncoding('utf8');
-  response.on('data', (chunk: string) =>
+  response.on('data', (text: string) =>
     guarded(() => {
+      // The parser would take a byte-order mark for part of a field's name, and drop the first event.
+      const chunk = received === 0 ? text.replace(/^\ufeff/, '') : text;
       const before = signsOfLife;
-      received += chunk.length;
+      received += text.length;
       if (events === 0 && other.length < MAX_ERROR_CHARS) other += chunk;
       if (received > (isOk ? MAX_STREAM_CHARS : MAX_ERROR_CHARS)) throw failure() ?? tooLarge(MAX_STREAM_CHARS);
       if (isOk) parser.feed(chunk);

@@ -5,13 +5,15 @@ import { oneLine } from '../core/text.ts';
 type Headers = Readonly<Record<string, string | string[] | undefined>>;
 
 const QUOTA =
-  /insufficient_(?:user_)?quota|usage_limit_reached|spend_limit_reached|subscription_sharing_\w*limit_exceeded|credit balance is too low|"1308"|:\s*1308\b|PerDay/;
+  /insufficient_(?:user_)?quota|usage_limit_reached|spend_limit_reached|subscription_sharing_\w*limit_exceeded|credit balance is too low|"code":\s*"?1308\b|PerDay/;
 const RATE_LIMIT = /rate.?limit|too many requests|throttl/i;
 const TOO_LONG =
   /prompt (?:is )?too long|context_length_exceeded|exceeds the (?:context window|available context size)|maximum (?:context|prompt) length|input token count .* exceeds|(?:greater|longer) than the context length|exceeds the context length|ContextWindowExceeded|exceeded model token limit|exceeds max length|reduce the length of the messages|context window exceeds limit|range of input length|input is too long|exceed_context_size|context_window_exceeded/i;
 const UNKNOWN_MODEL =
   /model_not_found|\bmodel\b.{0,80}(?:not found|not exist)|(?:unknown|invalid|no such) model|not_found_error.*\bmodel\b/i;
-const NO_IMAGES = /image.{0,40}not supported|not support.{0,40}image/i;
+/** Local servers answer these with a 500. */
+const BAD_IMAGE =
+  /image.{0,40}(?:not supported|unknown format)|(?:not support|(?:failed|unable) to (?:load|decode|process)|invalid).{0,40}\bimage/i;
 
 const NEXT_STEP: Partial<Record<ModelFailure, string>> = {
   auth: 'Check the key.',
@@ -25,24 +27,27 @@ export function httpFailure(host: string, status: number, headers: Headers, body
   const verdict = headers['x-should-retry'];
   const natural = kindOf(status, body);
   const isFinal = verdict === 'false' && natural === 'transient';
-  const kind = verdict === 'true' ? 'transient' : isFinal ? 'rejected' : natural;
+  const kind = verdict === 'true' && natural !== 'quota' ? 'transient' : isFinal ? 'rejected' : natural;
   const isMisaddressed = kind === 'rejected' && (status < 400 || status === 404 || status === 405);
   const reason =
     status < 400 && headers.location ? `it redirects to ${headers.location}` : reasonIn(tryParseJson(body) ?? body);
   const next = isMisaddressed ? 'Check --base-url and --provider.' : NEXT_STEP[kind];
-  return new ModelError(kind, sentence(`${status} from ${host}`, reason, next), retryAfterMs(headers));
+  return new ModelError(kind, sentence(`${status} from ${host}`, reason, next), retryAfterMs(headers, body));
 }
 
 /** What an error means that arrived inside a successful response. */
 export function streamFailure(host: string, error: unknown): ModelError {
   const text = JSON.stringify(error) ?? '';
-  const code = isObject(error) ? Number(error.code ?? error.status) : Number.NaN;
+  const stated = isObject(error) ? [error.code, error.status] : [];
+  const code = stated
+    .map((value) => Number(isObject(value) || Array.isArray(value) ? 0 : value))
+    .find((n) => n >= 400 && n < 600);
   const implied = /invalid_request|invalid_prompt/.test(text)
     ? 400
     : /authentication_error|permission_error/.test(text)
       ? 401
       : 500;
-  const kind = kindOf(code >= 400 && code < 600 ? code : implied, text);
+  const kind = kindOf(code ?? implied, text);
   return new ModelError(kind, sentence(`Error from ${host}`, reasonIn(error), NEXT_STEP[kind]));
 }
 
@@ -50,7 +55,7 @@ function kindOf(status: number, body: string): ModelFailure {
   if (status === 402 || QUOTA.test(body)) return 'quota';
   if (status === 401 || status === 403) return 'auth';
   if (status === 413 || (status !== 429 && !RATE_LIMIT.test(body) && TOO_LONG.test(body))) return 'too_long';
-  if (NO_IMAGES.test(body)) return 'rejected';
+  if (BAD_IMAGE.test(body)) return 'rejected';
   if (status >= 500 || [408, 409, 429].includes(status)) return 'transient';
   return UNKNOWN_MODEL.test(body) ? 'unknown_model' : 'rejected';
 }
@@ -70,11 +75,13 @@ function sentence(lead: string, reason: string, next: string | undefined): strin
   return `${lead}${said && `: ${said}`}.${next ? ` ${next}` : ''}`;
 }
 
-function retryAfterMs(headers: Headers): number | undefined {
+function retryAfterMs(headers: Headers, body: string): number | undefined {
   const after = String(headers['retry-after'] ?? '');
   const candidates = [
     Number.parseFloat(String(headers['retry-after-ms'])),
     /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+    // Gemini puts it in the body.
+    Number(/"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1]) * 1000,
   ];
   return candidates.find((ms) => ms >= 0);
 }

@@ -33,11 +33,16 @@ export function lineupOf(model: Model): Lineup {
 
 /** `places` is where stored keys are looked for, if anywhere. */
 export async function openLineup(
-  { settings, claudeModel }: LoadedSettings,
+  { settings, claudeModel, locate }: LoadedSettings,
   env: Environment,
   places: Places | undefined,
 ): Promise<Lineup> {
-  const endpoint = resolveEndpoint(settings, env, places);
+  let endpoint: Endpoint;
+  try {
+    endpoint = resolveEndpoint(settings, env, places);
+  } catch (error) {
+    throw await locate(error);
+  }
   const { provider, preset, url, needsKey } = endpoint;
   const isAnthropic = provider === 'anthropic';
   const transport = new Transport(

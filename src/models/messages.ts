@@ -1,4 +1,4 @@
-import type { JsonObject } from '../core/json.ts';
+import { type JsonObject, own } from '../core/json.ts';
 import type { AssistantPart, Message, UserPart } from '../core/messages.ts';
 import type { DeltaListener, Effort, ModelRequest, Reply, Stop } from '../core/model.ts';
 import { effortFor } from './catalogue.ts';
@@ -176,14 +176,14 @@ class MessagesDecoder implements Decoder {
         this.#isComplete = true;
         return 'last';
       default:
-        if (event.error) throw new ReportedError(event.error);
-        return event.type === 'ping' ? 'idle' : 'progress';
+        if (event.type === 'error' || event.error) throw new ReportedError(event.error ?? event);
+        return event.type === 'content_block_stop' ? 'progress' : 'idle';
     }
   }
 
   finish(): Reply | undefined {
     if (!this.#isComplete) return undefined;
-    const stop = STOPS[this.#stopReason] ?? 'end';
+    const stop = own(STOPS, this.#stopReason) ?? 'end';
     const last = this.#blocks.at(-1);
     return {
       content: this.#blocks.flatMap((block) => toPart(block, stop === 'length' && block === last)),

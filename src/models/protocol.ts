@@ -46,7 +46,8 @@ export const dataURL = ({ mediaType, data }: ImagePart): string => `data:${media
 
 export const stringOr = (value: unknown, otherwise = ''): string => (typeof value === 'string' ? value : otherwise);
 
-export const tokenCount = (value: unknown): number => (typeof value === 'number' && value > 0 ? value : 0);
+export const tokenCount = (value: unknown): number =>
+  typeof value === 'number' && value > 0 && Number.isFinite(value) ? value : 0;
 
 /** Some servers send arguments as an object, where the protocol has text. */
 export const argumentText = (value: unknown): string => (isObject(value) ? JSON.stringify(value) : stringOr(value));

@@ -20,9 +20,25 @@ function isExempt({ hostname, port, protocol }: URL, list: string): boolean {
     .toLowerCase()
     .split(/[\s,]+/)
     .some((entry) => {
+      if (entry.includes('/')) return isInRange(hostname, entry);
+      if (`[${entry}]` === hostname) return true;
       const [, name, onlyPort = actualPort] = /^\*?\.?(.+?)(?::(\d+))?$/.exec(entry) ?? [];
       return entry === '*' || (name && onlyPort === actualPort && (hostname === name || hostname.endsWith(`.${name}`)));
     });
+}
+
+/** `range` is such as `10.0.0.0/8`. One that can't be read matches nothing. */
+function isInRange(hostname: string, range: string): boolean {
+  const { BlockList } = process.getBuiltinModule('node:net');
+  const [network = '', bits] = range.split('/');
+  const family = network.includes(':') ? 'ipv6' : 'ipv4';
+  const list = new BlockList();
+  try {
+    list.addSubnet(network, Number.parseInt(bits ?? '', 10), family);
+    return list.check(hostname.replace(/^\[|\]$/g, ''), family);
+  } catch {
+    return false;
+  }
 }
 
 export async function proxyAgent(proxy: URL, target: URL): Promise<Agent> {

@@ -1,4 +1,3 @@
-import { messageOf } from '../core/errors.ts';
 import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 import { type Model, ModelError } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
@@ -26,12 +25,17 @@ export function remoteModel(target: Target, transport: Transport): Model {
     ...endpoint.headers,
   };
 
-  function decoding<T>(work: () => T): T {
+  /** Some servers quote the key that they turned down. A short one is a placeholder. */
+  const secrets = [endpoint.apiKey, endpoint.authToken].filter((secret = '') => secret.length >= 8);
+  const redact = (text: string): string =>
+    secrets.reduce<string>((rest, secret = '') => rest.replaceAll(secret, '[key]'), text);
+
+  function decoding<T>(data: string, work: () => T): T {
     try {
       return work();
     } catch (error) {
       if (error instanceof ReportedError) throw streamFailure(host, error.report);
-      throw new ModelError('transient', `${host} sent a malformed reply: ${messageOf(error)}.`);
+      throw new ModelError('transient', `${host} sent a malformed reply: ${oneLine(redact(data), 80)}.`);
     }
   }
 
@@ -42,26 +46,25 @@ export function remoteModel(target: Target, transport: Transport): Model {
     async reply(request, { signal, onDelta }) {
       const decoder = protocol.decoder(onDelta);
       let sawDone = false;
-      const onEvent = (data: string): EventKind => {
+      let latest = '';
+      const onEvent = (padded: string): EventKind => {
+        const data = padded.trim();
         sawDone = data === '[DONE]';
-        if (sawDone || data.trim() === '') return sawDone ? 'last' : 'idle';
-        return decoding(() => {
+        if (sawDone || data === '') return sawDone ? 'last' : 'idle';
+        latest = data;
+        return decoding(data, () => {
           const event = tryParseJson(data);
-          if (!isObject(event)) throw new Error(`"${oneLine(data, 60)}" is not a JSON object`);
+          if (!isObject(event)) throw new Error('An event must be a JSON object.');
           return decoder.push(event);
         });
       };
       try {
         await transport.post({ headers, body: serialize(protocol.encode(request, target)), signal, onEvent });
       } catch (error) {
-        // Some servers quote the key that they turned down.
-        for (const secret of [endpoint.apiKey, endpoint.authToken]) {
-          if (error instanceof ModelError && secret && secret.length >= 8)
-            error.message = error.message.replaceAll(secret, '[key]');
-        }
+        if (error instanceof ModelError) error.message = redact(error.message);
         throw error;
       }
-      const reply = decoding(() => decoder.finish(sawDone));
+      const reply = decoding(latest, () => decoder.finish(sawDone));
       if (!reply) throw new ModelError('transient', `The reply from ${host} ended before it was complete.`);
       return reply;
     },

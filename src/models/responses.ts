@@ -18,6 +18,8 @@ import {
 import type { EventKind } from './transport.ts';
 
 const MIN_OUTPUT_TOKENS = 16;
+const FAILED = new Set<unknown>(['failed', 'cancelled']);
+const KEEP_ALIVES = new Set<unknown>([undefined, 'keepalive', 'ping', 'response.in_progress', 'response.queued']);
 
 /** OpenAI Responses. Nothing is stored on the server: reasoning travels with each request, encrypted. */
 export const responses: Protocol = {
@@ -94,6 +96,7 @@ interface WireResponse {
 
 interface WireEvent {
   type?: string;
+  output_index?: number;
   delta?: unknown;
   item?: Item;
   response?: WireResponse;
@@ -103,6 +106,8 @@ interface WireEvent {
 class ResponsesDecoder implements Decoder {
   readonly #onDelta: DeltaListener;
   readonly #items: Item[] = [];
+  /** Calls that have begun and not ended, by their place in the output. */
+  readonly #openCalls = new Map<number | undefined, Item>();
   /** Text that has streamed since the last finished item. */
   #text = '';
   #response: WireResponse | undefined;
@@ -126,9 +131,21 @@ class ResponsesDecoder implements Decoder {
         this.#onDelta('reasoning', '\n\n');
         return 'progress';
       case 'response.output_item.added':
-        if (event.item?.type === 'function_call') this.#onDelta('call', stringOr(event.item.name));
+        if (event.item?.type === 'function_call') {
+          this.#openCalls.set(event.output_index, { ...event.item, status: undefined });
+          this.#onDelta('call', stringOr(event.item.name));
+        }
         return 'progress';
+      case 'response.function_call_arguments.delta': {
+        const call = this.#openCalls.get(event.output_index);
+        if (call) call.arguments = stringOr(call.arguments) + stringOr(event.delta);
+        return 'progress';
+      }
       case 'response.output_item.done':
+        for (const [at, call] of this.#openCalls) {
+          const isSame = call.call_id ? call.call_id === event.item?.call_id : at === event.output_index;
+          if (isSame) this.#openCalls.delete(at);
+        }
         if (event.item) this.#items.push(event.item);
         if (event.item?.type === 'message') this.#text = '';
         return 'progress';
@@ -136,13 +153,13 @@ class ResponsesDecoder implements Decoder {
       case 'response.incomplete':
       case 'response.done':
       case 'response.failed':
-        if (event.response?.error || event.type === 'response.failed')
+        if (event.response?.error || event.type === 'response.failed' || FAILED.has(event.response?.status))
           throw new ReportedError(event.response?.error ?? 'the response failed');
-        this.#response = event.response ?? {};
+        this.#response = { ...event.response, ...(event.type === 'response.incomplete' && { status: 'incomplete' }) };
         return 'last';
       default:
         if (event.type === 'error' || event.error) throw new ReportedError(event.error ?? event);
-        return event.type === 'keepalive' || event.type === 'ping' ? 'idle' : 'progress';
+        return KEEP_ALIVES.has(event.type) ? 'idle' : 'progress';
     }
   }
 
@@ -152,9 +169,10 @@ class ResponsesDecoder implements Decoder {
     const isIncomplete = status === 'incomplete' || Boolean(details?.reason);
     const stop: Stop = !isIncomplete ? 'end' : details?.reason === 'content_filter' ? 'refusal' : 'length';
     // Either list can fall short: some servers stream no items, and some leave the final output empty.
-    const items = output && output.length > this.#items.length ? output : this.#items;
+    const unfinishedText = this.#text ? [{ type: 'message', content: [{ text: this.#text }] }] : [];
+    const streamed = [...this.#items, ...unfinishedText, ...this.#openCalls.values()];
+    const items = output && output.length > this.#items.length ? output : streamed;
     const content = items.flatMap((item) => toPart(item, stop === 'length' && item === items.at(-1)));
-    if (items === this.#items && this.#text) content.push({ type: 'text', text: this.#text });
     const cached = usage?.input_tokens_details;
     return {
       content,

@@ -91,7 +91,12 @@ export class Transport {
       const isStale = request.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '') && !hasResponse;
       abandon(isStale ? new StaleConnection() : this.#connectionFailure(codeOf(error) ?? messageOf(error)));
     });
+    // The proxy's own answer to a tunnel would otherwise pass for the provider's.
+    request.on('proxyConnect', ({ statusCode = 200 }: { statusCode?: number }) => {
+      if (statusCode !== 200) abandon(this.#proxyFailure(statusCode));
+    });
     request.on('response', (response) => {
+      if (this.#proxy && response.statusCode === 407) return abandon(this.#proxyFailure(407));
       hasResponse = true;
       this.#hasAnswered = true;
       readEvents(response, host, {
@@ -115,6 +120,15 @@ export class Transport {
     });
   }
 
+  #proxyFailure(status: number): ModelError {
+    if (status >= 500) return this.#connectionFailure(`status ${status}`);
+    const next = status === 407 ? 'Put your name and password in its address.' : 'Check its rules, or set NO_PROXY.';
+    return new ModelError(
+      'rejected',
+      `The proxy ${this.#proxy?.host} refused to reach ${this.#url.host} (${status}). ${next}`,
+    );
+  }
+
   #connectionFailure(cause: string): ModelError {
     const place = this.#proxy ? `${this.#url.host} through the proxy ${this.#proxy.host}` : this.#url.host;
     if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(cause)) {
@@ -123,6 +137,8 @@ export class Transport {
         `The certificate of ${place} was not accepted (${cause}). For a private authority, set NODE_EXTRA_CA_CERTS.`,
       );
     }
+    if (cause === 'EPROTO' && !this.#hasAnswered)
+      return new ModelError('rejected', `Could not start TLS with ${place}. If it serves plain HTTP, use http://.`);
     if (this.#hasAnswered || cause === 'ECONNRESET')
       return new ModelError('transient', `Lost the connection to ${place} (${cause}).`);
     return new ModelError(

@@ -7,7 +7,7 @@ export const requestRepair = defineExtension({
   async load(context) {
     const { repair } = await import('./repair.ts');
     return {
-      requestFailed: (error) => (error.kind === 'rejected' && repair(error.message, context) ? 'retry' : undefined),
+      requestFailed: (error) => (repair(error, context) ? 'retry' : undefined),
     };
   },
 });

@@ -1,16 +1,24 @@
 import type { Entry } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { type Message, type TextPart, withoutReasoning } from '../../core/messages.ts';
+import type { ModelError } from '../../core/model.ts';
 
-const ABOUT_IMAGES = /image|vision|multi.?modal|media.?type/i;
-const ABOUT_REASONING = /thinking|reasoning|signature|encrypted/i;
+const ABOUT_IMAGES = /image|\bvision|multi.?modal|media.?type/i;
+const ABOUT_REASONING = /thinking|reasoning|signature|encrypted|\brs_\w/i;
 
 const IMAGE_GONE: TextPart = { type: 'text', text: '[An image was removed: the provider would not take it.]' };
 
 /** Says whether the history was changed in a way that might satisfy the server. */
-export function repair(complaint: string, context: Context): boolean {
+export function repair({ kind, message }: ModelError, context: Context): boolean {
+  // A 413 is about bytes, not tokens, and images hold most of those.
+  const isTooHeavy = kind === 'too_long' && message.startsWith('413 ');
+  if (kind !== 'rejected' && !isTooHeavy) return false;
+  // The name of a host or a model may well hold one of the words.
+  const complaint = message
+    .replace(/^\w+ from \S+/, '')
+    .replaceAll(context.model.id, (id) => (/\W/.test(id) ? '' : id));
   const history = context.history();
-  if (ABOUT_IMAGES.test(complaint)) {
+  if (isTooHeavy || ABOUT_IMAGES.test(complaint)) {
     // Images that an earlier request carried are known to be good, so the new ones go first.
     const unproven = history.slice(history.findLastIndex(({ message }) => message.role === 'assistant') + 1);
     if (rewrite(unproven, withoutImages, 'image', context) || rewrite(history, withoutImages, 'image', context)) {
