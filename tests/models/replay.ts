@@ -1,0 +1,50 @@
+// Plays bytes through the real event reader and decoder, with no socket, so that a test decides where chunks end.
+import { PassThrough } from 'node:stream';
+import { resolveEndpoint } from '../../src/models/endpoint.ts';
+import { readEvents } from '../../src/models/event-stream.ts';
+import { remoteModel } from '../../src/models/remote.ts';
+
+export const PROTOCOLS = ['messages', 'chat', 'responses'];
+
+export function wireForm(events, { newline = '\n', between = '', gap = ' ', start = '' } = {}) {
+  const lines = events.map((event) => `data:${gap}${event === '[DONE]' ? event : JSON.stringify(event)}\n\n${between}`);
+  return Buffer.from(start + lines.join('').replaceAll('\n', newline));
+}
+
+/** Gives the reply, with `shown`, the text that a person saw stream. */
+export async function replay(protocol, bytes, cuts = []) {
+  const transport = {
+    post: ({ onEvent }) =>
+      new Promise((onEnd, onFailure) => {
+        const response = Object.assign(new PassThrough(), { statusCode: 200, headers: {} });
+        let isOver = false;
+        const onData = (data) => {
+          if (!isOver) isOver = onEvent(data) === 'last';
+          return true;
+        };
+        readEvents(response, 'scripted', { onData, onProgress() {}, onEnd, onFailure });
+        const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
+        // Once it flows, the stream hands each write on by itself.
+        process.nextTick(() => {
+          for (const [at, end] of ends.entries()) response.write(bytes.subarray(ends[at - 1] ?? 0, end));
+          response.end();
+        });
+      }),
+  };
+  const providers = { scripted: { protocol, baseURL: 'http://model.test' } };
+  const endpoint = resolveEndpoint({ provider: 'scripted', providers }, {}, undefined);
+  let shown = '';
+  const onDelta = (kind, text) => {
+    if (kind === 'text') shown += text;
+  };
+  const model = remoteModel({ endpoint, id: 'm', info: {} }, transport);
+  const reply = await model.reply({ system: '', tools: [], messages: [] }, { onDelta });
+  return { ...reply, shown };
+}
+
+export const partsOf = ({ content }, type) => content.filter((part) => part.type === type);
+export const joined = (reply, type) =>
+  partsOf(reply, type)
+    .map(({ text }) => text)
+    .join('');
+export const callsIn = (reply) => partsOf(reply, 'call').map(({ name, input, fault }) => ({ name, input, fault }));
