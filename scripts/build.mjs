@@ -22,12 +22,12 @@ const lazyBuiltins = {
   },
 };
 
-/** The image library reads its WebAssembly from beside itself, and logs what it can't decode. */
-const photonBesideChunks = {
+/** The image library logs what it can't decode, and harness prints nothing of its own accord. */
+const quietPhoton = {
   name: 'photon',
   setup(bundler) {
     bundler.onLoad({ filter: /photon_rs\.js$/ }, ({ path }) => ({
-      contents: `const __dirname = import.meta.dirname, console = { error() {}, log() {} };\n${readFileSync(path, 'utf8')}`,
+      contents: `const console = { error() {}, log() {} };\n${readFileSync(path, 'utf8')}`,
     }));
   },
 };
@@ -45,13 +45,14 @@ function bundle(name, entry) {
     target: 'node20.20',
     mainFields: ['module', 'main'],
     external: ['@vscode/ripgrep'],
+    define: { __dirname: 'import.meta.dirname' },
     loader: { '.md': 'text' },
     minifySyntax: true,
     minifyWhitespace: true,
     lineLimit: 200,
     legalComments: 'none',
     metafile: true,
-    plugins: [lazyBuiltins, photonBesideChunks],
+    plugins: [lazyBuiltins, quietPhoton],
   });
 }
 

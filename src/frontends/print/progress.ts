@@ -52,7 +52,7 @@ export class Progress {
 
   #line(text: string): void {
     this.#endLine();
-    this.#stream.write(`${oneLine(sanitize(text), 1000)}\n`);
+    this.#stream.write(`${text.startsWith(' ') ? '  ' : ''}${oneLine(sanitize(text), 1000)}\n`);
   }
 
   #indented(text: string): void {
