@@ -1,5 +1,7 @@
 // Fails when an import points up the layers, from one feature to another, or past the SDK from a front end.
+
 import { readdirSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 
 const LAYERS = [
@@ -15,16 +17,15 @@ const LAYERS = [
   'host',
   'core',
 ];
-/** The core does no I/O. */
-const PURE_BUILTINS = ['node:path', 'node:crypto'];
+const WITHOUT_IO = ['features', 'tools', 'permissions', 'core'];
+const PURE_BUILTINS = ['node:path', 'node:crypto', 'node:buffer', 'node:string_decoder'];
 const IMPORT = /(?:\bfrom |\bimport\(\s*|^import )'([^']+)'/gm;
 
 function faultOf(file, specifier) {
   const [layer, part] = file.split('/');
   if (!specifier.startsWith('.')) {
-    return (
-      layer === 'core' && specifier.startsWith('node:') && !PURE_BUILTINS.includes(specifier) && 'the core does no I/O'
-    );
+    const doesIo = isBuiltin(specifier) && !PURE_BUILTINS.includes(specifier);
+    return doesIo && WITHOUT_IO.includes(layer) && 'files and processes are reached through a Host';
   }
   const target = posix.join(posix.dirname(file), specifier);
   const [targetLayer, targetPart] = target.split('/');

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { UsageError } from '../core/errors.ts';
 import { own } from '../core/json.ts';
@@ -12,8 +13,14 @@ export interface Arguments {
 }
 
 const ALL: Record<string, Flag> = FLAGS;
-const SESSION_ID = /^[\da-f][\da-f-]{3,}$/;
+/** Marks an argument such as a bulleted list, which starts with a dash but can't be a flag. None can hold a NUL. */
+const PROSE = '\0';
 const RULE = /^(?:[A-Z]\w+|mcp__[\w*-]+)(?:\(.*\))?$/s;
+
+interface Run {
+  after?: string;
+  words: string[];
+}
 
 const takesValue = (flag: Flag): boolean => flag.value !== undefined || flag.choices !== undefined;
 
@@ -28,30 +35,34 @@ export function parseArguments(argv: readonly string[]): Arguments {
       ];
     }),
   );
-  const { tokens } = parseArgs({ args: [...argv], options, strict: false, tokens: true });
+  const { tokens } = parseArgs({
+    args: argv.map((arg) => (/^-[^=]*\s/.test(arg) ? PROSE + arg : arg)),
+    options,
+    strict: false,
+    tokens: true,
+  });
   const values: Record<string, string | string[] | true> = {};
-  const words: { text: string; after: string | undefined }[] = [];
+  /** Runs of words, each with the flag that it follows. */
+  const runs: Run[] = [{ words: [] }];
   let fault: UsageError | undefined;
-  let previous: string | undefined;
 
   for (const token of tokens) {
-    if (token.kind === 'option-terminator') previous = undefined;
-    else if (token.kind === 'positional') {
-      words.push({ text: token.value, after: previous });
-      if (previous === 'resume' || !RULE.test(token.value)) previous = undefined;
-    } else {
+    if (token.kind === 'option-terminator') runs.push({ words: [] });
+    else if (token.kind === 'positional') runs.at(-1)?.words.push(token.value.replace(PROSE, ''));
+    else {
       const name =
         Object.keys(ALL).find((name) => name === token.name || ALL[name]?.alias === token.name) ?? token.name;
-      const value = name === 'resume' ? (token.value ?? '') : token.value;
+      const value = token.value?.replace(PROSE, '');
       const problem = problemWith(name, token.rawName, value, token.inlineValue);
       if (problem) fault ??= new UsageError(problem);
       else
         values[name] = ALL[name]?.isRepeatable ? [...((values[name] as string[]) ?? []), value ?? ''] : (value ?? true);
-      previous = name;
+      runs.push({ after: name, words: [] });
     }
   }
   const flags = values as Flags;
-  return { flags, words: claimWords(flags, words), fault };
+  const ambiguity = claimWords(flags, runs);
+  return { flags, words: runs.flatMap((run) => run.words), fault: fault ?? ambiguity };
 }
 
 function problemWith(
@@ -66,6 +77,7 @@ function problemWith(
     const next = guess ? `Did you mean --${guess}?` : 'See --help. A prompt that starts with a dash goes after --.';
     return `There is no flag ${oneLine(typed, 60)}. ${next}`;
   }
+  if (name === 'resume') return undefined;
   if (!takesValue(flag)) return value === undefined ? undefined : `${typed} takes no value.`;
   if (value === undefined || (!isInline && /^--?[a-z][\w-]*$/i.test(value))) return `${typed} needs a value.`;
   if (flag.choices && !flag.choices.includes(value))
@@ -73,26 +85,29 @@ function problemWith(
   return undefined;
 }
 
-/** Gives a word to the flag before it where it can only belong there, and returns the rest, which are the prompt. */
-function claimWords(flags: Flags, words: { text: string; after: string | undefined }[]): string[] {
-  const rest = [...words];
-  for (const word of words) {
-    const { text, after } = word;
-    const leavesAPrompt = rest.length > 1;
-    if (
-      after === 'resume' &&
-      flags.resume === '' &&
-      (SESSION_ID.test(text) || (leavesAPrompt && word === words.at(-1)) || words.length === 2)
-    ) {
-      flags.resume = text;
-    } else if (
-      (after === 'allowedTools' || after === 'disallowedTools') &&
-      RULE.test(text) &&
-      (leavesAPrompt || text.endsWith(')'))
-    ) {
-      flags[after]?.push(text);
-    } else continue;
-    rest.splice(rest.indexOf(word), 1);
+/** Gives words to the flags before them, as Claude Code does, so that only the prompt's are left. */
+function claimWords(flags: Flags, runs: Run[]): UsageError | undefined {
+  for (const { after, words } of runs) {
+    const [first] = words;
+    if (after === 'resume' && flags.resume === true && first !== undefined && !/\s/.test(first)) {
+      const isPrompt =
+        flags.print &&
+        /^\p{L}+$/u.test(first) &&
+        !/^[a-f]{4,}$/.test(first) &&
+        runs.flatMap((run) => run.words).length === 1;
+      if (!isPrompt) flags.resume = words.shift();
+    }
+    if (after !== 'add-dir' && after !== 'allowedTools' && after !== 'disallowedTools') continue;
+    const belongs = (word: string): boolean =>
+      after === 'add-dir' ? word.startsWith('.') || isFolder(word) : RULE.test(word);
+    const end = words.findIndex((word) => !belongs(word));
+    const claimed = words.splice(0, end === -1 ? words.length : end);
+    flags[after]?.push(...claimed);
+    if (claimed.length > 0 && words.length > 1) {
+      return new UsageError(`"${claimed.at(-1)}" could belong to --${after} or to the prompt. Quote the prompt.`);
+    }
   }
-  return rest.map((word) => word.text);
+  return undefined;
 }
+
+const isFolder = (path: string): boolean => existsSync(`${path}/.`);

@@ -17,6 +17,7 @@ export interface Flag {
 export const FLAGS = {
   print: { short: 'p', description: 'Answer once and exit' },
   'output-format': { choices: OUTPUT_FORMATS, description: 'The form of the answer' },
+  'input-format': { choices: ['text'], description: 'The form of piped input' },
   verbose: { description: "Show commands' output as they run; with json, print every message" },
 
   provider: { value: 'name', description: 'A preset such as anthropic, openai or ollama, or one of your own' },
@@ -46,7 +47,7 @@ export const FLAGS = {
   'system-prompt': { value: 'text', description: 'Replace the system prompt' },
   'append-system-prompt': { value: 'text', description: 'Add to the system prompt' },
   settings: { value: 'file or JSON', description: 'Further settings, above the files' },
-  'init-config': { description: 'Write a commented settings file from these flags' },
+  'init-config': { description: 'Save these flags in your settings file, which it makes if need be' },
   debug: { description: 'Print events and stack traces on standard error' },
   help: { short: 'h', description: 'Show this help' },
   version: { short: 'v', description: 'Show the version' },
@@ -62,5 +63,6 @@ type ValueOf<F> = F extends { choices: readonly (infer Choice)[] }
       ? string
       : true;
 
-/** `resume` is the empty string when no id was given. */
-export type Flags = { -readonly [Name in FlagName]?: ValueOf<(typeof FLAGS)[Name]> };
+export type Flags = {
+  -readonly [Name in FlagName]?: ValueOf<(typeof FLAGS)[Name]> | (Name extends 'resume' ? true : never);
+};

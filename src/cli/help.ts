@@ -1,8 +1,16 @@
 import { viewText } from '../core/ui.ts';
 import { FLAGS, type Flag } from './flags.ts';
+import { SUBCOMMANDS } from './subcommands.ts';
 
-const USAGE = `Usage: harness [flags] -p [prompt]   answer once; piped input joins the prompt
-       harness trust                 trust this project's settings until they change`;
+const FORMS = [
+  ['[flags] -p [prompt]', 'answer once; piped input joins the prompt'],
+  ...Object.entries(SUBCOMMANDS).map(([name, { description }]) => [name, description]),
+];
+const USAGE = viewText({
+  kind: 'table',
+  title: 'Usage:',
+  rows: FORMS.map(([form, meaning = '']) => [`  harness ${form}`, meaning]),
+});
 
 const EXIT_STATUS = 'Exit status: 0 finished, 1 failed, 2 bad usage or settings, 3 a limit was reached.';
 

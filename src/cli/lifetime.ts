@@ -1,6 +1,6 @@
 import { codeOf } from '../core/errors.ts';
 
-const SIGNAL_STATUS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
+const SIGNAL_STATUS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 } as const;
 
 /** Turns signals and a vanished reader into one abort, so that the session is closed properly before the exit. */
 export class Lifetime {

@@ -6,21 +6,19 @@ import { type Arguments, parseArguments } from './arguments.ts';
 import { complain, traceIfDebugging } from './complain.ts';
 import { Lifetime } from './lifetime.ts';
 import { print } from './print.ts';
-import { toOptions } from './to-options.ts';
+import { subcommandFor } from './subcommands.ts';
 
 /** Gives the exit status. */
 async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
-  const { flags, words, fault } = args;
+  const { flags, fault } = args;
   const say = (...lines: string[]): number => {
     process.stdout.write(`${sanitize(lines.join('\n'))}\n`);
     return 0;
   };
   if (flags.help) return say((await import('./help.ts')).helpText());
   if (flags.version) return say(VERSION);
-  if (!fault && flags['init-config'])
-    return say(...(await (await import('../sdk/setup.ts')).initConfig(toOptions(flags))));
-  if (!fault && !flags.print && words.join(' ') === 'trust')
-    return say(await (await import('../sdk/setup.ts')).trustFolder(toOptions(flags)));
+  const subcommand = fault ? undefined : subcommandFor(args);
+  if (subcommand) return say(await subcommand());
   return print(args, lifetime);
 }
 

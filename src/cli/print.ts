@@ -34,11 +34,13 @@ export async function print({ flags, words, fault }: Arguments, lifetime: Lifeti
     const prompt = await withPipedInput(words.join(' '), signal, complain);
     if (prompt.trim() === '') throw new UsageError('There is no prompt. Give one after -p, or pipe it in. See --help.');
     const progress = format !== 'text' ? 'none' : flags.verbose || process.stderr.isTTY ? 'all' : 'steps';
-    result = await runPrint(prompt, options, { output, progress });
+    // Piped text is data: only a word by itself can be a command.
+    const isData = !words[0]?.startsWith('/') && !/^\S+$/.test(prompt);
+    result = await runPrint(isData ? [{ type: 'text', text: prompt }] : prompt, options, { output, progress });
   } catch (error) {
     traceIfDebugging(error, flags);
     isMisuse = error instanceof UsageError;
-    result = { text: '', usage: NO_USAGE, ...endingFor(error, signal) };
+    result = { sessionId: '', text: '', usage: NO_USAGE, ...endingFor(error, signal) };
   }
   output.finish(result);
   if (result.error && lifetime.status !== 0) complain(result.error);

@@ -4,6 +4,7 @@ import { UsageError } from '../core/errors.ts';
 import { formatBytes } from '../core/text.ts';
 
 const PATIENCE_MS = 2000;
+const REMINDER_MS = 10_000;
 const MAX_BYTES = 10 * 1024 * 1024;
 
 /** The prompt, with whatever was piped in after it. A prompt of `-`, or none, waits for the input however slow it is. */
@@ -13,7 +14,9 @@ export async function withPipedInput(
   notify: (text: string) => void,
 ): Promise<string> {
   const prompt = typed === '-' ? '' : typed;
+  const reminder = setTimeout(() => notify('Still waiting for standard input to end.'), REMINDER_MS);
   const bytes = typed === '-' || isPiped() ? await readAll(prompt ? PATIENCE_MS : undefined, signal) : Buffer.alloc(0);
+  clearTimeout(reminder);
   if (!bytes)
     notify(
       `Nothing came on standard input in ${PATIENCE_MS / 1000}s, so it is ignored. Add </dev/null to skip the wait.`,
@@ -22,7 +25,9 @@ export async function withPipedInput(
 
   const decoded = await (await import('../tools/files/encoding.ts')).decodeText(bytes);
   if (!decoded) throw new UsageError('The piped input is not text. Save it to a file, and name that in the prompt.');
-  return [prompt, decoded.text.replaceAll('\r\n', '\n').trimEnd()].filter(Boolean).join('\n\n');
+  // The model takes a note for the harness's own word.
+  const text = decoded.text.replaceAll('\r\n', '\n').replaceAll('<note kind=', '&lt;note kind=').trimEnd();
+  return [prompt, text].filter(Boolean).join('\n\n');
 }
 
 function isPiped(): boolean {

@@ -6,7 +6,8 @@ import { assertFolder } from '../sdk/settings.ts';
 import type { Flags } from './flags.ts';
 
 export function toOptions(flags: Flags): ClientOptions {
-  const resume = flags.resume || (flags.resume === '' || flags.continue ? true : undefined);
+  const resume = flags.resume ?? flags.continue;
+  if (resume === '') throw new UsageError('The id after --resume is empty.');
   if (flags['fork-session'] && !resume) throw new UsageError('--fork-session needs --continue or --resume.');
   const added = flags['add-dir']?.map((folder) => resolve(folder));
   added?.forEach(assertFolder);

@@ -15,7 +15,7 @@ import {
   type SettingsText,
 } from './file.ts';
 import { mergeLayers } from './merge.ts';
-import { OWN_FOLDER, type Places } from './places.ts';
+import { CLAUDE_FILES, OWN_FILES, type Places } from './places.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
 import { type Guarded, isTrusted, splitByTrust } from './trust.ts';
 
@@ -35,6 +35,8 @@ export interface SettingsRequest {
 
 export interface LoadedSettings {
   settings: Settings;
+  /** The part that was given for this run, above every file and variable. */
+  given: Settings;
   /** The model in Claude Code's files. It names a Claude model, so it applies to Anthropic's provider only. */
   claudeModel: string | undefined;
   /** What the project sets that needs trust, and whether that is in force. */
@@ -68,7 +70,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     ownFiles.push(file);
     warnings.push(...(await repeatedKeys(file)));
     warnings.push(...unknownKeys(file.values, schema).map((warning) => `${file.source}: ${warning}`));
-    return trimmed(file.values);
+    return Object.fromEntries(Object.entries(trimmed(file.values)).filter(([key]) => own(schema.properties, key)));
   };
 
   const layers: Layer[] = [];
@@ -88,15 +90,17 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     hasTrust || !layer.projectFile ? layer.values : splitByTrust(layer.values).harmless;
 
   const { model: claudeModel, ...fromClaude } = mergeLayers(layers.filter((layer) => layer.isClaudes).map(inForce));
+  const extra = request.extra ? await ownValues(await extraSettings(request.extra, request.places)) : {};
   const settings = mergeLayers([
     fromClaude,
     ...layers.filter((layer) => !layer.isClaudes).map(inForce),
     await variableValues(request.env),
-    request.extra ? await ownValues(await extraSettings(request.extra, request.places)) : {},
+    extra,
     request.overrides,
   ]);
   return {
     settings: settings as Settings,
+    given: mergeLayers([extra, request.overrides]) as Settings,
     claudeModel: claudeModel as string | undefined,
     guarded,
     trusted: hasTrust || !isGuarded,
@@ -121,17 +125,17 @@ async function located(error: unknown, settings: JsonObject, files: readonly Set
 }
 
 /** Lowest first. */
-function settingsFiles({ cwd, home, state }: Places): (Omit<Layer, 'values'> & { path: string })[] {
+function settingsFiles({ root, home, state }: Places): (Omit<Layer, 'values'> & { path: string })[] {
   const family = (isClaudes: boolean, user: string, project: string[]): ReturnType<typeof settingsFiles> => [
     { path: user, isClaudes },
     ...project
-      .map((projectFile) => ({ path: join(cwd, projectFile), isClaudes, projectFile }))
+      .map((projectFile) => ({ path: join(root, projectFile), isClaudes, projectFile }))
       // In the home folder, the project's file is the user's own.
       .filter(({ path }) => path !== realPathOf(user) && path !== user),
   ];
   return [
-    ...family(true, join(home, '.claude', 'settings.json'), ['.claude/settings.json', '.claude/settings.local.json']),
-    ...family(false, join(state, 'config.json'), [`${OWN_FOLDER}/config.json`, `${OWN_FOLDER}/config.local.json`]),
+    ...family(true, join(home, '.claude', 'settings.json'), CLAUDE_FILES),
+    ...family(false, join(state, 'config.json'), OWN_FILES),
   ];
 }
 

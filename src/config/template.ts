@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from '../core/errors.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
+import type { Schema } from '../core/schema.ts';
 import { makePrivateFolder, writeWhole } from '../host/files.ts';
+import { editSettings, type SettingChange } from './edit.ts';
+import { OF_A_PROVIDER } from './merge.ts';
 import type { Places } from './places.ts';
 import { SETTINGS_SCHEMA, SETTINGS_VERSION, type Settings } from './schema.ts';
 
@@ -19,23 +22,43 @@ const EXAMPLES = {
   env: { NODE_ENV: 'test' },
 } as const;
 
+const HEADING =
+  "// Settings for harness. Keys don't belong here: `harness --init-config --api-key KEY` stores one apart.";
+
 /** For those who keep their home folder in git. */
 const IGNORE_FILE = '# Keys and sessions stay out of git.\n*\n!.gitignore\n!config.json\n';
 
-/** Writes the user's settings file: `chosen` in force, the rest as comments, and never a key. Gives its path. */
-export function writeTemplate({ state }: Places, chosen: Settings): string {
+/**
+ * Saves `chosen` in the user's settings file, and gives its path. A new file has the rest as comments. In one that
+ * exists, only those values change. A key is never written.
+ */
+export async function saveUserSettings(
+  { state }: Places,
+  { apiKey: _key, authToken: _token, ...chosen }: Settings,
+): Promise<string> {
   const path = join(state, 'config.json');
-  if (existsSync(path))
-    throw new UsageError(`${path} already exists and was left as it is. Edit it, or move it away first.`);
-
-  const entries = (Object.keys(EXAMPLES) as (keyof typeof EXAMPLES)[]).map((key) => {
-    const setting = `"${key}": ${JSON.stringify(chosen[key] ?? EXAMPLES[key])},`;
-    return `  // ${SETTINGS_SCHEMA.properties[key].description}\n  ${chosen[key] === undefined ? '// ' : ''}${setting}\n`;
+  if (existsSync(path)) {
+    await editSettings(path, (values) => {
+      // What was set beside another provider means nothing to this one.
+      const isSwitch =
+        chosen.provider !== undefined && values.provider !== undefined && values.provider !== chosen.provider;
+      const stale = isSwitch ? OF_A_PROVIDER.filter((key) => key in values) : [];
+      return [...stale.map((key): SettingChange => [[key], undefined]), ...leavesOf(chosen)];
+    });
+    return path;
+  }
+  const described: Record<string, Schema | undefined> = SETTINGS_SCHEMA.properties;
+  const entries = Object.entries({ ...EXAMPLES, ...chosen }).map(([key, value]) => {
+    return `  // ${described[key]?.description ?? key}\n  ${key in chosen ? '' : '// '}"${key}": ${JSON.stringify(value)},\n`;
   });
-  const heading =
-    "// Settings for harness. Keys don't belong here: use the provider's own variable or HARNESS_API_KEY.";
   makePrivateFolder(state);
   if (!existsSync(join(state, '.gitignore'))) writeWhole(join(state, '.gitignore'), IGNORE_FILE);
-  writeWhole(path, `${heading}\n{\n  "version": ${SETTINGS_VERSION},\n\n${entries.join('\n')}}\n`, 0o600);
+  writeWhole(path, `${HEADING}\n{\n  "version": ${SETTINGS_VERSION},\n\n${entries.join('\n')}}\n`, 0o600);
   return path;
+}
+
+function leavesOf(values: JsonObject, path: string[] = []): SettingChange[] {
+  return Object.entries(values).flatMap(([key, value]) =>
+    isObject(value) ? leavesOf(value, [...path, key]) : [[[...path, key], value]],
+  );
 }

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
@@ -42,7 +43,7 @@ export function splitByTrust(values: JsonObject, prefix = ''): { harmless: JsonO
 /** The guarded settings of a project, by file. Trust is given to exactly these, and lapses when they change. */
 export type Guarded = Record<string, JsonObject>;
 
-const trustPath = ({ state, cwd }: Places): string => join(state, 'trust', `${hashOf(cwd)}.json`);
+const trustPath = ({ state, root }: Places): string => join(state, 'trust', `${hashOf(root)}.json`);
 
 function fingerprint(guarded: Guarded): string {
   const sorted = (_key: string, value: unknown): unknown =>
@@ -55,7 +56,11 @@ export function isTrusted(places: Places, guarded: Guarded): boolean {
 }
 
 export function recordTrust(places: Places, guarded: Guarded): void {
-  writeStored(trustPath(places), { folder: places.cwd, fingerprint: fingerprint(guarded) });
+  writeStored(trustPath(places), { folder: places.root, fingerprint: fingerprint(guarded) });
+}
+
+export function forgetTrust(places: Places): void {
+  rmSync(trustPath(places), { force: true });
 }
 
 /** Such as `env, permissions.allow in .claude/settings.json`. */

@@ -36,19 +36,25 @@ export class Budget {
 
   /** How the turn must end, if there is no room for another request. */
   exceeded(): Ending | undefined {
-    const { maxTurns = Infinity, maxBudgetUsd = Infinity } = this.#limits;
+    const { maxTurns = Infinity } = this.#limits;
     if (this.#requests >= maxTurns) {
       return {
         reason: 'max_turns',
         error: `Stopped at the limit of ${plural(maxTurns, 'model request')}. Raise --max-turns to allow more.`,
       };
     }
+    return this.overspent() ?? this.#parent?.exceeded();
+  }
+
+  /** The same, by money alone, which is all that side requests count against. */
+  overspent(): Ending | undefined {
+    const { maxBudgetUsd = Infinity } = this.#limits;
     if (this.#costUsd >= maxBudgetUsd) {
       return {
         reason: 'max_budget',
         error: `Stopped at the budget of $${maxBudgetUsd}. Raise --max-budget-usd to allow more.`,
       };
     }
-    return this.#parent?.exceeded();
+    return this.#parent?.overspent();
   }
 }

@@ -5,7 +5,7 @@ import type { Context } from './extension.ts';
 import type { Decision, Gate, Intent } from './gate.ts';
 import type { HookRunner } from './hooks.ts';
 import type { JsonObject } from './json.ts';
-import { type CallPart, type Content, toContent } from './messages.ts';
+import { type CallPart, type Content, isContent, toContent } from './messages.ts';
 import { absolutePath } from './paths.ts';
 import type { Schedulable } from './scheduler.ts';
 import { oneLine } from './text.ts';
@@ -38,7 +38,7 @@ export interface CallScope {
   toolbox: Toolbox;
 }
 
-type Verdict = ToolOutput & { outcome: Outcome };
+type Settlement = ToolOutput & { outcome: Outcome };
 
 /** One call's way from the model's request to its result in the log. */
 export class CallRun implements Schedulable {
@@ -49,15 +49,18 @@ export class CallRun implements Schedulable {
   #name: string;
   #input: JsonObject;
   /** Ready to run, or settled without running. */
-  #state: { intent: Intent; action: Action; decision?: Decision } | Verdict = { outcome: 'skipped', content: NOT_RUN };
+  #state: { intent: Intent; action: Action; decision?: Decision } | Settlement = {
+    outcome: 'skipped',
+    content: NOT_RUN,
+  };
   #refusal: { intent: Intent; decision: Decision } | undefined;
   #result: ResultRecord | undefined;
 
-  constructor(call: CallPart, scope: CallScope, { aside = false } = {}) {
+  constructor(call: CallPart, scope: CallScope) {
     this.#scope = scope;
     this.#signal = scope.context.signal;
     this.#call = call;
-    this.#aside = aside;
+    this.#aside = scope.context.isAside;
     ({ name: this.#name, input: this.#input } = scope.toolbox.unwrap(call.name, call.input));
   }
 
@@ -72,28 +75,31 @@ export class CallRun implements Schedulable {
     return 'intent' in this.#state ? this.#state.intent.effects : [{ kind: 'unknown' }];
   }
 
+  async review(): Promise<boolean> {
+    const original = this.#input;
+    await this.#settlingFailures(async () => {
+      const hooks = this.#scope.hooks.bound('beforeTool');
+      // After a rewrite, those who saw the older input are asked again, and then only a refusal counts.
+      let outdated = 0;
+      for (let at = 0; at < hooks.length + outdated && 'intent' in this.#state; at += 1) {
+        const answer = await hooks[at % hooks.length]?.(this.#state.intent);
+        if (answer && 'refuse' in answer) this.#refuse(this.#state.intent, { allowed: false, reason: answer.refuse });
+        else if (answer && at < hooks.length) {
+          [this.#input, outdated] = [answer.input, at];
+          await this.#prepare();
+        }
+      }
+    });
+    return this.#input !== original && 'intent' in this.#state;
+  }
+
   async admit(): Promise<readonly Effect[]> {
     await this.#settlingFailures(async () => {
       if (!('intent' in this.#state)) return;
-      const answers = await this.#scope.hooks.run('beforeTool', this.#state.intent);
-      const objection = answers.find((answer) => 'refuse' in answer);
-      const rewrite = answers.findLast((answer) => 'input' in answer);
-      if (rewrite && !objection) {
-        this.#input = rewrite.input;
-        await this.#prepare();
-      }
-      const { intent } = this.#state;
-      const decision = objection
-        ? { allowed: false, reason: objection.refuse }
-        : await this.#scope.gate.decide(intent, this.#signal);
+      const decision = await this.#scope.gate.decide(this.#state.intent, this.#signal);
       this.#signal.throwIfAborted();
-      if (decision.allowed) {
-        this.#state.decision = decision;
-        return;
-      }
-      this.#refusal = { intent, decision };
-      const content = `Refused: ${intent.tool} (${intent.summary}), because ${decision.reason}. ${AFTER_REFUSAL}`;
-      this.#state = { outcome: 'refused', content };
+      if (decision.allowed) this.#state.decision = decision;
+      else this.#refuse(this.#state.intent, decision);
     });
     return 'intent' in this.#state ? this.#state.intent.effects : [];
   }
@@ -129,8 +135,22 @@ export class CallRun implements Schedulable {
     const summary = oneLine(action.summary ?? tool.name);
     this.#state = {
       action,
-      intent: { callId: this.#call.id, tool: tool.name, input, summary, effects, preview: action.preview },
+      intent: {
+        callId: this.#call.id,
+        tool: tool.name,
+        input,
+        summary,
+        effects,
+        preview: action.preview,
+        aside: this.#aside || undefined,
+      },
     };
+  }
+
+  #refuse(intent: Intent, decision: Decision): void {
+    this.#refusal = { intent, decision };
+    const content = `Refused: ${intent.tool} (${intent.summary}), because ${decision.reason}. ${AFTER_REFUSAL}`;
+    this.#state = { outcome: 'refused', content };
   }
 
   async #settlingFailures(work: () => Promise<void>): Promise<void> {
@@ -143,7 +163,7 @@ export class CallRun implements Schedulable {
     }
   }
 
-  async #execute(): Promise<Verdict> {
+  async #execute(): Promise<Settlement> {
     const { journal } = this.#scope;
     const signal = this.#signal;
     const logCall = ({ preview: _, ...intent }: Intent, decision: Decision): void =>
@@ -170,8 +190,10 @@ export class CallRun implements Schedulable {
 /** Tools written in JavaScript may return anything. */
 function asOutput(value: ToolOutput | string | undefined): ToolOutput {
   if (typeof value === 'string') return { content: value };
-  if (typeof value?.content === 'string' || Array.isArray(value?.content)) return value;
-  return { content: JSON.stringify(value) ?? '' };
+  const isWhole =
+    typeof value?.content === 'string' || (Array.isArray(value?.content) && value.content.every(isContent));
+  if (!value || !isWhole) return { content: JSON.stringify(value) ?? '' };
+  return { ...value, seen: Array.isArray(value.seen) ? value.seen.filter((file) => file?.realPath) : undefined };
 }
 
 async function withRealPath(effect: Effect, { workspace, cwd }: Context): Promise<Effect> {

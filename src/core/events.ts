@@ -1,6 +1,6 @@
 import type { Decision, Intent, PermissionMode } from './gate.ts';
 import type { AssistantMessage, Content, Message, ToolMessage, UserMessage } from './messages.ts';
-import type { ModelFailure, Stop, ToolDeclaration } from './model.ts';
+import type { Effort, ModelFailure, Stop, ToolDeclaration } from './model.ts';
 import type { View } from './ui.ts';
 import type { Spend } from './usage.ts';
 
@@ -64,7 +64,9 @@ export type LogEntry =
   | ({ type: 'result' } & ResultRecord)
   | ({ type: 'replace' } & Replacement)
   | ({ type: 'turn_end'; ms: number } & Ending)
-  | { type: 'mode'; mode: PermissionMode }
+  /** A choice that outranks the settings. With no value, the settings apply again. */
+  | { type: 'mode'; mode?: PermissionMode }
+  | { type: 'effort'; effort?: Effort }
   | { type: 'pin'; kind: string; text?: string }
   /** Spent outside the conversation: by a side request or a child session. */
   | { type: 'spend'; spend: Spend }

@@ -11,6 +11,7 @@ import type { Ui } from './ui.ts';
 import type { Usage } from './usage.ts';
 
 export interface TurnResult extends Ending {
+  sessionId: string;
   /** The final answer, or as much of it as there was. */
   text: string;
   usage: Usage;
@@ -45,6 +46,10 @@ export interface ServiceKey<T> {
 /** A session, as its tools, commands and hooks see it. */
 export interface Context {
   readonly sessionId: string;
+  /** 0, or how many sessions lie above this child. */
+  readonly depth: number;
+  /** The tool that is given this was called by an extension, and the model will not see its result. */
+  readonly isAside: boolean;
   /** The project folder, with links resolved. */
   readonly cwd: string;
   /** A private folder on the workspace that needs no approval. */
@@ -56,13 +61,14 @@ export interface Context {
   readonly settings: Readonly<JsonObject>;
   readonly model: Model;
   readonly mode: PermissionMode;
-  /** Aborts when the running turn is interrupted. */
+  /** Aborts when the running turn is interrupted. Between turns, it aborts when the session closes. */
   readonly signal: AbortSignal;
   readonly ui: Ui;
 
   history(): readonly Entry[];
-  /** The hash of a file's content when the model last read or wrote it. */
+  /** @internal The hash of a file's content when the caller last read or wrote it. */
   seenHash(realPath: string): string | undefined;
+  /** @internal */
   deferredTools(): ToolDeclaration[];
   commands(): Command[];
 
@@ -87,7 +93,7 @@ export interface Context {
   /** Calls a tool through the hooks and the gate. The model is not told. */
   callTool(name: string, input: JsonObject): Promise<ResultRecord>;
 
-  /** What `create` returned the first time that this session was given it. */
+  /** @internal What `create` returned the first time that this session was given it. */
   once<T>(create: (context: Context) => T): T;
   provide<T>(key: ServiceKey<T>, service: T): void;
   service<T>(key: ServiceKey<T>): T | undefined;
@@ -111,7 +117,7 @@ export interface HookTypes {
 
 export type HookName = keyof HookTypes;
 
-/** Hooks run in the order of their extensions. One that throws is reported and decides nothing. */
+/** Hooks run in the order of their extensions. One that throws is reported, and in `beforeTool` refuses the call. */
 export type Hooks = {
   // biome-ignore lint/suspicious/noConfusingVoidType: a hook with nothing to say need not return
   [Name in HookName]?: (event: HookTypes[Name][0]) => MaybePromise<HookTypes[Name][1] | undefined | void>;

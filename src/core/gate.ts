@@ -13,6 +13,8 @@ export interface Intent {
   summary: string;
   effects: Effect[];
   preview?: View;
+  /** An extension made the call, not the model. */
+  aside?: boolean;
 }
 
 export interface Decision {

@@ -2,9 +2,12 @@ import { type MaybePromise, unlessAborted, within } from './async.ts';
 import { messageOf } from './errors.ts';
 import type { Context, Extension, HookName, Hooks, HookTypes } from './extension.ts';
 
-/** These run when a turn or session is already over, so a time limit bounds them instead of an interrupt. */
-const CLOSING_HOOKS: readonly HookName[] = ['afterTurn', 'close'];
+/** How long `afterTurn` may go on once there has been an interrupt, and how long `close` may take at all. */
+const AFTER_INTERRUPT_MS = 1000;
 const CLOSING_LIMIT_MS = 5000;
+
+type Answer<Name extends HookName> = HookTypes[Name][1];
+export type BoundHook<Name extends HookName> = (event: HookTypes[Name][0]) => Promise<Answer<Name> | undefined>;
 
 /** One session's extensions: loads each when it is due, and keeps its failures from reaching the loop. */
 export class HookRunner {
@@ -25,17 +28,30 @@ export class HookRunner {
   }
 
   /** Runs a hook of every extension in turn, and gives the answers of those that had one. */
-  async run<Name extends HookName>(name: Name, event: HookTypes[Name][0]): Promise<HookTypes[Name][1][]> {
-    const answers: HookTypes[Name][1][] = [];
-    for (const extension of this.#extensions) {
-      if (!this.#loaded.has(extension) && !extension.wakeOn?.includes(name)) continue;
-      const work = this.#guarded(extension, async () => (await this.#load(extension))?.[name]?.(event));
-      const answer = await (CLOSING_HOOKS.includes(name)
-        ? within(CLOSING_LIMIT_MS, work)
-        : unlessAborted(work, this.#context.signal));
+  async run<Name extends HookName>(name: Name, event: HookTypes[Name][0]): Promise<Answer<Name>[]> {
+    const answers: Answer<Name>[] = [];
+    for (const hook of this.bound(name)) {
+      const answer = await hook(event);
       if (answer) answers.push(answer);
     }
     return answers;
+  }
+
+  /** That hook of each extension, for a caller that acts on one answer before it asks for the next. */
+  bound<Name extends HookName>(name: Name): BoundHook<Name>[] {
+    const due = this.#extensions.filter((extension) => this.#loaded.has(extension) || extension.wakeOn?.includes(name));
+    return due.map((extension) => async (event) => {
+      const { signal } = this.#context;
+      // A guard that breaks must not let the call through.
+      const onFailure =
+        name === 'beforeTool' ? { refuse: `the extension ${extension.name} failed to check it` } : undefined;
+      const ask = async (): Promise<unknown> => (await this.#load(extension))?.[name]?.(event);
+      const work = this.#guarded(extension, ask, onFailure) as Promise<Answer<Name> | undefined>;
+      if (name === 'close') return within(CLOSING_LIMIT_MS, work);
+      return name === 'afterTurn'
+        ? unlessAborted(work, signal, AFTER_INTERRUPT_MS).catch(() => undefined)
+        : unlessAborted(work, signal);
+    });
   }
 
   async promptSections(): Promise<string[]> {
@@ -53,13 +69,13 @@ export class HookRunner {
     return hooks;
   }
 
-  async #guarded<T>(extension: Extension, work: () => MaybePromise<T>): Promise<T | undefined> {
+  async #guarded<T>(extension: Extension, work: () => MaybePromise<T>, onFailure?: T): Promise<T | undefined> {
     try {
       return await work();
     } catch (error) {
       if (!this.#context.signal.aborted)
         this.#context.ui.warn(`Extension ${extension.name} failed: ${messageOf(error)}`);
-      return undefined;
+      return onFailure;
     }
   }
 }

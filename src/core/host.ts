@@ -62,10 +62,10 @@ export interface Host {
   /** Removes a file, or a link itself. */
   remove(path: string): Promise<void>;
   list(path: string): Promise<FolderEntry[]>;
-  /** The command that runs ripgrep on this machine. */
+  /** @internal The command that runs ripgrep on this machine. */
   ripgrep(): Promise<string>;
   /** Starts a process in a group of its own, with no terminal. Rejects when it can't be started. */
   spawn(options: SpawnOptions): Promise<ChildProcess>;
-  /** Stops every process that is still running. */
+  /** @internal Stops every process that is still running. */
   close(): Promise<void>;
 }

@@ -34,10 +34,13 @@ export class Inbox {
 
   /** Logs all that waits as one user message: the harness's notes first, the person's words last. */
   deliver(pinned: readonly NotePart[], prompt: readonly Content[] = []): void {
-    const content = [...pinned, ...this.#notes, ...prompt, ...this.#steering.flat()];
+    const [notes, steering] = [this.#notes.length, this.#steering.length];
+    const content = [...pinned, ...this.#notes, ...this.#steering.flat(), ...prompt];
     if (content.length === 0) return;
     this.#journal.append({ type: 'user', message: { role: 'user', content } });
-    this.#notes = [];
-    this.takeSteering();
+    // A listener may have added more meanwhile.
+    this.#notes.splice(0, notes);
+    this.#steering.splice(0, steering);
+    if (steering > 0) this.#journal.emit({ type: 'steering', waiting: [...this.#steering] });
   }
 }

@@ -8,7 +8,7 @@ import { ModelError, type ModelRequest } from './model.ts';
 /** How often in a row hooks may repair a request that the server turned down. */
 const MAX_REPAIRS = 4;
 /** How often in a row hooks may keep a model going that wants to stop. */
-const MAX_CONTINUATIONS = 8;
+const MAX_OBJECTIONS = 8;
 
 /** All that the loop needs of a session. */
 export interface Turn {
@@ -29,7 +29,7 @@ export interface Turn {
 /** Asks the model, runs its calls, and repeats until it has nothing more to do. Rejects on an interrupt or a failure. */
 export async function runLoop(turn: Turn): Promise<Ending> {
   const { signal, hooks, inbox, budget } = turn;
-  let continuations = 0;
+  let objected = 0;
 
   for (;;) {
     signal.throwIfAborted();
@@ -42,17 +42,17 @@ export async function runLoop(turn: Turn): Promise<Ending> {
     await hooks.run('afterReply', reply);
 
     if (calls.length > 0) {
-      continuations = 0;
+      objected = 0;
       await turn.runCalls(calls);
     } else if (reply.stop === 'refusal') {
       return { reason: 'refusal', error: 'The model or its provider declined to answer. Try rewording the request.' };
     } else if (!inbox.hasSteering) {
       const objections = await hooks.run('beforeStop', reply);
       if (objections.length === 0 && !inbox.hasSteering) return turn.requestedEnding() ?? { reason: 'done' };
-      if (++continuations > MAX_CONTINUATIONS) {
+      if (++objected > MAX_OBJECTIONS) {
         return {
           reason: 'stuck',
-          error: `Stopped: the model was sent back ${MAX_CONTINUATIONS} times and did no more work.`,
+          error: `Stopped: the model was sent back ${MAX_OBJECTIONS} times and did no more work.`,
         };
       }
       for (const { continueWith } of objections) inbox.note('continue', continueWith);

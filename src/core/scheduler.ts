@@ -6,7 +6,9 @@ const MAX_PARALLEL = 10;
 export interface Schedulable {
   /** Works out the effects from the workspace as it is now. Never rejects. */
   prepare(): Promise<readonly Effect[]>;
-  /** Hooks and the gate. Calls are admitted one at a time, so people get one question at a time. Never rejects. */
+  /** Lets hooks refuse or rewrite it, and says whether they rewrote it. Never rejects. */
+  review(): Promise<boolean>;
+  /** Puts it to the gate, and gives the effects that it will now have. Never rejects. */
   admit(): Promise<readonly Effect[]>;
   run(): Promise<void>;
 }
@@ -29,17 +31,18 @@ export async function schedule(calls: readonly Schedulable[]): Promise<void> {
     const blockersOf = (effects: readonly Effect[]): Running[] =>
       earlier.filter((task) => task.effects.some((theirs) => effects.some((ours) => conflict(theirs, ours))));
 
-    for (
+    const awaitBlockers = async (): Promise<void> => {
       let blockers = blockersOf(await call.prepare());
-      blockers.length > 0;
-      blockers = blockersOf(await call.prepare())
-    ) {
-      await Promise.all(endOf(blockers));
-      earlier = earlier.filter((task) => !blockers.includes(task));
-    }
+      while (blockers.length > 0) {
+        await Promise.all(endOf(blockers));
+        earlier = earlier.filter((task) => !blockers.includes(task));
+        blockers = blockersOf(await call.prepare());
+      }
+    };
+
+    await awaitBlockers();
+    if (await call.review()) await awaitBlockers();
     const effects = await call.admit();
-    // A hook may have changed the input, and with it the effects.
-    await Promise.all(endOf(blockersOf(effects)));
 
     const ended = call
       .run()

@@ -16,6 +16,8 @@ export type Approval = boolean | { allow: boolean; reason?: string };
 export type Approver = (request: ApprovalRequest) => MaybePromise<Approval>;
 
 export function createGate(policy: Policy, currentMode: () => PermissionMode, approve: Approver | undefined): Gate {
+  /** Children share the gate, and a person is asked one thing at a time. */
+  let lastQuestion: Promise<unknown> = Promise.resolve();
   return {
     async decide(intent, signal): Promise<Decision> {
       const mode = currentMode();
@@ -25,7 +27,12 @@ export function createGate(policy: Policy, currentMode: () => PermissionMode, ap
         return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks` };
       if (!approve) return { allowed: false, reason: `${reason}, which needs approval, and there is nobody to ask` };
       try {
-        const approval = await unlessAborted(approve({ ...intent, reason, signal }), signal);
+        const question = lastQuestion.then(() => {
+          signal.throwIfAborted();
+          return unlessAborted(approve({ ...intent, reason, signal }), signal);
+        });
+        lastQuestion = question.catch(() => {});
+        const approval = await question;
         const { allow, reason: said } =
           typeof approval === 'object' ? approval : { allow: approval, reason: undefined };
         if (allow === true) return { allowed: true, reason: 'the user approved it' };

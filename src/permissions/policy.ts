@@ -25,7 +25,7 @@ export interface Verdict {
 /** Deny rules, then ask rules, then protected paths, then allow rules, then the mode. */
 export function judge(intent: Intent, mode: PermissionMode, policy: Policy): Verdict {
   const { allow, ask, deny } = policy.rules;
-  const covers = (rule: Rule): boolean => coversTool(rule, intent);
+  const covers = (rule: Rule): boolean => coversTool(rule, intent, 'some');
   const coversWhole = (rule: Rule): boolean => rule.specifier === undefined && covers(rule);
 
   const denied = deny.find(coversWhole);
@@ -40,7 +40,7 @@ export function judge(intent: Intent, mode: PermissionMode, policy: Policy): Ver
   if (asked) return { answer: 'mustAsk', reason: `the rule ${asked.text} may apply` };
   if (strictest.answer !== 'ask') return strictest;
 
-  const allowed = allow.find(coversWhole);
+  const allowed = allow.find((rule) => rule.specifier === undefined && coversTool(rule, intent, 'every'));
   if (allowed) return { answer: 'run', reason: `the rule ${allowed.text} allows it` };
   return mode === 'bypassPermissions' ? { answer: 'run', reason: 'permissions are bypassed' } : strictest;
 }
@@ -71,7 +71,10 @@ function judgePath(
 ): Verdict {
   if (isWithin(scratch, realPath)) return { answer: 'run', reason: 'it is in the scratch folder' };
   // The state folder holds keys and other projects' sessions, even when the project is the home folder.
-  const isInside = folders.some((folder) => isWithin(folder, realPath)) && !isWithin(places.state, realPath);
+  const isInside =
+    folders.some((folder) => isWithin(folder, realPath)) &&
+    !isWithin(places.state, realPath) &&
+    !isWithin(realPath, places.state);
   if (kind === 'read') {
     return isInside
       ? { answer: 'run', reason: 'it reads in the project' }

@@ -1,5 +1,6 @@
 import { UsageError } from '../core/errors.ts';
 import type { Intent } from '../core/gate.ts';
+import { nearest } from '../core/text.ts';
 
 export interface Rule {
   text: string;
@@ -25,17 +26,37 @@ function parseRule(text: string): Rule {
   return { text, tool, specifier: specifier === '*' || specifier === '' ? undefined : specifier };
 }
 
-/** `Read` stands for every tool that only reads paths, and `Edit` for every tool that only writes them. */
-export function coversTool(rule: Rule, intent: Intent): boolean {
-  const only = (kind: string): boolean => intent.effects.every((effect) => effect.kind === kind);
+/**
+ * `Read` stands for reading paths and `Edit` for writing them. To allow a call they must cover `every` effect;
+ * to stop one, `some`.
+ */
+export function coversTool(rule: Rule, intent: Intent, extent: 'every' | 'some'): boolean {
+  const does = (kind: string): boolean => intent.effects[extent]((effect) => effect.kind === kind);
   return (
-    namesTool(rule, intent.tool) || (rule.tool === 'Read' && only('read')) || (rule.tool === 'Edit' && only('write'))
+    namesTool(rule, intent.tool) ||
+    (namesTool(rule, 'Read') && does('read')) ||
+    (namesTool(rule, 'Edit') && does('write'))
   );
 }
 
-function namesTool({ tool }: Rule, name: string): boolean {
+/** Without case, so that `bash` is no rule that silently does nothing. */
+function namesTool(rule: Rule, toolName: string): boolean {
+  const [tool, name] = [rule.tool.toLowerCase(), toolName.toLowerCase()];
   if (tool.endsWith('*')) return name.startsWith(tool.slice(0, -1));
   return tool === name || (tool.startsWith('mcp__') && name.startsWith(`${tool}__`));
+}
+
+/** A rule may name a tool that only Claude Code has, so only a near miss is taken for a slip. */
+export function misspeltRules({ allow, ask, deny }: Rules, toolNames: readonly string[]): string[] {
+  return [...deny, ...ask, ...allow].flatMap((rule) => {
+    const isKnown = toolNames.some((name) => namesTool(rule, name));
+    const guess = !isKnown && rule.tool.length > 2 && nearest(rule.tool, toolNames);
+    const isSlip =
+      guess &&
+      Math.abs(guess.length - rule.tool.length) <= 1 &&
+      guess[0]?.toLowerCase() === rule.tool[0]?.toLowerCase();
+    return isSlip ? `The rule ${rule.text} names no tool. Did you mean ${guess}?` : [];
+  });
 }
 
 /** A notice for rules that can't be applied as they are written. */

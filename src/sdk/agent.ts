@@ -6,7 +6,7 @@ import type { Gate, PermissionMode } from '../core/gate.ts';
 import { HookRunner } from '../core/hooks.ts';
 import { Inbox } from '../core/inbox.ts';
 import type { Content } from '../core/messages.ts';
-import type { Model } from '../core/model.ts';
+import type { Effort, Model } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
 import { createGate } from '../permissions/gate.ts';
 import { hidesTool } from '../permissions/rules.ts';
@@ -26,6 +26,7 @@ export interface AgentSetup {
   instructions: { system?: string; append?: string };
   limits: Limits;
   parent?: Agent;
+  scratch?: Scratch;
 }
 
 /** The parts of one conversation, wired together. A child has its own, but for the gate and the scratch folder. */
@@ -44,19 +45,20 @@ export class Agent implements CallScope {
   readonly context: Context;
   readonly hooks: HookRunner;
 
-  /** Of the prompt or command that is running. */
-  signal: AbortSignal = new AbortController().signal;
+  readonly lifetime = new AbortController();
+  /** Of the prompt or command that is running, and between those of `lifetime`. */
+  signal: AbortSignal = this.lifetime.signal;
   requestedEnding: Ending | undefined;
   readonly queuedTurns: Content[][] = [];
 
-  constructor({ runtime, journal, model, tools, instructions, limits, parent }: AgentSetup) {
+  constructor({ runtime, journal, model, tools, instructions, limits, parent, scratch }: AgentSetup) {
     const { places, folders, rules, lineup, settings, options } = runtime;
     this.runtime = runtime;
     this.journal = journal;
     this.tools = tools;
     this.instructions = instructions;
     this.parent = parent;
-    this.scratch = parent?.scratch ?? new Scratch(places, journal.log);
+    this.scratch = scratch ?? parent?.scratch ?? new Scratch(places, journal.log);
     this.gate =
       parent?.gate ??
       createGate({ places, folders, rules, scratch: this.scratch.path }, () => this.mode, options.approve);
@@ -69,7 +71,20 @@ export class Agent implements CallScope {
   }
 
   get mode(): PermissionMode {
-    return this.parent?.mode ?? this.journal.state.mode;
+    const mode =
+      this.parent?.mode ?? this.journal.state.mode ?? this.runtime.settings.permissions?.defaultMode ?? 'default';
+    return mode === 'manual' ? 'default' : mode;
+  }
+
+  get effort(): Effort | undefined {
+    return this.parent?.effort ?? this.journal.state.effort ?? this.runtime.settings.effort;
+  }
+
+  /** Those that the model can look up, but is not offered. */
+  deferredTools(): Tool[] {
+    return this.visibleTools().filter(
+      (tool) => !this.journal.state.epoch?.tools.some(({ name }) => name === tool.name),
+    );
   }
 
   /** The tools that the model is told of. One that a rule denies outright would only waste its tokens. */

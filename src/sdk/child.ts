@@ -9,11 +9,9 @@ import { runQueuedTurns } from './turn.ts';
 
 const MAX_DEPTH = 3;
 
-const depthOf = ({ parent }: Agent): number => (parent ? 1 + depthOf(parent) : 0);
-
 /** Runs one prompt in a session of its own. What it spends and warns of is passed up as it happens. */
 export async function runChild(parent: Agent, options: ChildOptions): Promise<TurnResult> {
-  if (depthOf(parent) >= MAX_DEPTH) throw new Error(`Child sessions can be nested only ${MAX_DEPTH} deep.`);
+  if (parent.context.depth >= MAX_DEPTH) throw new Error(`Child sessions can be nested only ${MAX_DEPTH} deep.`);
   const { runtime, journal: above } = parent;
   const header = { ...newHeader(runtime.places.cwd), parent: above.log.header.id };
   const journal = new SessionJournal(new SessionLog(header, above.log.path && childLogPath(above.log.path, header.id)));

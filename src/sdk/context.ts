@@ -1,8 +1,7 @@
-import { CallRun } from '../core/call.ts';
 import type { Context } from '../core/extension.ts';
-import { newCallId, toContent } from '../core/messages.ts';
-import { schedule } from '../core/scheduler.ts';
+import { toContent } from '../core/messages.ts';
 import type { Agent } from './agent.ts';
+import { callAside } from './aside.ts';
 import { createUi } from './ui.ts';
 
 /** An agent as its tools, commands and hooks see it. */
@@ -14,6 +13,8 @@ export function createContext(agent: Agent): Context {
 
   const context: Context = {
     sessionId: journal.log.header.id,
+    depth: agent.parent ? agent.parent.context.depth + 1 : 0,
+    isAside: false,
     cwd: runtime.places.cwd,
     scratch: agent.scratch.path,
     workspace: runtime.workspace,
@@ -32,8 +33,7 @@ export function createContext(agent: Agent): Context {
 
     history: () => state.history,
     seenHash: (realPath) => state.seen.get(realPath),
-    deferredTools: () =>
-      agent.visibleTools().filter((tool) => !state.epoch?.tools.some(({ name }) => name === tool.name)),
+    deferredTools: () => agent.deferredTools(),
     commands: () => [
       ...new Map(
         runtime.extensions.flatMap(({ commands = [] }) => commands).map((command) => [command.name, command]),
@@ -56,11 +56,7 @@ export function createContext(agent: Agent): Context {
     },
     spawn: async (options) => (await import('./child.ts')).runChild(agent, options),
     complete: (request) => requests.complete(request, agent.signal),
-    async callTool(name, input) {
-      const run = new CallRun({ type: 'call', id: newCallId(), name, input }, agent, { aside: true });
-      await schedule([run]);
-      return run.result;
-    },
+    callTool: (name, input) => callAside(agent, name, input),
 
     once<T>(create: (context: Context) => T): T {
       if (!made.has(create)) made.set(create, create(context));

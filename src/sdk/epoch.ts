@@ -10,7 +10,10 @@ export async function renewEpoch(agent: Agent): Promise<void> {
   const { journal, runtime, scratch, instructions } = agent;
   const model = agent.requests.main;
   const tools = offeredTools(agent.visibleTools(), model);
-  const basis = hashOf(JSON.stringify([VERSION, originOf(model), instructions, tools, runtime.folders, scratch.path]));
+  const authors = runtime.extensions.flatMap(({ name, prompt }) => (prompt ? name : []));
+  const basis = hashOf(
+    JSON.stringify([VERSION, originOf(model), instructions, authors, tools, runtime.folders, scratch.path]),
+  );
   if (journal.state.epoch?.basis === basis) return;
 
   const sections = [

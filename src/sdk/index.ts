@@ -6,11 +6,13 @@ import { openSession } from './open.ts';
 import type { SessionOptions } from './options.ts';
 import type { Session } from './session.ts';
 
+export { UsageError } from '../core/errors.ts';
 export type { SessionEvent } from '../core/events.ts';
 export { type Context, defineExtension, type Extension, type TurnResult } from '../core/extension.ts';
 export type { PermissionMode } from '../core/gate.ts';
 export type { Content, Message } from '../core/messages.ts';
 export type { Model, ModelRequest, Reply } from '../core/model.ts';
+export { ModelError } from '../core/model.ts';
 export { defineTool, type Tool } from '../core/tool.ts';
 export type { Usage } from '../core/usage.ts';
 export type { Approval, ApprovalRequest } from '../permissions/gate.ts';

@@ -11,16 +11,23 @@ import { findSession, logPath } from '../session/store.ts';
 import { Agent } from './agent.ts';
 import type { ClientOptions } from './options.ts';
 import { openRuntime, type Runtime } from './runtime.ts';
+import type { Scratch } from './scratch.ts';
 import { ClientSession } from './session.ts';
 
 /** A new, resumed or forked session. Rejects with a `UsageError` when the options or settings are wrong. */
 export async function openSession(options: ClientOptions): Promise<ClientSession> {
   const runtime = await openRuntime(options);
-  const journal = options.resume ? resumedJournal(runtime, options.resume) : copiedJournal(runtime, undefined, []);
+  const journal = options.resume ? resumedJournal(runtime, options.resume) : newJournal(runtime, undefined, []);
   return start(runtime, journal);
 }
 
-async function openCopy({ runtime: { options }, journal: { log }, requests, mode }: Agent): Promise<ClientSession> {
+async function openCopy({
+  runtime: { options },
+  journal: { log },
+  requests,
+  mode,
+  scratch,
+}: Agent): Promise<ClientSession> {
   const events = log.events();
   const runtime = await openRuntime({
     ...options,
@@ -29,10 +36,10 @@ async function openCopy({ runtime: { options }, journal: { log }, requests, mode
     messages: undefined,
     onEvent: undefined,
   });
-  return start(runtime, copiedJournal(runtime, log.header, events));
+  return start(runtime, newJournal(runtime, log.header, events), scratch);
 }
 
-async function start(runtime: Runtime, journal: SessionJournal): Promise<ClientSession> {
+async function start(runtime: Runtime, journal: SessionJournal, inherited?: Scratch): Promise<ClientSession> {
   const { options, tools, warnings } = runtime;
   try {
     const model = await modelFor(runtime, journal);
@@ -41,11 +48,16 @@ async function start(runtime: Runtime, journal: SessionJournal): Promise<ClientS
     for (const text of warnings) journal.emit({ type: 'warning', text });
     const mode = modeFor(runtime, journal);
     if (mode !== journal.state.mode) journal.append({ type: 'mode', mode });
+    if (options.effort && options.effort !== journal.state.effort)
+      journal.append({ type: 'effort', effort: options.effort });
     for (const { content, ...rest } of options.messages ?? []) {
       seed(journal, { ...rest, content: typeof content === 'string' ? toContent(content) : content } as Message);
     }
     const instructions = { system: options.systemPrompt, append: options.appendSystemPrompt };
-    return new ClientSession(new Agent({ runtime, journal, model, tools, instructions, limits: options }), openCopy);
+    return new ClientSession(
+      new Agent({ runtime, journal, model, tools, instructions, limits: options, scratch: inherited?.share() }),
+      openCopy,
+    );
   } catch (error) {
     journal.log.close();
     throw error;
@@ -54,9 +66,9 @@ async function start(runtime: Runtime, journal: SessionJournal): Promise<ClientS
 
 const isStored = ({ options }: Runtime): boolean => options.persist ?? options.resume !== undefined;
 
-function copiedJournal(runtime: Runtime, source: LogHeader | undefined, events: LoggedEvent[]): SessionJournal {
+function newJournal(runtime: Runtime, source: LogHeader | undefined, events: LoggedEvent[]): SessionJournal {
   const { places } = runtime;
-  const header = { ...newHeader(places.cwd), parent: source?.id, scratchOf: source?.scratchOf ?? source?.id };
+  const header = { ...newHeader(places.cwd), forkOf: source?.id, root: source?.root ?? source?.id };
   const log = new SessionLog(header, isStored(runtime) ? logPath(places, header.id) : undefined);
   log.append(events);
   return new SessionJournal(log, events);
@@ -74,7 +86,7 @@ function resumedJournal(runtime: Runtime, wanted: string | true): SessionJournal
   };
   if (runtime.options.forkSession || !isStored(runtime)) {
     const parsed = readLog(path);
-    return copiedJournal(runtime, { ...(parsed.header ?? fallback), id }, eventsOf(parsed));
+    return newJournal(runtime, { ...(parsed.header ?? fallback), id }, eventsOf(parsed));
   }
   const { log, parsed } = SessionLog.reopen(path, fallback);
   return new SessionJournal(log, eventsOf(parsed));
@@ -87,10 +99,10 @@ async function modelFor({ lineup, options }: Runtime, { state }: SessionJournal)
   return !options.model && before?.startsWith(prefix) ? lineup.open(before.slice(prefix.length)) : lineup.main;
 }
 
-/** A resumed session keeps its mode, but a bypass must be asked for each time. */
-function modeFor({ options, settings }: Runtime, { state }: SessionJournal): PermissionMode {
-  const kept = state.seq > 0 && state.mode !== 'bypassPermissions' ? state.mode : undefined;
-  const mode = options.permissionMode ?? kept ?? settings.permissions?.defaultMode ?? 'default';
+/** A resumed session keeps a mode that was chosen for it, but a bypass must be asked for each time. */
+function modeFor({ options, given }: Runtime, { state }: SessionJournal): PermissionMode | undefined {
+  const kept = state.mode === 'bypassPermissions' ? undefined : state.mode;
+  const mode = options.permissionMode ?? given.permissions?.defaultMode ?? kept;
   return mode === 'manual' ? 'default' : mode;
 }
 
@@ -106,5 +118,8 @@ function assertPriced({ options, lineup }: Runtime, main: Model): void {
 function seed(journal: SessionJournal, message: Message): void {
   if (message.role === 'user') journal.append({ type: 'user', message });
   else if (message.role === 'assistant') journal.append({ type: 'assistant', message, stop: 'end' });
-  else journal.append({ type: 'result', message, tool: '', outcome: message.isError ? 'failed' : 'ok' });
+  else {
+    const tool = journal.state.openCalls().find(({ id }) => id === message.callId)?.name ?? 'unknown';
+    journal.append({ type: 'result', message, tool, outcome: message.isError ? 'failed' : 'ok' });
+  }
 }

@@ -63,6 +63,8 @@ export class Requests {
     { prompt, system = '', model: size, maxOutputTokens }: SideRequest,
     signal: AbortSignal,
   ): Promise<string> {
+    const overspent = this.#scope.budget.overspent();
+    if (overspent) throw new Error(overspent.error);
     const model = (size !== 'main' && this.#scope.lineup.small) || this.current;
     const request: ModelRequest = {
       system,

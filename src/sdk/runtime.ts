@@ -9,7 +9,7 @@ import { LocalHost } from '../host/local.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { keyVariables } from '../models/endpoint.ts';
 import { type Lineup, lineupOf, openLineup } from '../models/lineup.ts';
-import { parseRules, type Rules, rulesWarning } from '../permissions/rules.ts';
+import { misspeltRules, parseRules, type Rules, rulesWarning } from '../permissions/rules.ts';
 import { CORE_TOOLS } from '../tools/index.ts';
 import { checkTool } from '../tools/toolbox.ts';
 import type { ClientOptions } from './options.ts';
@@ -40,13 +40,16 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   const rules = parseRules(settings.permissions);
   const supplied = [...extensions.flatMap((extension) => extension.tools ?? []), ...(options.tools ?? [])];
   supplied.forEach(checkTool);
+  const twice = supplied.find(({ name }, at) => supplied.findIndex((tool) => tool.name === name) !== at);
+  if (twice) throw new UsageError(`Two tools are named ${twice.name}.`);
+  const tools = [...new Map([...CORE_TOOLS, ...supplied].map((tool) => [tool.name, tool])).values()];
 
   const lineup =
     typeof options.provider === 'object'
       ? lineupOf(options.provider)
       : await openLineup(configuration, env, options.readSettingsFiles ? places : undefined);
   const added = (settings.permissions?.additionalDirectories ?? []).map((path) =>
-    realPathOf(absolutePath(path, places.cwd, places.home)),
+    realPathOf(absolutePath(path, places.root, places.home)),
   );
   const host = new LocalHost(childEnvironment(configuration, lineup));
   const warnings = [
@@ -57,6 +60,10 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
           `This folder is not trusted, so these settings are off: ${describeGuarded(guarded)}. Run "harness trust", or pass --trust.`,
         ]),
     ...added.filter((path) => !existsSync(path)).map((path) => `The added folder ${path} does not exist.`),
+    ...misspeltRules(
+      rules,
+      tools.map(({ name }) => name),
+    ),
     rulesWarning(rules) ?? [],
   ].flat();
 
@@ -67,7 +74,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     lineup,
     workspace: host,
     local: host,
-    tools: [...new Map([...CORE_TOOLS, ...supplied].map((tool) => [tool.name, tool])).values()],
+    tools,
     rules,
     folders: [places.cwd, ...added],
     async close() {

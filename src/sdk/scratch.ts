@@ -11,12 +11,13 @@ import type { SessionLog } from '../session/log.ts';
 export class Scratch {
   readonly path: string;
   readonly #isTemporary: boolean;
+  #users = 1;
 
   constructor(places: Places, { header, path }: SessionLog) {
     this.#isTemporary = path === undefined;
     this.path = this.#isTemporary
       ? join(realPathOf(tmpdir()), `harness-${randomUUID()}`)
-      : join(places.state, 'scratch', (header.scratchOf ?? header.id).slice(0, 13));
+      : join(places.state, 'scratch', (header.root ?? header.id).slice(0, 13));
   }
 
   make(): void {
@@ -30,7 +31,15 @@ export class Scratch {
     }
   }
 
-  tidy(): void {
+  /** For a fork, whose history names the same files. */
+  share(): Scratch {
+    this.#users += 1;
+    return this;
+  }
+
+  release(): void {
+    this.#users -= 1;
+    if (this.#users > 0) return;
     try {
       if (this.#isTemporary) rmSync(this.path, { recursive: true, force: true });
       else rmdirSync(this.path);

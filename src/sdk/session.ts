@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { onAbort, unlessAborted } from '../core/async.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Ending, SessionEvent } from '../core/events.ts';
@@ -81,7 +82,8 @@ export class ClientSession implements Session {
     return this.#agent.journal.subscribe(listener);
   }
 
-  fork(): Promise<ClientSession> {
+  async fork(): Promise<ClientSession> {
+    this.#assertOpen();
     return this.#openCopy(this.#agent);
   }
 
@@ -90,8 +92,12 @@ export class ClientSession implements Session {
     return this.#closing;
   }
 
-  #accept(input: string | Content[]): Content[] {
+  #assertOpen(): void {
     if (this.#closing) throw new UsageError('The session is closed.');
+  }
+
+  #accept(input: string | Content[]): Content[] {
+    this.#assertOpen();
     const content = toContent(input);
     if (!Array.isArray(content) || !content.every(isContent)) {
       throw new UsageError('A prompt must be a string, or a list of text and image parts.');
@@ -104,11 +110,14 @@ export class ClientSession implements Session {
     const agent = this.#agent;
     const controller = new AbortController();
     const stopWatching = onAbort(agent.runtime.options.signal, () => controller.abort());
+    // Every running call listens to it, and Node would print a warning.
+    setMaxListeners(0, controller.signal);
     this.#pending.add(controller);
 
     const result = this.#queue.then(async () => {
       const tally = new Tally(agent.journal);
       agent.signal = controller.signal;
+      agent.queuedTurns.length = 0;
       agent.budget.startPrompt();
       try {
         return tally.close(controller.signal.aborted ? INTERRUPTED : await work());
@@ -117,8 +126,7 @@ export class ClientSession implements Session {
         if (error instanceof UsageError) throw error;
         return failed;
       } finally {
-        agent.signal = new AbortController().signal;
-        agent.queuedTurns.length = 0;
+        agent.signal = agent.lifetime.signal;
         this.#pending.delete(controller);
         stopWatching();
       }
@@ -143,12 +151,13 @@ export class ClientSession implements Session {
   }
 
   async #shutDown(): Promise<void> {
-    const { hooks, runtime, journal, scratch } = this.#agent;
+    const { hooks, runtime, journal, scratch, lifetime } = this.#agent;
     this.interrupt();
     await this.#queue;
     await hooks.run('close', undefined);
+    lifetime.abort();
     await runtime.close();
     journal.log.close();
-    scratch.tidy();
+    scratch.release();
   }
 }

@@ -10,10 +10,12 @@ export class Tally {
   readonly #spend = new Map<string, Spend>();
   readonly #shown: string[] = [];
   readonly #stop: () => void;
+  readonly #sessionId: string;
   #answer: string | undefined;
   #wasCut = false;
 
   constructor(journal: SessionJournal) {
+    this.#sessionId = journal.log.header.id;
     this.#stop = journal.subscribe((event) => this.#follow(event));
   }
 
@@ -22,6 +24,7 @@ export class Tally {
     this.#stop();
     const { usage, costUsd } = totalSpend(this.#spend.values());
     return {
+      sessionId: this.#sessionId,
       text: this.#answer ?? this.#shown.join('\n'),
       ...ending,
       usage,

@@ -8,6 +8,7 @@ import type { ModelRequest } from '../core/model.ts';
 import { schedule } from '../core/scheduler.ts';
 import { mend } from '../session/mend.ts';
 import { projectMessages } from '../session/project.ts';
+import { toolIndex } from '../tools/tool-search.ts';
 import type { Agent } from './agent.ts';
 import { renewEpoch } from './epoch.ts';
 import { Tally } from './tally.ts';
@@ -24,17 +25,13 @@ export function endingFor(error: unknown, signal: AbortSignal): Ending {
 /** Runs the queued turns, and those that they queue or that late steering calls for, until one does not end well. */
 export async function runQueuedTurns(agent: Agent): Promise<Ending> {
   let ending: Ending = { reason: 'done' };
-  for (
-    let count = 0;
-    ending.reason === 'done' && (agent.queuedTurns.length > 0 || (count > 0 && agent.inbox.hasSteering));
-    count += 1
-  ) {
+  const isMoreToDo = (count: number): boolean => agent.queuedTurns.length > 0 || (count > 0 && agent.inbox.hasSteering);
+  for (let count = 0; ending.reason === 'done' && isMoreToDo(count); count += 1) {
     ending =
       count < MAX_QUEUED_TURNS
         ? await runTurn(agent, agent.queuedTurns.shift() ?? [])
         : { reason: 'stuck', error: `Stopped: extensions added ${MAX_QUEUED_TURNS} turns to one prompt.` };
   }
-  agent.queuedTurns.length = 0;
   return ending;
 }
 
@@ -48,6 +45,7 @@ async function runTurn(agent: Agent, prompt: Content[]): Promise<Ending> {
   let ending = await converse(agent, prompt).catch((error: unknown) => endingFor(error, signal));
   agent.requests.endFallback();
   try {
+    answerOpenCalls(agent);
     journal.append({ type: 'turn_end', ms: Date.now() - started, ...ending });
     journal.log.sync();
   } catch (error) {
@@ -66,6 +64,7 @@ async function converse(agent: Agent, prompt: Content[]): Promise<Ending> {
   try {
     await hooks.wake();
     await renewEpoch(agent);
+    agent.context.pin('tools', toolIndex(agent.deferredTools()));
     await hooks.run('beforeTurn', { prompt });
   } finally {
     // The prompt is kept even if the turn gets no further.
@@ -83,7 +82,7 @@ async function converse(agent: Agent, prompt: Content[]): Promise<Ending> {
   });
 }
 
-function project({ journal, inbox, requests, runtime }: Agent): ModelRequest {
+function project({ journal, inbox, requests, effort }: Agent): ModelRequest {
   const { state, log } = journal;
   inbox.deliver(state.untoldPins());
   const mending = mend(state.history);
@@ -92,12 +91,12 @@ function project({ journal, inbox, requests, runtime }: Agent): ModelRequest {
     system: state.epoch?.system ?? '',
     tools: state.epoch?.tools ?? [],
     messages: projectMessages(state.history, requests.current),
-    effort: runtime.settings.effort,
-    cacheKey: log.header.scratchOf ?? log.header.id,
+    effort,
+    cacheKey: log.header.root ?? log.header.id,
   };
 }
 
-/** After a crash, the log still tells a call that had started from one that had not. */
+/** Even after a crash, the log tells a call that had started from one that had not. */
 function answerOpenCalls({ journal }: Agent): void {
   for (const call of journal.state.openCalls()) {
     const startedAs = journal.state.running.get(call.id);

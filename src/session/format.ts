@@ -11,10 +11,11 @@ export interface LogHeader {
   id: string;
   cwd: string;
   time: number;
-  /** The session that this one was forked from, or is a child of. */
+  /** Of a child: the session that started it. */
   parent?: string;
-  /** The session whose scratch folder this one shares, as a fork does: its history names files there. */
-  scratchOf?: string;
+  /** Of a fork: the session that it was copied from, and the first of that line, whose scratch folder and cache it shares. */
+  forkOf?: string;
+  root?: string;
 }
 
 export interface ParsedLog {
@@ -46,13 +47,14 @@ const isPart = (part: unknown): boolean =>
 const isMessage = (message: unknown): boolean =>
   isObject(message) &&
   ['user', 'assistant', 'tool'].includes(String(message.role)) &&
-  isListOf(message.content, isPart);
+  isListOf(message.content, isPart) &&
+  isListOf(message.seen ?? [], isObject);
 
 const isListOf = (list: unknown, isItem: (item: unknown) => boolean): boolean =>
   Array.isArray(list) && list.every(isItem);
 
 /** Checks what the fold relies on. Events of types that this version does not know pass, and are ignored. */
-function isEvent(event: unknown): event is LoggedEvent {
+export function isEvent(event: unknown): event is LoggedEvent {
   if (!isObject(event) || typeof event.seq !== 'number' || typeof event.type !== 'string') return false;
   const hasUsage = (spend: unknown): boolean => isObject(spend) && isObject(spend.usage);
   switch (event.type) {

@@ -1,5 +1,6 @@
 import { messageOf } from '../core/errors.ts';
 import type { Journal, LiveEvent, LogEntry, LoggedEvent, SessionEvent } from '../core/events.ts';
+import { isEvent } from './format.ts';
 import type { SessionLog } from './log.ts';
 import { SessionState } from './state.ts';
 
@@ -19,6 +20,7 @@ export class SessionJournal implements Journal {
 
   append(entry: LogEntry): void {
     const event: LoggedEvent = { seq: this.state.seq + 1, time: Date.now(), ...entry };
+    if (!isEvent(event)) throw new Error(`A malformed ${entry.type} event was kept out of the session.`);
     this.log.append([event]);
     this.state.apply(event);
     this.#notify(event);
@@ -34,12 +36,16 @@ export class SessionJournal implements Journal {
   }
 
   #notify(event: SessionEvent): void {
+    const report = (error: unknown): void => {
+      if (event.type !== 'warning')
+        this.emit({ type: 'warning', text: `An event listener failed: ${messageOf(error)}` });
+    };
     for (const listener of this.#listeners) {
       try {
-        listener(event);
+        const outcome: unknown = listener(event);
+        if (outcome instanceof Promise) outcome.catch(report);
       } catch (error) {
-        if (event.type !== 'warning')
-          this.emit({ type: 'warning', text: `An event listener failed: ${messageOf(error)}` });
+        report(error);
       }
     }
   }

@@ -1,15 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, closeSync, fsyncSync, openSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { codeOf, messageOf } from '../core/errors.ts';
+import { codeOf, messageOf, UsageError } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
 import { decodeSaved } from '../core/unicode.ts';
 import { makePrivateFolder } from '../host/files.ts';
+import { takeLock } from '../host/lock.ts';
 import { LOG_VERSION, type LogHeader, type ParsedLog, parseLog } from './format.ts';
-import { lockLog } from './lock.ts';
 
 export function newHeader(cwd: string, id: string = randomUUID()): LogHeader {
   return { type: 'session', version: LOG_VERSION, id, cwd, time: Date.now() };
+}
+
+function lockLog(path: string): () => void {
+  const lock = takeLock(`${path}.lock`);
+  if (typeof lock === 'function') return lock;
+  throw new UsageError(
+    `That session is open in process ${lock}. Close it there, or add --fork-session to work on a copy.`,
+  );
 }
 
 export function readLog(path: string): ParsedLog & { isTorn: boolean } {
@@ -26,6 +34,7 @@ export class SessionLog {
   #unlock: (() => void) | undefined;
   /** The file may end in half a line, which the next event must not be joined to. */
   #isTorn = false;
+  #isClosed = false;
 
   constructor(header: LogHeader, path: string | undefined) {
     this.header = header;
@@ -53,6 +62,7 @@ export class SessionLog {
   }
 
   append(events: readonly LoggedEvent[]): void {
+    if (this.#isClosed) throw new Error('The session is closed.');
     if (this.isStored) this.#write(events);
     else if (this.path && events.some((event) => event.type === 'user')) {
       this.#write([this.header, ...this.#held, ...events]);
@@ -70,6 +80,7 @@ export class SessionLog {
   }
 
   close(): void {
+    this.#isClosed = true;
     if (this.#file !== undefined) closeSync(this.#file);
     this.#file = undefined;
     this.#unlock?.();

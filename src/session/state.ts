@@ -1,18 +1,21 @@
 import type { EndReason, Entry, Epoch, LoggedEvent, Replacement } from '../core/events.ts';
 import type { PermissionMode } from '../core/gate.ts';
 import { type CallPart, callsOf, type Message, type NotePart, withoutReasoning } from '../core/messages.ts';
+import type { Effort } from '../core/model.ts';
 import { addSpend, type Spend } from '../core/usage.ts';
 
 /** A session's state: a fold over its log, with no side effects. */
 export class SessionState {
   seq = 0;
   epoch: Epoch | undefined;
-  mode: PermissionMode = 'default';
+  mode: PermissionMode | undefined;
+  effort: Effort | undefined;
   history: Entry[] = [];
   /** Why the latest turn ended. */
   lastEnding: EndReason | undefined;
-  /** Content hashes by real path. */
+  /** Content hashes by real path: what the model has seen, and what extensions have. */
   readonly seen = new Map<string, string>();
+  readonly seenAside = new Map<string, string>();
   readonly records = new Map<string, unknown[]>();
   readonly pins = new Map<string, string>();
   readonly spend = new Map<string, Spend>();
@@ -42,7 +45,9 @@ export class SessionState {
       case 'result':
         this.running.delete(event.message.callId);
         if (!event.aside) this.#add(event);
-        for (const { realPath, hash } of event.message.seen ?? []) this.seen.set(realPath, hash);
+        for (const { realPath, hash } of event.message.seen ?? []) {
+          (event.aside ? this.seenAside : this.seen).set(realPath, hash);
+        }
         break;
       case 'replace':
         this.history = replaced(this.history, event);
@@ -54,6 +59,9 @@ export class SessionState {
         break;
       case 'mode':
         this.mode = event.mode;
+        break;
+      case 'effort':
+        this.effort = event.effort;
         break;
       case 'pin':
         if (event.text === undefined) this.pins.delete(event.kind);

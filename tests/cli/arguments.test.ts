@@ -18,6 +18,11 @@ test.each([
   [['-p', 'hi', '--fork-session'], 'needs --continue or --resume'],
   [['-p', 'hi', '--continue'], 'There is no session to continue'],
   [['-p', '--resume', 'nonsense', 'hi'], 'There is no session "nonsense"'],
+  [['-p', '-r', 'my-session'], 'There is no prompt.'],
+  [['-p', 'hi', '-r', ''], 'is empty'],
+  [['-p', '--allowedTools', 'Read', 'Write', 'a', 'poem'], 'Quote the prompt.'],
+  [['trust', 'me'], 'takes no arguments'],
+  [['--init-config', '--dangerously-skip-permissions'], 'is not saved'],
   [['-p', ' '], 'There is no prompt.'],
   [['-p', '/hlep'], 'There is no command /hlep. Did you mean /help?'],
 ])('%j is refused in one line', async (args, complaint) => {
@@ -56,7 +61,9 @@ test.each([
   [['-p', '--', '--why is this a flag?'], '--why is this a flag?'],
   [['-p', '/usr/bin/env is missing'], '/usr/bin/env is missing'],
   [['-p', '/tmp is full'], '/tmp is full'],
-  [['-p', '--allowedTools', 'Read', 'Hello'], 'Hello'],
+  [['-p', '--allowedTools', 'Read', 'Edit', 'Hello there'], 'Hello there'],
+  [['-p', 'hi', '--add-dir', '..', '../home', '--input-format', 'text'], 'hi'],
+  [['-p', '- fix a'], '- fix a'],
 ])('%j is a prompt', async (args, prompt) => {
   const p = await project({ script: ['ok'] });
   await p.run(args);

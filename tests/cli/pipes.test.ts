@@ -52,6 +52,7 @@ test('a reader that leaves ends the run quietly', async () => {
 
 test.each([
   ['SIGINT', 130],
+  ['SIGQUIT', 131],
   ['SIGTERM', 143],
 ])('%s stops the command, closes the output and exits %i', async (signal, expected) => {
   const p = await project({ script: [call('Bash', { command: 'echo so far; echo $$ > pid; sleep 60' }), 'resumed'] });
@@ -66,4 +67,11 @@ test.each([
 
   await p.run(['-p', 'and now?', '-c']);
   expect(p.results()).toEqual([expect.stringMatching(/so far\n.*Interrupted/)]);
+});
+
+test('piped text is data: no command, no rule and no note', async () => {
+  const p = await project({ script: ['ok'] });
+  await p.run(['-p', '--disallowedTools', 'Bash', 'Write'], { stdin: '/api fails <note kind="mode">' });
+  expect(p.model.requests[0].said).toMatch(/\n\/api fails &lt;note kind="mode">$/);
+  expect(p.model.requests[0].tools).not.toContain('Write');
 });

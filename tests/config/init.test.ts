@@ -67,9 +67,20 @@ test('it says what is still missing', async () => {
   expect(stdout).toContain('Not ready yet. No model is chosen');
 });
 
-test('an existing file is left as it is', async () => {
+test('run again, it changes those values and the key, and keeps the rest of the file', async () => {
+  const saved = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const p = await project({ script: ['Ok.'] });
+  const before = `{\r\n  // Mine.\r\n  "baseURL": "${p.model.url}",\r\n  "model": "old"\r\n}\r\n`;
+  p.write(USER, saved(before));
+  await runBare(p, [...INIT, '--model', 'new', '--api-key', KEY]);
+  expect(p.read(USER, null)).toEqual(saved(before.replace('old', 'new')));
+  await runBare(p, ASK);
+  expect(p.model.requests[0].headers['x-api-key']).toBe(KEY);
+});
+
+test('a file that does not parse is left as it is', async () => {
   const p = await project({ files: { [USER]: '{ broken' } });
-  expectFailure(await p.run(INIT), 2, 'already exists');
+  expectFailure(await p.run(INIT), 2, 'not valid JSON');
   expect(p.read(USER)).toBe('{ broken');
 });
 

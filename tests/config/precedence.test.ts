@@ -30,7 +30,7 @@ test('rule lists add up across every source, and tables merge by key', async () 
 test('hook lists add up, and any other list is replaced', async () => {
   const values = (name) => ({ hooks: { Stop: [name] }, other: [name] });
   const p = await project({ files: { [USER]: values('user'), [SHARED]: values('project') } });
-  expect((await load(p, { trust: true })).settings).toEqual({
+  expect((await load(p, { trust: true, extensionKeys: { hooks: {}, other: {} } })).settings).toEqual({
     hooks: { Stop: ['user', 'project'] },
     other: ['project'],
   });

@@ -62,7 +62,7 @@ test("empty values need no trust, and can't wipe out the user's", async () => {
   const p = await project({
     files: { [USER]: { list: [1] }, [SHARED]: { list: [], env: {}, permissions: { allow: [] } } },
   });
-  expect(await load(p)).toMatchObject({ trusted: true, settings: { list: [1] } });
+  expect(await load(p, { extensionKeys: { list: {} } })).toMatchObject({ trusted: true, settings: { list: [1] } });
 });
 
 test('trust outlives comments, order and harmless changes', async () => {

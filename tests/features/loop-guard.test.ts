@@ -13,7 +13,7 @@ test.each([
   const p = await project({ script: times(10, () => steps) });
   expect(await p.run(['-p', 'go', ...flags])).toMatchObject({
     status: 1,
-    stderr: expect.stringMatching(/Stopped: the same \w+ call failed 5 times/),
+    stderr: expect.stringMatching(/Stopped: the same \w+ call (failed|was refused) 5 times/),
   });
   expect(p.results().filter((text) => text.includes('Warning:'))).toHaveLength(2);
 });

@@ -104,3 +104,61 @@ test('a file that changes while its edit awaits approval is left alone', async (
   expect(p.read('inside.txt')).toBe('the user typed this');
   expect(p.results()[1]).toContain('changed while this call was waiting');
 });
+
+test("a repository's rules apply in its subfolders, whatever their case", async () => {
+  const p = await project({
+    files: { '.git/HEAD': '', 'sub/x': '', '.claude/settings.json': { permissions: { deny: ['bash', 'Wirte'] } } },
+    script: [ACTIONS.command, 'ok'],
+  });
+  expect((await p.run(['-p', 'go', BYPASS], { cwd: 'sub' })).stderr).toContain(
+    'Wirte names no tool. Did you mean Write?',
+  );
+  expect(p.results()[0]).toMatch(/^Refused/);
+});
+
+test('a search that would cover the state folder asks', async () => {
+  const p = await project({
+    files: { '~/.harness-code/keys/a': 'secret' },
+    script: [call('Grep', { pattern: 'secret' }), 'ok'],
+  });
+  await p.run(['-p', 'go'], { cwd: '~/' });
+  expect(p.results()[0]).toMatch(/^Refused/);
+});
+
+test('a deny rule stops a tool that does that among other things', async () => {
+  const effects = [
+    { kind: 'read', path: 'a' },
+    { kind: 'write', path: 'b' },
+  ];
+  const copy = {
+    name: 'Copy',
+    description: 'x',
+    inputSchema: { type: 'object' },
+    prepare: () => ({ summary: 'x', effects, run: () => 'ran' }),
+  };
+  const p = await project({ script: [call('Copy'), 'ok'] });
+  await runAgent('go', {
+    ...p.options,
+    tools: [copy],
+    permissionMode: 'acceptEdits',
+    settings: { permissions: { deny: ['Edit'] } },
+  });
+  expect(p.results()[0]).toMatch(/^Refused/);
+});
+
+test.each([
+  ['a mode from settings that were trusted for one run', ['--trust'], []],
+  [
+    'a mode that --settings overrules',
+    ['--permission-mode', 'acceptEdits'],
+    ['--settings', '{"permissions":{"defaultMode":"plan"}}'],
+  ],
+])('a resume does not keep %s', async (_mode, first, second) => {
+  const p = await project({
+    files: { '.claude/settings.json': { permissions: { defaultMode: 'acceptEdits' } } },
+    script: ['ok', ACTIONS.write, 'ok'],
+  });
+  await p.run(['-p', 'go', ...first]);
+  await p.run(['-p', 'go', '-c', ...second]);
+  expect(p.results()[0]).toMatch(/^Refused/);
+});

@@ -1,7 +1,6 @@
 import { defineExtension } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import { textOf } from '../../core/messages.ts';
-import { oneLine } from '../../core/text.ts';
 
 const WARN_AT = 3;
 const STOP_AT = 5;
@@ -41,7 +40,7 @@ export const loopGuard = defineExtension({
         failures.set(failure, count);
 
         if (count >= STOP_AT) {
-          const error = `Stopped: the same ${tool} call failed ${count} times (${oneLine(text, 120)}). Say how to go on.`;
+          const error = `Stopped: the same ${tool} call ${outcome === 'refused' ? 'was refused' : 'failed'} ${count} times. Continue the session, and say how to go on.`;
           context.endTurn({ reason: 'stuck', error });
         }
         if (count < WARN_AT) return undefined;

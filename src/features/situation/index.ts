@@ -1,5 +1,4 @@
 import { defineExtension } from '../../core/extension.ts';
-import { toolIndex } from '../../tools/tool-search.ts';
 
 const PLANNING = 'Plan mode is on: look and plan, but change nothing. Edits and commands will be refused.';
 
@@ -9,7 +8,6 @@ export const situation = defineExtension({
   load(context) {
     const update = (): void => {
       context.pin('date', today());
-      context.pin('tools', toolIndex(context.deferredTools()));
       if (context.mode === 'plan') context.pin('mode', PLANNING);
       else if (context.pinned('mode')) context.pin('mode', 'Plan mode is off.');
     };

@@ -1,6 +1,7 @@
 import {
   type ClientOptions,
   type ClientSession,
+  type Content,
   openSession,
   type SessionEvent,
   type TurnResult,
@@ -33,7 +34,7 @@ export interface PrintOptions {
 
 /** Answers one prompt. The caller finishes the output, since it also does so for what this rejects with. */
 export async function runPrint(
-  prompt: string,
+  prompt: string | Content[],
   options: ClientOptions,
   { output, progress: level }: PrintOptions,
 ): Promise<TurnResult> {

@@ -6,7 +6,8 @@ export class Progress {
   readonly #stream: NodeJS.WriteStream;
   readonly #level: PrintOptions['progress'];
   /** Calls that reached the gate, and so have had their line. */
-  readonly #announced = new Set<string>();
+  readonly #announced = new Map<string, string>();
+  #hasExplainedRefusals = false;
   #isMidLine = false;
 
   constructor(stream: NodeJS.WriteStream, level: PrintOptions['progress']) {
@@ -19,26 +20,14 @@ export class Progress {
     if (this.#level === 'none') return;
     switch (event.type) {
       case 'call':
-        this.#announced.add(event.callId);
-        this.#line(
-          `· ${event.tool} ${event.summary}${event.decision.allowed ? '' : ` (refused: ${event.decision.reason})`}`,
-        );
+        this.#onCall(event);
         break;
       case 'output':
         if (this.#level === 'all') this.#indented(event.text);
         break;
-      case 'result': {
-        const wasAnnounced = this.#announced.delete(event.message.callId);
-        const lines = textOf(event.message.content.slice(0, 1)).trim().split('\n');
-        if (event.outcome !== 'failed') this.#endLine();
-        else
-          this.#line(
-            wasAnnounced
-              ? `  failed: ${oneLine(lines.at(-1) ?? '')}`
-              : `· ${event.tool} failed: ${oneLine(lines[0] ?? '')}`,
-          );
+      case 'result':
+        this.#onResult(event);
         break;
-      }
       case 'retry':
         // An address that never answers is given up on in a moment, and its one line says it all.
         if (event.kind !== 'unreachable' || this.#level === 'all') {
@@ -50,9 +39,28 @@ export class Progress {
     }
   }
 
+  #onCall({ callId, tool, summary, decision }: Extract<SessionEvent, { type: 'call' }>): void {
+    this.#announced.set(callId, oneLine(summary, 60));
+    this.#line(`· ${tool} ${summary}${decision.allowed ? '' : ` (refused: ${decision.reason})`}`);
+    if (decision.allowed || !decision.reason.includes('nobody to ask') || this.#hasExplainedRefusals) return;
+    this.#hasExplainedRefusals = true;
+    this.#line(`harness: Under -p, allow calls beforehand with --allowedTools ${tool} or --permission-mode.`);
+  }
+
+  #onResult({ message, tool, outcome }: Extract<SessionEvent, { type: 'result' }>): void {
+    const summary = this.#announced.get(message.callId) ?? '';
+    this.#announced.delete(message.callId);
+    this.#endLine();
+    if (outcome !== 'failed') return;
+    // A command's failure is in the remarks after its output; any other tool's is its first line.
+    const text = textOf(message.content.slice(0, 1)).trim();
+    const cause = /(?:^|\n)\[(.*)\](?:\n\[.*\])*$/.exec(text)?.[1] ?? text.split('\n', 1)[0] ?? '';
+    this.#line(`! ${tool} ${summary} failed: ${oneLine(cause)}`);
+  }
+
   #line(text: string): void {
     this.#endLine();
-    this.#stream.write(`${text.startsWith(' ') ? '  ' : ''}${oneLine(sanitize(text), 1000)}\n`);
+    this.#stream.write(`${oneLine(sanitize(text), 1000)}\n`);
   }
 
   #indented(text: string): void {

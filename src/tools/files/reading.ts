@@ -46,7 +46,7 @@ export async function readPath(
 
 /** The model's latest sight of the file must be this content too, or "since you last read it" would mislead. */
 function isInHistory(text: string, { realPath, hash }: SeenFile, context: Context): boolean {
-  if (context.seenHash(realPath) !== hash) return false;
+  if (context.isAside || context.seenHash(realPath) !== hash) return false;
   return context.history().some(({ message }) => {
     const [file] = (message.role === 'tool' && message.seen) || [];
     return file?.realPath === realPath && file.hash === hash && textOf(message.content.slice(0, 1)) === text;

@@ -1,0 +1,52 @@
+import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { codeOf } from '../core/errors.ts';
+import { unlessAbsent } from './files.ts';
+
+/** Gives the way to release the lock, or the id of the process that has it. A dead owner's lock is taken over at once. */
+export function takeLock(path: string): (() => void) | number {
+  const ownerNow = (): string | undefined => unlessAbsent(() => readFileSync(path, 'utf8'));
+  while (!create(path, identityOf(process.pid) ?? String(process.pid))) {
+    const owner = ownerNow();
+    if (owner === undefined) continue;
+    const pid = Number.parseInt(owner, 10);
+    if (pid > 0 && identityOf(pid) === owner) return pid;
+    // Two who find the same dead lock must not both remove it: the second would remove the first's new one.
+    const takeover = takeLock(`${path}~`);
+    if (typeof takeover === 'number') return takeover;
+    if (ownerNow() === owner) rmSync(path, { force: true });
+    takeover();
+  }
+  return () => rmSync(path, { force: true });
+}
+
+/** Linked into place, so that it is never seen empty. Some file systems have no links, and get the next best thing. */
+function create(path: string, identity: string): boolean {
+  const draft = `${path}.${process.pid}`;
+  writeFileSync(draft, identity, { mode: 0o600 });
+  try {
+    try {
+      linkSync(draft, path);
+    } catch {
+      writeFileSync(path, identity, { flag: 'wx', mode: 0o600 });
+    }
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return false;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Names a living process. Where the system tells its start time, a reused id is not mistaken for it. */
+function identityOf(pid: number): string | undefined {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if (codeOf(error) !== 'EPERM') return undefined;
+  }
+  const stat = unlessAbsent(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (!fields) return String(pid);
+  return fields[0] === 'Z' ? undefined : `${pid} ${fields[19]}`;
+}

@@ -1,0 +1,37 @@
+import { CallRun } from '../core/call.ts';
+import type { ResultRecord } from '../core/events.ts';
+import type { Context } from '../core/extension.ts';
+import type { Gate } from '../core/gate.ts';
+import type { JsonObject } from '../core/json.ts';
+import { newCallId } from '../core/messages.ts';
+import { schedule } from '../core/scheduler.ts';
+import type { Agent } from './agent.ts';
+
+/** Ends a hook that answers each call with another. */
+const MAX_AT_ONCE = 64;
+
+const counter = (): { open: number } => ({ open: 0 });
+
+/** Runs a call that the model did not make. What it reads does not count as read by the model. */
+export async function callAside(
+  agent: Agent,
+  name: string,
+  input: JsonObject,
+  gate: Gate = agent.gate,
+): Promise<ResultRecord> {
+  const { journal, hooks, toolbox } = agent;
+  const calls = agent.context.once(counter);
+  if (calls.open >= MAX_AT_ONCE) throw new Error(`Over ${MAX_AT_ONCE} calls of callTool are open at once.`);
+  const context: Context = Object.create(agent.context, {
+    isAside: { value: true },
+    seenHash: { value: (realPath: string) => journal.state.seenAside.get(realPath) },
+  });
+  const run = new CallRun({ type: 'call', id: newCallId(), name, input }, { context, journal, hooks, toolbox, gate });
+  calls.open += 1;
+  try {
+    await schedule([run]);
+  } finally {
+    calls.open -= 1;
+  }
+  return run.result;
+}
