@@ -63,7 +63,11 @@ export class Supervisor {
       return stopping;
     };
     const isAlive = async (): Promise<boolean> => {
-      if (this.#children.has(pid) && !stopping && !isTreeAlive(pid)) this.#forget(pid);
+      if (this.#children.has(pid) && !stopping && !isTreeAlive(pid)) {
+        this.#forget(pid);
+        // Whoever learns that it has ended takes its output next.
+        await within(DRAIN_MS, closed);
+      }
       return this.#children.has(pid);
     };
     const deadline = timeoutMs === undefined ? undefined : setTimeout(() => stop('timeout'), timeoutMs);
