@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 const root = fileURLToPath(new URL('..', import.meta.url));
 
 function fingerprint(...paths) {
-  const hash = createHash('sha256');
+  const hash = createHash('sha256').update(process.version);
   for (const path of paths.map((name) => join(root, name))) {
     const files = statSync(path).isDirectory()
       ? readdirSync(path, { recursive: true })
@@ -45,7 +45,7 @@ step({
 step({
   doing: 'Building',
   stamp: 'dist/.built',
-  inputs: ['package-lock.json', 'tsconfig.json', 'scripts/build.mjs', 'src'],
-  command: [process.execPath, 'scripts/build.mjs'],
+  inputs: ['package-lock.json', 'tsconfig.json', 'scripts/build', 'src'],
+  command: [process.execPath, 'scripts/build/index.mjs'],
   force: process.argv.includes('--rebuild'),
 });

@@ -92,7 +92,7 @@ function claimWords(flags: Flags, runs: Run[]): UsageError | undefined {
     if (after === 'resume' && flags.resume === true && first !== undefined && !/\s/.test(first)) {
       const isPrompt =
         flags.print &&
-        /^\p{L}+$/u.test(first) &&
+        !/[\d_-]/.test(first) &&
         !/^[a-f]{4,}$/.test(first) &&
         runs.flatMap((run) => run.words).length === 1;
       if (!isPrompt) flags.resume = words.shift();

@@ -3,6 +3,7 @@ import { FLAGS, type Flag } from './flags.ts';
 import { SUBCOMMANDS } from './subcommands.ts';
 
 const FORMS = [
+  ['[flags] [prompt]', 'open the terminal UI'],
   ['[flags] -p [prompt]', 'answer once; piped input joins the prompt'],
   ...Object.entries(SUBCOMMANDS).map(([name, { description }]) => [name, description]),
 ];

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { messageOf, UsageError } from '../core/errors.ts';
 import { sanitize } from '../core/escapes.ts';
 import { VERSION } from '../core/version.ts';
@@ -19,7 +18,13 @@ async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
   if (flags.version) return say(VERSION);
   const subcommand = fault ? undefined : subcommandFor(args);
   if (subcommand) return say(await subcommand());
-  return print(args, lifetime);
+  const isOnce =
+    flags.print ||
+    flags['output-format'] ||
+    !process.stdout.isTTY ||
+    !process.stdin.isTTY ||
+    process.env.TERM === 'dumb';
+  return isOnce ? print(args, lifetime) : (await import('./interactive.ts')).interactive(args, lifetime);
 }
 
 const args = parseArguments(process.argv.slice(2));
@@ -30,5 +35,11 @@ const fail = (error: unknown): number => {
   return error instanceof UsageError ? 2 : 1;
 };
 lifetime.watchOutput();
-process.on('uncaughtException', (error) => process.exit(fail(error)));
-await lifetime.exit(await dispatch(args, lifetime).catch(fail));
+process.on('uncaughtException', (error) => {
+  // Told last, once the terminal has been put back.
+  process.on('exit', () => fail(error));
+  process.exit(1);
+});
+dispatch(args, lifetime)
+  .catch(fail)
+  .then((status) => lifetime.exit(status));

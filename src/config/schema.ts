@@ -70,6 +70,22 @@ const permissions = {
   description: 'What the agent may do without asking.',
 } as const;
 
+const terminal = {
+  type: 'object',
+  properties: {
+    theme: { enum: ['auto', 'dark', 'light'], description: "`auto` follows the terminal's background." },
+    language: { enum: ['en', 'zh'], description: 'English or Simplified Chinese. By default it follows `LANG`.' },
+    fullscreen: { type: 'boolean', description: 'Use the alternate screen in place of the scrollback.' },
+    vim: { type: 'boolean', description: "Edit the draft with vim's keys." },
+    timer: { type: 'boolean', description: 'Show how long each turn took. On by default.' },
+    highlight: { type: 'boolean', description: 'Set your messages off with a background. On by default.' },
+    notify: { enum: ['bell', 'desktop', 'off'], description: 'How you are called back. `bell` by default.' },
+  },
+  description: 'How the terminal looks and behaves.',
+} as const;
+
+export type TerminalSettings = Infer<typeof terminal>;
+
 export const SETTINGS_SCHEMA = {
   type: 'object',
   properties: {
@@ -98,6 +114,7 @@ export const SETTINGS_SCHEMA = {
     },
     models: { type: 'object', additionalProperties: model, description: 'Additions to the model catalogue, by id.' },
     permissions,
+    terminal,
     sandbox: {
       type: 'object',
       properties: { mode: { enum: SANDBOX_MODES, description: 'As `--sandbox`.' } },

@@ -15,6 +15,7 @@ const HARMLESS = new Set([
   'fallbackModel',
   'effort',
   'maxOutputTokens',
+  'terminal',
   'permissions.deny',
   'permissions.ask',
 ]);

@@ -85,6 +85,7 @@ export type LiveEvent =
   | { type: 'steering'; waiting: Content[][] }
   | { type: 'warning'; text: string }
   | { type: 'show'; view: View }
+  | { type: 'switch'; sessionId?: string }
   | { type: 'badge'; id: string; text?: string }
   | { type: 'panel'; id: string; view?: View };
 

@@ -129,6 +129,8 @@ export interface Command {
   description: string;
   aliases?: readonly string[];
   argumentHint?: string;
+  /** Runs at once, even during a turn. Otherwise it waits as a prompt would. */
+  isImmediate?: boolean;
   run(args: string, context: Context): MaybePromise<void>;
 }
 

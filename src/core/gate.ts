@@ -22,6 +22,9 @@ export interface Decision {
   reason: string;
 }
 
+/** The reason of a decision on a call that a person made themselves. */
+export const USER_TYPED = 'the user typed it';
+
 export interface Gate {
   /** May wait for a person. Anything but a clear yes is a refusal. */
   decide(intent: Intent, signal: AbortSignal): Promise<Decision>;

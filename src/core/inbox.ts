@@ -1,11 +1,11 @@
 import type { Journal } from './events.ts';
-import type { Content, NotePart } from './messages.ts';
+import { type Content, isContent, type NotePart, type UserPart } from './messages.ts';
 
 /** What waits to join the conversation. Nothing may come between a call and its result, so it waits for a step's start. */
 export class Inbox {
   readonly #journal: Journal;
   #notes: NotePart[] = [];
-  #steering: Content[][] = [];
+  #steering: UserPart[][] = [];
 
   constructor(journal: Journal) {
     this.#journal = journal;
@@ -19,21 +19,25 @@ export class Inbox {
     this.#notes.push({ type: 'note', kind, text });
   }
 
-  steer(content: Content[]): void {
+  steer(content: UserPart[]): void {
     this.#steering.push(content);
-    this.#journal.emit({ type: 'steering', waiting: [...this.#steering] });
+    this.#journal.emit({ type: 'steering', waiting: this.#waiting() });
   }
 
   /** Empties the steering queue, and gives what was in it. */
   takeSteering(): Content[][] {
-    const taken = this.#steering;
+    const taken = this.#waiting();
     this.#steering = [];
     if (taken.length > 0) this.#journal.emit({ type: 'steering', waiting: [] });
     return taken;
   }
 
+  #waiting(): Content[][] {
+    return this.#steering.map((parts) => parts.filter(isContent));
+  }
+
   /** Logs all that waits as one user message: the harness's notes first, the person's words last. */
-  deliver(pinned: readonly NotePart[], prompt: readonly Content[] = []): void {
+  deliver(pinned: readonly NotePart[], prompt: readonly UserPart[] = []): void {
     const [notes, steering] = [this.#notes.length, this.#steering.length];
     const content = [...pinned, ...this.#notes, ...this.#steering.flat(), ...prompt];
     if (content.length === 0) return;
@@ -41,6 +45,6 @@ export class Inbox {
     // A listener may have added more meanwhile.
     this.#notes.splice(0, notes);
     this.#steering.splice(0, steering);
-    if (steering > 0) this.#journal.emit({ type: 'steering', waiting: [...this.#steering] });
+    if (steering > 0) this.#journal.emit({ type: 'steering', waiting: this.#waiting() });
   }
 }

@@ -19,6 +19,8 @@ export interface NotePart {
   type: 'note';
   kind: string;
   text: string;
+  /** The files whose content it carries. */
+  seen?: SeenFile[];
 }
 
 export interface ReasoningPart {

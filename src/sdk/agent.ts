@@ -5,7 +5,7 @@ import type { Context } from '../core/extension.ts';
 import type { Gate, PermissionMode } from '../core/gate.ts';
 import { HookRunner } from '../core/hooks.ts';
 import { Inbox } from '../core/inbox.ts';
-import type { Content } from '../core/messages.ts';
+import type { UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
 import { createGate } from '../permissions/gate.ts';
@@ -49,7 +49,7 @@ export class Agent implements CallScope {
   /** Of the prompt or command that is running, and between those of `lifetime`. */
   signal: AbortSignal = this.lifetime.signal;
   requestedEnding: Ending | undefined;
-  readonly queuedTurns: Content[][] = [];
+  readonly queuedTurns: UserPart[][] = [];
 
   constructor({ runtime, journal, model, tools, instructions, limits, parent, scratch }: AgentSetup) {
     const { places, folders, rules, lineup, settings, options } = runtime;

@@ -1,14 +1,38 @@
 // What our own front ends use besides the public API. None of it is a promise to others.
+export type { TerminalSettings } from '../config/schema.ts';
+export { deferred, onAbort } from '../core/async.ts';
 export { messageOf, UsageError } from '../core/errors.ts';
-export { sanitize } from '../core/escapes.ts';
-export type { EndReason, SessionEvent } from '../core/events.ts';
-export type { TurnResult } from '../core/extension.ts';
-export type { JsonObject } from '../core/json.ts';
-export { type AssistantPart, type Content, textOf } from '../core/messages.ts';
-export { oneLine } from '../core/text.ts';
-export { viewText } from '../core/ui.ts';
-export { NO_USAGE, totalSpend, type Usage } from '../core/usage.ts';
+export { foldRedraws, sanitize } from '../core/escapes.ts';
+export type { EndReason, Outcome, ResultRecord, SessionEvent } from '../core/events.ts';
+export type { Command, Context, Extension, TurnResult } from '../core/extension.ts';
+export { formatCost, formatDuration, formatTokens } from '../core/format.ts';
+export { type PermissionMode, USER_TYPED } from '../core/gate.ts';
+export { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+export {
+  type AssistantPart,
+  type CallPart,
+  type Content,
+  type ImagePart,
+  textOf,
+  type UserPart,
+} from '../core/messages.ts';
+export { headOf, oneLine, tailOf } from '../core/text.ts';
+export {
+  type Choice,
+  type FileDiff,
+  type InputOptions,
+  type Questions,
+  type Ui,
+  type View,
+  viewText,
+} from '../core/ui.ts';
+export { decodeSaved } from '../core/unicode.ts';
+export { NO_USAGE, promptTokens, totalSpend, type Usage } from '../core/usage.ts';
 export { VERSION } from '../core/version.ts';
+export { NoProviderError } from '../models/endpoint.ts';
+export type { Approval, ApprovalRequest } from '../permissions/gate.ts';
+export { findCommand, parseCommand } from './commands.ts';
 export { openSession } from './open.ts';
 export type { ClientOptions } from './options.ts';
 export type { ClientSession } from './session.ts';
+export { type Configuration, configure } from './settings.ts';

@@ -7,18 +7,26 @@ export interface Invocation {
   args: string;
 }
 
-/** The command that `input` calls, or `undefined` when it is a prompt. A path that starts with `/` is a prompt. */
-export async function parseCommand(input: string, context: Context): Promise<Invocation | undefined> {
-  const [, name, args = ''] = /^\/([\w:-]+)(?:\s+(.*))?$/s.exec(input.trim()) ?? [];
-  if (!name) return undefined;
-  const commands = context.commands();
+const partsOf = (input: string): string[] => /^\/([\w:-]+)(?:\s+(.*))?$/s.exec(input.trim())?.slice(1) ?? [];
+
+/** The command that `input` names, if there is one. */
+export function findCommand(input: string, context: Context): Invocation | undefined {
+  const [name, args = ''] = partsOf(input);
+  const commands = name ? context.commands() : [];
   const command =
-    commands.find((command) => command.name === name) ?? commands.find(({ aliases }) => aliases?.includes(name));
-  if (command) return { command, args };
+    commands.find((command) => command.name === name) ?? commands.find(({ aliases }) => aliases?.includes(name ?? ''));
+  return command && { command, args };
+}
+
+/** `undefined` for a prompt, which a path that starts with `/` is. Rejects for a command that does not exist. */
+export async function parseCommand(input: string, context: Context): Promise<Invocation | undefined> {
+  const [name] = partsOf(input);
+  const found = findCommand(input, context);
+  if (found || !name) return found;
   if (name.length > 100 || (await context.workspace.stat(`/${name}`))) return undefined;
   const guess = nearest(
     name,
-    commands.flatMap((command) => [command.name, ...(command.aliases ?? [])]),
+    context.commands().flatMap((command) => [command.name, ...(command.aliases ?? [])]),
   );
   throw new UsageError(`There is no command /${name}. ${guess ? `Did you mean /${guess}?` : 'See /help.'}`);
 }

@@ -1,4 +1,3 @@
-import { UsageError } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
 import type { PermissionMode } from '../core/gate.ts';
 import { type Message, toContent } from '../core/messages.ts';
@@ -9,6 +8,7 @@ import { SessionJournal } from '../session/journal.ts';
 import { newHeader, readLog, SessionLog } from '../session/log.ts';
 import { findSession, logPath } from '../session/store.ts';
 import { Agent } from './agent.ts';
+import { assertPriced } from './control.ts';
 import type { ClientOptions } from './options.ts';
 import { openRuntime, type Runtime } from './runtime.ts';
 import type { Scratch } from './scratch.ts';
@@ -104,15 +104,6 @@ function modeFor({ options, given }: Runtime, { state }: SessionJournal): Permis
   const kept = state.mode === 'bypassPermissions' ? undefined : state.mode;
   const mode = options.permissionMode ?? given.permissions?.defaultMode ?? kept;
   return mode === 'manual' ? 'default' : mode;
-}
-
-function assertPriced({ options, lineup }: Runtime, main: Model): void {
-  const unpriced = [main, lineup.small, lineup.fallback].find((model) => model && !model.info?.price);
-  if (options.maxBudgetUsd !== undefined && unpriced) {
-    throw new UsageError(
-      `A budget needs a price, and ${unpriced.id} has none. Give it one under "models" in the settings.`,
-    );
-  }
 }
 
 function seed(journal: SessionJournal, message: Message): void {

@@ -1,5 +1,5 @@
 import type { Settings } from '../config/schema.ts';
-import { unlessAborted } from '../core/async.ts';
+import { sleep, unlessAborted } from '../core/async.ts';
 import type { Budget } from '../core/budget.ts';
 import type { ReplyRecord } from '../core/events.ts';
 import type { SideRequest } from '../core/extension.ts';
@@ -26,6 +26,7 @@ export class Requests {
   main: Model;
   readonly #scope: RequestScope;
   #standIn: Model | undefined;
+  #wait: AbortController | undefined;
 
   constructor(main: Model, scope: RequestScope) {
     this.main = main;
@@ -35,6 +36,11 @@ export class Requests {
   /** The model that the next request goes to. */
   get current(): Model {
     return this.#standIn ?? this.main;
+  }
+
+  /** Cuts short the wait before the next try. */
+  retryNow(): void {
+    this.#wait?.abort();
   }
 
   /** Gives the main model its place back. */
@@ -133,6 +139,10 @@ export class Requests {
       hasFallback,
       signal,
       onRetry: (event) => journal.emit(event),
+      pause: async (ms) => {
+        this.#wait = new AbortController();
+        await sleep(ms, AbortSignal.any([signal, this.#wait.signal])).catch(() => signal.throwIfAborted());
+      },
     };
   }
 

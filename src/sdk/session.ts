@@ -1,12 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { onAbort, unlessAborted } from '../core/async.ts';
+import { CONTROL, type Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
-import type { Ending, SessionEvent } from '../core/events.ts';
+import type { Ending, LoggedEvent, SessionEvent } from '../core/events.ts';
 import type { Context, TurnResult } from '../core/extension.ts';
-import { type Content, isBlank, isContent, toContent } from '../core/messages.ts';
-import type { Spend } from '../core/usage.ts';
+import { type Content, isBlank, isContent, toContent, type UserPart } from '../core/messages.ts';
 import type { Agent } from './agent.ts';
-import { type Invocation, parseCommand } from './commands.ts';
+import { findCommand, type Invocation, parseCommand } from './commands.ts';
+import { createControl } from './control.ts';
 import { Tally } from './tally.ts';
 import { endingFor, INTERRUPTED, runQueuedTurns } from './turn.ts';
 
@@ -31,6 +32,7 @@ export interface Session {
 
 /** A session, with what our own front ends need besides. */
 export class ClientSession implements Session {
+  readonly control: Control;
   readonly #agent: Agent;
   readonly #openCopy: (agent: Agent) => Promise<ClientSession>;
   /** One for the running prompt, and one for each that waits. */
@@ -41,6 +43,8 @@ export class ClientSession implements Session {
   constructor(agent: Agent, openCopy: (agent: Agent) => Promise<ClientSession>) {
     this.#agent = agent;
     this.#openCopy = openCopy;
+    this.control = createControl(agent);
+    agent.context.provide(CONTROL, this.control);
   }
 
   get id(): string {
@@ -51,21 +55,46 @@ export class ClientSession implements Session {
     return this.#agent.context;
   }
 
-  /** By model, since the session began. */
-  get spend(): Spend[] {
-    return [...this.#agent.journal.state.spend.values()];
-  }
-
   get toolNames(): string[] {
     return this.#agent.visibleTools().map((tool) => tool.name);
   }
 
   async prompt(input: string | Content[]): Promise<TurnResult> {
     const content = this.#accept(input);
+    const named = typeof input === 'string' ? findCommand(input, this.context) : undefined;
+    if (named?.command.isImmediate && this.#pending.size > 0) return this.#runBeside(named);
     return this.#enqueue(async () => {
       const invocation = typeof input === 'string' ? await parseCommand(input, this.context) : undefined;
       return invocation ? this.#runCommand(invocation) : this.#runPrompt(content);
     });
+  }
+
+  /** The events so far, which draw the transcript again. */
+  events(): LoggedEvent[] {
+    return this.#agent.journal.log.events();
+  }
+
+  /** As `prompt`, for a message that may carry notes. */
+  send(parts: UserPart[]): Promise<TurnResult> {
+    return this.#enqueue(() => this.#runTurns(parts));
+  }
+
+  /** As `steer`, for a message that may carry notes. */
+  steerWith(parts: UserPart[]): void {
+    this.#agent.inbox.steer(parts);
+  }
+
+  takeSteering(): Content[][] {
+    return this.#agent.inbox.takeSteering();
+  }
+
+  retryNow(): void {
+    this.#agent.requests.retryNow();
+  }
+
+  /** Runs a command that the user typed, with no model turn. */
+  runShell(command: string): Promise<TurnResult> {
+    return this.#enqueue(async () => (await import('./user-shell.ts')).runUserCommand(this.#agent, command));
   }
 
   steer(input: string | Content[]): void {
@@ -137,10 +166,23 @@ export class ClientSession implements Session {
 
   async #runPrompt(content: Content[]): Promise<Ending> {
     const hasImages = content.some((part) => part.type === 'image');
-    this.#agent.queuedTurns.unshift(
-      hasImages ? await (await import('../tools/files/image.ts')).fitImages(content) : content,
-    );
+    return this.#runTurns(hasImages ? await (await import('../tools/files/image.ts')).fitImages(content) : content);
+  }
+
+  #runTurns(first: UserPart[]): Promise<Ending> {
+    this.#agent.queuedTurns.unshift(first);
     return runQueuedTurns(this.#agent);
+  }
+
+  async #runBeside({ command, args }: Invocation): Promise<TurnResult> {
+    const tally = new Tally(this.#agent.journal);
+    const run = async (): Promise<void> => command.run(args, this.context);
+    return tally.close(
+      await run().then(
+        (): Ending => ({ reason: 'done' }),
+        (error: unknown) => endingFor(error, this.#agent.signal),
+      ),
+    );
   }
 
   async #runCommand({ command, args }: Invocation): Promise<Ending> {

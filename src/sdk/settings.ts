@@ -6,7 +6,7 @@ import { UsageError } from '../core/errors.ts';
 import type { Extension } from '../core/extension.ts';
 import { unlessAbsent } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
-import { BUILTINS } from './builtins.ts';
+import { BUILTINS, INTERACTIVE_BUILTINS } from './builtins.ts';
 import type { ClientOptions } from './options.ts';
 
 export interface Configuration extends LoadedSettings {
@@ -20,7 +20,7 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
   const env = options.env ?? process.env;
   const places = placesOf(options.cwd ?? currentFolder(), env);
   assertFolder(places.cwd);
-  const extensions = [...BUILTINS, ...(options.extensions ?? [])];
+  const extensions = [...BUILTINS, ...(options.questions ? INTERACTIVE_BUILTINS : []), ...(options.extensions ?? [])];
   const { provider, baseURL, apiKey, model, smallModel, fallbackModel, effort } = options;
   const named = {
     provider: typeof provider === 'string' ? provider : undefined,

@@ -3,7 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import type { Ending } from '../core/events.ts';
 import type { TurnResult } from '../core/extension.ts';
 import { runLoop } from '../core/loop.ts';
-import { type Content, toContent } from '../core/messages.ts';
+import { isContent, toContent, type UserPart } from '../core/messages.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { schedule } from '../core/scheduler.ts';
 import { mend } from '../session/mend.ts';
@@ -35,7 +35,7 @@ export async function runQueuedTurns(agent: Agent): Promise<Ending> {
   return ending;
 }
 
-async function runTurn(agent: Agent, prompt: Content[]): Promise<Ending> {
+async function runTurn(agent: Agent, prompt: UserPart[]): Promise<Ending> {
   const { journal, hooks, signal } = agent;
   const started = Date.now();
   const tally = new Tally(journal);
@@ -56,7 +56,7 @@ async function runTurn(agent: Agent, prompt: Content[]): Promise<Ending> {
   return ending;
 }
 
-async function converse(agent: Agent, prompt: Content[]): Promise<Ending> {
+async function converse(agent: Agent, prompt: UserPart[]): Promise<Ending> {
   const { journal, hooks, inbox, budget, requests, signal } = agent;
   agent.scratch.make();
   answerOpenCalls(agent);
@@ -65,7 +65,7 @@ async function converse(agent: Agent, prompt: Content[]): Promise<Ending> {
     await hooks.wake();
     await renewEpoch(agent);
     agent.context.pin('tools', toolIndex(agent.deferredTools()));
-    await hooks.run('beforeTurn', { prompt });
+    await hooks.run('beforeTurn', { prompt: prompt.filter(isContent) });
   } finally {
     // The prompt is kept even if the turn gets no further.
     inbox.deliver(journal.state.untoldPins(), prompt);

@@ -34,6 +34,9 @@ export class SessionState {
         break;
       case 'user':
         this.#add(event);
+        for (const part of event.message.content) {
+          for (const { realPath, hash } of (part.type === 'note' && part.seen) || []) this.seen.set(realPath, hash);
+        }
         break;
       case 'assistant':
         this.#add(event);

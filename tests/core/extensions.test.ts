@@ -1,5 +1,5 @@
+import { createSession, defineExtension, runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
-import { createSession, defineExtension, runAgent } from '../../dist/index.js';
 import { call, project } from '../support/project.ts';
 
 async function runWith(parts, { prompt = 'go', options, ...setup }) {

@@ -1,5 +1,5 @@
+import { createSession, runAgent } from 'harness-code';
 import { expect, onTestFinished, test } from 'vitest';
-import { createSession, runAgent } from '../../dist/index.js';
 import { call, project } from '../support/project.ts';
 
 async function open(script, options = {}) {

@@ -1,6 +1,7 @@
 // Whatever a program's own tools, hooks and listeners do, the session stays safe and whole.
+
+import { createSession, ModelError, runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
-import { createSession, ModelError, runAgent } from '../../dist/index.js';
 import { call, project } from '../support/project.ts';
 
 const hooks = (...list) => list.map((load, at) => ({ name: `number-${at}`, load }));

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
-import { runAgent } from '../../dist/index.js';
 import { call, project } from '../support/project.ts';
 
 /** Runs one reply's calls, each `kind path`, and gives the order in which they started and ended. */

@@ -15,7 +15,7 @@ describe.each(PROVIDERS)('with %s', (provider) => {
   });
 
   test('an image in the prompt reaches the model', async () => {
-    const { runAgent } = await import('../../dist/index.js');
+    const { runAgent } = await import('harness-code');
     const p = await project({ provider, script: ['Seen.'] });
     const image = { mediaType: 'image/png', data: PNG.toString('base64') };
     await runAgent(

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
+import { runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
-import { runAgent } from '../../dist/index.js';
 import { BYPASS, call, project } from '../support/project.ts';
 
 const ACTIONS = {

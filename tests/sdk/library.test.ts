@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { promisify } from 'node:util';
+import { createSession, defineTool, runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
-import { createSession, defineTool, runAgent } from '../../dist/index.js';
 import { call, project, ROOT } from '../support/project.ts';
 
 const run = promisify(execFile);

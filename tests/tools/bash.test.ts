@@ -115,7 +115,7 @@ test('a flood of output costs little memory, and both of its ends are kept', asy
 });
 
 test('output reaches a program that embeds the agent while the command still runs', async () => {
-  const { createSession } = await import('../../dist/index.js');
+  const { createSession } = await import('harness-code');
   const p = await project({ script: [bash('echo early; until [ -e seen ]; do sleep 0.01; done; echo late'), 'Done.'] });
   const agent = await createSession({ ...p.options, approve: () => true });
   agent.subscribe(({ type, text }) => type === 'output' && p.write('seen', text));

@@ -1,6 +1,6 @@
 import { chmodSync, linkSync, lstatSync, readdirSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
-import { runAgent } from '../../dist/index.js';
 import { project } from '../support/project.ts';
 import { after, drive, edit, failure, read, session, write } from './drive.ts';
 

@@ -6,6 +6,7 @@ export const help = defineExtension({
     {
       name: 'help',
       description: 'List the commands',
+      isImmediate: true,
       run(_args, context) {
         const rows = context
           .commands()

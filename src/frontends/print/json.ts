@@ -77,7 +77,7 @@ export class JsonOutput implements Output {
   }
 
   finish({ reason, error, text, usage }: TurnResult): void {
-    const spend = this.#session?.spend ?? [];
+    const spend = this.#session?.control.spend() ?? [];
     const subtype = this.#session ? (SUBTYPES[reason] ?? 'success') : 'error_during_execution';
     this.#send({
       type: 'result',

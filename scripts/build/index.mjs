@@ -1,0 +1,95 @@
+// Builds dist/: the command as one CommonJS file with its compiled form beside it, and the library as ES modules.
+// Either way, what is imported with `import()` is not run until it is used.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { keptApart, lazyBuiltins, patches } from './plugins.mjs';
+import { warm } from './warm.mjs';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+const dist = join(root, 'dist');
+const WASM = 'node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm';
+/** Large and seldom needed, so not even read at start-up. */
+const HEAVY = /^(?:iconv-lite|chardet|highlight\.js|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
+
+const inputs = [];
+
+async function bundle({ plugins = [], ...options }) {
+  const result = await build({
+    absWorkingDir: root,
+    bundle: true,
+    platform: 'node',
+    target: 'node20.20',
+    mainFields: ['module', 'main'],
+    external: ['@vscode/ripgrep'],
+    loader: { '.md': 'text' },
+    minifySyntax: true,
+    minifyWhitespace: true,
+    lineLimit: 200,
+    legalComments: 'none',
+    metafile: true,
+    plugins: [...plugins, lazyBuiltins, ...patches],
+    ...options,
+  });
+  inputs.push(...Object.keys(result.metafile.inputs));
+  return result;
+}
+
+async function buildCommand() {
+  const vendors = {};
+  const { outputFiles } = await bundle({
+    entryPoints: ['src/cli/main.ts'],
+    format: 'cjs',
+    write: false,
+    define: { 'import.meta.url': '"file:///"' },
+    plugins: [keptApart(HEAVY, vendors)],
+  });
+  const code = outputFiles[0].text
+    // A script that V8 has cached can't import by itself, so the launcher lends it a way.
+    .replace(/\bimport\(\s*"\.\/vendor/g, 'loadVendor("./vendor')
+    .replace(/\bimport\(/g, 'importModule(')
+    .replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  await bundle({ entryPoints: vendors, format: 'cjs', mainFields: ['main'], outdir: join(dist, 'vendor') });
+  const loadVendor = 'const loadVendor = async (path) => ({ default: require(path) });';
+  writeFileSync(join(dist, 'cli.js'), `(function (require, importModule) {"use strict";${loadVendor}\n${code}})`);
+  copyFileSync(join(root, 'scripts/build/launcher.cjs'), join(dist, 'main.js'));
+  chmodSync(join(dist, 'main.js'), 0o755);
+  writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+  copyFileSync(join(root, WASM), join(dist, 'vendor/photon_rs_bg.wasm'));
+  await warm(dist).catch((error) =>
+    console.error(`The compiled form was not made, so start-up is slower. ${error.message}`),
+  );
+}
+
+async function buildLibrary() {
+  const library = join(dist, 'library');
+  await bundle({
+    entryPoints: ['src/sdk/index.ts'],
+    format: 'esm',
+    splitting: true,
+    outdir: library,
+    define: { __dirname: 'import.meta.dirname' },
+  });
+  writeFileSync(join(library, 'package.json'), '{ "type": "module" }\n');
+  copyFileSync(join(root, WASM), join(library, 'photon_rs_bg.wasm'));
+  const tsc = join(dirname(fileURLToPath(import.meta.resolve('typescript/package.json'))), 'bin/tsc');
+  execFileSync(process.execPath, [tsc, '--noCheck'], { cwd: root, stdio: 'inherit' });
+}
+
+function licenceNotices() {
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));
+    const file = readdirSync(join(root, folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(root, folder, file), 'utf8').trim() : ''}`;
+  });
+  const catalogue = readFileSync(join(root, 'src/models/catalogue/NOTICE'), 'utf8').trim();
+  return `${[...notices, catalogue].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+}
+
+rmSync(dist, { recursive: true, force: true });
+await buildLibrary();
+await buildCommand();
+writeFileSync(join(dist, 'NOTICES.txt'), licenceNotices());

@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { builtinModules } from 'node:module';
+
+/** `import 'node:fs'` reads every export of the module, and so loads streams and promises that may never be used. */
+export const lazyBuiltins = {
+  name: 'lazy-builtins',
+  setup(bundler) {
+    const filter = new RegExp(`^(?:node:.+|${builtinModules.join('|')})$`);
+    bundler.onResolve({ filter }, ({ path }) => ({ path: path.replace(/^node:/, ''), namespace: 'builtin' }));
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule('node:${path}');`,
+    }));
+  },
+};
+
+/** Changes a dependency as it is bundled. The build fails once a new version no longer fits. */
+function patch(name, filter, edits) {
+  const edited = (source, [pattern, replacement]) => {
+    const result = source.replace(pattern, replacement);
+    if (result === source) throw new Error(`The patch "${name}" no longer finds ${pattern}.`);
+    return result;
+  };
+  const load = ({ path }) => ({ contents: edits.reduce(edited, readFileSync(path, 'utf8')) });
+  return { name, setup: (bundler) => bundler.onLoad({ filter }, load) };
+}
+
+export const patches = [
+  // It logs what it can't decode, and harness prints nothing of its own accord.
+  patch('quiet image library', /photon_rs\.js$/, [[/^/, 'const console = { error() {}, log() {} };\n']]),
+  // Making these takes longer than all the rest of the first screen, which needs none of them.
+  patch('lazy Unicode tables', /pi-tui[\\/]dist[\\/]utils\.js$/, [
+    [
+      /^const (\w+) = (new Intl\.Segmenter.*);$/gm,
+      'const $1 = { segment(text) { return (this.real ??= $2).segment(text); } };',
+    ],
+    [
+      /^const (\w+) = \/(\^.*\$)\/v;$/gm,
+      (_line, name, source) =>
+        `const ${name} = { test(text) { return (this.real ??= RegExp(${JSON.stringify(source)}, 'v')).test(text); } };`,
+    ],
+  ]),
+];
+
+/** Leaves the packages whose names match for `require` to find in files of their own, and lists them in `found`. */
+export function keptApart(filter, found) {
+  return {
+    name: 'kept-apart',
+    setup(bundler) {
+      bundler.onResolve({ filter }, ({ path, resolveDir }) => {
+        const name = path.replace(/\W+/g, '-').replace(/^-/, '');
+        found[name] = path.startsWith('.') ? `${resolveDir}/${path}` : path;
+        return { path: `./vendor/${name}.js`, external: true };
+      });
+    },
+  };
+}

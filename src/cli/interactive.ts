@@ -1,0 +1,14 @@
+import { runTerminal } from '../frontends/terminal/index.ts';
+import type { Arguments } from './arguments.ts';
+import type { Lifetime } from './lifetime.ts';
+import { toOptions } from './to-options.ts';
+
+/** Opens the terminal UI, and gives the exit status. */
+export async function interactive({ flags, words, fault }: Arguments, { signal }: Lifetime): Promise<number> {
+  if (fault) throw fault;
+  const options = { ...toOptions(flags), signal };
+  const prompt = words.join(' ').trim();
+  const wantsPicker = flags.resume === true && !prompt && !options.forkSession;
+  await (wantsPicker ? runTerminal({ ...options, resume: undefined }, '/resume') : runTerminal(options, prompt));
+  return 0;
+}

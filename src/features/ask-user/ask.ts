@@ -1,0 +1,35 @@
+import type { Infer } from '../../core/schema.ts';
+import type { ToolOutput } from '../../core/tool.ts';
+import type { Ui } from '../../core/ui.ts';
+import type { QUESTION } from './index.ts';
+
+type Question = Infer<typeof QUESTION>;
+
+const NO_ANSWER = 'The user did not answer.';
+
+export async function askAll(questions: readonly Question[], ui: Ui): Promise<ToolOutput> {
+  const rows: string[][] = [];
+  for (const question of questions) {
+    const answer = await ask(question, ui);
+    rows.push([question.question, answer ?? NO_ANSWER]);
+    if (answer === undefined) break;
+  }
+  return { content: rows.map((row) => row.join('\n')).join('\n\n'), view: { kind: 'table', rows } };
+}
+
+/** Several answers are ticked one at a time, so that any front end that can select can ask. */
+async function ask({ question, options, multiSelect }: Question, ui: Ui): Promise<string | undefined> {
+  const ticked = new Set<string>();
+  for (;;) {
+    const mark = (label: string): string => (multiSelect ? `[${ticked.has(label) ? 'x' : ' '}] ${label}` : label);
+    const picked = await ui.select(question, [
+      ...(ticked.size > 0 ? [{ value: 'done', label: 'Done' }] : []),
+      ...options.map(({ label, description }, at) => ({ value: String(at), label: mark(label), preview: description })),
+      { value: 'other', label: 'Something else' },
+    ]);
+    if (picked === undefined) return undefined;
+    const answer = picked === 'other' ? (await ui.input(question))?.trim() : options[Number(picked)]?.label;
+    if (answer && !ticked.delete(answer)) ticked.add(answer);
+    if (picked === 'done' || (answer && (!multiSelect || picked === 'other'))) return [...ticked].join(', ');
+  }
+}

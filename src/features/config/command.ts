@@ -1,0 +1,49 @@
+import { SETTINGS_SCHEMA } from '../../config/schema.ts';
+import { controlOf } from '../../core/control.ts';
+import { UsageError } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { isObject, type JsonObject, own, tryParseJson } from '../../core/json.ts';
+import type { Schema } from '../../core/schema.ts';
+import { didYouMean } from '../../core/text.ts';
+
+/** Variables and headers are hidden whatever they are called, since any may hold a key. */
+const SECRET = /(?:key|token|secret|password)$|(?:^|\.)(?:env|headers)\./i;
+
+export async function runConfig(args: string, context: Context): Promise<void> {
+  const [, key, text] = /^(\S+)(?:\s+(.+))?$/s.exec(args) ?? [];
+  if (!key || text === undefined) {
+    const rows = rowsOf(context.settings).filter(([name]) => !key || name?.startsWith(key));
+    return context.ui.show(rows.length > 0 ? { kind: 'table', rows } : 'Nothing is set.');
+  }
+  if (/(?:apiKey|authToken)$/.test(key))
+    throw new UsageError('Keys are kept apart from the settings. Use harness --init-config --api-key.');
+  const path = key.split('.');
+  const value = schemaAt(path).type === 'string' ? text : (tryParseJson(text) ?? text);
+  context.ui.show(`Saved in ${await controlOf(context).saveSetting(path, value)}. It applies from the next start.`);
+}
+
+function schemaAt(path: readonly string[]): Schema {
+  return path.reduce<Schema>((schema, key) => {
+    const inner = own(schema.properties, key) ?? schema.additionalProperties;
+    if (isObject(inner)) return inner;
+    throw new UsageError(
+      `"${path.join('.')}" is not a setting.${didYouMean(key, Object.keys(schema.properties ?? {}))}`,
+    );
+  }, SETTINGS_SCHEMA);
+}
+
+function rowsOf(values: Readonly<JsonObject>, prefix = ''): string[][] {
+  return Object.entries(values).flatMap(([key, value]) => {
+    if (isObject(value)) return rowsOf(value, `${prefix}${key}.`);
+    const text = typeof value === 'string' ? value : JSON.stringify(value);
+    // An address may carry a key as its password or in its query.
+    return [
+      [
+        prefix + key,
+        SECRET.test(prefix + key)
+          ? '(hidden)'
+          : text.replace(/(?<=:\/\/)[^/@\s]+@/g, '…@').replace(/(?<=:\/\/[^\s?]+\?)\S+/, '…'),
+      ],
+    ];
+  });
+}

@@ -1,0 +1,58 @@
+import { controlOf } from '../../core/control.ts';
+import { UsageError } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { formatTokens } from '../../core/format.ts';
+import { EFFORTS, type ModelInfo } from '../../core/model.ts';
+
+const windowOf = ({ contextWindow }: ModelInfo): string => (contextWindow ? formatTokens(contextWindow) : '');
+const priceOf = ({ price }: ModelInfo): string => (price ? `$${price.input} / $${price.output}` : '');
+
+export async function listModels(context: Context): Promise<void> {
+  const known = Object.entries(await controlOf(context).knownModels());
+  const rows = known.map(([id, info]) => [id, windowOf(info), priceOf(info), id === context.model.id ? 'in use' : '']);
+  context.ui.show({
+    kind: 'table',
+    title: 'Models, their windows, and their prices for a million tokens in and out',
+    rows,
+  });
+}
+
+export async function changeModel(named: string, context: Context): Promise<void> {
+  const { ui } = context;
+  const control = controlOf(context);
+  const before = context.model.id;
+  if (!named && !ui.interactive) return ui.show(`The model is ${before}.`);
+  const known = await control.knownModels();
+  const isCached = context.history().some(({ message }) => message.role === 'assistant');
+  const warning = 'Another model has no cache of this conversation, so its first request costs full price.';
+
+  const choices = Object.entries({ [before]: {}, ...known }).map(([id, info]) => ({
+    value: id,
+    label: id,
+    detail: id === before ? 'in use' : [windowOf(info), priceOf(info)].filter(Boolean).join(' · '),
+  }));
+  const name = named || (await ui.select(`Choose a model${isCached ? `\n${warning}` : ''}`, choices));
+  if (!name) return;
+  await control.setModel(name);
+  const { id } = context.model;
+  ui.show(`The model is ${id}.`);
+  if (id !== before && isCached) ui.warn(warning);
+  if (!Object.hasOwn(known, id)) ui.warn(`${id} is not in the catalogue, so its window and price are unknown.`);
+}
+
+export async function changeEffort(named: string, context: Context): Promise<void> {
+  const { ui, model } = context;
+  const control = controlOf(context);
+  const levels = model.info?.efforts ?? EFFORTS;
+  const choices = [...levels, 'default'].map((level) => ({
+    value: level,
+    label: level,
+    detail: level === (control.effort ?? 'default') ? 'in use' : '',
+  }));
+  const chosen = named || (await ui.select('How hard should the model reason?', choices));
+  const effort = EFFORTS.find((level) => level === chosen);
+  if (chosen && !effort && chosen !== 'default')
+    throw new UsageError(`The effort must be one of ${EFFORTS.join(', ')} or default.`);
+  if (chosen) control.setEffort(effort);
+  ui.show(`The effort is ${control.effort ?? 'default'}.`);
+}

@@ -1,0 +1,36 @@
+import { controlOf } from '../../core/control.ts';
+import type { Context } from '../../core/extension.ts';
+import { formatCost, formatTokens } from '../../core/format.ts';
+import { originOf } from '../../core/model.ts';
+import { type Spend, totalSpend } from '../../core/usage.ts';
+import { VERSION } from '../../core/version.ts';
+
+export function showStatus(context: Context): void {
+  const { address, effort, logPath } = controlOf(context);
+  const facts = {
+    Version: VERSION,
+    Folder: context.cwd,
+    Session: context.sessionId,
+    Log: logPath ?? 'nothing is stored yet',
+    Model: originOf(context.model),
+    Address: address,
+    Effort: effort ?? 'default',
+    Mode: context.mode,
+  };
+  context.ui.show({
+    kind: 'table',
+    rows: Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : [])),
+  });
+}
+
+export function showCost(context: Context): void {
+  const spend = controlOf(context).spend();
+  const row = ({ model, usage, costUsd }: Spend): string[] => [
+    model,
+    ...[usage.input, usage.output, usage.cacheRead, usage.cacheWrite].map(formatTokens),
+    costUsd === undefined ? 'no price' : formatCost(costUsd),
+  ];
+  const total = spend.length > 1 ? [{ model: 'Total', ...totalSpend(spend) }] : [];
+  const rows = [['Model', 'Input', 'Output', 'Cache read', 'Cache write', 'Cost'], ...[...spend, ...total].map(row)];
+  context.ui.show(spend.length > 0 ? { kind: 'table', rows } : 'Nothing has been spent yet.');
+}

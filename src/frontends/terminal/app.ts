@@ -1,0 +1,188 @@
+import { basename, join } from 'node:path';
+import { type ClientOptions, type Configuration, messageOf, type TerminalSettings } from '../../sdk/client.ts';
+import { terminalCommands } from './commands.ts';
+import { Conversation, type Message, type Stage } from './conversation.ts';
+import { Dialogs } from './dialogs/dialogs.ts';
+import { renderDock } from './dock.ts';
+import { Composer } from './input/composer.ts';
+import { Draft } from './input/draft.ts';
+import { History } from './input/history.ts';
+import { Keymap } from './keymap.ts';
+import { Look } from './look/look.ts';
+import { Display } from './screen/display.ts';
+import { notice } from './transcript/messages.ts';
+import { Transcript } from './transcript/transcript.ts';
+import { Wordmark } from './transcript/wordmark.ts';
+
+/** While something moves the screen is drawn on this beat. At all other times no timer runs. */
+const BEAT_MS = 33;
+
+/** Holds the parts of the screen together. It knows no feature: those reach it as a session's events and commands. */
+export class App implements Stage {
+  readonly transcript = new Transcript();
+  readonly keymap = new Keymap(this);
+  readonly look: Look;
+  readonly history: History;
+  readonly display: Display;
+  readonly draft: Draft;
+  readonly dialogs: Dialogs;
+  readonly composer: Composer;
+  readonly options: ClientOptions;
+  conversation: Conversation | undefined;
+  readonly #ending = new AbortController();
+  readonly #folder: string;
+  #wordmark: Wordmark;
+  #beat: NodeJS.Timeout | undefined;
+
+  constructor(options: ClientOptions, { settings, env, places }: Configuration) {
+    this.look = new Look(settings.terminal, env);
+    this.history = new History(join(places.state, 'history.jsonl'), places.cwd, options.persist === true);
+    const dock = { render: (width: number, height: number) => renderDock(this, width, height) };
+    this.display = new Display({ transcript: this.transcript, dock, onKey: (data) => this.#onKey(data) }, this.look);
+    this.draft = new Draft(this.display.inline);
+    this.dialogs = new Dialogs({
+      draft: this.draft,
+      isWorking: () => this.conversation?.work === 'turn',
+      onChange: (needsAttention) => {
+        if (needsAttention) this.notify('Waiting for your answer');
+        this.refresh();
+      },
+    });
+    this.composer = new Composer(this.draft, {
+      look: this.look,
+      history: this.history,
+      context: () => this.conversation?.session.context,
+      send: (message, how) => this.send(message, how),
+      warn: (text) => this.warn(text),
+      refresh: () => this.refresh(),
+    });
+    this.options = {
+      ...options,
+      signal: this.#ending.signal,
+      questions: this.dialogs,
+      approve: this.dialogs.approve,
+      extensions: [terminalCommands(this)],
+    };
+    this.#folder = `${places.cwd}/`.startsWith(`${places.home}/`)
+      ? `~${places.cwd.slice(places.home.length)}`
+      : places.cwd;
+    this.#wordmark = new Wordmark(this.#folder);
+    this.transcript.add(this.#wordmark);
+  }
+
+  /** Aborts when the user leaves. */
+  get ending(): AbortSignal {
+    return this.#ending.signal;
+  }
+
+  get isBusy(): boolean {
+    return (this.conversation?.work ?? 'none') !== 'none';
+  }
+
+  /** The full screen is up only for a look, at a search or at what was folded. */
+  get isVisiting(): boolean {
+    return this.display.isFullscreen && !this.look.preferences.fullscreen;
+  }
+
+  enter(conversation: Conversation): void {
+    this.conversation = conversation;
+    conversation.begin();
+    if (this.transcript.blocks.length > 1) this.#wordmark.settle();
+    this.refresh();
+  }
+
+  send(message: Message, how: { waits: boolean }): void {
+    if (/^(?:exit|quit)$/.test(message.text)) this.quit();
+    else this.conversation?.submit(message, how);
+  }
+
+  quit(): void {
+    this.#ending.abort();
+  }
+
+  warn(text: string): void {
+    (this.conversation?.narrator ?? this.transcript).add(notice('warn', text));
+    this.refresh();
+  }
+
+  notify(text: string): void {
+    this.display.notify(this.look.t(text));
+  }
+
+  giveBack(texts: string[]): void {
+    if (texts.length > 0) this.draft.set([...texts, this.draft.fullText].filter(Boolean).join('\n'));
+  }
+
+  refresh(): void {
+    const state = this.dialogs.current ? '? ' : this.isBusy ? '● ' : '';
+    this.display.setTitle(state + (this.conversation?.title || `harness: ${basename(this.#folder)}`));
+    this.display.refresh();
+    const isMoving = this.isBusy ? !this.dialogs.current : !this.transcript.isSettled;
+    if (!isMoving || this.#beat || this.ending.aborted) return;
+    this.#beat = setTimeout(() => {
+      this.#beat = undefined;
+      this.conversation?.narrator.reply.beat();
+      this.refresh();
+    }, BEAT_MS);
+  }
+
+  /** What is in the scrollback can't be unfolded there, so that takes the full screen. */
+  async setExpanded(isExpanded: boolean): Promise<void> {
+    if (!isExpanded) this.look.setExpanded(false);
+    await this.display.setFullscreen(isExpanded || this.look.preferences.fullscreen);
+    this.look.setExpanded(isExpanded);
+    this.refresh();
+  }
+
+  /** Puts the preferences into force, and saves those that are given. */
+  async setPreferences(changes: TerminalSettings = {}): Promise<void> {
+    await this.look.apply(changes);
+    await this.composer.applyPreferences();
+    await this.setExpanded(false);
+    for (const [key, value] of Object.entries(changes))
+      await this.conversation?.session.control.saveSetting(['terminal', key], value);
+  }
+
+  async switchTo(resume: string | undefined): Promise<void> {
+    const previous = this.conversation;
+    if (!previous) return;
+    const { context, control } = previous.session;
+    const carried = resume
+      ? { permissionMode: undefined }
+      : { model: context.model.id, permissionMode: context.mode, effort: control.effort };
+    try {
+      const next = await Conversation.open({ ...this.options, ...carried, resume, forkSession: false }, this);
+      await previous.session.close();
+      this.display.turnPage();
+      this.transcript.clear();
+      this.#wordmark = new Wordmark(this.#folder);
+      this.transcript.add(this.#wordmark);
+      this.enter(next);
+      for (const message of previous.followUps.splice(0)) next.submit(message, { waits: true });
+    } catch (error) {
+      this.warn(messageOf(error));
+    }
+  }
+
+  /** Stops the session, and leaves the transcript whole in the scrollback. */
+  async close(): Promise<void> {
+    this.quit();
+    clearTimeout(this.#beat);
+    this.#wordmark.settle();
+    this.look.setExpanded(false);
+    try {
+      await this.conversation?.session.close();
+      this.conversation?.narrator.settle();
+      // The release of the key that quit would otherwise reach the shell.
+      if (this.display.terminal.kittyProtocolActive) await this.display.terminal.drainInput();
+    } finally {
+      this.display.close();
+    }
+  }
+
+  #onKey(data: string): void {
+    this.#wordmark.settle();
+    this.keymap.handleInput(data);
+    this.refresh();
+  }
+}

@@ -1,0 +1,97 @@
+import type { Approval, ApprovalRequest } from '../../../sdk/client.ts';
+import { isKey, stepOf, typedBy } from '../input/keys.ts';
+import { breakAtEdge, clip, plain, revealed, visibleWidth, wrap } from '../look/layout.ts';
+import type { Look } from '../look/look.ts';
+import { renderView } from '../transcript/view.ts';
+import type { Answer, Dialog, Room } from './dialog.ts';
+import { Field } from './field.ts';
+
+/** Asks whether a call may run. All of what it would do can be scrolled into sight. */
+export class ApprovalDialog implements Dialog {
+  readonly #request: ApprovalRequest;
+  readonly #answer: Answer<Approval>;
+  readonly #reason = new Field();
+  readonly #keys = 'yn';
+  #selected = 'y';
+  #scroll = 0;
+  #page = 1;
+  #details = { key: '', rows: [] as string[] };
+
+  constructor(request: ApprovalRequest, answer: Answer<Approval>) {
+    this.#request = request;
+    this.#answer = answer;
+  }
+
+  /** While a reason is being typed, letters are only letters. */
+  get shortcuts(): string {
+    return this.#selected === 'n' ? '' : this.#keys;
+  }
+
+  handleInput(data: string): boolean {
+    const keys = this.#keys;
+    const step = stepOf(data);
+    const letter = typedBy(data)?.toLowerCase();
+    if (step) this.#selected = keys.at((keys.indexOf(this.#selected) + step) % keys.length) ?? 'y';
+    else if (isKey(data, 'pageUp', 'pageDown')) this.#scroll += isKey(data, 'pageUp') ? -this.#page : this.#page;
+    else if (isKey(data, 'enter')) this.#confirm();
+    else if (isKey(data, 'escape', 'ctrl+c')) return false;
+    else if (this.#selected === 'n') this.#reason.handleInput(data);
+    else if (letter && keys.includes(letter)) {
+      this.#selected = letter;
+      if (letter !== 'n') this.#confirm();
+    } else return false;
+    return true;
+  }
+
+  render({ width, height, isFocused }: Room, look: Look): string[] {
+    const { theme, t } = look;
+    const option = (key: string, label: string): string =>
+      isFocused && key === this.#selected
+        ? theme.accent(theme.bold(`› ${key}  ${t(label)}`))
+        : `  ${theme.accent(key)}  ${t(label)}`;
+    const no = option('n', this.#selected === 'n' ? 'no, because:' : 'no');
+    const options = [
+      option('y', 'yes'),
+      this.#selected === 'n' ? `${no} ${this.#reason.render(width - visibleWidth(no) - 1, isFocused)}` : no,
+      ...(isFocused ? [theme.muted(`  ${t('enter confirms · esc stops the turn')}`)] : []),
+    ].map((row) => clip(row, width));
+    const title = wrap(
+      `${theme.warn(theme.bold(t(`Allow ${plain(this.#request.tool)}?`)))} ${theme.muted(t(plain(this.#request.reason)))}`,
+      width,
+    );
+    return [...title, ...this.#visibleDetails(width, height - title.length - options.length, look), ...options];
+  }
+
+  #confirm(): void {
+    this.#answer({ allow: this.#selected !== 'n', reason: this.#reason.value.trim() || undefined });
+  }
+
+  #visibleDetails(width: number, height: number, look: Look): string[] {
+    const key = `${width} ${look.revision}`;
+    if (key !== this.#details.key)
+      this.#details = { key, rows: detailsOf(this.#request, width - 2, look).map((row) => `  ${row}`) };
+    const { rows } = this.#details;
+    if (rows.length <= height) return rows;
+    this.#page = Math.max(1, height - 1);
+    this.#scroll = Math.max(0, Math.min(this.#scroll, rows.length - this.#page));
+    const end = this.#scroll + this.#page;
+    const position = look.t(`rows ${this.#scroll + 1}-${end} of ${rows.length} · pgup pgdn`);
+    return [...rows.slice(this.#scroll, end), look.theme.warn(clip(`  ${position}`, width))];
+  }
+}
+
+function detailsOf({ effects, preview, summary, input }: ApprovalRequest, width: number, look: Look): string[] {
+  const rowsOf = (text: string): string[] =>
+    revealed(text)
+      .split('\n')
+      .flatMap((line) => breakAtEdge(line, width - 2));
+  const commands = effects.flatMap((effect) => (effect.kind === 'command' ? rowsOf(effect.command) : []));
+  if (commands.length > 0)
+    return commands.map((row, at) => (at === 0 ? look.theme.accent('$ ') : '  ') + look.theme.bold(row));
+  const links = effects.flatMap((effect) =>
+    'path' in effect && effect.realPath !== effect.path ? rowsOf(`${effect.path} → ${effect.realPath}`) : [],
+  );
+  if (preview) return [...links, ...renderView(preview, width, look)];
+  const isOpaque = effects.some(({ kind }) => kind === 'unknown');
+  return [...rowsOf(summary), ...links, ...(isOpaque ? rowsOf(JSON.stringify(input, null, 2)) : [])];
+}

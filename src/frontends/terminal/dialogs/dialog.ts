@@ -1,0 +1,19 @@
+import type { Look } from '../look/look.ts';
+
+export interface Room {
+  width: number;
+  height: number;
+  isFocused: boolean;
+}
+
+/** Something that waits for a person's answer. */
+export interface Dialog {
+  /** Letters that answer it by themselves. */
+  readonly shortcuts?: string;
+  /** Says whether the key was for it. */
+  handleInput(data: string): boolean;
+  render(room: Room, look: Look): string[];
+}
+
+/** Ends a dialog. `undefined` dismisses it. */
+export type Answer<T> = (value: T | undefined) => void;

@@ -1,0 +1,68 @@
+import {
+  type ClientOptions,
+  type Configuration,
+  configure,
+  NoProviderError,
+  onAbort,
+  type Ui,
+} from '../../sdk/client.ts';
+import { App } from './app.ts';
+import { Conversation } from './conversation.ts';
+import { shown } from './transcript/messages.ts';
+
+/** Runs until the user leaves. Wrong options reject before anything is drawn. `prompt` is sent first. */
+export async function runTerminal(options: ClientOptions, prompt: string): Promise<void> {
+  const configuration = await configure(options);
+  const app = new App(options, configuration);
+  onAbort(options.signal, () => app.quit());
+  // The terminal has gone.
+  process.stdin.on('end', () => app.quit()).on('error', () => app.quit());
+
+  let stored: string | undefined;
+  try {
+    await app.setPreferences();
+    const conversation = await firstConversation(app, configuration);
+    if (!conversation) return;
+    app.enter(conversation);
+    app.display.open();
+    if (prompt) app.send({ text: prompt, images: Promise.resolve([]) }, { waits: false });
+    await new Promise<void>((resolve) => onAbort(app.ending, resolve));
+    stored = app.conversation?.session.control.logPath && app.conversation.session.id;
+  } finally {
+    await app.close();
+  }
+  if (stored)
+    process.stdout.write(
+      `\n${app.look.theme.muted(app.look.t('To resume:'))} harness --resume ${stored.slice(0, 8)}\n`,
+    );
+}
+
+/** Asks for trust and for a provider where they are lacking. `undefined` when the user leaves instead. */
+async function firstConversation(app: App, configuration: Configuration): Promise<Conversation | undefined> {
+  const firstRun = (): Promise<typeof import('../../sdk/first-run.ts')> => {
+    app.display.open();
+    return import('../../sdk/first-run.ts');
+  };
+  if (!configuration.trusted) await (await firstRun()).askForTrust(configuration, uiOf(app));
+  try {
+    return app.ending.aborted ? undefined : await Conversation.open(app.options, app);
+  } catch (error) {
+    if (!(error instanceof NoProviderError)) throw error;
+    return (await (await firstRun()).setUpProvider(app.options, uiOf(app)))
+      ? Conversation.open(app.options, app)
+      : undefined;
+  }
+}
+
+/** For questions that come before there is a session. */
+function uiOf(app: App): Pick<Ui, 'select' | 'input' | 'show' | 'warn'> {
+  return {
+    select: (title, choices) => app.dialogs.select(title, choices, app.ending),
+    input: (title, options = {}) => app.dialogs.input(title, options, app.ending),
+    warn: (text) => app.warn(text),
+    show(view) {
+      app.transcript.add(shown(typeof view === 'string' ? { kind: 'text', text: view } : view));
+      app.refresh();
+    },
+  };
+}

@@ -1,0 +1,129 @@
+import { fuzzyFilter } from '@earendil-works/pi-tui/dist/fuzzy.js';
+import type { Choice, Command } from '../../../sdk/client.ts';
+import { choiceRows } from '../dialogs/choice-rows.ts';
+import type { Look } from '../look/look.ts';
+import type { Draft } from './draft.ts';
+import { isKey, stepOf } from './keys.ts';
+
+const MAX_ROWS = 8;
+/** Only this many of the paths that could match are ranked, which keeps each key quick in a huge project. */
+const MAX_RANKED = 2000;
+
+export interface CompletionSources {
+  commands(): readonly Command[];
+  /** The project's paths as far as they are known. Asking may start to list them. */
+  paths(): readonly string[];
+}
+
+interface Offer {
+  /** The word that is being completed, and where it starts. */
+  word: string;
+  start: number;
+  paths?: readonly string[];
+  choices: Choice[];
+}
+
+/** Offers commands after `/` and paths after `@`. It always follows the draft as it now is, however fast the typing. */
+export class Completion {
+  readonly #draft: Draft;
+  readonly #sources: CompletionSources;
+  #offer: Offer | undefined;
+  /** `undefined` until the user has moved it. */
+  #selected: number | undefined;
+  #dismissedAt: string | undefined;
+
+  constructor(draft: Draft, sources: CompletionSources) {
+    this.#draft = draft;
+    this.#sources = sources;
+  }
+
+  /** Stays shut until the text changes. */
+  dismiss(): void {
+    this.#dismissedAt = this.#draft.text;
+  }
+
+  /** Says whether the key is used up. Enter on a command completes it, and then goes on to send it. */
+  handleInput(data: string): boolean {
+    const step = stepOf(data);
+    if (!step && !isKey(data, 'escape', 'tab', 'enter')) return false;
+    const offer = this.#current();
+    const choice = offer?.choices[this.#selected ?? 0];
+    if (!offer || !choice) return false;
+
+    const isEnter = isKey(data, 'enter');
+    const isCommand = offer.word.startsWith('/');
+    if (step) this.#selected = ((this.#selected ?? 0) + step + offer.choices.length) % offer.choices.length;
+    else if (isKey(data, 'escape')) this.dismiss();
+    // A loose match that the user has not picked must not run in place of what they typed.
+    else if (
+      isEnter &&
+      this.#selected === undefined &&
+      (choice.value === offer.word || (isCommand && !choice.value.startsWith(offer.word)))
+    )
+      return false;
+    else {
+      const { text, cursor } = this.#draft;
+      const before = text.slice(0, offer.start) + choice.value + (/\/$/.test(choice.value) ? '' : ' ');
+      this.#draft.edit(before + text.slice(cursor), before.length);
+      return !(isEnter && isCommand);
+    }
+    return true;
+  }
+
+  render(width: number, look: Look): string[] {
+    return choiceRows(this.#current()?.choices ?? [], this.#selected ?? 0, width, MAX_ROWS, look);
+  }
+
+  #current(): Offer | undefined {
+    const { text, cursor } = this.#draft;
+    if (text === this.#dismissedAt) return undefined;
+    this.#dismissedAt = undefined;
+    const word = /^\/[\w:-]*$/.exec(text)?.[0] ?? /(?<=^|\s)@[^\s"]*$/.exec(text.slice(0, cursor))?.[0];
+    const paths = word?.startsWith('@') ? this.#sources.paths() : undefined;
+    if (word !== this.#offer?.word) this.#selected = undefined;
+    if (word === undefined) this.#offer = undefined;
+    else if (word !== this.#offer?.word || paths !== this.#offer.paths) {
+      const choices = paths
+        ? pathChoices(word.slice(1), paths)
+        : commandChoices(word.slice(1), this.#sources.commands());
+      this.#offer = { word, paths, choices, start: paths ? cursor - word.length : 0 };
+    }
+    return this.#offer;
+  }
+}
+
+function commandChoices(typed: string, commands: readonly Command[]): Choice[] {
+  const named = commands.flatMap((command) =>
+    [command.name, ...(typed ? (command.aliases ?? []) : [])].map((name) => ({ name, command })),
+  );
+  const rank = (name: string): number => Number(name !== typed) + Number(!name.startsWith(typed));
+  return fuzzyFilter(named, typed, ({ name }) => name)
+    .toSorted((a, b) => rank(a.name) - rank(b.name))
+    .map(({ name, command }) => ({
+      value: `/${name}`,
+      label: `/${name} ${command.argumentHint ?? ''}`,
+      detail: command.description,
+    }));
+}
+
+function pathChoices(typed: string, paths: readonly string[]): Choice[] {
+  const wanted = typed.toLowerCase();
+  const whole = paths.filter((path) => path.toLowerCase().includes(wanted));
+  const nameOf = (path: string): string => (path.replace(/\/$/, '').split('/').at(-1) ?? '').toLowerCase();
+  const rank = (path: string): number => path.length + (nameOf(path).startsWith(wanted) ? 0 : 1000);
+  const best = whole.slice(0, MAX_RANKED).sort((a, b) => rank(a) - rank(b));
+  const loose =
+    best.length >= MAX_ROWS ? [] : paths.filter((path) => isScattered(wanted, path.toLowerCase())).slice(0, MAX_RANKED);
+  return [...new Set([...best, ...fuzzyFilter(loose, typed, (path) => path)])]
+    .slice(0, 50)
+    .map((path) => ({ value: /\s/.test(path) ? `@"${path}"` : `@${path}`, label: path }));
+}
+
+function isScattered(letters: string, text: string): boolean {
+  let at = 0;
+  for (const letter of letters) {
+    at = text.indexOf(letter, at) + 1;
+    if (at === 0) return false;
+  }
+  return true;
+}

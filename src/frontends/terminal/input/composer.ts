@@ -1,0 +1,113 @@
+import { readFile } from 'node:fs/promises';
+import { type Command, type Context, type ImagePart, messageOf } from '../../../sdk/client.ts';
+import type { Message } from '../conversation.ts';
+import type { Look } from '../look/look.ts';
+import { Completion } from './completion.ts';
+import type { Draft } from './draft.ts';
+import type { History } from './history.ts';
+import { Images, imagePathIn } from './images.ts';
+import { isKey, pastedBy } from './keys.ts';
+import type { Vim } from './vim.ts';
+
+const RECALLED_ENTRIES = 100;
+/** The project's paths are listed again when they are asked for after this long. */
+const PATHS_FRESH_MS = 5000;
+
+export interface ComposerHost {
+  readonly look: Look;
+  readonly history: History;
+  context(): Context | undefined;
+  send(message: Message, options: { waits: boolean }): void;
+  warn(text: string): void;
+  refresh(): void;
+}
+
+/** The draft with all that helps to write it: completion, history, images and vim's keys. */
+export class Composer {
+  readonly completion: Completion;
+  vim: Vim | undefined;
+  readonly #draft: Draft;
+  readonly #host: ComposerHost;
+  readonly #images = new Images();
+  #paths = { list: [] as string[], askedAt: 0 };
+
+  constructor(draft: Draft, host: ComposerHost) {
+    this.#draft = draft;
+    this.#host = host;
+    this.completion = new Completion(draft, {
+      commands: (): Command[] => host.context()?.commands() ?? [],
+      paths: () => this.#knownPaths(),
+    });
+    for (const text of host.history.here.slice(-RECALLED_ENTRIES)) draft.remember(text);
+  }
+
+  async applyPreferences(): Promise<void> {
+    this.vim = this.#host.look.preferences.vim
+      ? (this.vim ?? new (await import('./vim.ts')).Vim(this.#draft))
+      : undefined;
+  }
+
+  handleInput(data: string): void {
+    const draft = this.#draft;
+    const pasted = pastedBy(data);
+    if (pasted !== undefined) this.#paste(pasted);
+    else if (isKey(data, 'alt+enter')) this.#send({ waits: true });
+    else if (data === '\n' || !isKey(data, 'enter')) {
+      draft.handleInput(data);
+      // A recalled command must not open a list that would take the next Up.
+      if (isKey(data, 'up', 'down')) this.completion.dismiss();
+    } else if (draft.text[draft.cursor - 1] === '\\') {
+      draft.edit(`${draft.text.slice(0, draft.cursor - 1)}\n${draft.text.slice(draft.cursor)}`, draft.cursor);
+    } else this.#send({ waits: false });
+  }
+
+  /** Empties the draft. Up brings it back. */
+  discard(): void {
+    this.#draft.remember(this.#draft.fullText);
+    this.#draft.set('');
+  }
+
+  attachImage(bytes: Promise<Uint8Array>): void {
+    const load = async (): Promise<ImagePart> => (await import('../../../sdk/project-files.ts')).toImage(await bytes);
+    const marker = this.#images.add(
+      load().catch((error: unknown) => {
+        this.#draft.edit(this.#draft.text.replace(marker, ''), Math.max(0, this.#draft.cursor - marker.length));
+        this.#host.warn(`The image was not attached. ${messageOf(error)}`);
+        return undefined;
+      }),
+    );
+    this.#draft.insert(marker);
+  }
+
+  #paste(text: string): void {
+    const isCommand = /^[!/]/.test(this.#draft.text);
+    const path = isCommand ? undefined : imagePathIn(text, this.#host.context()?.cwd ?? '.');
+    if (path) this.attachImage(readFile(path));
+    else this.#draft.paste(text);
+    this.completion.dismiss();
+  }
+
+  #send(options: { waits: boolean }): void {
+    const text = this.#draft.fullText.replace(/^\s*\n/, '').trimEnd();
+    if (text === '' || text === '!') return;
+    this.discard();
+    if (this.vim) this.vim.isNormal = false;
+    this.#host.history.add(text);
+    this.#host.send({ text, images: this.#images.namedIn(text) }, options);
+  }
+
+  #knownPaths(): string[] {
+    const context = this.#host.context();
+    if (context && Date.now() - this.#paths.askedAt > PATHS_FRESH_MS) {
+      this.#paths.askedAt = Infinity;
+      import('../../../sdk/project-files.ts')
+        .then(({ listPaths }) => listPaths(context))
+        .catch(() => this.#paths.list)
+        .then((list) => {
+          this.#paths = { list, askedAt: Date.now() };
+          this.#host.refresh();
+        });
+    }
+    return this.#paths.list;
+  }
+}

@@ -1,0 +1,103 @@
+import { Editor } from '@earendil-works/pi-tui/dist/components/editor.js';
+import type { TUI } from '@earendil-works/pi-tui/dist/tui.js';
+import { sanitize } from '../../../sdk/client.ts';
+import { clip } from '../look/layout.ts';
+import type { Look } from '../look/look.ts';
+
+/** The editor turns tabs into spaces, which ruins a pasted Makefile. So it is given this private character instead. */
+const TAB = '\ue009';
+const MARGIN = 2;
+
+const toEditor = (text: string): string => sanitize(text.replace(/\r\n?/g, '\n')).replaceAll('\t', TAB);
+
+/** What the editor keeps private, and has no other way to. */
+interface Internals {
+  state: { lines: string[]; cursorLine: number; cursorCol: number };
+  pushUndoSnapshot(): void;
+  undo(): void;
+}
+
+/** The text being typed: pi-tui's editor, with a prompt sign, tabs that survive, and edits by offset. */
+export class Draft {
+  readonly #editor: Editor;
+
+  constructor(tui: TUI) {
+    const asIs = (text: string): string => text;
+    const selectList = { selectedPrefix: asIs, selectedText: asIs, description: asIs, scrollInfo: asIs, noMatch: asIs };
+    this.#editor = new Editor(tui, { borderColor: asIs, selectList }, { paddingX: MARGIN });
+    this.#editor.disableSubmit = true;
+  }
+
+  /** As it is shown, with large pastes folded. Offsets count in this. */
+  get text(): string {
+    return this.#editor.getText();
+  }
+
+  /** As it will be sent. */
+  get fullText(): string {
+    return this.#editor.getExpandedText().replaceAll(TAB, '\t');
+  }
+
+  get hasFolds(): boolean {
+    return this.text.includes('[paste #') && this.#editor.getExpandedText() !== this.text;
+  }
+
+  get cursor(): number {
+    const { line, col } = this.#editor.getCursor();
+    return this.#editor
+      .getLines()
+      .slice(0, line)
+      .reduce((offset, above) => offset + above.length + 1, col);
+  }
+
+  set(text: string): void {
+    this.#editor.setText(toEditor(text));
+  }
+
+  insert(text: string): void {
+    this.#editor.insertTextAtCursor(toEditor(text));
+  }
+
+  paste(text: string): void {
+    this.#editor.handleInput(`\x1b[200~${toEditor(text)}\x1b[201~`);
+  }
+
+  /** Changes the shown text and moves the cursor, keeping what is folded. */
+  edit(text: string, cursor: number): void {
+    const internals = this.#editor as unknown as Internals;
+    if (text !== this.text) internals.pushUndoSnapshot();
+    const above = text.slice(0, cursor).split('\n');
+    internals.state = { lines: text.split('\n'), cursorLine: above.length - 1, cursorCol: above.at(-1)?.length ?? 0 };
+  }
+
+  undo(): void {
+    (this.#editor as unknown as Internals).undo();
+  }
+
+  remember(text: string): void {
+    this.#editor.addToHistory(toEditor(text));
+  }
+
+  handleInput(data: string): void {
+    this.#editor.handleInput(data);
+  }
+
+  render(
+    width: number,
+    { theme }: Look,
+    { isFocused, placeholder }: { isFocused: boolean; placeholder: string },
+  ): string[] {
+    const isShell = this.text.startsWith('!');
+    this.#editor.focused = isFocused;
+    this.#editor.borderColor = isShell ? theme.warn : theme.rule;
+    const [top = '', first = '', ...rest] = this.#editor
+      .render(width)
+      .map((row) => row.trimEnd().replaceAll(TAB, theme.muted('⇥')));
+    // The placeholder starts under the cursor, in place of the space that marks it.
+    const text =
+      this.text === ''
+        ? first.slice(MARGIN).replace(/\x1b_pi:fc.*/, '') + theme.muted(clip(placeholder, width - MARGIN))
+        : first.slice(MARGIN);
+    return [top, (isShell ? theme.warn('$ ') : theme.accent('› ')) + text, ...rest];
+  }
+}

@@ -1,0 +1,20 @@
+import { decodePrintableKey, type KeyId, matchesKey } from '@earendil-works/pi-tui/dist/keys.js';
+
+export function isKey(data: string, ...keys: KeyId[]): boolean {
+  return keys.some((key) => matchesKey(data, key));
+}
+
+/** The text that a key types, in the kitty protocol or plain. */
+export function typedBy(data: string): string | undefined {
+  return decodePrintableKey(data) ?? (/^[^\x00-\x1f\x7f-\x9f]+$/.test(data) ? data : undefined);
+}
+
+export function pastedBy(data: string): string | undefined {
+  return /^\x1b\[200~(.*)\x1b\[201~$/s.exec(data)?.[1];
+}
+
+/** How far a key moves a selection in a list. */
+export function stepOf(data: string): number | undefined {
+  if (isKey(data, 'up', 'ctrl+p')) return -1;
+  return isKey(data, 'down', 'ctrl+n') ? 1 : undefined;
+}

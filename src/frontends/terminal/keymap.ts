@@ -1,0 +1,141 @@
+import { messageOf, type PermissionMode } from '../../sdk/client.ts';
+import type { App } from './app.ts';
+import { isKey, typedBy } from './input/keys.ts';
+import { plain } from './look/layout.ts';
+
+const CONFIRM_QUIT_MS = 2000;
+const MODE_CYCLE: PermissionMode[] = ['default', 'acceptEdits', 'plan'];
+
+export const KEY_HELP = [
+  ['enter', 'send, or steer the turn'],
+  ['alt+enter', 'send when the turn is over'],
+  ['shift+enter, ctrl+j', 'new line'],
+  ['esc', 'stop'],
+  ['up', 'edit what is queued, or recall history'],
+  ['shift+tab', 'change the mode'],
+  ['ctrl+o', 'expand what is folded'],
+  ['ctrl+shift+f', 'search the transcript'],
+  ['ctrl+r', 'search history'],
+  ['ctrl+g', 'edit in $EDITOR'],
+  ['ctrl+v', 'paste an image'],
+  ['ctrl+c', 'clear, then stop, then twice to quit'],
+  ['ctrl+d', 'quit'],
+];
+
+/** Gives each key to the first that wants it: the screen, a dialog, the list of completions, the app, the draft. */
+export class Keymap {
+  isHelpShown = false;
+  readonly #app: App;
+  #quitTimer: NodeJS.Timeout | undefined;
+  /** A bypass is in the cycle only for someone who has already chosen it. */
+  #mayBypass = false;
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  get isAboutToQuit(): boolean {
+    return this.#quitTimer !== undefined;
+  }
+
+  handleInput(data: string): void {
+    const { dialogs, composer, draft, display, conversation } = this.#app;
+    const [wasHelpShown, wasAboutToQuit] = [this.isHelpShown, this.isAboutToQuit];
+    this.isHelpShown = false;
+    this.#cancelQuit();
+
+    if (isKey(data, 'ctrl+z')) display.suspend();
+    else if (dialogs.handleInput(data)) return;
+    else if (isKey(data, 'ctrl+c')) this.#backOut(wasAboutToQuit);
+    else if (isKey(data, 'ctrl+d') && draft.text === '') this.#app.quit();
+    else if (!conversation || composer.completion.handleInput(data)) return;
+    else if (isKey(data, 'escape')) this.#escape(data, wasHelpShown);
+    else if (composer.vim?.handleInput(data)) return;
+    else if (typedBy(data) === '?' && draft.text === '' && !wasHelpShown) this.isHelpShown = true;
+    else if (isKey(data, 'up') && draft.text === '' && conversation.takeBackQueued()) return;
+    else if (isKey(data, 'enter') && draft.text === '') conversation.session.retryNow();
+    else {
+      const action = this.#actionFor(data);
+      if (!action) composer.handleInput(data);
+      void action?.()
+        .catch((error: unknown) => this.#app.warn(messageOf(error)))
+        .finally(() => this.#app.refresh());
+    }
+  }
+
+  #actionFor(data: string): (() => Promise<void>) | undefined {
+    if (isKey(data, 'shift+tab')) return async () => this.#cycleMode();
+    if (isKey(data, 'ctrl+o')) return () => this.#expand();
+    if (isKey(data, 'ctrl+shift+f')) return () => this.#app.display.search();
+    if (isKey(data, 'ctrl+r')) return () => this.#searchHistory();
+    if (isKey(data, 'ctrl+g')) return () => this.#editOutside();
+    return isKey(data, 'ctrl+v') ? () => this.#pasteImage() : undefined;
+  }
+
+  #escape(data: string, wasHelpShown: boolean): void {
+    const { composer, draft, conversation, isBusy, isVisiting } = this.#app;
+    // With nothing typed there is no insert mode worth leaving, and stopping must take one key.
+    const isStop = isBusy && draft.text === '';
+    if (wasHelpShown || (!isStop && !isVisiting && composer.vim?.handleInput(data))) return;
+    if (isVisiting) void this.#app.setExpanded(false);
+    else if (isBusy) conversation?.interrupt();
+  }
+
+  #backOut(wasAboutToQuit: boolean): void {
+    const { draft, composer, conversation, isBusy } = this.#app;
+    if (draft.text !== '') composer.discard();
+    else if (isBusy) conversation?.interrupt();
+    else if (wasAboutToQuit || !conversation) this.#app.quit();
+    else {
+      this.#quitTimer = setTimeout(() => {
+        this.#cancelQuit();
+        this.#app.refresh();
+      }, CONFIRM_QUIT_MS);
+    }
+  }
+
+  #cancelQuit(): void {
+    clearTimeout(this.#quitTimer);
+    this.#quitTimer = undefined;
+  }
+
+  #cycleMode(): void {
+    const session = this.#app.conversation?.session;
+    if (!session) return;
+    const { mode } = session.context;
+    this.#mayBypass ||= mode === 'bypassPermissions';
+    const cycle: PermissionMode[] = this.#mayBypass ? [...MODE_CYCLE, 'bypassPermissions'] : MODE_CYCLE;
+    session.control.setMode(cycle[cycle.indexOf(mode) + 1] ?? 'default');
+  }
+
+  async #expand(): Promise<void> {
+    const { draft, look } = this.#app;
+    if (draft.hasFolds) draft.set(draft.fullText);
+    else await this.#app.setExpanded(!look.isExpanded);
+  }
+
+  async #searchHistory(): Promise<void> {
+    const { history, dialogs, draft, composer } = this.#app;
+    const choices = history.everywhere.map((text) => ({
+      value: text,
+      label: plain(text),
+      preview: text.includes('\n') ? text : undefined,
+    }));
+    const picked = await dialogs.pick('Search history', choices);
+    if (picked === undefined) return;
+    composer.discard();
+    draft.set(picked);
+  }
+
+  async #editOutside(): Promise<void> {
+    const { display, draft } = this.#app;
+    const { editOutside } = await import('./input/external-editor.ts');
+    draft.set(await display.lend(() => editOutside(draft.fullText)));
+  }
+
+  async #pasteImage(): Promise<void> {
+    const bytes = await (await import('./input/clipboard.ts')).clipboardImage();
+    if (!bytes) throw new Error("The clipboard holds no image. You can also paste an image file's path.");
+    this.#app.composer.attachImage(Promise.resolve(bytes));
+  }
+}

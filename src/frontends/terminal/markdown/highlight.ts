@@ -1,0 +1,32 @@
+import type { LanguageFn } from 'highlight.js';
+import hljs from 'highlight.js/lib/core';
+import type { Colour } from '../look/theme.ts';
+import type { Highlighted, Highlighter } from './languages.ts';
+
+const SCOPES: [RegExp, Colour][] = [
+  [/comment|meta|quote/, 'muted'],
+  [/string|regexp|addition/, 'good'],
+  [/deletion/, 'bad'],
+  [/keyword|selector|name|section/, 'keyword'],
+  [/number|literal|symbol|bullet/, 'literal'],
+  [/title|built_in|type|attr/, 'accent'],
+];
+const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&#x27;': "'" };
+
+export function createHighlighter(language: string, grammar: LanguageFn): Highlighter {
+  hljs.registerLanguage(language, grammar);
+  return (lines) => lastLine(hljs.highlight(`${lines.join('\n')}\n`, { language, ignoreIllegals: true }).value);
+}
+
+function lastLine(html: string): Highlighted {
+  const open: (Colour | undefined)[] = [];
+  let spans: Highlighted['spans'] = [];
+  let last: Highlighted = { spans, isOpen: false };
+  for (const [token, scope] of html.matchAll(/<span class="([^"]*)">|<\/span>|\n|[^<\n]+/g)) {
+    if (scope !== undefined) open.push(SCOPES.find(([pattern]) => pattern.test(scope))?.[1]);
+    else if (token === '</span>') open.pop();
+    else if (token === '\n') [last, spans] = [{ spans, isOpen: open.length > 0 }, []];
+    else spans.push({ text: token.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity), colour: open.at(-1) });
+  }
+  return last;
+}

@@ -1,0 +1,174 @@
+import { ProcessTerminal } from '@earendil-works/pi-tui/dist/terminal.js';
+import { setCapabilities } from '@earendil-works/pi-tui/dist/terminal-image.js';
+import type { TuiBase } from '@earendil-works/pi-tui/dist/tui.js';
+import type { TuiAltScreen } from '@earendil-works/pi-tui/dist/tui-alt-screen.js';
+import { plain } from '../look/layout.ts';
+import type { Look } from '../look/look.ts';
+import type { Transcript } from '../transcript/transcript.ts';
+import { InlineScreen } from './inline.ts';
+
+const COLOUR_QUERY_MS = 200;
+const PUSH_TITLE = '\x1b[22;0t';
+const POP_TITLE = '\x1b[23;0t';
+/** Ctrl+Shift+F, which is the only way to pi-tui's search. */
+const SEARCH_KEY = '\x1b[102;6u';
+
+/** What is on the screen: the conversation, and below it whatever is in progress or waits for keys. */
+export interface Page {
+  transcript: Transcript;
+  dock: { render(width: number, height: number): string[] };
+  onKey(data: string): void;
+}
+
+/** Lets the program press a key itself. */
+class Console extends ProcessTerminal {
+  press: (data: string) => void = () => {};
+
+  override start(onInput: (data: string) => void, onResize: () => void): void {
+    this.press = onInput;
+    super.start(onInput, onResize);
+  }
+}
+
+/** Owns the terminal: which screen is up, and giving the terminal back as it was found. */
+export class Display {
+  readonly terminal = new Console();
+  readonly inline: InlineScreen;
+  readonly #page: Page;
+  readonly #look: Look;
+  #fullscreen: TuiAltScreen | undefined;
+  #screen: TuiBase;
+  #state: 'unstarted' | 'shown' | 'lent' | 'closed' = 'unstarted';
+  #title = '';
+  /** For a crash. */
+  readonly #restore = (): void => this.close();
+
+  constructor(page: Page, look: Look) {
+    // No images or links are drawn, and finding out whether they could be would start a process.
+    setCapabilities({ images: null, trueColor: false, hyperlinks: false });
+    this.#page = page;
+    this.#look = look;
+    this.inline = this.#wired(
+      new InlineScreen(this.terminal, {
+        takeFinished: (width) => page.transcript.takeFinished(width, look),
+        live(width, height) {
+          const dock = page.dock.render(width, height);
+          return [...page.transcript.live(width, height - dock.length, look), ...dock];
+        },
+      }),
+    );
+    this.#screen = this.inline;
+  }
+
+  get isFullscreen(): boolean {
+    return this.#screen !== this.inline;
+  }
+
+  open(): void {
+    if (this.#state !== 'unstarted') return;
+    process.on('exit', this.#restore);
+    this.#take();
+    this.#screen.renderNow();
+    this.#followBackground();
+  }
+
+  close(): void {
+    process.off('exit', this.#restore);
+    if (this.#state === 'shown') {
+      // The transcript is left in the scrollback, whichever screen it was read on.
+      this.#switchTo(this.inline);
+      this.#release();
+    }
+    this.#state = 'closed';
+  }
+
+  refresh(): void {
+    if (this.#state === 'shown') this.#screen.requestRender();
+  }
+
+  async setFullscreen(isWanted: boolean): Promise<void> {
+    if (isWanted && !this.#fullscreen) {
+      const { createFullscreen } = await import('./fullscreen.ts');
+      this.#fullscreen ??= this.#wired(createFullscreen(this.terminal, this.#page, this.#look));
+    }
+    this.#switchTo((isWanted && this.#fullscreen) || this.inline);
+  }
+
+  async search(query = ''): Promise<void> {
+    await this.setFullscreen(true);
+    this.#screen.renderNow();
+    for (const key of [SEARCH_KEY, ...plain(query)]) this.terminal.press(key);
+  }
+
+  /** Starts afresh at the top. The scrollback keeps all that was there. */
+  turnPage(): void {
+    if (this.#state === 'shown' && !this.isFullscreen) this.inline.turnPage();
+  }
+
+  /** Gives the terminal to another program for as long as `work` takes. */
+  async lend<T>(work: () => Promise<T>): Promise<T> {
+    this.#release();
+    this.#state = 'lent';
+    try {
+      return await work();
+    } finally {
+      if (this.#state === 'lent') this.#take();
+    }
+  }
+
+  suspend(): void {
+    if (process.platform === 'win32' || this.#state !== 'shown') return;
+    // The signal stops this process before `kill` returns, and is dropped where no shell could wake it.
+    void this.lend(async () => void process.kill(0, 'SIGTSTP'));
+  }
+
+  setTitle(title: string): void {
+    if (title === this.#title) return;
+    this.#title = title;
+    if (this.#state === 'shown') this.terminal.setTitle(plain(title, 80));
+  }
+
+  /** Calls back a user who has gone elsewhere. */
+  notify(text: string): void {
+    const signal = { bell: '\x07', desktop: `\x1b]9;harness: ${plain(text, 80)}\x07`, off: '' }[
+      this.#look.preferences.notify
+    ];
+    if (this.#state === 'shown') this.terminal.write(signal);
+  }
+
+  #take(): void {
+    this.#state = 'shown';
+    this.terminal.write(PUSH_TITLE);
+    if (this.#title) this.terminal.setTitle(plain(this.#title, 80));
+    this.#screen.start();
+  }
+
+  #release(): void {
+    this.#screen.stop({ preserveScreen: true });
+    this.terminal.write(POP_TITLE);
+  }
+
+  #switchTo(screen: TuiBase): void {
+    if (screen === this.#screen) return;
+    if (this.#state === 'shown') this.#screen.stop({ preserveScreen: true });
+    this.#screen = screen;
+    if (this.#state === 'shown') screen.start();
+  }
+
+  #wired<Screen extends TuiBase>(screen: Screen): Screen {
+    screen.setFocus({ render: () => [], invalidate() {}, handleInput: (data) => this.#page.onKey(data) });
+    screen.setSuspendSignalHandler(() => this.suspend());
+    return screen;
+  }
+
+  /** The first screen does not wait for the answer. */
+  #followBackground(): void {
+    const onLateReply = ({ background }: { background?: { r: number; g: number; b: number } }): void => {
+      if (!background) return;
+      const { r, g, b } = background;
+      this.#look.setBackground(0.299 * r + 0.587 * g + 0.114 * b > 128 ? 'light' : 'dark');
+      this.refresh();
+    };
+    void this.#screen.queryTerminalColors({ timeoutMs: COLOUR_QUERY_MS, onLateReply }).then(onLateReply);
+  }
+}

@@ -1,0 +1,59 @@
+// The blocks that hold no more than some text.
+import { formatDuration, sanitize, type UserPart, type View } from '../../../sdk/client.ts';
+import { clip, hang, pad, plain, visibleWidth, wrap } from '../look/layout.ts';
+import type { Block } from './transcript.ts';
+import { renderView } from './view.ts';
+
+const FOLDED_MESSAGE_LINES = 20;
+
+export function userMessage(parts: readonly UserPart[]): Block {
+  const text = parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+  const attached = parts.flatMap((part) =>
+    part.type === 'note' && part.kind === 'attachment' ? plain(part.text.split('\n', 1)[0] ?? '') : [],
+  );
+  return {
+    isDone: true,
+    render(width, { theme, t, preferences, isExpanded }) {
+      if (text === '') return [];
+      const lines = sanitize(text).split('\n');
+      const hidden = isExpanded ? 0 : Math.max(0, lines.length - FOLDED_MESSAGE_LINES);
+      const rows = hang('› ', lines.slice(0, lines.length - hidden).join('\n'), width - 1);
+      const widest = rows.reduce((most, row) => Math.max(most, visibleWidth(row)), 0);
+      const remarks = [
+        ...(hidden > 0 ? [t(`… ${hidden} more lines (ctrl+o)`)] : []),
+        ...attached.map((path) => t(`attached ${path}`)),
+      ];
+      return [
+        ...rows.map((row) =>
+          preferences.highlight ? theme.band(theme.onBand(pad(row, widest + 1))) : theme.bold(row),
+        ),
+        ...remarks.map((remark) => theme.muted(clip(`  ${remark}`, width))),
+      ];
+    },
+  };
+}
+
+/** A slash command as it was typed. */
+export function commandEcho(text: string): Block {
+  return { isDone: true, render: (width, { theme }) => [theme.muted(clip(`› ${plain(text)}`, width))] };
+}
+
+export function notice(tone: 'muted' | 'warn' | 'bad', text: string): Block {
+  return {
+    isDone: true,
+    render: (width, { theme, t }) =>
+      (tone === 'muted' ? wrap(t(sanitize(text)), width) : hang('! ', t(sanitize(text)), width)).map(theme[tone]),
+  };
+}
+
+export function elapsed(ms: number): Block {
+  return {
+    isDone: true,
+    render: (width, { theme, t, preferences }) =>
+      preferences.timer ? [theme.muted(clip(t(`took ${formatDuration(ms)}`), width))] : [],
+  };
+}
+
+export function shown(view: View): Block {
+  return { isDone: true, render: (width, look) => renderView(view, width, look) };
+}

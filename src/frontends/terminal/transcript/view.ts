@@ -1,0 +1,37 @@
+import { sanitize, type View } from '../../../sdk/client.ts';
+import { columnWidths, tableRow } from '../look/columns.ts';
+import { hang, wrap } from '../look/layout.ts';
+import type { Look } from '../look/look.ts';
+import { MarkdownStream } from '../markdown/stream.ts';
+import { diffHeading, diffRows } from './diff.ts';
+import { Transcript } from './transcript.ts';
+
+const GAP = '  ';
+
+/** What a feature asked to have shown. */
+export function renderView(view: View, width: number, look: Look): string[] {
+  const translated = (text: string): string => sanitize(text).split('\n').map(look.t).join('\n');
+  switch (view.kind) {
+    case 'text':
+      return wrap(translated(view.text), width);
+    case 'markdown': {
+      const page = new Transcript();
+      new MarkdownStream(page).end(view.text);
+      return page.live(width, Infinity, look).slice(1);
+    }
+    case 'diff':
+      return view.files.flatMap((file) => [...wrap(diffHeading(file, look), width), ...diffRows(file, width, look)]);
+    case 'table': {
+      const rows = view.rows.map((row) =>
+        row.map((cell, column) => (column === 0 ? look.theme.accent(translated(cell)) : translated(cell))),
+      );
+      const widths = columnWidths(rows, width, GAP.length);
+      const stacked = ([name = '', ...rest]: string[]): string[] => [
+        ...wrap(name, width),
+        ...hang(GAP, rest.join(GAP), width),
+      ];
+      const title = view.title ? wrap(look.theme.bold(translated(view.title)), width) : [];
+      return [...title, ...rows.flatMap((row) => (widths ? tableRow(row, widths, GAP) : stacked(row)))];
+    }
+  }
+}

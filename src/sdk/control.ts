@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import type { Control } from '../core/control.ts';
+import { UsageError } from '../core/errors.ts';
+import type { Model } from '../core/model.ts';
+import { modelsOf } from '../models/catalogue.ts';
+import { listSessions } from '../session/store.ts';
+import type { Agent } from './agent.ts';
+import type { Runtime } from './runtime.ts';
+
+const MAX_LISTED_SESSIONS = 500;
+
+export function createControl(agent: Agent): Control {
+  const { runtime, journal, requests } = agent;
+  const { endpoint } = runtime.lineup;
+  return {
+    address: endpoint && endpoint.url.origin + endpoint.url.pathname,
+    get effort() {
+      return agent.effort;
+    },
+    get logPath() {
+      return journal.log.isStored ? journal.log.path : undefined;
+    },
+    spend: () => [...journal.state.spend.values()],
+    async knownModels() {
+      const { id, info = {} } = requests.main;
+      return { ...(endpoint && (await modelsOf(endpoint.provider))), ...runtime.settings.models, [id]: info };
+    },
+    async setModel(name) {
+      const model = await runtime.lineup.open(name);
+      assertPriced(runtime, model);
+      requests.main = model;
+    },
+    setMode: (mode) => journal.append({ type: 'mode', mode }),
+    setEffort: (effort) => journal.append({ type: 'effort', effort }),
+    async sessions() {
+      const { summarise } = await import('../session/summary.ts');
+      return listSessions(runtime.places).slice(0, MAX_LISTED_SESSIONS).map(summarise);
+    },
+    switchTo: (sessionId) => journal.emit({ type: 'switch', sessionId }),
+    async saveSetting(keys, value) {
+      const path = join(runtime.places.state, 'config.json');
+      await (await import('../config/edit.ts')).editSettings(path, () => [[keys, value]]);
+      return path;
+    },
+  };
+}
+
+export function assertPriced({ options, lineup }: Runtime, main: Model): void {
+  const unpriced = [main, lineup.small, lineup.fallback].find((model) => model && !model.info?.price);
+  if (options.maxBudgetUsd !== undefined && unpriced) {
+    throw new UsageError(
+      `A budget needs a price, and ${unpriced.id} has none. Give it one under "models" in the settings.`,
+    );
+  }
+}
