@@ -6,6 +6,8 @@ import type { QUESTION } from './index.ts';
 type Question = Infer<typeof QUESTION>;
 
 const NO_ANSWER = 'The user did not answer.';
+/** A longer one may not fit beside its label. */
+const SHORT_DESCRIPTION = 40;
 
 export async function askAll(questions: readonly Question[], ui: Ui): Promise<ToolOutput> {
   const rows: string[][] = [];
@@ -23,13 +25,24 @@ async function ask({ question, options, multiSelect }: Question, ui: Ui): Promis
   for (;;) {
     const mark = (label: string): string => (multiSelect ? `[${ticked.has(label) ? 'x' : ' '}] ${label}` : label);
     const picked = await ui.select(question, [
-      ...(ticked.size > 0 ? [{ value: 'done', label: 'Done' }] : []),
-      ...options.map(({ label, description }, at) => ({ value: String(at), label: mark(label), preview: description })),
+      ...options.map(({ label, description = '' }, at) => ({
+        value: String(at),
+        label: mark(label),
+        detail: description,
+        preview: description.length > SHORT_DESCRIPTION ? description : undefined,
+      })),
       { value: 'other', label: 'Something else' },
+      ...(ticked.size > 0 ? [{ value: 'done', label: 'Done' }] : []),
     ]);
     if (picked === undefined) return undefined;
-    const answer = picked === 'other' ? (await ui.input(question))?.trim() : options[Number(picked)]?.label;
-    if (answer && !ticked.delete(answer)) ticked.add(answer);
-    if (picked === 'done' || (answer && (!multiSelect || picked === 'other'))) return [...ticked].join(', ');
+    if (picked === 'done') return [...ticked].join(', ');
+    if (picked === 'other') {
+      const own = (await ui.input(question))?.trim();
+      if (own) return [...ticked.add(own)].join(', ');
+      continue;
+    }
+    const label = options[Number(picked)]?.label ?? picked;
+    if (!multiSelect) return label;
+    if (!ticked.delete(label)) ticked.add(label);
   }
 }

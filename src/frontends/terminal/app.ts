@@ -1,12 +1,13 @@
 import { basename, join } from 'node:path';
 import { type ClientOptions, type Configuration, messageOf, type TerminalSettings } from '../../sdk/client.ts';
 import { terminalCommands } from './commands.ts';
-import { Conversation, type Message, type Stage } from './conversation.ts';
+import { Conversation, type Stage } from './conversation.ts';
 import { Dialogs } from './dialogs/dialogs.ts';
 import { renderDock } from './dock.ts';
 import { Composer } from './input/composer.ts';
 import { Draft } from './input/draft.ts';
 import { History } from './input/history.ts';
+import type { Message } from './input/message.ts';
 import { Keymap } from './keymap.ts';
 import { Look } from './look/look.ts';
 import { Display } from './screen/display.ts';
@@ -76,7 +77,7 @@ export class App implements Stage {
   }
 
   get isBusy(): boolean {
-    return (this.conversation?.work ?? 'none') !== 'none';
+    return this.conversation?.isBusy ?? false;
   }
 
   /** The full screen is up only for a look, at a search or at what was folded. */
@@ -107,6 +108,10 @@ export class App implements Stage {
 
   notify(text: string): void {
     this.display.notify(this.look.t(text));
+  }
+
+  dismissQuestions(): void {
+    this.dialogs.dismissAll();
   }
 
   giveBack(texts: string[]): void {
@@ -171,7 +176,9 @@ export class App implements Stage {
     this.#wordmark.settle();
     this.look.setExpanded(false);
     try {
-      await this.conversation?.session.close();
+      const closing = this.conversation?.session.close();
+      this.dismissQuestions();
+      await closing;
       this.conversation?.narrator.settle();
       // The release of the key that quit would otherwise reach the shell.
       if (this.display.terminal.kittyProtocolActive) await this.display.terminal.drainInput();

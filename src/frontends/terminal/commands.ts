@@ -25,7 +25,7 @@ export function terminalCommands(app: App): Extension {
         label,
         detail: value === current ? 'in use' : '',
       }));
-      const value = args || (await ui.select(description, choices));
+      const value = args || (await app.dialogs.pick(description, choices));
       if (value === undefined) return;
       if (!Object.hasOwn(labels, value)) throw new UsageError(`Choose one of ${Object.keys(labels).join(', ')}.`);
       await app.setPreferences({ [name]: value } as TerminalSettings);
@@ -55,8 +55,11 @@ export function terminalCommands(app: App): Extension {
     {
       name: 'stop',
       description: 'Stop the turn',
-      run: (_args, { ui }) =>
-        app.conversation?.work === 'turn' ? app.conversation.interrupt() : ui.show('No turn is running.'),
+      run(_args, { ui }) {
+        const { conversation } = app;
+        if (conversation?.work === 'turn' || conversation?.work === 'shell') conversation.interrupt();
+        else ui.show('No turn is running.');
+      },
     },
     { name: 'exit', aliases: ['quit'], description: 'Leave harness', run: () => app.quit() },
   ];
@@ -64,6 +67,7 @@ export function terminalCommands(app: App): Extension {
 }
 
 async function copy({ conversation, display }: App, what: string, { ui }: Context): Promise<void> {
+  if (what !== '' && what !== 'code') throw new UsageError('Use /copy or /copy code.');
   const answer = conversation?.lastAnswer ?? '';
   const blocks = Array.from(
     answer.matchAll(/^( *)(`{3,}|~{3,}).*\n([\s\S]*?)\n *\2 *$/gm),

@@ -1,7 +1,7 @@
 import {
   type ClientOptions,
   type ClientSession,
-  type Content,
+  deferred,
   findCommand,
   messageOf,
   openSession,
@@ -12,6 +12,7 @@ import {
   type UserPart,
   type View,
 } from '../../sdk/client.ts';
+import { isShell, type Message, withoutSecret } from './input/message.ts';
 import { loadMarkdown } from './markdown/inline.ts';
 import { Activity } from './status/activity.ts';
 import { branchOf } from './status/branch.ts';
@@ -22,14 +23,10 @@ import type { Transcript } from './transcript/transcript.ts';
 
 /** A turn that took longer than this calls the user back when it ends. */
 const LONG_TURN_MS = 10_000;
+/** A command waits this long for the one before it, so that each answer stands under its own command. */
+const QUICK_COMMAND_MS = 1000;
 /** A resumed session prints this many blocks. The rest can be read on the full screen. */
 const REPLAYED_BLOCKS = 1000;
-
-/** What the user sent. */
-export interface Message {
-  text: string;
-  images: Promise<Content[]>;
-}
 
 /** What a conversation needs of the screen around it. */
 export interface Stage {
@@ -38,6 +35,7 @@ export interface Stage {
   notify(text: string): void;
   /** Puts text that was never sent back into the draft. */
   giveBack(texts: string[]): void;
+  dismissQuestions(): void;
   switchTo(sessionId: string | undefined): Promise<void>;
 }
 
@@ -48,20 +46,24 @@ export class Conversation {
   readonly footer: Footer;
   readonly activity = new Activity();
   readonly panels = new Map<string, View>();
-  steering: string[] = [];
   followUps: Message[] = [];
   title = '';
   lastAnswer = '';
-  /** `command` is anything but a model's turn. */
-  work: 'none' | 'command' | 'turn' = 'none';
+  /** `command` is anything but a model's turn or the user's shell command. */
+  work: 'none' | 'command' | 'shell' | 'turn' = 'none';
   readonly #stage: Stage;
   readonly #early: SessionEvent[];
+  #steering: string[] = [];
+  #earlySteering: UserPart[][] | undefined;
+  #running: Promise<void> | undefined;
   #isNamed = false;
   #wasInterrupted = false;
   #hasToldEnding = false;
   #switch: { sessionId?: string } | undefined;
   /** Messages are dealt with in the order typed, however long their attachments take. */
   #intake: Promise<void> = Promise.resolve();
+  /** Those not yet dealt with. One that is taken out of here goes no further. */
+  readonly #untaken = new Set<Message>();
 
   /** Draws nothing until `begin`. */
   static async open(options: ClientOptions, stage: Stage): Promise<Conversation> {
@@ -84,6 +86,14 @@ export class Conversation {
     this.#early = early;
   }
 
+  get steering(): string[] {
+    return [...this.#steering, ...(this.#earlySteering ?? []).map((parts) => textOf(parts))];
+  }
+
+  get isBusy(): boolean {
+    return this.work !== 'none' || this.#untaken.size > 0;
+  }
+
   /** Draws the session's past, and follows it from here on. */
   begin(): void {
     for (const event of this.session.events()) this.#draw(event);
@@ -101,9 +111,11 @@ export class Conversation {
 
   /** During a turn a message steers it, unless it is to wait for the end. */
   submit(message: Message, { waits }: { waits: boolean }): void {
+    if (!this.isBusy) this.activity.start();
+    this.#untaken.add(message);
     this.#intake = this.#intake
       .then(() => this.#take(message, waits))
-      .catch((error: unknown) => this.#fail(error, message));
+      .catch((error: unknown) => void (this.#untaken.delete(message) && this.#fail(error, message)));
   }
 
   /** Stops what is running. Whatever was waiting returns to the draft, unsent. */
@@ -111,14 +123,17 @@ export class Conversation {
     this.#wasInterrupted = true;
     this.takeBackQueued();
     this.session.interrupt();
+    // A question about an attachment belongs to no turn.
+    this.#stage.dismissQuestions();
   }
 
   /** Says whether there was anything. */
   takeBackQueued(): boolean {
     const texts = [
-      ...this.session.takeSteering().map((parts) => textOf(parts)),
-      ...this.followUps.splice(0).map(({ text }) => text),
+      ...[...this.session.takeSteering(), ...(this.#earlySteering?.splice(0) ?? [])].map((parts) => textOf(parts)),
+      ...[...this.followUps.splice(0), ...this.#untaken].map(({ text }) => text),
     ];
+    this.#untaken.clear();
     this.#stage.giveBack(texts);
     return texts.length > 0;
   }
@@ -126,63 +141,84 @@ export class Conversation {
   async #take(message: Message, waits: boolean): Promise<void> {
     const { text } = message;
     await loadMarkdown();
-    const isPrompt = !text.startsWith('!') && !(await parseCommand(text, this.session.context));
-    if (this.work === 'none') void this.#run(message, isPrompt);
-    else if (findCommand(text, this.session.context)?.command.isImmediate) {
-      this.narrator.add(commandEcho(text));
-      const { error } = await this.session.prompt(text);
+    // Rejects for a command that does not exist.
+    if (!message.isLiteral) await parseCommand(text, this.session.context);
+    const kind = this.#kindOf(message);
+    if (kind === 'command' && this.work === 'command') await this.#letCommandEnd();
+    // A turn that is stopping would never read it.
+    const canSteer = (): boolean => kind === 'turn' && !waits && this.work === 'turn' && !this.#wasInterrupted;
+    const parts = canSteer() ? await this.#partsOf(message, () => this.#untaken.has(message)) : undefined;
+    if (!this.#untaken.delete(message)) return;
+
+    if (this.work === 'none') this.#running = this.#run(message, parts);
+    else if (parts && canSteer()) this.#steer(parts);
+    else if (kind === 'command' && findCommand(text, this.session.context)?.command.isImmediate) {
+      this.narrator.add(commandEcho(withoutSecret(text)));
+      const { error } = await this.session.prompt(text).catch((error: unknown) => ({ error: messageOf(error) }));
       if (error) this.narrator.add(notice('bad', error));
-    } else if (isPrompt && !waits && this.work === 'turn') {
-      const parts = await this.#partsOf(message);
-      // The turn may have ended while the attachments were read.
-      if (this.#wasInterrupted) this.#stage.giveBack([text]);
-      else if (this.work === 'turn') this.session.steerWith(parts);
-      else await this.#take(message, waits);
     } else this.followUps.push(message);
     this.#stage.refresh();
   }
 
-  async #run(message: Message, isPrompt: boolean): Promise<void> {
-    [this.work, this.#wasInterrupted, this.#hasToldEnding] = [isPrompt ? 'turn' : 'command', false, false];
+  async #letCommandEnd(): Promise<void> {
+    const { promise, resolve } = deferred<void>();
+    const timer = setTimeout(resolve, QUICK_COMMAND_MS);
+    await Promise.race([this.#running, promise]).finally(() => clearTimeout(timer));
+  }
+
+  /** The session would put steering ahead of a prompt that it has yet to log, so until then it waits here. */
+  #steer(parts: UserPart[]): void {
+    if (this.#earlySteering) this.#earlySteering.push(parts);
+    else this.session.steerWith(parts);
+  }
+
+  #kindOf({ text, isLiteral }: Message): 'command' | 'shell' | 'turn' {
+    if (isLiteral) return 'turn';
+    return isShell(text) ? 'shell' : findCommand(text, this.session.context) ? 'command' : 'turn';
+  }
+
+  async #run(message: Message, parts?: UserPart[]): Promise<void> {
+    [this.work, this.#wasInterrupted, this.#hasToldEnding] = [this.#kindOf(message), false, false];
+    this.#earlySteering = this.work === 'turn' ? [] : undefined;
     this.activity.start();
-    const result = await this.#perform(message, isPrompt).catch((error: unknown) => this.#fail(error, message));
+    const result = await this.#perform(message, parts).catch((error: unknown) => this.#fail(error, message));
     if (result?.error && !this.#hasToldEnding) this.narrator.add(notice('bad', result.error));
     this.narrator.settle();
     this.footer.branch = branchOf(this.session.context.cwd);
-    if (result?.reason !== 'done') this.takeBackQueued();
+    // After a stop, whatever waits was typed since, and is meant.
+    if (result?.reason !== 'done' && !this.#wasInterrupted) this.takeBackQueued();
     if (this.#switch) await this.#stage.switchTo(this.#switch.sessionId);
     [this.work, this.#switch] = ['none', undefined];
 
-    const [next, ...later] = this.followUps.splice(0);
-    this.followUps = later;
-    if (next) this.submit(next, { waits: true });
+    const next = this.followUps.shift();
+    if (next) this.#running = this.#run(next);
     this.#stage.refresh();
   }
 
-  async #perform(message: Message, isPrompt: boolean): Promise<TurnResult | undefined> {
+  async #perform(message: Message, known: UserPart[] | undefined): Promise<TurnResult | undefined> {
     const { text } = message;
-    if (text.startsWith('!')) return this.session.runShell(text.slice(1).trim());
-    if (!isPrompt) {
-      this.narrator.add(commandEcho(text));
+    if (this.work === 'shell') return this.session.runShell(text.slice(1).trim());
+    if (this.work === 'command') {
+      this.narrator.add(commandEcho(withoutSecret(text)));
       return this.session.prompt(text);
     }
-    const parts = await this.#partsOf(message);
+    const parts = known ?? (await this.#partsOf(message, () => !this.#wasInterrupted));
     if (!this.#wasInterrupted) return this.session.send(parts);
     this.#stage.giveBack([text]);
     return undefined;
   }
 
-  async #partsOf({ text, images }: Message): Promise<UserPart[]> {
+  async #partsOf({ text, images }: Message, isWanted: () => boolean): Promise<UserPart[]> {
     const attached = text.includes('@')
-      ? await (await import('../../sdk/project-files.ts')).attachMentions(text, this.session.context)
+      ? await (await import('../../sdk/project-files.ts')).attachMentions(text, this.session.context, isWanted)
       : [];
     return [...attached, ...(await images), { type: 'text', text }];
   }
 
   #fail(error: unknown, { text }: Message): undefined {
     this.narrator.add(notice('bad', messageOf(error)));
-    // A short command is quicker typed again than cleared away.
-    if (!/^\/\S*(?: \S*)?$/.test(text)) this.#stage.giveBack([text]);
+    // A command is quicker recalled than cleared away, but what only starts like one may be a long message.
+    if (!findCommand(text, this.session.context) && !/^\/\S*(?: \S*)?$/.test(text)) this.#stage.giveBack([text]);
     this.#stage.refresh();
   }
 
@@ -198,8 +234,12 @@ export class Conversation {
 
   #follow(event: SessionEvent): void {
     this.activity.onEvent(event);
-    if (event.type === 'steering') this.steering = event.waiting.map((parts) => textOf(parts));
-    else if (event.type === 'switch') this.#switch = event;
+    if (event.type === 'steering') this.#steering = event.waiting.map((parts) => textOf(parts));
+    else if (event.type === 'user') {
+      const early = this.#earlySteering ?? [];
+      this.#earlySteering = undefined;
+      for (const parts of early) this.session.steerWith(parts);
+    } else if (event.type === 'switch') this.#switch = event;
     else if (event.type === 'turn_start') this.work = 'turn';
     else if (event.type === 'panel' && event.view) this.panels.set(event.id, event.view);
     else if (event.type === 'panel') this.panels.delete(event.id);

@@ -1,8 +1,9 @@
 import { CURSOR_MARKER } from '@earendil-works/pi-tui/dist/tui.js';
 import type { App } from './app.ts';
 import type { Conversation } from './conversation.ts';
+import { isShell } from './input/message.ts';
 import { KEY_HELP } from './keymap.ts';
-import { clip, plain } from './look/layout.ts';
+import { clip, plain, visibleWidth } from './look/layout.ts';
 import type { Look } from './look/look.ts';
 import { renderView } from './transcript/view.ts';
 
@@ -26,14 +27,18 @@ export function renderDock(app: App, width: number, height: number): string[] {
   const aside = dialogs.hasKeyboard
     ? []
     : [look.theme.warn(clip(`  ${look.t('Your draft has the keys. Tab answers this instead.')}`, width))];
-  const below = [...aside, ...(typing.length > 0 ? typing : [rule]), ...footer];
+  const queued = conversation ? queuedRows(conversation, width, look).slice(0, -1) : [];
+  const below = [...aside, ...(typing.length > 0 ? typing : [rule]), ...queued, ...footer];
   const room = { width, height: Math.max(4, height - below.length - 2), isFocused: dialogs.hasKeyboard };
-  return fitted(['', rule, ...dialog.render(room, look), ...below], height);
+  const label = dialogs.isWaiting ? clip(`── ${look.t('Waiting for your answer')} `, width) : '';
+  const top = label && look.theme.warn(label + '─'.repeat(Math.max(0, width - visibleWidth(label))));
+  return fitted(['', top || rule, ...dialogs.render(room, look), ...below], height);
 }
 
 function typingRows({ draft, composer, keymap, dialogs, look, isBusy }: App, width: number): string[] {
   const placeholder = look.t(isBusy ? 'Type to steer' : 'Ask for anything');
-  const hint = draft.hasFolds ? [look.theme.muted(clip(`  ${look.t('ctrl+o unfolds the paste')}`, width))] : [];
+  const remark = draft.hasFolds ? 'ctrl+o unfolds the paste' : isShell(draft.text) && 'enter runs this in the shell';
+  const hint = remark ? [look.theme.muted(clip(`  ${look.t(remark)}`, width))] : [];
   const help = keymap.isHelpShown
     ? renderView({ kind: 'table', rows: KEY_HELP }, width - 2, look).map((row) => `  ${row}`)
     : [];

@@ -29,6 +29,9 @@ export class Keymap {
   #quitTimer: NodeJS.Timeout | undefined;
   /** A bypass is in the cycle only for someone who has already chosen it. */
   #mayBypass = false;
+  #half = '';
+  /** Keys that came between one question and the next. */
+  readonly #waiting: string[] = [];
 
   constructor(app: App) {
     this.#app = app;
@@ -39,12 +42,27 @@ export class Keymap {
   }
 
   handleInput(data: string): void {
+    // An emoji arrives in two halves.
+    const key = this.#half + data;
+    this.#half = /^[\ud800-\udbff]$/.test(key) ? key : '';
+    if (this.#half) return;
+    if (this.#waiting.length === 0 && !this.#app.dialogs.isSettling) this.#dispatch(key);
+    else if (this.#waiting.push(key) === 1) setImmediate(() => this.#catchUp());
+  }
+
+  #catchUp(): void {
+    for (const key of this.#waiting.splice(0)) this.handleInput(key);
+    this.#app.refresh();
+  }
+
+  #dispatch(data: string): void {
     const { dialogs, composer, draft, display, conversation } = this.#app;
     const [wasHelpShown, wasAboutToQuit] = [this.isHelpShown, this.isAboutToQuit];
     this.isHelpShown = false;
     this.#cancelQuit();
 
     if (isKey(data, 'ctrl+z')) display.suspend();
+    else if (!conversation && isKey(data, 'ctrl+c', 'ctrl+d')) this.#app.quit();
     else if (dialogs.handleInput(data)) return;
     else if (isKey(data, 'ctrl+c')) this.#backOut(wasAboutToQuit);
     else if (isKey(data, 'ctrl+d') && draft.text === '') this.#app.quit();
@@ -85,7 +103,7 @@ export class Keymap {
     const { draft, composer, conversation, isBusy } = this.#app;
     if (draft.text !== '') composer.discard();
     else if (isBusy) conversation?.interrupt();
-    else if (wasAboutToQuit || !conversation) this.#app.quit();
+    else if (wasAboutToQuit) this.#app.quit();
     else {
       this.#quitTimer = setTimeout(() => {
         this.#cancelQuit();
@@ -125,6 +143,7 @@ export class Keymap {
     if (picked === undefined) return;
     composer.discard();
     draft.set(picked);
+    composer.completion.dismiss();
   }
 
   async #editOutside(): Promise<void> {

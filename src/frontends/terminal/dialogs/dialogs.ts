@@ -1,12 +1,14 @@
 import { type Approval, type ApprovalRequest, deferred, onAbort, type Questions } from '../../../sdk/client.ts';
 import type { Draft } from '../input/draft.ts';
-import { isKey, pastedBy, typedBy } from '../input/keys.ts';
+import { isKey, pastedBy, stepOf, typedBy } from '../input/keys.ts';
+import type { Look } from '../look/look.ts';
 import { ApprovalDialog } from './approval.ts';
-import type { Answer, Dialog } from './dialog.ts';
+import type { Answer, Dialog, Room } from './dialog.ts';
+import { afterPause } from './pause.ts';
 import { Picker } from './picker.ts';
 import { textPrompt } from './text-prompt.ts';
 
-/** A dialog that nobody asked for takes no answer until it has been up, with no typing, for this long. */
+/** A dialog that nobody asked for takes no answer until it has been on the screen, with no typing, for this long. */
 const GUARD_MS = 300;
 /** A letter answers only if no other follows within this time. Otherwise it was the start of a word. */
 const WORD_MS = 250;
@@ -17,7 +19,9 @@ interface Open {
   isUninvited: boolean;
   /** The user has moved to it from a draft. */
   isChosen: boolean;
-  quietSince: number;
+  /** Its guard is over. */
+  isArmed: boolean;
+  dismiss(): void;
 }
 
 export interface DialogHost {
@@ -31,7 +35,10 @@ export interface DialogHost {
 export class Dialogs implements Questions {
   readonly #host: DialogHost;
   readonly #queue: Open[] = [];
-  #held: { key: string; counts: boolean; timer: NodeJS.Timeout } | undefined;
+  #held: { key: string; counts: boolean; cancel(): void } | undefined;
+  #cancelGuard: (() => void) | undefined;
+  /** What has just been answered, until whoever asked has had the chance to ask more. */
+  #answered: { open: Open; value: unknown } | undefined;
 
   constructor(host: DialogHost) {
     this.#host = host;
@@ -46,8 +53,23 @@ export class Dialogs implements Questions {
     return open !== undefined && (!open.isUninvited || open.isChosen || this.#host.draft.text === '');
   }
 
-  select: Questions['select'] = (title, choices, signal) =>
-    this.#show((answer) => new Picker(title, choices, answer), signal);
+  /** Whether a question that came up by itself would take an answer now. */
+  get isWaiting(): boolean {
+    const [open] = this.#queue;
+    return open?.isUninvited === true && open.isArmed && this.hasKeyboard;
+  }
+
+  /** Keys must wait for the next turn of the event loop, since they may be for a question that is about to follow. */
+  get isSettling(): boolean {
+    return this.#answered !== undefined;
+  }
+
+  select: Questions['select'] = (title, choices, signal) => {
+    // A list that is put again, as one with ticks is, stays where it was.
+    const { open, value } = this.#answered ?? {};
+    const initial = open?.dialog instanceof Picker && open.dialog.title === title ? value : undefined;
+    return this.#show((answer) => new Picker(title, choices, answer, initial), signal);
+  };
 
   input: Questions['input'] = (title, options, signal) =>
     this.#show((answer) => textPrompt(title, options, answer), signal);
@@ -64,9 +86,25 @@ export class Dialogs implements Questions {
   approve = async (request: ApprovalRequest): Promise<Approval> =>
     (await this.#show<Approval>((answer) => new ApprovalDialog(request, answer), request.signal, true)) ?? false;
 
-  /** For a list that the user has just asked for with a key. */
+  /** For a list that the user has just asked for. */
   pick(title: string, choices: Parameters<Questions['select']>[1]): Promise<string | undefined> {
     return this.#show((answer) => new Picker(title, choices, answer), undefined, false);
+  }
+
+  dismissAll(): void {
+    for (const open of this.#queue) open.dismiss();
+  }
+
+  /** The guard runs from when a question is drawn, which may be long after it was asked. */
+  render(room: Room, look: Look): string[] {
+    const [open] = this.#queue;
+    if (open?.isUninvited && !open.isArmed) {
+      this.#cancelGuard ??= afterPause(GUARD_MS, () => {
+        open.isArmed = true;
+        this.#host.onChange(false);
+      });
+    }
+    return open?.dialog.render(room, look) ?? [];
   }
 
   /** Says whether the key is used up. */
@@ -74,47 +112,55 @@ export class Dialogs implements Questions {
     const [open] = this.#queue;
     if (!open) return false;
     if (!open.isUninvited) return open.dialog.handleInput(data);
-    const letter = typedBy(data);
-    if (this.#held) return this.#resolveHeld(open, data, letter);
+    if (this.#held) return this.#resolveHeld(open, data);
 
-    const isArmed = Date.now() - open.quietSince >= GUARD_MS;
     if (!this.hasKeyboard) {
       open.isChosen = isKey(data, 'tab');
-      if (!open.isChosen) open.quietSince = Date.now();
+      if (!open.isChosen) this.#disarm();
       return open.isChosen;
     }
+    const letter = typedBy(data);
     if (letter && open.dialog.shortcuts?.includes(letter.toLowerCase())) {
-      this.#hold(open, letter, isArmed);
+      this.#hold(open, letter);
       return true;
     }
-    if (isArmed && open.dialog.handleInput(data)) return true;
-    open.quietSince = Date.now();
-    if (letter || pastedBy(data)) open.isChosen = false;
-    return isKey(data, 'enter');
+    if (open.isArmed && open.dialog.handleInput(data)) return true;
+    this.#disarm();
+    if (isText(data)) open.isChosen = false;
+    // An early Up would otherwise recall an old message, for the next Enter to send.
+    return isKey(data, 'enter') || stepOf(data) !== undefined;
   }
 
-  #hold(open: Open, key: string, counts: boolean): void {
-    const timer = setTimeout(() => {
+  /** Starts the guard again, and forgets a letter that was held. */
+  #disarm(): void {
+    this.#cancelGuard?.();
+    this.#held?.cancel();
+    [this.#cancelGuard, this.#held] = [undefined, undefined];
+    if (this.#queue[0]) this.#queue[0].isArmed = false;
+  }
+
+  #hold(open: Open, key: string): void {
+    const counts = open.isArmed;
+    if (!counts) this.#disarm();
+    const cancel = afterPause(WORD_MS, () => {
       this.#held = undefined;
-      if (counts && open === this.#queue[0]) open.dialog.handleInput(key);
+      if (counts) open.dialog.handleInput(key);
       this.#host.onChange(false);
-    }, WORD_MS);
-    this.#held = { key, counts, timer };
+    });
+    this.#held = { key, counts, cancel };
   }
 
-  #resolveHeld(open: Open, data: string, letter: string | undefined): boolean {
-    const { key = '', counts, timer } = this.#held ?? {};
-    clearTimeout(timer);
-    this.#held = undefined;
-    open.quietSince = Date.now();
-    if (letter) {
+  #resolveHeld(open: Open, data: string): boolean {
+    const { key = '', counts } = this.#held ?? {};
+    this.#disarm();
+    if (isText(data)) {
       open.isChosen = false;
       this.#host.draft.insert(key);
-    } else if (isKey(data, 'enter')) {
-      if (counts && open.dialog.handleInput(key) && open === this.#queue[0]) open.dialog.handleInput(data);
-      return true;
+      return false;
     }
-    return false;
+    if (!isKey(data, 'enter')) return stepOf(data) !== undefined;
+    if (counts && open.dialog.handleInput(key) && !this.#answered) open.dialog.handleInput(data);
+    return true;
   }
 
   #show<T>(
@@ -123,20 +169,40 @@ export class Dialogs implements Questions {
     isUninvited = this.#host.isWorking(),
   ): Promise<T | undefined> {
     const { promise, resolve } = deferred<T | undefined>();
-    const open: Open = { dialog: create(resolve), isUninvited, isChosen: false, quietSince: Date.now() };
-    this.#queue.push(open);
-    this.#host.onChange(isUninvited);
-    const stopWatching = onAbort(signal, () => resolve(undefined));
+    const dialog = create((value) => {
+      this.#answered = { open, value };
+      setImmediate(() => {
+        this.#answered = undefined;
+      });
+      resolve(value);
+    });
+    // The user who has just answered one question is ready for the next. An approval is never taken on those terms.
+    const before = this.#answered?.open;
+    const isSequel =
+      before?.isUninvited === true &&
+      this.#queue.length === 0 &&
+      ![before.dialog, dialog].some((each) => each instanceof ApprovalDialog);
+    const open: Open = {
+      dialog,
+      isUninvited,
+      isChosen: isSequel,
+      isArmed: isSequel,
+      dismiss: () => resolve(undefined),
+    };
+    // What the user asks for comes before what waits for them.
+    if (!isUninvited && this.#queue[0]?.isUninvited) {
+      this.#disarm();
+      this.#queue.unshift(open);
+    } else this.#queue.push(open);
+    this.#host.onChange(isUninvited && !isSequel);
+    const stopWatching = onAbort(signal, open.dismiss);
     return promise.finally(() => {
       stopWatching();
-      const wasShown = this.#queue[0] === open;
+      if (this.#queue[0] === open) this.#disarm();
       this.#queue.splice(this.#queue.indexOf(open), 1);
-      if (wasShown) {
-        clearTimeout(this.#held?.timer);
-        this.#held = undefined;
-        if (this.#queue[0]) this.#queue[0].quietSince = Date.now();
-      }
       this.#host.onChange(false);
     });
   }
 }
+
+const isText = (data: string): boolean => (typedBy(data) ?? pastedBy(data)) !== undefined;

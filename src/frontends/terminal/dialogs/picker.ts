@@ -9,18 +9,25 @@ import { Field } from './field.ts';
 
 const MAX_ROWS = 10;
 const MAX_PREVIEW_ROWS = 6;
+/** A list that is taken in at a glance has no search box until something is typed. */
+const SHORT_LIST = 6;
 
 /** The one list to choose from: searchable, with a preview of what is selected. */
 export class Picker implements Dialog {
-  readonly #title: string;
+  readonly title: string;
   readonly #choices: readonly Choice[];
   readonly #answer: Answer<string>;
   readonly #query = new Field();
   #matches: readonly Choice[];
-  #selected = 0;
+  #selected: number;
 
-  constructor(title: string, choices: readonly Choice[], answer: Answer<string>) {
-    this.#title = title;
+  /** `initial` is the value to start on. */
+  constructor(title: string, choices: readonly Choice[], answer: Answer<string>, initial?: unknown) {
+    this.title = title;
+    this.#selected = Math.max(
+      0,
+      choices.findIndex(({ value }) => value === initial),
+    );
     this.#choices = choices;
     this.#matches = choices;
     this.#answer = answer;
@@ -30,6 +37,8 @@ export class Picker implements Dialog {
     const count = this.#matches.length;
     const step = stepOf(data) ?? (isKey(data, 'ctrl+r') ? 1 : undefined);
     if (step) this.#selected = count && (this.#selected + step + count) % count;
+    else if (isKey(data, 'pageUp')) this.#selected = Math.max(0, this.#selected - MAX_ROWS);
+    else if (isKey(data, 'pageDown')) this.#selected = Math.max(0, Math.min(count - 1, this.#selected + MAX_ROWS));
     else if (isKey(data, 'escape', 'ctrl+c', 'ctrl+d')) this.#answer(undefined);
     else if (!isKey(data, 'enter')) this.#search(data);
     else if (count > 0) this.#answer(this.#matches[this.#selected]?.value);
@@ -38,7 +47,7 @@ export class Picker implements Dialog {
 
   render({ width, height, isFocused }: Room, look: Look): string[] {
     const { theme, t } = look;
-    const title = titleRows(this.#title, width, Math.max(1, height - 3 - Math.min(3, this.#choices.length)), look);
+    const title = titleRows(this.title, width, Math.max(1, height - 3 - Math.min(3, this.#choices.length)), look);
     const spare = height - title.length - 2;
     const list = choiceRows(this.#matches, this.#selected, width, Math.max(1, Math.min(MAX_ROWS, spare)), look);
     const preview = wrap(revealed(t(this.#matches[this.#selected]?.preview?.slice(0, 2000) ?? '')), width - 4)
@@ -46,9 +55,10 @@ export class Picker implements Dialog {
       .slice(0, Math.max(0, Math.min(MAX_PREVIEW_ROWS, spare - list.length)))
       .map((row) => `  ${theme.rule('│')} ${theme.muted(row)}`);
     const position = this.#matches.length > list.length ? `${this.#selected + 1}/${this.#matches.length} · ` : '';
+    const showsQuery = this.#query.value !== '' || this.#choices.length > SHORT_LIST;
     return [
       ...title,
-      `${theme.muted('  / ')}${this.#query.render(width - 4, isFocused)}`,
+      ...(showsQuery ? [`${theme.muted('  / ')}${this.#query.render(width - 4, isFocused)}`] : []),
       ...(list.length > 0 ? list : [theme.muted(`  ${t('Nothing matches.')}`)]),
       ...preview,
       theme.muted(clip(`  ${position}${t('type to search · enter chooses · esc cancels')}`, width)),

@@ -4,10 +4,13 @@ import { choiceRows } from '../dialogs/choice-rows.ts';
 import type { Look } from '../look/look.ts';
 import type { Draft } from './draft.ts';
 import { isKey, stepOf } from './keys.ts';
+import { isShell } from './message.ts';
 
 const MAX_ROWS = 8;
 /** Only this many of the paths that could match are ranked, which keeps each key quick in a huge project. */
 const MAX_RANKED = 2000;
+/** A mention up to the cursor. An address such as `me@example.com` is none. */
+const MENTION = /(?<![\w./@-])@(?:"[^"\n]*|[^\s"]*)$/;
 
 export interface CompletionSources {
   commands(): readonly Command[];
@@ -16,9 +19,8 @@ export interface CompletionSources {
 }
 
 interface Offer {
-  /** The word that is being completed, and where it starts. */
+  /** The word that is being completed. */
   word: string;
-  start: number;
   paths?: readonly string[];
   choices: Choice[];
 }
@@ -63,8 +65,12 @@ export class Completion {
       return false;
     else {
       const { text, cursor } = this.#draft;
-      const before = text.slice(0, offer.start) + choice.value + (/\/$/.test(choice.value) ? '' : ' ');
-      this.#draft.edit(before + text.slice(cursor), before.length);
+      const before =
+        text.slice(0, isCommand ? 0 : cursor - offer.word.length) +
+        choice.value +
+        (/\/$/.test(choice.value) ? '' : ' ');
+      const rest = isCommand ? '' : text.slice(cursor).replace(/^[\w./-]*"? ?/, '');
+      this.#draft.edit(before + rest, before.length);
       return !(isEnter && isCommand);
     }
     return true;
@@ -78,15 +84,16 @@ export class Completion {
     const { text, cursor } = this.#draft;
     if (text === this.#dismissedAt) return undefined;
     this.#dismissedAt = undefined;
-    const word = /^\/[\w:-]*$/.exec(text)?.[0] ?? /(?<=^|\s)@[^\s"]*$/.exec(text.slice(0, cursor))?.[0];
+    const word =
+      /^\/[\w:-]*$/.exec(text)?.[0] ?? (isShell(text) ? undefined : MENTION.exec(text.slice(0, cursor))?.[0]);
     const paths = word?.startsWith('@') ? this.#sources.paths() : undefined;
     if (word !== this.#offer?.word) this.#selected = undefined;
     if (word === undefined) this.#offer = undefined;
     else if (word !== this.#offer?.word || paths !== this.#offer.paths) {
       const choices = paths
-        ? pathChoices(word.slice(1), paths)
+        ? pathChoices(word.replace(/^@"?/, ''), paths)
         : commandChoices(word.slice(1), this.#sources.commands());
-      this.#offer = { word, paths, choices, start: paths ? cursor - word.length : 0 };
+      this.#offer = { word, paths, choices };
     }
     return this.#offer;
   }

@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { type Command, type Context, type ImagePart, messageOf } from '../../../sdk/client.ts';
-import type { Message } from '../conversation.ts';
 import type { Look } from '../look/look.ts';
 import { Completion } from './completion.ts';
 import type { Draft } from './draft.ts';
 import type { History } from './history.ts';
 import { Images, imagePathIn } from './images.ts';
 import { isKey, pastedBy } from './keys.ts';
+import { isShell, type Message, withoutSecret } from './message.ts';
 import type { Vim } from './vim.ts';
 
 const RECALLED_ENTRIES = 100;
@@ -63,7 +63,7 @@ export class Composer {
 
   /** Empties the draft. Up brings it back. */
   discard(): void {
-    this.#draft.remember(this.#draft.fullText);
+    this.#draft.remember(withoutSecret(this.#draft.fullText));
     this.#draft.set('');
   }
 
@@ -71,7 +71,8 @@ export class Composer {
     const load = async (): Promise<ImagePart> => (await import('../../../sdk/project-files.ts')).toImage(await bytes);
     const marker = this.#images.add(
       load().catch((error: unknown) => {
-        this.#draft.edit(this.#draft.text.replace(marker, ''), Math.max(0, this.#draft.cursor - marker.length));
+        const { text, cursor } = this.#draft;
+        this.#draft.edit(text.replace(marker, ''), text.slice(0, cursor).replace(marker, '').length);
         this.#host.warn(`The image was not attached. ${messageOf(error)}`);
         return undefined;
       }),
@@ -80,7 +81,7 @@ export class Composer {
   }
 
   #paste(text: string): void {
-    const isCommand = /^[!/]/.test(this.#draft.text);
+    const isCommand = isShell(this.#draft.text) || /^\/[\w:-]+ /.test(this.#draft.text);
     const path = isCommand ? undefined : imagePathIn(text, this.#host.context()?.cwd ?? '.');
     if (path) this.attachImage(readFile(path));
     else this.#draft.paste(text);
@@ -90,10 +91,11 @@ export class Composer {
   #send(options: { waits: boolean }): void {
     const text = this.#draft.fullText.replace(/^\s*\n/, '').trimEnd();
     if (text === '' || text === '!') return;
+    const isLiteral = this.#draft.hasFolds && this.#draft.text.trimStart().startsWith('[paste #');
     this.discard();
     if (this.vim) this.vim.isNormal = false;
-    this.#host.history.add(text);
-    this.#host.send({ text, images: this.#images.namedIn(text) }, options);
+    this.#host.history.add(withoutSecret(text));
+    this.#host.send({ text, images: this.#images.namedIn(text), isLiteral }, options);
   }
 
   #knownPaths(): string[] {

@@ -3,17 +3,22 @@ import type { TUI } from '@earendil-works/pi-tui/dist/tui.js';
 import { sanitize } from '../../../sdk/client.ts';
 import { clip } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
+import { isShell } from './message.ts';
 
-/** The editor turns tabs into spaces, which ruins a pasted Makefile. So it is given this private character instead. */
-const TAB = '\ue009';
+/** The editor turns tabs into spaces, which ruins a pasted Makefile. So it is given this non-character instead. */
+const TAB = '\ufdd0';
 const MARGIN = 2;
+/** Stands before a paste while it goes in, or the editor would put a space between `src` and a pasted `/a.ts`. */
+const SHIELD = '\ufdd1';
 
 const toEditor = (text: string): string => sanitize(text.replace(/\r\n?/g, '\n')).replaceAll('\t', TAB);
 
 /** What the editor keeps private, and has no other way to. */
 interface Internals {
   state: { lines: string[]; cursorLine: number; cursorCol: number };
+  undoStack: { pop(): unknown };
   pushUndoSnapshot(): void;
+  exitHistoryBrowsing(): void;
   undo(): void;
 }
 
@@ -59,15 +64,28 @@ export class Draft {
   }
 
   paste(text: string): void {
+    this.#editor.insertTextAtCursor(SHIELD);
     this.#editor.handleInput(`\x1b[200~${toEditor(text)}\x1b[201~`);
+    const [pasted, cursor] = [this.text.replace(SHIELD, ''), this.cursor - 1];
+    // One undo takes back the whole paste, and never shows the shield.
+    (this.#editor as unknown as Internals).undoStack.pop();
+    this.#put(pasted, cursor);
   }
 
   /** Changes the shown text and moves the cursor, keeping what is folded. */
   edit(text: string, cursor: number): void {
     const internals = this.#editor as unknown as Internals;
-    if (text !== this.text) internals.pushUndoSnapshot();
+    if (text !== this.text) {
+      internals.pushUndoSnapshot();
+      internals.exitHistoryBrowsing();
+    }
+    this.#put(text, cursor);
+  }
+
+  #put(text: string, cursor: number): void {
     const above = text.slice(0, cursor).split('\n');
-    internals.state = { lines: text.split('\n'), cursorLine: above.length - 1, cursorCol: above.at(-1)?.length ?? 0 };
+    const [cursorLine, cursorCol] = [above.length - 1, above.at(-1)?.length ?? 0];
+    (this.#editor as unknown as Internals).state = { lines: text.split('\n'), cursorLine, cursorCol };
   }
 
   undo(): void {
@@ -87,9 +105,9 @@ export class Draft {
     { theme }: Look,
     { isFocused, placeholder }: { isFocused: boolean; placeholder: string },
   ): string[] {
-    const isShell = this.text.startsWith('!');
+    const isCommand = isShell(this.text);
     this.#editor.focused = isFocused;
-    this.#editor.borderColor = isShell ? theme.warn : theme.rule;
+    this.#editor.borderColor = isCommand ? theme.warn : theme.rule;
     const [top = '', first = '', ...rest] = this.#editor
       .render(width)
       .map((row) => row.trimEnd().replaceAll(TAB, theme.muted('⇥')));
@@ -98,6 +116,6 @@ export class Draft {
       this.text === ''
         ? first.slice(MARGIN).replace(/\x1b_pi:fc.*/, '') + theme.muted(clip(placeholder, width - MARGIN))
         : first.slice(MARGIN);
-    return [top, (isShell ? theme.warn('$ ') : theme.accent('› ')) + text, ...rest];
+    return [top, (isCommand ? theme.warn : theme.accent)('› ') + text, ...rest];
   }
 }

@@ -10,7 +10,10 @@ export function typedBy(data: string): string | undefined {
 }
 
 export function pastedBy(data: string): string | undefined {
-  return /^\x1b\[200~(.*)\x1b\[201~$/s.exec(data)?.[1];
+  // tmux can spell a paste's tabs and line breaks as the keys Ctrl+I, Ctrl+J and Ctrl+M.
+  return /^\x1b\[200~(.*)\x1b\[201~$/s
+    .exec(data)?.[1]
+    ?.replace(/\x1b\[(105|106|109);5u/g, (_key, code: string) => String.fromCharCode(Number(code) - 96));
 }
 
 /** How far a key moves a selection in a list. */

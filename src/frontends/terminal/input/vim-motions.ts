@@ -13,6 +13,10 @@ export const lineEnd = (text: string, at: number): number => `${text}\n`.indexOf
 export const firstWord = (text: string, at: number): number =>
   lineStart(text, at) + text.slice(lineStart(text, at)).search(/[^ ]|$/);
 
+/** Lines count from 1, and a number past the last means the last. */
+export const startOfLine = (text: string, number: number): number =>
+  lineStart(text, text.split('\n', number).join('\n').length);
+
 /** One character on or back, within the line. */
 export const after = (text: string, at: number): number =>
   at >= lineEnd(text, at) ? at : at + (graphemes.segment(text).containing(at)?.segment.length ?? 1);
@@ -78,11 +82,36 @@ export function move(motion: string, text: string, at: number): number | undefin
 export function textObject([scope, kind = '']: string, text: string, at: number): Span | undefined {
   if (kind.toLowerCase() === 'w') {
     const word = wordsOf(text, kind === 'W').find(({ end }) => end > at);
-    return word && scope === 'a' ? { ...word, end: word.end + text.slice(word.end).search(/[^ ]|$/) } : word;
+    if (!word || scope !== 'a') return word;
+    const end = word.end + text.slice(word.end).search(/[^ ]|$/);
+    return { start: end > word.end ? word.start : text.slice(0, word.start).replace(/ +$/, '').length, end };
   }
-  const [open = kind, close = kind] = ['()', '[]', '{}', '<>'].find((pair) => pair.includes(kind)) ?? '';
-  const start = text.lastIndexOf(open, at);
-  const end = text.indexOf(close, Math.max(at, start + 1));
-  if (start === -1 || end === -1) return undefined;
-  return scope === 'a' ? { start, end: end + 1 } : { start: start + 1, end };
+  const pair = ['()b', '[]', '{}B', '<>'].find((names) => names.includes(kind));
+  const span = pair ? bracketsAround(pair, text, at) : quotesAround(kind, text, at);
+  return span && scope === 'i' ? { start: span.start + 1, end: span.end - 1 } : span;
+}
+
+/** The innermost pair that holds `at`, or else the next. */
+function bracketsAround([open, close]: string, text: string, at: number): Span | undefined {
+  const opened: number[] = [];
+  let next: Span | undefined;
+  for (let index = 0; index < text.length; index += 1) {
+    if (text[index] === open) opened.push(index);
+    const start = text[index] === close ? opened.pop() : undefined;
+    if (start === undefined || index < at) continue;
+    if (start <= at) return { start, end: index + 1 };
+    if (!next || start < next.start) next = { start, end: index + 1 };
+  }
+  return next;
+}
+
+/** Quotes pair up from the start of the line. */
+function quotesAround(quote: string, text: string, at: number): Span | undefined {
+  if (!/^["'`]$/.test(quote)) return undefined;
+  const offset = lineStart(text, at);
+  const pairs = text.slice(offset, lineEnd(text, at)).matchAll(new RegExp(`${quote}.*?${quote}`, 'g'));
+  return Array.from(pairs, ({ index, 0: quoted }) => ({
+    start: offset + index,
+    end: offset + index + quoted.length,
+  })).find(({ end }) => end > at);
 }
