@@ -3,6 +3,7 @@ import { saveUserSettings } from '../config/template.ts';
 import { recordTrust } from '../config/trust.ts';
 import { messageOf } from '../core/errors.ts';
 import { toContent } from '../core/messages.ts';
+import type { Model } from '../core/model.ts';
 import type { Choice, Ui } from '../core/ui.ts';
 import { modelsOf } from '../models/catalogue.ts';
 import { openLineup } from '../models/lineup.ts';
@@ -11,6 +12,8 @@ import type { ClientOptions } from './options.ts';
 import { type Configuration, configure } from './settings.ts';
 
 const TEST_TIMEOUT_MS = 45_000;
+
+const VENDORS = Object.entries(PRESETS).filter(([name, { keyVariable }]) => keyVariable && name !== 'openai-responses');
 
 type Asker = Pick<Ui, 'select' | 'input' | 'show' | 'warn'>;
 
@@ -26,7 +29,7 @@ export async function askForTrust({ places, guarded }: Configuration, ui: Asker)
   const rows = Object.entries(guarded).flatMap(([file, values]) =>
     Object.entries(values).map(([key, value]) => [
       key,
-      /key$|token$/i.test(key) ? '(hidden)' : JSON.stringify(value),
+      /key$|token$/i.test(key) ? '(hidden)' : spelledOut(value),
       file,
     ]),
   );
@@ -38,48 +41,55 @@ export async function askForTrust({ places, guarded }: Configuration, ui: Asker)
   if (answer === 'yes') recordTrust(places, guarded);
 }
 
+/** As JSON, with escapes too for the characters that a screen would hide or obey. */
+function spelledOut(value: unknown): string {
+  return JSON.stringify(value).replace(
+    /[\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 /** Leads to a saved provider. Resolves to `false` when the user leaves first. Nothing is sent until they say so. */
 export async function setUpProvider(options: ClientOptions, ui: Asker): Promise<boolean> {
   const { env } = await configure(options);
-  const found = Object.entries(PRESETS).filter(
-    ([name, { keyVariable = '' }]) => env[keyVariable] && name !== 'openai-responses',
-  );
   const ways: Choice[] = [
-    ...found.map(([name, { keyVariable }]) => ({
-      value: name,
-      label: `Use ${keyVariable}`,
-      detail: 'Found in your environment',
-    })),
+    ...VENDORS.flatMap(([name, { keyVariable, tokenVariable }]) => {
+      const variable = [keyVariable, tokenVariable].find((variable) => variable && env[variable]);
+      return variable ? { value: name, label: `Use ${variable}`, detail: 'Found in your environment' } : [];
+    }),
     { value: ':key', label: 'Paste a key', detail: 'Anthropic, OpenAI, Google, OpenRouter and others' },
     { value: ':url', label: 'A local or custom address', detail: 'Ollama, LM Studio, llama.cpp, vLLM, a gateway' },
   ];
-  for (;;) {
+  /** What failed last, so that a slip can be mended without typing it all again. */
+  let last: Candidate | undefined;
+  while (!options.signal?.aborted) {
     const way = await ui.select('Which model should harness use?', ways);
-    if (!way) return false;
-    const server = way === ':key' ? await askForKey(ui) : way === ':url' ? await askForAddress(ui) : { provider: way };
-    const model = server && (options.model ?? (await askForModel(server, ui)));
+    if (!way) break;
+    const server =
+      way === ':key' ? await askForKey(ui) : way === ':url' ? await askForAddress(ui, last) : { provider: way };
+    const before = last?.provider === server?.provider ? last?.model : undefined;
+    const model = server && (options.model ?? (await askForModel(server, ui, before)));
+    if (!server || !model) continue;
+    last = { ...server, model };
     try {
-      if (server && model && (await tryAndSave({ ...server, model }, options, ui))) return true;
+      if (await tryAndSave(last, options, ui)) return true;
     } catch (error) {
-      if (options.signal?.aborted) return false;
-      ui.warn(messageOf(error));
+      if (!options.signal?.aborted) ui.warn(messageOf(error));
     }
   }
+  return false;
 }
 
 async function askForKey(ui: Asker): Promise<Candidate | undefined> {
-  const vendors = Object.entries(PRESETS).filter(
-    ([name, { keyVariable }]) => keyVariable && name !== 'openai-responses',
-  );
   const provider = await ui.select(
     'Whose key is it?',
-    vendors.map(([name, { baseURL }]) => ({ value: name, label: name, detail: baseURL })),
+    VENDORS.map(([name, { baseURL }]) => ({ value: name, label: name, detail: baseURL })),
   );
   const apiKey = provider && (await ui.input('Paste the key', { secret: true }))?.trim();
   return provider && apiKey ? { provider, apiKey } : undefined;
 }
 
-async function askForAddress(ui: Asker): Promise<Candidate | undefined> {
+async function askForAddress(ui: Asker, last: Candidate | undefined): Promise<Candidate | undefined> {
   const servers = Object.entries(PRESETS).filter(([, { selfHosted }]) => selfHosted);
   const provider = await ui.select('What kind of server is it?', [
     ...servers.map(([name, { baseURL }]) => ({ value: name, label: name, detail: baseURL })),
@@ -89,17 +99,29 @@ async function askForAddress(ui: Asker): Promise<Candidate | undefined> {
   ]);
   if (!provider) return undefined;
   const preset = PRESETS[provider];
-  const baseURL = (await ui.input('Its address', { initial: preset?.selfHosted ? preset.baseURL : '' }))?.trim();
+  const usual = preset?.selfHosted ? preset.baseURL : undefined;
+  const baseURL = await askForURL(ui, last?.provider === provider ? (last.baseURL ?? usual) : (usual ?? last?.baseURL));
   const apiKey = baseURL && (await ui.input('Its key, if it needs one', { secret: true }))?.trim();
   return baseURL && apiKey !== undefined ? { provider, baseURL, apiKey: apiKey || undefined } : undefined;
 }
 
-async function askForModel({ provider, baseURL }: Candidate, ui: Asker): Promise<string | undefined> {
+async function askForURL(ui: Asker, initial: string | undefined): Promise<string | undefined> {
+  const text = (await ui.input('Its address', { initial }))?.trim();
+  if (text === undefined || (/^https?:\/\//i.test(text) && URL.canParse(text))) return text;
+  ui.warn('An address starts with http:// or https://.');
+  return askForURL(ui, text);
+}
+
+async function askForModel({ provider, baseURL }: Candidate, ui: Asker, initial?: string): Promise<string | undefined> {
   const usual = PRESETS[provider]?.model;
   const known = baseURL ? [] : [...new Set([...(usual ? [usual] : []), ...Object.keys(await modelsOf(provider))])];
   const choices = [...known.map((id) => ({ value: id, label: id })), { value: '', label: 'Another model' }];
   const picked = known.length > 0 ? await ui.select('Which model?', choices) : '';
-  return picked === '' ? (await ui.input("The model's id"))?.trim() : picked;
+  return picked === ''
+    ? (
+        await ui.input("The model's id", { initial: initial ?? (PRESETS[provider]?.selfHosted ? usual : undefined) })
+      )?.trim()
+    : picked;
 }
 
 async function tryAndSave(candidate: Candidate, options: ClientOptions, ui: Asker): Promise<boolean> {
@@ -109,24 +131,14 @@ async function tryAndSave(candidate: Candidate, options: ClientOptions, ui: Aske
   try {
     const url = lineup.endpoint?.url;
     if (!url || url.password) throw new Error('The address holds a password. Give that as the key instead.');
-    const step = await ui.select(`Your prompts, and what the agent reads, will go to ${url.origin}`, [
-      { value: 'test', label: 'Test it with one request, and save' },
-      { value: 'save', label: 'Save without testing' },
-    ]);
-    if (!step) return false;
-    if (step === 'test') {
-      ui.show('Testing…');
-      const deadline = AbortSignal.timeout(TEST_TIMEOUT_MS);
-      const signal = AbortSignal.any([deadline, ...(options.signal ? [options.signal] : [])]);
-      const request = {
-        system: '',
-        tools: [],
-        messages: [{ role: 'user' as const, content: toContent('Say OK.') }],
-        maxOutputTokens: 64,
-      };
-      await lineup.main.reply(request, { signal, onDelta() {} }).catch((error: unknown) => {
-        throw deadline.aborted ? new Error(`${url.host} did not answer in ${TEST_TIMEOUT_MS / 1000}s.`) : error;
-      });
+    for (;;) {
+      const step = await ui.select(`Your prompts, and what the agent reads, will go to ${url.origin}`, [
+        { value: 'test', label: 'Test it with one request, and save' },
+        { value: 'save', label: 'Save without testing' },
+        { value: 'back', label: 'Change something' },
+      ]);
+      if (step === 'save' || (step === 'test' && (await passesTest(lineup.main, url, options.signal, ui)))) break;
+      if (step !== 'test' || options.signal?.aborted) return false;
     }
     const { apiKey, ...chosen } = candidate;
     if (apiKey) storeKey(places, url, { apiKey });
@@ -134,5 +146,20 @@ async function tryAndSave(candidate: Candidate, options: ClientOptions, ui: Aske
     return true;
   } finally {
     lineup.close();
+  }
+}
+
+async function passesTest(model: Model, url: URL, leaving: AbortSignal | undefined, ui: Asker): Promise<boolean> {
+  ui.show('Testing…');
+  const deadline = AbortSignal.timeout(TEST_TIMEOUT_MS);
+  const signal = AbortSignal.any([deadline, ...(leaving ? [leaving] : [])]);
+  const messages = [{ role: 'user' as const, content: toContent('Say OK.') }];
+  try {
+    await model.reply({ system: '', tools: [], messages, maxOutputTokens: 64 }, { signal, onDelta() {} });
+    return true;
+  } catch (error) {
+    if (leaving?.aborted) return false;
+    ui.warn(deadline.aborted ? `${url.host} did not answer in ${TEST_TIMEOUT_MS / 1000}s.` : messageOf(error));
+    return false;
   }
 }

@@ -8,6 +8,8 @@ import { isEvent } from './format.ts';
 import type { StoredSession } from './store.ts';
 
 const END_BYTES = 64 * 1024;
+/** A first message with an image or a long paste does not fit in the usual read. */
+const LONG_HEAD_BYTES = 8 * 1024 * 1024;
 
 /** Reads only the two ends of the log. A title is recorded again after every turn, so that it is always near the end. */
 export function summarise({ id, path, modifiedAt }: StoredSession): SessionSummary {
@@ -23,10 +25,10 @@ export function summarise({ id, path, modifiedAt }: StoredSession): SessionSumma
 
 function endsOf(path: string): [LoggedEvent[], LoggedEvent[]] {
   const file = openSync(path, 'r');
-  const eventsAt = (position: number): LoggedEvent[] => {
-    const bytes = Buffer.allocUnsafe(END_BYTES);
+  const eventsAt = (position: number, length = END_BYTES): LoggedEvent[] => {
+    const bytes = Buffer.allocUnsafe(length);
     return bytes
-      .toString('utf8', 0, readSync(file, bytes, 0, END_BYTES, position))
+      .toString('utf8', 0, readSync(file, bytes, 0, length, position))
       .split('\n')
       .map(tryParseJson)
       .filter(isEvent);
@@ -34,7 +36,9 @@ function endsOf(path: string): [LoggedEvent[], LoggedEvent[]] {
   try {
     const { size } = fstatSync(file);
     const head = eventsAt(0);
-    return [head, size <= END_BYTES ? head : eventsAt(size - END_BYTES)];
+    if (size <= END_BYTES) return [head, head];
+    const isEnough = head.some((event) => event.type === 'user' && textOf(event.message.content));
+    return [isEnough ? head : eventsAt(0, Math.min(size, LONG_HEAD_BYTES)), eventsAt(size - END_BYTES)];
   } finally {
     closeSync(file);
   }

@@ -15,7 +15,7 @@ export async function runConfig(args: string, context: Context): Promise<void> {
     const rows = rowsOf(context.settings).filter(([name]) => !key || name?.startsWith(key));
     return context.ui.show(rows.length > 0 ? { kind: 'table', rows } : 'Nothing is set.');
   }
-  if (/(?:apiKey|authToken)$/.test(key))
+  if (/(?:apiKey|authToken)$/.test(key) || /"(?:apiKey|authToken)"\s*:/.test(text))
     throw new UsageError('Keys are kept apart from the settings. Use harness --init-config --api-key.');
   const path = key.split('.');
   const value = schemaAt(path).type === 'string' ? text : (tryParseJson(text) ?? text);
@@ -35,6 +35,8 @@ function schemaAt(path: readonly string[]): Schema {
 function rowsOf(values: Readonly<JsonObject>, prefix = ''): string[][] {
   return Object.entries(values).flatMap(([key, value]) => {
     if (isObject(value)) return rowsOf(value, `${prefix}${key}.`);
+    if (Array.isArray(value) && value.some(isObject))
+      return rowsOf(Object.fromEntries(value.entries()), `${prefix}${key}.`);
     const text = typeof value === 'string' ? value : JSON.stringify(value);
     // An address may carry a key as its password or in its query.
     return [

@@ -50,8 +50,9 @@ function switchTo(sessionId: string | undefined, context: Context): void {
 }
 
 async function resume(id: string, context: Context): Promise<void> {
-  if (id) return switchTo(id, context);
   const { ui } = context;
+  if (id && context.sessionId.startsWith(id)) return ui.show('That is this session.');
+  if (id) return switchTo(id, context);
   const others = (await controlOf(context).sessions()).filter((session) => session.id !== context.sessionId);
   const choices = others.map(({ id, title, lastAnswer, modifiedAt }) => ({
     value: id,
