@@ -8,7 +8,7 @@ export type Alignment = 'left' | 'right' | 'center';
 export function columnWidths(rows: readonly string[][], width: number, gap: number): number[] | undefined {
   const count = rows.reduce((most, row) => Math.max(most, row.length), 0);
   const natural = Array.from({ length: count }, (_, column) =>
-    rows.reduce((most, row) => Math.max(most, visibleWidth(row[column] ?? '')), 1),
+    rows.reduce((most, row) => Math.max(most, ...(row[column] ?? '').split('\n').map(visibleWidth)), 1),
   );
   const cappedAt = (cap: number): number[] => natural.map((wanted) => Math.min(wanted, cap));
   for (let cap = Math.min(width, Math.max(MIN_COLUMN, ...natural)); cap >= MIN_COLUMN; cap -= 1) {

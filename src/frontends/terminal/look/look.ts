@@ -16,7 +16,7 @@ export class Look {
   isExpanded = false;
   /** Goes up whenever what was drawn before is out of date. */
   revision = 0;
-  readonly #hasColour: boolean;
+  readonly hasColour: boolean;
   #background: Scheme;
 
   constructor(settings: TerminalSettings | undefined, env: Environment) {
@@ -31,8 +31,8 @@ export class Look {
       notify: 'bell',
       ...settings,
     };
-    this.#hasColour = !env.NO_COLOR;
-    this.#background = /;(?:7|15)$/.test(env.COLORFGBG ?? '') ? 'light' : 'dark';
+    this.hasColour = !env.NO_COLOR;
+    this.#background = /;(?:7|9|1[0-5])$/.test(env.COLORFGBG ?? '') ? 'light' : 'dark';
     this.theme = this.#currentTheme();
   }
 
@@ -62,6 +62,6 @@ export class Look {
 
   #currentTheme(): Theme {
     const { theme } = this.preferences;
-    return createTheme(theme === 'auto' ? this.#background : theme, this.#hasColour);
+    return createTheme(theme === 'auto' ? this.#background : theme, this.hasColour);
   }
 }

@@ -23,6 +23,7 @@ export const CHINESE: Record<string, string> = {
   'Waiting for your answer': '等待你的回答',
   'That reply broke off, and is no part of the conversation.': '该回复中途断开，不计入对话。',
   'Earlier messages are in /search.': '更早的消息可在 /search 中查看。',
+  "This can't be shown: {}": '无法显示：$1',
   Working: '工作中',
   'Waiting for the model': '等待模型',
   Writing: '输出中',

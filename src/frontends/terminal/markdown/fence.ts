@@ -27,8 +27,9 @@ export class Fence {
     this.#language = language;
   }
 
+  /** A marker that is indented well beyond the opening one is part of the code, as in a docstring. */
   isClosedBy(line: string): boolean {
-    return line.trim().startsWith(this.#marker) && /^(?:`+|~+)$/.test(line.trim());
+    return line.trim().startsWith(this.#marker) && /^ {0,3}(?:`+|~+)\s*$/.test(this.#outdented(line));
   }
 
   opening(isJoined: boolean): Block {

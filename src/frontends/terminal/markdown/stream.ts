@@ -40,6 +40,8 @@ export class MarkdownStream {
   end(text = ''): void {
     this.push(text);
     if (this.#partial) this.push('\n');
+    if (this.#fence) this.#add(this.#fence.closing());
+    this.#fence = undefined;
     this.#endTable();
   }
 

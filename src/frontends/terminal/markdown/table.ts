@@ -1,6 +1,7 @@
 import { type Alignment, columnWidths, tableRow } from '../look/columns.ts';
 import { wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
+import type { Theme } from '../look/theme.ts';
 import type { Block } from '../transcript/transcript.ts';
 import { inline } from './inline.ts';
 
@@ -13,6 +14,13 @@ const cellsOf = (line: string): string[] =>
     .replace(/^\||(?<!\\)\|$/g, '')
     .split(/(?<!\\)\|/)
     .map((cell) => cell.trim().replaceAll('\\|', '|'));
+
+/** `<br>` is the only way to break a line in a cell. */
+const painted = (cell: string, theme: Theme): string =>
+  cell
+    .split(/<br ?\/?>(?=[^`]*(?:`[^`]*`[^`]*)*$)/)
+    .map((line) => inline(line.trim(), theme))
+    .join('\n');
 
 export class Table implements Block {
   readonly isJoined: boolean;
@@ -57,11 +65,12 @@ export class Table implements Block {
   #layOut(width: number, { theme }: Look): string[] {
     const alignments = this.#alignments();
     if (!alignments) return this.#lines.flatMap((line) => wrap(line, width));
-    const [head = [], , ...body] = this.#lines.map((line) => cellsOf(line).map((cell) => inline(cell, theme)));
+    const [head = [], , ...body] = this.#lines.map((line) => cellsOf(line).map((cell) => painted(cell, theme)));
     const widths = columnWidths([head, ...body], width, 3);
     if (!widths) {
       const record = (row: string[]): string[] =>
         row.flatMap((cell, column) => wrap(`${theme.bold(head[column] ?? '')}: ${cell}`, width));
+      if (body.length === 0) return wrap(head.map(theme.bold).join(' · '), width);
       return body.flatMap((row, at) => (at === 0 ? record(row) : ['', ...record(row)]));
     }
     const draw = (row: string[]): string[] => tableRow(row, widths, ` ${theme.rule('│')} `, alignments);

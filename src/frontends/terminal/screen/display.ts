@@ -7,7 +7,8 @@ import type { Look } from '../look/look.ts';
 import type { Transcript } from '../transcript/transcript.ts';
 import { InlineScreen } from './inline.ts';
 
-const COLOUR_QUERY_MS = 200;
+/** Only a terminal that answers nothing at all is waited for this long. */
+const COLOUR_QUERY_MS = 1000;
 const PUSH_TITLE = '\x1b[22;0t';
 const POP_TITLE = '\x1b[23;0t';
 /** Ctrl+Shift+F, which is the only way to pi-tui's search. */
@@ -40,6 +41,8 @@ export class Display {
   #screen: TuiBase;
   #state: 'unstarted' | 'shown' | 'lent' | 'closed' = 'unstarted';
   #title = '';
+  /** What is printed can't be recoloured, so it stays in the live area until the terminal has told its background. */
+  #awaitsBackground = false;
   /** For a crash. */
   readonly #restore = (): void => this.close();
 
@@ -50,7 +53,10 @@ export class Display {
     this.#look = look;
     this.inline = this.#wired(
       new InlineScreen(this.terminal, {
-        takeFinished: (width) => page.transcript.takeFinished(width, look),
+        takeFinished: (width) => {
+          if (this.#state === 'closed') return page.transcript.takeAll(width, look);
+          return this.#awaitsBackground ? [] : page.transcript.takeFinished(width, look);
+        },
         live(width, height) {
           const dock = page.dock.render(width, height);
           return [...page.transcript.live(width, height - dock.length, look), ...dock];
@@ -67,6 +73,7 @@ export class Display {
   open(): void {
     if (this.#state !== 'unstarted') return;
     process.on('exit', this.#restore);
+    this.#awaitsBackground = this.#look.preferences.theme === 'auto';
     this.#take();
     this.#screen.renderNow();
     this.#followBackground();
@@ -74,12 +81,12 @@ export class Display {
 
   close(): void {
     process.off('exit', this.#restore);
-    if (this.#state === 'shown') {
-      // The transcript is left in the scrollback, whichever screen it was read on.
-      this.#switchTo(this.inline);
-      this.#release();
-    }
+    const wasShown = this.#state === 'shown';
     this.#state = 'closed';
+    if (!wasShown) return;
+    this.#release();
+    // Starting the inline screen would send queries, whose answers would be typed into the shell.
+    if (this.isFullscreen) this.inline.leave();
   }
 
   refresh(): void {
@@ -102,6 +109,7 @@ export class Display {
 
   /** Starts afresh at the top. The scrollback keeps all that was there. */
   turnPage(): void {
+    this.#awaitsBackground = false;
     if (this.#state === 'shown' && !this.isFullscreen) this.inline.turnPage();
   }
 
@@ -140,7 +148,13 @@ export class Display {
     this.#state = 'shown';
     this.terminal.write(PUSH_TITLE);
     if (this.#title) this.terminal.setTitle(plain(this.#title, 80));
+    this.#start();
+  }
+
+  #start(): void {
     this.#screen.start();
+    // A screen that was stopped with a frame pending ignores ordinary requests.
+    this.#screen.requestRender(true);
   }
 
   #release(): void {
@@ -152,7 +166,7 @@ export class Display {
     if (screen === this.#screen) return;
     if (this.#state === 'shown') this.#screen.stop({ preserveScreen: true });
     this.#screen = screen;
-    if (this.#state === 'shown') screen.start();
+    if (this.#state === 'shown') this.#start();
   }
 
   #wired<Screen extends TuiBase>(screen: Screen): Screen {
@@ -164,9 +178,11 @@ export class Display {
   /** The first screen does not wait for the answer. */
   #followBackground(): void {
     const onLateReply = ({ background }: { background?: { r: number; g: number; b: number } }): void => {
-      if (!background) return;
-      const { r, g, b } = background;
-      this.#look.setBackground(0.299 * r + 0.587 * g + 0.114 * b > 128 ? 'light' : 'dark');
+      if (background) {
+        const { r, g, b } = background;
+        this.#look.setBackground(0.299 * r + 0.587 * g + 0.114 * b > 128 ? 'light' : 'dark');
+      }
+      this.#awaitsBackground = false;
       this.refresh();
     };
     void this.#screen.queryTerminalColors({ timeoutMs: COLOUR_QUERY_MS, onLateReply }).then(onLateReply);

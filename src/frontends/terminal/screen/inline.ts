@@ -1,6 +1,6 @@
 import type { Terminal } from '@earendil-works/pi-tui/dist/terminal.js';
 import { TuiBase } from '@earendil-works/pi-tui/dist/tui.js';
-import { visibleWidth } from '../look/layout.ts';
+import { breakAtEdge } from '../look/layout.ts';
 
 const RESET = '\x1b[0m';
 /** Synchronised, with the cursor hidden. */
@@ -8,6 +8,12 @@ const BEGIN = '\x1b[?2026h\x1b[?25l';
 const END = '\x1b[?2026l';
 /** From the second column, since tmux copies the screen to its history when it is erased from the very corner. */
 const ERASE_DOWN = '\r\x1b[2K\x1b[C\x1b[J\r';
+
+/**
+ * A frame drawn for a size that has already passed lands in the wrong rows, so none is drawn during a drag. tmux tells
+ * of a new size only every 250 ms.
+ */
+const RESIZE_QUIET_MS = process.env.TMUX ? 300 : 80;
 
 const up = (rows: number): string => (rows > 0 ? `\x1b[${rows}A` : '');
 
@@ -24,7 +30,11 @@ export class InlineScreen extends TuiBase {
   readonly #content: InlineContent;
   #shown: string[] = [];
   #cursor = { row: 0, col: 0 };
-  #size = { width: 0, height: 0 };
+  #drawnAt = { width: 0, height: 0 };
+  /** The size when a frame was last due, and whether it has changed since one was drawn. */
+  #size = '';
+  #wasResized = false;
+  #resizing: NodeJS.Timeout | undefined;
 
   constructor(terminal: Terminal, content: InlineContent) {
     super(terminal, true);
@@ -38,12 +48,31 @@ export class InlineScreen extends TuiBase {
     this.terminal.write('\n'.repeat(rows - 1) + up(rows - 1));
   }
 
+  /** Prints what is finished and takes the live area away. */
+  leave(): void {
+    clearTimeout(this.#resizing);
+    [this.#resizing, this.#size] = [undefined, ''];
+    this.#draw([]);
+    this.terminal.showCursor();
+  }
+
   protected doRender(): void {
-    if (!this.stopped) this.#draw();
+    if (this.stopped) return;
+    const size = `${this.terminal.columns}x${this.terminal.rows}`;
+    if (this.#size && size !== this.#size) {
+      this.#wasResized = true;
+      clearTimeout(this.#resizing);
+      this.#resizing = setTimeout(() => {
+        this.#resizing = undefined;
+        this.requestRender();
+      }, RESIZE_QUIET_MS);
+    }
+    this.#size = size;
+    if (!this.#resizing) this.#draw();
   }
 
   protected override beforeTerminalStop(): void {
-    this.#draw([]);
+    this.leave();
   }
 
   #draw(instead?: string[]): void {
@@ -54,14 +83,13 @@ export class InlineScreen extends TuiBase {
     const last = Math.max(0, lines.length - 1);
     const cursor = caret ?? { row: last, col: 0 };
 
-    const isFresh =
-      finished.length > 0 || lines.length === 0 || width !== this.#size.width || height !== this.#size.height;
+    const isFresh = finished.length > 0 || lines.length === 0 || this.#shown.length === 0 || this.#wasResized;
     const before = isFresh ? [] : this.#shown;
     const isSame = !isFresh && lines.length === before.length && lines.every((line, row) => line === before[row]);
     if (isSame && cursor.row === this.#cursor.row && cursor.col === this.#cursor.col) return;
 
     const output = [
-      BEGIN + up(this.#rowsAboveCursor(width)) + (isFresh ? ERASE_DOWN : '\r'),
+      BEGIN + up(this.#rowsAboveCursor(width, height)) + (isFresh ? ERASE_DOWN : '\r'),
       ...finished.map((line) => `${line}${RESET}\r\n`),
       // Without wrapping, a terminal that measures some emoji differently can't put the rows out of step.
       '\x1b[?7l',
@@ -73,14 +101,20 @@ export class InlineScreen extends TuiBase {
       `${up(last - cursor.row)}\x1b[${cursor.col + 1}G${caret ? '\x1b[?25h' : ''}${END}`,
     ];
     this.terminal.write(output.join(''));
-    [this.#shown, this.#cursor, this.#size] = [lines, cursor, { width, height }];
+    [this.#shown, this.#cursor, this.#drawnAt, this.#wasResized] = [lines, cursor, { width, height }, false];
   }
 
   /** When a window narrows, nearly every terminal but xterm wraps again what it is showing. */
-  #rowsAboveCursor(width: number): number {
+  #rowsAboveCursor(width: number, height: number): number {
     const { row, col } = this.#cursor;
-    if (width >= this.#size.width || (process.env.XTERM_VERSION && !process.env.TMUX)) return row;
-    const rowsOf = (line: string): number => Math.max(1, Math.ceil(visibleWidth(line) / width));
-    return this.#shown.slice(0, row).reduce((sum, line) => sum + rowsOf(line), Math.floor(col / width));
+    const { TMUX, XTERM_VERSION, TERM_PROGRAM = '' } = process.env;
+    if (width >= this.#drawnAt.width || (XTERM_VERSION && !TMUX)) return row;
+    // A window that also gets shorter first drops rows from below the cursor.
+    const kept = Math.max(row + 1, this.#shown.length - Math.max(0, this.#drawnAt.height - height));
+    const gains = this.#shown.slice(0, kept).map((line) => breakAtEdge(line, width).length - 1);
+    // xterm.js works upwards, skips whichever row the cursor is then on, and moves it down for every row gained.
+    if (!TMUX && /^(?:vscode|Hyper|Tabby)$/.test(TERM_PROGRAM))
+      return gains.reduceRight((cursor, gain, at) => (at === cursor ? cursor : cursor + gain), row);
+    return gains.slice(0, row).reduce((sum, gain) => sum + gain, row + Math.floor(col / width));
   }
 }

@@ -4,7 +4,7 @@ import { clip, hang, pad, plain, visibleWidth, wrap } from '../look/layout.ts';
 import type { Block } from './transcript.ts';
 import { renderView } from './view.ts';
 
-const FOLDED_MESSAGE_LINES = 20;
+const FOLDED_MESSAGE_ROWS = 20;
 
 export function userMessage(parts: readonly UserPart[]): Block {
   const text = parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
@@ -13,11 +13,10 @@ export function userMessage(parts: readonly UserPart[]): Block {
   );
   return {
     isDone: true,
-    render(width, { theme, t, preferences, isExpanded }) {
+    render(width, { theme, t, preferences, isExpanded, hasColour }) {
       if (text === '') return [];
-      const lines = sanitize(text).split('\n');
-      const hidden = isExpanded ? 0 : Math.max(0, lines.length - FOLDED_MESSAGE_LINES);
-      const rows = hang('› ', lines.slice(0, lines.length - hidden).join('\n'), width - 1);
+      const rows = hang('› ', sanitize(text), width - 1);
+      const hidden = isExpanded || rows.length <= FOLDED_MESSAGE_ROWS + 1 ? 0 : rows.splice(FOLDED_MESSAGE_ROWS).length;
       const widest = rows.reduce((most, row) => Math.max(most, visibleWidth(row)), 0);
       const remarks = [
         ...(hidden > 0 ? [t(`… ${hidden} more lines (ctrl+o)`)] : []),
@@ -25,7 +24,7 @@ export function userMessage(parts: readonly UserPart[]): Block {
       ];
       return [
         ...rows.map((row) =>
-          preferences.highlight ? theme.band(theme.onBand(pad(row, widest + 1))) : theme.bold(row),
+          preferences.highlight && hasColour ? theme.band(theme.onBand(pad(row, widest + 1))) : theme.bold(row),
         ),
         ...remarks.map((remark) => theme.muted(clip(`  ${remark}`, width))),
       ];
@@ -33,9 +32,10 @@ export function userMessage(parts: readonly UserPart[]): Block {
   };
 }
 
-/** A slash command as it was typed. */
+/** A slash command as it was typed, but for the words of a search, which would be its nearest match. */
 export function commandEcho(text: string): Block {
-  return { isDone: true, render: (width, { theme }) => [theme.muted(clip(`› ${plain(text)}`, width))] };
+  const line = `› ${plain(text).replace(/^(\/search) .*/, '$1')}`;
+  return { isDone: true, render: (width, { theme }) => [theme.muted(clip(line, width))] };
 }
 
 export function notice(tone: 'muted' | 'warn' | 'bad', text: string): Block {

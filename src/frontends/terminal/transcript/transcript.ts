@@ -1,4 +1,5 @@
-import { breakAtEdge } from '../look/layout.ts';
+import { messageOf } from '../../../sdk/client.ts';
+import { breakAtEdge, clip, plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 
 /** A piece of the transcript. It is drawn only when it is needed, and again for each width and look. */
@@ -12,7 +13,13 @@ export interface Block {
 }
 
 export function linesOf(block: Block, width: number, look: Look): string[] {
-  const lines = block.render(width, look);
+  let lines: string[];
+  try {
+    lines = block.render(width, look);
+  } catch (error) {
+    // A malformed view in a log would otherwise end the session each time that it was resumed.
+    lines = [look.theme.warn(clip(`! ${look.t(`This can't be shown: ${plain(messageOf(error))}`)}`, width))];
+  }
   return block.isJoined || lines.length === 0 ? lines : ['', ...lines];
 }
 
@@ -59,13 +66,22 @@ export class Transcript {
     );
   }
 
+  /** The same with what is unfinished too, for when nothing more will be drawn. */
+  takeAll(width: number, look: Look): string[] {
+    const finished = this.takeFinished(width, look);
+    const rest = this.blocks.slice(this.#printed).concat(this.#tail ?? []);
+    [this.#printed, this.#tail] = [this.blocks.length, undefined];
+    return finished.concat(rest.flatMap((block) => linesOf(block, width, look)));
+  }
+
   /** The last `height` rows of what comes from the block at `start` on. Blocks above those rows are not drawn. */
   live(width: number, height: number, look: Look, start = this.#printed): string[] {
-    let rows: string[] = [];
+    const rows: string[] = [];
     for (let at = this.blocks.length; at >= start && rows.length < height; at -= 1) {
       const block = this.blocks[at] ?? this.#tail;
-      if (block) rows = [...linesOf(block, width, look).flatMap((line) => breakAtEdge(line, width)), ...rows];
+      const lines = block ? linesOf(block, width, look) : [];
+      for (const row of lines.flatMap((line) => breakAtEdge(line, width)).reverse()) rows.push(row);
     }
-    return rows.slice(Math.max(0, rows.length - height));
+    return rows.slice(0, Math.max(0, height)).reverse();
   }
 }
