@@ -43,7 +43,7 @@ async function buildCommand() {
     entryPoints: ['src/cli/main.ts'],
     format: 'cjs',
     write: false,
-    define: { 'import.meta.url': '"file:///"' },
+    define: { 'import.meta.url': 'moduleURL' },
     plugins: [keptApart(HEAVY, vendors)],
   });
   const code = outputFiles[0].text
@@ -52,8 +52,12 @@ async function buildCommand() {
     .replace(/\bimport\(/g, 'importModule(')
     .replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
   await bundle({ entryPoints: vendors, format: 'cjs', mainFields: ['main'], outdir: join(dist, 'vendor') });
-  const loadVendor = 'const loadVendor = async (path) => ({ default: require(path) });';
-  writeFileSync(join(dist, 'cli.js'), `(function (require, importModule) {"use strict";${loadVendor}\n${code}})`);
+  const loadVendor =
+    'const loadVendor = async (path) => (require(path).__esModule ? require(path) : { default: require(path) });';
+  writeFileSync(
+    join(dist, 'cli.js'),
+    `(function (require, importModule, moduleURL) {"use strict";${loadVendor}\n${code}})`,
+  );
   copyFileSync(join(root, 'scripts/build/launcher.cjs'), join(dist, 'main.js'));
   chmodSync(join(dist, 'main.js'), 0o755);
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');

@@ -14,4 +14,4 @@ try {
 // The bundle is ASCII, which is read quicker and held in half the memory.
 const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
 module.exports = script;
-script.runInThisContext()(require, (specifier) => import(specifier));
+script.runInThisContext()(require, (specifier) => import(specifier), filename);

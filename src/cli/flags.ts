@@ -34,7 +34,7 @@ export const FLAGS = {
   allowedTools: { value: 'rules', alias: 'allowed-tools', isRepeatable: true, description: 'Add allow rules' },
   disallowedTools: { value: 'rules', alias: 'disallowed-tools', isRepeatable: true, description: 'Add deny rules' },
   'add-dir': { value: 'folder', isRepeatable: true, description: 'Count a folder as part of the project' },
-  sandbox: { choices: SANDBOX_MODES, description: 'With always, refuse to start where there is no sandbox' },
+  sandbox: { choices: SANDBOX_MODES, description: 'When commands are confined' },
   trust: { description: "Trust this project's settings for one run" },
 
   continue: { short: 'c', description: "Continue this project's latest session" },

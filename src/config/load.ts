@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { isObject, type JsonObject, own } from '../core/json.ts';
 import { findFault, type Schema } from '../core/schema.ts';
@@ -33,7 +33,18 @@ export interface SettingsRequest {
   extensionKeys: Record<string, Schema>;
 }
 
+/** The permission rules of one file, or of the flags. */
+export interface RuleSource {
+  source: string;
+  /** What a path that starts with one slash is relative to. */
+  base: string;
+  allow?: string[];
+  ask?: string[];
+  deny?: string[];
+}
+
 export interface LoadedSettings {
+  ruleSources: RuleSource[];
   settings: Settings;
   /** The part that was given for this run, above every file and variable. */
   given: Settings;
@@ -48,13 +59,14 @@ export interface LoadedSettings {
 }
 
 interface Layer {
+  path: string;
   values: JsonObject;
   isClaudes: boolean;
   /** Set for a project's file: its path in the project. */
   projectFile?: string;
 }
 
-/** All that is taken from Claude Code's files. None of it can choose the endpoint. */
+/** With the sandbox's two lists, all that is taken from Claude Code's files. None of it can choose the endpoint. */
 const CLAUDE_KEYS = ['permissions', 'env', 'model'] as const;
 const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);
 
@@ -74,8 +86,8 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
   };
 
   const layers: Layer[] = [];
-  for (const { path, ...layer } of request.readFiles ? settingsFiles(request.places) : []) {
-    const file = await readSettingsFile(path);
+  for (const layer of request.readFiles ? settingsFiles(request.places) : []) {
+    const file = await readSettingsFile(layer.path);
     if (file) layers.push({ ...layer, values: await (layer.isClaudes ? claudeValues(file) : ownValues(file)) });
   }
 
@@ -98,7 +110,19 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     extra,
     request.overrides,
   ]);
+  const { root, cwd } = request.places;
+  const rulesOf = (source: string, base: string, values: JsonObject): RuleSource => ({
+    ...(values as Settings).permissions,
+    source,
+    base,
+  });
+  const isInline = request.extra?.trimStart().startsWith('{') ?? true;
   return {
+    ruleSources: [
+      ...layers.map((layer) => rulesOf(layer.path, layer.projectFile ? root : dirname(layer.path), inForce(layer))),
+      rulesOf('--settings', isInline ? cwd : dirname(resolve(cwd, request.extra ?? '')), extra),
+      rulesOf('this run', cwd, request.overrides),
+    ],
     settings: settings as Settings,
     given: mergeLayers([extra, request.overrides]) as Settings,
     claudeModel: claudeModel as string | undefined,
@@ -125,7 +149,7 @@ async function located(error: unknown, settings: JsonObject, files: readonly Set
 }
 
 /** Lowest first. */
-function settingsFiles({ root, home, state }: Places): (Omit<Layer, 'values'> & { path: string })[] {
+function settingsFiles({ root, home, state }: Places): Omit<Layer, 'values'>[] {
   const family = (isClaudes: boolean, user: string, project: string[]): ReturnType<typeof settingsFiles> => [
     { path: user, isClaudes },
     ...project
@@ -143,6 +167,11 @@ async function claudeValues(file: SettingsText): Promise<JsonObject> {
   const values = Object.fromEntries(
     CLAUDE_KEYS.flatMap((key) => (key in file.values ? [[key, file.values[key]]] : [])),
   );
+  const sandbox = isObject(file.values.sandbox) ? file.values.sandbox : undefined;
+  if (sandbox) {
+    const { excludedCommands = [], network } = sandbox;
+    values.sandbox = { excludedCommands, allowedDomains: (isObject(network) && network.allowedDomains) || [] };
+  }
   await checkSettings({ ...file, values }, SETTINGS_SCHEMA);
   if (!isObject(values.env)) return values;
   return {

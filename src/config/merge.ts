@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '../core/json.ts';
 
 /** Lists under these keys add up across layers. Any other list replaces the one below it. */
-const ADDITIVE = new Set(['permissions', 'hooks']);
+const ADDITIVE = new Set(['permissions', 'sandbox', 'hooks']);
 
 /** Two forms of one setting: a layer that gives either hides both in the layers below. */
 const CREDENTIALS = ['apiKey', 'authToken'];

@@ -62,9 +62,13 @@ const permissions = {
       enum: [...PERMISSION_MODES, 'manual'],
       description: 'The permission mode. `manual` means `default`.',
     },
-    allow: { ...texts, description: 'Tools that run without asking.' },
-    ask: { ...texts, description: 'Tools that ask in every mode.' },
-    deny: { ...texts, description: 'Tools that are refused in every mode.' },
+    allow: { ...texts, description: 'Rules for what runs without asking.' },
+    ask: { ...texts, description: 'Rules for what asks in every mode.' },
+    deny: { ...texts, description: 'Rules for what is refused in every mode.' },
+    preferTools: {
+      type: 'boolean',
+      description: 'Send the model from `cat`, `grep` and `sed -i` to Read, Grep and Edit.',
+    },
     additionalDirectories: { ...texts, description: 'Folders that count as part of the project.' },
   },
   description: 'What the agent may do without asking.',
@@ -115,9 +119,22 @@ export const SETTINGS_SCHEMA = {
     models: { type: 'object', additionalProperties: model, description: 'Additions to the model catalogue, by id.' },
     permissions,
     terminal,
+    checkpoints: {
+      type: 'object',
+      properties: {
+        enabled: { type: 'boolean', description: 'On by default wherever sessions are stored.' },
+        maxFileMB: { ...count, description: 'Larger files are not covered. 10 by default.' },
+        maxStoreMB: { ...count, description: "What one project's checkpoints may take. 2,000 by default." },
+      },
+      description: 'What `/undo` can take back.',
+    },
     sandbox: {
       type: 'object',
-      properties: { mode: { enum: SANDBOX_MODES, description: 'As `--sandbox`.' } },
+      properties: {
+        mode: { enum: SANDBOX_MODES, description: 'As `--sandbox`.' },
+        excludedCommands: { ...texts, description: 'Commands that run outside it, written as in `Bash(…)` rules.' },
+        allowedDomains: { ...texts, description: 'Hosts that confined commands may reach, such as `*.example.com`.' },
+      },
       description: 'When commands are confined.',
     },
     env: {

@@ -2,7 +2,7 @@ import { unlessAborted } from './async.ts';
 import { messageOf } from './errors.ts';
 import type { Journal, Outcome, ResultRecord } from './events.ts';
 import type { Context } from './extension.ts';
-import type { Decision, Gate, Intent } from './gate.ts';
+import type { Clearance, Decision, Gate, Intent, Restrictions } from './gate.ts';
 import type { HookRunner } from './hooks.ts';
 import type { JsonObject } from './json.ts';
 import { type CallPart, type Content, isContent, toContent } from './messages.ts';
@@ -40,6 +40,8 @@ export interface CallScope {
 
 type Settlement = ToolOutput & { outcome: Outcome };
 
+const SKIPPED: Settlement = { outcome: 'skipped', content: NOT_RUN };
+
 /** One call's way from the model's request to its result in the log. */
 export class CallRun implements Schedulable {
   readonly #scope: CallScope;
@@ -49,10 +51,7 @@ export class CallRun implements Schedulable {
   #name: string;
   #input: JsonObject;
   /** Ready to run, or settled without running. */
-  #state: { intent: Intent; action: Action; decision?: Decision } | Settlement = {
-    outcome: 'skipped',
-    content: NOT_RUN,
-  };
+  #state: { intent: Intent; action: Action; decision?: Clearance } | Settlement = SKIPPED;
   #refusal: { intent: Intent; decision: Decision } | undefined;
   #result: ResultRecord | undefined;
 
@@ -83,7 +82,8 @@ export class CallRun implements Schedulable {
       let outdated = 0;
       for (let at = 0; at < hooks.length + outdated && 'intent' in this.#state; at += 1) {
         const answer = await hooks[at % hooks.length]?.(this.#state.intent);
-        if (answer && 'refuse' in answer) this.#refuse(this.#state.intent, { allowed: false, reason: answer.refuse });
+        if (answer && 'refuse' in answer)
+          this.#refuse(this.#state.intent, { allowed: false, reason: answer.refuse }, answer.instead);
         else if (answer && at < hooks.length) {
           [this.#input, outdated] = [answer.input, at];
           await this.#prepare();
@@ -141,15 +141,16 @@ export class CallRun implements Schedulable {
         input,
         summary,
         effects,
+        subject: action.subject,
         preview: action.preview,
         aside: this.#aside || undefined,
       },
     };
   }
 
-  #refuse(intent: Intent, decision: Decision): void {
+  #refuse(intent: Intent, decision: Decision, next = AFTER_REFUSAL): void {
     this.#refusal = { intent, decision };
-    const content = `Refused: ${intent.tool} (${intent.summary}), because ${decision.reason}. ${AFTER_REFUSAL}`;
+    const content = `Refused: ${intent.tool} (${intent.summary}), because ${decision.reason}. ${next}`;
     this.#state = { outcome: 'refused', content };
   }
 
@@ -157,27 +158,38 @@ export class CallRun implements Schedulable {
     try {
       await work();
     } catch (error) {
-      this.#state = this.#signal.aborted
-        ? { outcome: 'skipped', content: NOT_RUN }
-        : { outcome: 'failed', content: messageOf(error) };
+      this.#state = this.#signal.aborted ? SKIPPED : { outcome: 'failed', content: messageOf(error) };
     }
   }
 
   async #execute(): Promise<Settlement> {
-    const { journal } = this.#scope;
-    const signal = this.#signal;
-    const logCall = ({ preview: _, ...intent }: Intent, decision: Decision): void =>
-      journal.append({ type: 'call', ...intent, decision });
-
-    if (this.#refusal) logCall(this.#refusal.intent, this.#refusal.decision);
+    if (this.#refusal) this.#log(this.#refusal.intent, this.#refusal.decision);
     if (!('intent' in this.#state)) return this.#state;
     const { intent, action, decision } = this.#state;
-    if (signal.aborted || !decision) return { outcome: 'skipped', content: NOT_RUN };
+    if (this.#signal.aborted || !decision) return SKIPPED;
 
-    logCall(intent, decision);
+    const { reason, writes, restrictions } = decision;
+    this.#log(intent, { allowed: true, reason, confined: restrictions?.confinement && true });
+    const watchers = await this.#scope.hooks.run('beforeRun', { ...intent, reason, writes }).catch(() => undefined);
+    if (!watchers || this.#signal.aborted) return SKIPPED;
+    const settlement = await this.#perform(action, restrictions);
+    for (const { after } of watchers)
+      await after().catch((error: unknown) => this.#scope.context.ui.warn(messageOf(error)));
+    return settlement;
+  }
+
+  #log({ preview: _, ...intent }: Intent, decision: Decision): void {
+    this.#scope.journal.append({ type: 'call', ...intent, decision });
+  }
+
+  async #perform(action: Action, restrictions: Restrictions | undefined): Promise<Settlement> {
+    const { journal } = this.#scope;
+    const signal = this.#signal;
     try {
-      const onOutput = (text: string): void => journal.emit({ type: 'output', callId: intent.callId, text });
-      const output = asOutput(await unlessAborted(action.run({ signal, onOutput }), signal, INTERRUPT_GRACE_MS));
+      const onOutput = (text: string): void => journal.emit({ type: 'output', callId: this.#call.id, text });
+      const output = asOutput(
+        await unlessAborted(action.run({ signal, onOutput, restrictions }), signal, INTERRUPT_GRACE_MS),
+      );
       return { ...output, outcome: !output.isError ? 'ok' : signal.aborted ? 'interrupted' : 'failed' };
     } catch (error) {
       return signal.aborted

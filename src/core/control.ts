@@ -11,11 +11,34 @@ export interface SessionSummary {
   modifiedAt: number;
 }
 
+export type RuleList = 'deny' | 'ask' | 'allow';
+
+export interface PermissionControl {
+  rules(): { list: RuleList; text: string; source: string }[];
+  /** Applies it at once, and saves it in the project's local settings. */
+  addRule(list: RuleList, text: string): Promise<void>;
+  /** Takes it out of force, and out of harness's own files. Gives the other sources that still hold it. */
+  removeRule(text: string): Promise<string[]>;
+  /** What the gate would say to a command, without running it or asking anyone. */
+  explain(
+    command: string,
+  ): Promise<{ outcome: 'runs' | 'asks' | 'is judged' | 'is refused'; reason: string; isConfined: boolean }>;
+  /** Why commands can't be confined, or `undefined` when they can. */
+  sandboxFault(): Promise<string | undefined>;
+}
+
 /** What a person may see and change of a session. A child session has no such service. */
 export interface Control {
+  readonly permissions: PermissionControl;
+  /** The project and the added folders. */
+  readonly folders: readonly string[];
+  /** Where the user's settings and sessions live. */
+  readonly stateFolder: string;
   readonly effort: Effort | undefined;
   /** Where requests go, without any password or query. Absent for a caller's own model. */
   readonly address: string | undefined;
+  /** Whether its log goes to disk at all. */
+  readonly isKept: boolean;
   /** Absent until something is stored. */
   readonly logPath: string | undefined;
   /** By model, since the session began. */

@@ -34,6 +34,8 @@ export interface SideRequest {
   /** The small model by default. */
   model?: 'main' | 'small';
   maxOutputTokens?: number;
+  /** For all tries together. */
+  timeoutMs?: number;
 }
 
 /** Names a contract that one extension provides and others use, so that neither imports the other. */
@@ -68,6 +70,8 @@ export interface Context {
   history(): readonly Entry[];
   /** @internal The hash of a file's content when the caller last read or wrote it. */
   seenHash(realPath: string): string | undefined;
+  /** @internal Tells the files that a search of `root` must leave out. */
+  hiddenUnder(root: string): (path: string) => boolean;
   /** @internal */
   deferredTools(): ToolDeclaration[];
   commands(): Command[];
@@ -106,7 +110,9 @@ export interface HookTypes {
   /** Retries are used up or would not help. Answer after changing what the server objected to. */
   requestFailed: [event: ModelError, answer: 'retry'];
   afterReply: [event: ReplyRecord, answer: never];
-  beforeTool: [event: Intent, answer: { refuse: string } | { input: JsonObject }];
+  beforeTool: [event: Intent, answer: { refuse: string; instead?: string } | { input: JsonObject }];
+  /** The call has been let through, and waits for this. `after` runs when it ends, even by an interrupt. */
+  beforeRun: [event: Intent & { reason: string; writes?: readonly string[] }, answer: { after(): Promise<void> }];
   /** Runs for every result, refused and malformed calls included. An answer is added to the result. */
   afterTool: [event: ResultRecord & { input: JsonObject }, answer: { append: string }];
   /** The model has answered with no calls. An answer goes to it as a note, and the turn goes on. */

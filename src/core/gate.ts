@@ -1,3 +1,4 @@
+import type { SpawnOptions } from './host.ts';
 import type { JsonObject } from './json.ts';
 import type { Effect } from './tool.ts';
 import type { View } from './ui.ts';
@@ -12,6 +13,7 @@ export interface Intent {
   input: JsonObject;
   summary: string;
   effects: Effect[];
+  subject?: string;
   preview?: View;
   /** An extension made the call, not the model. */
   aside?: boolean;
@@ -20,6 +22,17 @@ export interface Intent {
 export interface Decision {
   allowed: boolean;
   reason: string;
+  /** It ran in the sandbox. */
+  confined?: boolean;
+}
+
+export type Restrictions = Pick<SpawnOptions, 'confinement' | 'env'>;
+
+/** A decision, with what the gate has found out on the way to it. Only the decision is logged. */
+export interface Clearance extends Decision {
+  restrictions?: Restrictions;
+  /** Every path that a command can change, when that is known. */
+  writes?: string[];
 }
 
 /** The reason of a decision on a call that a person made themselves. */
@@ -27,5 +40,7 @@ export const USER_TYPED = 'the user typed it';
 
 export interface Gate {
   /** May wait for a person. Anything but a clear yes is a refusal. */
-  decide(intent: Intent, signal: AbortSignal): Promise<Decision>;
+  decide(intent: Intent, signal: AbortSignal): Promise<Clearance>;
+  /** Tells the files that a search of `root` must leave out. */
+  hiddenUnder(root: string): (path: string) => boolean;
 }

@@ -19,7 +19,35 @@ export interface Machine {
   shell: string;
 }
 
+/** What a sandboxed process can reach. It may read whatever is not hidden, and has no other network or sockets. */
+export interface Confinement {
+  writable: readonly string[];
+  /** Folders that stay in sight even under what is hidden. */
+  readable: readonly string[];
+  /** Read-only even in a writable folder. One that the process creates is taken away again. */
+  protected: readonly string[];
+  hidden: readonly string[];
+  /** Stands in for the temporary folder. */
+  temp: string;
+  /** Where tools may keep their caches. */
+  cache?: string;
+  allowedDomains: readonly string[];
+}
+
+/** @internal A path itself, not what a link leads to. */
+export interface PathStatus {
+  kind: 'file' | 'folder' | 'link' | 'special';
+  size: number;
+  mode: number;
+  inode: number;
+  /** When its content or attributes last changed, and when it was made. */
+  changedAt: number;
+  bornAt: number;
+}
+
 export interface SpawnOptions {
+  /** Runs it in the sandbox. Rejects where there is none. */
+  confinement?: Confinement;
   argv: readonly string[];
   cwd: string;
   /** Added to the host's environment. */
@@ -46,6 +74,8 @@ export interface ChildProcess {
   isAlive(): Promise<boolean>;
   /** Ends the process and all that it started: TERM, then KILL. */
   stop(): Promise<void>;
+  /** Of a confined process: the protected paths that it created and that were taken away, since this was last asked. */
+  takeRemoved?(): string[];
 }
 
 /** The one door to a machine's files and processes. All paths are absolute. */
@@ -62,6 +92,18 @@ export interface Host {
   /** Removes a file, or a link itself. */
   remove(path: string): Promise<void>;
   list(path: string): Promise<FolderEntry[]>;
+  /** @internal `undefined` for each that is not there, or can't be looked at. */
+  inspect(paths: readonly string[]): Promise<(PathStatus | undefined)[]>;
+  /** @internal */
+  readLink(path: string): Promise<string>;
+  /** @internal */
+  makeLink(path: string, target: string): Promise<void>;
+  /** @internal Does nothing to one that is not empty, unless `withContent`. */
+  removeFolder(path: string, withContent?: boolean): Promise<void>;
+  /** @internal As `writeFile`, for the harness's own stores: private, and not waiting for the disk. */
+  writeQuickly(path: string, bytes: Uint8Array): Promise<void>;
+  /** @internal Why processes can't be confined here, or `undefined` when they can. */
+  sandboxFault(needsDomains: boolean): Promise<string | undefined>;
   /** @internal The command that runs ripgrep on this machine. */
   ripgrep(): Promise<string>;
   /** Starts a process in a group of its own, with no terminal. Rejects when it can't be started. */

@@ -1,5 +1,6 @@
 import type { MaybePromise } from './async.ts';
 import type { Context } from './extension.ts';
+import type { Restrictions } from './gate.ts';
 import type { JsonObject } from './json.ts';
 import type { Content, SeenFile } from './messages.ts';
 import type { ToolDeclaration } from './model.ts';
@@ -14,10 +15,18 @@ export interface PathEffect {
   realPath?: string;
 }
 
+export interface CommandEffect {
+  kind: 'command';
+  command: string;
+  cwd: string;
+  /** Set by a tool that passes its `restrictions` on to `spawn`: whether the call asks to run outside the sandbox. */
+  sandbox?: 'inside' | 'outside';
+}
+
 /** What a call will do. The gate, the scheduler and front ends go by this, never by a tool's name. */
 export type Effect =
   | PathEffect
-  | { kind: 'command'; command: string; cwd: string }
+  | CommandEffect
   | { kind: 'network'; host: string }
   /** Changes nothing but the session's own state. */
   | { kind: 'session' }
@@ -40,12 +49,16 @@ export interface RunOptions {
   signal: AbortSignal;
   /** Shows people output while the call runs. The model gets only the result. */
   onOutput(text: string): void;
+  /** What the gate let a command through on. */
+  restrictions?: Restrictions;
 }
 
 export interface Action {
   /** One line for people. */
   summary: string;
   effects?: Effect[];
+  /** What a rule's specifier is compared with, as in `Tool(subject)`. */
+  subject?: string;
   preview?: View;
   /** A thrown error goes to the model as a failed result. After an abort, return what there is so far. */
   run(options: RunOptions): MaybePromise<ToolOutput | string>;

@@ -25,6 +25,8 @@ export interface InputOptions {
   initial?: string;
   /** Keeps what is typed off the screen. */
   secret?: boolean;
+  /** A whole document, for which the front end opens an editor. */
+  isLong?: boolean;
 }
 
 /** Questions that a front end can put to a person. `undefined` means that it was dismissed. */

@@ -1,14 +1,34 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
-import { delimiter, join } from 'node:path';
-import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, SpawnOptions } from '../core/host.ts';
-import { realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import { delimiter, dirname, join } from 'node:path';
+import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
+import { makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import type { Sandbox } from './sandbox/sandbox.ts';
 import { type Environment, Supervisor } from './supervisor.ts';
 
+const INSPECTED_AT_ONCE = 1000;
 const CHUNK_BYTES = 1024 * 1024;
 
 const kindOf = (entry: fs.Stats | fs.Dirent): FileInfo['kind'] =>
   entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'special';
+
+function statusOf(path: string): PathStatus | undefined {
+  try {
+    const stats = fs.lstatSync(path, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    const kind = stats.isSymbolicLink() ? 'link' : kindOf(stats);
+    return {
+      kind,
+      size: stats.size,
+      mode: stats.mode & 0o7777,
+      inode: stats.ino,
+      changedAt: stats.ctimeMs,
+      bornAt: stats.birthtimeMs,
+    };
+  } catch {
+    return undefined;
+  }
+}
 
 export function homeFolder(env: Environment): string {
   return env.HOME || os.homedir();
@@ -19,6 +39,7 @@ export class LocalHost implements Host {
   readonly #env: Environment;
   readonly #supervisor: Supervisor;
   #machine: Machine | undefined;
+  #sandbox: Sandbox | undefined;
 
   /** `env` is the whole environment of the processes that it starts. */
   constructor(env: Environment) {
@@ -54,7 +75,8 @@ export class LocalHost implements Host {
   }
 
   async writeFile(path: string, bytes: Uint8Array, mode?: number): Promise<void> {
-    writeWhole(path, bytes, mode);
+    const write = async (): Promise<void> => writeWhole(path, bytes, mode);
+    await (this.#sandbox?.allowing(write) ?? write());
   }
 
   async remove(path: string): Promise<void> {
@@ -75,12 +97,57 @@ export class LocalHost implements Host {
     );
   }
 
-  spawn(options: SpawnOptions): Promise<ChildProcess> {
-    return this.#supervisor.spawn(options);
+  async inspect(paths: readonly string[]): Promise<(PathStatus | undefined)[]> {
+    const statuses: (PathStatus | undefined)[] = [];
+    for (const path of paths) {
+      // A long list must not hold up the keyboard.
+      if (statuses.push(statusOf(path)) % INSPECTED_AT_ONCE === 0) await new Promise(setImmediate);
+    }
+    return statuses;
   }
 
-  close(): Promise<void> {
-    return this.#supervisor.close();
+  async readLink(path: string): Promise<string> {
+    return fs.readlinkSync(path);
+  }
+
+  async makeLink(path: string, target: string): Promise<void> {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fs.symlinkSync(target, path);
+  }
+
+  async removeFolder(path: string, withContent = false): Promise<void> {
+    if (withContent) await fs.promises.rm(path, { recursive: true, force: true });
+    else if (unlessAbsent(() => fs.readdirSync(path))?.length === 0) fs.rmdirSync(path);
+  }
+
+  async writeQuickly(path: string, bytes: Uint8Array): Promise<void> {
+    const draft = `${path}.${process.pid}.tmp`;
+    makePrivateFolder(dirname(path));
+    fs.writeFileSync(draft, bytes, { mode: 0o600 });
+    fs.renameSync(draft, path);
+  }
+
+  async sandboxFault(needsDomains: boolean): Promise<string | undefined> {
+    return (await this.#openSandbox()).fault(needsDomains);
+  }
+
+  async spawn(options: SpawnOptions): Promise<ChildProcess> {
+    if (options.confinement)
+      return (await this.#openSandbox()).spawn(options, options.confinement, () => this.ripgrep());
+    const child = await this.#supervisor.spawn(options);
+    if (options.argv.at(-2) === '-c') void this.#sandbox?.allowing(() => child.exited).catch(() => {});
+    return child;
+  }
+
+  async close(): Promise<void> {
+    await this.#supervisor.close();
+    this.#sandbox?.close();
+  }
+
+  async #openSandbox(): Promise<Sandbox> {
+    const module = await import('./sandbox/sandbox.ts');
+    this.#sandbox ??= new module.Sandbox(this.#env, this.#supervisor);
+    return this.#sandbox;
   }
 
   #findShell(): string {

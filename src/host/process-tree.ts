@@ -4,6 +4,8 @@ import { sleep } from '../core/async.ts';
 
 const TERM_GRACE_MS = 1000;
 const POLL_MS = 10;
+/** The kernel's flag for a process on its way out, which for a sandbox's first process takes a while. */
+const EXITING = 0x4;
 
 interface ProcessRow {
   pid: number;
@@ -39,8 +41,8 @@ function processTable(fromPid = 0): ProcessRow[] | undefined {
   const rows = attempt(() => readdirSync('/proc'))?.filter((name) => Number(name) >= fromPid);
   return rows?.flatMap((pid) => {
     const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
-    const [state, parent, group, session] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];
-    if (!state || state === 'Z') return [];
+    const [state, parent, group, session, , , flags] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];
+    if (!state || state === 'Z' || Number(flags) & EXITING) return [];
     return { pid: Number(pid), parent: Number(parent), group: Number(group), session: Number(session) };
   });
 }

@@ -26,10 +26,19 @@ export class Supervisor {
     this.#pipes = new Pipes(env);
   }
 
-  async spawn({ argv, cwd, env, input, timeoutMs, signal, onOutput }: SpawnOptions): Promise<ChildProcess> {
+  /** A variable that is `undefined` is taken out of the environment. */
+  async spawn({
+    argv,
+    cwd,
+    env,
+    input,
+    timeoutMs,
+    signal,
+    onOutput,
+  }: Omit<SpawnOptions, 'env' | 'confinement'> & { env?: Environment }): Promise<ChildProcess> {
     const [program = '', ...args] = argv;
     // Shell scripts open their streams by name. Other programs are spared the cost.
-    const [out, err] = args[0] === '-c' ? [this.#pipes.take(), this.#pipes.take()] : [];
+    const [out, err] = args.at(-2) === '-c' ? [this.#pipes.take(), this.#pipes.take()] : [];
     let child: ReturnType<typeof spawn>;
     try {
       child = spawn(program, args, {

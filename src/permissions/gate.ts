@@ -1,45 +1,96 @@
 import { type MaybePromise, unlessAborted } from '../core/async.ts';
 import { messageOf } from '../core/errors.ts';
-import type { Decision, Gate, Intent, PermissionMode } from '../core/gate.ts';
-import { judge, type Policy } from './policy.ts';
+import type { Context } from '../core/extension.ts';
+import type { Clearance, Decision, Gate, Intent } from '../core/gate.ts';
+import { judge } from './policy.ts';
+import type { Policy, Remedy, Verdict } from './verdict.ts';
 
 export interface ApprovalRequest extends Intent {
   /** Why this needs approval, such as "it runs a command". */
   reason: string;
+  /** What could be allowed from now on, the narrowest first. */
+  always: string[];
   /** Aborts when the answer is no longer wanted. */
   signal: AbortSignal;
 }
 
-/** A refusal's `reason` is passed on to the model. */
-export type Approval = boolean | { allow: boolean; reason?: string };
+/** A refusal's `reason` is passed on to the model. `always` picks from the request's list, by index. */
+export type Approval = boolean | { allow: boolean; reason?: string; always?: number };
 
 export type Approver = (request: ApprovalRequest) => MaybePromise<Approval>;
 
-export function createGate(policy: Policy, currentMode: () => PermissionMode, approve: Approver | undefined): Gate {
+export interface GateKeeper {
+  /** Of the session at the top, whose mode and whose user's requests count for its children too. */
+  context(): Context;
+  approve: Approver | undefined;
+  remember(remedy: Remedy): Promise<void>;
+}
+
+export function createGate(policy: Policy, keeper: GateKeeper): Gate {
   /** Children share the gate, and a person is asked one thing at a time. */
   let lastQuestion: Promise<unknown> = Promise.resolve();
+
+  async function askPerson(intent: Intent, { reason, remedies = [] }: Verdict, signal: AbortSignal): Promise<Decision> {
+    const { approve } = keeper;
+    if (keeper.context().mode === 'dontAsk')
+      return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks` };
+    if (!approve) return { allowed: false, reason: `${reason}, which needs approval, and there is nobody to ask` };
+    const question = lastQuestion.then(() => {
+      signal.throwIfAborted();
+      return unlessAborted(approve({ ...intent, reason, always: remedies.map(({ label }) => label), signal }), signal);
+    });
+    lastQuestion = question.catch(() => {});
+    const approval = await question;
+    const {
+      allow,
+      reason: said,
+      always = -1,
+    } = typeof approval === 'object' ? approval : ({ allow: approval } as Exclude<Approval, boolean>);
+    if (allow !== true)
+      return { allowed: false, reason: said ? `the user declined, saying: ${said}` : 'the user declined' };
+    const remedy = remedies[always];
+    if (remedy) await keeper.remember(remedy);
+    return { allowed: true, reason: `the user approved it${remedy ? `, and ${remedy.label} from now on` : ''}` };
+  }
+
+  async function decide(intent: Intent, signal: AbortSignal): Promise<Clearance> {
+    const context = keeper.context();
+    const verdict = await judge(intent, context.mode, policy);
+    const { answer, reason, writes, gitFolders = [] } = verdict;
+    const isJudged = answer === 'ask' && context.mode === 'auto';
+    const isAsked = answer !== 'run' && answer !== 'refuse' && !isJudged;
+    const decision = isJudged
+      ? await (await import('./auto.ts')).judgeAutomatically(intent, reason, context)
+      : isAsked
+        ? await askPerson(intent, verdict, signal)
+        : { allowed: answer === 'run', reason };
+    if (!decision.allowed) return decision;
+
+    const confine = isAsked && policy.sandbox.mode !== 'always' ? undefined : verdict.confine;
+    const confinement = confine && (await (await import('./confinement.ts')).confinementFor(confine, policy));
+    const env =
+      isAsked || gitFolders.length === 0
+        ? undefined
+        : await (await import('./quiet-git.ts')).quietGitEnvironment(gitFolders, policy.workspace);
+    return { ...decision, writes, restrictions: { confinement, env } };
+  }
+
   return {
-    async decide(intent, signal): Promise<Decision> {
-      const mode = currentMode();
-      const { answer, reason } = judge(intent, mode, policy);
-      if (answer === 'run' || answer === 'refuse') return { allowed: answer === 'run', reason };
-      if (mode === 'dontAsk')
-        return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks` };
-      if (!approve) return { allowed: false, reason: `${reason}, which needs approval, and there is nobody to ask` };
-      try {
-        const question = lastQuestion.then(() => {
-          signal.throwIfAborted();
-          return unlessAborted(approve({ ...intent, reason, signal }), signal);
-        });
-        lastQuestion = question.catch(() => {});
-        const approval = await question;
-        const { allow, reason: said } =
-          typeof approval === 'object' ? approval : { allow: approval, reason: undefined };
-        if (allow === true) return { allowed: true, reason: 'the user approved it' };
-        return { allowed: false, reason: said ? `the user declined, saying: ${said}` : 'the user declined' };
-      } catch (error) {
-        return { allowed: false, reason: `asking for approval failed (${messageOf(error)})` };
-      }
+    decide: (intent, signal) =>
+      decide(intent, signal).catch((error: unknown) => ({
+        allowed: false,
+        reason: `it could not be checked (${messageOf(error)})`,
+      })),
+
+    hiddenUnder(root) {
+      const covering = (rules: Policy['rules']['deny']) =>
+        rules.flatMap(({ tool, paths }) => (tool === 'read' && paths) || []);
+      // What asks about the root itself has had its answer.
+      const patterns = [
+        ...covering(policy.rules.deny),
+        ...covering(policy.rules.ask).filter(({ matches }) => !matches(root)),
+      ];
+      return (path) => patterns.some(({ matches }) => matches(path));
     },
   };
 }

@@ -20,6 +20,8 @@ const FILES = new Set([
   '.zlogout',
 ]);
 
+export const PROTECTED_NAMES: readonly string[] = [...FOLDERS, ...FILES];
+
 /** Whether writing here could make something run later, or change what the agent may do. */
 export function isProtected(path: string, { cwd, home, state }: Places): boolean {
   // A project may itself live in such a folder, as worktrees under .claude/ do.

@@ -1,71 +1,109 @@
+import type { RuleSource } from '../config/load.ts';
+import type { Places } from '../config/places.ts';
+import type { RuleList } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
-import type { Intent } from '../core/gate.ts';
 import { nearest } from '../core/text.ts';
+import type { PathPattern } from './path-pattern.ts';
+
+export const RULE_LISTS = ['deny', 'ask', 'allow'] as const;
 
 export interface Rule {
   text: string;
+  /** The file that it is in, or what else gave it. */
+  source: string;
+  /** In lower case, so that `bash` is no rule that silently does nothing. */
   tool: string;
-  /** What is in the brackets. It is not evaluated: such a rule admits nothing, and makes its tool ask. */
+  /** What is in the brackets. */
   specifier: string | undefined;
+  /** For `Read` and `Edit` with a specifier. */
+  paths?: PathPattern;
+  /** Why it does nothing. */
+  flaw?: string;
 }
 
-export interface Rules {
-  allow: Rule[];
-  ask: Rule[];
-  deny: Rule[];
+export type Rules = Record<RuleList, Rule[]>;
+
+const PATH_TOOLS_BY_PROXY: Record<string, string> = {
+  write: 'Edit',
+  multiedit: 'Edit',
+  notebookedit: 'Edit',
+  applypatch: 'Edit',
+  glob: 'Read',
+  grep: 'Read',
+};
+
+export async function parseRules(sources: readonly RuleSource[], places: Places): Promise<Rules> {
+  const rules: Rules = { deny: [], ask: [], allow: [] };
+  for (const source of sources) {
+    for (const list of RULE_LISTS)
+      for (const text of source[list] ?? []) rules[list].push(await parseRule(text, list, source, places));
+  }
+  return rules;
 }
 
-export function parseRules(lists: { allow?: string[]; ask?: string[]; deny?: string[] } = {}): Rules {
-  const parse = (texts: string[] = []): Rule[] => texts.map(parseRule);
-  return { allow: parse(lists.allow), ask: parse(lists.ask), deny: parse(lists.deny) };
+export async function parseRule(
+  text: string,
+  list: RuleList,
+  { source, base }: RuleSource,
+  places: Places,
+): Promise<Rule> {
+  const [, name, inside] = /^([\w*.:-]+)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
+  if (!name)
+    throw new UsageError(`The permission rule "${text}" (${source}) is malformed. Write Tool or Tool(specifier).`);
+  const tool = name.toLowerCase().replace(/^task$/, 'agent');
+  const specifier = inside === '*' || inside === '' ? undefined : inside;
+  const rule: Rule = { text, source, tool, specifier };
+
+  if (list === 'allow' && (tool === '*' || tool === 'mcp__*')) return { ...rule, flaw: 'it is too wide to allow' };
+  if (specifier === undefined) return rule;
+  if (Object.hasOwn(PATH_TOOLS_BY_PROXY, tool))
+    return { ...rule, flaw: `rules about paths are written ${PATH_TOOLS_BY_PROXY[tool]}(${specifier})` };
+  if (tool !== 'read' && tool !== 'edit') return rule;
+  const { compilePathPattern } = await import('./path-pattern.ts');
+  return { ...rule, paths: compilePathPattern(specifier, { ...places, base }, list !== 'allow') };
 }
 
-function parseRule(text: string): Rule {
-  const [, tool, specifier] = /^([\w*.:-]+)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
-  if (!tool) throw new UsageError(`The permission rule "${text}" is malformed. Write Tool or Tool(specifier).`);
-  return { text, tool, specifier: specifier === '*' || specifier === '' ? undefined : specifier };
-}
-
-/**
- * `Read` stands for reading paths and `Edit` for writing them. To allow a call they must cover `every` effect;
- * to stop one, `some`.
- */
-export function coversTool(rule: Rule, intent: Intent, extent: 'every' | 'some'): boolean {
-  const does = (kind: string): boolean => intent.effects[extent]((effect) => effect.kind === kind);
-  return (
-    namesTool(rule, intent.tool) ||
-    (namesTool(rule, 'Read') && does('read')) ||
-    (namesTool(rule, 'Edit') && does('write'))
-  );
-}
-
-/** Without case, so that `bash` is no rule that silently does nothing. */
-function namesTool(rule: Rule, toolName: string): boolean {
-  const [tool, name] = [rule.tool.toLowerCase(), toolName.toLowerCase()];
+export function namesTool({ tool, flaw }: Rule, toolName: string): boolean {
+  const name = toolName.toLowerCase();
+  if (flaw) return false;
   if (tool.endsWith('*')) return name.startsWith(tool.slice(0, -1));
   return tool === name || (tool.startsWith('mcp__') && name.startsWith(`${tool}__`));
-}
-
-/** A rule may name a tool that only Claude Code has, so only a near miss is taken for a slip. */
-export function misspeltRules({ allow, ask, deny }: Rules, toolNames: readonly string[]): string[] {
-  return [...deny, ...ask, ...allow].flatMap((rule) => {
-    const isKnown = toolNames.some((name) => namesTool(rule, name));
-    const guess = !isKnown && rule.tool.length > 2 && nearest(rule.tool, toolNames);
-    const isSlip =
-      guess &&
-      Math.abs(guess.length - rule.tool.length) <= 1 &&
-      guess[0]?.toLowerCase() === rule.tool[0]?.toLowerCase();
-    return isSlip ? `The rule ${rule.text} names no tool. Did you mean ${guess}?` : [];
-  });
-}
-
-/** A notice for rules that can't be applied as they are written. */
-export function rulesWarning({ allow, ask, deny }: Rules): string | undefined {
-  const narrow = [...deny, ...ask, ...allow].filter((rule) => rule.specifier !== undefined);
-  if (narrow.length === 0) return undefined;
-  return `Rules with a specifier, such as ${narrow[0]?.text}, are not evaluated: under allow they admit nothing, and under deny or ask every use of that tool asks.`;
 }
 
 export function hidesTool({ deny }: Rules, name: string): boolean {
   return deny.some((rule) => rule.specifier === undefined && namesTool(rule, name));
 }
+
+/** A rule may name a tool that only Claude Code has, so only a near miss is taken for a slip. */
+export function ruleWarnings({ allow, ask, deny }: Rules, toolNames: readonly string[]): string[] {
+  return [...deny, ...ask, ...allow].flatMap((rule) => {
+    if (rule.flaw) return `The rule ${rule.text} is ignored: ${rule.flaw}.`;
+    const guess =
+      !toolNames.some((name) => namesTool(rule, name)) && rule.tool.length > 2 && nearest(rule.tool, toolNames);
+    const isSlip = guess && Math.abs(guess.length - rule.tool.length) <= 1 && guess[0]?.toLowerCase() === rule.tool[0];
+    return isSlip ? `The rule ${rule.text} names no tool. Did you mean ${guess}?` : [];
+  });
+}
+
+/** Whether `text` fits a specifier in which `*` spans anything and `\*` is a star. */
+export function fitsWildcards(specifier: string, text: string): boolean {
+  const [first = '', ...pieces] = specifier.split(/(?<!\\)\*/).map((piece) => piece.replaceAll('\\*', '*'));
+  const last = pieces.pop();
+  if (last === undefined) return text === first;
+  let at = text.startsWith(first) ? first.length : -1;
+  for (const piece of pieces) {
+    const found = at === -1 ? -1 : text.indexOf(piece, at);
+    at = found === -1 ? -1 : found + piece.length;
+  }
+  return at !== -1 && text.length - last.length >= at && text.endsWith(last);
+}
+
+/** `ls *` and `ls:*` take `ls` alone or with arguments, but not `lsof`. */
+export function fitsCommand(specifier: string, command: string): boolean {
+  const [, stem] = /^(.*)[: ]\*$/s.exec(specifier) ?? [];
+  return stem === undefined
+    ? fitsWildcards(specifier, command)
+    : fitsWildcards(stem, command) || fitsWildcards(`${stem} *`, command);
+}
+
+export const isExact = ({ specifier }: Rule): boolean => specifier !== undefined && !/(?<!\\)\*/.test(specifier);

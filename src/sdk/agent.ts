@@ -8,12 +8,12 @@ import { Inbox } from '../core/inbox.ts';
 import type { UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
-import { createGate } from '../permissions/gate.ts';
 import { hidesTool } from '../permissions/rules.ts';
 import type { SessionJournal } from '../session/journal.ts';
 import { TOOL_ALIASES } from '../tools/index.ts';
 import { createToolbox } from '../tools/toolbox.ts';
 import { createContext } from './context.ts';
+import { Permissions } from './permissions.ts';
 import { Requests } from './requests.ts';
 import type { Runtime } from './runtime.ts';
 import { Scratch } from './scratch.ts';
@@ -37,6 +37,7 @@ export class Agent implements CallScope {
   readonly instructions: AgentSetup['instructions'];
   readonly parent: Agent | undefined;
   readonly scratch: Scratch;
+  readonly permissions: Permissions;
   readonly gate: Gate;
   readonly budget: Budget;
   readonly inbox: Inbox;
@@ -52,16 +53,15 @@ export class Agent implements CallScope {
   readonly queuedTurns: UserPart[][] = [];
 
   constructor({ runtime, journal, model, tools, instructions, limits, parent, scratch }: AgentSetup) {
-    const { places, folders, rules, lineup, settings, options } = runtime;
+    const { places, lineup, settings } = runtime;
     this.runtime = runtime;
     this.journal = journal;
     this.tools = tools;
     this.instructions = instructions;
     this.parent = parent;
     this.scratch = scratch ?? parent?.scratch ?? new Scratch(places, journal.log);
-    this.gate =
-      parent?.gate ??
-      createGate({ places, folders, rules, scratch: this.scratch.path }, () => this.mode, options.approve);
+    this.permissions = parent?.permissions ?? new Permissions(this);
+    this.gate = this.permissions.gate;
     this.budget = new Budget(limits, parent?.budget);
     this.inbox = new Inbox(journal);
     this.requests = new Requests(model, { journal, budget: this.budget, lineup, settings });

@@ -1,24 +1,32 @@
 import type { Extension } from '../core/extension.ts';
 import { askUser } from '../features/ask-user/index.ts';
 import { bypass } from '../features/bypass/index.ts';
+import { checkpoints } from '../features/checkpoints/index.ts';
 import { config } from '../features/config/index.ts';
 import { continuation } from '../features/continuation/index.ts';
+import { date } from '../features/date/index.ts';
 import { help } from '../features/help/index.ts';
 import { loopGuard } from '../features/loop-guard/index.ts';
 import { models } from '../features/models/index.ts';
+import { permissions } from '../features/permissions/index.ts';
+import { plan } from '../features/plan/index.ts';
+import { preferTools } from '../features/prefer-tools/index.ts';
 import { requestRepair } from '../features/request-repair/index.ts';
 import { sessions } from '../features/sessions/index.ts';
-import { situation } from '../features/situation/index.ts';
 import { status } from '../features/status/index.ts';
 
 /** Every feature, in the order in which their hooks run. */
 export const BUILTINS: readonly Extension[] = [
-  situation,
+  date,
   continuation,
   requestRepair,
   loopGuard,
+  preferTools,
   help,
   sessions,
+  checkpoints,
+  plan,
+  permissions,
   models,
   status,
   config,

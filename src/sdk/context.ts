@@ -33,6 +33,7 @@ export function createContext(agent: Agent): Context {
 
     history: () => state.history,
     seenHash: (realPath) => state.seen.get(realPath),
+    hiddenUnder: (root) => agent.gate.hiddenUnder(root),
     deferredTools: () => agent.deferredTools(),
     commands: () => [
       ...new Map(
@@ -55,7 +56,11 @@ export function createContext(agent: Agent): Context {
       agent.requestedEnding ??= ending;
     },
     spawn: async (options) => (await import('./child.ts')).runChild(agent, options),
-    complete: (request) => requests.complete(request, agent.signal),
+    complete: (request) =>
+      requests.complete(
+        request,
+        request.timeoutMs ? AbortSignal.any([agent.signal, AbortSignal.timeout(request.timeoutMs)]) : agent.signal,
+      ),
     callTool: (name, input) => callAside(agent, name, input),
 
     once<T>(create: (context: Context) => T): T {

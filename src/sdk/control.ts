@@ -13,6 +13,10 @@ export function createControl(agent: Agent): Control {
   const { runtime, journal, requests } = agent;
   const { endpoint } = runtime.lineup;
   return {
+    permissions: agent.permissions,
+    isKept: journal.log.path !== undefined,
+    folders: runtime.folders,
+    stateFolder: runtime.places.state,
     address: endpoint && endpoint.url.origin + endpoint.url.pathname,
     get effort() {
       return agent.effort;

@@ -9,7 +9,7 @@ import { LocalHost } from '../host/local.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { keyVariables } from '../models/endpoint.ts';
 import { type Lineup, lineupOf, openLineup } from '../models/lineup.ts';
-import { misspeltRules, parseRules, type Rules, rulesWarning } from '../permissions/rules.ts';
+import { parseRules, type Rules, ruleWarnings } from '../permissions/rules.ts';
 import { CORE_TOOLS } from '../tools/index.ts';
 import { checkTool } from '../tools/toolbox.ts';
 import type { ClientOptions } from './options.ts';
@@ -25,19 +25,16 @@ export interface Runtime extends Configuration {
   rules: Rules;
   /** The project and the added folders, with links resolved. */
   folders: readonly string[];
+  /** The latest change to a settings file, which the next waits for. */
+  settingsEdits: Promise<unknown>;
   close(): Promise<void>;
 }
 
-/** Starts nothing, so a runtime that is never used need not be closed. */
+/** Leaves nothing running, so a runtime that is never used need not be closed. */
 export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   const configuration = await configure(options);
   const { settings, places, env, extensions, trusted, guarded } = configuration;
-  if (settings.sandbox?.mode === 'always') {
-    throw new UsageError(
-      'The sandbox is set to "always", and there is none here. Use --sandbox auto to be asked instead.',
-    );
-  }
-  const rules = parseRules(settings.permissions);
+  const rules = await parseRules(configuration.ruleSources, places);
   const supplied = [...extensions.flatMap((extension) => extension.tools ?? []), ...(options.tools ?? [])];
   supplied.forEach(checkTool);
   const twice = supplied.find(({ name }, at) => supplied.findIndex((tool) => tool.name === name) !== at);
@@ -52,6 +49,12 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     realPathOf(absolutePath(path, places.root, places.home)),
   );
   const host = new LocalHost(childEnvironment(configuration, lineup));
+  const { mode, allowedDomains = [] } = settings.sandbox ?? {};
+  const sandboxFault = mode === 'always' && (await host.sandboxFault(allowedDomains.length > 0));
+  if (sandboxFault)
+    throw new UsageError(
+      `The sandbox is set to "always", but ${sandboxFault}. Use --sandbox auto to be asked instead.`,
+    );
   const warnings = [
     ...configuration.warnings,
     ...(trusted
@@ -60,12 +63,11 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
           `This folder is not trusted, so these settings are off: ${describeGuarded(guarded)}. Run "harness trust", or pass --trust.`,
         ]),
     ...added.filter((path) => !existsSync(path)).map((path) => `The added folder ${path} does not exist.`),
-    ...misspeltRules(
+    ...ruleWarnings(
       rules,
       tools.map(({ name }) => name),
     ),
-    rulesWarning(rules) ?? [],
-  ].flat();
+  ];
 
   return {
     ...configuration,
@@ -77,6 +79,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     tools,
     rules,
     folders: [places.cwd, ...added],
+    settingsEdits: Promise.resolve(),
     async close() {
       lineup.close();
       await host.close();

@@ -42,7 +42,10 @@ export class Scratch {
     if (this.#users > 0) return;
     try {
       if (this.#isTemporary) rmSync(this.path, { recursive: true, force: true });
-      else rmdirSync(this.path);
+      else {
+        rmSync(join(this.path, 'tmp'), { recursive: true, force: true });
+        rmdirSync(this.path);
+      }
     } catch {
       // It holds files, or was never made.
     }

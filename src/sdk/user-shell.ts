@@ -7,7 +7,7 @@ import { callAside } from './aside.ts';
 const LONGEST_TIMEOUT_MS = 600_000;
 
 /** The gate stands between the model and the machine, not between the user and their own shell. */
-const OPEN_GATE: Gate = { decide: async () => ({ allowed: true, reason: USER_TYPED }) };
+const OPEN_GATE: Gate = { decide: async () => ({ allowed: true, reason: USER_TYPED }), hiddenUnder: () => () => false };
 
 /** Runs a command in the agent's shell, and leaves the model a note of it. */
 export async function runUserCommand(agent: Agent, command: string): Promise<Ending> {

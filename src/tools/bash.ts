@@ -16,10 +16,14 @@ export const bash = defineTool({
         description: `Milliseconds; ${DEFAULT_TIMEOUT_MS} by default, ${MAX_TIMEOUT_MS} at most`,
       },
       run_in_background: { type: 'boolean' },
+      dangerouslyDisableSandbox: { type: 'boolean', description: 'Asks the user. Only if the sandbox blocked it' },
     },
     required: ['command'],
   },
-  async prepare({ command, timeout = 0, run_in_background: inBackground }, context) {
+  async prepare(
+    { command, timeout = 0, run_in_background: inBackground, dangerouslyDisableSandbox: isOutside },
+    context,
+  ) {
     if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.');
     if ((await context.workspace.machine()).platform === 'win32' && />\s*nul\b/i.test(command)) {
       throw new Error(
@@ -31,11 +35,11 @@ export const bash = defineTool({
     const timeoutMs = timeout > 0 ? Math.min(timeout, MAX_TIMEOUT_MS) : DEFAULT_TIMEOUT_MS;
     return {
       summary: command,
-      effects: [{ kind: 'command', command, cwd }],
-      run: (options) =>
+      effects: [{ kind: 'command', command, cwd, sandbox: isOutside ? 'outside' : 'inside' }],
+      run: ({ restrictions, ...options }) =>
         inBackground
-          ? startJob({ command, cwd, timeoutMs: undefined }, context)
-          : runCommand({ command, cwd, timeoutMs }, context, options),
+          ? startJob({ command, cwd, timeoutMs: undefined, restrictions }, context)
+          : runCommand({ command, cwd, timeoutMs, restrictions }, context, options),
     };
   },
 });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { displayPath } from '../core/paths.ts';
 import { defineTool } from '../core/tool.ts';
-import { assertUnmoved, effectOn, locate, notFound } from './files/locate.ts';
+import { assertUnmoved, effectOn, hiddenIn, locate, notFound } from './files/locate.ts';
 import description from './glob.md';
 import { ripgrep, TIMED_OUT } from './search/ripgrep.ts';
 
@@ -40,8 +40,9 @@ export const glob = defineTool({
         if (!info) throw await notFound(root, context);
         if (info.kind !== 'folder') throw new Error(`${root.label} is not a folder.`);
 
+        const isHidden = hiddenIn(root, context);
         const found: string[] = [];
-        const onLine = (file: string): boolean => !matches(file) || found.push(file) < MAX_COUNTED;
+        const onLine = (file: string): boolean => !matches(file) || isHidden(file) || found.push(file) < MAX_COUNTED;
         const { timedOut } = await ripgrep(
           { args: ['--files'], target: '.', cwd: root.realPath, signal, onLine },
           context,

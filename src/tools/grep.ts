@@ -1,7 +1,8 @@
+import { relative, resolve } from 'node:path';
 import type { Infer } from '../core/schema.ts';
 import { plural } from '../core/text.ts';
 import { defineTool } from '../core/tool.ts';
-import { assertUnmoved, effectOn, locate, notFound } from './files/locate.ts';
+import { assertUnmoved, effectOn, hiddenIn, locate, notFound } from './files/locate.ts';
 import { MAX_RESULT_BYTES } from './fit-output.ts';
 import description from './grep.md';
 import { ripgrep, TIMED_OUT } from './search/ripgrep.ts';
@@ -53,7 +54,13 @@ export const grep = defineTool({
 
         const lines: string[] = [];
         let [passed, bytes, hasMore] = [0, 0, false];
-        const onLine = (line: string): boolean => {
+        const isHidden = hiddenIn(root, context);
+        const isList = (input.output_mode ?? 'files_with_matches') === 'files_with_matches';
+        const onLine = (marked: string): boolean => {
+          const [file = '', rest] = marked.split(/\0(.*)/s);
+          if ((isList || rest !== undefined) && isHidden(relative(root.path, resolve(context.cwd, file)))) return true;
+          const line = rest === undefined ? file : `${file}${/^\d+-/.test(rest) ? '-' : ':'}${rest}`;
+          if (line === '--' && (passed === 0 || lines.at(-1) === '--')) return true;
           if (passed++ < offset) return true;
           bytes += Buffer.byteLength(line) + 1;
           hasMore = (limit > 0 && lines.length === limit) || bytes > MAX_RESULT_BYTES;
@@ -66,6 +73,7 @@ export const grep = defineTool({
           { args: [...argumentsFor(input), ...filtersFor(input, target)], target, cwd: context.cwd, signal, onLine },
           context,
         );
+        if (lines.at(-1) === '--' && !hasMore) lines.pop();
         if (hasMore)
           lines.push(`[There is more. Continue with offset ${offset + lines.length}, or narrow the search.]`);
         if (timedOut) lines.push(TIMED_OUT);
@@ -82,8 +90,10 @@ function argumentsFor(input: Input): string[] {
     value === undefined || value === '' ? [] : [`--${name}=${value}`];
   const mode = {
     files_with_matches: ['--files-with-matches'],
-    count: ['--count'],
+    // A NUL ends each path, which can then be told from what follows.
+    count: ['--count', '--null'],
     content: [
+      '--null',
       input['-n'] === false ? '--no-line-number' : '--line-number',
       ...option('context', input['-C'] ?? input.context),
       ...option('before-context', input['-B']),

@@ -1,6 +1,7 @@
 import { sleep, within } from '../core/async.ts';
 import { defineTool } from '../core/tool.ts';
 import { describeExit, jobsOf, withRemarks } from './shell/jobs.ts';
+import { sandboxRemarks } from './shell/sandbox-remarks.ts';
 import description from './task-output.md';
 
 const DEFAULT_WAIT_MS = 30_000;
@@ -29,7 +30,11 @@ export const taskOutput = defineTool({
         while (Date.now() < deadline && !signal.aborted && (await child.isAlive())) await sleep(POLL_MS);
         const exit = (await child.isAlive()) ? undefined : await within(1000, child.exited);
         const state = !exit ? 'Still running' : exit.stoppedBy ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
-        return withRemarks(await output.take(!exit), [state]);
+        const text = await output.take(!exit);
+        const blocked = child.takeRemoved
+          ? sandboxRemarks(text, exit !== undefined && exit.code !== 0, child, context.cwd)
+          : [];
+        return withRemarks(text, [state, ...blocked]);
       },
     };
   },

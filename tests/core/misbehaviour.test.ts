@@ -23,7 +23,7 @@ test.each([
 
 test('what an extension reads does not count as read by the model', async () => {
   const p = await project({ files: { a: 'precious' }, script: [write('a'), 'ok'] });
-  const reader = (context) => ({ beforeTurn: () => void context.callTool('Read', { file_path: 'a' }) });
+  const reader = (context) => ({ beforeTurn: () => context.callTool('Read', { file_path: 'a' }).then(() => {}) });
   await runAgent('go', { ...p.options, permissionMode: 'acceptEdits', extensions: hooks(reader) });
   expect(p.read('a')).toBe('precious');
 });

@@ -22,7 +22,16 @@ test.each([
   ['bypassPermissions', ['read', 'readOutside', 'write', 'writeOutside', 'command']],
 ])('with nobody to ask, %s mode runs only %j', async (mode, expected) => {
   const p = await project({ files, script: [Object.values(ACTIONS), 'ok'] });
-  const { stdout } = await p.run(['-p', 'go', '--permission-mode', mode, '--output-format', 'json']);
+  const { stdout } = await p.run([
+    '-p',
+    'go',
+    '--permission-mode',
+    mode,
+    '--sandbox',
+    'off',
+    '--output-format',
+    'json',
+  ]);
 
   expect(Object.keys(ACTIONS).filter((_name, at) => !isRefusal(p.results()[at]))).toEqual(expected);
   const made = { write: 'new.txt', writeOutside: '~/new.txt', writeProtected: '.git', command: 'made' };

@@ -7,13 +7,16 @@ export const bypass = defineExtension({
   commands: [
     {
       name: 'bypass',
-      argumentHint: '[off]',
+      argumentHint: '[auto|off]',
       description: 'Let everything run without asking',
       isImmediate: true,
       run(args, context) {
-        if (!['', 'on', 'off'].includes(args)) throw new UsageError('Use /bypass or /bypass off.');
-        controlOf(context).setMode(args === 'off' ? 'default' : 'bypassPermissions');
+        if (!['', 'on', 'auto', 'off'].includes(args))
+          throw new UsageError('Use /bypass, /bypass auto or /bypass off.');
+        controlOf(context).setMode(args === 'off' ? 'default' : args === 'auto' ? 'auto' : 'bypassPermissions');
         if (args === 'off') context.ui.show('Edits and commands ask again.');
+        else if (args === 'auto')
+          context.ui.show('Edits run, commands run in the sandbox, and the small model judges the rest.');
         else context.ui.warn('Edits and commands now run without asking, until /bypass off. Deny rules still hold.');
       },
     },

@@ -10,7 +10,10 @@ export const help = defineExtension({
       run(_args, context) {
         const rows = context
           .commands()
-          .map(({ name, argumentHint, description }) => [`/${name} ${argumentHint ?? ''}`.trim(), description]);
+          .map(({ name, aliases = [], argumentHint = '', description }) => [
+            [`/${name} ${argumentHint}`.trim(), ...aliases.map((alias) => `/${alias}`)].join(', '),
+            description,
+          ]);
         context.ui.show({ kind: 'table', rows });
       },
     },

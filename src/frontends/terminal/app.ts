@@ -43,6 +43,10 @@ export class App implements Stage {
     this.draft = new Draft(this.display.inline);
     this.dialogs = new Dialogs({
       draft: this.draft,
+      edit: async (text) => {
+        const { editOutside } = await import('./input/external-editor.ts');
+        return this.display.lend(() => editOutside(text)).catch((error: unknown) => void this.warn(messageOf(error)));
+      },
       isWorking: () => this.conversation?.work === 'turn',
       onChange: (needsAttention) => {
         if (needsAttention) this.notify('Waiting for your answer');

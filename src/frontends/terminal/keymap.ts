@@ -4,6 +4,7 @@ import { isKey, typedBy } from './input/keys.ts';
 import { plain } from './look/layout.ts';
 
 const CONFIRM_QUIT_MS = 2000;
+const DOUBLE_ESCAPE_MS = 600;
 const MODE_CYCLE: PermissionMode[] = ['default', 'acceptEdits', 'plan'];
 
 export const KEY_HELP = [
@@ -11,6 +12,7 @@ export const KEY_HELP = [
   ['alt+enter', 'send when the turn is over'],
   ['shift+enter, ctrl+j', 'new line'],
   ['esc', 'stop'],
+  ['esc esc', 'go back to an earlier point'],
   ['up', 'edit what is queued, or recall history'],
   ['shift+tab', 'change the mode'],
   ['ctrl+o', 'expand what is folded'],
@@ -30,6 +32,7 @@ export class Keymap {
   /** A bypass is in the cycle only for someone who has already chosen it. */
   #mayBypass = false;
   #half = '';
+  #escapedAt = 0;
   /** Keys that came between one question and the next. */
   readonly #waiting: string[] = [];
 
@@ -46,7 +49,9 @@ export class Keymap {
     const key = this.#half + data;
     this.#half = /^[\ud800-\udbff]$/.test(key) ? key : '';
     if (this.#half) return;
-    if (this.#waiting.length === 0 && !this.#app.dialogs.isSettling) this.#dispatch(key);
+    // Two quick presses of Esc arrive as one.
+    if (key === '\x1b\x1b') for (const one of key) this.handleInput(one);
+    else if (this.#waiting.length === 0 && !this.#app.dialogs.isSettling) this.#dispatch(key);
     else if (this.#waiting.push(key) === 1) setImmediate(() => this.#catchUp());
   }
 
@@ -97,6 +102,11 @@ export class Keymap {
     if (wasHelpShown || (!isStop && !isVisiting && composer.vim?.handleInput(data))) return;
     if (isVisiting) void this.#app.setExpanded(false);
     else if (isBusy) conversation?.interrupt();
+    else if (draft.text === '') {
+      const isSecond = Date.now() - this.#escapedAt < DOUBLE_ESCAPE_MS;
+      this.#escapedAt = isSecond ? 0 : Date.now();
+      if (isSecond) this.#app.send({ text: '/rewind', images: Promise.resolve([]) }, { waits: false });
+    }
   }
 
   #backOut(wasAboutToQuit: boolean): void {

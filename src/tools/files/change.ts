@@ -1,16 +1,13 @@
-import { structuredPatch } from 'diff';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
-import { countLines, formatBytes, headOf } from '../../core/text.ts';
+import { formatBytes } from '../../core/text.ts';
 import type { Action } from '../../core/tool.ts';
-import type { FileDiff, View } from '../../core/ui.ts';
+import type { View } from '../../core/ui.ts';
+import { diffOf } from './diff.ts';
 import { type DecodedText, decodeText } from './encoding.ts';
 import { assertUnmoved, effectOn, type Location } from './locate.ts';
 import { MAX_WHOLE_BYTES } from './reading.ts';
-
-const MAX_DIFF_LINES = 2000;
-const MAX_PATCH_CHARS = 64 * 1024;
 
 const UNDER_FILE = 'part of its path is a file, not a folder';
 const WRITE_FAULTS: Record<string, string> = {
@@ -70,7 +67,10 @@ export function withText(location: Location, before: Original | undefined, text:
 
 /** The action that makes all of `changes` or none of them. */
 export function changeFiles(changes: FileChange[], report: string, context: Context): Action {
-  const view: View = { kind: 'diff', files: changes.map(diffOf) };
+  const view: View = {
+    kind: 'diff',
+    files: changes.map(({ location, before, after }) => diffOf(location.label, before?.text, after?.text)),
+  };
   return {
     summary: changes.map(({ location }) => location.label).join(', '),
     effects: changes.map(({ location }) => effectOn(location, 'write')),
@@ -124,41 +124,4 @@ async function commit(changes: readonly FileChange[], { workspace }: Context): P
       );
     }
   }
-}
-
-function diffOf({ location, before, after }: FileChange): FileDiff {
-  const [oldText, newText] = [before?.text ?? '', after?.text ?? ''];
-  const [oldCount, newCount] = [countLines(oldText), countLines(newText)];
-  const marked = (text: string, sign: string): string[] =>
-    text === ''
-      ? []
-      : text
-          .replace(/\n$/, '')
-          .split('\n')
-          .map((line) => sign + line);
-  const hunks = structuredPatch('', '', oldText, newText, '', '', { context: 3, maxEditLength: MAX_DIFF_LINES })
-    ?.hunks ?? [
-    {
-      oldStart: 1,
-      oldLines: oldCount,
-      newStart: 1,
-      newLines: newCount,
-      lines: [...marked(oldText, '-'), ...marked(newText, '+')],
-    },
-  ];
-  const lines = hunks.flatMap((hunk) => [
-    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-    ...hunk.lines,
-  ]);
-  const patch = lines.map((line) => line.replace(/\r$/, '')).join('\n');
-  return {
-    path: location.label,
-    change: !before ? 'created' : after ? 'edited' : 'deleted',
-    added: lines.filter((line) => line.startsWith('+')).length,
-    removed: lines.filter((line) => line.startsWith('-')).length,
-    patch: (patch.length > MAX_PATCH_CHARS
-      ? `${headOf(patch, MAX_PATCH_CHARS)}\n\\ The rest is too long to show`
-      : patch
-    ).toWellFormed(),
-  };
 }

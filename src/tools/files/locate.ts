@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import { absolutePath, displayPath } from '../../core/paths.ts';
 import { didYouMean } from '../../core/text.ts';
@@ -35,4 +35,10 @@ export async function notFound({ path, label }: Location, { workspace }: Context
     siblings.slice(0, 2000).map((entry) => entry.name),
   );
   return new Error(`${label} does not exist.${hint}`);
+}
+
+/** Tells, by its path from `folder`, a file that rules keep out of searches and listings. */
+export function hiddenIn(folder: Location, context: Context): (relativePath: string) => boolean {
+  const isHidden = context.hiddenUnder(folder.realPath);
+  return (relativePath) => isHidden(join(folder.path, relativePath)) || isHidden(join(folder.realPath, relativePath));
 }

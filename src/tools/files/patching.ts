@@ -75,7 +75,7 @@ async function plan(
 
   const { origin, after: current } = from ?? {};
   const label = (target ?? source)?.label ?? '';
-  const text = patched(current?.text ?? '', origin?.hasBom ? hunks.map(withoutBom) : hunks, label);
+  const text = patched(current?.text ?? '', origin?.hasBom ? hunks.map(withoutBom) : hunks, label, from?.isBlind);
   if (!to && hunks.length > 0 && text !== '') throw new Error(`${label} holds more than the patch deletes.`);
   if (from && from !== to) {
     await assertRemovable(from, to === undefined, context);
@@ -94,11 +94,14 @@ function withoutBom(hunk: Hunk): Hunk {
   return { ...hunk, lines: hunk.lines.map((line) => ({ ...line, text: line.text.replace(/^\ufeff/, '') })) };
 }
 
-function patched(text: string, hunks: FilePatch['hunks'], label: string): string {
+/** This runs before the gate, so the error may quote only a file that the model has already been let read. */
+function patched(text: string, hunks: FilePatch['hunks'], label: string, isBlind = false): string {
   try {
     return applyHunks(text, hunks);
   } catch (error) {
-    throw new Error(`${label}: ${messageOf(error)}`);
+    throw new Error(
+      `${label}: ${isBlind ? messageOf(error).replace(/ The nearest lines.*/s, ' Read it first.') : messageOf(error)}`,
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
+import type { Restrictions } from '../../core/gate.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
@@ -8,6 +9,7 @@ import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { Capture } from './capture.ts';
 import { describeExit, jobsOf, withRemarks } from './jobs.ts';
 import { LiveOutput } from './live-output.ts';
+import { sandboxRemarks } from './sandbox-remarks.ts';
 
 /** Linux takes 128 KB in one argument. */
 const MAX_INLINE_BYTES = 100 * 1024;
@@ -31,6 +33,7 @@ export interface Command {
   command: string;
   cwd: string;
   timeoutMs: number | undefined;
+  restrictions: Restrictions | undefined;
 }
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
@@ -43,7 +46,7 @@ export function shellFolder(context: Context): string {
 
 /** The command's two streams are joined, which keeps their order and frees standard error to report the final folder. */
 async function spawnOptions(
-  { command, cwd, timeoutMs }: Command,
+  { command, cwd, timeoutMs, restrictions }: Command,
   { workspace, scratch }: Context,
 ): Promise<SpawnOptions> {
   let body = `eval ${quoted(command)}`;
@@ -56,7 +59,9 @@ async function spawnOptions(
   return {
     argv: [(await workspace.machine()).shell, '-c', script],
     cwd,
-    env: { ...NON_INTERACTIVE, PWD: cwd },
+    // The gate takes `cd x` to mean the x that is here.
+    env: { ...NON_INTERACTIVE, ...restrictions?.env, PWD: cwd, CDPATH: '' },
+    confinement: restrictions?.confinement,
     timeoutMs,
   };
 }
@@ -120,6 +125,7 @@ export async function runCommand(
   }
   const isAlive = await child.isAlive();
   const text = await output.take(isAlive);
+  if (command.restrictions?.confinement) remarks.push(...sandboxRemarks(text, exit.code !== 0, child, context.cwd));
   if (isAlive) {
     await jobsOf(context).forgetEnded();
     const id = jobsOf(context).add({ child, output, isLeftover: true });

@@ -11,7 +11,9 @@ export class ApprovalDialog implements Dialog {
   readonly #request: ApprovalRequest;
   readonly #answer: Answer<Approval>;
   readonly #reason = new Field();
-  readonly #keys = 'yn';
+  readonly #keys: string;
+  /** Which of the things that could always be allowed is on offer. */
+  #breadth = 0;
   #selected = 'y';
   #scroll = 0;
   #page = 1;
@@ -20,6 +22,7 @@ export class ApprovalDialog implements Dialog {
   constructor(request: ApprovalRequest, answer: Answer<Approval>) {
     this.#request = request;
     this.#answer = answer;
+    this.#keys = request.always.length > 0 ? 'yan' : 'yn';
   }
 
   /** While a reason is being typed, letters are only letters. */
@@ -33,6 +36,8 @@ export class ApprovalDialog implements Dialog {
     const letter = typedBy(data)?.toLowerCase();
     if (step) this.#selected = keys.at((keys.indexOf(this.#selected) + step) % keys.length) ?? 'y';
     else if (isKey(data, 'pageUp', 'pageDown')) this.#scroll += isKey(data, 'pageUp') ? -this.#page : this.#page;
+    else if (isKey(data, 'tab') && keys.includes('a'))
+      this.#breadth = (this.#breadth + 1) % this.#request.always.length;
     else if (isKey(data, 'enter')) this.#confirm();
     else if (isKey(data, 'escape', 'ctrl+c')) return false;
     else if (this.#selected === 'n') this.#reason.handleInput(data);
@@ -50,20 +55,35 @@ export class ApprovalDialog implements Dialog {
         ? theme.accent(theme.bold(`› ${key}  ${t(label)}`))
         : `  ${theme.accent(key)}  ${t(label)}`;
     const no = option('n', this.#selected === 'n' ? 'no, because:' : 'no');
+    const { always, tool, reason } = this.#request;
+    const hint = `${always.length > 1 ? `${t('tab widens')} · ` : ''}${t('enter confirms · esc stops the turn')}`;
+    const isRoomy = height > 8;
     const options = [
-      option('y', 'yes'),
-      this.#selected === 'n' ? `${no} ${this.#reason.render(width - visibleWidth(no) - 1, isFocused)}` : no,
-      ...(isFocused ? [theme.muted(`  ${t('enter confirms · esc stops the turn')}`)] : []),
-    ].map((row) => clip(row, width));
-    const title = wrap(
-      `${theme.warn(theme.bold(t(`Allow ${plain(this.#request.tool)}?`)))} ${theme.muted(t(plain(this.#request.reason)))}`,
-      width,
-    );
-    return [...title, ...this.#visibleDetails(width, height - title.length - options.length, look), ...options];
+      clip(option('y', 'yes'), width),
+      ...(always.length > 0
+        ? wrap(option('a', `always: ${t(plain(always[this.#breadth] ?? '', 1000))}`), width).slice(0, isRoomy ? 3 : 1)
+        : []),
+      clip(
+        this.#selected === 'n' ? `${no} ${this.#reason.render(width - visibleWidth(no) - 1, isFocused)}` : no,
+        width,
+      ),
+      ...(isFocused && isRoomy ? [theme.muted(clip(`  ${hint}`, width))] : []),
+    ];
+    const question = `${theme.warn(theme.bold(t(`Allow ${plain(tool)}?`)))} ${theme.muted(t(plain(reason)))}`;
+    const title = isRoomy ? wrap(question, width).slice(0, 4) : [clip(question, width)];
+    return [
+      ...title,
+      ...this.#visibleDetails(width, Math.max(1, height - title.length - options.length), look),
+      ...options,
+    ];
   }
 
   #confirm(): void {
-    this.#answer({ allow: this.#selected !== 'n', reason: this.#reason.value.trim() || undefined });
+    this.#answer({
+      allow: this.#selected !== 'n',
+      reason: this.#reason.value.trim() || undefined,
+      always: this.#selected === 'a' ? this.#breadth : undefined,
+    });
   }
 
   #visibleDetails(width: number, height: number, look: Look): string[] {

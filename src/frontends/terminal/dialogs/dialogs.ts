@@ -29,6 +29,8 @@ export interface DialogHost {
   /** Whether a question that comes now is one that the user is not expecting. */
   isWorking(): boolean;
   onChange(needsAttention: boolean): void;
+  /** Opens a text in the user's own editor. */
+  edit(text: string): Promise<string | undefined>;
 }
 
 /** Questions, one at a time. None ever takes the keyboard from a draft. */
@@ -72,7 +74,9 @@ export class Dialogs implements Questions {
   };
 
   input: Questions['input'] = (title, options, signal) =>
-    this.#show((answer) => textPrompt(title, options, answer), signal);
+    options.isLong
+      ? this.#host.edit(options.initial ?? '')
+      : this.#show((answer) => textPrompt(title, options, answer), signal);
 
   confirm: Questions['confirm'] = async (question, signal) => {
     const answer = await this.select(

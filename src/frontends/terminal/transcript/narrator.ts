@@ -67,6 +67,10 @@ export class Narrator {
           event.error ? notice(event.reason === 'interrupted' ? 'warn' : 'bad', event.error) : elapsed(event.ms),
         );
         break;
+      case 'replace':
+        if (event.reason === 'undo')
+          this.add(notice('muted', 'The model no longer sees the turns that were taken back.'));
+        break;
       case 'warning':
         this.add(notice('warn', event.text));
         break;

@@ -53,7 +53,7 @@ test('/help lists the commands', async () => {
   t.say('/help');
   await t.settles('Leave harness');
   for (const name of 'clear model models effort config cost status bypass resume title copy theme stop'.split(' '))
-    expect(t.all()).toMatch(new RegExp(`^/${name} `, 'm'));
+    expect(t.all()).toMatch(new RegExp(`^/${name}[ ,]`, 'm'));
 });
 
 test('/model with an id changes it, and warns that the cache is lost', async () => {

@@ -15,6 +15,7 @@ function approval() {
     input: {},
     effects: [],
     reason: '',
+    always: [],
     signal: new AbortController().signal,
   };
   const asked = {

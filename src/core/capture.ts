@@ -1,0 +1,22 @@
+import type { Host, SpawnOptions } from './host.ts';
+
+const MAX_BYTES = 128 * 1024 * 1024;
+
+/** What a program prints, or `undefined` when it can't be started, ends with another status, or prints too much. */
+export async function capture(
+  host: Host,
+  options: Omit<SpawnOptions, 'onOutput'>,
+  statuses = [0],
+): Promise<string | undefined> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  const onOutput = (chunk: Uint8Array, stream: string): void => {
+    size += chunk.length;
+    if (stream === 'stdout' && size <= MAX_BYTES) chunks.push(chunk);
+  };
+  const exit = await host.spawn({ ...options, onOutput }).then(
+    (child) => child.exited,
+    () => undefined,
+  );
+  return statuses.includes(exit?.code ?? -1) && size <= MAX_BYTES ? Buffer.concat(chunks).toString() : undefined;
+}

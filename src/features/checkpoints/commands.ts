@@ -1,0 +1,139 @@
+import { UsageError } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { formatAge } from '../../core/format.ts';
+import { displayPath } from '../../core/paths.ts';
+import { plural } from '../../core/text.ts';
+import type { FileDiff } from '../../core/ui.ts';
+import { diffOf } from '../../tools/files/diff.ts';
+import { decodeText } from '../../tools/files/encoding.ts';
+import { UNDO_PIN } from './recorder.ts';
+import { applySteps, planReversal } from './restore.ts';
+import { snapshotsOf } from './snapshots.ts';
+import { type Change, type FileState, isSame, note, timelineOf } from './timeline.ts';
+
+const MAX_LISTED = 20;
+const MAX_DIFFS = 100;
+
+export const undo = (args: string, context: Context): Promise<void> =>
+  takeBack(countIn(args), { files: true, conversation: true }, context);
+
+export const revoke = (args: string, context: Context): Promise<void> =>
+  takeBack(countIn(args), { files: false, conversation: true }, context);
+
+export async function rewind(_args: string, context: Context): Promise<void> {
+  const { ui } = context;
+  const { turns } = timelineOf(context);
+  const choices = turns.toReversed().map(({ prompt, time, changes }, at) => ({
+    value: String(at + 1),
+    label: prompt,
+    detail: formatAge(Date.now() - time),
+    preview: listed(described(net(changes), context)).join('\n') || 'No files were changed.',
+  }));
+  if (choices.length === 0) return ui.show('There is nothing to take back.');
+  if (!ui.interactive)
+    return ui.show({ kind: 'table', rows: choices.map(({ value, label }) => [`/undo ${value}`, label]) });
+  const count = await ui.select('Go back to before', choices);
+  const scope =
+    count &&
+    (await ui.select('What should go back?', [
+      { value: 'both', label: 'Files and conversation' },
+      { value: 'conversation', label: 'The conversation only' },
+      { value: 'files', label: 'The files only' },
+    ]));
+  if (scope)
+    await takeBack(Number(count), { files: scope !== 'conversation', conversation: scope !== 'files' }, context);
+}
+
+export async function redo(_args: string, context: Context): Promise<void> {
+  const last = timelineOf(context).undone.at(-1);
+  if (!last) return context.ui.show('There is nothing to bring back.');
+  const { undo, isOvertaken } = last;
+  const { steps, conflicts } = await planReversal(undo.applied, context);
+  note(context, { type: 'redo', applied: steps });
+  const failures = await applySteps(steps, context);
+  if (undo.conversation && !isOvertaken) context.replace({ reason: 'redo', remove: [], insert: undo.removed });
+  context.pin(UNDO_PIN, isOvertaken ? changedNote('brought back earlier changes to', steps, context) : undefined);
+  const title = isOvertaken
+    ? 'Brought back the files. The conversation has moved on.'
+    : `Brought back ${plural(undo.turns, 'turn')}.`;
+  report(title, steps, [...conflicts, ...failures], [], context);
+}
+
+export async function diff(_args: string, context: Context): Promise<void> {
+  const changes = net(timelineOf(context).turns.flatMap((turn) => turn.changes)).filter(
+    ({ before, after }) => before?.id || after?.id,
+  );
+  const textOf = async (state: FileState | undefined): Promise<string | undefined> => {
+    if (!state?.id) return undefined;
+    const bytes = await snapshotsOf(context).store.get(state.id);
+    return bytes ? ((await decodeText(bytes))?.text ?? `(binary, ${state.id.slice(0, 7)})`) : '(no longer stored)';
+  };
+  const files: FileDiff[] = [];
+  for (const { path, before, after } of changes.slice(0, MAX_DIFFS))
+    files.push(diffOf(displayPath(path, context.cwd), await textOf(before), await textOf(after)));
+  context.ui.show(files.length > 0 ? { kind: 'diff', files } : 'No files were changed.');
+  if (changes.length > MAX_DIFFS) context.ui.show(`… ${changes.length - MAX_DIFFS} more`);
+}
+
+function countIn(args: string): number {
+  if (args !== '' && !/^[1-9]\d*$/.test(args)) throw new UsageError('Give the number of turns, such as 2.');
+  return Number(args || 1);
+}
+
+async function takeBack(
+  count: number,
+  { files, conversation }: { files: boolean; conversation: boolean },
+  context: Context,
+): Promise<void> {
+  const { turns } = timelineOf(context);
+  if (turns.length === 0) return context.ui.show('There is nothing to take back.');
+  if (count > turns.length) throw new UsageError(`This session has only ${plural(turns.length, 'turn')} to take back.`);
+  const taken = turns.slice(-count);
+  const changes = taken.flatMap((turn) => turn.changes);
+  const { steps, conflicts } = await planReversal(files ? changes : [], context);
+  const removed = conversation ? context.history().filter(({ seq }) => seq >= (taken[0]?.fromSeq ?? 0)) : [];
+
+  // Noted first, so that /redo knows what was there whatever happens next.
+  note(context, { type: 'undo', turns: count, files, conversation, applied: steps, removed });
+  const left = [...conflicts, ...(await applySteps(steps, context))];
+  const [from, to] = [removed[0]?.seq, removed.at(-1)?.seq];
+  if (from !== undefined && to !== undefined) context.replace({ reason: 'undo', remove: [[from, to]], insert: [] });
+  if (!conversation) context.pin(UNDO_PIN, changedNote('took back your changes to', steps, context));
+
+  const what = files && conversation ? '' : files ? 'the files of ' : 'the conversation of ';
+  const uncovered = files ? [...new Set(taken.flatMap((turn) => turn.uncovered))] : [];
+  report(`Took back ${what}${plural(count, 'turn')}: ${taken[0]?.prompt}`, steps, left, uncovered, context);
+}
+
+/** From the first state of each path to its last. */
+function net(changes: readonly Change[]): Change[] {
+  const byPath = new Map<string, Change>();
+  for (const change of changes)
+    byPath.set(change.path, { ...change, before: (byPath.get(change.path) ?? change).before });
+  return [...byPath.values()].filter(({ before, after }) => !isSame(before, after));
+}
+
+function described(changes: readonly Change[], { cwd }: Context, words = ['created', 'removed', 'changed']): string[] {
+  const files = changes.filter(({ before, after }) => before?.id || after?.id);
+  return files
+    .map(({ path, before, after }) => `${words[!before?.id ? 0 : !after?.id ? 1 : 2]} ${displayPath(path, cwd)}`)
+    .sort();
+}
+
+const listed = (lines: string[]): string[] =>
+  lines.length > MAX_LISTED ? [...lines.slice(0, MAX_LISTED), `… ${lines.length - MAX_LISTED} more`] : lines;
+
+function changedNote(verb: string, steps: readonly Change[], { cwd }: Context): string | undefined {
+  return steps.length === 0
+    ? undefined
+    : `The user ${verb} ${listed(steps.map(({ path }) => displayPath(path, cwd))).join(', ')}.`;
+}
+
+function report(title: string, steps: readonly Change[], left: string[], uncovered: string[], context: Context): void {
+  const lines = [
+    ...listed(described(steps, context, ['restored', 'removed', 'restored'])),
+    ...listed(left.map((entry) => `left alone: ${entry}`)),
+    ...listed(uncovered.map((entry) => `not covered: ${entry}`)),
+  ];
+  context.ui.show([title, ...lines].join('\n'));
+}

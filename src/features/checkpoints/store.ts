@@ -1,0 +1,157 @@
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
+import { deflateSync, inflateSync } from 'node:zlib';
+import { capture } from '../../core/capture.ts';
+import type { Host } from '../../core/host.ts';
+import { isObject, tryParseJson } from '../../core/json.ts';
+
+const VERSION = 1;
+/** More files than this are handed to git, which is quicker at many and slower to start. */
+const FEW_FILES = 16;
+const GIT_TIMEOUT_MS = 120_000;
+
+/**
+ * File contents, as the loose objects of a bare git repository that is ours alone. To stay under its cap it has two
+ * generations, each a repository: when the newer has half the cap, the older goes.
+ */
+export class Store {
+  readonly #host: Host;
+  readonly #root: string;
+  readonly #maxBytes: number;
+  readonly #known = new Set<string>();
+  #generation = 0;
+  #bytes = 0;
+
+  constructor(host: Host, root: string, maxBytes: number) {
+    this.#host = host;
+    this.#root = root;
+    this.#maxBytes = maxBytes;
+  }
+
+  get folder(): string {
+    return posix.join(this.#root, String(this.#generation));
+  }
+
+  /** Says whether it has moved to another generation, in which whatever is still wanted must be stored again. */
+  async makeReady(): Promise<boolean> {
+    const isFull = (): boolean => this.#bytes > this.#maxBytes / 2;
+    if (this.#generation > 0 && !isFull() && (await this.#host.stat(`${this.folder}/HEAD`))) return false;
+    const generations = await this.#generations();
+    if ((generations[0] ?? 1) !== this.#generation) {
+      this.#generation = generations[0] ?? 1;
+      const saved = await this.load('size');
+      this.#bytes = typeof saved === 'number' ? saved : 0;
+    }
+    if (isFull()) [this.#generation, this.#bytes] = [this.#generation + 1, 0];
+    for (const old of generations.filter((number) => number < this.#generation - 1))
+      await this.#host.removeFolder(posix.join(this.#root, String(old)), true);
+    this.#known.clear();
+    if (await this.#host.stat(`${this.folder}/HEAD`)) return true;
+    const skeleton = {
+      'objects/info/packs': '',
+      'refs/.keep': '',
+      config: '[core]\n\tfsmonitor = false\n',
+      HEAD: 'ref: refs/heads/main\n',
+    };
+    for (const [name, text] of Object.entries(skeleton))
+      await this.#host.writeQuickly(`${this.folder}/${name}`, Buffer.from(text));
+    return true;
+  }
+
+  async put(content: Uint8Array): Promise<string> {
+    const object = Buffer.concat([Buffer.from(`blob ${content.length}\0`), content]);
+    const id = createHash('sha1').update(object).digest('hex');
+    if (this.#known.has(id)) return id;
+    const packed = deflateSync(object, { level: 1 });
+    await this.#host.writeQuickly(objectPath(this.folder, id), packed);
+    this.#known.add(id);
+    this.#bytes += packed.length;
+    return id;
+  }
+
+  /** The id of each file, or `undefined` for one that can't be read. */
+  async putFiles(
+    files: readonly { path: string; size: number }[],
+    signal: AbortSignal,
+  ): Promise<(string | undefined)[]> {
+    const input = files.map(({ path }) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`).join('');
+    // git stops at the first file that it can't read. The rest are done one by one.
+    const printed =
+      files.length > FEW_FILES
+        ? await this.git(
+            ['hash-object', '-w', '--no-filters', '--stdin-paths'],
+            { cwd: this.folder, input, signal },
+            [0, 128],
+          )
+        : '';
+    const ids: (string | undefined)[] = printed?.match(/^[\da-f]{40}$/gm) ?? [];
+    this.#bytes += files.slice(0, ids.length).reduce((sum, { size }) => sum + size, 0);
+    for (const { path } of files.slice(ids.length)) {
+      signal.throwIfAborted();
+      const content = await this.#host.readFile(path).catch(() => undefined);
+      ids.push(content && (await this.put(content)));
+    }
+    return ids;
+  }
+
+  /** `undefined` when it has been dropped to keep to the cap, or is damaged. */
+  async get(id: string): Promise<Uint8Array | undefined> {
+    for (const generation of await this.#generations()) {
+      try {
+        const object = inflateSync(
+          await this.#host.readFile(objectPath(posix.join(this.#root, String(generation)), id)),
+        );
+        if (createHash('sha1').update(object).digest('hex') === id) return object.subarray(object.indexOf(0) + 1);
+      } catch {
+        // An older generation may have it.
+      }
+    }
+    return undefined;
+  }
+
+  /** Runs git on this store. The project's own repository, and all that its config could run, play no part. */
+  git(
+    args: string[],
+    options: { cwd: string; workTree?: string; input?: string; signal: AbortSignal },
+    statuses?: number[],
+  ): Promise<string | undefined> {
+    const { folder } = this;
+    const env = {
+      GIT_DIR: folder,
+      GIT_WORK_TREE: options.workTree ?? options.cwd,
+      GIT_INDEX_FILE: `${folder}/index`,
+      GIT_OBJECT_DIRECTORY: `${folder}/objects`,
+    };
+    return capture(this.#host, { ...options, argv: ['git', ...args], env, timeoutMs: GIT_TIMEOUT_MS }, statuses);
+  }
+
+  /** These files only spare work, so one that can't be read counts as absent. */
+  async load(name: string): Promise<unknown> {
+    const saved = tryParseJson(
+      await this.#host.readFile(`${this.folder}/${name}.json`).then(
+        (bytes) => Buffer.from(bytes).toString(),
+        () => '',
+      ),
+    );
+    return isObject(saved) && saved.version === VERSION ? saved.data : undefined;
+  }
+
+  save(name: string, data: unknown): Promise<void> {
+    return this.#host.writeQuickly(
+      `${this.folder}/${name}.json`,
+      Buffer.from(JSON.stringify({ version: VERSION, data })),
+    );
+  }
+
+  async saveSize(): Promise<void> {
+    if (this.#generation > 0) await this.save('size', this.#bytes);
+  }
+
+  /** The newest first. */
+  async #generations(): Promise<number[]> {
+    const entries = await this.#host.list(this.#root).catch(() => []);
+    return entries.flatMap(({ name }) => (/^\d+$/.test(name) ? Number(name) : [])).sort((a, b) => b - a);
+  }
+}
+
+const objectPath = (repository: string, id: string): string => `${repository}/objects/${id.slice(0, 2)}/${id.slice(2)}`;

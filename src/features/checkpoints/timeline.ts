@@ -1,0 +1,83 @@
+import type { Entry } from '../../core/events.ts';
+import type { Context } from '../../core/extension.ts';
+
+const RECORD = 'checkpoint';
+const VERSION = 1;
+
+/** What was at a path. `id` names the content in the store, and a folder has none. */
+export interface FileState {
+  kind: 'file' | 'link' | 'folder';
+  id?: string;
+  mode: number;
+}
+
+/** With no `before` it was created; with no `after` it was removed. */
+export interface Change {
+  path: string;
+  before?: FileState;
+  after?: FileState;
+}
+
+export interface Turn {
+  prompt: string;
+  time: number;
+  /** Its messages are those from this sequence number on. */
+  fromSeq: number;
+  changes: Change[];
+  /** What it may have changed that can't be put back, each with the reason. */
+  uncovered: string[];
+}
+
+export interface Undo {
+  type: 'undo';
+  turns: number;
+  files: boolean;
+  conversation: boolean;
+  /** What it did to the files, and the messages that it took out. */
+  applied: Change[];
+  removed: Entry[];
+}
+
+export type TimelineEvent =
+  | ({ type: 'turn' } & Pick<Turn, 'prompt' | 'time' | 'fromSeq'>)
+  | ({ type: 'changes' } & Pick<Turn, 'changes' | 'uncovered'>)
+  | Undo
+  | { type: 'redo'; applied: Change[] };
+
+export interface Timeline {
+  turns: Turn[];
+  /** What could be redone, the latest last. Once another turn has followed, only the files can. */
+  undone: { undo: Undo; taken: Turn[]; isOvertaken: boolean }[];
+}
+
+export const isSame = (a: FileState | undefined, b: FileState | undefined): boolean =>
+  a?.kind === b?.kind && a?.id === b?.id && (a?.kind !== 'file' || a.mode === b?.mode);
+
+export function note(context: Context, event: TimelineEvent): void {
+  context.record(RECORD, { version: VERSION, ...event });
+}
+
+/** A fold over the session's records. */
+export function timelineOf(context: Context): Timeline {
+  const { turns, undone }: Timeline = { turns: [], undone: [] };
+  for (const event of context.records(RECORD) as (TimelineEvent & { version: number })[]) {
+    if (event.version !== VERSION) throw new Error("This session's checkpoints need a newer harness.");
+    const last = turns.at(-1);
+    if (event.type === 'turn') {
+      turns.push({ ...event, changes: [], uncovered: [] });
+      for (const earlier of undone) earlier.isOvertaken = true;
+    } else if (event.type === 'changes' && last) {
+      last.changes = last.changes.concat(event.changes);
+      last.uncovered = last.uncovered.concat(event.uncovered);
+    } else if (event.type === 'undo') {
+      const taken = turns.splice(-event.turns);
+      if (!event.conversation) turns.push(...taken.map((turn) => ({ ...turn, changes: [], uncovered: [] })));
+      undone.push({ undo: event, taken, isOvertaken: false });
+    } else if (event.type === 'redo') {
+      const { undo, taken = [], isOvertaken } = undone.pop() ?? {};
+      if (!isOvertaken) turns.splice(turns.length - (undo?.conversation ? 0 : taken.length), taken.length, ...taken);
+      else if (last) last.changes = last.changes.concat(event.applied);
+    }
+  }
+  return { turns, undone };
+}

@@ -1,0 +1,17 @@
+import { own } from '../../core/json.ts';
+import { analyse } from '../../permissions/shell/analyse.ts';
+import { hasFlag, wordsOf } from '../../permissions/shell/flags.ts';
+import { programOf } from '../../permissions/shell/wrappers.ts';
+
+const TOOLS: Record<string, string> = { cat: 'Read', head: 'Read', grep: 'Grep', egrep: 'Grep', rg: 'Grep' };
+
+/** The tool that does the same. As part of a pipeline, or with a redirect, these programs do what no tool does. */
+export function betterTool(command: string): string | undefined {
+  const { steps, redirects } = analyse(command, '/', '/');
+  const acting = steps.filter((step) => !step.isShadow && programOf(step.args) !== 'cd');
+  if (acting.some(({ args }) => programOf(args) === 'sed' && hasFlag(args, '-i --in-place'))) return 'Edit';
+  const [only] = acting;
+  return only && acting.length === 1 && redirects.length === 0 && wordsOf(only.args).length > 1
+    ? own(TOOLS, programOf(only.args) ?? '')
+    : undefined;
+}

@@ -1,0 +1,49 @@
+import { messageOf } from '../core/errors.ts';
+import type { Context } from '../core/extension.ts';
+import type { Decision, Intent } from '../core/gate.ts';
+import { hashOf } from '../core/hash.ts';
+import { textOf } from '../core/messages.ts';
+import { oneLine, tailOf } from '../core/text.ts';
+import system from './auto.md';
+
+const TIMEOUT_MS = 30_000;
+const MAX_REQUEST_CHARS = 6000;
+/** An action is judged whole or not at all. */
+const MAX_ACTION_CHARS = 20_000;
+
+const verdicts = (): Map<string, Decision> => new Map();
+
+/** Asks the small model. It sees what the user typed and the action, and nothing that a tool has returned. */
+export async function judgeAutomatically(
+  { tool, input, effects }: Intent,
+  concern: string,
+  context: Context,
+): Promise<Decision> {
+  const typed = context.history().flatMap(({ message }) => (message.role === 'user' && textOf(message.content)) || []);
+  const requests = tailOf(typed.join('\n---\n'), MAX_REQUEST_CHARS);
+  const action = JSON.stringify({ tool, input, project: context.cwd, effects, concern });
+  if (action.length > MAX_ACTION_CHARS)
+    return { allowed: false, reason: `${concern}, and it is too long for the small model to judge` };
+
+  const key = hashOf(requests + action);
+  const known = context.once(verdicts).get(key);
+  if (known) return known;
+  const prompt = `The user's requests, the latest last:\n${JSON.stringify(requests)}\n\nThe action:\n${action}`;
+  const asking = context.complete({ system, prompt, maxOutputTokens: 2000, timeoutMs: TIMEOUT_MS });
+  const answer = await asking.catch((error: unknown) => new Error(messageOf(error)));
+  if (answer instanceof Error)
+    return {
+      allowed: false,
+      reason: `${concern}, and the small model could not judge it (${oneLine(answer.message)})`,
+    };
+
+  const [, word, why = ''] = /^[\s"*]*(yes|no)["*]*(?:\s*[:.]\s*(.*)|\s*)$/i.exec(answer.trim()) ?? [];
+  if (!word) return { allowed: false, reason: `${concern}, and the small model gave no clear answer` };
+  const allowed = word.toLowerCase() === 'yes';
+  const decision = {
+    allowed,
+    reason: `the small model ${allowed ? 'allowed' : 'refused'} it${why && `: ${oneLine(why).replace(/\.$/, '')}`}`,
+  };
+  context.once(verdicts).set(key, decision);
+  return decision;
+}

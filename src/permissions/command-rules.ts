@@ -1,0 +1,63 @@
+// How rules about commands meet the steps of a command line.
+import { fitsCommand, isExact, type Rule } from './rules.ts';
+import type { Step } from './shell/analyse.ts';
+import { splitGit } from './shell/read-only-git.ts';
+import { type Arg, plain } from './shell/words.ts';
+import { programOf } from './shell/wrappers.ts';
+import type { Remedy } from './verdict.ts';
+
+const written = (args: readonly Arg[]): string[] =>
+  args.flatMap(({ text }, at) => (args[at]?.isLoose && text === args[at - 1]?.text ? [] : text));
+const meant = (args: readonly Arg[]): string[] => args.map((arg) => arg.value?.replaceAll('\0', '') ?? arg.text);
+
+/** To allow a step, a rule must fit it as it is, with its variables and the folder of its program. */
+export function admits(specifier: string, step: Step): boolean {
+  return [written, meant].some((spell) => fitsCommand(specifier, [...step.settings, ...spell(step.args)].join(' ')));
+}
+
+export function allowingRule(rules: readonly Rule[], step: Step): Rule | undefined {
+  const fitting = rules.filter((rule) => rule.specifier === undefined || admits(rule.specifier, step));
+  return fitting.find(isExact) ?? fitting.find((rule) => rule.specifier === undefined || !step.needsExactRule);
+}
+
+/** To stop a step, it is enough that a rule fits what it comes to. */
+export function stops({ specifier }: Rule, step: Step): boolean {
+  const program = programOf(step.args) ?? '';
+  const rest = step.args.slice(1);
+  const git = program === 'git' ? splitGit(rest) : undefined;
+  const forms = [
+    meant(step.args),
+    [program, ...meant(rest)],
+    [program, ...written(rest)],
+    git ? [program, git.subcommand, ...meant(git.rest)] : [],
+  ];
+  return (
+    specifier !== undefined && (admits(specifier, step) || forms.some((form) => fitsCommand(specifier, form.join(' '))))
+  );
+}
+
+/** Whether a word that is only known when it runs could make a step into one that the rule stops. */
+export function mayStop({ specifier = '' }: Rule, { args }: Step): boolean {
+  const unknown = args.findIndex((arg) => plain(arg) === undefined);
+  const known = [programOf(args), ...meant(args.slice(1, unknown))].join(' ');
+  return unknown > 0 && specifier.replace(/[: ]\*$/, '').startsWith(`${known} `);
+}
+
+/** Specifiers for the steps: exactly these, then with any further arguments, then for their whole programs. */
+export function specifiersFor(steps: readonly Step[]): string[][] {
+  const levels = steps.map(({ args, settings, needsExactRule }) => {
+    const words = written(args).map((word) => word.replaceAll('*', '\\*'));
+    const [exact, program] = [words, words.slice(0, 1)].map((list) => [...settings, ...list].join(' '));
+    const stem = words.slice(1, words[1] === 'run' ? 3 : 2).filter((word) => /^[\w:./-]+$/.test(word));
+    return needsExactRule ? [exact, exact, exact] : [exact, `${[program, ...stem].join(' ')} *`, `${program} *`];
+  });
+  const lists = [0, 1, 2].map((level) => [...new Set(levels.map((forms) => forms[level] ?? ''))]);
+  return lists.filter((list, at) => list.length > 0 && list.join() !== lists[at - 1]?.join());
+}
+
+export function allowRemedies(tool: string, steps: readonly Step[]): Remedy[] {
+  return specifiersFor(steps).map((list) => ({
+    label: list.join(', '),
+    allow: list.map((specifier) => `${tool}(${specifier})`),
+  }));
+}

@@ -1,0 +1,73 @@
+import { posix } from 'node:path';
+import type { PermissionMode } from '../core/gate.ts';
+import { displayPath, isWithin } from '../core/paths.ts';
+import { isProtected } from './protected.ts';
+import type { Rule } from './rules.ts';
+import { PLANNING, type Policy, type Remedy, type Verdict } from './verdict.ts';
+
+export interface Access {
+  kind: 'read' | 'write';
+  path: string;
+  realPath: string;
+  /** It does not look below the path, so it may be a folder that has the state folder in it. */
+  isShallow?: boolean;
+}
+
+export const editsFreely = (mode: PermissionMode): boolean => mode === 'acceptEdits' || mode === 'auto';
+
+/** Deny rules, ask rules and protected paths: what holds in every mode, and whatever else allows it. */
+export function objectionTo(access: Access, { rules, places, scratch }: Policy): Verdict | undefined {
+  const { kind, path, realPath } = access;
+  const covers = (tools: string[]) => (rule: Rule) =>
+    !rule.flaw &&
+    tools.includes(rule.tool) &&
+    (!rule.paths || rule.paths.matches(path) || rule.paths.matches(realPath));
+  const denied =
+    rules.deny.find(covers(kind === 'read' ? ['read'] : ['edit'])) ??
+    rules.deny.find((rule) => rule.paths && covers(['read'])(rule));
+  if (denied) return { answer: 'refuse', reason: `the rule ${denied.text} denies it` };
+  const asked = rules.ask.find(covers(kind === 'read' ? ['read'] : ['edit']));
+  if (asked) return { answer: 'mustAsk', reason: `the rule ${asked.text} asks for it` };
+  const isGuarded =
+    kind === 'write' && !isWithin(scratch, realPath) && (isProtected(path, places) || isProtected(realPath, places));
+  return isGuarded ? { answer: 'mustAsk', reason: 'it writes to a protected path' } : undefined;
+}
+
+export function judgePath(access: Access, mode: PermissionMode, policy: Policy): Verdict {
+  const { kind, path, realPath, isShallow } = access;
+  const { places, folders, scratch, rules } = policy;
+  const objection = objectionTo(access, policy);
+  const isScratch = isWithin(scratch, realPath);
+  if (kind === 'write' && mode === 'plan' && !isScratch && objection?.answer !== 'refuse') return PLANNING;
+  if (objection) return objection;
+  if (isScratch) return { answer: 'run', reason: 'it is in the scratch folder' };
+
+  // The state folder holds keys and other projects' sessions, even when the project is the home folder.
+  const touchesState = isWithin(places.state, realPath) || (!isShallow && isWithin(realPath, places.state));
+  const isInside = folders.some((folder) => isWithin(folder, realPath)) && !touchesState;
+  if (isInside && kind === 'read') return { answer: 'run', reason: 'it reads in the project' };
+  if (isInside && editsFreely(mode)) return { answer: 'run', reason: 'edits in the project are accepted' };
+
+  const tool = kind === 'read' ? 'read' : 'edit';
+  const allowed = rules.allow.find(
+    (rule) => rule.tool === tool && (!rule.paths || (rule.paths.matches(path) && rule.paths.matches(realPath))),
+  );
+  if (allowed) return { answer: 'run', reason: `the rule ${allowed.text} allows it` };
+  const reason = isInside ? 'it changes a file' : `it ${kind}s outside the project`;
+  return { answer: 'ask', reason, remedies: remediesFor(access, isInside, policy) };
+}
+
+function remediesFor({ kind, path, realPath }: Access, isInside: boolean, { places }: Policy): Remedy[] {
+  const ruleFor = (target: string, suffix: string): string => {
+    const spelt = isWithin(places.root, target) ? `/${displayPath(target, places.root)}` : `/${target}`;
+    return `${kind === 'read' ? 'Read' : 'Edit'}(${spelt.replace(/[*?[\]\\]/g, '\\$&').replace(/\/\.?$/, '')}${suffix})`;
+  };
+  const folder = posix.dirname(realPath);
+  const rules = [
+    ruleFor(realPath, ''),
+    ...([places.root, places.home, '/'].includes(folder) ? [] : [ruleFor(folder, '/**')]),
+  ];
+  // A rule must fit both ends of a link, which no narrow one does.
+  const narrow = path === realPath && realPath !== '/' ? rules.map((rule) => ({ label: rule, allow: [rule] })) : [];
+  return [...narrow, ...(isInside ? [{ label: 'all edits in this session', acceptsEdits: true }] : [])];
+}

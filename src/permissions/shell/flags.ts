@@ -1,0 +1,25 @@
+import type { Arg } from './words.ts';
+
+/**
+ * Whether any of `flags`, which are parted by spaces, may be among `args`: alone, in a cluster, with a value, or
+ * abbreviated. It looks past `--` and into values too, since where those are depends on the program.
+ */
+export function hasFlag(args: readonly Arg[], flags = ''): boolean {
+  const wanted = flags.split(' ').filter(Boolean);
+  return args.some(({ value = '' }) => {
+    const [name = ''] = value.split('=', 1);
+    if (name.startsWith('--')) return name.length > 2 && wanted.some((flag) => flag.startsWith(name));
+    return value.startsWith('-') && wanted.some((flag) => flag.length === 2 && value.includes(flag.charAt(1), 1));
+  });
+}
+
+/** The arguments that are no flags. The value of a flag is counted too when it stands apart. */
+export function operandsOf(args: readonly Arg[]): Arg[] {
+  const isFlag = ({ value = '' }: Arg): boolean => value.startsWith('-') && value !== '-';
+  const first = args.findIndex((arg) => arg.value === '--' || !isFlag(arg));
+  // Some programs take all that follows the first operand for operands.
+  return first === -1 ? [] : args.slice(args[first]?.value === '--' ? first + 1 : first);
+}
+
+/** Those that don't start with a dash, wherever they stand. */
+export const wordsOf = (args: readonly Arg[]): Arg[] => args.filter(({ value }) => !value?.startsWith('-'));

@@ -1,0 +1,109 @@
+// What is known of programs that do change things.
+import { own } from '../../core/json.ts';
+import { hasFlag, wordsOf } from './flags.ts';
+import { splitGit } from './read-only-git.ts';
+import { type Arg, plain } from './words.ts';
+import { programOf } from './wrappers.ts';
+
+/** What a command could destroy. */
+export interface Threat {
+  /** Changes to tracked files, files that git does not track, or something of which git can't give a list. */
+  to: ('changes' | 'untracked' | 'unlisted')[];
+  /** Where, if not everywhere. */
+  paths?: Arg[];
+  folder?: string;
+}
+
+const GIT_WRITES = new Set(
+  'add am branch checkout cherry-pick clone commit config fetch gc init merge mv notes pull push rebase remote reset restore revert rm stash submodule switch tag update-index update-ref worktree'.split(
+    ' ',
+  ),
+);
+const JS_INSTALL = /^(?:install|i|ci|add|update|upgrade|up)$/;
+const INSTALLS: Record<string, RegExp> = {
+  npm: JS_INSTALL,
+  pnpm: JS_INSTALL,
+  bun: JS_INSTALL,
+  yarn: /^(?:|install|add|upgrade|up)$/,
+  pip: /^(?:install|download)$/,
+  pip3: /^(?:install|download)$/,
+  uv: /^(?:add|sync|lock|pip)$/,
+  poetry: /^(?:add|install|update|lock)$/,
+  cargo: /^(?:add|install|fetch|update)$/,
+  go: /^(?:get|install|mod)$/,
+  gem: /^install$/,
+  bundle: /^(?:|install|add|update)$/,
+  composer: /^(?:install|require|update)$/,
+  apt: /^(?:install|update)$/,
+  'apt-get': /^(?:install|update)$/,
+  brew: /^(?:install|upgrade)$/,
+};
+
+export function threatOf(args: Arg[]): Threat | undefined {
+  const program = programOf(args);
+  if (program === 'rm')
+    return hasFlag(args, '-r -R --recursive')
+      ? { to: ['changes', 'untracked'], paths: wordsOf(args.slice(1)) }
+      : undefined;
+  if (program !== 'git') return undefined;
+
+  const { subcommand, rest, folder } = splitGit(args.slice(1));
+  const has = (flags: string): boolean => hasFlag(rest, flags) || rest.some(({ value }) => value === undefined);
+  const changes: Threat = { to: ['changes'], folder };
+  switch (subcommand) {
+    case 'reset':
+      return has('--hard --merge') ? changes : undefined;
+    case 'switch':
+    case 'rm':
+      return has('-f --force --discard-changes') ? changes : undefined;
+    case 'checkout':
+      // A word that is a branch matches no path, and then nothing is at stake.
+      return has('-f --force')
+        ? changes
+        : has('-b -B') || wordsOf(rest).length === 0
+          ? undefined
+          : { ...changes, paths: wordsOf(rest) };
+    case 'restore':
+      return hasFlag(rest, '-S --staged') && !has('-W --worktree') ? undefined : { ...changes, paths: wordsOf(rest) };
+    case 'clean':
+      return hasFlag(rest, '-n --dry-run') ? undefined : { to: has('-x -X') ? ['unlisted'] : ['untracked'], folder };
+    case 'stash':
+      return /^(?:drop|clear)$/.test(plain(rest[0]) ?? '') ? { to: ['unlisted'] } : undefined;
+    case 'worktree':
+      return plain(rest[0]) === 'remove' && has('-f --force') ? { to: ['unlisted'] } : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** Why the sandbox would be sure to stop it, for a step that does not only read. */
+export function needOf(args: Arg[]): 'git' | 'network' | undefined {
+  const program = programOf(args) ?? '';
+  if (program === 'git') return GIT_WRITES.has(splitGit(args.slice(1)).subcommand) ? 'git' : undefined;
+  const words = wordsOf(args.slice(1));
+  if (/^python[\d.]*$/.test(program) && plain(args[1]) === '-m') return needOf(words);
+  const isInstall = own(INSTALLS, program)?.test(plain(words[0]) ?? '') && !hasFlag(args, '--version --help --offline');
+  return isInstall ? 'network' : undefined;
+}
+
+/** The operands that a well-known program changes, so that rules about paths hold for it too. */
+export function targetsOf(args: Arg[]): Arg[] {
+  const words = wordsOf(args.slice(1));
+  const program = programOf(args) ?? '';
+  if (['rm', 'rmdir', 'mv', 'touch', 'mkdir', 'tee', 'truncate', 'chmod', 'chown', 'unlink', 'shred'].includes(program))
+    return words;
+  if (program === 'sed' || program === 'perl') return hasFlag(args, '-i --in-place') ? words : [];
+  if (program === 'dd')
+    return words.flatMap((arg) => (arg.value?.startsWith('of=') ? { ...arg, value: arg.value.slice(3) } : []));
+  const last = words.at(-1);
+  if (!last?.value || !['cp', 'ln', 'install', 'rsync'].includes(program)) return [];
+  // The last may be a folder, in which case each source lands in it under its own name.
+  return hasFlag(args, '-t --target-directory')
+    ? words
+    : [
+        last,
+        ...words
+          .slice(0, -1)
+          .map((arg) => ({ ...arg, value: arg.value && `${last.value}/${arg.value.split('/').at(-1)}` })),
+      ];
+}

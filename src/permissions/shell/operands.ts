@@ -1,0 +1,81 @@
+import { posix } from 'node:path';
+import type { Host } from '../../core/host.ts';
+import { type Arg, ONE, STAR } from './words.ts';
+
+const MAX_MATCHES = 5000;
+const MAX_PATH_CHARS = 4096;
+
+export interface Place {
+  path: string;
+  realPath: string;
+}
+
+/** The operands of one command line, as the files now are. */
+export class Operands {
+  /** Why they can't all be known. */
+  doubt: string | undefined;
+  readonly #host: Host;
+  #budget = MAX_MATCHES;
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** Where the arguments lead from any of the folders. With `existing`, those that name nothing are left out. */
+  async places(args: readonly Arg[], cwds: readonly string[], which: 'existing' | 'all'): Promise<Place[]> {
+    const places: Place[] = [];
+    for (const arg of args) {
+      const { value } = arg;
+      if (!value || value.length > MAX_PATH_CHARS || /^\/dev\/(?:null|stdin|stdout|stderr)$/.test(value)) continue;
+      for (const cwd of value.startsWith('/') ? [''] : cwds) {
+        // Joined as it stands: after a link, `..` does not lead back.
+        for (const path of await this.#matches(cwd, value, arg)) {
+          if (which === 'existing' && !(await this.#host.stat(path).catch(() => undefined))) continue;
+          const realPath = await this.#host.realPath(path).catch(() => undefined);
+          if (realPath) places.push({ path: posix.resolve(path), realPath });
+          else this.doubt ??= `where ${arg.text} leads is not known`;
+        }
+      }
+    }
+    return places;
+  }
+
+  async #matches(cwd: string, value: string, arg: Arg): Promise<string[]> {
+    const unmatched = (cwd && `${cwd}/`) + value.replaceAll('\0', '');
+    if (!value.includes('\0')) return [unmatched];
+    let paths = [cwd];
+    for (const [at, segment] of value.split('/').entries()) {
+      if (at === 0 && segment === '') continue;
+      const next: string[] = [];
+      for (const folder of paths) {
+        const names = segment.includes('\0') ? await this.#namesIn(folder || '/', segment) : [segment];
+        // The shell hands a name on as it is, and the program may take it for a flag.
+        if (
+          segment.includes('\0') &&
+          names.some((name) => (at === 0 && name.startsWith('-')) || (arg.isSplit && /[\s*?[]/.test(name)))
+        ) {
+          this.doubt ??= `${arg.text} matches a file with an awkward name`;
+        }
+        next.push(...names.map((name) => `${folder}/${name}`));
+      }
+      paths = next;
+    }
+    return paths.length > 0 ? paths : [unmatched];
+  }
+
+  async #namesIn(folder: string, segment: string): Promise<string[]> {
+    const source = segment.replace(/\0[*?]|[^\w]/g, (piece) =>
+      piece === STAR ? '.*' : piece === ONE ? '.{1,4}' : `\\u${piece.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+    const pattern = new RegExp(`^${source.replace(/(?:\.\*)+/g, '.*')}$`, 's');
+    const entries =
+      this.#budget > 0 && segment.split('\0').length < 8 ? await this.#host.list(folder).catch(() => []) : undefined;
+    const names = ['..', ...(entries ?? []).map(({ name }) => name)].filter(
+      (name) => (segment.startsWith('.') || !name.startsWith('.')) && pattern.test(name),
+    );
+    this.#budget -= names.length;
+    if (entries && this.#budget >= 0) return names;
+    this.doubt ??= 'a pattern matches too many files to check';
+    return [];
+  }
+}

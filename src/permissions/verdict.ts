@@ -1,0 +1,61 @@
+import type { Places } from '../config/places.ts';
+import type { Host } from '../core/host.ts';
+import type { Rules } from './rules.ts';
+
+export interface Policy {
+  places: Places;
+  /** The project and the added folders, with links resolved. */
+  folders: readonly string[];
+  scratch: string;
+  rules: Rules;
+  workspace: Host;
+  sandbox: {
+    mode: 'auto' | 'always' | 'off';
+    excludedCommands: string[];
+    allowedDomains: readonly string[];
+    /** Finding out starts a process, so it is asked only when it matters. */
+    isAvailable(): Promise<boolean>;
+  };
+  /** The files that rules keep from being read, as far as they can be listed. */
+  deniedFiles(): Promise<{ paths: string[]; mayBeTracked: boolean }>;
+}
+
+/**
+ * From the most lenient to the strictest. In auto mode the small model answers an `ask`, but never an `askPerson`.
+ * No rule or mode can waive a `mustAsk`.
+ */
+const ANSWERS = ['run', 'ask', 'askPerson', 'mustAsk', 'refuse'] as const;
+
+/** What a person can have done so as not to be asked again. */
+export interface Remedy {
+  label: string;
+  allow?: string[];
+  excludedCommands?: string[];
+  acceptsEdits?: boolean;
+}
+
+export interface Verdict {
+  answer: (typeof ANSWERS)[number];
+  /** Completes "because …". */
+  reason: string;
+  /** The narrowest first. */
+  remedies?: Remedy[];
+  /** What a command may write in the sandbox, if it runs without a person's approval. Absent when it is not confined. */
+  confine?: 'nothing' | 'project';
+  /** Every path that a command can change, when that is known. */
+  writes?: string[];
+  /** The folders in which it runs git to read. */
+  gitFolders?: string[];
+}
+
+/** The first of the strictest. */
+export function strictest(verdicts: readonly Verdict[]): Verdict | undefined {
+  const rank = ({ answer }: Verdict): number => ANSWERS.indexOf(answer);
+  return verdicts.reduce<Verdict | undefined>(
+    (most, verdict) => (most && rank(most) >= rank(verdict) ? most : verdict),
+    undefined,
+  );
+}
+
+export const PLANNING: Verdict = { answer: 'refuse', reason: 'plan mode allows no changes' };
+export const BYPASSED: Verdict = { answer: 'run', reason: 'permissions are bypassed' };

@@ -1,0 +1,106 @@
+import type { PermissionControl, RuleList } from '../core/control.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Gate } from '../core/gate.ts';
+import { listDeniedFiles } from '../permissions/denied-files.ts';
+import { createGate } from '../permissions/gate.ts';
+import { judge } from '../permissions/policy.ts';
+import { parseRule, RULE_LISTS } from '../permissions/rules.ts';
+import type { Policy, Remedy } from '../permissions/verdict.ts';
+import type { Agent } from './agent.ts';
+
+/** A session's gate, and the ways in which a person can look into it and change its rules. */
+export class Permissions implements PermissionControl {
+  readonly gate: Gate;
+  readonly #agent: Agent;
+  readonly #policy: Policy;
+  #hasToldOfNoSandbox = false;
+
+  constructor(agent: Agent) {
+    const { places, folders, rules, workspace, settings, options } = agent.runtime;
+    const { mode = 'auto', excludedCommands = [], allowedDomains = [] } = settings.sandbox ?? {};
+    this.#agent = agent;
+    this.#policy = {
+      places,
+      folders,
+      rules,
+      workspace,
+      scratch: agent.scratch.path,
+      sandbox: { mode, excludedCommands: [...excludedCommands], allowedDomains, isAvailable: () => this.#hasSandbox() },
+      deniedFiles: listDeniedFiles(rules, folders, workspace),
+    };
+    this.gate = createGate(this.#policy, {
+      context: () => agent.context,
+      approve: options.approve,
+      remember: (remedy) =>
+        this.#remember(remedy).catch((error: unknown) =>
+          agent.context.ui.warn(`That holds for this session only. ${messageOf(error)}`),
+        ),
+    });
+  }
+
+  rules(): ReturnType<PermissionControl['rules']> {
+    return RULE_LISTS.flatMap((list) => this.#policy.rules[list].map(({ text, source }) => ({ list, text, source })));
+  }
+
+  async addRule(list: RuleList, text: string): Promise<void> {
+    const { places, rules } = this.#policy;
+    const { localFile, addToLocalList } = await import('./saved-rules.ts');
+    const rule = await parseRule(text, list, { source: localFile(places), base: places.root }, places);
+    if (rule.flaw) throw new Error(`That rule would be ignored: ${rule.flaw}.`);
+    rules[list].push(rule);
+    await addToLocalList(['permissions', list], text, this.#agent.runtime);
+  }
+
+  async removeRule(text: string): Promise<string[]> {
+    const { rules } = this.#policy;
+    const sources = this.rules().flatMap((rule) => (rule.text === text ? rule.source : []));
+    if (sources.length === 0) throw new Error(`There is no rule ${text}.`);
+    for (const list of RULE_LISTS) rules[list] = rules[list].filter((rule) => rule.text !== text);
+    return (await import('./saved-rules.ts')).removeFromOwnFiles(text, sources, this.#agent.runtime);
+  }
+
+  async explain(command: string): ReturnType<PermissionControl['explain']> {
+    const { mode, context } = this.#agent;
+    const cwd = (await import('../tools/shell/run-command.ts')).shellFolder(context);
+    const effects = [{ kind: 'command' as const, command, cwd, sandbox: 'inside' as const }];
+    const { answer, reason, confine } = await judge(
+      { callId: '', tool: 'Bash', input: { command }, summary: command, effects },
+      mode,
+      this.#policy,
+    );
+    const asking = answer === 'ask' && mode === 'auto' ? 'is judged' : mode === 'dontAsk' ? 'is refused' : 'asks';
+    const outcome = answer === 'run' ? 'runs' : answer === 'refuse' ? 'is refused' : asking;
+    return {
+      outcome,
+      reason,
+      isConfined: confine !== undefined && (outcome !== 'asks' || this.#policy.sandbox.mode === 'always'),
+    };
+  }
+
+  async sandboxFault(): Promise<string | undefined> {
+    const { workspace, sandbox } = this.#policy;
+    return sandbox.mode === 'off' ? 'it is switched off' : workspace.sandboxFault(sandbox.allowedDomains.length > 0);
+  }
+
+  async #hasSandbox(): Promise<boolean> {
+    const fault = await this.sandboxFault();
+    const { mode, context } = this.#agent;
+    if (fault && !this.#hasToldOfNoSandbox && (mode === 'acceptEdits' || mode === 'auto')) {
+      this.#hasToldOfNoSandbox = true;
+      context.ui.warn(`There is no sandbox, so commands need approval: ${fault}.`);
+    }
+    return fault === undefined;
+  }
+
+  async #remember({ allow = [], excludedCommands = [], acceptsEdits }: Remedy): Promise<void> {
+    if (acceptsEdits) this.#agent.journal.append({ type: 'mode', mode: 'acceptEdits' });
+    this.#policy.sandbox.excludedCommands.push(...excludedCommands);
+    const { addToLocalList } = await import('./saved-rules.ts');
+    const outcomes = await Promise.allSettled([
+      ...allow.map((text) => this.addRule('allow', text)),
+      ...excludedCommands.map((entry) => addToLocalList(['sandbox', 'excludedCommands'], entry, this.#agent.runtime)),
+    ]);
+    const failure = outcomes.find((outcome) => outcome.status === 'rejected');
+    if (failure) throw failure.reason;
+  }
+}

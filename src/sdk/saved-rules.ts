@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { editSettings, type SettingChange } from '../config/edit.ts';
+import { LOCAL_FILE, OWN_FILES, type Places } from '../config/places.ts';
+import { recordTrust } from '../config/trust.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
+import { realPathOf, writeWhole } from '../host/files.ts';
+import { RULE_LISTS } from '../permissions/rules.ts';
+import type { Runtime } from './runtime.ts';
+import { configure } from './settings.ts';
+
+export const localFile = ({ root }: Places): string => join(root, LOCAL_FILE);
+
+function listAt(values: JsonObject, [section = '', key = '']: string[]): unknown[] {
+  const list = isObject(values[section]) ? values[section][key] : undefined;
+  return Array.isArray(list) ? list : [];
+}
+
+/** A program that did not ask for the settings files has none written either. */
+export async function addToLocalList(keys: string[], entry: string, runtime: Runtime): Promise<void> {
+  if (!runtime.options.readSettingsFiles) return;
+  const path = localFile(runtime.places);
+  const isTrusted = await editKeepingTrust(path, runtime, (values) => {
+    const list = listAt(values, keys);
+    return list.includes(entry) ? [] : [[keys, [...list, entry]]];
+  });
+  const ignoreFile = join(dirname(path), '.gitignore');
+  if (!existsSync(ignoreFile) && realPathOf(ignoreFile) === ignoreFile)
+    writeWhole(ignoreFile, '.gitignore\nconfig.local.json\n');
+  if (!isTrusted && keys[1] !== 'deny' && keys[1] !== 'ask')
+    throw new Error('It is saved, and applies later once you run "harness trust".');
+}
+
+/** Gives the sources that are not ours to change. */
+export async function removeFromOwnFiles(
+  text: string,
+  sources: readonly string[],
+  runtime: Runtime,
+): Promise<string[]> {
+  const { root, state } = runtime.places;
+  const own = runtime.options.readSettingsFiles
+    ? [join(state, 'config.json'), ...OWN_FILES.map((file) => join(root, file))]
+    : [];
+  for (const path of own.filter((path) => sources.includes(path))) {
+    await editKeepingTrust(path, runtime, (values) =>
+      RULE_LISTS.map((list) => ['permissions', list])
+        .filter((keys) => listAt(values, keys).includes(text))
+        .map((keys): SettingChange => [keys, listAt(values, keys).filter((rule) => rule !== text)]),
+    );
+  }
+  return sources.filter((source) => !own.includes(source));
+}
+
+/** A change made through harness keeps the trust that there was, and gives none that there wasn't. Says whether there is. */
+function editKeepingTrust(
+  path: string,
+  runtime: Runtime,
+  changesFor: (values: JsonObject) => SettingChange[],
+): Promise<boolean> {
+  const edit = async (): Promise<boolean> => {
+    // A cloned project could make its file a link to the user's own.
+    if (path.startsWith(runtime.places.root) && dirname(path) !== runtime.places.state && realPathOf(path) !== path) {
+      throw new Error(`${path} is a link, and was left as it is.`);
+    }
+    const options = { ...runtime.options, trust: false };
+    const { trusted } = await configure(options);
+    await editSettings(path, changesFor);
+    const { places, guarded } = await configure(options);
+    if (trusted && Object.keys(guarded).length > 0) recordTrust(places, guarded);
+    return trusted;
+  };
+  // One at a time, or the second would take the first's change for someone else's.
+  const turn = runtime.settingsEdits.then(edit);
+  runtime.settingsEdits = turn.catch(() => {});
+  return turn;
+}
