@@ -6,6 +6,7 @@ import { copyToClipboard } from '../input/clipboard.ts';
 import type { Look } from '../look/look.ts';
 import { TranscriptDocument } from '../transcript/document.ts';
 import type { Page } from './display.ts';
+import { usePagedIndex } from './search-index.ts';
 
 /** The whole transcript on the alternate screen, with search, the mouse wheel and selection. */
 export function createFullscreen(terminal: Terminal, { transcript, dock }: Page, look: Look): TuiAltScreen {
@@ -20,6 +21,7 @@ export function createFullscreen(terminal: Terminal, { transcript, dock }: Page,
       return true;
     },
   });
+  usePagedIndex(screen);
   const invalidate = (): void => {};
   const scroll = new ScrollView(
     { render: (width) => document.render(width), invalidate },
