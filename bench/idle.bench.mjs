@@ -1,12 +1,12 @@
-// What the terminal UI uses while it waits for a key. A timer would show as context switches.
+// What the terminal UI uses while it waits for a key. A timer would show as context switches in second after second.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withProject } from './support.mjs';
+import { repeat, withProject } from './support.mjs';
 import { markdown } from './terminal/content.mjs';
 import { PROMPT, SCREENS, withTerminal } from './terminal/drive.mjs';
 
-/** V8 collects garbage a few times by itself, some eight seconds after a process goes quiet. */
-const SETTLE_MS = 12_000;
-const WATCH_MS = 5000;
+const SETTLE_MS = 2000;
+/** Long enough to tell a timer from the heap shrinking that V8 does by itself, eight seconds or more after work. */
+const SECONDS = 20;
 
 const watch = (files, hasTurn) =>
   withProject({ files, script: [markdown(3)] }, (project) =>
@@ -14,8 +14,10 @@ const watch = (files, hasTurn) =>
       await sees(PROMPT);
       if (hasTurn) await press('go\r', 'took ');
       await sleep(SETTLE_MS);
-      const { bytes, ticks, switches } = await costOf(() => sleep(WATCH_MS));
-      return `${bytes} bytes, ${ticks} CPU ticks, ${switches} context switches in ${WATCH_MS / 1000} s`;
+      const seconds = await repeat(SECONDS, () => costOf(() => sleep(1000)));
+      const total = (name) => seconds.reduce((sum, second) => sum + second[name], 0);
+      const woken = seconds.filter(({ switches }) => switches > 0).length;
+      return `${total('bytes')} bytes, ${total('ticks')} CPU ticks, ${total('switches')} context switches, woke in ${woken} of ${SECONDS} seconds`;
     }),
   );
 

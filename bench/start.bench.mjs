@@ -8,7 +8,7 @@ const launch = (project, args) =>
   withTerminal(project, args, async ({ startedAt, sees, press }) => {
     // A key sent sooner would be echoed by the kernel.
     await sees(PROMPT);
-    return (await press('§', '§')) - startedAt;
+    return (await press('Q', 'Q')) - startedAt;
   });
 
 function bareNode() {

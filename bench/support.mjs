@@ -39,7 +39,7 @@ export async function withProject({ script = [], files = {} }, work) {
       running.child.stdin.end();
       return running;
     };
-    const result = await work({ cwd, home, env, model, run });
+    const result = await work({ cwd, home, env, files, model, run });
     if (model.violations.length > 0) throw new Error(`The endpoint refused a request: ${model.violations[0]}`);
     return result;
   } finally {

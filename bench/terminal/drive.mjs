@@ -4,6 +4,7 @@ import pty from '@lydell/node-pty';
 import { MAIN, usageOf } from '../support.mjs';
 
 const FRAME_END = '\x1b[?2026l';
+const ALTERNATE_SCREEN = '\x1b[?1049h';
 const WAIT_MS = 60_000;
 const KEYS_PER_DRAFT = 50;
 /** What a terminal answers when it is asked for its background and its attributes. */
@@ -14,22 +15,24 @@ export const PROMPT = 'Ask for anything';
 /** For a project's `files`. */
 export const SCREENS = {
   inline: {},
-  'full screen': { '~/.harness-code/settings.json': { terminal: { fullscreen: true } } },
+  'full screen': { '~/.harness-code/config.json': { terminal: { fullscreen: true } } },
 };
 
 /** Gives `work` the running terminal UI, and ends it afterwards. */
-export async function withTerminal({ cwd, env }, args, work) {
+export async function withTerminal({ cwd, env, files }, args, work) {
   const startedAt = performance.now();
   const options = { cwd, env: { ...env, TERM: 'xterm-256color' }, cols: 100, rows: 40 };
   const child = pty.spawn(process.execPath, [MAIN, ...args], options);
   const exited = new Promise((resolve) => child.onExit(resolve));
   const watchers = new Set();
   let [unfinished, lastFrame, bytes, frames] = ['', '', 0, 0];
+  let isFullscreen = false;
 
   child.onData((data) => {
     const now = performance.now();
     bytes += Buffer.byteLength(data);
     for (const query of data.match(/\x1b\]11;\?|\x1b\[c/g) ?? []) child.write(ANSWERS[query]);
+    isFullscreen ||= data.includes(ALTERNATE_SCREEN);
     const whole = (unfinished + data).split(FRAME_END);
     unfinished = whole.pop();
     for (const frame of whole) {
@@ -89,7 +92,9 @@ export async function withTerminal({ cwd, env }, args, work) {
   }
 
   try {
-    return await work({ startedAt, sees, press, typeKeys, costOf });
+    const result = await work({ startedAt, sees, press, typeKeys, costOf });
+    if (isFullscreen !== (files === SCREENS['full screen'])) throw new Error('The wrong screen was measured.');
+    return result;
   } finally {
     child.kill('SIGKILL');
     await exited;
