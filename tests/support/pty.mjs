@@ -1,4 +1,6 @@
 // A program in a real pseudo-terminal, seen through a real terminal emulator.
+import { readSync } from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
 import pty from '@lydell/node-pty';
 import unicode11 from '@xterm/addon-unicode11';
 import headless from '@xterm/headless';
@@ -10,11 +12,33 @@ export function createEmulator(cols, rows) {
   return emulator;
 }
 
+/**
+ * Node takes a hang-up for the end of the output while the kernel still holds some, and node-pty closes the terminal
+ * 200 ms after the exit, read or not. So what is left is read just before it closes.
+ */
+function onAllOutput(child, listener) {
+  const decoder = new StringDecoder();
+  const socket = child._socket;
+  const destroy = socket._destroy;
+  child.setEncoding('latin1');
+  child.onData((data) => listener(decoder.write(Buffer.from(data, 'latin1'))));
+  socket._destroy = (...args) => {
+    const bytes = Buffer.alloc(4096);
+    try {
+      for (let size = readSync(child.fd, bytes); size > 0; size = readSync(child.fd, bytes))
+        listener(decoder.write(bytes.subarray(0, size)));
+    } catch (error) {
+      if (error.code !== 'EIO' && error.code !== 'EAGAIN') throw error;
+    }
+    destroy.apply(socket, args);
+  };
+}
+
 export function openPty([program, ...args], { cwd, env, cols = 80, rows = 24 }) {
   const emulator = createEmulator(cols, rows);
   const child = pty.spawn(program, args, { cwd, env: { TERM: 'xterm-256color', ...env }, cols, rows });
   const terminal = { emulator, child, raw: '', title: '' };
-  child.onData((data) => {
+  onAllOutput(child, (data) => {
     terminal.raw += data;
     emulator.write(data);
   });
