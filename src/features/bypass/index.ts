@@ -13,6 +13,8 @@ export const bypass = defineExtension({
       run(args, context) {
         if (!['', 'on', 'auto', 'off'].includes(args))
           throw new UsageError('Use /bypass, /bypass auto or /bypass off.');
+        if (args === 'off' && context.mode !== 'bypassPermissions' && context.mode !== 'auto')
+          return context.ui.show('No bypass is on.');
         controlOf(context).setMode(args === 'off' ? 'default' : args === 'auto' ? 'auto' : 'bypassPermissions');
         if (args === 'off') context.ui.show('Edits and commands ask again.');
         else if (args === 'auto')
