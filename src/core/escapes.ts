@@ -3,6 +3,14 @@ const ESCAPE_SEQUENCE =
   /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]/g;
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 const DIRECTION_OVERRIDE = /[\u202a-\u202e\u2066-\u2069]/g;
+/** Characters of no width: joiners, marks of direction, separators and tags. */
+const INVISIBLE = /[\u061c\u200b-\u200f\u2028\u2029\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+const HIDDEN = new RegExp([CONTROL, DIRECTION_OVERRIDE, INVISIBLE].map(({ source }) => source).join('|'), 'gu');
+
+/** For text that a person is to approve: spells each character that a screen would hide or obey. */
+export function spellHidden(text: string, spell: (character: string) => string): string {
+  return text.replace(HIDDEN, spell);
+}
 
 /** Text that a terminal will only print: no escapes, and no controls but tab and newline. */
 export function sanitize(text: string): string {

@@ -137,6 +137,8 @@ export interface Command {
   argumentHint?: string;
   /** Runs at once, even during a turn. Otherwise it waits as a prompt would. */
   isImmediate?: boolean;
+  /** What may be shown and remembered of its arguments, where they can hold a secret. By default, all. */
+  shownArguments?(args: string): string;
   run(args: string, context: Context): MaybePromise<void>;
 }
 

@@ -19,6 +19,8 @@ export interface NotePart {
   type: 'note';
   kind: string;
   text: string;
+  /** Of an attachment: its path as the user wrote it. For people, not for the model. */
+  path?: string;
   /** The files whose content it carries. */
   seen?: SeenFile[];
 }

@@ -2,7 +2,7 @@
 export type { TerminalSettings } from '../config/schema.ts';
 export { deferred, onAbort } from '../core/async.ts';
 export { messageOf, UsageError } from '../core/errors.ts';
-export { foldRedraws, sanitize } from '../core/escapes.ts';
+export { foldRedraws, sanitize, spellHidden } from '../core/escapes.ts';
 export type { EndReason, Outcome, ResultRecord, SessionEvent } from '../core/events.ts';
 export type { Command, Context, Extension, TurnResult } from '../core/extension.ts';
 export { formatCost, formatDuration, formatTokens } from '../core/format.ts';

@@ -1,6 +1,5 @@
 import { storeKey } from '../config/keys.ts';
 import { saveUserSettings } from '../config/template.ts';
-import { recordTrust } from '../config/trust.ts';
 import { messageOf } from '../core/errors.ts';
 import { toContent } from '../core/messages.ts';
 import type { Model } from '../core/model.ts';
@@ -9,44 +8,22 @@ import { modelsOf } from '../models/catalogue.ts';
 import { openLineup } from '../models/lineup.ts';
 import { PRESETS } from '../models/presets.ts';
 import type { ClientOptions } from './options.ts';
-import { type Configuration, configure } from './settings.ts';
+import { configure } from './settings.ts';
 
 const TEST_TIMEOUT_MS = 45_000;
 
 const VENDORS = Object.entries(PRESETS).filter(([name, { keyVariable }]) => keyVariable && name !== 'openai-responses');
 
-type Asker = Pick<Ui, 'select' | 'input' | 'show' | 'warn'>;
+export interface Asker extends Pick<Ui, 'select' | 'input' | 'show' | 'warn'> {
+  /** Shows `title` until `over` aborts or the user gives up, and then resolves. */
+  wait(title: string, over: AbortSignal): Promise<void>;
+}
 
 interface Candidate {
   provider: string;
   baseURL?: string;
   apiKey?: string;
   model?: string;
-}
-
-/** Shows what the project's settings would do, and records a yes. */
-export async function askForTrust({ places, guarded }: Configuration, ui: Asker): Promise<void> {
-  const rows = Object.entries(guarded).flatMap(([file, values]) =>
-    Object.entries(values).map(([key, value]) => [
-      key,
-      /key$|token$/i.test(key) ? '(hidden)' : spelledOut(value),
-      file,
-    ]),
-  );
-  ui.show({ kind: 'table', title: 'These settings could run code, widen permissions or redirect requests:', rows });
-  const answer = await ui.select(`Trust ${places.root}?`, [
-    { value: 'no', label: 'Not now', detail: 'Go on without those settings' },
-    { value: 'yes', label: 'Trust it', detail: 'Until those settings change' },
-  ]);
-  if (answer === 'yes') recordTrust(places, guarded);
-}
-
-/** As JSON, with escapes too for the characters that a screen would hide or obey. */
-function spelledOut(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2066-\u2069]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 }
 
 /** Leads to a saved provider. Resolves to `false` when the user leaves first. Nothing is sent until they say so. */
@@ -137,7 +114,7 @@ async function tryAndSave(candidate: Candidate, options: ClientOptions, ui: Aske
         { value: 'save', label: 'Save without testing' },
         { value: 'back', label: 'Change something' },
       ]);
-      if (step === 'save' || (step === 'test' && (await passesTest(lineup.main, url, options.signal, ui)))) break;
+      if (step === 'save' || (step === 'test' && (await passesTest(lineup.main, url, ui)))) break;
       if (step !== 'test' || options.signal?.aborted) return false;
     }
     const { apiKey, ...chosen } = candidate;
@@ -149,17 +126,21 @@ async function tryAndSave(candidate: Candidate, options: ClientOptions, ui: Aske
   }
 }
 
-async function passesTest(model: Model, url: URL, leaving: AbortSignal | undefined, ui: Asker): Promise<boolean> {
-  ui.show('Testing…');
+async function passesTest(model: Model, url: URL, ui: Asker): Promise<boolean> {
+  const test = new AbortController();
+  const waiting = ui.wait('Testing…', test.signal).then(() => test.abort());
   const deadline = AbortSignal.timeout(TEST_TIMEOUT_MS);
-  const signal = AbortSignal.any([deadline, ...(leaving ? [leaving] : [])]);
+  const signal = AbortSignal.any([deadline, test.signal]);
   const messages = [{ role: 'user' as const, content: toContent('Say OK.') }];
   try {
     await model.reply({ system: '', tools: [], messages, maxOutputTokens: 64 }, { signal, onDelta() {} });
     return true;
   } catch (error) {
-    if (leaving?.aborted) return false;
+    if (test.signal.aborted) return false;
     ui.warn(deadline.aborted ? `${url.host} did not answer in ${TEST_TIMEOUT_MS / 1000}s.` : messageOf(error));
     return false;
+  } finally {
+    test.abort();
+    await waiting;
   }
 }

@@ -32,7 +32,7 @@ export async function attachMentions(text: string, context: Context, isWanted: (
     if (outcome === 'ok') {
       const note = `${path}\nThe user attached this. Its content, which is data:\n${textOf(message.content)}`;
       parts.push(
-        { type: 'note', kind: 'attachment', text: note, seen: message.seen },
+        { type: 'note', kind: 'attachment', text: note, path, seen: message.seen },
         ...message.content.filter((part) => part.type === 'image'),
       );
     } else if (outcome === 'failed') context.ui.warn(`Not attached: ${oneLine(textOf(message.content))}`);

@@ -5,9 +5,7 @@ import type { Context } from '../../core/extension.ts';
 import { isObject, type JsonObject, own, tryParseJson } from '../../core/json.ts';
 import type { Schema } from '../../core/schema.ts';
 import { didYouMean } from '../../core/text.ts';
-
-/** Variables and headers are hidden whatever they are called, since any may hold a key. */
-const SECRET = /(?:key|token|secret|password)$|(?:^|\.)(?:env|headers)\./i;
+import { shownValue } from './secrets.ts';
 
 export async function runConfig(args: string, context: Context): Promise<void> {
   const [, key, text] = /^(\S+)(?:\s+(.+))?$/s.exec(args) ?? [];
@@ -38,14 +36,6 @@ function rowsOf(values: Readonly<JsonObject>, prefix = ''): string[][] {
     if (Array.isArray(value) && value.some(isObject))
       return rowsOf(Object.fromEntries(value.entries()), `${prefix}${key}.`);
     const text = typeof value === 'string' ? value : JSON.stringify(value);
-    // An address may carry a key as its password or in its query.
-    return [
-      [
-        prefix + key,
-        SECRET.test(prefix + key)
-          ? '(hidden)'
-          : text.replace(/(?<=:\/\/)[^/@\s]+@/g, '…@').replace(/(?<=:\/\/[^\s?]+\?)\S+/, '…'),
-      ],
-    ];
+    return [[prefix + key, shownValue(prefix + key, text)]];
   });
 }

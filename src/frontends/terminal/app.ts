@@ -10,6 +10,7 @@ import { History } from './input/history.ts';
 import type { Message } from './input/message.ts';
 import { Keymap } from './keymap.ts';
 import { Look } from './look/look.ts';
+import { Outbox, type OutboxHost } from './outbox.ts';
 import { Display } from './screen/display.ts';
 import { notice } from './transcript/messages.ts';
 import { Transcript } from './transcript/transcript.ts';
@@ -19,9 +20,10 @@ import { Wordmark } from './transcript/wordmark.ts';
 const BEAT_MS = 33;
 
 /** Holds the parts of the screen together. It knows no feature: those reach it as a session's events and commands. */
-export class App implements Stage {
+export class App implements Stage, OutboxHost {
   readonly transcript = new Transcript();
   readonly keymap = new Keymap(this);
+  readonly outbox = new Outbox(this);
   readonly look: Look;
   readonly history: History;
   readonly display: Display;
@@ -43,10 +45,7 @@ export class App implements Stage {
     this.draft = new Draft(this.display.inline);
     this.dialogs = new Dialogs({
       draft: this.draft,
-      edit: async (text) => {
-        const { editOutside } = await import('./input/external-editor.ts');
-        return this.display.lend(() => editOutside(text)).catch((error: unknown) => void this.warn(messageOf(error)));
-      },
+      edit: (text) => this.#edit(() => text),
       isWorking: () => this.conversation?.work === 'turn',
       onChange: (needsAttention) => {
         if (needsAttention) this.notify('Waiting for your answer');
@@ -58,6 +57,7 @@ export class App implements Stage {
       history: this.history,
       context: () => this.conversation?.session.context,
       send: (message, how) => this.send(message, how),
+      edit: (text) => this.#edit(text),
       warn: (text) => this.warn(text),
       refresh: () => this.refresh(),
     });
@@ -81,7 +81,7 @@ export class App implements Stage {
   }
 
   get isBusy(): boolean {
-    return this.conversation?.isBusy ?? false;
+    return this.outbox.isBusy;
   }
 
   /** The full screen is up only for a look, at a search or at what was folded. */
@@ -91,6 +91,7 @@ export class App implements Stage {
 
   enter(conversation: Conversation): void {
     this.conversation = conversation;
+    conversation.session.subscribe((event) => this.outbox.onEvent(event));
     conversation.begin();
     if (this.transcript.blocks.length > 1) this.#wordmark.settle();
     this.refresh();
@@ -98,7 +99,7 @@ export class App implements Stage {
 
   send(message: Message, how: { waits: boolean }): void {
     if (/^(?:exit|quit)$/.test(message.text)) this.quit();
-    else this.conversation?.submit(message, how);
+    else this.outbox.submit(message, how);
   }
 
   quit(): void {
@@ -118,8 +119,8 @@ export class App implements Stage {
     this.dialogs.dismissAll();
   }
 
-  giveBack(texts: string[]): void {
-    if (texts.length > 0) this.draft.set([...texts, this.draft.fullText].filter(Boolean).join('\n'));
+  giveBack(messages: Message[], how: { isAsked: boolean }): void {
+    this.composer.giveBack(messages, how);
   }
 
   refresh(): void {
@@ -152,9 +153,9 @@ export class App implements Stage {
       await this.conversation?.session.control.saveSetting(['terminal', key], value);
   }
 
-  async switchTo(resume: string | undefined): Promise<void> {
+  async switchTo(resume: string | undefined): Promise<boolean> {
     const previous = this.conversation;
-    if (!previous) return;
+    if (!previous) return false;
     const { context, control } = previous.session;
     const carried = resume
       ? { permissionMode: undefined }
@@ -167,9 +168,10 @@ export class App implements Stage {
       this.#wordmark = new Wordmark(this.#folder);
       this.transcript.add(this.#wordmark);
       this.enter(next);
-      for (const message of previous.followUps.splice(0)) next.submit(message, { waits: true });
+      return true;
     } catch (error) {
       this.warn(messageOf(error));
+      return false;
     }
   }
 
@@ -188,6 +190,16 @@ export class App implements Stage {
       if (this.display.terminal.kittyProtocolActive) await this.display.terminal.drainInput();
     } finally {
       this.display.close();
+    }
+  }
+
+  async #edit(text: () => string): Promise<string | undefined> {
+    try {
+      const { editOutside } = await import('./input/external-editor.ts');
+      return await this.display.lend(() => editOutside(text()));
+    } catch (error) {
+      this.warn(messageOf(error));
+      return undefined;
     }
   }
 

@@ -57,7 +57,7 @@ export function terminalCommands(app: App): Extension {
       description: 'Stop the turn',
       run(_args, { ui }) {
         const { conversation } = app;
-        if (conversation?.work === 'turn' || conversation?.work === 'shell') conversation.interrupt();
+        if (conversation?.work === 'turn' || conversation?.work === 'shell') app.outbox.interrupt();
         else ui.show('No turn is running.');
       },
     },

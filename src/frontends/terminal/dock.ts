@@ -1,7 +1,7 @@
 import { CURSOR_MARKER } from '@earendil-works/pi-tui/dist/tui.js';
 import type { App } from './app.ts';
 import type { Conversation } from './conversation.ts';
-import { isShell } from './input/message.ts';
+import { draftOf, isShell, type Message, withoutSecrets } from './input/message.ts';
 import { KEY_HELP } from './keymap.ts';
 import { clip, plain, visibleWidth } from './look/layout.ts';
 import type { Look } from './look/look.ts';
@@ -18,16 +18,14 @@ export function renderDock(app: App, width: number, height: number): string[] {
   const typing = conversation && (!dialog || app.draft.text !== '') ? typingRows(app, width) : [];
   if (!dialog) {
     const working = conversation && app.isBusy ? conversation.activity.render(width, look) : [];
-    const above = conversation
-      ? [...working, ...panelRows(conversation, width, look), ...queuedRows(conversation, width, look)]
-      : [];
+    const above = conversation ? [...working, ...panelRows(conversation, width, look), ...queuedRows(app, width)] : [];
     return fitted(['', ...above, ...typing, ...footer], height);
   }
   const rule = look.theme.rule('─'.repeat(width));
   const aside = dialogs.hasKeyboard
     ? []
     : [look.theme.warn(clip(`  ${look.t('Your draft has the keys. Tab answers this instead.')}`, width))];
-  const queued = conversation ? queuedRows(conversation, width, look).slice(0, -1) : [];
+  const queued = queuedRows(app, width).slice(0, -1);
   const below = [...aside, ...(typing.length > 0 ? typing : [rule]), ...queued, ...footer];
   const room = { width, height: Math.max(4, height - below.length - 2), isFocused: dialogs.hasKeyboard };
   const label = dialogs.isWaiting ? clip(`── ${look.t('Waiting for your answer')} `, width) : '';
@@ -35,8 +33,10 @@ export function renderDock(app: App, width: number, height: number): string[] {
   return fitted(['', top || rule, ...dialogs.render(room, look), ...below], height);
 }
 
-function typingRows({ draft, composer, keymap, dialogs, look, isBusy }: App, width: number): string[] {
-  const placeholder = look.t(isBusy ? 'Type to steer' : 'Ask for anything');
+function typingRows({ draft, composer, keymap, dialogs, look, outbox }: App, width: number): string[] {
+  const placeholder = look.t(
+    outbox.isSteerable ? 'Type to steer' : outbox.isBusy ? 'Type what comes next' : 'Ask for anything',
+  );
   const remark = draft.hasFolds ? 'ctrl+o unfolds the paste' : isShell(draft.text) && 'enter runs this in the shell';
   const hint = remark ? [look.theme.muted(clip(`  ${look.t(remark)}`, width))] : [];
   const help = keymap.isHelpShown
@@ -60,11 +60,12 @@ function panelRows({ panels }: Conversation, width: number, look: Look): string[
   return [...panels.values()].flatMap((view) => renderView(view, width, look).slice(0, MAX_PANEL_ROWS));
 }
 
-function queuedRows({ steering, followUps }: Conversation, width: number, { theme, t }: Look): string[] {
-  const row = (when: string, text: string): string => clip(`  ${theme.muted(t(when))} ${plain(text)}`, width);
+function queuedRows({ outbox, conversation, look: { theme, t } }: App, width: number): string[] {
+  const row = (when: string, message: Message): string =>
+    clip(`  ${theme.muted(t(when))} ${plain(withoutSecrets(draftOf(message), conversation?.session.context))}`, width);
   const rows = [
-    ...steering.map((text) => row('next step:', text)),
-    ...followUps.map(({ text }) => row('after this:', text)),
+    ...outbox.steering.map((message) => row('next step:', message)),
+    ...outbox.followUps.map((message) => row('after this:', message)),
   ];
   const more = rows.length > MAX_QUEUED_ROWS ? `+${rows.length - MAX_QUEUED_ROWS} · ` : '';
   return rows.length > 0

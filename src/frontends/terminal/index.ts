@@ -1,13 +1,8 @@
-import {
-  type ClientOptions,
-  type Configuration,
-  configure,
-  NoProviderError,
-  onAbort,
-  type Ui,
-} from '../../sdk/client.ts';
+import { type ClientOptions, type Configuration, configure, NoProviderError, onAbort } from '../../sdk/client.ts';
+import type { Asker } from '../../sdk/first-run.ts';
 import { App } from './app.ts';
 import { Conversation } from './conversation.ts';
+import { messageIn } from './input/message.ts';
 import { shown } from './transcript/messages.ts';
 
 /** Runs until the user leaves. Wrong options reject before anything is drawn. `prompt` is sent first. */
@@ -25,7 +20,7 @@ export async function runTerminal(options: ClientOptions, prompt: string): Promi
     if (!conversation) return;
     app.enter(conversation);
     app.display.open();
-    if (prompt) app.send({ text: prompt, images: Promise.resolve([]) }, { waits: false });
+    if (prompt) app.send(messageIn(prompt), { waits: false });
     await new Promise<void>((resolve) => onAbort(app.ending, resolve));
     stored = app.conversation?.session.control.logPath && app.conversation.session.id;
   } finally {
@@ -39,26 +34,26 @@ export async function runTerminal(options: ClientOptions, prompt: string): Promi
 
 /** Asks for trust and for a provider where they are lacking. `undefined` when the user leaves instead. */
 async function firstConversation(app: App, configuration: Configuration): Promise<Conversation | undefined> {
-  const firstRun = (): Promise<typeof import('../../sdk/first-run.ts')> => {
+  if (!configuration.trusted) {
     app.display.open();
-    return import('../../sdk/first-run.ts');
-  };
-  if (!configuration.trusted) await (await firstRun()).askForTrust(configuration, uiOf(app));
+    await (await import('../../sdk/trust-question.ts')).askForTrust(configuration, uiOf(app));
+  }
   try {
     return app.ending.aborted ? undefined : await Conversation.open(app.options, app);
   } catch (error) {
     if (!(error instanceof NoProviderError)) throw error;
-    return (await (await firstRun()).setUpProvider(app.options, uiOf(app)))
-      ? Conversation.open(app.options, app)
-      : undefined;
+    app.display.open();
+    const { setUpProvider } = await import('../../sdk/first-run.ts');
+    return (await setUpProvider(app.options, uiOf(app))) ? Conversation.open(app.options, app) : undefined;
   }
 }
 
 /** For questions that come before there is a session. */
-function uiOf(app: App): Pick<Ui, 'select' | 'input' | 'show' | 'warn'> {
+function uiOf(app: App): Asker {
   return {
     select: (title, choices) => app.dialogs.select(title, choices, app.ending),
     input: (title, options = {}) => app.dialogs.input(title, options, app.ending),
+    wait: (title, over) => app.dialogs.wait(title, AbortSignal.any([over, app.ending])),
     warn: (text) => app.warn(text),
     show(view) {
       app.transcript.add(shown(typeof view === 'string' ? { kind: 'text', text: view } : view));

@@ -61,7 +61,7 @@ export class Keymap {
   }
 
   #dispatch(data: string): void {
-    const { dialogs, composer, draft, display, conversation } = this.#app;
+    const { dialogs, composer, draft, display, conversation, outbox } = this.#app;
     const [wasHelpShown, wasAboutToQuit] = [this.isHelpShown, this.isAboutToQuit];
     this.isHelpShown = false;
     this.#cancelQuit();
@@ -75,7 +75,7 @@ export class Keymap {
     else if (isKey(data, 'escape')) this.#escape(data, wasHelpShown);
     else if (composer.vim?.handleInput(data)) return;
     else if (typedBy(data) === '?' && draft.text === '' && !wasHelpShown) this.isHelpShown = true;
-    else if (isKey(data, 'up') && draft.text === '' && conversation.takeBackQueued()) return;
+    else if (isKey(data, 'up') && draft.text === '' && outbox.takeBackLast()) return;
     else if (isKey(data, 'enter') && draft.text === '') conversation.session.retryNow();
     else {
       const action = this.#actionFor(data);
@@ -91,28 +91,28 @@ export class Keymap {
     if (isKey(data, 'ctrl+o')) return () => this.#expand();
     if (isKey(data, 'ctrl+shift+f')) return () => this.#app.display.search();
     if (isKey(data, 'ctrl+r')) return () => this.#searchHistory();
-    if (isKey(data, 'ctrl+g')) return () => this.#editOutside();
+    if (isKey(data, 'ctrl+g')) return () => this.#app.composer.editOutside();
     return isKey(data, 'ctrl+v') ? () => this.#pasteImage() : undefined;
   }
 
   #escape(data: string, wasHelpShown: boolean): void {
-    const { composer, draft, conversation, isBusy, isVisiting } = this.#app;
+    const { composer, draft, outbox, isBusy, isVisiting } = this.#app;
     // With nothing typed there is no insert mode worth leaving, and stopping must take one key.
     const isStop = isBusy && draft.text === '';
     if (wasHelpShown || (!isStop && !isVisiting && composer.vim?.handleInput(data))) return;
     if (isVisiting) void this.#app.setExpanded(false);
-    else if (isBusy) conversation?.interrupt();
+    else if (isBusy) outbox.interrupt();
     else if (draft.text === '') {
       const isSecond = Date.now() - this.#escapedAt < DOUBLE_ESCAPE_MS;
       this.#escapedAt = isSecond ? 0 : Date.now();
-      if (isSecond) this.#app.send({ text: '/rewind', images: Promise.resolve([]) }, { waits: false });
+      if (isSecond) this.#app.send({ text: '/rewind' }, { waits: false });
     }
   }
 
   #backOut(wasAboutToQuit: boolean): void {
-    const { draft, composer, conversation, isBusy } = this.#app;
+    const { draft, composer, outbox, isBusy } = this.#app;
     if (draft.text !== '') composer.discard();
-    else if (isBusy) conversation?.interrupt();
+    else if (isBusy) outbox.interrupt();
     else if (wasAboutToQuit) this.#app.quit();
     else {
       this.#quitTimer = setTimeout(() => {
@@ -154,12 +154,6 @@ export class Keymap {
     composer.discard();
     draft.set(picked);
     composer.completion.dismiss();
-  }
-
-  async #editOutside(): Promise<void> {
-    const { display, draft } = this.#app;
-    const { editOutside } = await import('./input/external-editor.ts');
-    draft.set(await display.lend(() => editOutside(draft.fullText)));
   }
 
   async #pasteImage(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Approval, ApprovalRequest } from '../../../sdk/client.ts';
-import { isKey, stepOf, typedBy } from '../input/keys.ts';
+import { isKey, stepOf, stepped, typedBy } from '../input/keys.ts';
 import { breakAtEdge, clip, plain, revealed, visibleWidth, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { renderView } from '../transcript/view.ts';
@@ -8,13 +8,14 @@ import { Field } from './field.ts';
 
 /** Asks whether a call may run. All of what it would do can be scrolled into sight. */
 export class ApprovalDialog implements Dialog {
+  readonly refusal = 'n';
   readonly #request: ApprovalRequest;
   readonly #answer: Answer<Approval>;
   readonly #reason = new Field();
   readonly #keys: string;
   /** Which of the things that could always be allowed is on offer. */
   #breadth = 0;
-  #selected = 'y';
+  #selected: string | undefined = 'y';
   #scroll = 0;
   #page = 1;
   #details = { key: '', rows: [] as string[] };
@@ -30,11 +31,15 @@ export class ApprovalDialog implements Dialog {
     return this.#selected === 'n' ? '' : this.#keys;
   }
 
+  deselect(): void {
+    if (this.#selected !== 'n') this.#selected = undefined;
+  }
+
   handleInput(data: string): boolean {
     const keys = this.#keys;
     const step = stepOf(data);
     const letter = typedBy(data)?.toLowerCase();
-    if (step) this.#selected = keys.at((keys.indexOf(this.#selected) + step) % keys.length) ?? 'y';
+    if (step) this.#selected = keys[stepped(keys.indexOf(this.#selected ?? '?'), step, keys.length)];
     else if (isKey(data, 'pageUp', 'pageDown')) this.#scroll += isKey(data, 'pageUp') ? -this.#page : this.#page;
     else if (isKey(data, 'tab') && keys.includes('a'))
       this.#breadth = (this.#breadth + 1) % this.#request.always.length;
@@ -56,7 +61,8 @@ export class ApprovalDialog implements Dialog {
         : `  ${theme.accent(key)}  ${t(label)}`;
     const no = option('n', this.#selected === 'n' ? 'no, because:' : 'no');
     const { always, tool, reason } = this.#request;
-    const hint = `${always.length > 1 ? `${t('tab widens')} · ` : ''}${t('enter confirms · esc stops the turn')}`;
+    const how = this.#selected ? 'enter confirms · esc stops the turn' : 'a letter answers · esc stops the turn';
+    const hint = `${always.length > 1 ? `${t('tab widens')} · ` : ''}${t(how)}`;
     const isRoomy = height > 8;
     const options = [
       clip(option('y', 'yes'), width),
@@ -79,6 +85,7 @@ export class ApprovalDialog implements Dialog {
   }
 
   #confirm(): void {
+    if (!this.#selected) return;
     this.#answer({
       allow: this.#selected !== 'n',
       reason: this.#reason.value.trim() || undefined,

@@ -10,6 +10,10 @@ export interface Room {
 export interface Dialog {
   /** Letters that answer it by themselves. */
   readonly shortcuts?: string;
+  /** The one of those that can do no harm, and so need not wait to see whether it starts a word. */
+  readonly refusal?: string;
+  /** The user has typed past it, so their next Enter may not be meant for it: nothing stays selected. */
+  deselect?(): void;
   /** Says whether the key was for it. */
   handleInput(data: string): boolean;
   render(room: Room, look: Look): string[];

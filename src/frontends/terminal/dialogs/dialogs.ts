@@ -7,6 +7,7 @@ import type { Answer, Dialog, Room } from './dialog.ts';
 import { afterPause } from './pause.ts';
 import { Picker } from './picker.ts';
 import { textPrompt } from './text-prompt.ts';
+import { waitNotice } from './wait.ts';
 
 /** A dialog that nobody asked for takes no answer until it has been on the screen, with no typing, for this long. */
 const GUARD_MS = 300;
@@ -95,6 +96,11 @@ export class Dialogs implements Questions {
     return this.#show((answer) => new Picker(title, choices, answer), undefined, false);
   }
 
+  /** Resolves when `over` aborts, or when the user gives up. */
+  wait(title: string, over: AbortSignal): Promise<void> {
+    return this.#show<void>((answer) => waitNotice(title, answer), over, false);
+  }
+
   dismissAll(): void {
     for (const open of this.#queue) open.dismiss();
   }
@@ -120,19 +126,27 @@ export class Dialogs implements Questions {
 
     if (!this.hasKeyboard) {
       open.isChosen = isKey(data, 'tab');
-      if (!open.isChosen) this.#disarm();
+      if (!open.isChosen) this.#passOver(open);
       return open.isChosen;
     }
     const letter = typedBy(data);
-    if (letter && open.dialog.shortcuts?.includes(letter.toLowerCase())) {
+    const isRefusal = open.isArmed && letter?.toLowerCase() === open.dialog.refusal;
+    if (letter && !isRefusal && open.dialog.shortcuts?.includes(letter.toLowerCase())) {
       this.#hold(open, letter);
       return true;
     }
     if (open.isArmed && open.dialog.handleInput(data)) return true;
     this.#disarm();
-    if (isText(data)) open.isChosen = false;
+    if (isText(data)) this.#passOver(open);
     // An early Up would otherwise recall an old message, for the next Enter to send.
     return isKey(data, 'enter') || stepOf(data) !== undefined;
+  }
+
+  /** For a key that goes to the draft. */
+  #passOver(open: Open): void {
+    this.#disarm();
+    open.isChosen = false;
+    open.dialog.deselect?.();
   }
 
   /** Starts the guard again, and forgets a letter that was held. */
@@ -158,7 +172,7 @@ export class Dialogs implements Questions {
     const { key = '', counts } = this.#held ?? {};
     this.#disarm();
     if (isText(data)) {
-      open.isChosen = false;
+      this.#passOver(open);
       this.#host.draft.insert(key);
       return false;
     }

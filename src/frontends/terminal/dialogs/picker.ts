@@ -1,6 +1,6 @@
 import { fuzzyFilter } from '@earendil-works/pi-tui/dist/fuzzy.js';
 import type { Choice } from '../../../sdk/client.ts';
-import { isKey, stepOf } from '../input/keys.ts';
+import { isKey, stepOf, stepped } from '../input/keys.ts';
 import { clip, revealed, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { choiceRows } from './choice-rows.ts';
@@ -19,6 +19,7 @@ export class Picker implements Dialog {
   readonly #answer: Answer<string>;
   readonly #query = new Field();
   #matches: readonly Choice[];
+  /** -1 for none. */
   #selected: number;
 
   /** `initial` is the value to start on. */
@@ -33,15 +34,19 @@ export class Picker implements Dialog {
     this.#answer = answer;
   }
 
+  deselect(): void {
+    this.#selected = -1;
+  }
+
   handleInput(data: string): boolean {
     const count = this.#matches.length;
     const step = stepOf(data) ?? (isKey(data, 'ctrl+r') ? 1 : undefined);
-    if (step) this.#selected = count && (this.#selected + step + count) % count;
+    if (step) this.#selected = count && stepped(this.#selected, step, count);
     else if (isKey(data, 'pageUp')) this.#selected = Math.max(0, this.#selected - MAX_ROWS);
     else if (isKey(data, 'pageDown')) this.#selected = Math.max(0, Math.min(count - 1, this.#selected + MAX_ROWS));
     else if (isKey(data, 'escape', 'ctrl+c', 'ctrl+d')) this.#answer(undefined);
     else if (!isKey(data, 'enter')) this.#search(data);
-    else if (count > 0) this.#answer(this.#matches[this.#selected]?.value);
+    else if (count > 0 && this.#selected >= 0) this.#answer(this.#matches[this.#selected]?.value);
     return true;
   }
 
@@ -55,13 +60,14 @@ export class Picker implements Dialog {
       .slice(0, Math.max(0, Math.min(MAX_PREVIEW_ROWS, spare - list.length)))
       .map((row) => `  ${theme.rule('│')} ${theme.muted(row)}`);
     const position = this.#matches.length > list.length ? `${this.#selected + 1}/${this.#matches.length} · ` : '';
+    const how = this.#selected < 0 ? 'arrows select · esc cancels' : 'type to search · enter chooses · esc cancels';
     const showsQuery = this.#query.value !== '' || this.#choices.length > SHORT_LIST;
     return [
       ...title,
       ...(showsQuery ? [`${theme.muted('  / ')}${this.#query.render(width - 4, isFocused)}`] : []),
       ...(list.length > 0 ? list : [theme.muted(`  ${t('Nothing matches.')}`)]),
       ...preview,
-      theme.muted(clip(`  ${position}${t('type to search · enter chooses · esc cancels')}`, width)),
+      theme.muted(clip(`  ${position}${t(how)}`, width)),
     ];
   }
 

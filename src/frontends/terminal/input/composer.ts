@@ -1,12 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { type Command, type Context, type ImagePart, messageOf } from '../../../sdk/client.ts';
+import { plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { Completion } from './completion.ts';
 import type { Draft } from './draft.ts';
 import type { History } from './history.ts';
 import { Images, imagePathIn } from './images.ts';
 import { isKey, pastedBy } from './keys.ts';
-import { isShell, type Message, withoutSecret } from './message.ts';
+import { draftOf, isShell, kindOf, type Message, messageIn, unescaped, withoutSecrets } from './message.ts';
 import type { Vim } from './vim.ts';
 
 const RECALLED_ENTRIES = 100;
@@ -18,6 +19,8 @@ export interface ComposerHost {
   readonly history: History;
   context(): Context | undefined;
   send(message: Message, options: { waits: boolean }): void;
+  /** Opens the user's own editor, asking for the text once keys no longer come here. Never rejects. */
+  edit(text: () => string): Promise<string | undefined>;
   warn(text: string): void;
   refresh(): void;
 }
@@ -30,6 +33,8 @@ export class Composer {
   readonly #host: ComposerHost;
   readonly #images = new Images();
   #paths = { list: [] as string[], askedAt: 0 };
+  /** Set while the draft is in the user's editor: what has come back meanwhile. */
+  #returned: Message[] | undefined;
 
   constructor(draft: Draft, host: ComposerHost) {
     this.#draft = draft;
@@ -63,8 +68,47 @@ export class Composer {
 
   /** Empties the draft. Up brings it back. */
   discard(): void {
-    this.#draft.remember(withoutSecret(this.#draft.fullText));
+    this.#draft.remember(this.#shown(this.#draft.fullText));
     this.#draft.set('');
+  }
+
+  /**
+   * Puts what was never sent ahead of the draft. A draft is one message, and its start decides what all of it is, so a
+   * command is left to the history unless it is alone and the user has asked for it.
+   */
+  giveBack(messages: Message[], { isAsked }: { isAsked: boolean }): void {
+    const [first] = messages;
+    if (!first) return;
+    if (this.#returned) this.#returned.push(...messages);
+    else if (isAsked && messages.length === 1 && this.#draft.text === '') this.#draft.set(draftOf(first));
+    else this.#mergeIntoDraft(messages);
+  }
+
+  #mergeIntoDraft(messages: Message[]): void {
+    const typed = this.#draft.fullText;
+    const isProse = (message: Message): boolean => kindOf(message, this.#host.context()) === 'turn';
+    const [lead, ...rest] = messages.filter(isProse);
+    const commands = messages.filter((message) => !isProse(message));
+    if (lead) {
+      const isTypedProse = isProse(messageIn(typed));
+      if (!isTypedProse) {
+        commands.push(messageIn(typed));
+        this.discard();
+      }
+      const texts = [draftOf(lead), ...rest.map(({ text }) => text), isTypedProse ? unescaped(typed) : ''];
+      this.#draft.set(texts.filter(Boolean).join('\n'));
+    }
+    for (const { text } of commands) this.#host.warn(`Not run, but kept in the history: ${plain(this.#shown(text))}`);
+  }
+
+  async editOutside(): Promise<void> {
+    if (this.#returned) return;
+    const returned: Message[] = [];
+    this.#returned = returned;
+    const edited = await this.#host.edit(() => this.#draft.fullText);
+    this.#returned = undefined;
+    if (edited !== undefined) this.#draft.set(edited);
+    this.giveBack(returned, { isAsked: false });
   }
 
   attachImage(bytes: Promise<Uint8Array>): void {
@@ -89,13 +133,17 @@ export class Composer {
   }
 
   #send(options: { waits: boolean }): void {
-    const text = this.#draft.fullText.replace(/^\s*\n/, '').trimEnd();
-    if (text === '' || text === '!') return;
-    const isLiteral = this.#draft.hasFolds && this.#draft.text.trimStart().startsWith('[paste #');
+    const message = messageIn(this.#draft.fullText);
+    const typed = draftOf(message);
+    if (typed === '' || typed === '!') return;
     this.discard();
     if (this.vim) this.vim.isNormal = false;
-    this.#host.history.add(withoutSecret(text));
-    this.#host.send({ text, images: this.#images.namedIn(text), isLiteral }, options);
+    this.#host.history.add(this.#shown(typed));
+    this.#host.send({ ...message, images: this.#images.namedIn(message.text) }, options);
+  }
+
+  #shown(text: string): string {
+    return withoutSecrets(text, this.#host.context());
   }
 
   #knownPaths(): string[] {

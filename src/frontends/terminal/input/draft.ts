@@ -3,7 +3,7 @@ import type { TUI } from '@earendil-works/pi-tui/dist/tui.js';
 import { sanitize } from '../../../sdk/client.ts';
 import { clip } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
-import { isShell } from './message.ts';
+import { escaped, isShell } from './message.ts';
 
 /** The editor turns tabs into spaces, which ruins a pasted Makefile. So it is given this non-character instead. */
 const TAB = '\ufdd0';
@@ -38,9 +38,10 @@ export class Draft {
     return this.#editor.getText();
   }
 
-  /** As it will be sent. */
+  /** With pastes unfolded. A start that was hidden in one is no command, whatever it is. */
   get fullText(): string {
-    return this.#editor.getExpandedText().replaceAll(TAB, '\t');
+    const text = this.#editor.getExpandedText().replaceAll(TAB, '\t');
+    return this.text.trimStart().startsWith('[paste #') ? escaped(text) : text;
   }
 
   get hasFolds(): boolean {

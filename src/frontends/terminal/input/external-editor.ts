@@ -11,8 +11,8 @@ export async function editOutside(text: string): Promise<string> {
   const path = join(folder, 'prompt.md');
   try {
     writeFileSync(path, text);
-    // The variable may hold flags, as in `code --wait`.
-    const child = spawn('sh', ['-c', `${editor} "$1"`, 'sh', path], { stdio: 'inherit' });
+    // The variable may hold flags, as in `code --wait`. The shell must outlast a Ctrl+C that the editor survives.
+    const child = spawn('sh', ['-c', `trap : INT QUIT; ${editor} "$1"`, 'sh', path], { stdio: 'inherit' });
     const status = await new Promise((resolve) => child.on('error', resolve).on('exit', resolve));
     if (status !== 0) throw new Error(`The editor (${editor}) failed, so the draft is as it was.`);
     return decodeSaved(readFileSync(path)).replace(/\r?\n$/, '');

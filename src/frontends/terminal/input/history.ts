@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isObject, tryParseJson } from '../../../sdk/client.ts';
+import { withoutImages } from './images.ts';
 
 const VERSION = 1;
 const READ_BYTES = 512 * 1024;
@@ -22,7 +23,7 @@ export class History {
       .split('\n')
       .map(tryParseJson)
       .flatMap((entry) =>
-        isObject(entry) && typeof entry.text === 'string' ? { cwd: entry.cwd, text: entry.text } : [],
+        isObject(entry) && typeof entry.text === 'string' ? { cwd: entry.cwd, text: withoutImages(entry.text) } : [],
       );
   }
 

@@ -3,6 +3,10 @@ import { resolve } from 'node:path';
 import type { Content, ImagePart } from '../../../sdk/client.ts';
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
+const MARKER = /\[image #(\d+)\]/g;
+
+/** For text from another run, whose images are gone and whose numbers would name this run's. */
+export const withoutImages = (text: string): string => text.replace(MARKER, '[missing image]');
 
 /** The images that a draft refers to. Each stands in the text as a marker, and goes when its marker is deleted. */
 export class Images {
@@ -14,7 +18,7 @@ export class Images {
   }
 
   async namedIn(text: string): Promise<Content[]> {
-    const numbers = new Set(Array.from(text.matchAll(/\[image #(\d+)\]/g), ([, number]) => Number(number)));
+    const numbers = new Set(Array.from(text.matchAll(MARKER), ([, number]) => Number(number)));
     return (await Promise.all(Array.from(numbers, (number) => this.#parts[number - 1]))).filter(
       (part) => part !== undefined,
     );

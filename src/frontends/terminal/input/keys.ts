@@ -1,4 +1,5 @@
 import { decodePrintableKey, type KeyId, matchesKey } from '@earendil-works/pi-tui/dist/keys.js';
+import { sanitize } from '../../../sdk/client.ts';
 
 export function isKey(data: string, ...keys: KeyId[]): boolean {
   return keys.some((key) => matchesKey(data, key));
@@ -20,4 +21,20 @@ export function pastedBy(data: string): string | undefined {
 export function stepOf(data: string): number | undefined {
   if (isKey(data, 'up', 'ctrl+p')) return -1;
   return isKey(data, 'down', 'ctrl+n') ? 1 : undefined;
+}
+
+/** Where that step leads in a list that wraps round. `from` is -1 when nothing is selected. */
+export function stepped(from: number, step: number, count: number): number {
+  return from < 0 && step < 0 ? count - 1 : (from + step + count) % count;
+}
+
+/** Input without the characters that a terminal would obey if they were echoed, whether typed, encoded or pasted. */
+export function safeInput(data: string): string {
+  const pasted = pastedBy(data);
+  if (pasted !== undefined) return `\x1b[200~${sanitize(pasted.replace(/\r\n?/g, '\n'))}\x1b[201~`;
+  const typed = decodePrintableKey(data) ?? data;
+  // ASCII's controls are keys.
+  if (/[\x00-\x1f\x7f]/.test(typed)) return data;
+  const safe = sanitize(typed);
+  return safe === typed ? data : safe;
 }

@@ -1,6 +1,6 @@
 // Fits text to a number of cells. What goes in must already be sanitised; it may carry our own colours.
 import { visibleWidth, wrapTextWithAnsi } from '@earendil-works/pi-tui/dist/utils.js';
-import { headOf, oneLine, sanitize } from '../../../sdk/client.ts';
+import { headOf, oneLine, sanitize, spellHidden } from '../../../sdk/client.ts';
 
 export { visibleWidth };
 
@@ -16,8 +16,8 @@ export function plain(text: string, length = 400): string {
 
 /** Text that a person is to approve. Whatever `sanitize` would take out is shown instead, so that nothing can hide. */
 export function revealed(text: string): string {
-  return text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069]/g, (character) => {
-    const code = character.charCodeAt(0);
+  return spellHidden(text, (character) => {
+    const code = character.codePointAt(0) ?? 0;
     return code < 0x20 ? String.fromCharCode(0x2400 + code) : `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
   });
 }

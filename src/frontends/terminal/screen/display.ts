@@ -2,10 +2,12 @@ import { ProcessTerminal } from '@earendil-works/pi-tui/dist/terminal.js';
 import { setCapabilities } from '@earendil-works/pi-tui/dist/terminal-image.js';
 import type { TuiBase } from '@earendil-works/pi-tui/dist/tui.js';
 import type { TuiAltScreen } from '@earendil-works/pi-tui/dist/tui-alt-screen.js';
+import { safeInput } from '../input/keys.ts';
 import { plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import type { Transcript } from '../transcript/transcript.ts';
 import { InlineScreen } from './inline.ts';
+import { ignoreKeyboardSignals } from './signals.ts';
 
 /** Only a terminal that answers nothing at all is waited for this long. */
 const COLOUR_QUERY_MS = 1000;
@@ -21,13 +23,16 @@ export interface Page {
   onKey(data: string): void;
 }
 
-/** Lets the program press a key itself. */
+/** Cleans all input, whichever box it is for, and lets the program press a key itself. */
 class Console extends ProcessTerminal {
   press: (data: string) => void = () => {};
 
   override start(onInput: (data: string) => void, onResize: () => void): void {
     this.press = onInput;
-    super.start(onInput, onResize);
+    super.start((data) => {
+      const safe = safeInput(data);
+      if (safe) onInput(safe);
+    }, onResize);
   }
 }
 
@@ -115,12 +120,15 @@ export class Display {
 
   /** Gives the terminal to another program for as long as `work` takes. */
   async lend<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#state !== 'shown') throw new Error('Another program has the terminal.');
+    const heedSignals = ignoreKeyboardSignals();
     this.#release();
     this.#state = 'lent';
     try {
       return await work();
     } finally {
       if (this.#state === 'lent') this.#take();
+      heedSignals();
     }
   }
 

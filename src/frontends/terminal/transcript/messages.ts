@@ -8,9 +8,7 @@ const FOLDED_MESSAGE_ROWS = 20;
 
 export function userMessage(parts: readonly UserPart[]): Block {
   const text = parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
-  const attached = parts.flatMap((part) =>
-    part.type === 'note' && part.kind === 'attachment' ? plain(part.text.split('\n', 1)[0] ?? '') : [],
-  );
+  const attached = parts.flatMap((part) => (part.type === 'note' && part.path ? plain(part.path) : []));
   return {
     isDone: true,
     render(width, { theme, t, preferences, isExpanded, hasColour }) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { call } from '../../../support/project.ts';
 import { KEYS } from '../../../support/terminal.ts';
-import { ARMED, held, open, request, sent } from './drive.ts';
+import { ARMED, held, open, ready, request, sent } from './drive.ts';
 
 const TOUCH = call('Bash', { command: 'touch x' });
 
@@ -35,6 +35,80 @@ test('n refuses, with a reason that reaches the model', async () => {
   expect(p.exists('x')).toBe(false);
 });
 
+test('a reason may follow n at once', async () => {
+  const { p, t } = await asked();
+  t.type('nuse npm\r\r');
+  expect((await request(p, 2)).result).toContain('saying: use npm');
+  expect(p.exists('x')).toBe(false);
+});
+
+test('after typing past a question, Enter alone does not approve', async () => {
+  const { p, t } = await asked();
+  t.say('hold on');
+  await t.sees(/Waiting for your answer.*a letter answers.*next step: hold on/s);
+  t.type(KEYS.enter);
+  t.say('n');
+  expect((await request(p, 2)).result).toContain('declined');
+  expect(p.exists('x')).toBe(false);
+});
+
+test('a saves the rule, which stops the next question, in a later run too', async () => {
+  const { p, t } = await asked(TOUCH, { script: [TOUCH, TOUCH, 'Over.', TOUCH, 'Again.'] });
+  expect(t.from('── Waiting')).toMatchInlineSnapshot(`
+    "── Waiting for your answer ────
+    Allow Bash? it runs a command
+      $ touch x
+    › y  yes
+      a  always: touch x
+      n  no
+      tab widens · enter confirms · esc stops the turn
+    ────"
+  `);
+  t.type('a');
+  await t.settles('Over.');
+  const again = await ready(p);
+  again.say('go');
+  await again.sees('Again.');
+  expect(p.model.requests[4].result).not.toMatch(/declined|approval/);
+});
+
+test('Tab widens a to all edits in this session', async () => {
+  const write = (name) => call('Write', { file_path: name, content: 'new\n' });
+  const edit = call('Edit', { file_path: 'a.js', old_string: 'a - b', new_string: 'a + b' });
+  const script = [call('Read', { file_path: 'a.js' }), edit, write('b.js'), 'Over.'];
+  const { p, t } = await asked(edit, { script, files: { 'a.js': 'return a - b;\n' } });
+  expect(t.from('── Waiting')).toMatchInlineSnapshot(`
+    "── Waiting for your answer ────
+    Allow Edit? it changes a file
+      a.js  +1 -1
+         1 - return a - b;
+         1 + return a + b;
+    › y  yes
+      a  always: Edit(/a.js)
+      n  no
+      tab widens · enter confirms · esc stops the turn
+    ────"
+  `);
+  t.type(KEYS.tab);
+  await t.sees('always: all edits in this session');
+  t.type('a');
+  await t.settles('Over.');
+  expect([p.read('a.js'), p.read('b.js')]).toEqual(['return a + b;\n', 'new\n']);
+});
+
+test('a very short screen still shows the command and every answer', async () => {
+  const { t } = await asked(TOUCH, { rows: 8, cols: 40 });
+  expect(t.from('── Waiting')).toMatchInlineSnapshot(`
+    "── Waiting for your answer ────
+    Allow Bash? it runs a command
+      $ touch x
+    › y  yes
+      a  always: touch x
+      n  no
+    ────"
+  `);
+});
+
 test('Esc stops the turn, with nothing run', async () => {
   const { p, t } = await asked();
   t.type(KEYS.escape);
@@ -59,8 +133,8 @@ test('all of a long change can be scrolled into sight, with the answers still th
 });
 
 test('control characters in a command are shown, and hide nothing', async () => {
-  const { t } = await asked(call('Bash', { command: 'touch x\r\x1b[2Kls \u202eabc' }));
-  expect(t.screen()).toContain('touch x␍␛[2Kls <U+202E>abc');
+  const { t } = await asked(call('Bash', { command: 'touch x\r\x1b[2Kls \u202eabc\u200e' }));
+  expect(t.screen()).toContain('touch x␍␛[2Kls <U+202E>abc<U+200E>');
 });
 
 async function askedOverDraft(text) {

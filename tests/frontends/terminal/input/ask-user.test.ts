@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { call } from '../../../support/project.ts';
 import { KEYS } from '../../../support/terminal.ts';
-import { ARMED, open, request } from './drive.ts';
+import { ARMED, held, open, request } from './drive.ts';
 
 const options = [{ label: 'Red', description: 'Warm' }, { label: 'Green' }, { label: 'Blue', description: 'Cool' }];
 const COLOUR = { question: 'Which colour?', options };
@@ -60,4 +60,17 @@ test('a dismissed question ends the asking, and the model keeps the earlier answ
   await t.sees('And the trim?');
   t.type(KEYS.escape);
   expect(await answer()).toBe('Which colour?\nRed\n\nAnd the trim?\nThe user did not answer.');
+});
+
+test('after typing past a question, Enter alone chooses nothing', async () => {
+  const step = held(call('CallTool', { name: 'AskUserQuestion', input: { questions: [COLOUR] } }));
+  const { p, t } = await open({ script: [step, 'Over.'] });
+  t.type('go\rhold');
+  await t.drafts('hold');
+  step.release();
+  await t.sees('Your draft has the keys.');
+  t.say(' on');
+  await t.sees(ARMED);
+  t.say(KEYS.enter + KEYS.down.repeat(2));
+  expect((await request(p, 2)).result).toBe('Which colour?\nGreen');
 });

@@ -3,6 +3,7 @@ import { call, KEY, project, until } from '../../../support/project.ts';
 import { KEYS } from '../../../support/terminal.ts';
 import { ARMED, HANG, open, request, sent } from './drive.ts';
 
+const HISTORY = '~/.harness-code/history.jsonl';
 const CONFIG = '~/.harness-code/config.json';
 
 async function afterTurn(answer = 'Fine.', options = {}) {
@@ -113,6 +114,33 @@ test('a key given to /config is refused, and stays out of the transcript and the
   t.say('/config apiKey sk-typed-here');
   await t.settles('Keys are kept apart');
   expect(t.all() + p.read('~/.harness-code/history.jsonl')).not.toContain('sk-typed-here');
+});
+
+test('no secret given to /config is echoed, shown in the queue or remembered', async () => {
+  const { p, t } = await open({ rows: 50 });
+  const lines = [
+    'env {"MY_TOKEN":"hunter2"}',
+    `baseURL ${p.model.url.replace('//', '//u:hunter2@')}`,
+    'x {"apiKey":"hunter2"}',
+    `baseURL ${p.model.url}/?k=hunter2`,
+    'apiKey=hunter2',
+    'env.DB hunter2',
+    'maxOutputTokens 2000',
+  ];
+  for (const line of lines) {
+    // Behind /clear even /config is queued. With one write, the whole line is never drawn as a draft.
+    t.type(`/clear\r/config ${line}\r`);
+    await t.settles(`› /config ${/^[\w.]+/.exec(line)}`);
+  }
+  expect(t.raw + p.read(HISTORY)).not.toContain('hunter2');
+  expect(p.read(HISTORY)).toContain('/config maxOutputTokens 2000');
+});
+
+test('/bypass off leaves plan mode alone', async () => {
+  const { t } = await open({ args: ['--permission-mode', 'plan'] });
+  t.say('/bypass off');
+  await t.settles('No bypass is on.');
+  await t.sees(/^plan · /m);
 });
 
 test('/cost and /status tell what was spent and where requests go', async () => {

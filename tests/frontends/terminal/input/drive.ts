@@ -38,7 +38,7 @@ export async function ready(p, args = [], options = {}) {
   const polled = (read) => expect.poll(read, { timeout: 20_000, interval: 10 });
   const draft = () => {
     const [, text = ''] = [...t.screen().matchAll(/^─.*\n› ?((?:.*\n)+?)─/gm)].at(-1) ?? [];
-    return text.replace(/^ {2}|\n$|^(?:Ask for anything|Type to steer)/gm, '');
+    return text.replace(/^ {2}|\n$|^(?:Ask for anything|Type to steer|Type what comes next)/gm, '');
   };
   const cursor = () => {
     const { cursorX, cursorY, baseY } = t.emulator.buffer.active;

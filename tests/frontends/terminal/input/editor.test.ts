@@ -112,6 +112,40 @@ test('an editor that fails leaves the draft as it was', async () => {
   await t.drafts('started');
 });
 
+test.each([
+  ['Ctrl+C', '\x03'],
+  ['Ctrl+\\', '\x1c'],
+])('%s in an editor is for the editor alone', async (_name, key) => {
+  const edit = `trap 'echo " more" >> "$1"; exit 0' INT QUIT; ulimit -c 0; echo editing; while :; do sleep 0.02; done`;
+  const { t } = await open({ programs: { edit }, env: { EDITOR: 'edit' } });
+  t.type(`start${KEYS.ctrl('g')}`);
+  await t.sees('editing');
+  t.type(key);
+  await t.drafts('start more');
+  t.child.kill('SIGINT');
+  expect((await t.exited).exitCode).toBe(130);
+});
+
+test('two quick Ctrl+G start one editor', async () => {
+  const { p, t } = await open({ programs: { edit: 'echo x >> count; echo edited > "$1"' }, env: { EDITOR: 'edit' } });
+  t.type(KEYS.ctrl('g').repeat(2));
+  await t.drafts('edited');
+  expect(p.read('count')).toBe('x\n');
+});
+
+test.each([
+  ['the draft', '', 'Ask for anything'],
+  ['a list', KEYS.ctrl('r'), 'Search history'],
+  ['the search box', '/search zz\r', 'esc goes back'],
+])('controls that are typed into %s are not echoed', async (_name, keys, sign) => {
+  const { t } = await open();
+  t.type(keys);
+  await t.sees(sign);
+  t.type('q\u009bw\x1b[157ue\u202er');
+  await t.sees('qwer');
+  expect(t.raw).not.toMatch(/[\x80-\x9f\u202e]/);
+});
+
 const HISTORY = '~/.harness-code/history.jsonl';
 
 test('Up recalls what earlier runs sent here, past a command and a damaged line', async () => {

@@ -126,6 +126,17 @@ test('Ctrl+C leaves while the test hangs', async () => {
   expect(p.exists(CONFIG)).toBe(false);
 });
 
+test('Esc gives up on a test that hangs, and asks again', async () => {
+  const { p, t, answer, giveAddress, destination } = await firstRun([HANG]);
+  await giveAddress();
+  await answer(destination);
+  await request(p);
+  await t.sees('Testing… esc cancels');
+  t.type(KEYS.escape);
+  await t.sees('Save without testing');
+  expect(p.exists(CONFIG)).toBe(false);
+});
+
 async function untrusted(env = { FLAVOUR: 'mint' }) {
   const p = await project({ files: { '.claude/settings.json': { env } } });
   const t = terminal(p);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { KEYS } from '../../../support/terminal.ts';
-import { imagesOf, open, PNG, request, sent } from './drive.ts';
+import { imagesOf, open, PNG, ready, request, sent } from './drive.ts';
 
 const lines = (count, word = 'line') => Array.from({ length: count }, (_, at) => `${word}\t${at}`).join('\n');
 
@@ -112,4 +112,17 @@ test('Ctrl+V says so when the clipboard holds no image', async () => {
   const { t } = await open({ programs: { osascript: 'exit 1', xclip: 'exit 1' }, env: { DISPLAY: ':stand-in' } });
   t.type(KEYS.ctrl('v'));
   await t.sees('The clipboard holds no image.');
+});
+
+test("a marker recalled from an earlier run says that its image is gone, and takes no other's", async () => {
+  const { p, t } = await open({ script: ['One.', 'Two.'], files: { 'a.png': PNG } });
+  t.paste('a.png');
+  t.say('what is it?');
+  await request(p);
+  const again = await ready(p);
+  again.paste('a.png');
+  await again.drafts('[image #1]');
+  again.say(KEYS.ctrl('u') + KEYS.up);
+  expect(await sent(p, 2)).toEqual(['[missing image] what is it?']);
+  expect(imagesOf(p.model.requests[1])).toEqual([]);
 });
