@@ -12,7 +12,7 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 const dist = join(root, 'dist');
 const WASM = 'node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm';
 /** Large and seldom needed, so not even read at start-up. */
-const HEAVY = /^(?:iconv-lite|chardet|highlight\.js|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
+const HEAVY = /^(?:iconv-lite|chardet|js-yaml|highlight\.js|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
 
 const inputs = [];
 
@@ -53,7 +53,7 @@ async function buildCommand() {
     .replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
   await bundle({ entryPoints: vendors, format: 'cjs', mainFields: ['main'], outdir: join(dist, 'vendor') });
   const loadVendor =
-    'const loadVendor = async (path) => (require(path).__esModule ? require(path) : { default: require(path) });';
+    'const loadVendor = async (path) => (require(path).__esModule ? require(path) : { ...require(path), default: require(path) });';
   writeFileSync(
     join(dist, 'cli.js'),
     `(function (require, importModule, moduleURL) {"use strict";${loadVendor}\n${code}})`,

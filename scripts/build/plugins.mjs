@@ -33,6 +33,8 @@ export const patches = [
       /^const (\w+) = (new Intl\.Segmenter.*);$/gm,
       'const $1 = { segment(text) { return (this.real ??= $2).segment(text); } };',
     ],
+    // The table of emoji sequences alone takes 50 ms, and a single character does not need it.
+    [/rgiEmojiRegex\.test\(segment\)/, '([...segment].length === 1 ? /\\p{Emoji_Presentation}/u.test(segment) : $&)'],
     [
       /^const (\w+) = \/(\^.*\$)\/v;$/gm,
       (_line, name, source) =>

@@ -89,7 +89,7 @@ function problemWith(
 function claimWords(flags: Flags, runs: Run[]): UsageError | undefined {
   for (const { after, words } of runs) {
     const [first] = words;
-    if (after === 'resume' && flags.resume === true && first !== undefined && !/\s/.test(first)) {
+    if (after === 'resume' && flags.resume === true && first !== undefined && (!/\s/.test(first) || !flags.print)) {
       const isPrompt =
         flags.print &&
         !/[\d_-]/.test(first) &&

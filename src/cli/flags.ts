@@ -48,7 +48,7 @@ export const FLAGS = {
   'append-system-prompt': { value: 'text', description: 'Add to the system prompt' },
   settings: { value: 'file or JSON', description: 'Further settings, above the files' },
   'init-config': { description: 'Save these flags in your settings file, which it makes if need be' },
-  debug: { description: 'Print events and stack traces on standard error' },
+  debug: { description: 'Record raw requests and replies; under -p, also print events and stack traces' },
   help: { short: 'h', description: 'Show this help' },
   version: { short: 'v', description: 'Show the version' },
 } as const satisfies Record<string, Flag>;

@@ -5,7 +5,10 @@ import { SUBCOMMANDS } from './subcommands.ts';
 const FORMS = [
   ['[flags] [prompt]', 'open the terminal UI'],
   ['[flags] -p [prompt]', 'answer once; piped input joins the prompt'],
-  ...Object.entries(SUBCOMMANDS).map(([name, { description }]) => [name, description]),
+  ...Object.entries(SUBCOMMANDS).map(([name, { argumentHint = '', description }]) => [
+    `${name} ${argumentHint}`,
+    description,
+  ]),
 ];
 const USAGE = viewText({
   kind: 'table',

@@ -16,8 +16,11 @@ async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
   };
   if (flags.help) return say((await import('./help.ts')).helpText());
   if (flags.version) return say(VERSION);
-  const subcommand = fault ? undefined : subcommandFor(args);
-  if (subcommand) return say(await subcommand());
+  const subcommand = fault ? undefined : subcommandFor(args, lifetime.signal);
+  if (subcommand) {
+    const printed = await subcommand();
+    return typeof printed === 'string' ? say(printed) : say(printed.text) + printed.status;
+  }
   const isOnce =
     flags.print ||
     flags['output-format'] ||

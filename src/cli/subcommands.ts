@@ -5,20 +5,31 @@ import type { Arguments } from './arguments.ts';
 import type { FlagName } from './flags.ts';
 import { toOptions } from './to-options.ts';
 
+/** What to print, and the exit status if it is not 0. */
+export type Printed = string | { text: string; status: number };
+
 interface Subcommand {
   description: string;
-  /** Gives what to print. */
-  run(options: ClientOptions): Promise<string>;
+  /** Absent for one that takes none. */
+  argumentHint?: string;
+  run(args: string[], options: ClientOptions): Promise<Printed>;
 }
 
 export const SUBCOMMANDS: Record<string, Subcommand> = {
+  sessions: {
+    argumentHint: '[search TEXT | remove ID]',
+    description: "list this folder's sessions",
+    run: async (args, options) => (await import('../sdk/stored-sessions.ts')).runSessions(args, options),
+  },
+
   trust: {
     description: "trust this project's settings until they change",
-    run: async (options) => (await import('../sdk/trust.ts')).trustFolder(options),
+    run: async (_args, options) => (await import('../sdk/trust.ts')).trustFolder(options),
   },
+
   untrust: {
     description: 'take that back',
-    run: async (options) => (await import('../sdk/trust.ts')).distrustFolder(options),
+    run: async (_args, options) => (await import('../sdk/trust.ts')).distrustFolder(options),
   },
 };
 
@@ -33,7 +44,7 @@ const OF_ONE_RUN: FlagName[] = [
 ];
 
 /** What the arguments ask for in place of a conversation, if anything. A quoted prompt is one word, and never matches. */
-export function subcommandFor({ flags, words }: Arguments): (() => Promise<string>) | undefined {
+export function subcommandFor({ flags, words }: Arguments, signal: AbortSignal): (() => Promise<Printed>) | undefined {
   if (flags['init-config']) {
     return async () => {
       const lines = await (await import('../sdk/init-config.ts')).initConfig(toOptions(flags));
@@ -45,7 +56,7 @@ export function subcommandFor({ flags, words }: Arguments): (() => Promise<strin
   }
   const [name = '', ...rest] = words;
   const subcommand = flags.print ? undefined : own(SUBCOMMANDS, name);
-  if (subcommand && rest.length > 0)
+  if (subcommand && !subcommand.argumentHint && rest.length > 0)
     throw new UsageError(`"harness ${name}" takes no arguments. To send that as a prompt, quote it.`);
-  return subcommand && (() => subcommand.run(toOptions(flags)));
+  return subcommand && (() => subcommand.run(rest, { ...toOptions(flags), signal }));
 }

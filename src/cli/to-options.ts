@@ -38,6 +38,7 @@ export function toOptions(flags: Flags): ClientOptions {
     maxBudgetUsd: positive('--max-budget-usd', flags['max-budget-usd'], /^\d*\.?\d+$/, 'a number'),
     persist: !flags['no-session-persistence'],
     resume,
+    debug: flags.debug,
     forkSession: flags['fork-session'],
   };
 }

@@ -29,6 +29,8 @@ export interface SettingsRequest {
   readFiles: boolean;
   /** Trusts the project for this run. */
   trust: boolean;
+  /** What else in the project needs trust. */
+  alsoGuarded?: Guarded;
   /** The keys that extensions declare. */
   extensionKeys: Record<string, Schema>;
 }
@@ -91,7 +93,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     if (file) layers.push({ ...layer, values: await (layer.isClaudes ? claudeValues(file) : ownValues(file)) });
   }
 
-  const guarded: Guarded = {};
+  const guarded: Guarded = { ...request.alsoGuarded };
   for (const { projectFile, values } of layers) {
     const needsTrust = projectFile ? splitByTrust(values).guarded : {};
     if (projectFile && Object.keys(needsTrust).length > 0) guarded[projectFile] = needsTrust;

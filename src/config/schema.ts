@@ -10,6 +10,7 @@ export const SANDBOX_MODES = ['auto', 'always', 'off'] as const;
 const text = { type: 'string' } as const;
 const texts = { type: 'array', items: text } as const;
 const count = { type: 'integer', minimum: 1 } as const;
+const share = { type: 'number', minimum: 0.05, maximum: 1 } as const;
 const dollars = { type: 'number', minimum: 0 } as const;
 
 const rates = { input: dollars, output: dollars, cacheRead: dollars, cacheWrite: dollars } as const;
@@ -119,6 +120,27 @@ export const SETTINGS_SCHEMA = {
     models: { type: 'object', additionalProperties: model, description: 'Additions to the model catalogue, by id.' },
     permissions,
     terminal,
+    compaction: {
+      type: 'object',
+      properties: {
+        enabled: { type: 'boolean', description: 'Whether it happens by itself. On by default.' },
+        clearAt: {
+          ...share,
+          description: 'The share of the window past which old results are cleared. 0.5 by default.',
+        },
+        summariseAt: { ...share, description: 'The share at which older turns are summarised. 0.85 by default.' },
+      },
+      description: 'How the conversation is kept inside the window.',
+    },
+    prefs: {
+      type: 'object',
+      properties: {
+        name: { ...text, description: 'What to call you.' },
+        tone: { ...text, description: 'How to talk to you.' },
+        notes: { ...texts, description: 'Anything else.' },
+      },
+      description: 'What every new session is told about you. `/prefs` sets it.',
+    },
     checkpoints: {
       type: 'object',
       properties: {

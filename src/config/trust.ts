@@ -16,6 +16,7 @@ const HARMLESS = new Set([
   'effort',
   'maxOutputTokens',
   'terminal',
+  'compaction',
   'permissions.deny',
   'permissions.ask',
 ]);

@@ -43,12 +43,16 @@ export interface Control {
   readonly logPath: string | undefined;
   /** By model, since the session began. */
   spend(): Spend[];
+  /** What the provider's latest response said of its limits, by header. */
+  quota(): Record<string, string>;
   knownModels(): Promise<Record<string, ModelInfo>>;
   setModel(name: string): Promise<void>;
   setMode(mode: PermissionMode): void;
   setEffort(effort: Effort | undefined): void;
   /** This project's, the latest first. */
   sessions(): Promise<SessionSummary[]>;
+  /** Stores a copy of this session, and gives its id. */
+  copy(): string;
   /** Asks the front end to leave this session for that one, or for a new one. */
   switchTo(sessionId: string | undefined): void;
   /** Changes one value in the user's settings file, and gives the file's path. */

@@ -42,7 +42,9 @@ export interface ReplyRecord {
   message: AssistantMessage;
   stop: Stop | 'interrupted';
   spend?: Spend;
+  /** How long it took in all, and until the first of it came. */
   ms?: number;
+  firstMs?: number;
 }
 
 export interface ResultRecord {

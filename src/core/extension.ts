@@ -1,5 +1,5 @@
 import type { MaybePromise } from './async.ts';
-import type { Ending, Entry, Replacement, ReplyRecord, ResultRecord } from './events.ts';
+import type { Ending, Entry, LoggedEvent, Replacement, ReplyRecord, ResultRecord } from './events.ts';
 import type { Intent, PermissionMode } from './gate.ts';
 import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
@@ -45,6 +45,21 @@ export interface ServiceKey<T> {
   readonly contract?: T;
 }
 
+/** Where things are, and whose files count. */
+export interface Setup {
+  cwd: string;
+  /** Where the project's settings are. */
+  root: string;
+  home: string;
+  state: string;
+  /** The project and the added folders. */
+  folders: readonly string[];
+  readsUserFiles: boolean;
+  env: Readonly<Record<string, string | undefined>>;
+  /** Whether the user has trusted this, out of what `needsTrust` listed. */
+  isTrusted(item: string): boolean;
+}
+
 /** A session, as its tools, commands and hooks see it. */
 export interface Context {
   readonly sessionId: string;
@@ -62,12 +77,23 @@ export interface Context {
   readonly local: Host;
   readonly settings: Readonly<JsonObject>;
   readonly model: Model;
+  /** The one that side requests go to. */
+  readonly smallModel: Model;
+  /** @internal */
+  readonly setup: Setup;
+  /** The sequence number of the latest event in the log. */
+  readonly position: number;
   readonly mode: PermissionMode;
   /** Aborts when the running turn is interrupted. Between turns, it aborts when the session closes. */
   readonly signal: AbortSignal;
   readonly ui: Ui;
 
   history(): readonly Entry[];
+  /** The history as it was at an earlier `position`. Like `events`, it reads the whole log. */
+  historyAt(position: number): readonly Entry[];
+  events(): LoggedEvent[];
+  /** What every request starts with. Absent until the first turn. */
+  preamble(): { system: string; tools: readonly ToolDeclaration[] } | undefined;
   /** @internal The hash of a file's content when the caller last read or wrote it. */
   seenHash(realPath: string): string | undefined;
   /** @internal Tells the files that a search of `root` must leave out. */
@@ -149,6 +175,8 @@ export interface Extension {
   commands?: readonly Command[];
   /** The schemas of its keys in the settings. A project's values for them wait for trust. */
   settings?: Readonly<Record<string, Schema>>;
+  /** @internal What else in the project needs trust: for each file, what it would bring in. */
+  needsTrust?(host: Host, setup: Setup): Promise<Record<string, string[]>>;
   /** A section of the system prompt. Asked for once, when the prompt is fixed. */
   prompt?(context: Context): MaybePromise<string | undefined>;
   /** Puts off `load` until one of these hooks is due. By default it runs before the session's first hook or command. */

@@ -55,10 +55,12 @@ export interface Ui {
 export function viewText(view: View): string {
   if (view.kind === 'diff') return view.files.map((file) => `${file.path}\n${file.patch}`).join('\n');
   if (view.kind !== 'table') return view.text;
-  const widthOf = (column: number): number => Math.max(...view.rows.map((row) => row[column]?.length ?? 0));
+  const widths: number[] = [];
+  for (const row of view.rows)
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
   const lines = view.rows.map((row) =>
     row
-      .map((cell, column) => cell.padEnd(widthOf(column)))
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
       .join('  ')
       .trimEnd(),
   );

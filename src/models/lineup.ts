@@ -22,6 +22,7 @@ export interface Lineup {
   fallback?: Model;
   /** Absent for a model of the caller's own. */
   endpoint?: Endpoint;
+  transport?: Transport;
   /** Another model of the same provider, by id or by one of Claude Code's short names. */
   open(name: string): Promise<Model>;
   close(): void;
@@ -75,6 +76,7 @@ export async function openLineup(
     small: settings.smallModel ? await open(settings.smallModel) : undefined,
     fallback: settings.fallbackModel ? await open(settings.fallbackModel) : undefined,
     endpoint,
+    transport,
     open,
     close: () => transport.close(),
   };

@@ -1,3 +1,4 @@
+import { messageOf } from '../core/errors.ts';
 import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 import { type Model, ModelError } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
@@ -8,7 +9,7 @@ import { messages } from './messages.ts';
 import type { ProtocolName } from './presets.ts';
 import { type Protocol, ReportedError, type Target } from './protocol.ts';
 import { responses } from './responses.ts';
-import type { EventKind, Transport } from './transport.ts';
+import type { EventKind, Exchange, Transport } from './transport.ts';
 
 const PROTOCOLS: Record<ProtocolName, Protocol> = { messages, chat, responses };
 
@@ -47,8 +48,11 @@ export function remoteModel(target: Target, transport: Transport): Model {
       const decoder = protocol.decoder(onDelta);
       let sawDone = false;
       let latest = '';
+      const body = serialize(protocol.encode(request, target));
+      const exchange: Exchange | undefined = transport.onExchange && { request: redact(body), reply: [] };
       const onEvent = (padded: string): EventKind => {
         const data = padded.trim();
+        exchange?.reply.push(redact(data));
         sawDone = data === '[DONE]';
         if (sawDone || data === '') return sawDone ? 'last' : 'idle';
         latest = data;
@@ -59,10 +63,13 @@ export function remoteModel(target: Target, transport: Transport): Model {
         });
       };
       try {
-        await transport.post({ headers, body: serialize(protocol.encode(request, target)), signal, onEvent });
+        await transport.post({ headers, body, signal, onEvent });
       } catch (error) {
         if (error instanceof ModelError) error.message = redact(error.message);
+        if (exchange) exchange.error = messageOf(error);
         throw error;
+      } finally {
+        if (exchange) transport.onExchange?.(exchange);
       }
       const reply = decoding(latest, () => decoder.finish(sawDone));
       if (!reply) throw new ModelError('transient', `The reply from ${host} ended before it was complete.`);

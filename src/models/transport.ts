@@ -21,11 +21,22 @@ export interface Post {
   onEvent(data: string): EventKind;
 }
 
+export interface Exchange {
+  request: string;
+  /** The data of each event. */
+  reply: string[];
+  error?: string;
+}
+
 /** A kept-alive connection that the server had already closed. Nothing was processed, so it costs no retry. */
 class StaleConnection extends Error {}
 
 /** Posts to one URL and streams server-sent events back. It never follows a redirect, which would carry the key along. */
 export class Transport {
+  /** The headers about limits in the latest response. */
+  quota: Record<string, string> = {};
+  /** Is given each exchange once it is over, with the key taken out. */
+  onExchange: ((exchange: Exchange) => void) | undefined;
   readonly #url: URL;
   readonly #proxy: URL | undefined;
   readonly #silenceMs: number;
@@ -99,6 +110,8 @@ export class Transport {
       if (this.#proxy && response.statusCode === 407) return abandon(this.#proxyFailure(407));
       hasResponse = true;
       this.#hasAnswered = true;
+      const limits = Object.entries(response.headers).filter(([name]) => /rate-?limit|^x-codex-/.test(name));
+      this.quota = Object.fromEntries(limits.map(([name, value]) => [name, String(value)]));
       readEvents(response, host, {
         onData(data) {
           if (isComplete) return false;

@@ -2,22 +2,29 @@ import type { Extension } from '../core/extension.ts';
 import { askUser } from '../features/ask-user/index.ts';
 import { bypass } from '../features/bypass/index.ts';
 import { checkpoints } from '../features/checkpoints/index.ts';
+import { compaction } from '../features/compaction/index.ts';
 import { config } from '../features/config/index.ts';
 import { continuation } from '../features/continuation/index.ts';
 import { date } from '../features/date/index.ts';
+import { gitSummary } from '../features/git-summary/index.ts';
 import { help } from '../features/help/index.ts';
+import { instructions } from '../features/instructions/index.ts';
 import { loopGuard } from '../features/loop-guard/index.ts';
 import { models } from '../features/models/index.ts';
 import { permissions } from '../features/permissions/index.ts';
 import { plan } from '../features/plan/index.ts';
 import { preferTools } from '../features/prefer-tools/index.ts';
+import { prefs } from '../features/prefs/index.ts';
 import { requestRepair } from '../features/request-repair/index.ts';
 import { sessions } from '../features/sessions/index.ts';
 import { status } from '../features/status/index.ts';
 
 /** Every feature, in the order in which their hooks run. */
 export const BUILTINS: readonly Extension[] = [
+  instructions,
+  gitSummary,
   date,
+  compaction,
   continuation,
   requestRepair,
   loopGuard,
@@ -30,6 +37,7 @@ export const BUILTINS: readonly Extension[] = [
   models,
   status,
   config,
+  prefs,
   bypass,
 ];
 

@@ -1,5 +1,6 @@
 import type { Context } from '../core/extension.ts';
 import { toContent } from '../core/messages.ts';
+import { SessionState } from '../session/state.ts';
 import type { Agent } from './agent.ts';
 import { callAside } from './aside.ts';
 import { createUi } from './ui.ts';
@@ -24,6 +25,13 @@ export function createContext(agent: Agent): Context {
     get model() {
       return requests.current;
     },
+    setup: runtime.setup,
+    get smallModel() {
+      return runtime.lineup.small ?? requests.current;
+    },
+    get position() {
+      return state.seq;
+    },
     get mode() {
       return agent.mode;
     },
@@ -32,6 +40,13 @@ export function createContext(agent: Agent): Context {
     },
 
     history: () => state.history,
+    historyAt(position) {
+      const then = new SessionState();
+      for (const event of journal.log.events()) if (event.seq <= position) then.apply(event);
+      return then.history;
+    },
+    events: () => journal.log.events(),
+    preamble: () => state.epoch,
     seenHash: (realPath) => state.seen.get(realPath),
     hiddenUnder: (root) => agent.gate.hiddenUnder(root),
     deferredTools: () => agent.deferredTools(),

@@ -3,11 +3,10 @@ import type { Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Model } from '../core/model.ts';
 import { modelsOf } from '../models/catalogue.ts';
-import { listSessions } from '../session/store.ts';
+import { newHeader, SessionLog } from '../session/log.ts';
+import { logPath } from '../session/store.ts';
 import type { Agent } from './agent.ts';
 import type { Runtime } from './runtime.ts';
-
-const MAX_LISTED_SESSIONS = 500;
 
 export function createControl(agent: Agent): Control {
   const { runtime, journal, requests } = agent;
@@ -25,6 +24,7 @@ export function createControl(agent: Agent): Control {
       return journal.log.isStored ? journal.log.path : undefined;
     },
     spend: () => [...journal.state.spend.values()],
+    quota: () => runtime.lineup.transport?.quota ?? {},
     async knownModels() {
       const { id, info = {} } = requests.main;
       return { ...(endpoint && (await modelsOf(endpoint.provider))), ...runtime.settings.models, [id]: info };
@@ -36,9 +36,18 @@ export function createControl(agent: Agent): Control {
     },
     setMode: (mode) => journal.append({ type: 'mode', mode }),
     setEffort: (effort) => journal.append({ type: 'effort', effort }),
-    async sessions() {
-      const { summarise } = await import('../session/summary.ts');
-      return listSessions(runtime.places).slice(0, MAX_LISTED_SESSIONS).map(summarise);
+    sessions: async () => (await import('../session/summary.ts')).summariseSessions(runtime.places),
+    copy() {
+      const { header, isStored } = journal.log;
+      if (!isStored) throw new UsageError('Nothing of this session is stored, so there is nothing to copy.');
+      const fork = { ...newHeader(header.cwd), forkOf: header.id, root: header.root ?? header.id };
+      const log = new SessionLog(fork, logPath(runtime.places, fork.id));
+      try {
+        log.append(journal.log.events());
+      } finally {
+        log.close();
+      }
+      return fork.id;
     },
     switchTo: (sessionId) => journal.emit({ type: 'switch', sessionId }),
     async saveSetting(keys, value) {

@@ -6,7 +6,7 @@ import { plural } from '../core/text.ts';
 import type { LogHeader, ParsedLog } from '../session/format.ts';
 import { SessionJournal } from '../session/journal.ts';
 import { newHeader, readLog, SessionLog } from '../session/log.ts';
-import { findSession, logPath } from '../session/store.ts';
+import { findNamedSession, logPath } from '../session/store.ts';
 import { Agent } from './agent.ts';
 import { assertPriced } from './control.ts';
 import type { ClientOptions } from './options.ts';
@@ -17,7 +17,7 @@ import { ClientSession } from './session.ts';
 /** A new, resumed or forked session. Rejects with a `UsageError` when the options or settings are wrong. */
 export async function openSession(options: ClientOptions): Promise<ClientSession> {
   const runtime = await openRuntime(options);
-  const journal = options.resume ? resumedJournal(runtime, options.resume) : newJournal(runtime, undefined, []);
+  const journal = options.resume ? await resumedJournal(runtime, options.resume) : newJournal(runtime, undefined, []);
   return start(runtime, journal);
 }
 
@@ -54,10 +54,17 @@ async function start(runtime: Runtime, journal: SessionJournal, inherited?: Scra
       seed(journal, { ...rest, content: typeof content === 'string' ? toContent(content) : content } as Message);
     }
     const instructions = { system: options.systemPrompt, append: options.appendSystemPrompt };
-    return new ClientSession(
-      new Agent({ runtime, journal, model, tools, instructions, limits: options, scratch: inherited?.share() }),
-      openCopy,
-    );
+    const agent = new Agent({
+      runtime,
+      journal,
+      model,
+      tools,
+      instructions,
+      limits: options,
+      scratch: inherited?.share(),
+    });
+    if (options.debug) (await import('./wire-log.ts')).recordExchanges(agent);
+    return new ClientSession(agent, openCopy);
   } catch (error) {
     journal.log.close();
     throw error;
@@ -74,8 +81,8 @@ function newJournal(runtime: Runtime, source: LogHeader | undefined, events: Log
   return new SessionJournal(log, events);
 }
 
-function resumedJournal(runtime: Runtime, wanted: string | true): SessionJournal {
-  const { id, path } = findSession(runtime.places, wanted);
+async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<SessionJournal> {
+  const { id, path } = await findNamedSession(runtime.places, wanted);
   const fallback = newHeader(runtime.places.cwd, id);
   const eventsOf = ({ events, damagedLines: lines }: ParsedLog): LoggedEvent[] => {
     if (lines.length > 0)

@@ -62,4 +62,6 @@ export interface ClientOptions extends SessionOptions {
   /** Works on a copy of the resumed session. */
   forkSession?: boolean;
   questions?: Questions;
+  /** Records raw requests and replies. */
+  debug?: boolean;
 }

@@ -93,11 +93,13 @@ export class Requests {
     const { journal } = this.#scope;
     const started = Date.now();
     let partial = '';
+    let firstMs: number | undefined;
     const attempt = async (): Promise<Reply> => {
       journal.emit({ type: 'request' });
       try {
         return await ask(model, request, signal, (kind, text) => {
           if (signal.aborted) return;
+          firstMs ??= Date.now() - started;
           if (kind === 'text') partial += text;
           journal.emit({ type: 'delta', kind, text });
         });
@@ -108,7 +110,7 @@ export class Requests {
     };
     const save = (content: AssistantPart[], stop: ReplyRecord['stop'], spend?: Spend): ReplyRecord => {
       const message = { role: 'assistant' as const, content: this.#storable(content), origin: originOf(model) };
-      const record = { message, stop, spend, ms: Date.now() - started };
+      const record = { message, stop, spend, ms: Date.now() - started, firstMs };
       journal.append({ type: 'assistant', ...record });
       return record;
     };

@@ -79,6 +79,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     tools,
     rules,
     folders: [places.cwd, ...added],
+    setup: { ...configuration.setup, folders: [places.cwd, ...added] },
     settingsEdits: Promise.resolve(),
     async close() {
       lineup.close();

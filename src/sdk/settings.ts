@@ -3,8 +3,9 @@ import { type LoadedSettings, loadSettings } from '../config/load.ts';
 import { mergeLayers } from '../config/merge.ts';
 import { type Places, placesOf } from '../config/places.ts';
 import { UsageError } from '../core/errors.ts';
-import type { Extension } from '../core/extension.ts';
+import type { Extension, Setup } from '../core/extension.ts';
 import { unlessAbsent } from '../host/files.ts';
+import { LocalHost } from '../host/local.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { BUILTINS, INTERACTIVE_BUILTINS } from './builtins.ts';
 import type { ClientOptions } from './options.ts';
@@ -13,6 +14,7 @@ export interface Configuration extends LoadedSettings {
   places: Places;
   env: Environment;
   extensions: readonly Extension[];
+  setup: Setup;
 }
 
 /** The settings that a session with these options would have. */
@@ -31,16 +33,25 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     fallbackModel,
     effort,
   };
+  const readsUserFiles = options.readSettingsFiles ?? false;
+  const asIfTrusted: Setup = { ...places, folders: [places.cwd], readsUserFiles, env, isTrusted: () => true };
+  const listed = await Promise.all(
+    extensions.map((extension) => extension.needsTrust?.(new LocalHost(env), asIfTrusted) ?? {}),
+  );
+  const reaching = listed.flatMap((byFile) => Object.entries<string[]>(byFile));
   const loaded = await loadSettings({
+    alsoGuarded: Object.fromEntries(reaching.map(([file, imports]) => [file, { imports }])),
     places,
     env,
     overrides: mergeLayers([options.settings ?? {}, named]),
     extra: options.settingsSource,
-    readFiles: options.readSettingsFiles ?? false,
+    readFiles: readsUserFiles,
     trust: options.trust ?? false,
     extensionKeys: Object.assign({}, ...extensions.map((extension) => extension.settings)),
   });
-  return { ...loaded, places, env, extensions };
+  const isTrusted = (item: string): boolean =>
+    options.trust === true || (loaded.trusted && reaching.some(([, items]) => items.includes(item)));
+  return { ...loaded, places, env, extensions, setup: { ...asIfTrusted, isTrusted } };
 }
 
 export function assertFolder(path: string): void {

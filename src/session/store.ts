@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import type { Places } from '../config/places.ts';
 import { UsageError } from '../core/errors.ts';
 import { hashOf } from '../core/hash.ts';
@@ -12,7 +12,7 @@ export interface StoredSession {
 }
 
 /** Readable, and still distinct for `a/b` and `a-b`. */
-function projectFolder({ state, cwd }: Places): string {
+export function projectFolder({ state, cwd }: Places): string {
   const name = cwd
     .replace(/[^A-Za-z0-9]+/g, '-')
     .slice(-60)
@@ -35,19 +35,26 @@ export function listSessions(places: Places): StoredSession[] {
   return (unlessAbsent(() => readdirSync(folder)) ?? [])
     .filter((name) => name.endsWith('.jsonl'))
     .flatMap((name) => {
-      const path = join(folder, name);
+      const path = folder + sep + name;
       const stats = unlessAbsent(() => statSync(path));
       return stats?.size ? { id: name.slice(0, -'.jsonl'.length), path, modifiedAt: stats.mtimeMs } : [];
     })
     .sort((a, b) => b.modifiedAt - a.modifiedAt);
 }
 
-/** The session whose id starts with `id`, or the latest. */
-export function findSession(places: Places, id: string | true): StoredSession {
-  const matches = listSessions(places).filter((session) => id === true || session.id.startsWith(id));
-  const [first] = matches;
-  if (!first) throw new UsageError(`There is no session ${id === true ? 'to continue' : `"${id}"`} in ${places.cwd}.`);
-  if (id !== true && matches.length > 1)
-    throw new UsageError(`${matches.length} sessions start with "${id}". Give more of the id.`);
-  return first;
+/** The latest session, the one whose id starts with `wanted`, or the latest that has it as its title. */
+export async function findNamedSession(places: Places, wanted: string | true): Promise<StoredSession> {
+  const sessions = listSessions(places);
+  const matches = sessions.filter(({ id }) => wanted === true || id.startsWith(wanted));
+  if (matches[0] && (wanted === true || matches.length === 1)) return matches[0];
+  if (wanted === true) throw new UsageError(`There is no session to continue in ${places.cwd}.`);
+
+  const named = (await import('./summary.ts')).summariseSessions(places).find(({ title }) => title === wanted);
+  const found = sessions.find(({ id }) => id === named?.id);
+  if (found) return found;
+  throw new UsageError(
+    matches.length > 1
+      ? `${matches.length} sessions start with "${wanted}". Give more of the id.`
+      : `There is no session "${wanted}" in ${places.cwd}.`,
+  );
 }

@@ -27,7 +27,7 @@ export async function fitOutput(content: Content[], context: Context): Promise<C
 async function abridge(bytes: Buffer, lines: number, context: Context): Promise<string> {
   const head = bytes.toString('utf8', 0, cutNear(bytes, HEAD_BYTES));
   const tail = bytes.toString('utf8', cutNear(bytes, bytes.length - TAIL_BYTES));
-  const way = await store(bytes, context).then(
+  const way = await storeOutput(bytes, context).then(
     (path) => `Read it from line ${countLines(head) + (head.endsWith('\n') ? 1 : 0)} or Grep it in ${path}`,
     (error: unknown) => `It could not be stored (${messageOf(error)})`,
   );
@@ -51,7 +51,8 @@ export function characterStart(bytes: Uint8Array, offset: number): number {
 /** The sizes of the files that this session has stored, oldest first. */
 const storedSizes = (): Map<string, number> => new Map();
 
-async function store(bytes: Buffer, context: Context): Promise<string> {
+/** Keeps text in the scratch folder, where the model can read it, and gives its path. */
+export async function storeOutput(bytes: Buffer, context: Context): Promise<string> {
   const sizes = context.once(storedSizes);
   const path = posix.join(context.scratch, 'outputs', `${hashOf(bytes).slice(0, 12)}.txt`);
   const cutOff = `\n[Only the first ${formatBytes(MAX_STORED_BYTES)} were stored.]\n`;
@@ -59,7 +60,7 @@ async function store(bytes: Buffer, context: Context): Promise<string> {
     bytes.length <= MAX_STORED_BYTES
       ? bytes
       : Buffer.concat([bytes.subarray(0, cutNear(bytes, MAX_STORED_BYTES)), Buffer.from(cutOff)]);
-  await context.workspace.writeFile(path, kept);
+  await context.workspace.writeQuickly(path, kept);
   sizes.delete(path);
   sizes.set(path, kept.length);
 

@@ -21,6 +21,40 @@ export const sessions = defineExtension({
       run: resume,
     },
     {
+      name: 'fork',
+      description: 'Go on in a copy of this session',
+      run(_args, context) {
+        const id = controlOf(context).copy();
+        if (context.ui.interactive) switchTo(id, context);
+        else context.ui.show(`Copied to ${id}.`);
+      },
+    },
+    {
+      name: 'save',
+      argumentHint: '<name>',
+      description: 'Give this session a name to resume it by',
+      async run(name, context) {
+        const title = oneLine(name);
+        const control = controlOf(context);
+        if (!title) throw new UsageError('Give a name, as in /save login-fix.');
+        if (!control.logPath) throw new UsageError('Nothing of this session is stored, so there is nothing to name.');
+        const other = (await control.sessions()).find(
+          (session) => session.title === title && session.id !== context.sessionId,
+        );
+        if (other) throw new UsageError(`The session ${other.id.slice(0, 8)} already has that name.`);
+        context.record('title', title);
+        context.ui.show(
+          `Saved. To resume: harness --resume=${/^[\w.-]+$/.test(title) ? title : `'${title.replaceAll("'", "'\\''")}'`}`,
+        );
+      },
+    },
+    {
+      name: 'export',
+      argumentHint: '[file]',
+      description: 'Write the conversation as markdown, or as HTML',
+      run: async (file, context) => (await import('./export.ts')).exportSession(file, context),
+    },
+    {
       name: 'title',
       argumentHint: '[text]',
       description: 'Name this session',

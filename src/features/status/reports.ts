@@ -4,9 +4,13 @@ import { formatCost, formatTokens } from '../../core/format.ts';
 import { originOf } from '../../core/model.ts';
 import { type Spend, totalSpend } from '../../core/usage.ts';
 import { VERSION } from '../../core/version.ts';
+import { cacheLosses } from './cache-losses.ts';
+
+const MAX_LOSSES = 10;
 
 export function showStatus(context: Context): void {
-  const { address, effort, logPath } = controlOf(context);
+  const control = controlOf(context);
+  const { address, effort, logPath } = control;
   const facts = {
     Version: VERSION,
     Folder: context.cwd,
@@ -16,6 +20,12 @@ export function showStatus(context: Context): void {
     Address: address,
     Effort: effort ?? 'default',
     Mode: context.mode,
+    ...Object.fromEntries(
+      Object.entries(control.quota()).map(([name, value]) => [
+        name.replace(/^(?:x-|anthropic-)(?:ratelimit-)?/, 'Quota: '),
+        value,
+      ]),
+    ),
   };
   context.ui.show({
     kind: 'table',
@@ -33,4 +43,7 @@ export function showCost(context: Context): void {
   const total = spend.length > 1 ? [{ model: 'Total', ...totalSpend(spend) }] : [];
   const rows = [['Model', 'Input', 'Output', 'Cache read', 'Cache write', 'Cost'], ...[...spend, ...total].map(row)];
   context.ui.show(spend.length > 0 ? { kind: 'table', rows } : 'Nothing has been spent yet.');
+  const losses = cacheLosses(context.events());
+  if (losses.length > 0)
+    context.ui.show({ kind: 'table', title: 'When the cache was lost', rows: losses.slice(-MAX_LOSSES) });
 }

@@ -6,6 +6,7 @@ import {
   type EndReason,
   type JsonObject,
   NO_USAGE,
+  promptTokens,
   type SessionEvent,
   type TurnResult,
   textOf,
@@ -42,6 +43,7 @@ export class JsonOutput implements Output {
   #session: ClientSession | undefined;
   #requests = 0;
   #apiMs = 0;
+  #promptTokens = 0;
   #stopReason: string | null = null;
 
   constructor(stream: NodeJS.WriteStream, shape: Shape) {
@@ -67,7 +69,13 @@ export class JsonOutput implements Output {
 
   onEvent(event: SessionEvent): void {
     if (event.type === 'assistant') this.#onReply(event);
-    else if (event.type === 'call' && !event.decision.allowed) {
+    else if (event.type === 'replace' && event.reason === 'compact') {
+      this.#send({
+        type: 'system',
+        subtype: 'compact_boundary',
+        compact_metadata: { trigger: this.#requests > 0 ? 'auto' : 'manual', pre_tokens: this.#promptTokens },
+      });
+    } else if (event.type === 'call' && !event.decision.allowed) {
       this.#denials.push({ tool_name: event.tool, tool_use_id: event.callId, tool_input: event.input });
     } else if (event.type === 'result' && !event.aside) {
       const { callId, content, isError = false } = event.message;
@@ -112,6 +120,7 @@ export class JsonOutput implements Output {
   #onReply({ message, stop, spend, ms = 0 }: Extract<SessionEvent, { type: 'assistant' }>): void {
     this.#requests += 1;
     this.#apiMs += ms;
+    this.#promptTokens = promptTokens(spend?.usage ?? NO_USAGE);
     this.#stopReason = message.content.some((part) => part.type === 'call') ? 'tool_use' : STOP_REASONS[stop];
     const shared = {
       id: `msg_${randomUUID().replaceAll('-', '')}`,

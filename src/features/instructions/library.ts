@@ -1,0 +1,146 @@
+import { posix } from 'node:path';
+import type { Setup } from '../../core/extension.ts';
+import { splitFrontmatter } from '../../core/frontmatter.ts';
+import type { Host } from '../../core/host.ts';
+import { absolutePath, isWithin } from '../../core/paths.ts';
+import { formatBytes } from '../../core/text.ts';
+import { decodeText } from '../../tools/files/encoding.ts';
+
+const NAMES = ['AGENTS.md', '.claude/AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
+const MAX_FILE_BYTES = 256 * 1024;
+const MAX_FILES = 200;
+const MAX_IMPORT_HOPS = 4;
+const MAX_RULE_DEPTH = 6;
+
+/** Fenced and inline code, in which nothing is an import or a comment. */
+const CODE = /^[ \t]*(`{3,}|~{3,})[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|`[^`\n]+`/.source;
+const COMMENT_OR_CODE = new RegExp(`${CODE}|^[ \\t]*<!--[\\s\\S]*?-->[ \\t]*\\n?`, 'gm');
+const IMPORT_OR_CODE = new RegExp(`${CODE}|(?<=^|\\s)@((?:\\\\ |[^\\s\\0])+)`, 'gm');
+
+export interface Instruction {
+  path: string;
+  text: string;
+  /** Patterns from `base`. It applies only once work reaches a file that fits one. */
+  when?: { base: string; patterns: string[] };
+}
+
+/** Gathers instruction files with their imports, once each by real path and by content. */
+export class Library {
+  readonly found: Instruction[] = [];
+  /** For each of the project's files, what it brings in from outside the project. */
+  readonly reaching: Record<string, string[]> = {};
+  readonly problems: string[] = [];
+  readonly #host: Host;
+  readonly #setup: Setup;
+  readonly #isHidden: (path: string) => boolean;
+  readonly #seen = new Set<string>();
+
+  constructor(host: Host, setup: Setup, isHidden: (path: string) => boolean = () => false) {
+    this.#host = host;
+    this.#setup = setup;
+    this.#isHidden = isHidden;
+  }
+
+  /** The user's own, then each folder's from the root of the file system down, then those of added folders. */
+  async gather(): Promise<this> {
+    const { cwd, home, state, folders, readsUserFiles } = this.#setup;
+    if (readsUserFiles) {
+      for (const folder of [state, `${home}/.claude`])
+        for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#add(`${folder}/${name}`, { isProjects: false });
+      await this.#addRules(`${home}/.claude/rules`, { isProjects: false, base: cwd });
+    }
+    const above = cwd.split('/').map((_segment, at, segments) => segments.slice(0, at + 1).join('/') || '/');
+    for (const folder of new Set([...above, ...folders]))
+      if (readsUserFiles || folder !== home) await this.addFolder(folder);
+    return this;
+  }
+
+  async addFolder(folder: string): Promise<void> {
+    const isProjects = this.#isInProject(folder) && folder !== this.#setup.home;
+    for (const name of NAMES) await this.#add(posix.join(folder, name), { isProjects });
+    await this.#addRules(posix.join(folder, '.claude/rules'), { isProjects, base: folder });
+  }
+
+  #isInProject(path: string): boolean {
+    return [this.#setup.root, ...this.#setup.folders].some((folder) => isWithin(folder, path));
+  }
+
+  async #addRules(folder: string, origin: { isProjects: boolean; base: string }, depth = 0): Promise<void> {
+    const isFolder = (await this.#host.stat(folder).catch(() => undefined))?.kind === 'folder';
+    if (
+      !isFolder ||
+      depth > MAX_RULE_DEPTH ||
+      !this.#admits(await this.#host.realPath(folder), folder, origin.isProjects)
+    )
+      return;
+    const entries = await this.#host.list(folder).catch(() => []);
+    for (const { name, kind } of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      if (name.endsWith('.md')) await this.#add(`${folder}/${name}`, origin);
+      else if (kind !== 'file' && this.found.length < MAX_FILES)
+        await this.#addRules(`${folder}/${name}`, origin, depth + 1);
+    }
+  }
+
+  /** Only with trust may a project have files from elsewhere on the machine sent to the model. */
+  #admits(realPath: string, namedIn: string, isProjects: boolean): boolean {
+    if (!isProjects || this.#isInProject(realPath)) return true;
+    const file = posix.relative(this.#setup.root, namedIn);
+    this.reaching[file] = [...(this.reaching[file] ?? []), realPath];
+    return this.#setup.isTrusted(realPath);
+  }
+
+  async #add(
+    path: string,
+    origin: { isProjects: boolean; base?: string; when?: Instruction['when']; namedIn?: string; hops?: number },
+  ): Promise<void> {
+    const { isProjects, base, namedIn = path, hops = 0 } = origin;
+    const info = await this.#host.stat(path).catch(() => undefined);
+    if (info?.kind !== 'file') return;
+    const realPath = await this.#host.realPath(path);
+    if (this.#seen.has(realPath) || !this.#admits(realPath, namedIn, isProjects) || this.#isHidden(realPath)) return;
+    this.#seen.add(realPath);
+
+    const content = await this.#read(path, info.size);
+    const { fields, body } = base === undefined ? { fields: {}, body: content } : await splitFrontmatter(content);
+    const text = body.replace(COMMENT_OR_CODE, (match) => (match.trimStart().startsWith('<!--') ? '' : match)).trim();
+    const patterns = patternsIn('paths' in fields ? fields.paths : undefined);
+    const when = base !== undefined && patterns.length > 0 ? { base, patterns } : origin.when;
+    if (text && !this.found.some((other) => other.text === text && !other.when)) this.found.push({ path, text, when });
+
+    for (const [, , target] of hops < MAX_IMPORT_HOPS ? text.matchAll(IMPORT_OR_CODE) : []) {
+      for (const spelling of new Set(target ? [target, target.replace(/[.,;:!?)]+$/, '')] : [])) {
+        const imported = absolutePath(spelling.replaceAll('\\ ', ' '), posix.dirname(realPath), this.#setup.home);
+        await this.#add(imported, { isProjects, when, namedIn: path, hops: hops + 1 });
+      }
+    }
+  }
+
+  async #read(path: string, size: number): Promise<string> {
+    const limit =
+      size > MAX_FILE_BYTES
+        ? `it is over ${formatBytes(MAX_FILE_BYTES)}`
+        : this.found.length >= MAX_FILES && `there are over ${MAX_FILES} such files`;
+    const bytes = limit ? undefined : await this.#host.readFile(path).catch(() => undefined);
+    const decoded = bytes && (await decodeText(bytes));
+    if (!decoded)
+      this.problems.push(`The instructions in ${path} are left out: ${limit || "it can't be read as text"}.`);
+    return decoded?.text.replace(/\r\n?/g, '\n').toWellFormed() ?? '';
+  }
+}
+
+/** A list, or one text with commas between its patterns. */
+function patternsIn(value: unknown): string[] {
+  const texts = Array.isArray(value)
+    ? value.map(String)
+    : typeof value === 'string'
+      ? (value.replace(/^\[(.*)\]$/, '$1').match(/(?:\{[^}]*\}|[^,])+/g) ?? [])
+      : [];
+  return texts
+    .map((text) =>
+      text
+        .trim()
+        .replace(/^["'](.*)["']$/, '$1')
+        .replace(/^\.?\//, ''),
+    )
+    .filter(Boolean);
+}

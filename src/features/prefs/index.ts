@@ -1,0 +1,53 @@
+import type { Settings } from '../../config/schema.ts';
+import { controlOf } from '../../core/control.ts';
+import { type Context, defineExtension } from '../../core/extension.ts';
+
+type Prefs = NonNullable<Settings['prefs']>;
+
+/** The settings were read when the session began, so changes made since are kept here. */
+const current = ({ settings }: Context): { prefs: Prefs } => ({ prefs: (settings as Settings).prefs ?? {} });
+
+const USAGE = 'Use /prefs name NAME, /prefs tone TONE, /prefs with any other preference, or /prefs clear.';
+
+export const prefs = defineExtension({
+  name: 'prefs',
+  commands: [
+    {
+      name: 'prefs',
+      aliases: ['like'],
+      argumentHint: '[text]',
+      description: 'Keep your name, tone and preferences for new sessions',
+      run: change,
+    },
+  ],
+  prompt(context) {
+    const { name, tone, notes = [] } = context.once(current).prefs;
+    const lines = [name && `Their name is ${name}.`, tone && `The tone that they like: ${tone}`, ...notes].filter(
+      Boolean,
+    );
+    return lines.length > 0 ? `About the user:\n${lines.map((line) => `- ${line}`).join('\n')}` : undefined;
+  },
+});
+
+async function change(args: string, context: Context): Promise<void> {
+  const { ui } = context;
+  const kept = context.once(current);
+  const { name, tone, notes = [] } = kept.prefs;
+  if (args === '') {
+    const rows = [['Name', name], ['Tone', tone], ...notes.map((note) => ['Note', note])].flatMap(
+      ([label = '', text]) => (text ? [[label, text]] : []),
+    );
+    if (rows.length > 0) ui.show({ kind: 'table', rows });
+    return ui.show(USAGE);
+  }
+  const [, field, value] = /^(name|tone)\s+(.+)$/s.exec(args) ?? [];
+  const next: Prefs =
+    args === 'clear'
+      ? {}
+      : field
+        ? { ...kept.prefs, [field]: value }
+        : { ...kept.prefs, notes: [...new Set([...notes, args])] };
+  await controlOf(context).saveSetting(['prefs'], next);
+  kept.prefs = next;
+  ui.show('Saved. New sessions will know it.');
+}

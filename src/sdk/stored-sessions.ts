@@ -1,0 +1,79 @@
+// Stored sessions, for the commands that work on them without opening one.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Places, placesOf } from '../config/places.ts';
+import type { SessionSummary } from '../core/control.ts';
+import { UsageError } from '../core/errors.ts';
+import { formatAge } from '../core/format.ts';
+import { textOf } from '../core/messages.ts';
+import { oneLine } from '../core/text.ts';
+import { viewText } from '../core/ui.ts';
+import { takeLock } from '../host/lock.ts';
+import { readLog } from '../session/log.ts';
+import { findNamedSession, logPath } from '../session/store.ts';
+import { summariseSessions } from '../session/summary.ts';
+import type { ClientOptions } from './options.ts';
+
+/** These need no provider, so they work even when the settings don't. */
+export const placesFor = ({ cwd = '.', env = process.env }: ClientOptions): Places => placesOf(cwd, env);
+
+const row = ({ id, modifiedAt, title }: SessionSummary): string[] => [
+  id.slice(0, 8),
+  formatAge(Date.now() - modifiedAt),
+  oneLine(title, 80),
+];
+
+export async function runSessions([action = 'list', ...words]: string[], options: ClientOptions): Promise<string> {
+  const places = placesFor(options);
+  const subject = words.join(' ');
+  if (action === 'list' && !subject)
+    return (
+      viewText({ kind: 'table', rows: summariseSessions(places).map(row) }) || `There are no sessions in ${places.cwd}.`
+    );
+  if (action === 'search' && subject) return search(subject, places);
+  if (action === 'remove' && subject) return remove(subject, places);
+  throw new UsageError('Use harness sessions, harness sessions search TEXT or harness sessions remove ID.');
+}
+
+/** Looks in titles and in what was said, not in what tools returned. */
+function search(text: string, places: Places): string {
+  const wanted = text.toLowerCase();
+  const lines = summariseSessions(places).flatMap((summary) => {
+    let said = [summary.title];
+    try {
+      said = said.concat(
+        readLog(logPath(places, summary.id)).events.flatMap((event) =>
+          event.type === 'user' || event.type === 'assistant' ? textOf(event.message.content) : [],
+        ),
+      );
+    } catch {
+      // A log that can't be read is known by its title alone.
+    }
+    const match = said.find((message) => message.toLowerCase().includes(wanted));
+    return match === undefined
+      ? []
+      : `${row(summary).join('  ')}\n  ${oneLine(match.slice(Math.max(0, match.toLowerCase().indexOf(wanted) - 40)), 120)}`;
+  });
+  return lines.join('\n') || 'No session has that.';
+}
+
+async function remove(wanted: string, places: Places): Promise<string> {
+  const { id, path } = await findNamedSession(places, wanted);
+  const release = takeLock(`${path}.lock`);
+  if (typeof release === 'number')
+    throw new UsageError(`That session is open in process ${release}. Close it there first.`);
+  try {
+    // Its scratch folder stays, since forks may name files in it.
+    for (const file of [
+      path,
+      path.replace(/\.jsonl$/, ''),
+      join(places.state, 'debug', `${id}.jsonl`),
+      join(places.state, 'traces', `${id}.html`),
+    ])
+      rmSync(file, { recursive: true, force: true });
+  } finally {
+    release();
+  }
+  summariseSessions(places);
+  return `Removed ${id}.`;
+}
