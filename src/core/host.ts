@@ -48,6 +48,8 @@ export interface PathStatus {
 export interface SpawnOptions {
   /** Runs it in the sandbox. Rejects where there is none. */
   confinement?: Confinement;
+  /** @internal A protected path that appeared while it ran confined has been moved to `keptAt`. */
+  onRemoved?(path: string, keptAt: string): void;
   argv: readonly string[];
   cwd: string;
   /** Added to the host's environment. */

@@ -1,7 +1,14 @@
 const SECRET_NAME =
-  /TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|PRIVATE|APIKEY|(?:^|_)(?:KEYS?|AUTH|PASS|PAT|DSN)(?:_|$)/;
+  /TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(?<!^GO)PRIVATE|(?:API|ACCESS)KEY|WEBHOOK|CONNECTION_?STRING|MYSQL_PWD|(?:^|_)(?:KEYS?|AUTH|PASS|PAT|DSN|JWT|BEARER)(?:_|$)/;
 
 /** Whether a variable of this name is likely to hold a secret. */
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) || (name.includes('_') && SECRET_NAME.test(name.toUpperCase()));
+}
+
+const SECRET_VALUE = /:\/\/[^/@\s]*:[^/@\s]+@|PRIVATE KEY-----|^authorization:/i;
+
+/** The same for one in the environment, where a lower-case name is no script's own and the value can be seen. */
+export function isSecretVariable(name: string, value: string): boolean {
+  return SECRET_VALUE.test(value) || (isSecretName(name.toUpperCase()) && !/^GIT_CONFIG_KEY_\d+$/.test(name));
 }

@@ -16,6 +16,22 @@ export function unlessAbsent<T>(read: () => T): T | undefined {
   }
 }
 
+/** What `work` gives, or `undefined` when it fails in any way. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Each is told the real path before this process creates anything, so that it is not blamed on a confined one. */
+export const writeWatchers = new Set<(path: string) => void>();
+
+export function announceWrite(path: string): void {
+  for (const watcher of writeWatchers) watcher(realPathOf(path));
+}
+
 /** Where a write to `path` would land, whether or not anything is there yet. */
 export function realPathOf(path: string, hops = 0): string {
   const existing = unlessAbsent(() => fs.realpathSync.native(path));
@@ -29,6 +45,7 @@ export function realPathOf(path: string, hops = 0): string {
 
 /** Replaces a file's content so that a crash or a full disk leaves the old content or the new. */
 export function writeWhole(path: string, bytes: Uint8Array | string, mode?: number): void {
+  announceWrite(path);
   const target = realPathOf(path);
   const before = unlessAbsent(() => fs.statSync(target));
   if (!before) fs.mkdirSync(dirname(target), { recursive: true });
@@ -85,5 +102,12 @@ function writeInPlace(target: string, content: Uint8Array | string, mode?: numbe
 
 /** Makes a folder that only its owner can enter, with any missing parents. */
 export function makePrivateFolder(path: string): void {
+  announceWrite(path);
+  fs.mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** The same, in a place that confined processes can write: a link or a file left there is replaced, not followed. */
+export function makeOwnFolder(path: string): void {
+  if (fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) fs.unlinkSync(path);
   fs.mkdirSync(path, { recursive: true, mode: 0o700 });
 }

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as os from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
-import { makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import { announceWrite, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import { type Environment, Supervisor } from './supervisor.ts';
 
@@ -75,8 +75,7 @@ export class LocalHost implements Host {
   }
 
   async writeFile(path: string, bytes: Uint8Array, mode?: number): Promise<void> {
-    const write = async (): Promise<void> => writeWhole(path, bytes, mode);
-    await (this.#sandbox?.allowing(write) ?? write());
+    writeWhole(path, bytes, mode);
   }
 
   async remove(path: string): Promise<void> {
@@ -111,6 +110,7 @@ export class LocalHost implements Host {
   }
 
   async makeLink(path: string, target: string): Promise<void> {
+    announceWrite(path);
     fs.mkdirSync(dirname(path), { recursive: true });
     fs.symlinkSync(target, path);
   }
@@ -134,9 +134,10 @@ export class LocalHost implements Host {
   async spawn(options: SpawnOptions): Promise<ChildProcess> {
     if (options.confinement)
       return (await this.#openSandbox()).spawn(options, options.confinement, () => this.ripgrep());
-    const child = await this.#supervisor.spawn(options);
-    if (options.argv.at(-2) === '-c') void this.#sandbox?.allowing(() => child.exited).catch(() => {});
-    return child;
+    const start = (): Promise<ChildProcess> => this.#supervisor.spawn(options);
+    // A job has no time limit, and would excuse confined ones for as long as it ran.
+    const isUsersCommand = options.argv.at(-2) === '-c' && options.timeoutMs !== undefined;
+    return isUsersCommand && this.#sandbox ? this.#sandbox.allowing(start) : start();
   }
 
   async close(): Promise<void> {

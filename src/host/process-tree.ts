@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { sleep } from '../core/async.ts';
+import { attempt } from './files.ts';
 
 const TERM_GRACE_MS = 1000;
 const POLL_MS = 10;
@@ -9,6 +10,7 @@ const EXITING = 0x4;
 
 interface ProcessRow {
   pid: number;
+  name: string;
   parent: number;
   group: number;
   session: number;
@@ -32,7 +34,11 @@ export function isTreeAlive(leader: number): boolean {
   if (process.platform !== 'linux') return hasGroup;
   // This is asked after every command. Until process ids wrap around, those below the leader's need no look.
   const newest = Number(attempt(() => readFileSync('/proc/loadavg', 'latin1'))?.split(' ')[4]);
-  return processTable(!hasGroup && newest >= leader ? leader : 0)?.some((row) => row.session === leader) ?? hasGroup;
+  const table = processTable(!hasGroup && newest >= leader ? leader : 0);
+  // A sandbox's first process only waits for the others, and outlives the last of them by a moment.
+  const isSpent = ({ pid, name, parent }: ProcessRow): boolean =>
+    name === 'bwrap' && ![pid, parent].includes(leader) && !table?.some((row) => row.parent === pid);
+  return table?.some((row) => row.session === leader && !isSpent(row)) ?? hasGroup;
 }
 
 /** Living processes, where the system lists them in files. Zombies are left out: a container may never reap them. */
@@ -43,16 +49,9 @@ function processTable(fromPid = 0): ProcessRow[] | undefined {
     const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
     const [state, parent, group, session, , , flags] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];
     if (!state || state === 'Z' || Number(flags) & EXITING) return [];
-    return { pid: Number(pid), parent: Number(parent), group: Number(group), session: Number(session) };
+    const name = stat?.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')')) ?? '';
+    return { pid: Number(pid), name, parent: Number(parent), group: Number(group), session: Number(session) };
   });
-}
-
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 /** The leader's group, and those that its descendants have made: `timeout` and job control both leave the first. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { hashOf } from '../core/hash.ts';
-import type { Confinement } from '../core/host.ts';
+import type { Confinement, Host } from '../core/host.ts';
 import { isWithin } from '../core/paths.ts';
 import { PROTECTED_NAMES } from './protected.ts';
 import type { Policy, Verdict } from './verdict.ts';
@@ -12,6 +12,24 @@ const CREDENTIALS =
   .m2/settings.xml .gradle/gradle.properties .terraform.d .local/share/keyrings .mozilla .config/google-chrome .config/chromium
   .claude .claude.json .codex .pi .local/share/opencode .bash_history .zsh_history Library/Keychains`.split(/\s+/);
 
+/** The search is made for every command, so it is kept short. */
+const MAX_DEPTH = 2;
+const MAX_FOLDERS = 100;
+
+/** Those that are already there in subfolders, such as the `.git` of each repository in a folder of several. */
+async function protectedBelow(top: string, host: Host): Promise<string[]> {
+  const queue = [{ folder: top, depth: 0 }];
+  const found: string[] = [];
+  for (const { folder, depth } of queue) {
+    for (const { name, kind } of await host.list(folder).catch(() => [])) {
+      if (PROTECTED_NAMES.includes(name)) found.push(posix.join(folder, name));
+      else if (kind === 'folder' && depth < MAX_DEPTH && queue.length < MAX_FOLDERS && !/^\.|^node_modules$/.test(name))
+        queue.push({ folder: posix.join(folder, name), depth: depth + 1 });
+    }
+  }
+  return found;
+}
+
 export async function confinementFor(confine: NonNullable<Verdict['confine']>, policy: Policy): Promise<Confinement> {
   const { places, folders, scratch, rules, sandbox } = policy;
   const cache = posix.join(places.state, 'sandbox-cache', hashOf(places.root).slice(0, 12));
@@ -19,15 +37,24 @@ export async function confinementFor(confine: NonNullable<Verdict['confine']>, p
   const lockedByRules = [...rules.deny, ...rules.ask].flatMap(
     ({ tool, paths }) => (tool === 'edit' && paths?.fixed) || [],
   );
-  const secrets = [places.state, ...CREDENTIALS.map((path) => posix.join(places.home, path))];
+  const home = await policy.workspace.realPath(places.home);
+  // Whoever opens such a folder as the project means to work in it.
+  const credentials = CREDENTIALS.map((path) => posix.join(home, path)).filter((path) => !folders.includes(path));
+  // These matter when a writable folder has the home folder in it.
+  const atHome = [...PROTECTED_NAMES, '.config/fish'].map((name) => posix.join(home, name));
   return {
     writable: [...writable, scratch],
     readable: folders,
     protected: [
       ...writable.flatMap((folder) => PROTECTED_NAMES.map((name) => posix.join(folder, name))),
-      ...lockedByRules.filter((path) => writable.some((folder) => isWithin(folder, path))),
+      ...(await Promise.all(writable.map((folder) => protectedBelow(folder, policy.workspace)))).flat(),
+      ...atHome.filter((path) => writable.some((folder) => folder !== path && isWithin(folder, path))),
+      // A rule about a folder above the project covers all of it.
+      ...lockedByRules.flatMap((path) =>
+        writable.flatMap((folder) => (isWithin(folder, path) ? path : isWithin(path, folder) ? folder : [])),
+      ),
     ],
-    hidden: [...secrets, ...(await policy.deniedFiles()).paths],
+    hidden: [places.state, ...credentials, ...(await policy.deniedFiles()).paths],
     temp: posix.join(scratch, 'tmp'),
     cache: confine === 'project' ? cache : undefined,
     allowedDomains: confine === 'project' ? sandbox.allowedDomains : [],

@@ -15,7 +15,10 @@ export const taskStop = defineTool({
       async run() {
         const wasRunning = await child.isAlive();
         await child.stop();
-        return withRemarks(await output.take(), [wasRunning ? 'Stopped' : 'It had already ended']);
+        return withRemarks(await output.take(), [
+          wasRunning ? 'Stopped' : 'It had already ended',
+          ...jobsOf(context).removals(),
+        ]);
       },
     };
   },

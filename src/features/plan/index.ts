@@ -15,7 +15,8 @@ const enter = defineTool({
     summary: 'EnterPlanMode',
     effects: [{ kind: 'session' }],
     run() {
-      if (!context.ui.interactive) throw new Error('Nobody is here to approve a plan, so go on with the work.');
+      if (!context.ui.interactive || context.depth > 0)
+        throw new Error('Nobody is here to approve a plan, so go on with the work.');
       controlOf(context).setMode('plan');
       return 'Plan mode is on.';
     },
@@ -45,7 +46,8 @@ export const plan = defineExtension({
       description: 'Look and plan before changing anything',
       async run(args, context) {
         const wasOn = context.mode === 'plan';
-        controlOf(context).setMode(args === 'off' ? 'default' : 'plan');
+        if (args !== 'off') controlOf(context).setMode('plan');
+        else if (wasOn) controlOf(context).setMode('default');
         const written =
           wasOn && !args ? await context.workspace.readFile(planFile(context)).catch(() => undefined) : undefined;
         if (written) context.ui.show({ kind: 'markdown', text: Buffer.from(written).toString() });

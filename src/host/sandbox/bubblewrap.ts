@@ -1,12 +1,16 @@
-import { readFileSync, statSync } from 'node:fs';
-import { delimiter, dirname } from 'node:path';
+import { readFileSync, type Stats, statSync } from 'node:fs';
+import { basename, delimiter, dirname, join } from 'node:path';
 import type { Confinement } from '../../core/host.ts';
+import { own } from '../../core/json.ts';
 import { isWithin } from '../../core/paths.ts';
-import { realPathOf } from '../files.ts';
+import { attempt, realPathOf } from '../files.ts';
 import type { Environment } from '../supervisor.ts';
 
 /** At the same path, a later kind covers an earlier one. */
-const KINDS = ['readable', 'writable', 'protected', 'hidden'] as const;
+const KINDS = ['own', 'readable', 'writable', 'protected', 'hidden'] as const;
+
+/** The sandbox has these for itself. */
+const OWN = { '/dev': ['--dev'], '/proc': ['--proc'], '/run': ['--tmpfs'] };
 
 const ISOLATION = ['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--cap-drop', 'ALL'];
 
@@ -17,32 +21,47 @@ const ISOLATION = ['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare
 export function isolations(): string[][] {
   const asUser = ['--unshare-user-try', ...ISOLATION];
   return process.getuid?.() === 0
-    ? [[...ISOLATION, '--cap-add', 'CAP_DAC_OVERRIDE', '--cap-add', 'CAP_FOWNER'], asUser]
+    ? [[...ISOLATION, ...['DAC_OVERRIDE', 'FOWNER', 'CHOWN'].flatMap((right) => ['--cap-add', `CAP_${right}`])], asUser]
     : [asUser];
 }
 
 export const BASE_MOUNTS = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
 
-/** The mounts that make up a confinement. */
-export function mountsFor(confinement: Confinement, env: Environment): string[] {
+/** What the project and its tools need from /tmp and /run, which are replaced. */
+function broughtBack({ readable, writable }: Confinement, env: Environment): string[] {
+  const tools = (env.PATH ?? '').split(delimiter).filter((path) => path.startsWith('/'));
+  const needed = [...readable, ...writable, env.HOME ?? '/', ...tools].flatMap((path) => [path, resolved(path)]);
+  // Version managers put links in /run. A `bin` needs the `lib` beside it, but a user's whole folder there has sockets.
+  const installations = tools
+    .filter((path) => path.startsWith('/run/'))
+    .map((path) => (basename(path) === 'bin' && !/^\/run(?:\/user\/\d+)?$/.test(dirname(path)) ? dirname(path) : path));
+  return [...needed.flatMap((path) => /^\/tmp\/[^/]+/.exec(path) ?? []), ...installations, '/run/current-system'];
+}
+
+/** The flags that make up a confinement. Throws when `cwd` would be out of its sight. */
+export function flagsFor(confinement: Confinement, cwd: string, env: Environment): string[] {
   const { readable, writable, temp, cache } = confinement;
-  // /tmp and /run are replaced, so whatever the project and its tools need from there is brought back.
-  const needed = [...readable, ...writable, env.HOME ?? '', ...(env.PATH ?? '').split(delimiter)];
-  const fromTemp = needed.flatMap((path) => /^\/tmp\/[^/]+/.exec(path) ?? []);
-  const kept = [...new Set([...fromTemp, ...readable, '/run/current-system'])];
+  const kept = [...broughtBack(confinement, env), ...readable];
   const isInSight = (path: string): boolean =>
-    !/^\/(?:tmp|run)\//.test(path) || kept.some((folder) => isWithin(folder, path));
+    !/^\/(?:tmp|run)\//.test(path) || kept.some((folder) => folder !== '/' && isWithin(folder, path));
   const hidden = [...confinement.hidden, ...hostSockets()].map(resolved).filter(isInSight);
   const locked = confinement.protected.map(resolved).filter(isInSight);
   // A folder that is a mount can't be renamed, which would carry what is in it away from its rule.
-  const pinned = [...hidden, ...locked]
+  const covered = [...hidden, ...locked];
+  const isOpen = (folder: string): boolean =>
+    writable.some(
+      (top) => isWithin(top, folder) && !covered.some((path) => isWithin(top, path) && isWithin(path, folder)),
+    );
+  const pinned = covered
     .filter(statusOf)
     .flatMap((path) => foldersBetween(writable, path))
-    .filter((folder) => ![...hidden, ...locked].some((path) => isWithin(path, folder)));
+    .filter(isOpen);
 
   const paths = {
+    own: [...Object.keys(OWN), '/tmp'],
     readable: kept,
-    writable: [...writable, ...pinned, ...(cache ? [cache] : [])],
+    // The next command's /tmp is whatever is at `temp`, so that is pinned too.
+    writable: [...writable, ...pinned, temp, ...(cache ? [cache] : [])],
     protected: locked,
     hidden,
   };
@@ -51,14 +70,21 @@ export function mountsFor(confinement: Confinement, env: Environment): string[] 
   )
     .filter(({ stats }) => stats)
     .sort((a, b) => a.path.length - b.path.length);
+  const around = mounts.findLast(({ path }) => isWithin(path, cwd));
+  const isPrivate = around?.kind === 'own' && around.path === '/tmp';
+  if (
+    !statusOf(isPrivate ? join(temp, cwd.slice('/tmp'.length)) : cwd) ||
+    (around?.kind === 'hidden' && around.path !== cwd)
+  )
+    throw new Error(`The folder ${cwd} is not there in the sandbox.`);
+
   const flagsOf = ({ kind, path, stats }: (typeof mounts)[number]): string[] => {
+    if (kind === 'own') return [...(own(OWN, path) ?? ['--bind', temp]), path];
     if (kind === 'hidden') return stats?.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
     return [kind === 'writable' ? '--bind' : '--ro-bind', path, path];
   };
   return [
-    ...BASE_MOUNTS,
-    ...(statusOf('/run') ? ['--tmpfs', '/run'] : []),
-    ...(statusOf(temp) ? ['--bind', temp, '/tmp'] : ['--tmpfs', '/tmp']),
+    ...['--ro-bind', '/', '/', '--chdir', cwd],
     ...mounts.flatMap(flagsOf),
     ...mounts.flatMap(({ kind, path, stats }) =>
       kind === 'hidden' && stats?.isDirectory() ? ['--remount-ro', path] : [],
@@ -66,13 +92,7 @@ export function mountsFor(confinement: Confinement, env: Environment): string[] 
   ];
 }
 
-function statusOf(path: string): ReturnType<typeof statSync> | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+const statusOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
 
 const resolved = (path: string): string => (statusOf(path) ? realPathOf(path) : path);
 

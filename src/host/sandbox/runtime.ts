@@ -1,5 +1,5 @@
-// sandbox-runtime confines on macOS, and wherever some hosts may be reached. Each command gets a copy of its own, with
-// its own proxy, since in one process it can hold only one configuration.
+// sandbox-runtime confines on macOS. Each command gets a copy of its own, with its own proxy, since in one process it
+// can hold only one configuration.
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { hashOf } from '../../core/hash.ts';
@@ -7,25 +7,33 @@ import type { Confinement } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
 import { writeWhole } from '../files.ts';
 
-export function runtimeCommand(): string[] {
+/** Throws when the package is missing. */
+export function runtimeFile(name: string): string {
   const manifest = createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime/package.json');
-  return [process.execPath, join(dirname(manifest), 'dist/cli.js')];
+  return join(dirname(manifest), 'dist', name);
 }
 
+/** Otherwise a folder such as `[id]` is taken for a pattern. */
+const literal = (paths: readonly string[]): object[] => paths.map((path) => ({ path, literal: true }));
+
 /** `folder` must be out of the sandbox's reach: a command that could rewrite the file would confine the next. */
-export function runtimeArguments(confinement: Confinement, folder: string): string[] {
+export function runtimePrefix(confinement: Confinement, folder: string): string[] {
   const { writable, readable, hidden, cache, allowedDomains } = confinement;
   const allowWrite = [...writable, ...(cache ? [cache] : [])];
+  // What may not be written wins over what may, and the state folder, which can be protected, has the scratch folder in it.
+  const locked = [...confinement.protected, ...hidden].filter(
+    (path) => !allowWrite.some((below) => isWithin(path, below)),
+  );
   const settings = JSON.stringify({
     network: { allowedDomains, deniedDomains: [] },
     filesystem: {
-      denyRead: hidden,
-      allowRead: [...readable, ...allowWrite].filter((path) => hidden.some((above) => isWithin(above, path))),
-      allowWrite,
-      denyWrite: confinement.protected,
+      denyRead: literal(hidden),
+      allowRead: literal([...readable, ...allowWrite].filter((path) => hidden.some((above) => isWithin(above, path)))),
+      allowWrite: literal(allowWrite),
+      denyWrite: literal(locked),
     },
   });
   const path = join(folder, `${hashOf(settings)}.json`);
   writeWhole(path, settings, 0o600);
-  return ['--settings', path, '--'];
+  return [process.execPath, runtimeFile('cli.js'), '--settings', path, '--'];
 }

@@ -3,26 +3,29 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { ChildProcess, Confinement, SpawnOptions } from '../../core/host.ts';
-import { isSecretName } from '../../core/secrets.ts';
+import { isSecretVariable } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
-import { makePrivateFolder } from '../files.ts';
+import { makeOwnFolder, makePrivateFolder, writeWatchers } from '../files.ts';
 import type { Environment, Supervisor } from '../supervisor.ts';
-import { BASE_MOUNTS, isolations, mountsFor } from './bubblewrap.ts';
-import { runtimeArguments, runtimeCommand } from './runtime.ts';
+import { BASE_MOUNTS, flagsFor, isolations } from './bubblewrap.ts';
+import { type Passage, startProxy } from './proxy.ts';
+import { runtimeFile, runtimePrefix } from './runtime.ts';
 import { Sweeper } from './sweeper.ts';
 
 const PROBE_TIMEOUT_MS = 10_000;
+const SWEEP_MS = 500;
 /** These lead to the desktop or to an agent that holds keys. */
 const DOORS = /^(?:DISPLAY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|DBUS_\w+|TMUX|GPG_\w+|DOCKER_HOST)$/;
 
-/** Starts processes confined: by bubblewrap on Linux, and by sandbox-runtime on macOS or with a list of domains. */
+/** Starts processes confined: by bubblewrap on Linux, and by sandbox-runtime on macOS. */
 export class Sandbox {
   readonly #env: Environment;
   readonly #supervisor: Supervisor;
   /** Those of processes that may still be running. */
   readonly #sweepers = new Set<Sweeper>();
   #bubblewrap: Promise<string[] | { fault: string }> | undefined;
-  #settingsFolder: string | undefined;
+  readonly #passages = new Map<string, Promise<Passage>>();
+  #folder: string | undefined;
 
   constructor(env: Environment, supervisor: Supervisor) {
     this.#env = env;
@@ -37,7 +40,7 @@ export class Sandbox {
     if (process.platform === 'linux' && !this.#find('socat'))
       return 'sandbox.allowedDomains needs socat, which is not installed';
     try {
-      return void runtimeCommand();
+      return void runtimeFile('cli.js');
     } catch {
       return 'the package @anthropic-ai/sandbox-runtime is missing';
     }
@@ -47,54 +50,66 @@ export class Sandbox {
     const { cache, temp, allowedDomains } = confinement;
     const fault = await this.fault(allowedDomains.length > 0);
     if (fault) throw new Error(`There is no sandbox: ${fault}.`);
-    const usesRuntime = process.platform === 'darwin' || allowedDomains.length > 0;
     if (cache) makePrivateFolder(cache);
-    if (cache || usesRuntime) makePrivateFolder(temp);
+    makeOwnFolder(temp);
+    // What a job has just made would otherwise pass for the user's.
+    for (const sweeper of this.#sweepers) sweeper.sweep();
 
-    const prefix = usesRuntime
-      ? this.#runtimePrefix(confinement)
-      : await this.#bubblewrapPrefix(confinement, options.cwd);
+    const { prefix, ...start } =
+      process.platform === 'darwin'
+        ? // The runtime gives its commands the temporary folder that this names.
+          { prefix: runtimePrefix(confinement, this.#ownFolder()), cwd: options.cwd, env: { CLAUDE_CODE_TMPDIR: temp } }
+        : await this.#inBubblewrap(confinement, options.cwd, ripgrep);
     const env = {
       ...this.#withheld(),
-      // The runtime looks for ripgrep on the PATH, and gives its commands the folder that the second names.
-      ...(usesRuntime
-        ? { PATH: `${this.#env.PATH}${delimiter}${join(await ripgrep(), '..')}`, CLAUDE_CODE_TMPDIR: temp }
-        : { TMPDIR: '/tmp' }),
+      ...start.env,
       ...(cache && { XDG_CACHE_HOME: cache, npm_config_cache: join(cache, 'npm'), GOCACHE: join(cache, 'go-build') }),
       ...options.env,
     };
-    const sweeper = new Sweeper(confinement);
-    return this.#swept(await this.#supervisor.spawn({ ...options, argv: [...prefix, ...options.argv], env }), sweeper);
+    const sweeper = new Sweeper(confinement, options.onRemoved);
+    const argv = [...prefix, ...options.argv];
+    return this.#swept(await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env }), sweeper);
   }
 
-  /** To be called around whatever the user has allowed, so that what it creates is not blamed on a background job. */
-  async allowing<T>(work: () => Promise<T>): Promise<T> {
-    for (const sweeper of this.#sweepers) sweeper.sweep();
-    try {
-      return await work();
-    } finally {
-      for (const sweeper of this.#sweepers) sweeper.accept();
-    }
+  /** Starts a command that runs as the user, so that what it creates is not blamed on a confined job. */
+  async allowing(start: () => Promise<ChildProcess>): Promise<ChildProcess> {
+    const resumes = Array.from(this.#sweepers, (sweeper) => sweeper.pause());
+    const starting = start();
+    const resume = (): void => {
+      for (const each of resumes) each();
+    };
+    starting.then(({ exited }) => exited.then(resume), resume);
+    return starting;
   }
 
   /** Once every process has been stopped. */
   close(): void {
     for (const sweeper of this.#sweepers) sweeper.sweep();
-    if (this.#settingsFolder) rmSync(this.#settingsFolder, { recursive: true, force: true });
+    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
   }
 
   #swept(child: ChildProcess, sweeper: Sweeper): ChildProcess {
-    this.#sweepers.add(sweeper);
+    const onWrite = (path: string): void => sweeper.yield(path);
     const isAlive = async (): Promise<boolean> => {
       const isRunning = await child.isAlive();
       if (this.#sweepers.has(sweeper)) sweeper.sweep();
-      if (!isRunning) this.#sweepers.delete(sweeper);
+      if (!isRunning) {
+        this.#sweepers.delete(sweeper);
+        writeWatchers.delete(onWrite);
+        clearInterval(timer);
+      }
       return isRunning;
     };
+    // Nobody may ask after a job for hours: not while it runs, and not once it has ended.
+    const timer = setInterval(() => (hasExited ? isAlive() : sweeper.sweep()), SWEEP_MS).unref();
+    let hasExited = false;
+    this.#sweepers.add(sweeper);
+    writeWatchers.add(onWrite);
     return {
       isAlive,
       exited: child.exited.then(async (exit) => {
-        await isAlive().catch(() => {});
+        hasExited = true;
+        await isAlive();
         return exit;
       }),
       stop: () => child.stop().then(async () => void (await isAlive())),
@@ -104,23 +119,51 @@ export class Sandbox {
 
   #withheld(): Environment {
     const isWithheld = ([name, value = '']: [string, string | undefined]): boolean =>
-      isSecretName(name) || DOORS.test(name) || /:\/\/[^/@\s]*:[^/@\s]+@/.test(value);
-    return Object.fromEntries(
-      Object.entries(this.#env)
-        .filter(isWithheld)
-        .map(([name]) => [name, undefined]),
-    );
+      isSecretVariable(name, value) || DOORS.test(name);
+    const names = Object.entries(this.#env)
+      .filter(isWithheld)
+      .map(([name]) => name);
+    // Git refuses to start with a part of such a list.
+    if (names.some((name) => name.startsWith('GIT_CONFIG_'))) names.push('GIT_CONFIG_COUNT');
+    return Object.fromEntries(names.map((name) => [name, undefined]));
   }
 
-  #runtimePrefix(confinement: Confinement): string[] {
-    this.#settingsFolder ??= mkdtempSync(join(tmpdir(), 'harness-sandbox-'));
-    return [...runtimeCommand(), ...runtimeArguments(confinement, this.#settingsFolder)];
+  /** Out of every confined command's reach. */
+  #ownFolder(): string {
+    this.#folder ??= mkdtempSync(join(tmpdir(), 'harness-sandbox-'));
+    return this.#folder;
   }
 
-  async #bubblewrapPrefix(confinement: Confinement, cwd: string): Promise<string[]> {
+  async #inBubblewrap(
+    confinement: Confinement,
+    cwd: string,
+    ripgrep: () => Promise<string>,
+  ): Promise<{ prefix: string[]; cwd: string; env: Environment }> {
     const bubblewrap = await this.#findBubblewrap();
     if ('fault' in bubblewrap) throw new Error(bubblewrap.fault);
-    return [...bubblewrap, ...mountsFor(confinement, this.#env), '--chdir', cwd, '--'];
+    const { allowedDomains } = confinement;
+    const passage =
+      allowedDomains.length > 0
+        ? await this.#passageTo(allowedDomains, bubblewrap[0] ?? '', await ripgrep())
+        : undefined;
+    const flags = [...flagsFor(confinement, cwd, this.#env), ...(passage?.mounts ?? [])];
+    // `cwd` may be in the private /tmp, so it is entered from inside.
+    return {
+      prefix: [...bubblewrap, ...flags, '--', ...(passage?.prefix ?? [])],
+      cwd: '/',
+      env: { TMPDIR: '/tmp', ...passage?.env },
+    };
+  }
+
+  /** One proxy serves every command with the same list, and is started again if it has died. */
+  #passageTo(allowedDomains: readonly string[], bwrap: string, ripgrep: string): Promise<Passage> {
+    const programs = { bwrap, ripgrep, socat: this.#find('socat') ?? '' };
+    const start = (): Promise<Passage> =>
+      startProxy({ allowedDomains, folder: this.#ownFolder(), programs }, this.#supervisor);
+    const key = allowedDomains.join();
+    const passage = this.#passages.get(key)?.then((known) => (known.isOpen() ? known : start()), start) ?? start();
+    this.#passages.set(key, passage);
+    return passage;
   }
 
   /** Only folders on the PATH that are absolute, and not a project's own tools, may supply it. */

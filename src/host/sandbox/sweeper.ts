@@ -1,42 +1,95 @@
-import { cpSync, lstatSync, renameSync, rmSync } from 'node:fs';
+import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Confinement } from '../../core/host.ts';
-import { makePrivateFolder, unlessAbsent } from '../files.ts';
+import { isWithin } from '../../core/paths.ts';
+import { attempt, makeOwnFolder, realPathOf } from '../files.ts';
 
-const exists = (path: string): boolean => unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+const exists = (path: string): boolean => attempt(() => fs.lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+const linkAt = (path: string): string | undefined =>
+  exists(path) && fs.lstatSync(path).isSymbolicLink() ? fs.readlinkSync(path) : undefined;
 
-/** A mount can only protect what is there, so what a confined process has created is taken away afterwards. */
+/** A mount can't cover what is not there, nor a link itself. What a process puts in those places is taken away. */
 export class Sweeper {
-  #absent: string[];
-  #removed: string[] = [];
+  /** Each place, with the link that belongs there, if any. */
+  readonly #watched = new Map<string, string | undefined>();
+  readonly #caught = new Set<string>();
+  readonly #unreported = new Set<string>();
   readonly #bin: string;
+  readonly #onRemoved: ((path: string, keptAt: string) => void) | undefined;
+  #pauses = 0;
 
-  constructor({ protected: paths, temp }: Confinement) {
-    this.#absent = paths.filter((path) => !exists(path));
+  constructor({ protected: paths, writable, temp }: Confinement, onRemoved?: (path: string, keptAt: string) => void) {
+    for (const path of paths) {
+      const link = linkAt(path);
+      if (link !== undefined) this.#watched.set(path, link);
+      const real = attempt(() => realPathOf(path)) ?? path;
+      if (!exists(real) && writable.some((folder) => isWithin(folder, real))) this.#watched.set(real, undefined);
+    }
     this.#bin = join(dirname(temp), 'removed');
+    this.#onRemoved = onRemoved;
   }
 
-  /** What is there now was made by someone who was allowed to. */
-  accept(): void {
-    this.#absent = this.#absent.filter((path) => !exists(path));
+  /** The harness is about to write there, which makes the place the user's. */
+  yield(target: string): void {
+    const places = [...this.#watched.keys()].filter((path) => isWithin(path, target));
+    if (places.length > 0) this.sweep();
+    for (const path of places) if (this.#watched.get(path) === undefined) this.#watched.delete(path);
   }
 
-  /** Moves rather than deletes, in case it was the user who made it meanwhile. */
+  /** What appears until the result is called is the user's, unless this process has been caught making it before. */
+  pause(): () => void {
+    this.sweep();
+    this.#pauses += 1;
+    return () => {
+      this.#pauses -= 1;
+      for (const path of this.#changed()) if (!this.#caught.has(path)) this.#watched.delete(path);
+    };
+  }
+
   sweep(): void {
-    for (const path of this.#absent.filter(exists)) {
-      const target = join(this.#bin, `${Date.now()}-${basename(path)}`);
-      makePrivateFolder(this.#bin);
-      try {
-        renameSync(path, target);
-      } catch {
-        cpSync(path, target, { recursive: true, verbatimSymlinks: true });
-        rmSync(path, { recursive: true });
-      }
-      this.#removed.push(path);
+    for (const path of this.#changed()) {
+      if (this.#pauses > 0 && !this.#caught.has(path)) continue;
+      const keptAt = attempt(() => this.#takeAway(path));
+      if (keptAt === undefined) continue;
+      this.#unreported.add(path);
+      if (!this.#caught.has(path)) this.#onRemoved?.(path, keptAt);
+      this.#caught.add(path);
     }
   }
 
   takeRemoved(): string[] {
-    return this.#removed.splice(0);
+    const removed = [...this.#unreported];
+    this.#unreported.clear();
+    return removed;
+  }
+
+  /** Not those that a new link has carried elsewhere: what is found there was never in the project. */
+  #changed(): string[] {
+    return [...this.#watched]
+      .filter(([path, link]) => (link === undefined ? exists(path) : attempt(() => linkAt(path)) !== link))
+      .map(([path]) => path)
+      .filter((path) => attempt(() => realPathOf(dirname(path))) === dirname(path));
+  }
+
+  /** Moves rather than deletes, since the user may have made it in another window. Gives where it is now. */
+  #takeAway(path: string): string {
+    const name = `${basename(path)}.removed-${Math.random().toString(36).slice(2, 8)}`;
+    const [folder, link] = [dirname(path), this.#watched.get(path)];
+    const [aside, target] = [join(folder, name), join(this.#bin, name)];
+    // A new name is enough to disarm it, and needs no right to what the process has made.
+    const { mode } = fs.statSync(folder);
+    if ((mode & 0o300) !== 0o300) fs.chmodSync(folder, mode | 0o300);
+    if (exists(path)) fs.renameSync(path, aside);
+    if (link !== undefined) fs.symlinkSync(link, path);
+    const isMoved = attempt(() => {
+      makeOwnFolder(this.#bin);
+      attempt(() => fs.renameSync(aside, target));
+      if (exists(aside)) {
+        fs.cpSync(aside, target, { recursive: true, verbatimSymlinks: true });
+        fs.rmSync(aside, { recursive: true });
+      }
+      return true;
+    });
+    return isMoved ? target : aside;
   }
 }

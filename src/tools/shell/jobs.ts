@@ -1,5 +1,6 @@
 import type { Context } from '../../core/extension.ts';
 import type { ChildProcess, Exit } from '../../core/host.ts';
+import { displayPath } from '../../core/paths.ts';
 import type { Capture } from './capture.ts';
 
 const MAX_JOBS = 32;
@@ -41,6 +42,15 @@ export class Jobs {
     this.#context.record('shell.job', id);
     this.#jobs.set(id, job);
     return id;
+  }
+
+  /** Remarks on the protected paths that jobs have created since they were last heard of. */
+  removals(): string[] {
+    return [...this.#jobs].flatMap(([id, { child }]) =>
+      (child.takeRemoved?.() ?? []).map(
+        (path) => `${id} created ${displayPath(path, this.#context.cwd)}, which is protected, so it was removed.`,
+      ),
+    );
   }
 
   get(id: string): Job {

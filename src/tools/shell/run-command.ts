@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Restrictions } from '../../core/gate.ts';
-import { hashOf } from '../../core/hash.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
+import { oneLine } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { Capture } from './capture.ts';
 import { describeExit, jobsOf, withRemarks } from './jobs.ts';
@@ -51,7 +52,8 @@ async function spawnOptions(
 ): Promise<SpawnOptions> {
   let body = `eval ${quoted(command)}`;
   if (Buffer.byteLength(body) > MAX_INLINE_BYTES) {
-    const path = posix.join(scratch, `command-${hashOf(command).slice(0, 12)}.sh`);
+    // Confined commands write here too, and must not be able to leave a link under the name.
+    const path = posix.join(scratch, `command-${randomUUID()}.sh`);
     await workspace.writeFile(path, Buffer.from(command));
     body = `. ${quoted(path)}`;
   }
@@ -69,7 +71,7 @@ async function spawnOptions(
 /** A folder that is gone, or can't be entered, would otherwise stop every later command, `cd` included. */
 async function startShell(
   command: Command,
-  listeners: Pick<SpawnOptions, 'signal' | 'onOutput'>,
+  listeners: Pick<SpawnOptions, 'signal' | 'onOutput' | 'onRemoved'>,
   context: Context,
 ): Promise<ChildProcess> {
   const { cwd } = command;
@@ -90,6 +92,13 @@ async function startShell(
   }
 }
 
+/** The user may have made it in another window, which can't be told from the job's doing. */
+function warnOfRemoval(path: string, keptAt: string, { ui, cwd }: Context): void {
+  ui.warn(
+    `${displayPath(path, cwd)} is protected and appeared while a sandboxed job ran, so it was moved to ${keptAt}.`,
+  );
+}
+
 export async function runCommand(
   command: Command,
   context: Context,
@@ -105,7 +114,9 @@ export async function runCommand(
       live?.add(chunk);
     }
   };
-  const child = await startShell(command, { signal, onOutput: collect }, context);
+  // While the command runs, its result tells of that.
+  const onRemoved: SpawnOptions['onRemoved'] = (path, keptAt) => live || warnOfRemoval(path, keptAt, context);
+  const child = await startShell(command, { signal, onOutput: collect, onRemoved }, context);
   const exit = await child.exited;
   live.flush();
   live = undefined;
@@ -116,7 +127,9 @@ export async function runCommand(
   } else if (exit.stoppedBy) remarks.push('Interrupted by the user before it finished.');
   else if (exit.code !== 0) remarks.push(describeExit(exit));
 
-  const folder = report.toString().split('\0')[1];
+  const [complaint = '', folder] = report.toString().split('\0');
+  // Only what starts the shell, such as the sandbox, can have written this.
+  if (complaint.trim() && folder === undefined && !exit.stoppedBy) remarks.push(oneLine(complaint));
   if (folder?.startsWith('/') && folder !== command.cwd) {
     context.record('shell.cwd', folder);
     remarks.push(
@@ -125,7 +138,9 @@ export async function runCommand(
   }
   const isAlive = await child.isAlive();
   const text = await output.take(isAlive);
-  if (command.restrictions?.confinement) remarks.push(...sandboxRemarks(text, exit.code !== 0, child, context.cwd));
+  const { confinement } = command.restrictions ?? {};
+  if (confinement) remarks.push(...sandboxRemarks(text, exit.code !== 0, child, context.cwd, confinement));
+  remarks.push(...jobsOf(context).removals());
   if (isAlive) {
     await jobsOf(context).forgetEnded();
     const id = jobsOf(context).add({ child, output, isLeftover: true });
@@ -140,7 +155,11 @@ export async function startJob(command: Command, context: Context): Promise<stri
   const output = new Capture();
   const child = await startShell(
     command,
-    { onOutput: (chunk, stream) => stream === 'stdout' && output.add(chunk) },
+    {
+      // The other stream has the final folder after a NUL, or else the complaint of whatever starts the shell.
+      onOutput: (chunk, stream) => (stream === 'stdout' || !chunk.includes(0)) && output.add(chunk),
+      onRemoved: (path, keptAt) => warnOfRemoval(path, keptAt, context),
+    },
     context,
   );
   const id = jobs.add({ child, output, isLeftover: false });
