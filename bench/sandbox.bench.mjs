@@ -37,9 +37,12 @@ export default async function () {
   // In turns, so that a change in the machine's load falls on all alike.
   for (let round = 0; round < ROUNDS; round += 1)
     for (const [name, sandbox] of Object.entries(CASES)) runs[name].push(await gapsWith(sandbox));
-  const usual = (name) => median(runs[name].flatMap((gaps) => gaps.slice(1)));
+  const later = (name) => runs[name].flatMap((gaps) => gaps.slice(1));
+  const figure = (name, of) =>
+    `${ms(of(later(name)))}${name === 'off' ? '' : ` (adds ${ms(of(later(name)) - of(later('off')))})`}`;
+  const best = (times) => Math.min(...times);
   return Object.keys(CASES).map((name) => [
     `A command, ${name}`,
-    `median ${ms(usual(name))}${name === 'off' ? '' : ` (adds ${ms(usual(name) - usual('off'))})`}, the first ${ms(median(runs[name].map(([first]) => first)))}`,
+    `median ${figure(name, median)}, best ${figure(name, best)}, the first ${ms(median(runs[name].map(([first]) => first)))}`,
   ]);
 }
