@@ -9,7 +9,7 @@ import { decodeText } from '../../tools/files/encoding.ts';
 import { UNDO_PIN } from './recorder.ts';
 import { applySteps, planReversal } from './restore.ts';
 import { snapshotsOf } from './snapshots.ts';
-import { type Change, type FileState, isSame, note, timelineOf } from './timeline.ts';
+import { type Change, type FileState, type Gap, isSame, note, timelineOf } from './timeline.ts';
 
 const MAX_LISTED = 20;
 const MAX_DIFFS = 100;
@@ -50,19 +50,17 @@ export async function redo(_args: string, context: Context): Promise<void> {
   const { undo, isOvertaken } = last;
   const { steps, conflicts } = await planReversal(undo.applied, context);
   note(context, { type: 'redo', applied: steps });
-  const failures = await applySteps(steps, context);
+  const { done, failed } = await applySteps(steps, context);
   if (undo.conversation && !isOvertaken) context.replace({ reason: 'redo', remove: [], insert: undo.removed });
-  context.pin(UNDO_PIN, isOvertaken ? changedNote('brought back earlier changes to', steps, context) : undefined);
+  context.pin(UNDO_PIN, isOvertaken ? changedNote('brought back earlier changes to', done, context) : undefined);
   const title = isOvertaken
     ? 'Brought back the files. The conversation has moved on.'
     : `Brought back ${plural(undo.turns, 'turn')}.`;
-  report(title, steps, [...conflicts, ...failures], [], context);
+  report(title, done, [...conflicts, ...failed], [], context);
 }
 
 export async function diff(_args: string, context: Context): Promise<void> {
-  const changes = net(timelineOf(context).turns.flatMap((turn) => turn.changes)).filter(
-    ({ before, after }) => before?.id || after?.id,
-  );
+  const changes = net(timelineOf(context).changes).filter(isOfFile);
   const textOf = async (state: FileState | undefined): Promise<string | undefined> => {
     if (!state?.id) return undefined;
     const bytes = await snapshotsOf(context).store.get(state.id);
@@ -95,14 +93,20 @@ async function takeBack(
 
   // Noted first, so that /redo knows what was there whatever happens next.
   note(context, { type: 'undo', turns: count, files, conversation, applied: steps, removed });
-  const left = [...conflicts, ...(await applySteps(steps, context))];
+  const { done, failed } = await applySteps(steps, context);
   const [from, to] = [removed[0]?.seq, removed.at(-1)?.seq];
   if (from !== undefined && to !== undefined) context.replace({ reason: 'undo', remove: [[from, to]], insert: [] });
-  if (!conversation) context.pin(UNDO_PIN, changedNote('took back your changes to', steps, context));
+  if (!conversation) context.pin(UNDO_PIN, changedNote('took back your changes to', done, context));
 
   const what = files && conversation ? '' : files ? 'the files of ' : 'the conversation of ';
-  const uncovered = files ? [...new Set(taken.flatMap((turn) => turn.uncovered))] : [];
-  report(`Took back ${what}${plural(count, 'turn')}: ${taken[0]?.prompt}`, steps, left, uncovered, context);
+  const uncovered = files ? taken.flatMap((turn) => turn.uncovered) : [];
+  report(
+    `Took back ${what}${plural(count, 'turn')}: ${taken[0]?.prompt}`,
+    done,
+    [...conflicts, ...failed],
+    uncovered,
+    context,
+  );
 }
 
 /** From the first state of each path to its last. */
@@ -113,10 +117,16 @@ function net(changes: readonly Change[]): Change[] {
   return [...byPath.values()].filter(({ before, after }) => !isSame(before, after));
 }
 
+const isOfFile = ({ before, after }: Change): boolean => Boolean(before?.id ?? after?.id);
+
+/** Folders are named only when no file is. */
 function described(changes: readonly Change[], { cwd }: Context, words = ['created', 'removed', 'changed']): string[] {
-  const files = changes.filter(({ before, after }) => before?.id || after?.id);
-  return files
-    .map(({ path, before, after }) => `${words[!before?.id ? 0 : !after?.id ? 1 : 2]} ${displayPath(path, cwd)}`)
+  const files = changes.filter(isOfFile);
+  const isThere = (state: FileState | undefined): boolean => Boolean(files.length > 0 ? state?.id : state);
+  return (files.length > 0 ? files : changes)
+    .map(
+      ({ path, before, after }) => `${words[!isThere(before) ? 0 : !isThere(after) ? 1 : 2]} ${displayPath(path, cwd)}`,
+    )
     .sort();
 }
 
@@ -129,11 +139,13 @@ function changedNote(verb: string, steps: readonly Change[], { cwd }: Context): 
     : `The user ${verb} ${listed(steps.map(({ path }) => displayPath(path, cwd))).join(', ')}.`;
 }
 
-function report(title: string, steps: readonly Change[], left: string[], uncovered: string[], context: Context): void {
+function report(title: string, steps: readonly Change[], left: Gap[], uncovered: Gap[], context: Context): void {
+  const under = (heading: string, gaps: Gap[]): string[] =>
+    listed([...new Set(gaps.map(({ what, why }) => `${heading}: ${what} (${why})`))]);
   const lines = [
     ...listed(described(steps, context, ['restored', 'removed', 'restored'])),
-    ...listed(left.map((entry) => `left alone: ${entry}`)),
-    ...listed(uncovered.map((entry) => `not covered: ${entry}`)),
+    ...under('left alone', left),
+    ...under('not covered', uncovered),
   ];
   context.ui.show([title, ...lines].join('\n'));
 }

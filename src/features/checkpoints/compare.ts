@@ -1,56 +1,85 @@
-import { posix } from 'node:path';
 import type { Context } from '../../core/extension.ts';
+import type { PathStatus } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
 import { formatBytes } from '../../core/text.ts';
-import { type Found, type Snapshot, snapshotsOf, TICK_MS } from './snapshots.ts';
-import { type Change, type FileState, isSame, type Turn } from './timeline.ts';
+import { type Found, isBefore, type Snapshot, snapshotsOf } from './snapshots.ts';
+import { type Change, type FileState, isSame, type Outcome } from './timeline.ts';
 
 export const stateOf = (found: Found | undefined): FileState | undefined =>
-  found && { kind: found.kind, id: found.id, mode: found.mode };
+  found && { kind: found.kind, id: found.id, mode: found.mode, inode: found.inode };
 
-/** What a call that began at `startedAt` did. `isWhole` says that `before` was a listing, which leaves ignored files out. */
+const lacksContent = (found: Found | undefined): found is Found => !!found && found.kind !== 'folder' && !found.id;
+
+/** An inode is soon used again, so it takes the time of birth as well to tell a file. */
+const identityOf = ({ inode, bornAt }: PathStatus): string => `${inode} ${bornAt}`;
+
+/**
+ * What happened between two snapshots. Whatever was there already, out of sight, is never taken for new: undoing that
+ * would destroy the only copy. Files made since `turnStart` are the agent's own.
+ */
 export async function compare(
   before: Snapshot,
   after: Snapshot,
-  { startedAt, isWhole }: { startedAt: number; isWhole: boolean },
+  turnStart: number,
   context: Context,
-): Promise<Pick<Turn, 'changes' | 'uncovered'>> {
-  const { maxFileBytes } = snapshotsOf(context);
-  const isOld = ({ bornAt }: { bornAt: number }): boolean => bornAt > 0 && bornAt < startedAt - TICK_MS;
-  const touched = [...new Set([...after.keys(), ...before.keys()])].filter(
-    (path) => before.get(path) !== after.get(path),
+): Promise<Outcome> {
+  const snapshots = snapshotsOf(context);
+  const ignored = after.ignored && before.ignored;
+  const touched = ignored ? differing(before, after) : [...before.named];
+  const wereInSight = new Set(touched.map((path) => before.found.get(path)?.inode));
+  const unseen = await changedUnseen(ignored, before, context);
+  const changes: Change[] = [];
+  const uncovered = new Map(unseen.map(({ path }) => [path, 'git ignores it']));
+  const origins = new Map(
+    unseen.flatMap(({ path, was, isGone }) => (isGone && was.bornAt > 0 ? [[identityOf(was), path] as const] : [])),
   );
-  const moved = new Set(touched.map((path) => before.get(path)?.inode));
-  const changes = new Map<string, Change>();
-  const uncovered: string[] = [];
+
+  const wasIgnored = (path: string): boolean =>
+    !before.named.has(path) && snapshots.lineageOf(path).some((above) => ignored?.has(above));
+  const isMovedIn = (is: Found): boolean =>
+    !wereInSight.has(is.inode) && (isBefore(is.bornAt, turnStart) || isBefore(is.changedAt, before.takenAt));
 
   for (const path of touched) {
-    const [was, is] = [before.get(path), after.get(path)];
-    const label = displayPath(path, context.cwd);
-    const unkept = [was, is].find((found) => found && !found.id);
-    if (unkept) {
-      if (was?.changedAt !== is?.changedAt)
-        uncovered.push(`${label} (${unkept.size > maxFileBytes ? `over ${formatBytes(maxFileBytes)}` : 'unreadable'})`);
-    } else if (isWhole && !was && is && (is.changedAt < startedAt - TICK_MS || (isOld(is) && !moved.has(is.inode)))) {
-      // It has only come into sight, so removing it would destroy what was there before.
-      if (is.changedAt >= startedAt - TICK_MS) uncovered.push(`${label} (it was ignored, or outside the project)`);
-    } else if (!isSame(was, is)) changes.set(path, { path, before: stateOf(was), after: stateOf(is) });
+    const [was, is] = [before.found.get(path), after.found.get(path)];
+    const change = { path, before: stateOf(was), after: stateOf(is) };
+    const unkept = [was, is].find(lacksContent);
+    const origin = is?.id && origins.get(identityOf(is));
+    const isFresh = !is || !isBefore(is.changedAt, before.takenAt);
+    if (is && !was && wasIgnored(path)) {
+      if (isFresh && is.kind !== 'folder' && !ignored?.has(path)) uncovered.set(path, 'git ignores it');
+    } else if (unkept) {
+      const why = unkept.size > snapshots.maxFileBytes ? `over ${formatBytes(snapshots.maxFileBytes)}` : 'unreadable';
+      if (was?.changedAt !== is?.changedAt) uncovered.set(path, why);
+    } else if (origin) {
+      // An ignored file was renamed into sight, so it can go back.
+      changes.push({ path: origin, before: change.after }, change);
+      uncovered.delete(origin);
+    } else if (!isSame(was, is)) {
+      if (!(ignored && is && isMovedIn(is))) changes.push(change);
+      else if (isFresh || was) uncovered.set(path, 'it was ignored, or outside the project');
+    }
   }
-
-  const folders = [
-    ...new Set([...changes.values()].flatMap(({ path, before }) => (before ? [] : foldersAbove(path, context)))),
-  ];
-  for (const [at, status] of (await context.workspace.inspect(folders)).entries()) {
-    const path = folders[at] ?? '';
-    if (status?.kind === 'folder' && !isOld(status))
-      changes.set(path, { ...changes.get(path), path, after: { kind: 'folder', mode: status.mode } });
-  }
-  return { changes: [...changes.values()], uncovered };
+  return { changes, uncovered: [...uncovered].map(([path, why]) => ({ what: displayPath(path, context.cwd), why })) };
 }
 
-function foldersAbove(path: string, context: Context): string[] {
-  const folder = posix.dirname(path);
-  return snapshotsOf(context).covers(posix.dirname(folder)) && folder !== path
-    ? [folder, ...foldersAbove(folder, context)]
-    : [];
+function differing({ found: before }: Snapshot, { found: after }: Snapshot): string[] {
+  const paths: string[] = [];
+  for (const [path, is] of after) if (before.get(path) !== is) paths.push(path);
+  for (const path of before.keys()) if (!after.has(path)) paths.push(path);
+  return paths;
+}
+
+/** The ignored files that have changed or gone, and the ignored folders that have gone. */
+async function changedUnseen(
+  ignored: Snapshot['ignored'],
+  { found }: Snapshot,
+  { workspace }: Context,
+): Promise<{ path: string; was: PathStatus; isGone: boolean }[]> {
+  const paths = [...(ignored?.keys() ?? [])].filter((path) => !found.has(path));
+  const statuses = await workspace.inspect(paths);
+  return paths.flatMap((path, at) => {
+    const [was, is] = [ignored?.get(path), statuses[at]];
+    const isChanged = was && (!is || (was.kind !== 'folder' && was.changedAt !== is.changedAt));
+    return isChanged ? { path, was, isGone: !is } : [];
+  });
 }

@@ -22,6 +22,5 @@ export const checkpoints = defineExtension({
     { name: 'diff', description: 'Show what the agent has changed in this session', run: lazy('diff') },
   ],
   wakeOn: ['beforeTurn'],
-  // A child's changes fall inside the call that started it.
-  load: async (context) => (context.depth === 0 ? (await import('./recorder.ts')).recorderHooks(context) : undefined),
+  load: async (context) => (await import('./recorder.ts')).recorderHooks(context),
 });

@@ -1,13 +1,16 @@
+import { posix } from 'node:path';
 import { controlOf } from '../../core/control.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context, Hooks, HookTypes } from '../../core/extension.ts';
 import { USER_TYPED } from '../../core/gate.ts';
-import { textOf } from '../../core/messages.ts';
+import type { Host } from '../../core/host.ts';
+import { type Content, textOf } from '../../core/messages.ts';
 import { isWithin } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
 import { compare } from './compare.ts';
-import { type Snapshot, snapshotsOf, TooMuch } from './snapshots.ts';
-import { note } from './timeline.ts';
+import { TooMuch } from './listing.ts';
+import { type Snapshot, type Snapshots, snapshotsOf } from './snapshots.ts';
+import { note, type Outcome, timelineOf } from './timeline.ts';
 
 /** The first snapshot starts once the request has had time to go out. */
 const HEAD_START_MS = 50;
@@ -16,97 +19,157 @@ export const UNDO_PIN = 'undo';
 
 type Call = HookTypes['beforeRun'][0];
 
-/** The paths that a call can change, or `undefined` when it could be any. */
-function writesOf({ effects, writes }: Call): string[] | undefined {
-  const lists = effects.map((effect) => {
-    if (effect.kind === 'write') return [effect.realPath ?? effect.path];
-    if (effect.kind === 'command') return writes;
-    return effect.kind === 'unknown' || effect.kind === 'delegate' ? undefined : [];
-  });
-  return lists.includes(undefined) ? undefined : lists.flatMap((list) => list ?? []);
+/** What a call may change: these paths, and with `isWhole` any other too. */
+interface Reach {
+  paths: string[];
+  isWhole: boolean;
+}
+
+/** A session and its children share a workspace, and all their calls go on the one timeline. */
+const recorders = new WeakMap<Host, Recorder>();
+
+export function recorderHooks(context: Context): Hooks {
+  const beforeRun: Hooks['beforeRun'] = (call) => recorders.get(context.workspace)?.bracket(call);
+  if (context.depth > 0) return { beforeRun };
+  const recorder = new Recorder(context);
+  recorders.set(context.workspace, recorder);
+  return {
+    beforeRun,
+    beforeTurn: ({ prompt }) => recorder.startTurn(prompt),
+    afterTurn: () => recorder.endTurn(),
+    close: () => recorder.close(),
+  };
 }
 
 /**
- * Brackets each call that may change files with two snapshots, and notes the difference. So whatever changes between
- * calls is never taken for the agent's work.
+ * Takes a snapshot whenever a call that may change files starts or ends, and notes the difference if any such call
+ * was running. So whatever changes between calls is never taken for the agent's work.
  */
-export function recorderHooks(context: Context): Hooks {
-  const isEnabled =
-    (context.settings.checkpoints as { enabled?: boolean } | undefined)?.enabled ?? controlOf(context).isKept;
-  const snapshots = snapshotsOf(context);
-  let headStart: NodeJS.Timeout | undefined;
-  let first: Promise<unknown> | undefined;
+class Recorder {
+  readonly #context: Context;
+  readonly #snapshots: Snapshots;
+  readonly #isEnabled: boolean;
+  #running = 0;
+  /** The latest snapshot, for as long as a call is running. */
+  #baseline: Snapshot | undefined;
+  #marks: Promise<unknown> = Promise.resolve();
+  #turnStart = 0;
+  #headStart: NodeJS.Timeout | undefined;
+  #first: Promise<unknown> | undefined;
   /** Why commands can't be covered, once that is known. */
-  let tooMuch: string | undefined;
+  #tooMuch: string | undefined;
 
-  async function ofProject(): Promise<Snapshot> {
-    if (tooMuch) throw new TooMuch(tooMuch);
-    return snapshots.ofProject().catch((error: unknown) => {
-      if (error instanceof TooMuch && !tooMuch) {
-        tooMuch = error.message;
-        context.ui.warn(`/undo will cover edits here, but not what commands do: ${tooMuch}.`);
-      }
-      throw error;
-    });
+  constructor(context: Context) {
+    const { enabled } = (context.settings.checkpoints ?? {}) as { enabled?: boolean };
+    this.#context = context;
+    this.#snapshots = snapshotsOf(context);
+    this.#isEnabled = enabled ?? controlOf(context).isKept;
   }
 
-  async function bracket(call: Call): Promise<{ after(): Promise<void> } | undefined> {
-    const declared = writesOf(call)?.filter((path) => !isWithin(context.scratch, path));
-    if (declared?.length === 0 || call.reason === USER_TYPED) return undefined;
-    const giveUp = (why: string): undefined =>
-      void note(context, { type: 'changes', changes: [], uncovered: [`${oneLine(call.summary, 60)} (${why})`] });
-    if (!isEnabled) return giveUp('checkpoints are off');
+  startTurn(prompt: readonly Content[]): void {
+    // Steering that came too late for a turn still belongs to it.
+    if (prompt.length === 0) return;
+    const context = this.#context;
+    this.#turnStart = Date.now();
+    const fromSeq = (context.history().at(-1)?.seq ?? 0) + 1;
+    note(context, { type: 'turn', prompt: oneLine(textOf(prompt)), time: this.#turnStart, fromSeq });
+    if (!this.#isEnabled || this.#first || this.#tooMuch || context.mode === 'plan') return;
+    this.#headStart = setTimeout(() => {
+      this.#first = this.#snapshots.ofProject().catch(() => {});
+    }, HEAD_START_MS);
+  }
 
-    const paths = declared?.filter((path) => snapshots.covers(path));
-    const outside =
-      declared?.filter((path) => !snapshots.covers(path)).map((path) => `${path} (outside the project)`) ?? [];
-    const isWhole = !paths || (await context.workspace.inspect(paths)).some((status) => status?.kind === 'folder');
-    const take = (): Promise<Snapshot> => (isWhole ? ofProject() : snapshots.ofPaths(paths));
+  async endTurn(): Promise<void> {
+    clearTimeout(this.#headStart);
+    // A call that was interrupted before it began never ends its bracket.
+    this.#marks = this.#marks.then(() => {
+      [this.#running, this.#baseline] = [0, undefined];
+    });
+    this.#context.pin(UNDO_PIN, undefined);
+    await this.#save();
+  }
+
+  async close(): Promise<void> {
+    this.#snapshots.close();
+    await this.#save();
+  }
+
+  async bracket(call: Call): Promise<{ after(): Promise<void> } | undefined> {
+    if (call.reason === USER_TYPED) return undefined;
+    const { paths, isWhole } = await reachOf(call, this.#context);
+    if (paths.length === 0 && !isWhole) return undefined;
+    const giveUp = (why: string): undefined =>
+      void this.#note({ changes: [], uncovered: [{ what: oneLine(call.summary, 60), why }] });
+    if (!this.#isEnabled) return giveUp('checkpoints are off');
     const fail = (error: unknown): undefined => {
-      if (!(error instanceof TooMuch))
-        context.ui.warn(`No checkpoint could be taken, so /undo will not cover this. ${messageOf(error)}`);
+      this.#context.ui.warn(`No checkpoint could be taken, so /undo will not cover this. ${messageOf(error)}`);
       return giveUp(messageOf(error));
     };
-    clearTimeout(headStart);
-    if (isWhole) await first;
-    const before = await take().catch(fail);
-    const startedAt = Date.now();
 
-    return (
-      before && {
-        async after() {
-          const after = await take().catch(fail);
-          const { changes = [], uncovered = [] } = after
-            ? await compare(before, after, { startedAt, isWhole }, context)
-            : {};
-          if (changes.length + uncovered.length + outside.length > 0)
-            note(context, { type: 'changes', changes, uncovered: [...uncovered, ...outside] });
-        },
-      }
-    );
+    const reach = { paths: paths.flatMap((path) => this.#snapshots.lineageOf(path)), isWhole };
+    const outside = paths.filter((path) => !this.#snapshots.covers(path));
+    const after = async (): Promise<void> => {
+      await this.#mark(reach, -1).catch(fail);
+      if (isWhole && this.#tooMuch) giveUp(this.#tooMuch);
+      this.#note({ changes: [], uncovered: outside.map((what) => ({ what, why: 'outside the project' })) });
+    };
+    return this.#mark(reach, 1).then(() => ({ after }), fail);
   }
 
-  return {
-    beforeTurn({ prompt }) {
-      // Steering that came too late for a turn still belongs to it.
-      if (prompt.length === 0) return;
-      note(context, {
-        type: 'turn',
-        prompt: oneLine(textOf(prompt)),
-        time: Date.now(),
-        fromSeq: (context.history().at(-1)?.seq ?? 0) + 1,
-      });
-      if (!isEnabled || first || context.mode === 'plan') return;
-      headStart = setTimeout(() => {
-        first = snapshots.ofProject().catch(() => {});
-      }, HEAD_START_MS);
-    },
-    beforeRun: bracket,
-    async afterTurn() {
-      clearTimeout(headStart);
-      context.pin(UNDO_PIN, undefined);
-      await snapshots.save();
-    },
-    close: () => snapshots.close(),
-  };
+  /** A call starts or ends. Calls overlap, so these take turns. */
+  #mark(reach: Reach, step: 1 | -1): Promise<void> {
+    const mark = this.#marks.then(async () => {
+      const before = this.#baseline;
+      this.#baseline = undefined;
+      if (step < 0) this.#running = Math.max(0, this.#running - 1);
+      const now = await this.#take(reach, before);
+      if (before) this.#note(await compare(before, now, this.#turnStart, this.#context));
+      if (step > 0) this.#running += 1;
+      if (this.#running > 0) this.#baseline = now;
+    });
+    this.#marks = mark.catch(() => {});
+    return mark;
+  }
+
+  async #take({ paths, isWhole }: Reach, before: Snapshot | undefined): Promise<Snapshot> {
+    const named = new Set([...paths, ...(before?.named ?? [])]);
+    if ((!isWhole && !before?.ignored) || this.#tooMuch) return this.#snapshots.ofPaths(named);
+    clearTimeout(this.#headStart);
+    await this.#first;
+    this.#first = Promise.resolve();
+    // What the agent has changed once stays in sight, even if git ignores it.
+    const changed = timelineOf(this.#context).changes.map(({ path }) => path);
+    try {
+      return await this.#snapshots.ofProject(new Set([...named, ...changed]), before);
+    } catch (error) {
+      if (!(error instanceof TooMuch)) throw error;
+      this.#tooMuch = error.message;
+      this.#context.ui.warn(`/undo will cover edits here, but not what commands do: ${error.message}.`);
+      return this.#snapshots.ofPaths(named);
+    }
+  }
+
+  #note(outcome: Outcome): void {
+    if (outcome.changes.length + outcome.uncovered.length > 0) note(this.#context, { type: 'changes', ...outcome });
+  }
+
+  /** It only spares work, and a store that can't be written has been warned of. */
+  #save(): Promise<void> {
+    return this.#snapshots.save().catch(() => {});
+  }
+}
+
+async function reachOf({ effects, writes }: Call, { workspace, scratch }: Context): Promise<Reach> {
+  const paths = new Set(writes);
+  for (const effect of effects) {
+    if (effect.kind !== 'write') continue;
+    // Writing changes what a link leads to, and removing takes the link itself.
+    paths.add(effect.realPath ?? effect.path);
+    paths.add(posix.join(await workspace.realPath(posix.dirname(effect.path)), posix.basename(effect.path)));
+  }
+  const named = [...paths].filter((path) => !isWithin(scratch, path));
+  const isWhole =
+    effects.some(({ kind }) => kind === 'unknown' || (kind === 'command' && !writes)) ||
+    (await workspace.inspect(named)).some((status) => status?.kind === 'folder');
+  return { paths: named, isWhole };
 }

@@ -1,86 +1,135 @@
-import { posix } from 'node:path';
+import { capture } from '../../core/capture.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { displayPath } from '../../core/paths.ts';
 import { stateOf } from './compare.ts';
+import { reachable } from './listing.ts';
 import { snapshotsOf } from './snapshots.ts';
-import { type Change, type FileState, isSame } from './timeline.ts';
+import { type Change, type FileState, type Gap, isSame } from './timeline.ts';
+
+const NOT_STORED = 'its old content is no longer stored';
+const FOLDERS_AT_ONCE = 100;
+const OWNER_ALL = 0o700;
 
 export interface Reversal {
   /** From how each path is now to how it is to be. */
   steps: Change[];
-  /** What is left as it is, each with the reason. */
-  conflicts: string[];
+  /** What is left as it is. */
+  conflicts: Gap[];
 }
 
 /** Works out how to take `changes` back. For each path it goes back only as far as the last change by someone else. */
 export async function planReversal(changes: readonly Change[], context: Context): Promise<Reversal> {
-  const { workspace, cwd } = context;
+  const reversal: Reversal = { steps: [], conflicts: [] };
+  if (changes.length === 0) return reversal;
   const snapshots = snapshotsOf(context);
   const byPath = new Map<string, Change[]>();
   for (const change of changes) byPath.set(change.path, [change, ...(byPath.get(change.path) ?? [])]);
-  const paths = [...byPath.keys()];
-  const statuses = await workspace.inspect(paths);
-  const now = await snapshots.ofPaths(paths);
-  const reversal: Reversal = { steps: [], conflicts: [] };
+  const { found } = await snapshots.ofPaths(new Set(byPath.keys()));
 
-  for (const [at, path] of paths.entries()) {
-    const status = statuses[at];
-    const history = byPath.get(path) ?? [];
-    const isBehindLink = (await workspace.realPath(posix.dirname(path)).catch(() => '')) !== posix.dirname(path);
-    const isFolder = status?.kind === 'folder';
-    const current: FileState | undefined = isBehindLink
-      ? undefined
-      : isFolder
-        ? { kind: 'folder', mode: status.mode }
-        : stateOf(now.get(path));
-    let target = current;
-    const stop = history.findIndex(({ before, after }) => {
-      // Folders come and go unrecorded, so one and nothing count as the same.
-      const fits = isSame(target, after) || (!target?.id && !after?.id && target?.kind !== 'file');
-      if (fits) target = before;
-      return !fits;
-    });
-    const isAsWanted = isSame(current, history.at(-1)?.before);
-    if (isAsWanted || status?.kind === 'special') target = current;
-    if (stop !== -1 && !isAsWanted) reversal.conflicts.push(`${displayPath(path, cwd)} (you changed it since)`);
-    if (target?.id && !isSame(current, target) && !(await snapshots.store.get(target.id))) {
-      reversal.conflicts.push(`${displayPath(path, cwd)} (its old content is no longer stored)`);
-    } else if (!isSame(current, target)) reversal.steps.push({ path, before: current, after: target });
+  for (const [path, history] of byPath) {
+    const current = stateOf(found.get(path));
+    if (isSame(current, history.at(-1)?.before)) continue;
+    const { target, isComplete } = walkBack(current, history);
+    const leave = (why: string): void => void reversal.conflicts.push({ what: displayPath(path, context.cwd), why });
+    if (isSame(current, target)) leave('you changed it since');
+    else if (target?.id && !(await snapshots.store.get(target.id))) leave(NOT_STORED);
+    else {
+      reversal.steps.push({ path, before: current, after: target });
+      if (!isComplete) leave('your change to it, and those before');
+    }
   }
   return reversal;
 }
 
-/** Gives what could not be done, each with the reason. */
-export async function applySteps(steps: readonly Change[], context: Context): Promise<string[]> {
+/** `history` has the latest change first. A change that someone has already taken back is no obstacle. */
+function walkBack(current: FileState | undefined, history: Change[]): { target?: FileState; isComplete: boolean } {
+  let target = current;
+  for (const { before, after } of history) {
+    if (!isSame(target, after) && !isSame(target, before)) return { target, isComplete: false };
+    target = before;
+  }
+  return { target, isComplete: true };
+}
+
+/** Gives the steps that were taken, and what could not be done. */
+export async function applySteps(
+  steps: readonly Change[],
+  context: Context,
+): Promise<{ done: Change[]; failed: Gap[] }> {
   const { workspace, cwd } = context;
   const failures = new Map<string, string>();
   const attempt = async (path: string, work: () => Promise<void>): Promise<void> => {
-    if (failures.has(path)) return;
-    await work().catch((error: unknown) =>
-      failures.set(path, `${displayPath(path, cwd)} (${codeOf(error) ?? messageOf(error)})`),
-    );
+    if (!failures.has(path)) await work().catch((error) => failures.set(path, codeOf(error) ?? messageOf(error)));
   };
   const deepestFirst = steps.toSorted((a, b) => b.path.length - a.path.length);
+  const topFirst = deepestFirst.toReversed();
+  const folders = (side: 'before' | 'after'): Folder[] =>
+    deepestFirst.flatMap(({ path, [side]: state }) => (state?.kind === 'folder' ? { path, mode: state.mode } : []));
 
-  for (const { path, before, after } of deepestFirst) {
-    // A file that can be written is replaced in one step, and keeps its other links.
-    const isReplaced = before?.kind === 'file' && after?.kind === 'file' && (before.mode & 0o200) !== 0;
-    if (before && !isReplaced)
+  const closed = folders('before').filter(({ mode }) => (mode & OWNER_ALL) !== OWNER_ALL);
+  await forFolders(['chmod', 'u+rwx'], closed.toReversed(), context);
+
+  const isKept = await keptInPlace(steps, context);
+  for (const step of deepestFirst) {
+    const { path, before } = step;
+    if (before && !isKept(step))
       await attempt(path, () => (before.kind === 'folder' ? workspace.removeFolder(path) : workspace.remove(path)));
   }
-  for (const { path, after } of deepestFirst.toReversed()) {
-    if (!after?.id) continue;
-    const { id, kind, mode } = after;
-    await attempt(path, async () => {
-      if ((await workspace.realPath(posix.dirname(path))) !== posix.dirname(path))
-        throw new Error('its folder is now a link');
-      const content = await snapshotsOf(context).store.get(id);
-      if (!content) throw new Error('its old content is no longer stored');
-      await (kind === 'link'
-        ? workspace.makeLink(path, Buffer.from(content).toString())
-        : workspace.writeFile(path, content, mode));
-    });
+  for (const { path, after } of topFirst) if (after?.id) await attempt(path, () => put(path, after, context));
+
+  // Last, since a folder's mode may forbid writing in it.
+  const wanted = folders('after');
+  await forFolders(['mkdir', '-p'], wanted, context);
+  for (const mode of new Set(wanted.map((folder) => folder.mode))) {
+    const alike = wanted.filter((folder) => folder.mode === mode);
+    for (const { path } of await forFolders(['chmod', mode.toString(8).padStart(5, '0')], alike, context))
+      failures.set(path, 'the folder could not be restored');
   }
-  return [...failures.values()];
+  return {
+    done: steps.filter(({ path }) => !failures.has(path)),
+    failed: [...failures].map(([path, why]) => ({ what: displayPath(path, cwd), why })),
+  };
+}
+
+/** Tells which paths need not be removed first. Writing over a file keeps its owner, but also reaches its hard links. */
+async function keptInPlace(steps: readonly Change[], context: Context): Promise<(step: Change) => boolean> {
+  const isRewrite = ({ before, after }: Change): boolean =>
+    before?.kind === 'file' && after?.kind === 'file' && (before.mode & 0o200) !== 0;
+  const isOtherFile = ({ before, after }: Change): boolean => before?.inode !== after?.inode;
+  const isInDoubt = steps.some((step) => isRewrite(step) && isOtherFile(step));
+  const linked = isInDoubt ? await snapshotsOf(context).hardLinked() : new Set();
+  return (step) =>
+    (step.before?.kind === 'folder' && step.after?.kind === 'folder') ||
+    (isRewrite(step) && !(isOtherFile(step) && linked.has(step.before?.inode)));
+}
+
+async function put(path: string, { id = '', kind, mode }: FileState, context: Context): Promise<void> {
+  const { workspace } = context;
+  if ((await reachable([path], workspace)).length === 0) throw new Error('its folder is now a link');
+  const [status] = await workspace.inspect([path]);
+  if (status && status.kind !== 'file') throw new Error('something else is in its place');
+  const content = await snapshotsOf(context).store.get(id);
+  if (!content) throw new Error(NOT_STORED);
+  if (kind === 'link') await workspace.makeLink(path, Buffer.from(content).toString());
+  else await workspace.writeFile(path, content, mode);
+}
+
+interface Folder {
+  path: string;
+  mode: number;
+}
+
+/** Runs a program on those of `folders` that lead through no link, and gives the ones for which it failed. */
+async function forFolders(command: string[], folders: Folder[], { workspace }: Context): Promise<Folder[]> {
+  const real: Folder[] = [];
+  for (const folder of folders)
+    if ((await workspace.realPath(folder.path).catch(() => '')) === folder.path) real.push(folder);
+  const failed: Folder[] = [];
+  for (let from = 0; from < real.length; from += FOLDERS_AT_ONCE) {
+    const some = real.slice(from, from + FOLDERS_AT_ONCE);
+    const argv = [...command, ...some.map(({ path }) => path)];
+    if ((await capture(workspace, { argv, cwd: '/' })) === undefined) failed.push(...some);
+  }
+  return failed;
 }

@@ -3,23 +3,30 @@ import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
-import { isObject } from '../../core/json.ts';
 import { isWithin } from '../../core/paths.ts';
+import { type Lister, type Listing, listFolder, reachable, TooMuch } from './listing.ts';
 import { Store } from './store.ts';
 import type { FileState } from './timeline.ts';
 
 const MB = 1024 * 1024;
-const MAX_FILES = 200_000;
-/** A file system's clock ticks coarsely, so a file that changed this recently could change again unnoticed. */
-export const TICK_MS = 20;
+/** Reading fewer files than this again costs less than saving what is known of them all. */
+const WORTH_SAVING = 100;
 
-/** A file as it was found. With no `id`, it was too large or could not be read. */
-export type Found = FileState & Omit<PathStatus, 'kind'> & { isRecent?: boolean };
+/** A file or link with no `id` was too large, or could not be read. */
+export type Found = FileState & Omit<PathStatus, 'kind'>;
 
-export type Snapshot = ReadonlyMap<string, Found>;
+export interface Snapshot {
+  found: ReadonlyMap<string, Found>;
+  /** The paths that were asked for by name. One of these that is not in `found` was not there. */
+  named: ReadonlySet<string>;
+  /** Only in a snapshot of the whole project: what it passed over. */
+  ignored?: ReadonlyMap<string, PathStatus | undefined>;
+  takenAt: number;
+}
 
-/** The whole project can't be taken. */
-export class TooMuch extends Error {}
+/** Whether a file's time is surely before `moment`. A file system's clock ticks coarsely, on some only in seconds. */
+export const isBefore = (time: number, moment: number): boolean =>
+  time > 0 && time < moment - (time % 1000 === 0 ? 2000 : 20);
 
 /** Takes the state of files. One whose attributes are as they were last time is not read again. */
 export class Snapshots {
@@ -29,143 +36,134 @@ export class Snapshots {
   readonly #folders: readonly string[];
   readonly #maxTreeBytes: number;
   readonly #closing = new AbortController();
+  readonly #lister: Lister;
+  /** Files whose content is in the store, and which can't change without their attributes showing it. */
   #known = new Map<string, Found>();
-  #isUnsaved = false;
+  #latest: Snapshot | undefined;
+  #unsaved = 0;
   #ready: Promise<void> = Promise.resolve();
 
   constructor(context: Context) {
     const { maxFileMB = 10, maxStoreMB = 2000 } = (context.settings.checkpoints ?? {}) as Record<string, number>;
     const { stateFolder, folders } = controlOf(context);
+    const root = posix.join(stateFolder, 'checkpoints', hashOf(context.cwd).slice(0, 16));
     this.#host = context.workspace;
     this.#folders = folders;
     this.maxFileBytes = maxFileMB * MB;
     this.#maxTreeBytes = (maxStoreMB * MB) / 4;
-    this.store = new Store(
-      context.workspace,
-      posix.join(stateFolder, 'checkpoints', hashOf(context.cwd).slice(0, 16)),
-      maxStoreMB * MB,
-    );
+    this.store = new Store(this.#host, root, maxStoreMB * MB);
+    const own = [stateFolder, context.scratch];
+    this.#lister = { host: this.#host, store: this.store, own, signal: this.#closing.signal };
   }
 
   covers(path: string): boolean {
     return this.#folders.some((folder) => isWithin(folder, path));
   }
 
+  /** A covered path, and the folders above it up to the project's own. */
+  lineageOf(path: string): string[] {
+    return this.covers(path) && !this.#folders.includes(path) ? [path, ...this.lineageOf(posix.dirname(path))] : [];
+  }
+
   /** Of exactly these paths, whether or not git ignores them. */
-  async ofPaths(paths: readonly string[]): Promise<Snapshot> {
+  async ofPaths(named: ReadonlySet<string>): Promise<Snapshot> {
     await this.#prepare();
-    const snapshot = await this.#take(paths, await this.#host.inspect(paths));
-    for (const [path, found] of snapshot) this.#known.set(path, found);
-    return snapshot;
+    const paths = await reachable([...named], this.#host);
+    return { found: await this.#take(paths, await this.#host.inspect(paths)), named, takenAt: Date.now() };
   }
 
-  /** Of all that git would not ignore, and all that has been taken before. */
-  async ofProject(): Promise<Snapshot> {
-    const { home } = await this.#host.machine();
-    const realHome = await this.#host.realPath(home);
-    if (this.#folders.some((folder) => isWithin(folder, realHome))) throw new TooMuch('the project is the home folder');
-    await this.#prepare();
-    const listed = new Set((await Promise.all(this.#folders.map((folder) => this.#list(folder)))).flat());
-    if (listed.size > MAX_FILES) throw new TooMuch(`it has over ${MAX_FILES} files`);
-    const paths = [...listed];
-    for (const path of this.#known.keys()) {
-      // What now lies behind a link is no longer in the project.
-      if (
-        !listed.has(path) &&
-        this.covers(path) &&
-        (await this.#host.realPath(posix.dirname(path)).catch(() => '')) === posix.dirname(path)
-      )
-        paths.push(path);
-    }
-    const statuses = await this.#host.inspect(paths);
-    const bytes = statuses.reduce(
-      (sum, status) => sum + (status && status.size <= this.maxFileBytes ? status.size : 0),
-      0,
-    );
+  /** Of all that git would not ignore, the `named` paths, and all that was in the `earlier` snapshot. */
+  async ofProject(named: ReadonlySet<string> = new Set(), earlier?: Snapshot): Promise<Snapshot> {
+    const host = this.#host;
+    const listings = await this.#list();
+    const listed = new Set<string>();
+    for (const listing of listings) for (const path of listing.paths) listed.add(path);
+    const others = [...named, ...(earlier?.found.keys() ?? [])].filter((path) => !listed.has(path));
+    const paths = [...listed, ...(await reachable([...new Set(others)], host))];
+
+    const statuses = await host.inspect(paths);
+    const bytes = statuses.reduce((sum, status) => sum + (status && this.#isKept(status) ? status.size : 0), 0);
     if (bytes > this.#maxTreeBytes) throw new TooMuch(`its files take over ${this.#maxTreeBytes / MB} MB`);
-    const snapshot = await this.#take(paths, statuses);
-    this.#known = new Map(snapshot);
-    return snapshot;
+    const found = await this.#take(paths, statuses);
+    const passed = listings.flatMap((listing) => listing.ignored);
+    const ignored = new Map((await host.inspect(passed)).map((status, at) => [passed[at] ?? '', status]));
+    this.#latest = { found, named, ignored, takenAt: Date.now() };
+    return this.#latest;
   }
 
-  /** Keeps what is known for the next run. */
+  /** The inodes that several of the project's files share. */
+  async hardLinked(): Promise<Set<number>> {
+    const listings = await this.#list().catch(() => []);
+    const statuses = await this.#host.inspect([...new Set(listings.flatMap(({ paths }) => paths))]);
+    const [seen, shared] = [new Set<number>(), new Set<number>()];
+    for (const status of statuses) if (status) (seen.has(status.inode) ? shared : seen).add(status.inode);
+    return shared;
+  }
+
+  /** Spares the next run from reading every file. */
   async save(): Promise<void> {
-    if (!this.#isUnsaved) return;
-    this.#isUnsaved = false;
     await this.store.saveSize();
-    await this.store.save('files', Object.fromEntries(this.#known));
+    if (this.#unsaved < WORTH_SAVING || !this.#latest) return;
+    this.#unsaved = 0;
+    const { found } = this.#latest;
+    await this.store.save(
+      'files',
+      [...this.#known].filter(([path]) => found.has(path)),
+    );
   }
 
   close(): void {
     this.#closing.abort();
   }
 
+  async #list(): Promise<Listing[]> {
+    const { home } = await this.#host.machine();
+    if (this.covers(await this.#host.realPath(home))) throw new TooMuch('the project is the home folder');
+    await this.#prepare();
+    return Promise.all(this.#folders.map((folder) => listFolder(folder, this.#lister)));
+  }
+
+  #isKept({ kind, size }: PathStatus): boolean {
+    return kind === 'file' && size <= this.maxFileBytes;
+  }
+
   #prepare(): Promise<void> {
     const prepare = async (): Promise<void> => {
       if (!(await this.store.makeReady())) return;
       const saved = await this.store.load('files');
-      this.#known = new Map(Object.entries(isObject(saved) ? (saved as Record<string, Found>) : {}));
+      this.#known = new Map(Array.isArray(saved) ? saved.filter(Array.isArray).map(([key, is]) => [key, is]) : []);
     };
     this.#ready = this.#ready.then(prepare, prepare);
     return this.#ready;
   }
 
   async #take(paths: readonly string[], statuses: readonly (PathStatus | undefined)[]): Promise<Map<string, Found>> {
-    const now = Date.now();
-    const snapshot = new Map<string, Found>();
-    const unread: (Found & { path: string })[] = [];
-    for (const [at, path] of paths.entries()) {
-      const status = statuses[at];
-      if (status?.kind !== 'file' && status?.kind !== 'link') continue;
-      const known = this.#known.get(path);
-      if (
-        known &&
-        !known.isRecent &&
-        known.changedAt === status.changedAt &&
-        known.size === status.size &&
-        known.inode === status.inode
-      ) {
-        snapshot.set(path, known);
+    const [now, known] = [Date.now(), this.#known];
+    const found = new Map<string, Found>();
+    const unread: { path: string; size: number; is: Found }[] = [];
+    for (const [at, status] of statuses.entries()) {
+      if (!status || status.kind === 'special') continue;
+      const path = paths[at] ?? '';
+      const was = known.get(path);
+      if (was?.changedAt === status.changedAt && was.size === status.size && was.inode === status.inode) {
+        found.set(path, was);
         continue;
       }
-      const found: Found = { ...status, kind: status.kind, isRecent: now - status.changedAt < TICK_MS || undefined };
-      this.#isUnsaved = true;
-      if (status.kind === 'link')
-        found.id = await this.#host.readLink(path).then(
-          (target) => this.store.put(Buffer.from(target)),
-          () => undefined,
-        );
-      else if (status.size <= this.maxFileBytes) unread.push({ ...found, path });
-      snapshot.set(path, found);
+      const is: Found = { ...status, kind: status.kind };
+      found.set(path, is);
+      if (this.#isKept(status)) unread.push({ path, size: status.size, is });
+      else if (status.kind === 'link') {
+        const target = await this.#host.readLink(path).catch(() => undefined);
+        is.id = target && (await this.store.put(Buffer.from(target)));
+      }
     }
     const ids = await this.store.putFiles(unread, this.#closing.signal);
-    for (const [at, { path, ...found }] of unread.entries()) snapshot.set(path, { ...found, id: ids[at] });
-    return snapshot;
-  }
-
-  /** Ignore files count from the top of the repository down. One inside it is listed by its own. */
-  async #list(folder: string, workTree?: string): Promise<string[]> {
-    const top = workTree ?? (await this.#repositoryTop(folder)) ?? folder;
-    const { signal } = this.#closing;
-    const printed = await this.store.git(['ls-files', '-z', '--others', '--exclude-standard'], {
-      cwd: folder,
-      workTree: top,
-      signal,
-    });
-    signal.throwIfAborted();
-    if (printed === undefined && (await this.#host.stat(folder)))
-      throw new TooMuch('git is not installed, or could not list the files');
-    if (!printed && top !== folder) return this.#list(folder, folder);
-    const paths = (printed ?? '').split('\0').flatMap((name) => (name ? `${folder}/${name}` : []));
-    const nested = await Promise.all(
-      paths.filter((path) => path.endsWith('/')).map((path) => this.#list(path.slice(0, -1), path)),
-    );
-    return [...paths.filter((path) => !path.endsWith('/')), ...nested.flat()];
-  }
-
-  async #repositoryTop(folder: string): Promise<string | undefined> {
-    if (await this.#host.stat(`${folder}/.git`).catch(() => undefined)) return folder;
-    return posix.dirname(folder) === folder ? undefined : this.#repositoryTop(posix.dirname(folder));
+    for (const [at, { path, is }] of unread.entries()) {
+      is.id = ids[at];
+      if (is.id && isBefore(is.changedAt, now)) known.set(path, is);
+    }
+    this.#unsaved += unread.length;
+    return found;
   }
 }
 

@@ -9,6 +9,13 @@ const VERSION = 1;
 /** More files than this are handed to git, which is quicker at many and slower to start. */
 const FEW_FILES = 16;
 const GIT_TIMEOUT_MS = 120_000;
+/** All that git needs to take a folder for a repository. */
+const SKELETON = {
+  'objects/info/packs': '',
+  'refs/.keep': '',
+  config: '[core]\n\tfsmonitor = false\n',
+  HEAD: 'ref: refs/heads/main\n',
+};
 
 /**
  * File contents, as the loose objects of a bare git repository that is ours alone. To stay under its cap it has two
@@ -20,7 +27,9 @@ export class Store {
   readonly #maxBytes: number;
   readonly #known = new Set<string>();
   #generation = 0;
-  #bytes = 0;
+  /** The bytes stored since the size was last saved. */
+  #added = 0;
+  #isDamaged = false;
 
   constructor(host: Host, root: string, maxBytes: number) {
     this.#host = host;
@@ -32,40 +41,33 @@ export class Store {
     return posix.join(this.#root, String(this.#generation));
   }
 
-  /** Says whether it has moved to another generation, in which whatever is still wanted must be stored again. */
+  /** Says whether what was known to be stored must be forgotten: this is another generation, or it was damaged. */
   async makeReady(): Promise<boolean> {
-    const isFull = (): boolean => this.#bytes > this.#maxBytes / 2;
-    if (this.#generation > 0 && !isFull() && (await this.#host.stat(`${this.folder}/HEAD`))) return false;
+    const previous = this.#generation;
     const generations = await this.#generations();
-    if ((generations[0] ?? 1) !== this.#generation) {
-      this.#generation = generations[0] ?? 1;
-      const saved = await this.load('size');
-      this.#bytes = typeof saved === 'number' ? saved : 0;
-    }
-    if (isFull()) [this.#generation, this.#bytes] = [this.#generation + 1, 0];
+    // Another session may have moved on, or added to it.
+    this.#generation = generations[0] ?? 1;
+    if (this.#generation !== previous) this.#added = 0;
+    if ((await this.#savedSize()) + this.#added > this.#maxBytes / 2)
+      [this.#generation, this.#added] = [this.#generation + 1, 0];
     for (const old of generations.filter((number) => number < this.#generation - 1))
       await this.#host.removeFolder(posix.join(this.#root, String(old)), true);
-    this.#known.clear();
-    if (await this.#host.stat(`${this.folder}/HEAD`)) return true;
-    const skeleton = {
-      'objects/info/packs': '',
-      'refs/.keep': '',
-      config: '[core]\n\tfsmonitor = false\n',
-      HEAD: 'ref: refs/heads/main\n',
-    };
-    for (const [name, text] of Object.entries(skeleton))
-      await this.#host.writeQuickly(`${this.folder}/${name}`, Buffer.from(text));
-    return true;
+
+    const wasMended = await this.#mend();
+    const isNew = wasMended || this.#isDamaged || this.#generation !== previous;
+    if (isNew) this.#known.clear();
+    this.#isDamaged = false;
+    return isNew;
   }
 
   async put(content: Uint8Array): Promise<string> {
     const object = Buffer.concat([Buffer.from(`blob ${content.length}\0`), content]);
-    const id = createHash('sha1').update(object).digest('hex');
+    const id = idOf(object);
     if (this.#known.has(id)) return id;
     const packed = deflateSync(object, { level: 1 });
     await this.#host.writeQuickly(objectPath(this.folder, id), packed);
     this.#known.add(id);
-    this.#bytes += packed.length;
+    this.#added += packed.length;
     return id;
   }
 
@@ -85,7 +87,7 @@ export class Store {
           )
         : '';
     const ids: (string | undefined)[] = printed?.match(/^[\da-f]{40}$/gm) ?? [];
-    this.#bytes += files.slice(0, ids.length).reduce((sum, { size }) => sum + size, 0);
+    this.#added += files.slice(0, ids.length).reduce((sum, { size }) => sum + size, 0);
     for (const { path } of files.slice(ids.length)) {
       signal.throwIfAborted();
       const content = await this.#host.readFile(path).catch(() => undefined);
@@ -97,29 +99,30 @@ export class Store {
   /** `undefined` when it has been dropped to keep to the cap, or is damaged. */
   async get(id: string): Promise<Uint8Array | undefined> {
     for (const generation of await this.#generations()) {
-      try {
-        const object = inflateSync(
-          await this.#host.readFile(objectPath(posix.join(this.#root, String(generation)), id)),
-        );
-        if (createHash('sha1').update(object).digest('hex') === id) return object.subarray(object.indexOf(0) + 1);
-      } catch {
-        // An older generation may have it.
-      }
+      const path = objectPath(posix.join(this.#root, String(generation)), id);
+      const packed = await this.#host.readFile(path).catch(() => undefined);
+      const content = packed && unpack(packed, id);
+      if (content) return content;
+      // git would not write it again while it is there.
+      if (packed) await this.#host.remove(path);
     }
+    this.#isDamaged = true;
+    await this.#forgetFiles();
     return undefined;
   }
 
   /** Runs git on this store. The project's own repository, and all that its config could run, play no part. */
   git(
     args: string[],
-    options: { cwd: string; workTree?: string; input?: string; signal: AbortSignal },
+    options: { cwd: string; workTree?: string; index?: string; input?: string; signal: AbortSignal },
     statuses?: number[],
   ): Promise<string | undefined> {
     const { folder } = this;
     const env = {
       GIT_DIR: folder,
       GIT_WORK_TREE: options.workTree ?? options.cwd,
-      GIT_INDEX_FILE: `${folder}/index`,
+      GIT_INDEX_FILE: options.index ?? `${folder}/index`,
+      GIT_OPTIONAL_LOCKS: '0',
       GIT_OBJECT_DIRECTORY: `${folder}/objects`,
     };
     return capture(this.#host, { ...options, argv: ['git', ...args], env, timeoutMs: GIT_TIMEOUT_MS }, statuses);
@@ -127,12 +130,7 @@ export class Store {
 
   /** These files only spare work, so one that can't be read counts as absent. */
   async load(name: string): Promise<unknown> {
-    const saved = tryParseJson(
-      await this.#host.readFile(`${this.folder}/${name}.json`).then(
-        (bytes) => Buffer.from(bytes).toString(),
-        () => '',
-      ),
-    );
+    const saved = tryParseJson((await this.#read(`${name}.json`)) ?? '');
     return isObject(saved) && saved.version === VERSION ? saved.data : undefined;
   }
 
@@ -144,7 +142,36 @@ export class Store {
   }
 
   async saveSize(): Promise<void> {
-    if (this.#generation > 0) await this.save('size', this.#bytes);
+    const added = this.#added;
+    this.#added = 0;
+    if (added > 0) await this.save('size', (await this.#savedSize()) + added);
+  }
+
+  async #savedSize(): Promise<number> {
+    return Number(await this.load('size')) || 0;
+  }
+
+  /** Says whether anything had to be written. */
+  async #mend(): Promise<boolean> {
+    let wasBroken = false;
+    for (const [name, text] of Object.entries(SKELETON)) {
+      if ((await this.#read(name)) === text) continue;
+      await this.#host.writeQuickly(`${this.folder}/${name}`, Buffer.from(text));
+      wasBroken = true;
+    }
+    if (wasBroken) await this.#forgetFiles();
+    return wasBroken;
+  }
+
+  #forgetFiles(): Promise<void> {
+    return this.#host.remove(`${this.folder}/files.json`);
+  }
+
+  #read(name: string): Promise<string | undefined> {
+    return this.#host.readFile(`${this.folder}/${name}`).then(
+      (bytes) => Buffer.from(bytes).toString(),
+      () => undefined,
+    );
   }
 
   /** The newest first. */
@@ -153,5 +180,16 @@ export class Store {
     return entries.flatMap(({ name }) => (/^\d+$/.test(name) ? Number(name) : [])).sort((a, b) => b - a);
   }
 }
+
+function unpack(packed: Uint8Array, id: string): Uint8Array | undefined {
+  try {
+    const object = inflateSync(packed);
+    return idOf(object) === id ? object.subarray(object.indexOf(0) + 1) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const idOf = (object: Uint8Array): string => createHash('sha1').update(object).digest('hex');
 
 const objectPath = (repository: string, id: string): string => `${repository}/objects/${id.slice(0, 2)}/${id.slice(2)}`;

@@ -9,6 +9,8 @@ export interface FileState {
   kind: 'file' | 'link' | 'folder';
   id?: string;
   mode: number;
+  /** Tells a file that was rewritten from one that was replaced. */
+  inode: number;
 }
 
 /** With no `before` it was created; with no `after` it was removed. */
@@ -18,14 +20,22 @@ export interface Change {
   after?: FileState;
 }
 
-export interface Turn {
+/** A path or a call that can't be taken back, with the reason. */
+export interface Gap {
+  what: string;
+  why: string;
+}
+
+export interface Outcome {
+  changes: Change[];
+  uncovered: Gap[];
+}
+
+export interface Turn extends Outcome {
   prompt: string;
   time: number;
   /** Its messages are those from this sequence number on. */
   fromSeq: number;
-  changes: Change[];
-  /** What it may have changed that can't be put back, each with the reason. */
-  uncovered: string[];
 }
 
 export interface Undo {
@@ -40,18 +50,20 @@ export interface Undo {
 
 export type TimelineEvent =
   | ({ type: 'turn' } & Pick<Turn, 'prompt' | 'time' | 'fromSeq'>)
-  | ({ type: 'changes' } & Pick<Turn, 'changes' | 'uncovered'>)
+  | ({ type: 'changes' } & Outcome)
   | Undo
   | { type: 'redo'; applied: Change[] };
 
 export interface Timeline {
   turns: Turn[];
+  /** All that the session has done to files, in order, with its undoing and redoing. */
+  changes: Change[];
   /** What could be redone, the latest last. Once another turn has followed, only the files can. */
   undone: { undo: Undo; taken: Turn[]; isOvertaken: boolean }[];
 }
 
 export const isSame = (a: FileState | undefined, b: FileState | undefined): boolean =>
-  a?.kind === b?.kind && a?.id === b?.id && (a?.kind !== 'file' || a.mode === b?.mode);
+  a?.kind === b?.kind && a?.id === b?.id && (a?.kind === 'link' || a?.mode === b?.mode);
 
 export function note(context: Context, event: TimelineEvent): void {
   context.record(RECORD, { version: VERSION, ...event });
@@ -59,13 +71,16 @@ export function note(context: Context, event: TimelineEvent): void {
 
 /** A fold over the session's records. */
 export function timelineOf(context: Context): Timeline {
-  const { turns, undone }: Timeline = { turns: [], undone: [] };
+  const turns: Turn[] = [];
+  const done: Change[][] = [];
+  let undone: Timeline['undone'] = [];
   for (const event of context.records(RECORD) as (TimelineEvent & { version: number })[]) {
     if (event.version !== VERSION) throw new Error("This session's checkpoints need a newer harness.");
     const last = turns.at(-1);
+    if (event.type !== 'turn') done.push(event.type === 'changes' ? event.changes : event.applied);
     if (event.type === 'turn') {
       turns.push({ ...event, changes: [], uncovered: [] });
-      for (const earlier of undone) earlier.isOvertaken = true;
+      undone = undone.flatMap((entry) => (entry.undo.applied.length > 0 ? { ...entry, isOvertaken: true } : []));
     } else if (event.type === 'changes' && last) {
       last.changes = last.changes.concat(event.changes);
       last.uncovered = last.uncovered.concat(event.uncovered);
@@ -79,5 +94,5 @@ export function timelineOf(context: Context): Timeline {
       else if (last) last.changes = last.changes.concat(event.applied);
     }
   }
-  return { turns, undone };
+  return { turns, undone, changes: done.flat() };
 }

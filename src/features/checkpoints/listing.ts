@@ -1,0 +1,104 @@
+import { posix } from 'node:path';
+import type { Host } from '../../core/host.ts';
+import { isWithin } from '../../core/paths.ts';
+import type { Store } from './store.ts';
+
+const MAX_PATHS = 200_000;
+/** A long walk must not hold up the keyboard. */
+const PATHS_AT_ONCE = 5000;
+
+/** The whole project can't be taken. The message says why. */
+export class TooMuch extends Error {}
+
+export interface Listing {
+  /** Files, links and folders. */
+  paths: string[];
+  /** What was passed over. Nothing is known of what lies in such a folder. */
+  ignored: string[];
+}
+
+export interface Lister {
+  host: Host;
+  store: Store;
+  /** The harness's own folders, which could lie in a project. */
+  own: readonly string[];
+  signal: AbortSignal;
+}
+
+/** All under `folder` that git tracks or would not ignore. */
+export async function listFolder(folder: string, lister: Lister): Promise<Listing> {
+  const top = (await repositoryTop(folder, lister.host)) ?? folder;
+  const listing = await listUnder(top, folder, lister);
+  // A project that the repository around it ignores altogether goes by its own rules.
+  return listing.paths.length === 0 && top !== folder ? listUnder(folder, folder, lister) : listing;
+}
+
+/** Ignore files count from `top` down. A repository further in is listed by its own. */
+async function listUnder(top: string, folder: string, lister: Lister): Promise<Listing> {
+  const { host, own } = lister;
+  const [ignored, tracked] = await Promise.all([ignoredIn(top, folder, lister), trackedIn(top, folder, lister)]);
+  if (top !== folder && [...ignored].some((path) => isWithin(path, folder))) return { paths: [], ignored: [] };
+  const listing: Listing = { paths: tracked, ignored: [] };
+  const pending = [folder];
+
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    const entries = await host.list(next).catch(() => []);
+    if (next !== folder && entries.some(({ name }) => name === '.git')) {
+      const nested = await listUnder(next, next, lister);
+      listing.paths = listing.paths.concat(nested.paths);
+      listing.ignored = listing.ignored.concat(nested.ignored);
+      continue;
+    }
+    for (const { name, kind } of entries) {
+      const path = `${next}/${name}`;
+      if (name === '.git' || ignored.has(path)) listing.ignored.push(path);
+      else if (kind !== 'folder' || !own.includes(path)) {
+        if (kind === 'folder') pending.push(path);
+        if (listing.paths.push(path) % PATHS_AT_ONCE === 0) await new Promise(setImmediate);
+      }
+    }
+    if (listing.paths.length > MAX_PATHS) throw new TooMuch(`it has over ${MAX_PATHS} files`);
+  }
+  return listing;
+}
+
+async function ignoredIn(top: string, cwd: string, { host, store, signal }: Lister): Promise<Set<string>> {
+  const args = ['status', '--porcelain', '-z', '--ignored=matching', '--untracked-files=normal', '--', '.'];
+  const printed = await store.git(args, { cwd, workTree: top, signal });
+  signal.throwIfAborted();
+  if (printed === undefined && (await host.stat(cwd)))
+    throw new TooMuch('git is not installed, or could not list the files');
+  const lines = printed?.split('\0') ?? [];
+  return new Set(lines.flatMap((line) => (line.startsWith('!! ') ? posix.resolve(top, line.slice(3)) : [])));
+}
+
+/** Those that are tracked although they match an ignore rule. Of the user's repository, only the index is read. */
+async function trackedIn(top: string, cwd: string, { host, store, signal }: Lister): Promise<string[]> {
+  const marker = `${top}/.git`;
+  const kind = (await host.stat(marker).catch(() => undefined))?.kind;
+  if (!kind) return [];
+  // In a linked work tree or a submodule, it is a file that says where the repository is.
+  const pointer = kind === 'file' ? await host.readFile(marker).catch(() => []) : [];
+  const repository = /^gitdir: (.+)/.exec(Buffer.from(pointer).toString())?.[1] ?? marker;
+  const index = posix.resolve(top, repository, 'index');
+  const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
+  const names = (await store.git(args, { cwd, workTree: top, index, signal }))?.split('\0') ?? [];
+  const paths = names.flatMap((name) => (name ? posix.join(cwd, name) : []));
+  return reachable(
+    paths.filter((path) => isWithin(cwd, path)),
+    host,
+  );
+}
+
+async function repositoryTop(folder: string, host: Host): Promise<string | undefined> {
+  if (await host.stat(`${folder}/.git`).catch(() => undefined)) return folder;
+  return posix.dirname(folder) === folder ? undefined : repositoryTop(posix.dirname(folder), host);
+}
+
+/** Leaves out the paths that lead through a link: what lies there is some other file. */
+export async function reachable(paths: readonly string[], host: Host): Promise<string[]> {
+  const real = new Set<string>();
+  for (const folder of new Set(paths.map((path) => posix.dirname(path))))
+    if ((await host.realPath(folder).catch(() => '')) === folder) real.add(folder);
+  return paths.filter((path) => real.has(posix.dirname(path)));
+}
