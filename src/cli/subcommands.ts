@@ -22,6 +22,12 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     run: async (args, options) => (await import('../sdk/stored-sessions.ts')).runSessions(args, options),
   },
 
+  trace: {
+    argumentHint: '[ID]',
+    description: 'show a session as a timeline in the browser',
+    run: async (args, options) => (await import('../sdk/trace.ts')).runTrace(args, options, process.stdout.isTTY),
+  },
+
   trust: {
     description: "trust this project's settings until they change",
     run: async (_args, options) => (await import('../sdk/trust.ts')).trustFolder(options),

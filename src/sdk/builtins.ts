@@ -18,6 +18,7 @@ import { prefs } from '../features/prefs/index.ts';
 import { requestRepair } from '../features/request-repair/index.ts';
 import { sessions } from '../features/sessions/index.ts';
 import { status } from '../features/status/index.ts';
+import { trace } from '../features/trace/index.ts';
 
 /** Every feature, in the order in which their hooks run. */
 export const BUILTINS: readonly Extension[] = [
@@ -31,6 +32,7 @@ export const BUILTINS: readonly Extension[] = [
   preferTools,
   help,
   sessions,
+  trace,
   checkpoints,
   plan,
   permissions,

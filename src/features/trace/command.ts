@@ -1,0 +1,13 @@
+import { controlOf } from '../../core/control.ts';
+import type { Context } from '../../core/extension.ts';
+import { openInBrowser } from './browser.ts';
+import { writeTrace } from './write.ts';
+
+export async function traceSession(context: Context): Promise<void> {
+  const { local, ui, sessionId, cwd } = context;
+  const events = context.events();
+  if (!events.some(({ type }) => type === 'user' || type === 'result')) return ui.show('Nothing has happened yet.');
+  const path = await writeTrace({ id: sessionId, cwd, events }, controlOf(context).stateFolder, local);
+  ui.show(path);
+  if (ui.interactive) await openInBrowser(path, context.setup.env, local);
+}

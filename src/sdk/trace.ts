@@ -1,0 +1,28 @@
+// The trace of a stored session. It only reads the log, so the session may be open in another process.
+import { messageOf, UsageError } from '../core/errors.ts';
+import { openInBrowser } from '../features/trace/browser.ts';
+import { writeTrace } from '../features/trace/write.ts';
+import { LocalHost } from '../host/local.ts';
+import { readLog } from '../session/log.ts';
+import { findNamedSession, listSessions } from '../session/store.ts';
+import type { ClientOptions } from './options.ts';
+import { placesFor } from './stored-sessions.ts';
+
+/** Gives the path of the page. `words` are an id, its start or a title; with none, it is the latest session. */
+export async function runTrace(words: string[], options: ClientOptions, mayOpen: boolean): Promise<string> {
+  const places = placesFor(options);
+  const wanted = words.join(' ');
+  if (!wanted && listSessions(places).length === 0) throw new UsageError(`There are no sessions in ${places.cwd}.`);
+  const { id, path } = await findNamedSession(places, wanted || true).catch((error: unknown) => {
+    throw words.length > 1 ? new UsageError(`${messageOf(error)} To send that as a prompt, quote it.`) : error;
+  });
+  const { env = process.env } = options;
+  const host = new LocalHost(env);
+  try {
+    const page = await writeTrace({ ...readLog(path), id, cwd: places.cwd }, places.state, host);
+    if (mayOpen) await openInBrowser(page, env, host);
+    return page;
+  } finally {
+    await host.close();
+  }
+}
