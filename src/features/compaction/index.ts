@@ -23,9 +23,9 @@ export const compaction = defineExtension({
       beforeTurn: () => compactor.startTurn(),
       beforeRequest: () => compactor.makeRoom(),
       requestFailed: async (error) =>
-        error.kind === 'too_long' && (await compactor.recover(error.message)) ? 'retry' : undefined,
+        error.kind === 'too_long' && (await compactor.recover(error)) ? 'retry' : undefined,
       afterReply: (reply) => compactor.meter.calibrate(reply),
-      afterTurn: () => compactor.meter.save(),
+      afterTurn: () => compactor.meter.endTurn(),
     };
   },
 });
