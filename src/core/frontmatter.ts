@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from './json.ts';
 
 /** Parts a markdown file into the fields at its head and the rest. */
 export async function splitFrontmatter(text: string): Promise<{ fields: JsonObject; body: string }> {
-  const [whole, head = ''] = /^---[ \t]*\n([\s\S]*?\n|)---[ \t]*(?:\n|$)/.exec(text) ?? [];
+  const [whole, head = ''] = /^\s*---[ \t]*\n([\s\S]*?\n|)---[ \t]*(?:\n|$)/.exec(text) ?? [];
   if (!whole) return { fields: {}, body: text };
   const { load } = await import('js-yaml');
   try {
@@ -16,7 +16,10 @@ export async function splitFrontmatter(text: string): Promise<{ fields: JsonObje
 
 function readLeniently(head: string): JsonObject {
   const unquoted = (value: string): string => value.trim().replace(/^(["'“‘])(.*)["'”’]$/, '$2');
-  const entries = head.matchAll(/^([\w-]+):[ \t]*(.*)((?:\n[ \t]*- .*)*)/gm);
+  const entries = head
+    .replace(/(?:^|[ \t])#[ \t].*$/gm, '')
+    .replace(/\n\s*\n/g, '\n')
+    .matchAll(/^([\w-]+):[ \t]*(.*)((?:\n[ \t]*- .*)*)/gm);
   return Object.fromEntries(
     Array.from(entries, ([, key, value = '', items = '']) => [
       key,

@@ -24,7 +24,7 @@ async function describe({ workspace, cwd, signal }: Context): Promise<string | u
   const git = (...args: string[]): Promise<string | undefined> =>
     capture(workspace, { argv: ['git', ...args], cwd, env, signal, timeoutMs: TIMEOUT_MS });
   const [status, log = ''] = await Promise.all([
-    git('status', '--porcelain', '--branch'),
+    git('-c', 'core.quotePath=false', 'status', '--porcelain', '--branch'),
     git('log', '-3', '--no-color', '--format=%h %s'),
   ]);
   const [branch, ...changes] = status?.trimEnd().split('\n') ?? [];

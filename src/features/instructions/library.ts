@@ -16,12 +16,26 @@ const MAX_RULE_DEPTH = 6;
 const CODE = /^[ \t]*(`{3,}|~{3,})[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|`[^`\n]+`/.source;
 const COMMENT_OR_CODE = new RegExp(`${CODE}|^[ \\t]*<!--[\\s\\S]*?-->[ \\t]*\\n?`, 'gm');
 const IMPORT_OR_CODE = new RegExp(`${CODE}|(?<=^|\\s)@((?:\\\\ |[^\\s\\0])+)`, 'gm');
+/** Punctuation that belongs to the sentence. Chinese and Japanese go on after theirs with no space. */
+const AFTER_PATH = /[.,;:!?)]+$|[，。；：！？、）].*/;
 
 export interface Instruction {
   path: string;
   text: string;
   /** Patterns from `base`. It applies only once work reaches a file that fits one. */
   when?: { base: string; patterns: string[] };
+}
+
+/** How a file came to be looked at. */
+interface Origin {
+  /** The folder that it may reach into without trust, besides the project. Absent for the user's own files. */
+  fence?: string;
+  /** Of a rule: where its `paths` start. */
+  base?: string;
+  when?: Instruction['when'];
+  /** Of an import: the file that names it, and how many imports led here. */
+  namedIn?: string;
+  hops?: number;
 }
 
 /** Gathers instruction files with their imports, once each by real path and by content. */
@@ -34,6 +48,8 @@ export class Library {
   readonly #setup: Setup;
   readonly #isHidden: (path: string) => boolean;
   readonly #seen = new Set<string>();
+  /** From here on, what is found was no part of the question about trust. */
+  #isGathered = false;
 
   constructor(host: Host, setup: Setup, isHidden: (path: string) => boolean = () => false) {
     this.#host = host;
@@ -46,32 +62,29 @@ export class Library {
     const { cwd, home, state, folders, readsUserFiles } = this.#setup;
     if (readsUserFiles) {
       for (const folder of [state, `${home}/.claude`])
-        for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#add(`${folder}/${name}`, { isProjects: false });
-      await this.#addRules(`${home}/.claude/rules`, { isProjects: false, base: cwd });
+        for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#add(`${folder}/${name}`, {});
+      await this.#addRules(`${home}/.claude/rules`, { base: cwd });
     }
     const above = cwd.split('/').map((_segment, at, segments) => segments.slice(0, at + 1).join('/') || '/');
     for (const folder of new Set([...above, ...folders]))
       if (readsUserFiles || folder !== home) await this.addFolder(folder);
+    this.#isGathered = true;
     return this;
   }
 
   async addFolder(folder: string): Promise<void> {
-    const isProjects = this.#isInProject(folder) && folder !== this.#setup.home;
-    for (const name of NAMES) await this.#add(posix.join(folder, name), { isProjects });
-    await this.#addRules(posix.join(folder, '.claude/rules'), { isProjects, base: folder });
+    const fence = isWithin(folder, this.#setup.home) ? undefined : folder;
+    for (const name of NAMES) await this.#add(posix.join(folder, name), { fence });
+    await this.#addRules(posix.join(folder, '.claude/rules'), { fence, base: folder });
   }
 
   #isInProject(path: string): boolean {
     return [this.#setup.root, ...this.#setup.folders].some((folder) => isWithin(folder, path));
   }
 
-  async #addRules(folder: string, origin: { isProjects: boolean; base: string }, depth = 0): Promise<void> {
+  async #addRules(folder: string, origin: Origin, depth = 0): Promise<void> {
     const isFolder = (await this.#host.stat(folder).catch(() => undefined))?.kind === 'folder';
-    if (
-      !isFolder ||
-      depth > MAX_RULE_DEPTH ||
-      !this.#admits(await this.#host.realPath(folder), folder, origin.isProjects)
-    )
+    if (!isFolder || depth > MAX_RULE_DEPTH || !this.#admits(await this.#host.realPath(folder), folder, origin.fence))
       return;
     const entries = await this.#host.list(folder).catch(() => []);
     for (const { name, kind } of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
@@ -82,23 +95,26 @@ export class Library {
   }
 
   /** Only with trust may a project have files from elsewhere on the machine sent to the model. */
-  #admits(realPath: string, namedIn: string, isProjects: boolean): boolean {
-    if (!isProjects || this.#isInProject(realPath)) return true;
+  #admits(realPath: string, namedIn: string, fence: string | undefined): boolean {
+    if (fence === undefined || isWithin(fence, realPath) || this.#isInProject(realPath)) return true;
     const file = posix.relative(this.#setup.root, namedIn);
     this.reaching[file] = [...(this.reaching[file] ?? []), realPath];
-    return this.#setup.isTrusted(realPath);
+    const isTrusted = this.#setup.isTrusted(realPath);
+    if (!isTrusted && this.#isGathered)
+      this.problems.push(`${file} leads out of the project, to ${realPath}, which is left out. --trust allows it.`);
+    return isTrusted;
   }
 
-  async #add(
-    path: string,
-    origin: { isProjects: boolean; base?: string; when?: Instruction['when']; namedIn?: string; hops?: number },
-  ): Promise<void> {
-    const { isProjects, base, namedIn = path, hops = 0 } = origin;
+  async #add(path: string, origin: Origin): Promise<void> {
+    const { fence, base, namedIn = path, hops = 0 } = origin;
     const info = await this.#host.stat(path).catch(() => undefined);
     if (info?.kind !== 'file') return;
     const realPath = await this.#host.realPath(path);
-    if (this.#seen.has(realPath) || !this.#admits(realPath, namedIn, isProjects) || this.#isHidden(realPath)) return;
-    this.#seen.add(realPath);
+    // What one rule imports for some paths, another file may import for all.
+    const key = origin.when ? realPath + JSON.stringify(origin.when) : realPath;
+    if (this.#seen.has(realPath) || this.#seen.has(key)) return;
+    if (!this.#admits(realPath, namedIn, fence) || this.#isHidden(realPath)) return;
+    this.#seen.add(key);
 
     const content = await this.#read(path, info.size);
     const { fields, body } = base === undefined ? { fields: {}, body: content } : await splitFrontmatter(content);
@@ -108,9 +124,9 @@ export class Library {
     if (text && !this.found.some((other) => other.text === text && !other.when)) this.found.push({ path, text, when });
 
     for (const [, , target] of hops < MAX_IMPORT_HOPS ? text.matchAll(IMPORT_OR_CODE) : []) {
-      for (const spelling of new Set(target ? [target, target.replace(/[.,;:!?)]+$/, '')] : [])) {
+      for (const spelling of new Set(target ? [target, target.replace(AFTER_PATH, '')] : [])) {
         const imported = absolutePath(spelling.replaceAll('\\ ', ' '), posix.dirname(realPath), this.#setup.home);
-        await this.#add(imported, { isProjects, when, namedIn: path, hops: hops + 1 });
+        await this.#add(imported, { fence, when, namedIn: path, hops: hops + 1 });
       }
     }
   }

@@ -22,25 +22,37 @@ export function instructionHooks(context: Context): Hooks {
   };
   const looked = new Set<string>();
   const warned = new Set<string>();
-  let library = new Library(context.workspace, context.setup);
+  let current: Library | undefined;
 
-  function tell(next: Omit<Reached, 'pinned'>): void {
-    const applying = library.found.filter(({ path, when }) => !when || next.rules.includes(path));
-    const texts = new Map(
-      applying.map(({ path, text }) => [
-        `instructions ${displayPath(path, context.cwd).replace(/["<>\n]/g, '_')}`,
-        text,
-      ]),
-    );
-    for (const kind of new Set([...reached.pinned, ...texts.keys()])) context.pin(kind, texts.get(kind));
-    const latest = { folders: next.folders, rules: next.rules, pinned: [...texts.keys()] };
+  async function readAll(): Promise<Library> {
+    const library = await new Library(context.workspace, context.setup, context.hiddenUnder(context.cwd)).gather();
+    looked.clear();
+    for (const folder of reached.folders) await library.addFolder(folder);
+    return library;
+  }
+
+  function tell({ found, problems }: Library, { folders, rules }: Omit<Reached, 'pinned'>): void {
+    const applying = found.filter(({ path, when }) => !when || rules.includes(path));
+    const texts = new Map(applying.map(({ path, text }) => [kindOf(path, context.cwd), text]));
+    for (const kind of reached.pinned.filter((kind) => !texts.has(kind))) {
+      context.pin(kind, undefined);
+      context.note(kind, 'These instructions no longer apply.');
+    }
+    for (const [kind, text] of texts) context.pin(kind, text);
+
+    const latest = { folders, rules, pinned: [...texts.keys()] };
     if (JSON.stringify(latest) !== JSON.stringify(reached)) context.record(RECORD, latest);
     reached = latest;
-    for (const problem of library.problems.filter((text) => !warned.has(text))) context.ui.warn(problem);
-    for (const problem of library.problems) warned.add(problem);
+    for (const problem of problems) {
+      if (!warned.has(problem)) context.ui.warn(problem);
+      warned.add(problem);
+    }
   }
 
   async function reach(paths: string[]): Promise<void> {
+    // A mention or a typed command can come before the first turn.
+    current ??= await readAll();
+    const library = current;
     const folders = [...reached.folders];
     for (const folder of paths.flatMap((path) => foldersDownTo(path, context.setup.folders))) {
       if (looked.has(folder)) continue;
@@ -52,24 +64,29 @@ export function instructionHooks(context: Context): Hooks {
     const waiting = library.found.filter(({ path, when }) => when && !reached.rules.includes(path));
     const rules = [...reached.rules];
     for (const rule of waiting) if (await fits(rule, paths)) rules.push(rule.path);
-    if (folders.length + rules.length > reached.folders.length + reached.rules.length) tell({ folders, rules });
+    tell(library, { folders, rules });
   }
+
+  /** Calls run side by side, and each must build on what the one before has reached. */
+  let queue: Promise<unknown> = Promise.resolve();
 
   return {
     async beforeTurn() {
-      library = await new Library(context.workspace, context.setup, context.hiddenUnder(context.cwd)).gather();
-      looked.clear();
-      for (const folder of reached.folders) await library.addFolder(folder);
-      tell(reached);
+      current = await readAll();
+      tell(current, reached);
     },
-    beforeRun: ({ effects }) =>
-      reach(
-        effects.flatMap((effect) =>
-          'path' in effect ? (effect.realPath ?? effect.path) : effect.kind === 'command' ? effect.cwd : [],
-        ),
-      ),
+    beforeRun({ effects }) {
+      const paths = effects.flatMap((effect) =>
+        'path' in effect ? (effect.realPath ?? effect.path) : effect.kind === 'command' ? effect.cwd : [],
+      );
+      const work = queue.then(() => reach(paths));
+      queue = work.catch(() => {});
+      return work;
+    },
   };
 }
+
+const kindOf = (path: string, cwd: string): string => `instructions ${displayPath(path, cwd).replace(/["<>\n]/g, '_')}`;
 
 /** From just below the project's folder down to `path`, which may be a folder itself. Dependencies don't instruct. */
 function foldersDownTo(path: string, tops: readonly string[]): string[] {
@@ -82,14 +99,14 @@ function foldersDownTo(path: string, tops: readonly string[]): string[] {
 async function fits({ when }: Instruction, paths: string[]): Promise<boolean> {
   if (!when) return true;
   const { default: picomatch } = await import('picomatch');
-  const matches = picomatch(
-    when.patterns.flatMap((pattern) => [
-      pattern,
-      `${pattern.replace(/\/$/, '')}/**`,
-      ...(pattern.includes('/') ? [] : [`**/${pattern}`]),
-    ]),
-    { dot: true },
-  );
+  const widened = (pattern: string): string[] => [
+    pattern,
+    `${pattern.replace(/\/$/, '')}/**`,
+    ...(pattern.includes('/') ? [] : [`**/${pattern}`]),
+  ];
+  const wanted = when.patterns.filter((pattern) => !pattern.startsWith('!'));
+  const ignore = when.patterns.flatMap((pattern) => (/^!./.test(pattern) ? widened(pattern.slice(1)) : []));
+  const matches = picomatch(wanted.length > 0 ? wanted.flatMap(widened) : '**', { dot: true, ignore });
   return paths.some(
     (path) => isWithin(when.base, path) && path !== when.base && matches(posix.relative(when.base, path)),
   );
