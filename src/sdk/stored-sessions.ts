@@ -8,10 +8,11 @@ import { formatAge } from '../core/format.ts';
 import { textOf } from '../core/messages.ts';
 import { oneLine } from '../core/text.ts';
 import { viewText } from '../core/ui.ts';
+import { unlessAbsent } from '../host/files.ts';
 import { takeLock } from '../host/lock.ts';
 import { readLog } from '../session/log.ts';
-import { findNamedSession, logPath } from '../session/store.ts';
-import { summariseSessions } from '../session/summary.ts';
+import { findNamedSession, listSessions, logPath } from '../session/store.ts';
+import { rootOf, summariseSessions } from '../session/summary.ts';
 import type { ClientOptions } from './options.ts';
 
 /** These need no provider, so they work even when the settings don't. */
@@ -58,15 +59,21 @@ function search(text: string, places: Places): string {
 }
 
 async function remove(wanted: string, places: Places): Promise<string> {
-  const { id, path } = await findNamedSession(places, wanted);
+  const session = await findNamedSession(places, wanted);
+  const { id, path } = session;
+  const namesakes = id.startsWith(wanted) ? [] : summariseSessions(places).filter(({ title }) => title === wanted);
+  if (namesakes.length > 1) throw new UsageError(`${namesakes.length} sessions have that title. Give the id of one.`);
+  // Forks share a scratch folder, which holds cleared results and summarised turns.
+  const root = rootOf(session);
+  const isShared = listSessions(places).some((other) => other.id !== id && unlessAbsent(() => rootOf(other)) === root);
   const release = takeLock(`${path}.lock`);
   if (typeof release === 'number')
     throw new UsageError(`That session is open in process ${release}. Close it there first.`);
   try {
-    // Its scratch folder stays, since forks may name files in it.
     for (const file of [
       path,
       path.replace(/\.jsonl$/, ''),
+      ...(isShared || !/^[\w-]{13}/.test(root) ? [] : [join(places.state, 'scratch', root.slice(0, 13))]),
       join(places.state, 'debug', `${id}.jsonl`),
       join(places.state, 'traces', `${id}.html`),
     ])

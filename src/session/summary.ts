@@ -6,10 +6,12 @@ import type { LoggedEvent } from '../core/events.ts';
 import { isObject, tryParseJson } from '../core/json.ts';
 import { textOf } from '../core/messages.ts';
 import { headOf, oneLine } from '../core/text.ts';
+import { titleOf } from '../core/title.ts';
 import { unlessAbsent, writeWhole } from '../host/files.ts';
 import { isEvent } from './format.ts';
 import { listSessions, projectFolder, type StoredSession } from './store.ts';
 
+const HEADER_BYTES = 8 * 1024;
 const END_BYTES = 64 * 1024;
 /** A first message with an image or a long paste does not fit in the usual read. */
 const LONG_HEAD_BYTES = 8 * 1024 * 1024;
@@ -19,12 +21,8 @@ const INDEX_VERSION = 1;
 /** This project's sessions, the latest first. An index spares reading those that have not changed, and can always be deleted. */
 export function summariseSessions(places: Places): SessionSummary[] {
   const path = join(projectFolder(places), 'index.json');
-  const index = tryParseJson(unlessAbsent(() => readFileSync(path, 'utf8')) ?? '');
-  const saved =
-    isObject(index) && index.version === INDEX_VERSION && Array.isArray(index.sessions)
-      ? (index.sessions as SessionSummary[])
-      : [];
-  const known = new Map(saved.map((summary) => [summary?.id, summary]));
+  const saved = readIndex(path);
+  const known = new Map(saved.map((summary) => [summary.id, summary]));
   const summaries = listSessions(places).flatMap((session) => {
     const summary = known.get(session.id);
     return (summary?.modifiedAt === session.modifiedAt ? summary : unlessAbsent(() => summarise(session))) ?? [];
@@ -39,28 +37,54 @@ export function summariseSessions(places: Places): SessionSummary[] {
   return summaries;
 }
 
+/** Whatever in it is damaged is left out, and so made again. */
+function readIndex(path: string): SessionSummary[] {
+  const isSummary = (value: unknown): value is SessionSummary =>
+    isObject(value) && [value.id, value.title, value.lastAnswer].every((field) => typeof field === 'string');
+  try {
+    const index: unknown = JSON.parse(readFileSync(path, 'utf8'));
+    const sessions: unknown = isObject(index) && index.version === INDEX_VERSION && index.sessions;
+    return Array.isArray(sessions) ? sessions.filter(isSummary) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** The id of the first session in a log's line of forks. */
+export function rootOf({ id, path }: StoredSession): string {
+  const file = openSync(path, 'r');
+  try {
+    const header = linesAt(file, 0, HEADER_BYTES)[0];
+    return isObject(header) && typeof header.root === 'string' ? header.root : id;
+  } finally {
+    closeSync(file);
+  }
+}
+
+function linesAt(file: number, position: number, length: number): unknown[] {
+  const bytes = Buffer.allocUnsafe(length);
+  return bytes
+    .toString('utf8', 0, readSync(file, bytes, 0, length, position))
+    .split('\n')
+    .map(tryParseJson);
+}
+
 /** Reads only the two ends of the log. A title is recorded again after every turn, so that it is always near the end. */
 function summarise({ id, path, modifiedAt }: StoredSession): SessionSummary {
   const [head, tail] = endsOf(path);
   const said = (events: LoggedEvent[], role: string): string[] =>
     events.flatMap((event) => ('message' in event && event.type === role && textOf(event.message.content)) || []);
-  const named = [...head, ...tail].flatMap((event) =>
-    event.type === 'record' && event.name === 'title' ? String(event.data) : [],
+  const records = new Map(
+    [...head, ...tail].flatMap((event) => (event.type === 'record' ? [[event.name, event.data]] : [])),
   );
-  const title = named.at(-1) ?? said([...head, ...tail], 'user')[0] ?? id;
+  const title = titleOf(id, (name) => records.get(name)) ?? said([...head, ...tail], 'user')[0] ?? id;
   return { id, modifiedAt, title: oneLine(title), lastAnswer: headOf(said(tail, 'assistant').at(-1) ?? '', 400) };
 }
 
 function endsOf(path: string): [LoggedEvent[], LoggedEvent[]] {
   const file = openSync(path, 'r');
-  const eventsAt = (position: number, length = END_BYTES): LoggedEvent[] => {
-    const bytes = Buffer.allocUnsafe(length);
-    return bytes
-      .toString('utf8', 0, readSync(file, bytes, 0, length, position))
-      .split('\n')
-      .map(tryParseJson)
-      .filter(isEvent);
-  };
+  const eventsAt = (position: number, length = END_BYTES): LoggedEvent[] =>
+    linesAt(file, position, length).filter(isEvent);
   try {
     const { size } = fstatSync(file);
     const head = eventsAt(0);

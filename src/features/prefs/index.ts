@@ -1,5 +1,6 @@
 import type { Settings } from '../../config/schema.ts';
 import { controlOf } from '../../core/control.ts';
+import { UsageError } from '../../core/errors.ts';
 import { type Context, defineExtension } from '../../core/extension.ts';
 
 type Prefs = NonNullable<Settings['prefs']>;
@@ -40,14 +41,12 @@ async function change(args: string, context: Context): Promise<void> {
     if (rows.length > 0) ui.show({ kind: 'table', rows });
     return ui.show(USAGE);
   }
-  const [, field, value] = /^(name|tone)\s+(.+)$/s.exec(args) ?? [];
-  const next: Prefs =
-    args === 'clear'
-      ? {}
-      : field
-        ? { ...kept.prefs, [field]: value }
-        : { ...kept.prefs, notes: [...new Set([...notes, args])] };
-  await controlOf(context).saveSetting(['prefs'], next);
-  kept.prefs = next;
+  if (args === 'name' || args === 'tone') throw new UsageError(USAGE);
+  const [, field = 'notes', text] = /^(name|tone)\s+(.+)$/s.exec(args) ?? [];
+  const value = text ?? [...new Set([...notes, args])];
+  // Only what changed is written, so that what another session has saved meanwhile stays.
+  if (args === 'clear') await controlOf(context).saveSetting(['prefs'], {});
+  else await controlOf(context).saveSetting(['prefs', field], value);
+  kept.prefs = args === 'clear' ? {} : { ...kept.prefs, [field]: value };
   ui.show('Saved. New sessions will know it.');
 }

@@ -1,9 +1,11 @@
+import { posix } from 'node:path';
 import { UsageError } from '../../core/errors.ts';
 import type { LoggedEvent } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { textOf } from '../../core/messages.ts';
 import { absolutePath, displayPath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
+import { titleOf } from '../../core/title.ts';
 import { viewText } from '../../core/ui.ts';
 
 /** Someone's words, or with `output` a call and what came of it. */
@@ -20,15 +22,16 @@ details{margin:.5rem 0;padding-left:.75rem;border-left:2px solid #8888}summary,p
 export async function exportSession(named: string, context: Context): Promise<void> {
   const { workspace, cwd, sessionId, ui } = context;
   const stem = `harness-${sessionId.slice(0, 8)}`;
-  const name =
-    named === '' || named === 'markdown' || named === 'md' ? `${stem}.md` : named === 'html' ? `${stem}.html` : named;
-  const path = absolutePath(name, cwd, (await workspace.machine()).home);
+  const name = ['', 'markdown', 'md'].includes(named) ? `${stem}.md` : named === 'html' ? `${stem}.html` : named;
+  const given = absolutePath(name.replace(/^(["'])(.+)\1$/, '$2'), cwd, (await workspace.machine()).home);
+  const isFolder = name.endsWith('/') || (await workspace.stat(given))?.kind === 'folder';
+  const path = isFolder ? posix.join(given, `${stem}.md`) : given;
   const passages = passagesOf(context.events());
   if (passages.length === 0) return ui.show('Nothing has been said yet.');
   if ((await workspace.stat(path)) && !(await ui.confirm(`Replace ${displayPath(path, cwd)}?`))) {
     throw new UsageError(`${displayPath(path, cwd)} exists, and was left as it is. Give another name.`);
   }
-  const title = oneLine(String(context.records('title').at(-1) ?? passages[0]?.text ?? stem), 80);
+  const title = oneLine(titleOf(sessionId, (name) => context.records(name).at(-1)) ?? passages[0]?.text ?? stem, 80);
   await workspace.writeFile(path, Buffer.from((/\.html?$/i.test(path) ? toHtml : toMarkdown)(title, passages)));
   ui.show(`Wrote ${displayPath(path, cwd)}.`);
 }
@@ -39,6 +42,8 @@ function passagesOf(events: readonly LoggedEvent[]): Passage[] {
   return events.flatMap((event): Passage | [] => {
     if (event.type === 'replace' && event.reason === 'undo')
       return { heading: 'Harness', text: 'The turns just above were taken back.' };
+    if (event.type === 'replace' && event.reason === 'redo')
+      return { heading: 'Harness', text: 'What was taken back was brought back.' };
     if (event.type === 'result') {
       const heading = `${event.tool} ${summaries.get(event.message.callId) ?? ''} (${event.outcome})`;
       return { heading, output: event.view ? viewText(event.view) : textOf(event.message.content) };
@@ -54,9 +59,21 @@ function toMarkdown(title: string, passages: readonly Passage[]): string {
     return `${fence}\n${text}\n${fence}`;
   };
   const sections = passages.map(({ heading, text, output }) =>
-    output === undefined ? `## ${heading}\n\n${text}` : fenced(`${heading}\n\n${output}`.trimEnd()),
+    output === undefined
+      ? `## ${heading}\n\n${withFencesClosed(text ?? '')}`
+      : fenced(`${heading}\n\n${output}`.trimEnd()),
   );
   return `${[`# ${title}`, ...sections].join('\n\n')}\n`;
+}
+
+/** A reply that was cut off inside code would turn all that follows into code, and code into markup. */
+function withFencesClosed(text: string): string {
+  let open: string | undefined;
+  for (const [, fence = '', rest = ''] of text.matchAll(/^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$/gm)) {
+    if (open === undefined) open = fence;
+    else if (fence.startsWith(open) && rest.trim() === '') open = undefined;
+  }
+  return open ? `${text}\n${open}` : text;
 }
 
 function toHtml(title: string, passages: readonly Passage[]): string {

@@ -3,6 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 import { type Context, defineExtension } from '../../core/extension.ts';
 import { formatAge } from '../../core/format.ts';
 import { oneLine } from '../../core/text.ts';
+import { TITLE, TITLE_OWNER, titleOf } from '../../core/title.ts';
 
 export const sessions = defineExtension({
   name: 'sessions',
@@ -38,11 +39,7 @@ export const sessions = defineExtension({
         const control = controlOf(context);
         if (!title) throw new UsageError('Give a name, as in /save login-fix.');
         if (!control.logPath) throw new UsageError('Nothing of this session is stored, so there is nothing to name.');
-        const other = (await control.sessions()).find(
-          (session) => session.title === title && session.id !== context.sessionId,
-        );
-        if (other) throw new UsageError(`The session ${other.id.slice(0, 8)} already has that name.`);
-        context.record('title', title);
+        await setTitle(title, context);
         context.ui.show(
           `Saved. To resume: harness --resume=${/^[\w.-]+$/.test(title) ? title : `'${title.replaceAll("'", "'\\''")}'`}`,
         );
@@ -59,9 +56,9 @@ export const sessions = defineExtension({
       argumentHint: '[text]',
       description: 'Name this session',
       isImmediate: true,
-      run(text, context) {
-        if (text) context.record('title', oneLine(text));
-        const title = context.records('title').at(-1);
+      async run(text, context) {
+        if (text) await setTitle(oneLine(text), context);
+        const title = titleOf(context.sessionId, (name) => context.records(name).at(-1));
         context.ui.show(title ? `The title is "${title}".` : 'This session has no title.');
       },
     },
@@ -69,11 +66,22 @@ export const sessions = defineExtension({
   load: (context) => ({
     // Lists of sessions read only the end of each log.
     afterTurn() {
-      const title = context.records('title').at(-1);
-      if (title) context.record('title', title);
+      for (const name of [TITLE_OWNER, TITLE]) {
+        const latest = context.records(name).at(-1);
+        if (latest) context.record(name, latest);
+      }
     },
   }),
 });
+
+/** A title is also a name to resume by, so no two sessions are given the same. */
+async function setTitle(text: string, context: Context): Promise<void> {
+  const { sessionId } = context;
+  const other = (await controlOf(context).sessions()).find(({ id, title }) => title === text && id !== sessionId);
+  if (other) throw new UsageError(`The session ${other.id.slice(0, 8)} already has that name.`);
+  context.record(TITLE_OWNER, sessionId);
+  context.record(TITLE, text);
+}
 
 function switchTo(sessionId: string | undefined, context: Context): void {
   if (!context.ui.interactive)

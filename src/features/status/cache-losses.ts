@@ -9,6 +9,7 @@ const LIFETIME_MS = 5 * 60_000;
 const REWRITES: Record<string, string> = {
   compact: 'the conversation was summarised',
   clear: 'old results were cleared',
+  'too long': 'a message that was too long was left out',
   undo: 'turns were taken back',
   redo: 'turns were brought back',
 };

@@ -43,6 +43,8 @@ export function showCost(context: Context): void {
   const total = spend.length > 1 ? [{ model: 'Total', ...totalSpend(spend) }] : [];
   const rows = [['Model', 'Input', 'Output', 'Cache read', 'Cache write', 'Cost'], ...[...spend, ...total].map(row)];
   context.ui.show(spend.length > 0 ? { kind: 'table', rows } : 'Nothing has been spent yet.');
+  if (total[0]?.costUsd !== undefined && spend.some(({ costUsd }) => costUsd === undefined))
+    context.ui.show('The total cost leaves out the models with no price.');
   const losses = cacheLosses(context.events());
   if (losses.length > 0)
     context.ui.show({ kind: 'table', title: 'When the cache was lost', rows: losses.slice(-MAX_LOSSES) });
