@@ -2,7 +2,8 @@ import type { Context } from '../../core/extension.ts';
 import type { PathStatus } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
 import { formatBytes } from '../../core/text.ts';
-import { type Found, isBefore, type Snapshot, snapshotsOf } from './snapshots.ts';
+import { isBefore } from './clock.ts';
+import { type Found, type Snapshot, snapshotsOf } from './snapshots.ts';
 import { type Change, type FileState, isSame, type Outcome } from './timeline.ts';
 
 export const stateOf = (found: Found | undefined): FileState | undefined =>
@@ -64,7 +65,7 @@ export async function compare(
 
 function differing({ found: before }: Snapshot, { found: after }: Snapshot): string[] {
   const paths: string[] = [];
-  for (const [path, is] of after) if (before.get(path) !== is) paths.push(path);
+  for (const path of after.keys()) if (before.get(path) !== after.get(path)) paths.push(path);
   for (const path of before.keys()) if (!after.has(path)) paths.push(path);
   return paths;
 }

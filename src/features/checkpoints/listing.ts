@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
-import type { Host } from '../../core/host.ts';
+import type { FolderEntry, Host } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
+import { isBefore } from './clock.ts';
 import type { Store } from './store.ts';
 
 const MAX_PATHS = 200_000;
@@ -17,12 +18,16 @@ export interface Listing {
   ignored: string[];
 }
 
+type Entry = FolderEntry & { path: string };
+
 export interface Lister {
   host: Host;
   store: Store;
   /** The harness's own folders, which could lie in a project. */
   own: readonly string[];
   signal: AbortSignal;
+  /** What each folder held when it was last read. */
+  folders: Map<string, { inode: number; changedAt: number; entries: Entry[] }>;
 }
 
 /** All under `folder` that git tracks or would not ignore. */
@@ -35,22 +40,21 @@ export async function listFolder(folder: string, lister: Lister): Promise<Listin
 
 /** Ignore files count from `top` down. A repository further in is listed by its own. */
 async function listUnder(top: string, folder: string, lister: Lister): Promise<Listing> {
-  const { host, own } = lister;
+  const { own } = lister;
   const [ignored, tracked] = await Promise.all([ignoredIn(top, folder, lister), trackedIn(top, folder, lister)]);
   if (top !== folder && [...ignored].some((path) => isWithin(path, folder))) return { paths: [], ignored: [] };
   const listing: Listing = { paths: tracked, ignored: [] };
   const pending = [folder];
 
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    const entries = await host.list(next).catch(() => []);
+    const entries = await entriesOf(next, lister);
     if (next !== folder && entries.some(({ name }) => name === '.git')) {
       const nested = await listUnder(next, next, lister);
       listing.paths = listing.paths.concat(nested.paths);
       listing.ignored = listing.ignored.concat(nested.ignored);
       continue;
     }
-    for (const { name, kind } of entries) {
-      const path = `${next}/${name}`;
+    for (const { name, kind, path } of entries) {
       if (name === '.git' || ignored.has(path)) listing.ignored.push(path);
       else if (kind !== 'folder' || !own.includes(path)) {
         if (kind === 'folder') pending.push(path);
@@ -60,6 +64,20 @@ async function listUnder(top: string, folder: string, lister: Lister): Promise<L
     if (listing.paths.length > MAX_PATHS) throw new TooMuch(`it has over ${MAX_PATHS} files`);
   }
   return listing;
+}
+
+/** A folder's time changes whenever an entry comes or goes, so most need not be read again. */
+async function entriesOf(folder: string, { host, folders }: Lister): Promise<Entry[]> {
+  const [status] = await host.inspect([folder]);
+  if (!status) return [];
+  const { inode, changedAt } = status;
+  const known = folders.get(folder);
+  if (known?.inode === inode && known.changedAt === changedAt) return known.entries;
+  const isSettled = isBefore(changedAt, Date.now());
+  const listed = await host.list(folder).catch(() => []);
+  const entries = listed.map(({ name, kind }) => ({ name, kind, path: `${folder}/${name}` }));
+  if (isSettled) folders.set(folder, { inode, changedAt, entries });
+  return entries;
 }
 
 async function ignoredIn(top: string, cwd: string, { host, store, signal }: Lister): Promise<Set<string>> {

@@ -4,6 +4,7 @@ import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
+import { isBefore } from './clock.ts';
 import { type Lister, type Listing, listFolder, reachable, TooMuch } from './listing.ts';
 import { Store } from './store.ts';
 import type { FileState } from './timeline.ts';
@@ -23,10 +24,6 @@ export interface Snapshot {
   ignored?: ReadonlyMap<string, PathStatus | undefined>;
   takenAt: number;
 }
-
-/** Whether a file's time is surely before `moment`. A file system's clock ticks coarsely, on some only in seconds. */
-export const isBefore = (time: number, moment: number): boolean =>
-  time > 0 && time < moment - (time % 1000 === 0 ? 2000 : 20);
 
 /** Takes the state of files. One whose attributes are as they were last time is not read again. */
 export class Snapshots {
@@ -53,7 +50,7 @@ export class Snapshots {
     this.#maxTreeBytes = (maxStoreMB * MB) / 4;
     this.store = new Store(this.#host, root, maxStoreMB * MB);
     const own = [stateFolder, context.scratch];
-    this.#lister = { host: this.#host, store: this.store, own, signal: this.#closing.signal };
+    this.#lister = { host: this.#host, store: this.store, own, signal: this.#closing.signal, folders: new Map() };
   }
 
   covers(path: string): boolean {
@@ -68,23 +65,22 @@ export class Snapshots {
   /** Of exactly these paths, whether or not git ignores them. */
   async ofPaths(named: ReadonlySet<string>): Promise<Snapshot> {
     await this.#prepare();
-    const paths = await reachable([...named], this.#host);
-    return { found: await this.#take(paths, await this.#host.inspect(paths)), named, takenAt: Date.now() };
+    return { found: await this.#takeNamed(named), named, takenAt: Date.now() };
   }
 
   /** Of all that git would not ignore, the `named` paths, and all that was in the `earlier` snapshot. */
   async ofProject(named: ReadonlySet<string> = new Set(), earlier?: Snapshot): Promise<Snapshot> {
     const host = this.#host;
     const listings = await this.#list();
-    const listed = new Set<string>();
-    for (const listing of listings) for (const path of listing.paths) listed.add(path);
-    const others = [...named, ...(earlier?.found.keys() ?? [])].filter((path) => !listed.has(path));
-    const paths = [...listed, ...(await reachable([...new Set(others)], host))];
-
+    const paths = ([] as string[]).concat(...listings.map((listing) => listing.paths));
     const statuses = await host.inspect(paths);
     const bytes = statuses.reduce((sum, status) => sum + (status && this.#isKept(status) ? status.size : 0), 0);
     if (bytes > this.#maxTreeBytes) throw new TooMuch(`its files take over ${this.#maxTreeBytes / MB} MB`);
     const found = await this.#take(paths, statuses);
+
+    const others = new Set([...named].filter((path) => !found.has(path)));
+    for (const path of earlier?.found.keys() ?? []) if (!found.has(path)) others.add(path);
+    for (const [path, is] of await this.#takeNamed(others)) found.set(path, is);
     const passed = listings.flatMap((listing) => listing.ignored);
     const ignored = new Map((await host.inspect(passed)).map((status, at) => [passed[at] ?? '', status]));
     this.#latest = { found, named, ignored, takenAt: Date.now() };
@@ -137,11 +133,17 @@ export class Snapshots {
     return this.#ready;
   }
 
+  async #takeNamed(named: ReadonlySet<string>): Promise<Map<string, Found>> {
+    const paths = await reachable([...named], this.#host);
+    return this.#take(paths, await this.#host.inspect(paths));
+  }
+
   async #take(paths: readonly string[], statuses: readonly (PathStatus | undefined)[]): Promise<Map<string, Found>> {
     const [now, known] = [Date.now(), this.#known];
     const found = new Map<string, Found>();
     const unread: { path: string; size: number; is: Found }[] = [];
-    for (const [at, status] of statuses.entries()) {
+    for (let at = 0; at < paths.length; at += 1) {
+      const status = statuses[at];
       if (!status || status.kind === 'special') continue;
       const path = paths[at] ?? '';
       const was = known.get(path);
