@@ -16,6 +16,12 @@ interface Subcommand {
 }
 
 export const SUBCOMMANDS: Record<string, Subcommand> = {
+  replay: {
+    argumentHint: '[ID]',
+    description: "run a session's calls again on a copy, and compare",
+    run: async (args, options) => (await import('../sdk/replay/index.ts')).runReplay(args, options),
+  },
+
   sessions: {
     argumentHint: '[search TEXT | remove ID]',
     description: "list this folder's sessions",

@@ -7,6 +7,8 @@ import { codeOf, messageOf } from '../core/errors.ts';
 import { makePrivateFolder, realPathOf } from '../host/files.ts';
 import type { SessionLog } from '../session/log.ts';
 
+export const storedScratch = ({ state }: Places, rootId: string): string => join(state, 'scratch', rootId.slice(0, 13));
+
 /** A session's private folder. A stored session keeps its files, since its history names them. */
 export class Scratch {
   readonly path: string;
@@ -17,7 +19,7 @@ export class Scratch {
     this.#isTemporary = path === undefined;
     this.path = this.#isTemporary
       ? join(realPathOf(tmpdir()), `harness-${randomUUID()}`)
-      : join(places.state, 'scratch', (header.root ?? header.id).slice(0, 13));
+      : storedScratch(places, header.root ?? header.id);
   }
 
   make(): void {

@@ -1,4 +1,5 @@
 import { UsageError } from '../../core/errors.ts';
+import type { Entry, Replacement } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { formatAge } from '../../core/format.ts';
 import { displayPath } from '../../core/paths.ts';
@@ -51,7 +52,7 @@ export async function redo(_args: string, context: Context): Promise<void> {
   const { steps, conflicts } = await planReversal(undo.applied, context);
   note(context, { type: 'redo', applied: steps });
   const { done, failed } = await applySteps(steps, context);
-  if (undo.conversation && !isOvertaken) context.replace({ reason: 'redo', remove: [], insert: undo.removed });
+  if (undo.redo && !isOvertaken) context.replace(undo.redo);
   context.pin(UNDO_PIN, isOvertaken ? changedNote('brought back earlier changes to', done, context) : undefined);
   const title = isOvertaken
     ? 'Brought back the files. The conversation has moved on.'
@@ -89,13 +90,12 @@ async function takeBack(
   const taken = turns.slice(-count);
   const changes = taken.flatMap((turn) => turn.changes);
   const { steps, conflicts } = await planReversal(files ? changes : [], context);
-  const removed = conversation ? context.history().filter(({ seq }) => seq >= (taken[0]?.fromSeq ?? 0)) : [];
+  const rewrites = conversation ? between(context.history(), context.historyAt(taken[0]?.position ?? 0)) : undefined;
 
   // Noted first, so that /redo knows what was there whatever happens next.
-  note(context, { type: 'undo', turns: count, files, conversation, applied: steps, removed });
+  note(context, { type: 'undo', turns: count, files, conversation, applied: steps, redo: rewrites?.redo });
   const { done, failed } = await applySteps(steps, context);
-  const [from, to] = [removed[0]?.seq, removed.at(-1)?.seq];
-  if (from !== undefined && to !== undefined) context.replace({ reason: 'undo', remove: [[from, to]], insert: [] });
+  if (rewrites) context.replace(rewrites.undo);
   if (!conversation) context.pin(UNDO_PIN, changedNote('took back your changes to', done, context));
 
   const what = files && conversation ? '' : files ? 'the files of ' : 'the conversation of ';
@@ -107,6 +107,16 @@ async function takeBack(
     uncovered,
     context,
   );
+}
+
+/** The rewrites from one history to the other and back. A compaction may lie between, so they can part anywhere. */
+function between(now: readonly Entry[], then: readonly Entry[]): Record<'undo' | 'redo', Replacement> | undefined {
+  const at = now.findIndex((entry, index) => JSON.stringify(entry) !== JSON.stringify(then[index]));
+  if (at === -1) return undefined;
+  const from = Math.min(now[at]?.seq ?? 0, then[at]?.seq ?? Infinity);
+  const remove: Replacement['remove'] = [[from, Math.max(now.at(-1)?.seq ?? 0, then.at(-1)?.seq ?? 0)]];
+  const tail = (history: readonly Entry[]): Entry[] => history.filter(({ seq }) => seq >= from);
+  return { undo: { reason: 'undo', remove, insert: tail(then) }, redo: { reason: 'redo', remove, insert: tail(now) } };
 }
 
 /** From the first state of each path to its last. */

@@ -10,6 +10,7 @@ import { oneLine } from '../../core/text.ts';
 import { compare } from './compare.ts';
 import { TooMuch } from './listing.ts';
 import { type Snapshot, type Snapshots, snapshotsOf } from './snapshots.ts';
+import { keepStart } from './start.ts';
 import { note, type Outcome, timelineOf } from './timeline.ts';
 
 /** The first snapshot starts once the request has had time to go out. */
@@ -56,6 +57,7 @@ class Recorder {
   #turnStart = 0;
   #headStart: NodeJS.Timeout | undefined;
   #first: Promise<unknown> | undefined;
+  #start: Promise<void> | undefined;
   /** Why commands can't be covered, once that is known. */
   #tooMuch: string | undefined;
 
@@ -71,11 +73,10 @@ class Recorder {
     if (prompt.length === 0) return;
     const context = this.#context;
     this.#turnStart = Date.now();
-    const fromSeq = (context.history().at(-1)?.seq ?? 0) + 1;
-    note(context, { type: 'turn', prompt: oneLine(textOf(prompt)), time: this.#turnStart, fromSeq });
+    note(context, { type: 'turn', prompt: oneLine(textOf(prompt)), time: this.#turnStart, position: context.position });
     if (!this.#isEnabled || this.#first || this.#tooMuch || context.mode === 'plan') return;
     this.#headStart = setTimeout(() => {
-      this.#first = this.#snapshots.ofProject().catch(() => {});
+      this.#first = this.#ofProject().catch(() => {});
     }, HEAD_START_MS);
   }
 
@@ -140,7 +141,7 @@ class Recorder {
     // What the agent has changed once stays in sight, even if git ignores it.
     const changed = timelineOf(this.#context).changes.map(({ path }) => path);
     try {
-      return await this.#snapshots.ofProject(new Set([...named, ...changed]), before);
+      return await this.#ofProject(new Set([...named, ...changed]), before);
     } catch (error) {
       if (!(error instanceof TooMuch)) throw error;
       this.#tooMuch = error.message;
@@ -149,13 +150,21 @@ class Recorder {
     }
   }
 
+  async #ofProject(named?: ReadonlySet<string>, earlier?: Snapshot): Promise<Snapshot> {
+    const snapshot = await this.#snapshots.ofProject(named, earlier);
+    // Only a replay needs it, so nothing waits for it or hears of its failure.
+    this.#start ??= keepStart(snapshot, this.#context).catch(() => {});
+    return snapshot;
+  }
+
   #note(outcome: Outcome): void {
     if (outcome.changes.length + outcome.uncovered.length > 0) note(this.#context, { type: 'changes', ...outcome });
   }
 
   /** It only spares work, and a store that can't be written has been warned of. */
-  #save(): Promise<void> {
-    return this.#snapshots.save().catch(() => {});
+  async #save(): Promise<void> {
+    await this.#start;
+    await this.#snapshots.save().catch(() => {});
   }
 }
 

@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
 import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
-import { hashOf } from '../../core/hash.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
 import { isBefore } from './clock.ts';
 import { type Lister, type Listing, listFolder, reachable, TooMuch } from './listing.ts';
-import { Store } from './store.ts';
+import { Store, storeRoot } from './store.ts';
 import type { FileState } from './timeline.ts';
 
 const MB = 1024 * 1024;
@@ -43,12 +42,11 @@ export class Snapshots {
   constructor(context: Context) {
     const { maxFileMB = 10, maxStoreMB = 2000 } = (context.settings.checkpoints ?? {}) as Record<string, number>;
     const { stateFolder, folders } = controlOf(context);
-    const root = posix.join(stateFolder, 'checkpoints', hashOf(context.cwd).slice(0, 16));
     this.#host = context.workspace;
     this.#folders = folders;
     this.maxFileBytes = maxFileMB * MB;
     this.#maxTreeBytes = (maxStoreMB * MB) / 4;
-    this.store = new Store(this.#host, root, maxStoreMB * MB);
+    this.store = new Store(this.#host, storeRoot(stateFolder, context.cwd), maxStoreMB * MB);
     const own = [stateFolder, context.scratch];
     this.#lister = { host: this.#host, store: this.store, own, signal: this.#closing.signal, folders: new Map() };
   }

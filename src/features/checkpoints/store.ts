@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { capture } from '../../core/capture.ts';
+import { hashOf } from '../../core/hash.ts';
 import type { Host } from '../../core/host.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
 
@@ -16,6 +17,9 @@ const SKELETON = {
   config: '[core]\n\tfsmonitor = false\n',
   HEAD: 'ref: refs/heads/main\n',
 };
+
+export const storeRoot = (stateFolder: string, project: string): string =>
+  posix.join(stateFolder, 'checkpoints', hashOf(project).slice(0, 16));
 
 /**
  * File contents, as the loose objects of a bare git repository that is ours alone. To stay under its cap it has two

@@ -1,7 +1,7 @@
-import type { Entry } from '../../core/events.ts';
+import type { Replacement } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 
-const RECORD = 'checkpoint';
+export const RECORD = 'checkpoint';
 const VERSION = 1;
 
 /** What was at a path. `id` names the content in the store, and a folder has none. */
@@ -34,8 +34,8 @@ export interface Outcome {
 export interface Turn extends Outcome {
   prompt: string;
   time: number;
-  /** Its messages are those from this sequence number on. */
-  fromSeq: number;
+  /** Where the log stood when it began. */
+  position: number;
 }
 
 export interface Undo {
@@ -43,13 +43,15 @@ export interface Undo {
   turns: number;
   files: boolean;
   conversation: boolean;
-  /** What it did to the files, and the messages that it took out. */
+  /** What it did to the files, and what would bring the conversation back. */
   applied: Change[];
-  removed: Entry[];
+  redo?: Replacement;
 }
 
 export type TimelineEvent =
-  | ({ type: 'turn' } & Pick<Turn, 'prompt' | 'time' | 'fromSeq'>)
+  | ({ type: 'turn' } & Pick<Turn, 'prompt' | 'time' | 'position'>)
+  /** The whole project as it was first seen: `tree` names a list of its files in the store. */
+  | { type: 'start'; tree: string }
   | ({ type: 'changes' } & Outcome)
   | Undo
   | { type: 'redo'; applied: Change[] };
@@ -69,13 +71,20 @@ export function note(context: Context, event: TimelineEvent): void {
   context.record(RECORD, { version: VERSION, ...event });
 }
 
+export function eventsIn(records: readonly unknown[]): TimelineEvent[] {
+  const events = records as (TimelineEvent & { version: number })[];
+  if (events.some(({ version }) => version !== VERSION))
+    throw new Error("This session's checkpoints need a newer harness.");
+  return events;
+}
+
 /** A fold over the session's records. */
 export function timelineOf(context: Context): Timeline {
   const turns: Turn[] = [];
   const done: Change[][] = [];
   let undone: Timeline['undone'] = [];
-  for (const event of context.records(RECORD) as (TimelineEvent & { version: number })[]) {
-    if (event.version !== VERSION) throw new Error("This session's checkpoints need a newer harness.");
+  for (const event of eventsIn(context.records(RECORD))) {
+    if (event.type === 'start') continue;
     const last = turns.at(-1);
     if (event.type !== 'turn') done.push(event.type === 'changes' ? event.changes : event.applied);
     if (event.type === 'turn') {

@@ -110,3 +110,21 @@ test('a session that is not stored says that its files were not covered', async 
   expect(await say('/undo')).toMatch(/not covered: .*a \(checkpoints are off\)/);
   expect([p.exists('a'), p.exists('~/.harness-code/checkpoints')]).toEqual([true, false]);
 });
+
+test('/undo reaches back past a summary, and /redo brings the summary back', async () => {
+  const p = await project({ aside: 'All was well.' });
+  const { turn, say } = await open(p);
+  const long = (name) => bash(`touch ${name}; seq 2000`);
+  for (const name of ['a', 'b', 'c']) await turn(long(name));
+  await say('/compact');
+  await say('/undo');
+  await say('/redo');
+  await turn();
+  expect(p.model.requests.at(-1).raw).toContain('All was well.');
+  expect(p.results()).toEqual([]);
+  await say('/undo 3');
+  await turn();
+  expect(promptsSent(p)).toEqual(['turn 1', 'turn 5']);
+  expect(p.model.requests.at(-1).raw).not.toContain('All was well.');
+  expect(p.results()).toHaveLength(1);
+});
