@@ -89,12 +89,9 @@ function problemWith(
 function claimWords(flags: Flags, runs: Run[]): UsageError | undefined {
   for (const { after, words } of runs) {
     const [first] = words;
-    if (after === 'resume' && flags.resume === true && first !== undefined && (!/\s/.test(first) || !flags.print)) {
-      const isPrompt =
-        flags.print &&
-        !/[\d_-]/.test(first) &&
-        !/^[a-f]{4,}$/.test(first) &&
-        runs.flatMap((run) => run.words).length === 1;
+    if (after === 'resume' && flags.resume === true && first !== undefined) {
+      const isLikeId = !/\s/.test(first) && /[\d_-]|^[a-f]{4,}$/.test(first);
+      const isPrompt = flags.print && !isLikeId && runs.flatMap((run) => run.words).length === 1;
       if (!isPrompt) flags.resume = words.shift();
     }
     if (after !== 'add-dir' && after !== 'allowedTools' && after !== 'disallowedTools') continue;

@@ -26,13 +26,13 @@ interface WireMessage extends JsonObject {
 export const chat: Protocol = {
   headers: bearerHeaders,
 
-  encode(request, { endpoint, id, info }) {
+  items: (messages, { endpoint }) => toWire(messages, endpoint.dialect),
+
+  encode(request, { endpoint, id, info }, earlier = []) {
     const { dialect } = endpoint;
-    const history: WireMessage[] = [
-      ...(request.system.trim() ? [{ role: 'system', content: request.system }] : []),
-      ...toWire(request.messages, dialect),
-    ];
-    if (request.cacheKey && dialect.marksClaudeCache && id.includes('claude')) markCache(history);
+    const system: WireMessage[] = request.system.trim() ? [{ role: 'system', content: request.system }] : [];
+    const history = toWire(request.messages, dialect);
+    if (request.cacheKey && dialect.marksClaudeCache && id.includes('claude')) markCache([system[0], history.at(-1)]);
     const tools = request.tools.map(({ name, description, inputSchema }) => ({
       type: 'function',
       function: { name, description, parameters: inputSchema },
@@ -47,7 +47,7 @@ export const chat: Protocol = {
       ...dialect.body,
       ...effortFields(effortFor(info, request.effort), dialect),
       tools: tools.length > 0 ? tools : undefined,
-      messages: history,
+      messages: [...system, ...earlier, ...history],
     };
   },
 
@@ -110,8 +110,8 @@ function assistantMessage(message: AssistantMessage, dialect: ChatDialect): Wire
   return calls.length > 0 ? { ...wire, tool_calls: calls } : wire;
 }
 
-function markCache(history: WireMessage[]): void {
-  for (const message of new Set([history[0], history.at(-1)])) {
+function markCache(messages: (WireMessage | undefined)[]): void {
+  for (const message of messages) {
     if (!message?.content) continue;
     const parts: JsonObject[] =
       typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;

@@ -8,7 +8,7 @@ const QUOTA =
   /insufficient_(?:user_)?quota|usage_limit_reached|spend_limit_reached|subscription_sharing_\w*limit_exceeded|credit balance is too low|"code":\s*"?1308\b|PerDay/;
 const RATE_LIMIT = /rate.?limit|too many requests|throttl/i;
 const TOO_LONG =
-  /prompt (?:is )?too long|context_length_exceeded|exceeds the (?:context window|available context size)|maximum (?:context|prompt) length|input token count .* exceeds|(?:greater|longer) than the context length|exceeds the context length|ContextWindowExceeded|exceeded model token limit|exceeds max length|reduce the length of the messages|context window exceeds limit|range of input length|input is too long|exceed_context_size|context_window_exceeded/i;
+  /prompt (?:is )?too long|context_length_exceeded|exceeds the (?:context window|available context size)|maximum (?:context|prompt) length|input token count .* exceeds|(?:greater|longer) than the context length|exceeds the context length|ContextWindowExceeded|exceeded model token limit|exceeds max length|reduce the length of the messages|context window exceeds limit|range of input length|input is too long|exceed context limit|exceed_context_size|context_window_exceeded/i;
 const UNKNOWN_MODEL =
   /model_not_found|\bmodel\b.{0,80}(?:not found|not exist)|(?:unknown|invalid|no such) model|not_found_error.*\bmodel\b/i;
 /** Local servers answer these with a 500. */

@@ -43,7 +43,9 @@ export const messages: Protocol = {
     ...(authToken && { authorization: `Bearer ${authToken}` }),
   }),
 
-  encode(request, target) {
+  items: toTurns,
+
+  encode(request, target, earlier = []) {
     const maxTokens = request.maxOutputTokens ?? DEFAULT_MAX_TOKENS;
     const turns = toTurns(request.messages);
     if (request.cacheKey) markCache(turns);
@@ -61,7 +63,7 @@ export const messages: Protocol = {
         ? [{ type: 'text', text: request.system, ...(request.cacheKey && CACHE_MARK) }]
         : undefined,
       tools: tools.length > 0 ? tools : undefined,
-      messages: turns,
+      messages: [...earlier, ...turns],
     };
   },
 

@@ -1,5 +1,12 @@
 import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
-import { type CallPart, type ImagePart, type NotePart, noteText, type TextPart } from '../core/messages.ts';
+import {
+  type CallPart,
+  type ImagePart,
+  type Message,
+  type NotePart,
+  noteText,
+  type TextPart,
+} from '../core/messages.ts';
 import type { DeltaListener, ModelInfo, ModelRequest, Reply } from '../core/model.ts';
 import type { Usage } from '../core/usage.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -21,7 +28,10 @@ export interface Decoder {
 /** A wire format: pure translation, with no I/O. */
 export interface Protocol {
   headers(endpoint: Endpoint): Record<string, string>;
-  encode(request: ModelRequest, target: Target): JsonObject;
+  /** `earlier` goes in the body's list of messages, between the system prompt and those of the request. */
+  encode(request: ModelRequest, target: Target, earlier?: JsonObject[]): JsonObject;
+  /** Messages as items of that list. A history that is cut where a reply starts gives the same items in its parts. */
+  items(messages: readonly Message[], target: Target): object[];
   decoder(onDelta: DeltaListener): Decoder;
 }
 

@@ -1,8 +1,9 @@
 import { messageOf } from '../core/errors.ts';
-import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import { isObject, tryParseJson } from '../core/json.ts';
 import { type Model, ModelError } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
+import { bodyEncoder } from './body.ts';
 import { chat } from './chat.ts';
 import { streamFailure } from './failure.ts';
 import { messages } from './messages.ts';
@@ -18,6 +19,7 @@ export function remoteModel(target: Target, transport: Transport): Model {
   const { endpoint, id, info } = target;
   const { host } = endpoint.url;
   const protocol = PROTOCOLS[endpoint.protocol];
+  const bodyOf = bodyEncoder(protocol, target);
   const headers = {
     'content-type': 'application/json',
     accept: 'text/event-stream',
@@ -48,8 +50,11 @@ export function remoteModel(target: Target, transport: Transport): Model {
       const decoder = protocol.decoder(onDelta);
       let sawDone = false;
       let latest = '';
-      const body = serialize(protocol.encode(request, target));
-      const exchange: Exchange | undefined = transport.onExchange && { request: redact(body), reply: [] };
+      const body = bodyOf(request);
+      const exchange: Exchange | undefined = transport.onExchange && {
+        request: redact(Buffer.concat(body).toString()),
+        reply: [],
+      };
       const onEvent = (padded: string): EventKind => {
         const data = padded.trim();
         exchange?.reply.push(redact(data));
@@ -76,11 +81,4 @@ export function remoteModel(target: Target, transport: Transport): Model {
       return reply;
     },
   };
-}
-
-/** Half of a surrogate pair, which `JSON.stringify` escapes, makes servers refuse the whole request. */
-function serialize(body: JsonObject): string {
-  const json = JSON.stringify(body);
-  if (!json.includes('\\ud')) return json;
-  return json.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (match) => (match === '\\\\' ? match : '\ufffd'));
 }

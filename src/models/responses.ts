@@ -25,7 +25,9 @@ const KEEP_ALIVES = new Set<unknown>([undefined, 'keepalive', 'ping', 'response.
 export const responses: Protocol = {
   headers: bearerHeaders,
 
-  encode(request, { id, info }) {
+  items: (messages) => messages.flatMap(toItems),
+
+  encode(request, { id, info }, earlier = []) {
     const effort = effortFor(info, request.effort);
     const tools = request.tools.map(({ name, description, inputSchema }) => ({
       type: 'function',
@@ -45,7 +47,7 @@ export const responses: Protocol = {
       include: info.reasoning === 'none' ? undefined : ['reasoning.encrypted_content'],
       reasoning: effort || info.reasoning === 'effort' ? { effort, summary: 'auto' } : undefined,
       tools: tools.length > 0 ? tools : undefined,
-      input: [...system, ...request.messages.flatMap(toItems)],
+      input: [...system, ...earlier, ...request.messages.flatMap(toItems)],
     };
   },
 

@@ -15,7 +15,7 @@ export type EventKind = 'idle' | 'progress' | 'last';
 
 export interface Post {
   headers: Record<string, string>;
-  body: string;
+  body: readonly Buffer[];
   signal: AbortSignal;
   /** Given each event's data. What it throws ends the request. */
   onEvent(data: string): EventKind;
@@ -125,7 +125,12 @@ export class Transport {
         onFailure: abandon,
       });
     });
-    request.end(body);
+    request.setHeader(
+      'content-length',
+      body.reduce((sum, piece) => sum + piece.length, 0),
+    );
+    for (const piece of body.slice(0, -1)) request.write(piece);
+    request.end(body.at(-1));
 
     return promise.finally(() => {
       stopWatching();

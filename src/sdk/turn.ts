@@ -7,7 +7,7 @@ import { isContent, toContent, type UserPart } from '../core/messages.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { schedule } from '../core/scheduler.ts';
 import { mend } from '../session/mend.ts';
-import { projectMessages } from '../session/project.ts';
+import { Projection } from '../session/project.ts';
 import { toolIndex } from '../tools/tool-search.ts';
 import type { Agent } from './agent.ts';
 import { renewEpoch } from './epoch.ts';
@@ -76,23 +76,31 @@ async function converse(agent: Agent, prompt: UserPart[]): Promise<Ending> {
     inbox,
     budget,
     requestedEnding: () => agent.requestedEnding,
-    project: () => project(agent),
+    project: projector(agent),
     stream: (request) => requests.stream(request, signal),
     runCalls: (calls) => schedule(calls.map((call) => new CallRun(call, agent))),
   });
 }
 
-function project({ journal, inbox, requests, effort }: Agent): ModelRequest {
+/** What a turn appends is sound already, so the history is mended only at its start and after each rewrite. */
+function projector(agent: Agent): () => ModelRequest {
+  const { journal, inbox, requests } = agent;
   const { state, log } = journal;
-  inbox.deliver(state.untoldPins());
-  const mending = mend(state.history);
-  if (mending) journal.append({ type: 'replace', ...mending });
-  return {
-    system: state.epoch?.system ?? '',
-    tools: state.epoch?.tools ?? [],
-    messages: projectMessages(state.history, requests.current),
-    effort,
-    cacheKey: log.header.root ?? log.header.id,
+  let projection: Projection | undefined;
+  return () => {
+    inbox.deliver(state.untoldPins());
+    if (projection?.history !== state.history || projection.model !== requests.current) {
+      const mending = mend(state.history);
+      if (mending) journal.append({ type: 'replace', ...mending });
+      projection = new Projection(state.history, requests.current);
+    }
+    return {
+      system: state.epoch?.system ?? '',
+      tools: state.epoch?.tools ?? [],
+      messages: projection.messages(),
+      effort: agent.effort,
+      cacheKey: log.header.root ?? log.header.id,
+    };
   };
 }
 

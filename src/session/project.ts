@@ -46,6 +46,32 @@ export function projectMessages(history: readonly Entry[], model: Model): Messag
   return messages;
 }
 
+/** Projects a history that is being appended to, going over each part of it once. */
+export class Projection {
+  readonly history: readonly Entry[];
+  readonly model: Model;
+  /** Of the entries before the latest reply, which nothing later can alter. */
+  readonly #settled: Message[] = [];
+  #settledEntries = 0;
+
+  constructor(history: readonly Entry[], model: Model) {
+    this.history = history;
+    this.model = model;
+  }
+
+  messages(): Message[] {
+    const { history, model } = this;
+    const latest = Math.max(
+      0,
+      history.findLastIndex(({ message }) => message.role === 'assistant'),
+    );
+    for (const message of projectMessages(history.slice(this.#settledEntries, latest), model))
+      this.#settled.push(message);
+    this.#settledEntries = latest;
+    return this.#settled.concat(projectMessages(history.slice(latest), model));
+  }
+}
+
 function tidied(message: Message, model: Model): Message {
   type Part = Message['content'][number];
   const isUnseeable = (part: Part): boolean => part.type === 'image' && model.info?.images === false;

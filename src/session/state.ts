@@ -10,6 +10,7 @@ export class SessionState {
   epoch: Epoch | undefined;
   mode: PermissionMode | undefined;
   effort: Effort | undefined;
+  /** Appended to in place. A rewrite makes a new array. */
   history: Entry[] = [];
   /** Why the latest turn ended. */
   lastEnding: EndReason | undefined;

@@ -46,11 +46,12 @@ export function listSessions(places: Places): StoredSession[] {
 export async function findNamedSession(places: Places, wanted: string | true): Promise<StoredSession> {
   const sessions = listSessions(places);
   const matches = sessions.filter(({ id }) => wanted === true || id.startsWith(wanted));
-  if (matches[0] && (wanted === true || matches.length === 1)) return matches[0];
+  // A few letters may as well be a title.
+  if (matches[0] && (wanted === true || (matches.length === 1 && wanted.length >= 8))) return matches[0];
   if (wanted === true) throw new UsageError(`There is no session to continue in ${places.cwd}.`);
 
   const named = (await import('./summary.ts')).summariseSessions(places).find(({ title }) => title === wanted);
-  const found = sessions.find(({ id }) => id === named?.id);
+  const found = sessions.find(({ id }) => id === named?.id) ?? (matches.length === 1 ? matches[0] : undefined);
   if (found) return found;
   throw new UsageError(
     matches.length > 1
