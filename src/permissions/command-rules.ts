@@ -2,12 +2,11 @@
 import { fitsCommand, isExact, type Rule } from './rules.ts';
 import type { Step } from './shell/analyse.ts';
 import { splitGit } from './shell/read-only-git.ts';
-import { type Arg, plain } from './shell/words.ts';
+import { type Arg, asWritten, plain } from './shell/words.ts';
 import { programOf } from './shell/wrappers.ts';
 import type { Remedy } from './verdict.ts';
 
-const written = (args: readonly Arg[]): string[] =>
-  args.flatMap(({ text }, at) => (args[at]?.isLoose && text === args[at - 1]?.text ? [] : text));
+const written = (args: readonly Arg[]): string[] => asWritten(args).map(({ text }) => text);
 const meant = (args: readonly Arg[]): string[] => args.map((arg) => arg.value?.replaceAll('\0', '') ?? arg.text);
 
 /** To allow a step, a rule must fit it as it is, with its variables and the folder of its program. */
@@ -38,16 +37,32 @@ export function stops({ specifier }: Rule, step: Step): boolean {
 
 /** Whether a word that is only known when it runs could make a step into one that the rule stops. */
 export function mayStop({ specifier = '' }: Rule, { args }: Step): boolean {
-  const unknown = args.findIndex((arg) => plain(arg) === undefined);
-  const known = [programOf(args), ...meant(args.slice(1, unknown))].join(' ');
-  return unknown > 0 && specifier.replace(/[: ]\*$/, '').startsWith(`${known} `);
+  const program = programOf(args) ?? '';
+  const rest = args.slice(1);
+  const [head = '', ...afterStars] = specifier.replace(/[: ]\*$/, '').split(/(?<!\\)\*/);
+  const mayFit = (words: Arg[]): boolean => {
+    const at = words.findIndex((arg) => plain(arg) === undefined);
+    const known = `${[program, ...meant(words.slice(0, at))].join(' ')} `;
+    if (at === -1) return false;
+    if (afterStars.length > 0 && known.startsWith(head)) return true;
+    // What the rule wants next must agree with as much of the word as is known.
+    const wanted = afterStars.length > 0 ? head.slice(known.length) : `${head.slice(known.length)} `;
+    const starts = words
+      .filter(({ text }) => text === words[at]?.text)
+      .map(({ value = '' }) => value.split('\0', 1)[0] ?? '');
+    return `${head} `.startsWith(known) && starts.some((start) => wanted.startsWith(start) || start.startsWith(wanted));
+  };
+  return (
+    mayFit(rest) || (program === 'git' && mayFit(rest.slice(Math.max(0, rest.length - splitGit(rest).rest.length - 1))))
+  );
 }
 
 /** Specifiers for the steps: exactly these, then with any further arguments, then for their whole programs. */
 export function specifiersFor(steps: readonly Step[]): string[][] {
   const levels = steps.map(({ args, settings, needsExactRule }) => {
-    const words = written(args).map((word) => word.replaceAll('*', '\\*'));
-    const [exact, program] = [words, words.slice(0, 1)].map((list) => [...settings, ...list].join(' '));
+    const escaped = (word: string): string => word.replaceAll('*', '\\*');
+    const words = written(args).map(escaped);
+    const [exact, program] = [words, words.slice(0, 1)].map((list) => [...settings.map(escaped), ...list].join(' '));
     const stem = words.slice(1, words[1] === 'run' ? 3 : 2).filter((word) => /^[\w:./-]+$/.test(word));
     return needsExactRule ? [exact, exact, exact] : [exact, `${[program, ...stem].join(' ')} *`, `${program} *`];
   });

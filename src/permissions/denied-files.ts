@@ -1,20 +1,29 @@
+import { posix } from 'node:path';
 import { capture } from '../core/capture.ts';
 import type { Host } from '../core/host.ts';
 import { isWithin } from '../core/paths.ts';
-import type { Rules } from './rules.ts';
+import type { PathPattern } from './path-pattern.ts';
+import type { Rule, Rules } from './rules.ts';
 import type { Policy } from './verdict.ts';
 
 /** A search of the project is good for this long. */
 const FRESH_MS = 5000;
 const TIMEOUT_MS = 20_000;
+const MAX_COMMITS = 2000;
 
 type DeniedFiles = Awaited<ReturnType<Policy['deniedFiles']>>;
+
+const aboutReading = ({ deny, ask }: Rules): Rule[] =>
+  [...deny, ...ask].filter(({ tool, paths }) => tool === 'read' && paths);
+
+const mayMatchIn = (folder: string, { fixed, roots }: PathPattern): boolean =>
+  (fixed ? [fixed] : roots).some((root) => isWithin(root, folder) || isWithin(folder, root));
 
 /** Lists what `Read` rules deny or ask about. A pattern with wildcards is looked for in the project's folders only. */
 export function listDeniedFiles(rules: Rules, folders: readonly string[], host: Host): Policy['deniedFiles'] {
   let latest: { key: string; at: number; files: Promise<DeniedFiles> } | undefined;
 
-  const filesIn = async (folder: string, flags: string[]): Promise<string[]> => {
+  const filesIn = async (folder: string): Promise<string[]> => {
     const argv = [
       await host.ripgrep(),
       '--no-config',
@@ -23,40 +32,57 @@ export function listDeniedFiles(rules: Rules, folders: readonly string[], host: 
       '--null',
       '--no-messages',
       '--glob=!{.git,node_modules}',
-      ...flags,
+      '--no-ignore',
       folder,
     ];
     return (await capture(host, { argv, cwd: '/', timeoutMs: TIMEOUT_MS }, [0, 1, 2]))?.split('\0') ?? [];
   };
 
   return () => {
-    const reading = [...rules.deny, ...rules.ask].filter(({ tool, paths }) => tool === 'read' && paths);
+    const reading = aboutReading(rules);
     const patterns = reading.flatMap(({ paths }) => paths ?? []);
     const search = async (): Promise<DeniedFiles> => {
       const relevant = folders.filter((folder) =>
-        patterns.some(({ fixed, roots }) =>
-          (fixed ? [fixed] : roots).some((root) => isWithin(root, folder) || isWithin(folder, root)),
-        ),
+        patterns.some((pattern) => !pattern.fixed && mayMatchIn(folder, pattern)),
       );
-      const matching = async (flags: string[]): Promise<string[]> =>
-        (await Promise.all(relevant.map((folder) => filesIn(folder, flags))))
-          .flat()
-          .filter((path) => patterns.some(({ matches }) => matches(path)));
+      const all = (await Promise.all(relevant.map(filesIn)))
+        .flat()
+        .filter((path) => patterns.some(({ matches }) => matches(path)));
       const fixed = patterns.flatMap(({ fixed }) => fixed ?? []);
-      const [all, unignored] = await Promise.all([
-        patterns.every(({ fixed }) => fixed) ? [] : matching(['--no-ignore']),
-        matching([]),
-      ]);
       const existing = await Promise.all(
         fixed.map(async (path) => ((await host.stat(path).catch(() => undefined)) ? host.realPath(path) : [])),
       );
       return {
         paths: [...existing.flat(), ...all.filter((path) => !fixed.some((folder) => isWithin(folder, path)))],
-        mayBeTracked: unignored.length > 0,
       };
     };
     const key = reading.map(({ text }) => text).join();
     if (latest?.key !== key || Date.now() - latest.at > FRESH_MS) latest = { key, at: Date.now(), files: search() };
     return latest.files;
   };
+}
+
+/** The names in a repository's history, good for as long as its refs stay as they are. */
+const histories = new WeakMap<Policy, { refs: string; names: string }>();
+
+/** Whether git, run in this folder, could show a denied file from its index or from recent commits. */
+export async function holdsDeniedFile(folder: string, policy: Policy): Promise<boolean> {
+  const patterns = aboutReading(policy.rules).flatMap(({ paths }) => paths ?? []);
+  if (patterns.length === 0) return false;
+  const git = await (await import('./quiet-git.ts')).quietGit(folder, policy.workspace);
+  const refs = await git(['rev-parse', '--show-toplevel', '--all', '--revs-only', 'HEAD']);
+  const top = refs?.split('\n', 1)[0];
+  if (!top || !patterns.some((pattern) => mayMatchIn(top, pattern))) return false;
+
+  const known = histories.get(policy);
+  const log = `log --all --reflog --root -n${MAX_COMMITS} --format= --name-only --no-renames -z`.split(' ');
+  const [tracked, names] = await Promise.all([
+    git(['-C', top, 'ls-files', '-z']),
+    known?.refs === refs ? known.names : git(['-C', top, ...log]),
+  ]);
+  if (tracked === undefined || names === undefined) return true;
+  histories.set(policy, { refs, names });
+  const isDenied = (name: string): boolean =>
+    name !== '' && patterns.some(({ matches }) => matches(posix.join(top, name)));
+  return [...new Set(`${tracked}\0${names}`.split('\0'))].some(isDenied);
 }

@@ -1,9 +1,9 @@
-import { posix } from 'node:path';
 import { isWithin } from '../core/paths.ts';
 import { runQuietGit } from './quiet-git.ts';
 import type { Step } from './shell/analyse.ts';
 import { type Threat, threatOf } from './shell/hazards.ts';
 import { Operands } from './shell/operands.ts';
+import { literal, ONE, SET } from './shell/words.ts';
 import type { Policy } from './verdict.ts';
 
 const MAX_NAMED = 8;
@@ -18,35 +18,46 @@ export async function lossFrom(
   policy: Policy,
 ): Promise<string | undefined> {
   const lost = new Set<string>();
-  for (const step of steps) {
-    const threat = threatOf(step.args);
+  for (const { args, cwds } of steps) {
+    const threat = threatOf(args);
     if (!threat) continue;
     if (threat.to.includes('unlisted')) return 'it destroys work that git cannot bring back';
-    const isRemoval = threat.folder === undefined;
-    const places = isRemoval
-      ? await new Operands(policy.workspace).places(threat.paths ?? [], step.cwds, 'existing')
-      : [];
-    if (places.some(({ path }) => isWithin(path, policy.places.cwd))) return 'it removes the whole project';
-    if (isRemoval && threat.paths?.some(({ value }) => value === undefined) && !isUndoable)
-      return 'what it removes is only known when it runs';
-
-    const isVague = threat.paths?.some(({ value }) => value === undefined);
-    const inside = places.map(({ path }) => path).filter((path) => isWithin(policy.places.root, path));
-    const paths = isRemoval
-      ? inside.map((path) => `:(literal)${path}`)
-      : isVague
-        ? undefined
-        : threat.paths?.map(({ value = '' }) => value.replaceAll('\0', ''));
-    const to = isRemoval && isUndoable ? ['changes' as const] : threat.to;
-    for (const cwd of paths?.length === 0 ? [] : step.cwds) {
-      for (const file of await uncommitted(posix.resolve(cwd, threat.folder ?? ''), paths ?? [], to, policy))
-        lost.add(file);
-    }
+    const loss =
+      threat.folder === undefined
+        ? await lostToRemoval(threat, cwds, isUndoable, policy)
+        : await lostToGit(threat, cwds, policy);
+    if (typeof loss === 'string') return loss;
+    for (const file of loss) lost.add(file);
   }
   const more = lost.size > MAX_NAMED ? ` and ${lost.size - MAX_NAMED} more` : '';
   return lost.size === 0
     ? undefined
     : `it would destroy uncommitted work in ${[...lost].slice(0, MAX_NAMED).join(', ')}${more}`;
+}
+
+/** The files, or the reason why they can't be listed. */
+async function lostToRemoval(
+  { paths = [], to }: Threat,
+  cwds: string[],
+  isUndoable: boolean,
+  policy: Policy,
+): Promise<string[] | string> {
+  const { cwd, root } = policy.places;
+  const operands = new Operands(policy.workspace);
+  const removed = (await operands.places(paths, cwds, 'existing')).map(({ realPath }) => realPath);
+  if (removed.some((path) => isWithin(path, cwd))) return 'it removes the whole project';
+  if (!isUndoable && (operands.doubt || paths.some(({ value }) => value === undefined)))
+    return 'what it removes is only known when it runs';
+  const inside = removed.filter((path) => isWithin(root, path)).map((path) => `:(literal)${path}`);
+  return inside.length === 0 ? [] : uncommitted(root, inside, isUndoable ? ['changes'] : to, policy);
+}
+
+async function lostToGit({ paths, to, folder = '' }: Threat, cwds: string[], policy: Policy): Promise<string[]> {
+  if (paths?.length === 0) return [];
+  const isVague = !paths || paths.some(({ value }) => value === undefined);
+  const pathspecs = isVague ? [] : paths.map(({ value = '' }) => value.replaceAll(SET, ONE).replaceAll('\0', ''));
+  const folders = await new Operands(policy.workspace).places([literal(folder)], cwds, 'existing');
+  return (await Promise.all(folders.map(({ realPath }) => uncommitted(realPath, pathspecs, to, policy)))).flat();
 }
 
 async function uncommitted(

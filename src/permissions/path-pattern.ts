@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
+import { own } from '../core/json.ts';
 import { isWithin } from '../core/paths.ts';
 
 export interface PathPattern {
@@ -16,6 +16,39 @@ interface Anchors {
   home: string;
   /** What a single leading slash means in the file that the rule is from. */
   base: string;
+}
+
+const CLASSES: Record<string, string> = {
+  alpha: 'a-zA-Z',
+  digit: '0-9',
+  alnum: 'a-zA-Z0-9',
+  lower: 'a-z',
+  upper: 'A-Z',
+  xdigit: '0-9a-fA-F',
+  space: '\\s',
+};
+const TOKEN = /\\.|\*+|\[[!^]?(?:\[:\w+:\]|[^\]])+\]|./gsu;
+
+/**
+ * Matches a relative path with a closing slash, if the glob fits it or a folder above it. Glob libraries give meanings
+ * to quotes, brackets and braces that .gitignore does not, and miss names with line breaks.
+ */
+function expressionFor(glob: string, isCaseless: boolean): RegExp {
+  const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const sourceOf = (token: string): string => {
+    if (token.startsWith('*')) return '[^/]*';
+    if (token === '?') return '[^/]';
+    if (!/^\[./s.test(token)) return escaped(token.replace(/^\\(?=.)/s, ''));
+    const [, not, members = ''] = /^\[([!^]?)(.+)\]$/s.exec(token) ?? [];
+    const set = members.replace(/\[:(\w+):\]|\\?([^-])/gsu, (_all, name, one) =>
+      name ? (own(CLASSES, name) ?? '') : escaped(one),
+    );
+    return `(?!/)[${not && '^'}${set}]`;
+  };
+  const segments = glob
+    .split('/')
+    .map((segment) => (segment === '**' ? '(?:[^/]+/)*' : `${segment.replace(TOKEN, sourceOf)}/`));
+  return new RegExp(`^${segments.join('')}`, isCaseless ? 'iu' : 'u');
 }
 
 /** A pattern as in .gitignore, anchored as Claude Code anchors it. One that stops things is read more widely. */
@@ -37,24 +70,17 @@ export function compilePathPattern(
   const below = segments.slice(climbs).join('/').replace(/^\.$/, '') || '**';
   const isAtAnyDepth = lead === '' && climbs === 0 && (isRestrictive || !rest.replace(/\/$/, '').includes('/'));
 
-  const pattern = (isAtAnyDepth ? `**/${below}` : below).replace(/[()|!+@]/g, (character, at, whole) =>
-    character === '!' && whole[at - 1] === '[' ? character : `\\${character}`,
-  );
-  const nocase = isRestrictive && process.platform !== 'linux';
-  const fits = picomatch([pattern, `${pattern}/**`], {
-    dot: true,
-    nobrace: true,
-    noextglob: true,
-    posix: true,
-    nocase,
-  });
+  const isCaseless = isRestrictive && process.platform !== 'linux';
+  const pattern = expressionFor(isAtAnyDepth ? `**/${below}` : below, isCaseless);
   const isFixed = !isAtAnyDepth && roots.length === 1 && !/[*?[\\]/.test(below);
   return {
     roots,
     fixed: isFixed ? posix.join(roots[0] ?? '', below) : undefined,
     matches: (path) =>
       roots.some(
-        (folder) => isWithin(folder, path) && (path === folder ? below === '**' : fits(posix.relative(folder, path))),
+        (folder) =>
+          isWithin(folder, path) &&
+          (path === folder ? below === '**' : pattern.test(`${path.slice(folder.length).replace(/^\//, '')}/`)),
       ),
   };
 }

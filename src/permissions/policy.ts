@@ -69,7 +69,9 @@ function coversCall(rule: Rule, intent: Intent, isRestrictive: boolean): boolean
   );
   if (key === 'domain' && hosts.length > 0)
     return hosts[isRestrictive ? 'some' : 'every']((host) => fitsWildcards(value.toLowerCase(), host));
-  const given = own(intent.input, key);
+  // `Bash(timeout:*)` is about the program, though an input has its name too.
+  const isPrefix = value === '*' && intent.effects.some(({ kind }) => kind === 'command');
+  const given = isPrefix ? undefined : own(intent.input, key);
   if (isRestrictive && given !== undefined && fitsWildcards(value, String(given))) return true;
   const hasOwnRules = intent.effects.some((effect) => effect.kind === 'command' || 'path' in effect);
   return !hasOwnRules && intent.subject !== undefined && fitsWildcards(specifier, intent.subject);

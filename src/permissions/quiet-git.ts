@@ -1,4 +1,5 @@
 // A repository's own config can name programs that git runs even to read. These calls switch them off.
+import { posix } from 'node:path';
 import { capture } from '../core/capture.ts';
 import type { Host } from '../core/host.ts';
 
@@ -18,25 +19,19 @@ const ALWAYS: [string, string][] = [
   ['submodule.recurse', 'false'],
 ];
 const REPLACEMENTS: [RegExp, string][] = [
-  [/^filter\..*\.(?:clean|smudge|process)$/, ''],
-  [/^filter\..*\.required$/, 'false'],
-  [/^diff\..*\.textconv$/, 'cat'],
-  [/^diff\..*\.cachetextconv$/, 'false'],
-  [/^diff\.(?:external|.*\.command)$/, PLAIN_DIFF],
+  [/^filter\..*\.(?:clean|smudge|process)$/s, ''],
+  [/^filter\..*\.required$/s, 'false'],
+  [/^diff\..*\.textconv$/s, 'cat'],
+  [/^diff\..*\.cachetextconv$/s, 'false'],
+  [/^diff\.(?:external|.*\.command)$/s, PLAIN_DIFF],
+  [/^merge\..*\.driver$/s, 'false'],
   [/^gpg\.(?:.*\.)?program$/, 'false'],
 ];
 
-/** Variables under which git runs nothing that the repositories at these folders have named. */
-export async function quietGitEnvironment(folders: readonly string[], host: Host): Promise<Record<string, string>> {
-  const overrides = [...ALWAYS];
-  for (const cwd of folders) {
-    const argv = ['git', 'config', '--list', '--name-only', '--show-scope', '-z'];
-    const fields = (await capture(host, { argv, cwd, timeoutMs: TIMEOUT_MS }))?.split('\0') ?? [];
-    for (const [at, key] of fields.entries()) {
-      const value = REPLACEMENTS.find(([pattern]) => pattern.test(key))?.[1];
-      if (value !== undefined && !['global', 'system'].includes(fields[at - 1] ?? '')) overrides.push([key, value]);
-    }
-  }
+/** What `ALWAYS` and the variables below switch off without having to know that it is there. */
+const SWITCHED_OFF = /^(?:core\.fsmonitor|extensions\.partialclone|remote\..*\.promisor)$/;
+
+function environmentWith(overrides: [string, string][]): Record<string, string> {
   return Object.fromEntries([
     ['GIT_OPTIONAL_LOCKS', '0'],
     // A partial clone would fetch what it lacks, through whatever its config says.
@@ -49,12 +44,63 @@ export async function quietGitEnvironment(folders: readonly string[], host: Host
   ]);
 }
 
-/** What git prints, or `undefined` when it fails. */
-export async function runQuietGit(args: readonly string[], cwd: string, host: Host): Promise<string | undefined> {
-  return capture(host, {
-    argv: ['git', ...args],
-    cwd,
-    env: await quietGitEnvironment([cwd], host),
-    timeoutMs: TIMEOUT_MS,
+const runGit = (args: readonly string[], cwd: string, env: Record<string, string>, host: Host) =>
+  capture(host, { argv: ['git', ...args], cwd, env, timeoutMs: TIMEOUT_MS });
+
+/** The keys in a repository's own config, and in those of its submodules, which a flag or a file can make git enter. */
+async function ownKeys(folders: readonly string[], host: Host, seen = new Set<string>()): Promise<string[]> {
+  const keysAt = async (folder: string): Promise<string[]> => {
+    const cwd = await host.realPath(folder);
+    if (seen.has(cwd)) return [];
+    seen.add(cwd);
+    const [config = '', index = ''] = await Promise.all([
+      runGit(['config', '--list', '--name-only', '--show-scope', '-z'], cwd, environmentWith([]), host),
+      runGit(['ls-files', '--stage', '-z', '--', ':/'], cwd, environmentWith(ALWAYS), host),
+    ]);
+    const keys = [...config.matchAll(/([^\0]*)\0([^\0]*)\0/g)].flatMap(([, scope, key = '']) =>
+      scope === 'global' || scope === 'system' ? [] : key,
+    );
+    const linked = [...index.matchAll(/(?:^|\0)160000 [^\t]*\t([^\0]*)/g)].map(([, path]) => `${cwd}/${path}`);
+    if ([...keys.filter((key) => replacementFor(key) !== undefined), ...linked].some((name) => name.includes('\ufffd')))
+      throw new Error("a name in the repository's config is not valid text");
+    const present = await Promise.all(linked.map(async (path) => ((await host.stat(`${path}/.git`)) ? path : [])));
+    return [...keys, ...(await ownKeys(present.flat(), host, seen))];
+  };
+  return [...new Set((await Promise.all(folders.map(keysAt))).flat())];
+}
+
+const replacementFor = (key: string): string | undefined => REPLACEMENTS.find(([pattern]) => pattern.test(key))?.[1];
+
+/** Variables under which git runs nothing that the repositories at these folders have named. */
+export async function quietGitEnvironment(folders: readonly string[], host: Host): Promise<Record<string, string>> {
+  const replaced = (await ownKeys(folders, host)).flatMap((key): [string, string][] => {
+    const value = replacementFor(key);
+    return value === undefined ? [] : [[key, value]];
   });
+  return environmentWith([...ALWAYS, ...replaced]);
+}
+
+/** Whether git could run a program of these repositories' choosing merely to read, without those variables. */
+export async function namesPrograms(folders: readonly string[], host: Host): Promise<boolean> {
+  if ((await ownKeys(folders, host)).some((key) => SWITCHED_OFF.test(key) || replacementFor(key) !== undefined))
+    return true;
+  for (const cwd of folders) {
+    // The one hook that reading can set off.
+    const hook = await runGit(['rev-parse', '--git-path', 'hooks/post-index-change'], cwd, environmentWith([]), host);
+    if (hook && (await host.stat(posix.resolve(cwd, hook.slice(0, -1))))) return true;
+  }
+  return false;
+}
+
+/** Gives a function that runs git in the folder, and gives what it prints, or `undefined` when it fails. */
+export async function quietGit(
+  cwd: string,
+  host: Host,
+): Promise<(args: readonly string[]) => Promise<string | undefined>> {
+  const env = await quietGitEnvironment([cwd], host);
+  return (args) => runGit(args, cwd, env, host);
+}
+
+export async function runQuietGit(args: readonly string[], cwd: string, host: Host): Promise<string | undefined> {
+  return (await quietGit(cwd, host))(args);
 }

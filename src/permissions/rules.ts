@@ -60,7 +60,11 @@ export async function parseRule(
     return { ...rule, flaw: `rules about paths are written ${PATH_TOOLS_BY_PROXY[tool]}(${specifier})` };
   if (tool !== 'read' && tool !== 'edit') return rule;
   const { compilePathPattern } = await import('./path-pattern.ts');
-  return { ...rule, paths: compilePathPattern(specifier, { ...places, base }, list !== 'allow') };
+  try {
+    return { ...rule, paths: compilePathPattern(specifier, { ...places, base }, list !== 'allow') };
+  } catch {
+    throw new UsageError(`The permission rule "${text}" (${source}) is malformed. Check the range in its brackets.`);
+  }
 }
 
 export function namesTool({ tool, flaw }: Rule, toolName: string): boolean {

@@ -1,10 +1,11 @@
-import { posix } from 'node:path';
 import { isWithin } from '../core/paths.ts';
+import { holdsDeniedFile } from './denied-files.ts';
 import type { Access } from './judge-path.ts';
 import { analyse, type Step } from './shell/analyse.ts';
 import { targetsOf } from './shell/hazards.ts';
 import { Operands } from './shell/operands.ts';
-import { pathsIn, type Reading, readingOf, showsContent } from './shell/read-only.ts';
+import { onlyReads, type Reading, readingOf } from './shell/read-only.ts';
+import { literal } from './shell/words.ts';
 import type { Policy } from './verdict.ts';
 
 export interface SurveyedStep extends Step {
@@ -12,7 +13,9 @@ export interface SurveyedStep extends Step {
   reading?: Reading;
   /** The paths that it is known to touch. For a step that does not only read, there may be more. */
   accesses: Access[];
-  /** It would show a file that rules deny, though it does not name it: unless that is hidden, or even then. */
+  /** Where it runs git to look, with links resolved. */
+  gitFolders: string[];
+  /** It could show a denied file without naming it. The sandbox can hide `files`, but not git's `history`. */
   exposes?: 'files' | 'history';
 }
 
@@ -37,37 +40,49 @@ export async function survey(command: string, cwd: string, policy: Policy): Prom
 
 async function surveyStep(step: Step, operands: Operands, policy: Policy): Promise<SurveyedStep> {
   const { args, cwds } = step;
-  const reading = readingOf(step);
-  const read = await operands.places(
-    reading?.paths ?? (showsContent(args) ? pathsIn(args.slice(1)) : []),
-    cwds,
-    'existing',
-  );
-  const written = reading ? [] : await operands.places(targetsOf(args), cwds, 'all');
+  const reading = readingOf(args);
+  const { depth, git } = reading;
+  const isReadOnly = onlyReads(step);
+  const showsContent = depth === 'content' || depth === 'tree';
+  const read = isReadOnly || showsContent ? await operands.places(reading.paths, cwds, 'existing') : [];
+  const repositories =
+    git && (isReadOnly || showsContent) ? await operands.places([literal(git.folder)], cwds, 'existing') : [];
+  const stored = await operands.places(git?.stored ?? [], cwds, 'all');
+  const written = isReadOnly ? [] : await operands.places(targetsOf(args), cwds, 'all');
   const accesses = [
-    ...read.map((place): Access => ({ kind: 'read', ...place, isShallow: reading?.depth !== 'tree' })),
+    ...read.map((place): Access => ({ kind: 'read', ...place, isShallow: depth !== 'tree' })),
+    ...[...repositories, ...stored].map((place): Access => ({ kind: 'read', ...place, isShallow: true })),
     ...written.map((place): Access => ({ kind: 'write', ...place })),
   ];
-  if (!reading || operands.doubt) return { ...step, accesses };
-  if (reading.depth !== 'tree' && !reading.git?.showsStored) return { ...step, reading, accesses };
 
-  const { paths, mayBeTracked } = await policy.deniedFiles();
-  const isUnderOperand = (denied: string): boolean => read.some(({ realPath }) => isWithin(realPath, denied));
-  const exposes =
-    reading.git && mayBeTracked
-      ? 'history'
-      : reading.depth === 'tree' && paths.some(isUnderOperand)
-        ? 'files'
-        : undefined;
-  return { ...step, reading, accesses, exposes };
+  const realPaths = read.map(({ realPath }) => realPath);
+  const gitFolders = repositories.map(({ realPath }) => realPath);
+  const mayStray = reading.followsLinks && (await hasFolder(realPaths, policy));
+  return {
+    ...step,
+    reading: isReadOnly && !operands.doubt && !mayStray ? reading : undefined,
+    accesses,
+    gitFolders,
+    exposes: await exposureOf(reading, realPaths, gitFolders, policy),
+  };
 }
 
-export function gitFoldersOf(steps: readonly SurveyedStep[]): string[] {
-  return [
-    ...new Set(
-      steps.flatMap(({ reading, cwds }) =>
-        reading?.git ? cwds.map((cwd) => posix.resolve(cwd, reading.git?.folder ?? '')) : [],
-      ),
-    ),
-  ];
+async function hasFolder(paths: string[], { workspace }: Policy): Promise<boolean> {
+  return (await Promise.all(paths.map((path) => workspace.stat(path)))).some((info) => info?.kind === 'folder');
 }
+
+async function exposureOf(
+  { depth, git }: Reading,
+  operands: string[],
+  gitFolders: string[],
+  policy: Policy,
+): Promise<SurveyedStep['exposes']> {
+  for (const folder of git?.showsStored ? gitFolders : []) if (await holdsDeniedFile(folder, policy)) return 'history';
+  if (depth !== 'tree' || operands.length === 0) return undefined;
+  const { paths } = await policy.deniedFiles();
+  return paths.some((denied) => operands.some((operand) => isWithin(operand, denied))) ? 'files' : undefined;
+}
+
+export const gitFoldersOf = (steps: readonly SurveyedStep[]): string[] => [
+  ...new Set(steps.flatMap(({ gitFolders }) => gitFolders)),
+];

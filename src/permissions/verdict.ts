@@ -17,7 +17,7 @@ export interface Policy {
     isAvailable(): Promise<boolean>;
   };
   /** The files that rules keep from being read, as far as they can be listed. */
-  deniedFiles(): Promise<{ paths: string[]; mayBeTracked: boolean }>;
+  deniedFiles(): Promise<{ paths: string[] }>;
 }
 
 /**

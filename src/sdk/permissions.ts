@@ -47,7 +47,7 @@ export class Permissions implements PermissionControl {
     const { localFile, addToLocalList } = await import('./saved-rules.ts');
     const rule = await parseRule(text, list, { source: localFile(places), base: places.root }, places);
     if (rule.flaw) throw new Error(`That rule would be ignored: ${rule.flaw}.`);
-    rules[list].push(rule);
+    if (!rules[list].some((other) => other.text === text && other.source === rule.source)) rules[list].push(rule);
     await addToLocalList(['permissions', list], text, this.#agent.runtime);
   }
 

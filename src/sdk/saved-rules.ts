@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { editSettings, type SettingChange } from '../config/edit.ts';
 import { LOCAL_FILE, OWN_FILES, type Places } from '../config/places.ts';
 import { recordTrust } from '../config/trust.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
-import { realPathOf, writeWhole } from '../host/files.ts';
+import { realPathOf, unlessAbsent, writeWhole } from '../host/files.ts';
 import { RULE_LISTS } from '../permissions/rules.ts';
 import type { Runtime } from './runtime.ts';
 import { configure } from './settings.ts';
@@ -22,13 +22,20 @@ export async function addToLocalList(keys: string[], entry: string, runtime: Run
   const path = localFile(runtime.places);
   const isTrusted = await editKeepingTrust(path, runtime, (values) => {
     const list = listAt(values, keys);
-    return list.includes(entry) ? [] : [[keys, [...list, entry]]];
+    if (list.includes(entry)) return [];
+    // Set by its index, an entry leaves the comments among the others alone.
+    return [list.length > 0 ? [[...keys, list.length] as string[], entry] : [keys, [entry]]];
   });
-  const ignoreFile = join(dirname(path), '.gitignore');
-  if (!existsSync(ignoreFile) && realPathOf(ignoreFile) === ignoreFile)
-    writeWhole(ignoreFile, '.gitignore\nconfig.local.json\n');
+  keepOutOfGit(path);
   if (!isTrusted && keys[1] !== 'deny' && keys[1] !== 'ask')
     throw new Error('It is saved, and applies later once you run "harness trust".');
+}
+
+function keepOutOfGit(path: string): void {
+  const [name, ignoreFile] = [basename(path), join(dirname(path), '.gitignore')];
+  if (realPathOf(ignoreFile) !== ignoreFile) return;
+  const text = unlessAbsent(() => readFileSync(ignoreFile, 'utf8')) ?? '.gitignore\n';
+  if (!text.split(/\r?\n/).includes(name)) writeWhole(ignoreFile, `${text}${/[^\n]$/.test(text) ? '\n' : ''}${name}\n`);
 }
 
 /** Gives the sources that are not ours to change. */

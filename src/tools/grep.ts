@@ -9,6 +9,8 @@ import { ripgrep, TIMED_OUT } from './search/ripgrep.ts';
 
 const DEFAULT_HEAD_LIMIT = 250;
 const MAX_COLUMNS = 500;
+/** The one line about a file in which no NUL ends the path. */
+const BINARY_NOTICE = /^(.*): (?:WARNING: stopped searching binary file|binary file matches)/;
 
 const count = { type: 'integer', minimum: 0 } as const;
 const flag = { type: 'boolean' } as const;
@@ -58,7 +60,8 @@ export const grep = defineTool({
         const isList = (input.output_mode ?? 'files_with_matches') === 'files_with_matches';
         const onLine = (marked: string): boolean => {
           const [file = '', rest] = marked.split(/\0(.*)/s);
-          if ((isList || rest !== undefined) && isHidden(relative(root.path, resolve(context.cwd, file)))) return true;
+          const named = isList || rest !== undefined ? file : BINARY_NOTICE.exec(file)?.[1];
+          if (named !== undefined && isHidden(relative(root.path, resolve(context.cwd, named)))) return true;
           const line = rest === undefined ? file : `${file}${/^\d+-/.test(rest) ? '-' : ':'}${rest}`;
           if (line === '--' && (passed === 0 || lines.at(-1) === '--')) return true;
           if (passed++ < offset) return true;

@@ -9,9 +9,11 @@ const TOOLS: Record<string, string> = { cat: 'Read', head: 'Read', grep: 'Grep',
 export function betterTool(command: string): string | undefined {
   const { steps, redirects } = analyse(command, '/', '/');
   const acting = steps.filter((step) => !step.isShadow && programOf(step.args) !== 'cd');
-  if (acting.some(({ args }) => programOf(args) === 'sed' && hasFlag(args, '-i --in-place'))) return 'Edit';
+  if (acting.some(({ args }) => programOf(args) === 'sed' && hasFlag(args, '-i --in-place')))
+    return 'Edit or ApplyPatch, whichever you have';
   const [only] = acting;
-  return only && acting.length === 1 && redirects.length === 0 && wordsOf(only.args).length > 1
-    ? own(TOOLS, programOf(only.args) ?? '')
-    : undefined;
+  if (!only || acting.length > 1 || redirects.length > 0) return undefined;
+  const program = programOf(only.args) ?? '';
+  const hasPattern = program.endsWith('grep') && !hasFlag(only.args, '-r -R');
+  return wordsOf(only.args).length > (hasPattern ? 2 : 1) ? own(TOOLS, program) : undefined;
 }

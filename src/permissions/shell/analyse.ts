@@ -7,15 +7,19 @@ import {
   parse,
   type Redirect,
   type SyntaxNode,
+  type Word,
 } from 'unbash';
 import { isSecretName } from '../../core/secrets.ts';
-import { type Arg, expand, plain, UNKNOWN } from './words.ts';
+import { isListing, listsNames } from './listings.ts';
+import { doubtAbout, isHarmlessRedirect } from './redirects.ts';
+import { type Arg, expand, literal, plain, UNKNOWN } from './words.ts';
 import { isHarmlessVariable, programOf, unwrap } from './wrappers.ts';
 
 const MAX_COMMAND_CHARS = 1_000_000;
 const MAX_STEPS = 1000;
 const MAX_NESTING = 6;
 const MAX_FOLDERS = 16;
+const MAX_GUESSES = 4;
 
 /** These change how the shell reads or runs all that follows. */
 const POTENT_VARIABLE = /^(?:IFS|PS[0-4]|ENV|BASH\w*|PROMPT_COMMAND|SHELLOPTS|GLOBIGNORE|CDPATH|POSIXLY_CORRECT)$/;
@@ -34,7 +38,6 @@ const DECLARERS = new Set([
   'unset',
 ]);
 const NUMERIC_TESTS = new Set(['-eq', '-ne', '-lt', '-le', '-gt', '-ge']);
-const HARMLESS_FILE = /^\/dev\/(?:null|stdin|stdout|stderr|fd\/[012])$/;
 
 /** One program that the command line may run. */
 export interface Step {
@@ -74,6 +77,8 @@ interface Frame {
   isShadow: boolean;
   settings: string[];
   depth: number;
+  /** Its input is a list of files' names. */
+  isFedNames?: boolean;
 }
 
 class Walker {
@@ -81,6 +86,8 @@ class Walker {
   readonly #scope: { home: string; variables: Map<string, Arg[]> };
   readonly #looped = new Set<string>();
   readonly #assigned = new Set<string>();
+  /** What the line has assigned to variables so far. They may hold something else by the time they are used. */
+  readonly #guesses = new Map<string, Arg[]>();
   #cwds: string[];
   /** Where the command just visited leads if it is a `cd` that succeeds. */
   #movedTo: string[] | undefined;
@@ -88,7 +95,7 @@ class Walker {
 
   constructor(cwd: string, home: string) {
     this.#cwds = [cwd];
-    this.#scope = { home, variables: new Map() };
+    this.#scope = { home, variables: new Map([['HOME', [literal(home)]]]) };
   }
 
   script(source: string, frame: Frame): void {
@@ -108,12 +115,15 @@ class Walker {
     const children = (): void => forEachChild(node, (child) => this.#visit(child, frame));
     this.#inspect(node);
     if (node.type === 'AndOr') this.#chain(node.commands, node.operators, frame);
-    else if (node.type === 'Command') {
-      // `IFS= read` sets it for that one builtin, which runs nothing.
-      const isReadsOwn = (child: SyntaxNode): boolean =>
-        node.name?.text === 'read' && child.type === 'Assignment' && /^IFS=[,:]?$/.test(child.text);
-      forEachChild(node, (child) => isReadsOwn(child) || this.#visit(child, frame));
-      this.#command(node, frame);
+    else if (node.type === 'Command') this.#command(node, frame);
+    else if (node.type === 'Pipeline') {
+      for (const [at, command] of node.commands.entries()) {
+        const isBare =
+          command.type === 'Command' &&
+          command.suffix.every(({ type }) => type === 'Word') &&
+          command.prefix.length === 0;
+        this.#visit(command, { ...frame, isFedNames: isBare && listsNames(node, at) });
+      }
     } else if (
       node.type === 'For' ||
       node.type === 'While' ||
@@ -174,6 +184,7 @@ class Walker {
         break;
       case 'Assignment':
         if (node.index || node.value.type === 'ArrayValue') found.murky ??= 'it sets an array';
+        else this.#guess(node.name, node.value);
         this.#assign(node.name);
         break;
       case 'Function':
@@ -214,14 +225,26 @@ class Walker {
     this.#scope.variables.set(name, values?.length ? values : [UNKNOWN]);
   }
 
-  #redirect({ operator, target }: Redirect): void {
+  #guess(name: string, word: Word): void {
+    const values = [...(this.#guesses.get(name) ?? []), ...this.#guessed(word)];
+    this.#guesses.set(name, values.filter(({ value }) => value !== undefined).slice(-MAX_GUESSES));
+  }
+
+  /** What a word stands for if variables still hold what they were given. Good for stopping it, never for allowing it. */
+  #guessed(word: Word): Arg[] {
+    const guesses = [...this.#guesses].filter(([, values]) => values.length > 0);
+    const args = expand(word, { ...this.#scope, variables: new Map([...guesses, ...this.#scope.variables]) });
+    return args.map((arg) => ({ ...arg, isLoose: args.length > 1 || arg.value?.includes('\0') }));
+  }
+
+  #redirect(redirect: Redirect): void {
+    const { operator, target } = redirect;
     for (const arg of target ? expand(target, this.#scope) : [UNKNOWN]) {
-      const value = plain(arg) ?? '';
-      if (HARMLESS_FILE.test(value) || (operator.endsWith('&') && /^(?:[012]|-)$/.test(value))) continue;
+      if (isHarmlessRedirect(redirect, arg)) continue;
       if (/^\/dev\/(?:tcp|udp)\//.test(arg.value ?? '')) this.found.opaque ??= 'it opens a connection';
-      if (arg.value === undefined || (operator.endsWith('&') && /^\d+-?$/.test(value)))
-        this.found.murky ??= 'it redirects to a place that is not known';
-      else this.found.redirects.push({ kind: operator === '<' ? 'read' : 'write', arg, cwds: this.#cwds });
+      this.found.murky ??= doubtAbout(redirect, arg);
+      for (const place of target && arg.value === undefined ? this.#guessed(target) : [arg])
+        this.found.redirects.push({ kind: operator === '<' ? 'read' : 'write', arg: place, cwds: this.#cwds });
     }
   }
 
@@ -239,16 +262,30 @@ class Walker {
   }
 
   #command(node: Command, frame: Frame): void {
-    const assignments = node.prefix.filter((item): item is Assignment => item.type === 'Assignment');
+    // `IFS= read` sets it for that one builtin, which runs nothing.
+    const isReadsOwn = (child: SyntaxNode): boolean =>
+      node.name?.text === 'read' && child.type === 'Assignment' && /^IFS=[,:]?$/.test(child.text);
+    forEachChild(node, (child) => isReadsOwn(child) || this.#visit(child, { ...frame, isFedNames: false }));
+    const assignments = node.prefix.filter(
+      (item): item is Assignment => item.type === 'Assignment' && !isReadsOwn(item),
+    );
     const potent = assignments.filter(({ name }) => !isHarmlessVariable(name, node.name ? 'program' : 'shell'));
     this.#movedTo = undefined;
     if (!node.name) {
       if (potent[0]) this.found.murky ??= `it sets ${potent[0].name}`;
       return;
     }
-    const args = [node.name, ...node.args].flatMap((word) =>
-      word.type === 'Word' ? expand(word, this.#scope) : { text: word.text, value: undefined },
+    const words = [node.name, ...node.args];
+    const argsBy = (valuesOf: (word: Word) => Arg[]): Arg[] =>
+      words.flatMap((word) => (word.type === 'Word' ? valuesOf(word) : { text: word.text, value: undefined }));
+    const args = argsBy((word) =>
+      isListing(word) ? [{ text: word.text, value: undefined, isListed: true }] : expand(word, this.#scope),
     );
+    if (this.#guesses.size > 0 && args.some(({ value }) => value === undefined))
+      this.#run(
+        argsBy((word) => this.#guessed(word)),
+        { ...frame, isShadow: true },
+      );
     const moved = this.#run(args, { ...frame, settings: [...frame.settings, ...potent.map(({ text }) => text)] });
     this.#movedTo = plain(args[0]) === 'cd' ? moved : undefined;
   }
@@ -262,7 +299,7 @@ class Walker {
     else if (OPAQUE_PROGRAMS.has(program)) found.opaque ??= `it uses ${program}`;
     else if (DECLARERS.has(program)) this.#declare(program, args.slice(1));
 
-    const wrapping = unwrap(args);
+    const wrapping = unwrap(args, frame.isFedNames);
     const isShadow = frame.isShadow || wrapping?.isTransparent === true;
     found.steps.push({
       args,
@@ -287,7 +324,7 @@ class Walker {
 
   #inSubshell(script: string, frame: Frame): void {
     const [cwds, variables] = [this.#cwds, this.#scope.variables];
-    this.#scope.variables = new Map();
+    this.#scope.variables = new Map([['HOME', [literal(this.#scope.home)]]]);
     this.script(script, frame);
     [this.#cwds, this.#scope.variables] = [cwds, variables];
   }
@@ -316,7 +353,11 @@ class Walker {
       this.found.murky ??= 'it moves to a folder that is not known';
       return undefined;
     }
-    const moved = this.#cwds.map((cwd) => posix.resolve(cwd, target));
+    // Bash first takes `..` by the letter. If nothing is there, it follows links as the system does.
+    const moved = this.#cwds.flatMap((cwd) => {
+      const followed = posix.isAbsolute(target) ? target : `${cwd}/${target}`;
+      return /(?:^|\/)\.\.\/+[^/]/.test(followed) ? [posix.resolve(followed), followed] : posix.resolve(followed);
+    });
     this.#cwds = [...new Set([...this.#cwds, ...moved])];
     return moved;
   }

@@ -13,6 +13,16 @@ export function hasFlag(args: readonly Arg[], flags = ''): boolean {
   });
 }
 
+/** Whether one of `flags` is sure to be there, alone or clustered only with the letters of `others`. */
+export function surelyHasFlag(args: readonly Arg[], flags: string, others = ''): boolean {
+  const wanted = flags.split(' ');
+  const end = args.findIndex(({ value }) => value === '--');
+  return args.slice(0, end === -1 ? undefined : end).some(({ value = '' }) => {
+    const letters = /^-\w+$/.test(value) ? [...value.slice(1)].filter((letter) => !others.includes(letter)) : [];
+    return wanted.includes(letters.length === 1 ? `-${letters[0]}` : value);
+  });
+}
+
 /** The arguments that are no flags. The value of a flag is counted too when it stands apart. */
 export function operandsOf(args: readonly Arg[]): Arg[] {
   const isFlag = ({ value = '' }: Arg): boolean => value.startsWith('-') && value !== '-';

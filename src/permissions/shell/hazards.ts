@@ -1,7 +1,7 @@
 // What is known of programs that do change things.
 import { own } from '../../core/json.ts';
-import { hasFlag, wordsOf } from './flags.ts';
-import { splitGit } from './read-only-git.ts';
+import { hasFlag, surelyHasFlag, wordsOf } from './flags.ts';
+import { type GitCall, splitGit } from './read-only-git.ts';
 import { type Arg, plain } from './words.ts';
 import { programOf } from './wrappers.ts';
 
@@ -47,26 +47,31 @@ export function threatOf(args: Arg[]): Threat | undefined {
       : undefined;
   if (program !== 'git') return undefined;
 
-  const { subcommand, rest, folder } = splitGit(args.slice(1));
+  const git = splitGit(args.slice(1));
+  const threat = gitThreat(git);
+  return threat && git.isElsewhere ? { to: ['unlisted'] } : threat;
+}
+
+function gitThreat({ subcommand, rest, folder }: GitCall): Threat | undefined {
   const has = (flags: string): boolean => hasFlag(rest, flags) || rest.some(({ value }) => value === undefined);
   const changes: Threat = { to: ['changes'], folder };
+  const toNamed = hasFlag(rest, '--pathspec-from-file') ? changes : { ...changes, paths: wordsOf(rest) };
   switch (subcommand) {
     case 'reset':
       return has('--hard --merge') ? changes : undefined;
     case 'switch':
-    case 'rm':
       return has('-f --force --discard-changes') ? changes : undefined;
+    case 'rm':
+      return has('-f --force') && !surelyHasFlag(rest, '--cached') ? toNamed : undefined;
     case 'checkout':
+      if (has('-f --force')) return changes;
       // A word that is a branch matches no path, and then nothing is at stake.
-      return has('-f --force')
-        ? changes
-        : has('-b -B') || wordsOf(rest).length === 0
-          ? undefined
-          : { ...changes, paths: wordsOf(rest) };
+      return surelyHasFlag(rest, '-b -B') ? undefined : toNamed;
     case 'restore':
-      return hasFlag(rest, '-S --staged') && !has('-W --worktree') ? undefined : { ...changes, paths: wordsOf(rest) };
+      return surelyHasFlag(rest, '-S --staged') && !has('-W --worktree') ? undefined : toNamed;
     case 'clean':
-      return hasFlag(rest, '-n --dry-run') ? undefined : { to: has('-x -X') ? ['unlisted'] : ['untracked'], folder };
+      if (surelyHasFlag(rest, '-n --dry-run', 'dfqxX')) return undefined;
+      return { to: has('-x -X') ? ['unlisted'] : ['untracked'], folder };
     case 'stash':
       return /^(?:drop|clear)$/.test(plain(rest[0]) ?? '') ? { to: ['unlisted'] } : undefined;
     case 'worktree':

@@ -1,9 +1,14 @@
 import { posix } from 'node:path';
 import type { Host } from '../../core/host.ts';
-import { type Arg, ONE, STAR } from './words.ts';
+import { type Arg, ONE, PIPE, SET, STAR } from './words.ts';
 
 const MAX_MATCHES = 5000;
 const MAX_PATH_CHARS = 4096;
+const STREAMS = ['/dev/null', '/dev/stdin', '/dev/stdout', '/dev/stderr', PIPE];
+/** These lead elsewhere for the command than they do for us. */
+const PER_PROCESS = /(?:^|\/)(?:proc\/+(?:thread-)?self|dev\/+fd)\//;
+/** A set that matches nothing is passed on as it was written, and may then name a file. */
+const WILDCARDS: Record<string, string> = { [STAR]: '.*', [ONE]: '.{1,4}', [SET]: '(?:.{1,4}|\\[.*\\])' };
 
 export interface Place {
   path: string;
@@ -26,10 +31,11 @@ export class Operands {
     const places: Place[] = [];
     for (const arg of args) {
       const { value } = arg;
-      if (!value || value.length > MAX_PATH_CHARS || /^\/dev\/(?:null|stdin|stdout|stderr)$/.test(value)) continue;
+      if (!value || value.length > MAX_PATH_CHARS || STREAMS.includes(value)) continue;
       for (const cwd of value.startsWith('/') ? [''] : cwds) {
         // Joined as it stands: after a link, `..` does not lead back.
         for (const path of await this.#matches(cwd, value, arg)) {
+          if (PER_PROCESS.test(path)) this.doubt ??= `where ${arg.text} leads is not known`;
           if (which === 'existing' && !(await this.#host.stat(path).catch(() => undefined))) continue;
           const realPath = await this.#host.realPath(path).catch(() => undefined);
           if (realPath) places.push({ path: posix.resolve(path), realPath });
@@ -49,13 +55,13 @@ export class Operands {
       const next: string[] = [];
       for (const folder of paths) {
         const names = segment.includes('\0') ? await this.#namesIn(folder || '/', segment) : [segment];
-        // The shell hands a name on as it is, and the program may take it for a flag.
-        if (
-          segment.includes('\0') &&
-          names.some((name) => (at === 0 && name.startsWith('-')) || (arg.isSplit && /[\s*?[]/.test(name)))
-        ) {
+        // The shell hands a name on as it is: the program may take it for a flag, and it may not be valid text.
+        const isAwkward = (name: string): boolean =>
+          (at === 0 && name.startsWith('-')) ||
+          name.includes('\ufffd') ||
+          (arg.isSplit === true && /[\s*?[]/.test(name));
+        if (segment.includes('\0') && names.some(isAwkward))
           this.doubt ??= `${arg.text} matches a file with an awkward name`;
-        }
         next.push(...names.map((name) => `${folder}/${name}`));
       }
       paths = next;
@@ -64,8 +70,9 @@ export class Operands {
   }
 
   async #namesIn(folder: string, segment: string): Promise<string[]> {
-    const source = segment.replace(/\0[*?]|[^\w]/g, (piece) =>
-      piece === STAR ? '.*' : piece === ONE ? '.{1,4}' : `\\u${piece.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    const source = segment.replace(
+      /\0[*?[]|[^\w]/g,
+      (piece) => WILDCARDS[piece] ?? `\\u${piece.charCodeAt(0).toString(16).padStart(4, '0')}`,
     );
     const pattern = new RegExp(`^${source.replace(/(?:\.\*)+/g, '.*')}$`, 's');
     const entries =

@@ -1,13 +1,12 @@
 import { own } from '../../core/json.ts';
 import { hasFlag, wordsOf } from './flags.ts';
 import type { Reading } from './read-only.ts';
-import { type Arg, literal, plain } from './words.ts';
+import { type Arg, literal, plain, spelt } from './words.ts';
 
 const NEVER =
   '--output --ext-diff --textconv --filters --show-signature --open-files-in-pager --help --alternate-refs --remerge-diff -O';
 
 const always = (): boolean => true;
-const spelt = (args: Arg[]): string => args.map((arg) => plain(arg) ?? '\0').join(' ');
 const matching = (pattern: RegExp) => (args: Arg[]) => pattern.test(spelt(args));
 
 /** `branch` and `tag` create whatever they are given, unless a flag says that it is a pattern or a commit. */
@@ -36,48 +35,67 @@ const SUBCOMMANDS: Record<string, (args: Arg[]) => boolean> = {
   remote: matching(/^(?:|-v|get-url [\w.-]+)$/),
   stash: matching(/^(?:list|show)(?: |$)/),
   worktree: matching(/^list(?: --porcelain)?$/),
-  reflog: matching(/^(?:show(?: |$)|-|$)/),
+  reflog: matching(/^(?!.*\b(?:expire|delete|drop|write)\b)(?:show(?: |$)|-|$)/s),
   config: matching(/^(?:--get )?(?:user|core|init|branch|remote|pull|push)\.[\w./-]+$/),
 };
 
-/** The subcommand, its arguments and the folder that `-C` names. */
-export function splitGit(args: Arg[]): { subcommand: string; rest: Arg[]; folder: string; isPlain: boolean } {
-  let [at, folder, isPlain] = [0, '.', true];
+export interface GitCall {
+  subcommand: string;
+  rest: Arg[];
+  /** What `-C` names. */
+  folder: string;
+  /** No flag before the subcommand changes what git does. */
+  isPlain: boolean;
+  /** It is sent to a repository that `folder` does not tell. */
+  isElsewhere: boolean;
+}
+
+export function splitGit(args: Arg[]): GitCall {
+  let [at, folder, isPlain, isElsewhere] = [0, '.', true, false];
   for (; args[at]?.value?.startsWith('-'); at += 1) {
     const flag = args[at]?.value ?? '';
     const target = flag === '-C' && folder === '.' ? plain(args[at + 1]) : undefined;
     if (target) folder = target;
-    else isPlain &&= flag === '--no-pager' || flag === '-P';
-    if (['-C', '-c', '--git-dir', '--work-tree', '--namespace'].includes(flag)) at += 1;
+    else {
+      isPlain &&= flag === '--no-pager' || flag === '-P';
+      isElsewhere ||= /^(?:-C|--git-dir|--work-tree)/.test(flag);
+    }
+    if (['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env'].includes(flag)) at += 1;
   }
-  return { subcommand: plain(args[at]) ?? '', rest: args.slice(at + 1), folder, isPlain };
+  return { subcommand: plain(args[at]) ?? '', rest: args.slice(at + 1), folder, isPlain, isElsewhere };
 }
 
-export function gitReading(args: Arg[]): Reading | undefined {
-  if (spelt(args) === '--version') return { depth: 'none', paths: [] };
-  const { subcommand, rest, folder, isPlain } = splitGit(args);
-  if (!isPlain || hasFlag(rest, NEVER) || !own(SUBCOMMANDS, subcommand)?.(rest)) return undefined;
+export function isReadOnlyGit({ subcommand, rest, isPlain }: GitCall): boolean {
+  return isPlain && !hasFlag(rest, NEVER) && own(SUBCOMMANDS, subcommand)?.(rest) === true;
+}
 
+/** What a call looks at, whether or not that is all it does. */
+export function gitReading({ subcommand, rest, folder }: GitCall): Reading {
   const isSummary = rest.some(({ value = '' }) =>
     /^--(?:stat|shortstat|numstat|name-only|name-status|no-patch|quiet)$/.test(value),
   );
   const asksForPatch = hasFlag(
     rest,
-    '-p -u -U -L -c -v -W --patch --patch-with-stat --patch-with-raw --unified --cc --verbose --word-diff --color-words --binary',
+    '-p -u -U -L -c -v -W --patch --patch-with-stat --patch-with-raw --unified --cc --verbose --word-diff --color-words --binary --check --dd --diff-merges',
   );
-  const isPatchByDefault =
-    ['diff', 'show'].includes(subcommand) && (!isSummary || rest.some(({ value }) => value?.includes(':')));
+  // Given a file's name or its hash, `show` prints it whatever the flags.
+  const mayNameFile = rest.some(({ value = '' }) => /^(?!-).*:|^[\da-f]{4,}$/.test(value));
+  const isPatchByDefault = ['diff', 'show'].includes(subcommand) && (!isSummary || mayNameFile);
   const mayPatch = ['log', 'diff', 'show', 'diff-tree', 'stash', 'status', 'reflog'].includes(subcommand);
   const showsStored =
     ['grep', 'blame', 'cat-file'].includes(subcommand) || isPatchByDefault || (mayPatch && asksForPatch);
   const under = (path: string): string => (path.startsWith('/') ? path : `${folder}/${path}`);
-  const paths = rest.flatMap((arg) =>
-    arg.value ? [{ ...arg, value: under(arg.value.replace(/^--[\w-]+=|^[\w~^@{}]*:/, '')) }] : [],
-  );
-  const searchesFiles = hasFlag(rest, '--no-index --untracked');
+  const paths = rest.flatMap((arg) => (arg.value ? { ...arg, value: under(arg.value.replace(/^--[\w-]+=/, '')) } : []));
+  const stored = (['show', 'diff', 'cat-file'].includes(subcommand) ? wordsOf(rest) : []).flatMap((arg) => {
+    const [, path] = /^[^:]*:([^/].*)$/s.exec(arg.value ?? '') ?? [];
+    return path ? { ...arg, value: under(path) } : [];
+  });
+  const searchesHere = subcommand === 'grep' && hasFlag(rest, '--no-index --untracked');
+  // Git compares any two folders without being told to, when one of them is not in a repository.
+  const mayCompareFolders = subcommand === 'diff' && (wordsOf(rest).length > 1 || hasFlag(rest, '--no-index'));
   return {
-    depth: searchesFiles ? 'tree' : showsStored ? 'content' : 'names',
-    paths: [...paths, literal(folder)],
-    git: { folder, showsStored },
+    depth: searchesHere || (mayCompareFolders && showsStored) ? 'tree' : showsStored ? 'content' : 'names',
+    paths: searchesHere ? [...paths, literal(folder)] : paths,
+    git: { folder, showsStored, stored },
   };
 }

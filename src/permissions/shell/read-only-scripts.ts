@@ -6,12 +6,15 @@ const pattern = (d: string): string =>
   `(?:\\\\.|\\[\\^?[^\\]\\[\\n^${d}\\\\][^\\]\\[\\n${d}\\\\]*\\]|[^\\\\\\[\\n${d}])*`;
 const ADDRESS = `(?:\\d+|\\$|/${pattern('/')}/)`;
 const substitution = (d: string): string => `s[${d}]${pattern(d)}[${d}](?:\\\\.|[^\\\\\\n${d}])*[${d}][gpiI\\d]*`;
-const SED_COMMAND = `(?:${ADDRESS}(?:,(?:${ADDRESS}|\\+\\d+))?)? ?!?(?:[pdq=]|${[...'/|#,'].map(substitution).join('|')})`;
-const SED_SCRIPT = new RegExp(`^ *${SED_COMMAND}(?: *; *${SED_COMMAND})* *;? *$`);
+const RANGE = `(?:${ADDRESS}(?:,(?:${ADDRESS}|\\+\\d+))?)? ?!?`;
+const ACTION = `(?:[pdq=]|\\{[pdq=](?:; ?[pdq=])*;?\\}|${[...'/|#,'].map(substitution).join('|')})`;
+/** The spaces before a command belong to the separator alone, or a long script that fails would take for ever. */
+const SED_COMMAND = `(?! )${RANGE}${ACTION}`;
+const SED_SCRIPT = new RegExp(`^ *${SED_COMMAND}(?: *; *${SED_COMMAND})*[ ;]*$`);
 const MAX_SCRIPT_CHARS = 2000;
 
 export function isPlainSed(args: Arg[]): boolean {
-  const scripts = args.flatMap((_arg, at) => (args[at - 1]?.value === '-e' ? at : []));
+  const scripts = args.flatMap((_arg, at) => (/^-[nEr]*e$/.test(args[at - 1]?.value ?? '') ? at : []));
   const isFlag = ({ value = '' }: Arg): boolean => value.startsWith('-');
   const first = args.findIndex((arg) => !isFlag(arg));
   const isPlainScript = (at: number): boolean => {
@@ -19,7 +22,7 @@ export function isPlainSed(args: Arg[]): boolean {
     return script.length < MAX_SCRIPT_CHARS && SED_SCRIPT.test(script);
   };
   return (
-    args.filter(isFlag).every(({ value = '' }) => /^-(?:e|[nEr]+)$/.test(value)) &&
+    args.filter(isFlag).every(({ value = '' }) => /^-(?:[nEr]*e|[nEr]+)$/.test(value)) &&
     [first, ...scripts].every(isPlainScript)
   );
 }

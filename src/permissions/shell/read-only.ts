@@ -2,9 +2,9 @@
 import { own } from '../../core/json.ts';
 import type { Step } from './analyse.ts';
 import { hasFlag, operandsOf } from './flags.ts';
-import { gitReading } from './read-only-git.ts';
+import { gitReading, isReadOnlyGit, splitGit } from './read-only-git.ts';
 import { isPlainAwk, isPlainJq, isPlainSed } from './read-only-scripts.ts';
-import { type Arg, literal, plain } from './words.ts';
+import { type Arg, asWritten, literal, plain, spelt } from './words.ts';
 import { isSystemProgram, programOf } from './wrappers.ts';
 
 /** How much a program shows of the paths that it is given. */
@@ -14,8 +14,16 @@ export interface Reading {
   depth: Depth;
   /** Every argument that could be a path. Those that turn out to name nothing are harmless. */
   paths: Arg[];
-  /** For git: the folder that it is told to work in, and whether it shows files as they are stored there. */
-  git?: { folder: string; showsStored: boolean };
+  /** In a folder that it is given, it follows links to wherever they lead. */
+  followsLinks?: boolean;
+  git?: {
+    /** Where it is told to work. */
+    folder: string;
+    /** Whether it shows files as they are stored there. */
+    showsStored: boolean;
+    /** The files that it names in a commit, which need not exist now. */
+    stored: Arg[];
+  };
 }
 
 interface Program {
@@ -27,13 +35,13 @@ interface Program {
   allows?(args: Arg[]): boolean;
   /** With no operand it looks at the current folder. */
   looksHere?: boolean;
-  /** No argument can make it do more than count, so they need not be known. */
+  followsLinks?: boolean;
+  /** Its arguments need not be known, unless `allows` says so. */
   takesAnything?: boolean;
 }
 
 const each = (names: string, program: Program): Record<string, Program> =>
   Object.fromEntries(names.split(' ').map((name) => [name, program]));
-const spelt = (args: Arg[]): string => args.map((arg) => plain(arg) ?? '\0').join(' ');
 /** A second operand is where these write. */
 const hasOneOperand = (args: Arg[]): boolean =>
   operandsOf(args).length <= 1 && args.every((arg) => plain(arg) !== undefined);
@@ -41,7 +49,7 @@ const isOnlyVersion = (args: Arg[]): boolean => /^(?:--version|-V)$/.test(spelt(
 
 const PROGRAMS: Record<string, Program> = {
   ...each(
-    'echo true false : pwd basename dirname whoami id uname nproc uptime sleep seq tr expr which type exit arch free',
+    'echo true false : pwd basename dirname whoami id uname nproc uptime sleep seq tr expr which type exit free',
     { depth: 'none', takesAnything: true },
   ),
   printf: {
@@ -54,9 +62,9 @@ const PROGRAMS: Record<string, Program> = {
     depth: 'none',
     allows: (args) => args.every((arg) => /^(?:\+.*|-u|-R|-I\w*|--utc|--iso-8601(?:=\w+)?)$/s.test(plain(arg) ?? '')),
   },
-  hostname: { depth: 'none', allows: (args) => args.length === 0 },
+  ...each('hostname arch', { depth: 'none', allows: (args) => args.length === 0 }),
   set: { depth: 'none', allows: (args) => /^(?:-[eu]*o pipefail|-[eu]+(?: -o pipefail)?)$/.test(spelt(args)) },
-  read: { depth: 'none', allows: (args) => /^(?:-r ?)?(?:[a-z]\w* ?)*$/.test(spelt(args)) },
+  read: { depth: 'none', allows: (args) => args.every((arg) => /^(?:-r|[a-z]\w*)$/.test(plain(arg) ?? '')) },
   ...each('python python3 gcc g++ clang make cmake ruby perl php bash', { depth: 'none', allows: isOnlyVersion }),
   ...each('node npm', { depth: 'none', allows: (args) => /^(?:--version|-v)$/.test(spelt(args)) }),
 
@@ -75,27 +83,33 @@ const PROGRAMS: Record<string, Program> = {
     looksHere: true,
     allows: (args) => !args.some(({ value = '' }) => /^-(?:exec|ok|delete|fprint|fls|follow|files0|L$)/.test(value)),
   },
-  wc: { depth: 'names', never: '--files0-from', takesAnything: true },
+  wc: {
+    depth: 'names',
+    never: '--files0-from',
+    takesAnything: true,
+    // That flag would print a file in its complaints, so a word that is not known must be a file's name.
+    allows: (args) => args.every(({ value, isListed }) => value !== undefined || isListed),
+  },
   file: {
     depth: 'names',
     never: '-C -f -m -M -z -Z -p --compile --files-from --magic-file --uncompress --preserve-date',
   },
 
-  ...each('cat head tail nl tac rev cut paste comm cmp join fold expand column od strings', { depth: 'content' }),
+  ...each('cat head tail nl tac rev cut paste comm cmp join fold expand column od', { depth: 'content' }),
+  strings: { depth: 'content', allows: (args) => !args.some(({ value = '' }) => /^[@\0]/.test(value)) },
   ...each('md5sum sha1sum sha256sum sha512sum shasum cksum', { depth: 'content', never: '-c --check' }),
   hexdump: { depth: 'content', never: '-f --format-file' },
   base64: { depth: 'content', never: '-o -i --output --input' },
   sort: { depth: 'content', never: '-o -T --output --temporary-directory --compress-program --files0-from' },
   ...each('uniq xxd', { depth: 'content', allows: hasOneOperand }),
-  diff: { depth: 'tree', never: '-l -X --paginate --exclude-from' },
+  diff: { depth: 'tree', followsLinks: true, never: '-l -X --paginate --exclude-from' },
   ...each('grep egrep fgrep', {
     depth: 'content',
     never: '-R -f -S --dereference-recursive --file --exclude-from',
-    recursive: '-r -d --recursive --directories',
+    recursive: '-r -R -d --recursive --dereference-recursive --directories',
   }),
   rg: {
     depth: 'tree',
-    looksHere: true,
     never: '-L -z -f --follow --search-zip --pre --pre-glob --hostname-bin --file --ignore-file',
   },
   sed: { depth: 'content', allows: isPlainSed },
@@ -103,36 +117,51 @@ const PROGRAMS: Record<string, Program> = {
   jq: { depth: 'content', allows: isPlainJq },
 };
 
-/** Whether showing files is this program's trade, whatever its flags. */
-export function showsContent(args: readonly Arg[]): boolean {
-  const program = programOf(args) ?? '';
-  return (
-    ['content', 'tree'].includes(own(PROGRAMS, program)?.depth ?? '') ||
-    ['cp', 'mv', 'less', 'more', 'bat', 'dd'].includes(program)
-  );
-}
+const COPIERS = ['cp', 'mv', 'less', 'more', 'bat', 'dd'];
+/** Flags of grep and rg that leave the next word alone. */
+const WHOLE_FLAG = /^(?:-[nilwvcFoHSsx]+|-[ABC]\d+|--[\w-]+=.*|--hidden|--)$/s;
+const WHOLE_GREP_FLAG = /^-[rREIhnilwvcFoHsx]+$/;
 
-/** What a step reads, or `undefined` when it is not known to only read. */
-export function readingOf({ args, settings }: Step): Reading | undefined {
+/** Whether a step is known to change nothing, and to read nothing but what `readingOf` gives. */
+export function onlyReads({ args, settings }: Step): boolean {
   const name = programOf(args) ?? '';
   const rest = args.slice(1);
   const program = own(PROGRAMS, name);
-  if (settings.length > 0 || !isSystemProgram(args) || (!program && name !== 'git')) return undefined;
+  if (settings.length > 0 || !isSystemProgram(args)) return false;
   // What is not known could be any flag.
   const couldBeFlag = ({ value, isLoose }: Arg): boolean =>
     value === undefined || (isLoose === true && value.startsWith('-'));
-  if (!program?.takesAnything && rest.some(couldBeFlag)) return undefined;
-  if (!program) return gitReading(rest);
-  if (hasFlag(rest, program.never) || program.allows?.(rest) === false) return undefined;
+  if (!program?.takesAnything && rest.some(couldBeFlag)) return false;
+  if (name === 'git') return spelt(rest) === '--version' || isReadOnlyGit(splitGit(rest));
+  return program !== undefined && !hasFlag(rest, program.never) && program.allows?.(rest) !== false;
+}
 
-  const isRecursive = hasFlag(rest, program.recursive);
-  const paths =
-    program.depth === 'none' ? [] : [...pathsIn(rest), ...(program.looksHere || isRecursive ? [literal('.')] : [])];
-  return { depth: isRecursive ? 'tree' : program.depth, paths };
+/** What a well-known program looks at, whether or not that is all it does. */
+export function readingOf(args: Arg[]): Reading {
+  const name = programOf(args) ?? '';
+  const rest = args.slice(1);
+  if (name === 'git') return gitReading(splitGit(rest));
+  const program = own(PROGRAMS, name) ?? { depth: COPIERS.includes(name) ? 'content' : 'none' };
+  const depth = hasFlag(rest, program.recursive) ? 'tree' : program.depth;
+  const isSearch = depth === 'tree' && name !== 'diff';
+  const looksHere = isSearch ? !namesWhereToSearch(name, rest) : program.looksHere;
+  const paths = depth === 'none' ? [] : [...pathsIn(rest), ...(looksHere ? [literal('.')] : [])];
+  return { depth, paths, followsLinks: program.followsLinks };
+}
+
+/** Whether a path is sure to follow the pattern. A word after a flag that is not known may be that flag's value. */
+function namesWhereToSearch(name: string, args: Arg[]): boolean {
+  const words = asWritten(args).map(({ value = '-' }) => value);
+  const isWhole = (flag: string): boolean => WHOLE_FLAG.test(flag) || (name !== 'rg' && WHOLE_GREP_FLAG.test(flag));
+  const isOperand = (word: string, at: number): boolean => {
+    const before = words[at - 1] ?? '';
+    return !word.startsWith('-') && (!before.startsWith('-') || isWhole(before));
+  };
+  return words.filter(isOperand).length > 1;
 }
 
 /** Operands, and the values of flags that are written with `=`. */
-export function pathsIn(args: readonly Arg[]): Arg[] {
+function pathsIn(args: readonly Arg[]): Arg[] {
   return args.flatMap((arg) => {
     if (arg.value === undefined) return [];
     const [, joined] = /^-?-?[\w-]+=(.+)$/s.exec(arg.value) ?? [];

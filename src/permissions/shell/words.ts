@@ -4,23 +4,28 @@ import type { Word, WordPart } from 'unbash';
 export interface Arg {
   /** As it was written. */
   text: string;
-  /** `undefined` when only running would tell. Wildcards stand in it as `STAR` and `ONE`. */
+  /** `undefined` when only running would tell. Wildcards stand in it as `STAR`, `ONE` and `SET`. */
   value: string | undefined;
   /** It is one of a loop's values or a pattern's matches, so nothing may hang on its position. */
   isLoose?: boolean;
   /** The shell will split it at spaces. */
   isSplit?: boolean;
+  /** Its value is not known, but is the names of files as a program such as `find` lists them. */
+  isListed?: boolean;
 }
 
 /** No command holds a NUL, so these can't be written. */
 export const STAR = '\0*';
 export const ONE = '\0?';
+export const SET = '\0[';
+/** What a process substitution stands for. */
+export const PIPE = '/dev/fd/63';
 
 const MAX_ALTERNATIVES = 64;
 
 export interface WordScope {
   home: string;
-  /** The values that a loop gives its variable. */
+  /** The values that variables are known to have. */
   variables: ReadonlyMap<string, readonly Arg[]>;
 }
 
@@ -29,6 +34,13 @@ export const UNKNOWN: Arg = { text: '…', value: undefined };
 
 /** The value of a word that is sure to be exactly one argument, and exactly that. */
 export const plain = (arg: Arg | undefined): string | undefined => (arg?.isLoose ? undefined : arg?.value);
+
+/** The arguments as one text, to match a pattern against. One that is not plain is a NUL. */
+export const spelt = (args: readonly Arg[]): string => args.map((arg) => plain(arg) ?? '\0').join(' ');
+
+/** One argument for each word that was written, though a word may stand for several. */
+export const asWritten = (args: readonly Arg[]): Arg[] =>
+  args.filter(({ text, isLoose }, at) => !(isLoose && text === args[at - 1]?.text));
 
 /** Everything that a word may stand for. */
 export function expand(word: Word, scope: WordScope): Arg[] {
@@ -75,12 +87,14 @@ function valuesOf(
       return joined(part.parts, true, scope, traits);
     case 'Glob':
       traits.isLoose = true;
-      return part.kind === 'bracket' && /[$`/]/.test(part.text) ? undefined : [part.kind === 'star' ? STAR : ONE];
+      return part.kind === 'bracket' && /[$`/]/.test(part.text)
+        ? undefined
+        : [part.kind === 'star' ? STAR : part.kind === 'bracket' ? SET : ONE];
     case 'BraceExpansion':
       traits.isLoose = true;
       return /^\{[\w./-]+(?:,[\w./-]+)+\}$/.test(part.text) ? part.text.slice(1, -1).split(',') : undefined;
     case 'ProcessSubstitution':
-      return ['/dev/stdin'];
+      return [PIPE];
     case 'SimpleExpansion':
     case 'ParameterExpansion': {
       const [, bare, braced] = /^\$(?:(\w+)|\{(\w+)\})$/.exec(part.text) ?? [];

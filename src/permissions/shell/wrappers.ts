@@ -37,6 +37,9 @@ export interface Wrapping {
   opaque?: string;
 }
 
+const FROM_INPUT: Wrapping = { isTransparent: false, opaque: 'a shell takes its commands from its input' };
+const isStream = (arg: Arg | undefined): boolean => /^\/(?:dev|proc)\//.test(arg?.value ?? '');
+
 /** The program's name without its folder. */
 export const programOf = ([name]: readonly Arg[]): string | undefined => plain(name)?.split('/').at(-1);
 
@@ -51,12 +54,13 @@ export function isHarmlessVariable(name: string, of: 'shell' | 'program'): boole
     : /^[a-z][a-z\d_]*$/.test(name) && !/proxy|^npm_|^yarn_|^path$/.test(name);
 }
 
-export function unwrap(args: Arg[]): Wrapping | undefined {
+export function unwrap(args: Arg[], isFedNames = false): Wrapping | undefined {
   const program = programOf(args) ?? '';
   const rest = args.slice(1);
   if (program === 'command' && /^-[vV]$/.test(plain(rest[0]) ?? '')) return undefined;
   if (program === 'eval') return { isTransparent: false, script: rest.map((arg) => plain(arg) ?? arg.text).join(' ') };
   if (program === 'find') return unwrapFind(rest);
+  if ((program === 'source' || program === '.') && isStream(rest[0])) return FROM_INPUT;
   if (SHELLS.has(program)) return unwrapShell(program, args);
   if (!Object.hasOwn(PLAIN_WRAPPERS, program)) return OTHER_WRAPPERS.has(program) ? guessInside(rest) : undefined;
 
@@ -76,7 +80,7 @@ export function unwrap(args: Arg[]): Wrapping | undefined {
   const variables = program === 'env' ? rest.slice(0, count).map((arg) => plain(arg) ?? '') : [];
   return {
     isTransparent: true,
-    commands: [program === 'xargs' ? [...inner, UNKNOWN] : inner],
+    commands: [program === 'xargs' ? [...inner, { ...UNKNOWN, isListed: isFedNames }] : inner],
     settings: variables.filter((setting) => !isHarmlessVariable(setting.split('=', 1)[0] ?? '', 'program')),
   };
 }
@@ -100,11 +104,16 @@ function guessInside(rest: Arg[]): Wrapping {
 
 function unwrapShell(program: string, args: Arg[]): Wrapping | undefined {
   const at = args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(plain(arg) ?? ''));
+  const isOption = (arg: Arg, index: number): boolean =>
+    /^[-+][\w-]*$/.test(plain(arg) ?? '') || /^[-+]\w*[oO]$/.test(plain(args[index - 1]) ?? '');
+  const operandAt = args.findIndex((arg, index) => index > Math.max(at, 0) && !isOption(arg, index));
   if (at === -1) {
-    const hasFile = args.slice(1).some((arg) => !arg.text.startsWith('-') || /^--(?:version|help)$/.test(arg.text));
-    return hasFile ? undefined : { isTransparent: false, opaque: 'a shell takes its commands from its input' };
+    const options = args.slice(1, operandAt === -1 ? undefined : operandAt).map(({ text }) => text);
+    if (options.includes('--version') || options.includes('--help')) return undefined;
+    const readsInput = operandAt === -1 || isStream(args[operandAt]) || options.some((text) => /^-[a-z]*s/.test(text));
+    return readsInput ? FROM_INPUT : undefined;
   }
-  const script = plain(args.slice(at + 1).find((arg) => !/^[-+]\w*$|^--$/.test(plain(arg) ?? '')));
+  const script = plain(args[operandAt]);
   if (script === undefined) return { isTransparent: false, opaque: "a shell's script is only known when it runs" };
   // Another shell reads these otherwise than bash, whose grammar this is.
   const isBash = program === 'bash' || (program === 'sh' && !/\$['[]|&>|\[\[|\(\(|[<>]\(|\{/.test(script));

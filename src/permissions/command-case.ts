@@ -1,0 +1,69 @@
+import type { PermissionMode } from '../core/gate.ts';
+import type { CommandEffect } from '../core/tool.ts';
+import { allowingRule } from './command-rules.ts';
+import { fitsCommand, isExact, namesTool, type Rule, type Rules } from './rules.ts';
+import { type Survey, type SurveyedStep, survey } from './survey.ts';
+import type { Policy } from './verdict.ts';
+
+/** The facts about one command line before the gate. */
+export interface Case {
+  effect: CommandEffect;
+  tool: string;
+  mode: PermissionMode;
+  policy: Policy;
+  line: Survey;
+  /** The steps that count for more than the rules that stop them. */
+  steps: SurveyedStep[];
+  /** Those of them that are not known to only read. */
+  acting: SurveyedStep[];
+  /** Why the steps may not be the whole story. */
+  doubt: string | undefined;
+  /** Every path that it can change. Known only when all its steps only read, so that these are its redirects. */
+  writes: string[] | undefined;
+  /** Those that are about this tool's commands. */
+  rules: Rules;
+  /** An allow rule for the whole tool, or for exactly this line. It answers for doubts and redirects too. */
+  lineRule: Rule | undefined;
+  /** The allow rule that admits a step. */
+  ruleFor(step: SurveyedStep): Rule | undefined;
+  canConfine: boolean;
+}
+
+export async function openCase(
+  effect: CommandEffect,
+  tool: string,
+  mode: PermissionMode,
+  policy: Policy,
+): Promise<Case> {
+  const line = await survey(effect.command, effect.cwd, policy);
+  const steps = line.steps.filter((step) => !step.isShadow);
+  const acting = steps.filter((step) => !step.reading);
+  const doubt = line.opaque ?? line.murky;
+  const redirected = line.redirects.flatMap(({ kind, realPath }) => (kind === 'write' ? realPath : []));
+
+  const about = (rules: Rule[], ...tools: string[]): Rule[] =>
+    rules.filter((rule) => tools.some((name) => namesTool(rule, name)));
+  const { deny, ask, allow } = policy.rules;
+  const rules = { deny: about(deny, tool, 'Bash'), ask: about(ask, tool, 'Bash'), allow: about(allow, tool) };
+  const exactRule = rules.allow.find(
+    (rule) => isExact(rule) && fitsCommand(rule.specifier ?? '', effect.command.trim()),
+  );
+
+  const { sandbox } = policy;
+  const wantsSandbox = mode === 'bypassPermissions' ? sandbox.mode === 'always' : sandbox.mode !== 'off';
+  return {
+    effect,
+    tool,
+    mode,
+    policy,
+    line,
+    steps,
+    acting,
+    doubt,
+    writes: doubt || acting.length > 0 ? undefined : redirected,
+    rules,
+    lineRule: exactRule ?? rules.allow.find((rule) => rule.specifier === undefined),
+    ruleFor: (step) => exactRule ?? allowingRule(rules.allow, step),
+    canConfine: effect.sandbox !== undefined && wantsSandbox && (await sandbox.isAvailable()),
+  };
+}
