@@ -9,9 +9,32 @@ import type { Remedy } from './verdict.ts';
 const written = (args: readonly Arg[]): string[] => asWritten(args).map(({ text }) => text);
 const meant = (args: readonly Arg[]): string[] => args.map((arg) => arg.value?.replaceAll('\0', '') ?? arg.text);
 
+/** Every rule is held against every step, so a step is spelt only once. */
+function perStep(spell: (step: Step) => string[]): (step: Step) => string[] {
+  const known = new WeakMap<Step, string[]>();
+  return (step) => {
+    const forms = known.get(step) ?? [...new Set(spell(step))];
+    known.set(step, forms);
+    return forms;
+  };
+}
+
+const strictForms = perStep(({ args, settings }) =>
+  [written, meant].map((spell) => [...settings, ...spell(args)].join(' ')),
+);
+
+const allForms = perStep((step) => {
+  const program = programOf(step.args) ?? '';
+  const rest = step.args.slice(1);
+  const git = program === 'git' ? splitGit(rest) : undefined;
+  const forms = [meant(step.args), [program, ...meant(rest)], [program, ...written(rest)]];
+  if (git) forms.push([program, git.subcommand, ...meant(git.rest)]);
+  return [...strictForms(step), ...forms.map((form) => form.join(' '))];
+});
+
 /** To allow a step, a rule must fit it as it is, with its variables and the folder of its program. */
 export function admits(specifier: string, step: Step): boolean {
-  return [written, meant].some((spell) => fitsCommand(specifier, [...step.settings, ...spell(step.args)].join(' ')));
+  return strictForms(step).some((form) => fitsCommand(specifier, form));
 }
 
 export function allowingRule(rules: readonly Rule[], step: Step): Rule | undefined {
@@ -21,22 +44,12 @@ export function allowingRule(rules: readonly Rule[], step: Step): Rule | undefin
 
 /** To stop a step, it is enough that a rule fits what it comes to. */
 export function stops({ specifier }: Rule, step: Step): boolean {
-  const program = programOf(step.args) ?? '';
-  const rest = step.args.slice(1);
-  const git = program === 'git' ? splitGit(rest) : undefined;
-  const forms = [
-    meant(step.args),
-    [program, ...meant(rest)],
-    [program, ...written(rest)],
-    git ? [program, git.subcommand, ...meant(git.rest)] : [],
-  ];
-  return (
-    specifier !== undefined && (admits(specifier, step) || forms.some((form) => fitsCommand(specifier, form.join(' '))))
-  );
+  return specifier !== undefined && allForms(step).some((form) => fitsCommand(specifier, form));
 }
 
 /** Whether a word that is only known when it runs could make a step into one that the rule stops. */
 export function mayStop({ specifier = '' }: Rule, { args }: Step): boolean {
+  if (args.every((arg) => plain(arg) !== undefined)) return false;
   const program = programOf(args) ?? '';
   const rest = args.slice(1);
   const [head = '', ...afterStars] = specifier.replace(/[: ]\*$/, '').split(/(?<!\\)\*/);

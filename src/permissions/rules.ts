@@ -104,6 +104,8 @@ export function fitsWildcards(specifier: string, text: string): boolean {
 
 /** `ls *` and `ls:*` take `ls` alone or with arguments, but not `lsof`. */
 export function fitsCommand(specifier: string, command: string): boolean {
+  // Most rules are about another program.
+  if (specifier[0] !== command[0] && /^\w/.test(specifier)) return false;
   const [, stem] = /^(.*)[: ]\*$/s.exec(specifier) ?? [];
   return stem === undefined
     ? fitsWildcards(specifier, command)
