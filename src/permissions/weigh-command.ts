@@ -115,7 +115,7 @@ async function pathsToAskAbout(it: Case): Promise<Verdict[]> {
   return verdicts;
 }
 
-/** The sandbox has a /tmp of its own, so a new name there leads nowhere else. */
+/** On Linux the sandbox has a /tmp of its own, so a new name there leads nowhere else. */
 async function isInPrivateTemp(path: string, it: Case): Promise<boolean> {
   const { mode, policy, effect } = it;
   const [top] = /^\/tmp\/[^/]+/.exec(path) ?? [];
@@ -123,7 +123,7 @@ async function isInPrivateTemp(path: string, it: Case): Promise<boolean> {
     isToBeConfined(it) &&
     editsFreely(mode) &&
     effect.sandbox === 'inside' &&
-    policy.sandbox.allowedDomains.length === 0;
+    (await policy.workspace.machine()).platform === 'linux';
   return hasPrivateTemp && top !== undefined && !(await policy.workspace.stat(top));
 }
 
