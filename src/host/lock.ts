@@ -22,8 +22,8 @@ export function takeLock(path: string): (() => void) | number {
 /** Linked into place, so that it is never seen empty. Some file systems have no links, and get the next best thing. */
 function create(path: string, identity: string): boolean {
   const draft = `${path}.${process.pid}`;
-  writeFileSync(draft, identity, { mode: 0o600 });
   try {
+    writeFileSync(draft, identity, { mode: 0o600 });
     try {
       linkSync(draft, path);
     } catch {

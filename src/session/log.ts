@@ -1,7 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, closeSync, fsyncSync, openSync, readFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  openSync,
+  readFileSync,
+  rmSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
-import { codeOf, messageOf, UsageError } from '../core/errors.ts';
+import { codeOf, UsageError } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
 import { decodeSaved } from '../core/unicode.ts';
 import { makePrivateFolder } from '../host/files.ts';
@@ -12,8 +21,25 @@ export function newHeader(cwd: string, id: string = randomUUID()): LogHeader {
   return { type: 'session', version: LOG_VERSION, id, cwd, time: Date.now() };
 }
 
+const CAUSES: Record<string, string> = {
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file is too large',
+};
+
+/** Gives a failure of `write` in words for the user. */
+function writingTo<T>(path: string | undefined, write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    const code = codeOf(error);
+    if (!code) throw error;
+    throw new Error(`Cannot write the session to ${path}: ${CAUSES[code] ?? code}. What it held so far is safe.`);
+  }
+}
+
 function lockLog(path: string): () => void {
-  const lock = takeLock(`${path}.lock`);
+  const lock = writingTo(path, () => takeLock(`${path}.lock`));
   if (typeof lock === 'function') return lock;
   throw new UsageError(
     `That session is open in process ${lock}. Close it there, or add --fork-session to work on a copy.`,
@@ -47,7 +73,7 @@ export class SessionLog {
     try {
       const parsed = readLog(path);
       const log = new SessionLog({ ...(parsed.header ?? fallback), id: fallback.id }, path);
-      log.#file = openSync(path, 'a');
+      log.#file = writingTo(path, () => openSync(path, 'a'));
       log.#unlock = unlock;
       log.#isTorn = parsed.isTorn;
       return { log, parsed };
@@ -61,11 +87,13 @@ export class SessionLog {
     return this.#file !== undefined;
   }
 
+  /** Stores all of the events, or throws and stores none. */
   append(events: readonly LoggedEvent[]): void {
     if (this.#isClosed) throw new Error('The session is closed.');
-    if (this.isStored) this.#write(events);
-    else if (this.path && events.some((event) => event.type === 'user')) {
-      this.#write([this.header, ...this.#held, ...events]);
+    const [path, file] = [this.path, this.#file];
+    if (file !== undefined) writingTo(path, () => this.#write(file, events));
+    else if (path && events.some((event) => event.type === 'user')) {
+      writingTo(path, () => this.#create(path, [this.header, ...this.#held, ...events]));
       this.#held = [];
     } else for (const event of events) this.#held.push(event);
   }
@@ -76,34 +104,50 @@ export class SessionLog {
 
   /** Makes what was written survive a power cut. A write alone survives a crash of the process. */
   sync(): void {
-    if (this.#file !== undefined) fsyncSync(this.#file);
+    const file = this.#file;
+    if (file !== undefined) writingTo(this.path, () => fsyncSync(file));
   }
 
   close(): void {
     this.#isClosed = true;
+    this.#release();
+  }
+
+  #release(): void {
     if (this.#file !== undefined) closeSync(this.#file);
     this.#file = undefined;
     this.#unlock?.();
     this.#unlock = undefined;
   }
 
-  #write(lines: readonly (LogHeader | LoggedEvent)[]): void {
+  #write(file: number, lines: readonly (LogHeader | LoggedEvent)[]): void {
     const text = `${this.#isTorn ? '\n' : ''}${lines.map((line) => JSON.stringify(line)).join('\n')}\n`;
+    const { size } = fstatSync(file);
     try {
-      const file = this.#file ?? this.#create(this.path ?? '');
-      this.#isTorn = true;
       appendFileSync(file, text);
       this.#isTorn = false;
     } catch (error) {
-      const cause = codeOf(error) === 'ENOSPC' ? 'the disk is full' : (codeOf(error) ?? messageOf(error));
-      throw new Error(`Cannot write the session to ${this.path}: ${cause}. What it held so far is safe.`);
+      // What did get written would be read as damage, or, lacking only its newline, as an event that never happened.
+      try {
+        ftruncateSync(file, size);
+      } catch {
+        this.#isTorn = true;
+      }
+      throw error;
     }
   }
 
-  #create(path: string): number {
+  /** A failure leaves no file, so that `--continue` finds no stump and the next try starts from the header again. */
+  #create(path: string, lines: readonly (LogHeader | LoggedEvent)[]): void {
     makePrivateFolder(dirname(path));
-    this.#unlock ??= lockLog(path);
-    this.#file = openSync(path, 'a', 0o600);
-    return this.#file;
+    this.#unlock = lockLog(path);
+    try {
+      this.#file = openSync(path, 'ax', 0o600);
+      this.#write(this.#file, lines);
+    } catch (error) {
+      if (this.isStored) rmSync(path, { force: true });
+      this.#release();
+      throw error;
+    }
   }
 }
