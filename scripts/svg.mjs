@@ -59,6 +59,7 @@ export function toSvg(emulator, scheme = 'dark') {
   const size = `width="${Math.ceil(emulator.cols * CELL.width + 2 * MARGIN)}" height="${shown.length * CELL.height + 2 * MARGIN}"`;
   const { background, foreground } = SCHEMES[scheme];
   return `<svg xmlns="http://www.w3.org/2000/svg" ${size} xml:space="preserve" fill="${foreground}" font-size="14" font-family="'DejaVu Sans Mono',Menlo,monospace">
+<title>A terminal</title>
 <rect ${size} rx="8" fill="${background}"/>
 ${shapes.join('\n')}
 </svg>
