@@ -1,5 +1,5 @@
 import type { LanguageFn } from 'highlight.js';
-import hljs from 'highlight.js/lib/core';
+import core from 'highlight.js/lib/core';
 import type { Colour } from '../look/theme.ts';
 import type { Highlighted, Highlighter } from './languages.ts';
 
@@ -13,8 +13,12 @@ const SCOPES: [RegExp, Colour][] = [
 ];
 const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&#x27;': "'" };
 
+/** The bundle loads these ES modules with `require`, which puts each default export inside another. */
+const unwrapped = <T extends object>(exported: T): T => (exported as { default?: T }).default ?? exported;
+
 export function createHighlighter(language: string, grammar: LanguageFn): Highlighter {
-  hljs.registerLanguage(language, grammar);
+  const hljs = unwrapped(core);
+  hljs.registerLanguage(language, unwrapped(grammar));
   return (lines) => lastLine(hljs.highlight(`${lines.join('\n')}\n`, { language, ignoreIllegals: true }).value);
 }
 
