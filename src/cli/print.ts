@@ -31,12 +31,14 @@ export async function print({ flags, words, fault }: Arguments, lifetime: Lifeti
   try {
     if (fault) throw fault;
     const options = { ...toOptions(flags), signal, onEvent: flags.debug && printEvent };
-    const prompt = await withPipedInput(words.join(' '), signal, complain);
+    const texts = await withPipedInput(words.join(' '), signal, complain);
+    const prompt = texts.join('\n\n');
     if (prompt.trim() === '') throw new UsageError('There is no prompt. Give one after -p, or pipe it in. See --help.');
     const progress = format !== 'text' ? 'none' : flags.verbose || process.stderr.isTTY ? 'all' : 'steps';
     // Piped text is data: only a word by itself can be a command.
     const isData = !words[0]?.startsWith('/') && !/^\S+$/.test(prompt);
-    result = await runPrint(isData ? [{ type: 'text', text: prompt }] : prompt, options, { output, progress });
+    const parts = texts.map((text, at) => ({ type: 'text' as const, text, ...(at > 0 && { isPiped: true }) }));
+    result = await runPrint(isData ? parts : prompt, options, { output, progress });
   } catch (error) {
     traceIfDebugging(error, flags);
     isMisuse = error instanceof UsageError;

@@ -12,7 +12,7 @@ export async function withPipedInput(
   typed: string,
   signal: AbortSignal,
   notify: (text: string) => void,
-): Promise<string> {
+): Promise<string[]> {
   const prompt = typed === '-' ? '' : typed;
   const reminder = setTimeout(() => notify('Still waiting for standard input to end.'), REMINDER_MS);
   const bytes = typed === '-' || isPiped() ? await readAll(prompt ? PATIENCE_MS : undefined, signal) : Buffer.alloc(0);
@@ -21,13 +21,13 @@ export async function withPipedInput(
     notify(
       `Nothing came on standard input in ${PATIENCE_MS / 1000}s, so it is ignored. Add </dev/null to skip the wait.`,
     );
-  if (!bytes?.length) return prompt;
+  if (!bytes?.length) return [prompt];
 
   const decoded = await (await import('../tools/files/encoding.ts')).decodeText(bytes);
   if (!decoded) throw new UsageError('The piped input is not text. Save it to a file, and name that in the prompt.');
   // The model takes a note for the harness's own word.
   const text = decoded.text.replaceAll('\r\n', '\n').replaceAll('<note kind=', '&lt;note kind=').trimEnd();
-  return [prompt, text].filter(Boolean).join('\n\n');
+  return [prompt, text].filter(Boolean);
 }
 
 function isPiped(): boolean {

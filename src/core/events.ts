@@ -69,6 +69,8 @@ export type LogEntry =
   /** A choice that outranks the settings. With no value, the settings apply again. */
   | { type: 'mode'; mode?: PermissionMode }
   | { type: 'effort'; effort?: Effort }
+  /** Chosen for the next turn, as `provider/id`. */
+  | { type: 'model'; model: string }
   | { type: 'pin'; kind: string; text?: string }
   /** Spent outside the conversation: by a side request or a child session. */
   | { type: 'spend'; spend: Spend }

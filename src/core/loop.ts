@@ -62,6 +62,8 @@ export async function runLoop(turn: Turn): Promise<Ending> {
 
 async function ask(turn: Turn): Promise<ReplyRecord> {
   for (let repairs = 0; ; repairs += 1) {
+    // Steering joins first, so that hooks count it, and it can't be taken back from a request that it called for.
+    if (turn.inbox.hasSteering) turn.inbox.deliver([]);
     const overrides = await turn.hooks.run('beforeRequest', undefined);
     try {
       return await turn.stream(Object.assign(turn.project(), ...overrides));

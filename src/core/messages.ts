@@ -1,6 +1,8 @@
 import { isObject, type JsonObject } from './json.ts';
 
 export interface TextPart {
+  /** @internal It came through a pipe beside a typed prompt, so it does not speak for the user. */
+  isPiped?: boolean;
   type: 'text';
   text: string;
   /** Protocol fields that go back unchanged to the model that wrote this part. */

@@ -3,7 +3,7 @@ import type { Context } from '../core/extension.ts';
 import type { Decision, Intent } from '../core/gate.ts';
 import { hashOf } from '../core/hash.ts';
 import { textOf } from '../core/messages.ts';
-import { oneLine, tailOf } from '../core/text.ts';
+import { headOf, oneLine, tailOf } from '../core/text.ts';
 import system from './auto.md';
 
 const TIMEOUT_MS = 30_000;
@@ -13,14 +13,29 @@ const MAX_ACTION_CHARS = 20_000;
 
 const verdicts = (): Map<string, Decision> => new Map();
 
+const endsOf = (text: string, length: number): string =>
+  text.length > length ? `${headOf(text, length / 2)} […] ${tailOf(text, length / 2)}` : text;
+
+/** What the user typed, even where a summary now stands for it. What they piped in is data. */
+function typedIn(context: Context): string {
+  const history = context.history();
+  const start = history[0]?.seq ?? 0;
+  const summarised = context.events().flatMap((event) => (event.type === 'user' && event.seq < start ? event : []));
+  const typed = [...summarised, ...history].flatMap(({ message }) =>
+    message.role === 'user'
+      ? textOf(message.content.filter((part) => part.type === 'text' && !part.isPiped)) || []
+      : [],
+  );
+  return endsOf(typed.map((text) => endsOf(text, MAX_REQUEST_CHARS / 2)).join('\n---\n'), MAX_REQUEST_CHARS);
+}
+
 /** Asks the small model. It sees what the user typed and the action, and nothing that a tool has returned. */
 export async function judgeAutomatically(
   { tool, input, effects }: Intent,
   concern: string,
   context: Context,
 ): Promise<Decision> {
-  const typed = context.history().flatMap(({ message }) => (message.role === 'user' && textOf(message.content)) || []);
-  const requests = tailOf(typed.join('\n---\n'), MAX_REQUEST_CHARS);
+  const requests = typedIn(context);
   const action = JSON.stringify({ tool, input, project: context.cwd, effects, concern });
   if (action.length > MAX_ACTION_CHARS)
     return { allowed: false, reason: `${concern}, and it is too long for the small model to judge` };

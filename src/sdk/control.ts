@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
-import type { Model } from '../core/model.ts';
+import { type Model, originOf } from '../core/model.ts';
 import { modelsOf } from '../models/catalogue.ts';
 import { newHeader, SessionLog } from '../session/log.ts';
 import { logPath } from '../session/store.ts';
@@ -32,6 +32,7 @@ export function createControl(agent: Agent): Control {
     async setModel(name) {
       const model = await runtime.lineup.open(name);
       assertPriced(runtime, model);
+      journal.append({ type: 'model', model: originOf(model) });
       requests.main = model;
     },
     setMode: (mode) => journal.append({ type: 'mode', mode }),

@@ -102,7 +102,7 @@ async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<
 /** A resumed session keeps its model, unless the options name one or the provider has changed. */
 async function modelFor({ lineup, options }: Runtime, { state }: SessionJournal): Promise<Model> {
   const prefix = `${lineup.main.provider}/`;
-  const before = state.epoch?.model;
+  const before = state.model;
   return !options.model && before?.startsWith(prefix) ? lineup.open(before.slice(prefix.length)) : lineup.main;
 }
 

@@ -81,6 +81,8 @@ export class Requests {
     const attempt = (): Promise<Reply> => ask(model, request, signal, () => {});
     const reply = await withRetries(attempt, { ...this.#retryOptions(signal, false), onRetry() {} });
     this.#scope.journal.append({ type: 'spend', spend: this.#charge(model, reply) });
+    if (reply.stop === 'length') throw new Error(`the answer of ${model.id} was cut off by its output limit`);
+    if (reply.stop === 'refusal') throw new Error(`${model.id} declined to answer`);
     return textOf(reply.content);
   }
 

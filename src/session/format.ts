@@ -69,6 +69,8 @@ export function isEvent(event: unknown): event is LoggedEvent {
       );
     case 'epoch':
       return typeof event.system === 'string' && isListOf(event.tools, isObject);
+    case 'model':
+      return typeof event.model === 'string';
     case 'spend':
       return hasUsage(event.spend);
     default:

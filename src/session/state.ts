@@ -8,6 +8,7 @@ import { addSpend, type Spend } from '../core/usage.ts';
 export class SessionState {
   seq = 0;
   epoch: Epoch | undefined;
+  model: string | undefined;
   mode: PermissionMode | undefined;
   effort: Effort | undefined;
   /** Appended to in place. A rewrite makes a new array. */
@@ -31,6 +32,7 @@ export class SessionState {
     switch (event.type) {
       case 'epoch':
         this.epoch = event;
+        this.model = event.model;
         this.history = stripReasoningFrom(0, this.history);
         break;
       case 'user':
@@ -63,6 +65,9 @@ export class SessionState {
         break;
       case 'mode':
         this.mode = event.mode;
+        break;
+      case 'model':
+        this.model = event.model;
         break;
       case 'effort':
         this.effort = event.effort;

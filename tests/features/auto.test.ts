@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { ready } from '../frontends/terminal/input/drive.ts';
 import { bash, needSandbox, scratchProject, take, takeAsking } from '../host/sandbox/support.ts';
-import { call } from '../support/project.ts';
+import { call, project } from '../support/project.ts';
 
 const AUTO = ['--permission-mode', 'auto'];
 const UNCONFINED = { args: [...AUTO, '--sandbox', 'off'] };
@@ -101,4 +101,16 @@ test('/bypass auto hands asks to the judge, who is asked afresh after each reque
   t.say('please');
   await t.settles('Second.');
   expect(p.exists('made')).toBe(true);
+});
+
+test('the judge is not shown piped input, and remembers what was typed before a summary', async () => {
+  const aside = ({ system }) => (system.includes('You decide whether') ? 'no' : 'A summary.');
+  const p = await project({ aside, script: [`Noted. ${'Words. '.repeat(900)}`, 'Done.', bash('touch a'), 'Done.'] });
+  await p.run(['-p', 'NEVER-TOUCH-STAGING']);
+  await p.run(['-c', '-p', 'do the thing']);
+  expect((await p.run(['-c', '-p', '/compact'])).stdout).toContain('Compacted');
+  await p.run(['-c', '-p', 'TYPED-NOW', ...UNCONFINED.args], { stdin: 'FROM-A-PIPE '.repeat(900) });
+  expect(p.model.requests.at(-1).raw).toContain('FROM-A-PIPE');
+  expect(judged(p)[0].said).toMatch(/NEVER-TOUCH-STAGING.*TYPED-NOW/s);
+  expect(judged(p)[0].said).not.toContain('FROM-A-PIPE');
 });

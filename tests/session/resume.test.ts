@@ -118,3 +118,22 @@ test('a state folder that cannot be made is named, before anything is sent', asy
     stderr: expect.stringMatching(/^harness: .*blocker\/state.*HARNESS_HOME.*\n$/),
   });
 });
+
+test('a model that was chosen after the last turn is the one that a resume uses', async () => {
+  const p = await project({ script: ['One.', 'Two.'] });
+  await p.run(['-p', 'one']);
+  await p.run(['-c', '-p', '/model another']);
+  await p.run(['-c', '-p', 'two']);
+  expect(p.model.requests.map(({ body }) => body.model)).toEqual(['claude-sonnet-5-5', 'another']);
+});
+
+test('a summary that is cut off does not take the place of the history', async () => {
+  const p = await project({
+    aside: { text: 'The user wants to', stop: 'length' },
+    script: ['Words. '.repeat(900), 'Two.'],
+  });
+  await p.run(['-p', 'one']);
+  expect((await p.run(['-c', '-p', '/compact'])).stderr).toContain('cut off');
+  await p.run(['-c', '-p', 'two']);
+  expect(p.model.requests.at(-1).raw).toContain('Words. Words.');
+});

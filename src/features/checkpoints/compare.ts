@@ -29,7 +29,7 @@ export async function compare(
   const touched = ignored ? differing(before, after) : [...before.named];
   const wereInSight = new Set(touched.map((path) => before.found.get(path)?.inode));
   const unseen = await changedUnseen(ignored, before, context);
-  const changes: Change[] = [];
+  let changes: Change[] = [];
   const uncovered = new Map(unseen.map(({ path }) => [path, 'git ignores it']));
   const origins = new Map(
     unseen.flatMap(({ path, was, isGone }) => (isGone && was.bornAt > 0 ? [[identityOf(was), path] as const] : [])),
@@ -59,6 +59,15 @@ export async function compare(
       if (!(ignored && is && isMovedIn(is))) changes.push(change);
       else if (isFresh || was) uncovered.set(path, 'it was ignored, or outside the project');
     }
+  }
+  // As with `gzip app.log`: what has gone can't be brought back, and a new file may hold all that is left of it.
+  const isLost =
+    unseen.some(({ path, isGone }) => isGone && uncovered.has(path)) ||
+    touched.some((path) => lacksContent(before.found.get(path)) && !after.found.has(path));
+  if (isLost) {
+    const created = new Set(changes.filter((change) => !change.before && change.after?.kind === 'file'));
+    for (const { path } of created) uncovered.set(path, 'it may hold what was removed with it');
+    changes = changes.filter((change) => !created.has(change));
   }
   return { changes, uncovered: [...uncovered].map(([path, why]) => ({ what: displayPath(path, context.cwd), why })) };
 }

@@ -73,7 +73,9 @@ export class Library {
   }
 
   async addFolder(folder: string): Promise<void> {
-    const fence = isWithin(folder, this.#setup.home) ? undefined : folder;
+    const { home } = this.#setup;
+    const isUsersOwn = folder === home || (isWithin(folder, home) && !this.#isInProject(folder));
+    const fence = isUsersOwn ? undefined : folder;
     for (const name of NAMES) await this.#add(posix.join(folder, name), { fence });
     await this.#addRules(posix.join(folder, '.claude/rules'), { fence, base: folder });
   }

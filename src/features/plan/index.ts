@@ -13,7 +13,8 @@ const enter = defineTool({
   inputSchema: { type: 'object', properties: {} },
   prepare: (_input, context) => ({
     summary: 'EnterPlanMode',
-    effects: [{ kind: 'session' }],
+    // Whatever comes after it must wait for the mode that it sets.
+    effects: [{ kind: 'session' }, { kind: 'delegate' }],
     run() {
       if (!context.ui.interactive || context.depth > 0)
         throw new Error('Nobody is here to approve a plan, so go on with the work.');

@@ -75,6 +75,7 @@ async function replay(
     [original.scratch, session.context.scratch],
     [original.cwd, copy],
   ];
+  const tools = [...session.toolNames, ...session.context.deferredTools().map(({ name }) => name)];
   const results = new Map<string, ResultRecord>();
   session.subscribe((event) => {
     if (event.type === 'result' && !skipped.has(event.message.callId))
@@ -87,7 +88,7 @@ async function replay(
       );
   });
   try {
-    for (const turn of moved(turnsOf(events), moves)) {
+    for (const turn of moved(turnsOf(events, tools), moves)) {
       steps = turn.steps;
       await session.send([...toContent('Replay.'), ...turn.prompt]);
       signal?.throwIfAborted();
@@ -118,11 +119,13 @@ function keepingTo(copy: string, skipped: Set<string>): Extension {
   };
 }
 
-/** Of a turn's calls, those that ran to their end. Of its prompt, the notes of attached files, which count as read. */
-function turnsOf(events: readonly LoggedEvent[]): RecordedTurn[] {
+/** Of a turn's calls, those of `tools` that ran to their end. Of its prompt, the notes of attached files, which count as read. */
+function turnsOf(events: readonly LoggedEvent[], tools: readonly string[]): RecordedTurn[] {
   const ended = new Set(
     events.flatMap((event) =>
-      event.type === 'result' && (event.outcome === 'ok' || event.outcome === 'failed') ? event.message.callId : [],
+      event.type === 'result' && tools.includes(event.tool) && ['ok', 'failed'].includes(event.outcome)
+        ? event.message.callId
+        : [],
     ),
   );
   const turns: RecordedTurn[] = [];

@@ -110,3 +110,10 @@ test('a nested repository is covered by its own rules, and the loss of its .git 
   await turn(bash('rm -rf lib'));
   expect(await say('/undo')).toMatch(/\nrestored lib\/a.txt\nnot covered: lib\/.git /);
 });
+
+test('a new file that may hold all that is left of an ignored one stays', async () => {
+  const { p, turn, say } = await begin({ '.gitignore': '*.log', 'app.log': 'precious', a: 'A' });
+  await turn(bash('gzip app.log; echo 1 > a'));
+  expect(await say('/undo')).toContain('not covered: app.log.gz (it may hold what was removed with it)');
+  expect([p.exists('app.log.gz'), p.read('a')]).toEqual([true, 'A']);
+});
