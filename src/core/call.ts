@@ -168,9 +168,11 @@ export class CallRun implements Schedulable {
     const { intent, action, decision } = this.#state;
     if (this.#signal.aborted || !decision) return SKIPPED;
 
-    const { reason, writes, restrictions } = decision;
+    const { reason, writes, named, restrictions } = decision;
     this.#log(intent, { allowed: true, reason, confined: restrictions?.confinement && true });
-    const watchers = await this.#scope.hooks.run('beforeRun', { ...intent, reason, writes }).catch(() => undefined);
+    const watchers = await this.#scope.hooks
+      .run('beforeRun', { ...intent, reason, writes, named })
+      .catch(() => undefined);
     if (!watchers || this.#signal.aborted) return SKIPPED;
     const settlement = await this.#perform(action, restrictions);
     for (const { after } of watchers)

@@ -14,7 +14,7 @@ export interface SessionSummary {
 export type RuleList = 'deny' | 'ask' | 'allow';
 
 export interface PermissionControl {
-  rules(): { list: RuleList; text: string; source: string }[];
+  rules(): { list: RuleList | 'unconfined'; text: string; source: string }[];
   /** Applies it at once, and saves it in the project's local settings. */
   addRule(list: RuleList, text: string): Promise<void>;
   /** Takes it out of force, and out of harness's own files. Gives the other sources that still hold it. */

@@ -1,6 +1,6 @@
 import type { MaybePromise } from './async.ts';
 import type { Ending, Entry, LoggedEvent, Replacement, ReplyRecord, ResultRecord } from './events.ts';
-import type { Intent, PermissionMode } from './gate.ts';
+import type { Clearance, Intent, PermissionMode } from './gate.ts';
 import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
 import type { Content } from './messages.ts';
@@ -138,7 +138,7 @@ export interface HookTypes {
   afterReply: [event: ReplyRecord, answer: never];
   beforeTool: [event: Intent, answer: { refuse: string; instead?: string } | { input: JsonObject }];
   /** The call has been let through, and waits for this. `after` runs when it ends, even by an interrupt. */
-  beforeRun: [event: Intent & { reason: string; writes?: readonly string[] }, answer: { after(): Promise<void> }];
+  beforeRun: [event: Intent & Pick<Clearance, 'reason' | 'writes' | 'named'>, answer: { after(): Promise<void> }];
   /** Runs for every result, refused and malformed calls included. An answer is added to the result. */
   afterTool: [event: ResultRecord & { input: JsonObject }, answer: { append: string }];
   /** The model has answered with no calls. An answer goes to it as a note, and the turn goes on. */

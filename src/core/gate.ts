@@ -28,11 +28,18 @@ export interface Decision {
 
 export type Restrictions = Pick<SpawnOptions, 'confinement' | 'env'>;
 
+export interface NamedPath {
+  kind: 'read' | 'write';
+  realPath: string;
+}
+
 /** A decision, with what the gate has found out on the way to it. Only the decision is logged. */
 export interface Clearance extends Decision {
   restrictions?: Restrictions;
   /** Every path that a command can change, when that is known. */
   writes?: string[];
+  /** The paths that a command names, with links resolved. It may touch others. */
+  named?: NamedPath[];
 }
 
 /** The reason of a decision on a call that a person made themselves. */

@@ -77,7 +77,10 @@ export function specifiersFor(steps: readonly Step[]): string[][] {
     const words = written(args).map(escaped);
     const [exact, program] = [words, words.slice(0, 1)].map((list) => [...settings.map(escaped), ...list].join(' '));
     const stem = words.slice(1, words[1] === 'run' ? 3 : 2).filter((word) => /^[\w:./-]+$/.test(word));
-    return needsExactRule ? [exact, exact, exact] : [exact, `${[program, ...stem].join(' ')} *`, `${program} *`];
+    const withAny = `${[program, ...stem].join(' ')} *`;
+    // A commit's message never comes again.
+    const narrowest = withAny === 'git commit *' ? withAny : exact;
+    return needsExactRule ? [exact, exact, exact] : [narrowest, withAny, `${program} *`];
   });
   const lists = [0, 1, 2].map((level) => [...new Set(levels.map((forms) => forms[level] ?? ''))]);
   return lists.filter((list, at) => list.length > 0 && list.join() !== lists[at - 1]?.join());

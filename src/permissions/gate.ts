@@ -56,7 +56,7 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
   async function decide(intent: Intent, signal: AbortSignal): Promise<Clearance> {
     const context = keeper.context();
     const verdict = await judge(intent, context.mode, policy);
-    const { answer, reason, writes, gitFolders = [] } = verdict;
+    const { answer, reason, writes, named, gitFolders = [] } = verdict;
     const isJudged = answer === 'ask' && context.mode === 'auto';
     const isAsked = answer !== 'run' && answer !== 'refuse' && !isJudged;
     const decision = isJudged
@@ -72,7 +72,7 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
       isAsked || gitFolders.length === 0
         ? undefined
         : await (await import('./quiet-git.ts')).quietGitEnvironment(gitFolders, policy.workspace);
-    return { ...decision, writes, restrictions: { confinement, env } };
+    return { ...decision, writes, named, restrictions: { confinement, env } };
   }
 
   return {

@@ -32,6 +32,7 @@ export async function judgeCommand(
     reason,
     remedies,
     writes,
+    named: [...line.steps.flatMap(({ accesses }) => accesses), ...line.redirects],
     confine: isConfined ? confine : undefined,
     gitFolders: writes && gitFoldersOf(steps),
   };

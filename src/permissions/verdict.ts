@@ -1,4 +1,5 @@
 import type { Places } from '../config/places.ts';
+import type { NamedPath } from '../core/gate.ts';
 import type { Host } from '../core/host.ts';
 import type { Rules } from './rules.ts';
 
@@ -44,6 +45,7 @@ export interface Verdict {
   confine?: 'nothing' | 'project';
   /** Every path that a command can change, when that is known. */
   writes?: string[];
+  named?: NamedPath[];
   /** The folders in which it runs git to read. */
   gitFolders?: string[];
 }

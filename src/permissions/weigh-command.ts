@@ -17,7 +17,7 @@ export async function weigh(it: Case): Promise<Verdict> {
     (await askAboutLoss(it)) ??
     askToLeaveSandbox(it) ??
     askAboutPrograms(it, pathAsks) ??
-    askAboutPaths(pathAsks) ??
+    askAboutPaths(it, pathAsks) ??
     (await askAboutGitConfig(it)) ?? { answer: 'run', reason: reasonToRun(it) }
   );
 }
@@ -95,9 +95,19 @@ function askAboutPrograms(it: Case, pathAsks: Verdict[]): Verdict | undefined {
   };
 }
 
-function askAboutPaths(pathAsks: Verdict[]): Verdict | undefined {
+function askAboutPaths(it: Case, pathAsks: Verdict[]): Verdict | undefined {
   const asked = strictest(pathAsks);
-  return asked && { ...asked, remedies: pathAsks.length === 1 ? asked.remedies : [] };
+  // What the small model approves stays confined, where a write outside would fail.
+  const mustLeave =
+    isToBeConfined(it) &&
+    it.line.redirects.some(({ kind, realPath }) => kind === 'write' && !isInside(realPath, it.policy));
+  return (
+    asked && {
+      ...asked,
+      answer: asked.answer === 'ask' && mustLeave ? 'askPerson' : asked.answer,
+      remedies: pathAsks.length === 1 ? asked.remedies : [],
+    }
+  );
 }
 
 /** Redirects are judged as reads and edits. So is what a reading step looks at, unless a rule admits the step. */

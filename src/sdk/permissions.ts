@@ -4,9 +4,11 @@ import type { Gate } from '../core/gate.ts';
 import { listDeniedFiles } from '../permissions/denied-files.ts';
 import { createGate } from '../permissions/gate.ts';
 import { judge } from '../permissions/policy.ts';
-import { parseRule, RULE_LISTS } from '../permissions/rules.ts';
+import { namesTool, parseRule, RULE_LISTS } from '../permissions/rules.ts';
 import type { Policy, Remedy } from '../permissions/verdict.ts';
 import type { Agent } from './agent.ts';
+
+const EXCLUSIONS = 'sandbox.excludedCommands';
 
 /** A session's gate, and the ways in which a person can look into it and change its rules. */
 export class Permissions implements PermissionControl {
@@ -39,7 +41,11 @@ export class Permissions implements PermissionControl {
   }
 
   rules(): ReturnType<PermissionControl['rules']> {
-    return RULE_LISTS.flatMap((list) => this.#policy.rules[list].map(({ text, source }) => ({ list, text, source })));
+    const { rules, sandbox } = this.#policy;
+    return [
+      ...RULE_LISTS.flatMap((list) => rules[list].map(({ text, source }) => ({ list, text, source }))),
+      ...sandbox.excludedCommands.map((text) => ({ list: 'unconfined' as const, text, source: EXCLUSIONS })),
+    ];
   }
 
   async addRule(list: RuleList, text: string): Promise<void> {
@@ -47,16 +53,26 @@ export class Permissions implements PermissionControl {
     const { localFile, addToLocalList } = await import('./saved-rules.ts');
     const rule = await parseRule(text, list, { source: localFile(places), base: places.root }, places);
     if (rule.flaw) throw new Error(`That rule would be ignored: ${rule.flaw}.`);
+    const tools = this.#agent.runtime.tools.map(({ name }) => name);
+    if (!/^mcp__/.test(rule.tool) && !tools.some((name) => namesTool(rule, name))) {
+      const meant =
+        rule.specifier === undefined ? ` For a file write Read(${text}), and for a command Bash(${text} *).` : '';
+      throw new Error(`That rule names no tool.${meant}`);
+    }
     if (!rules[list].some((other) => other.text === text && other.source === rule.source)) rules[list].push(rule);
     await addToLocalList(['permissions', list], text, this.#agent.runtime);
   }
 
   async removeRule(text: string): Promise<string[]> {
-    const { rules } = this.#policy;
+    const { rules, sandbox } = this.#policy;
     const sources = this.rules().flatMap((rule) => (rule.text === text ? rule.source : []));
     if (sources.length === 0) throw new Error(`There is no rule ${text}.`);
     for (const list of RULE_LISTS) rules[list] = rules[list].filter((rule) => rule.text !== text);
-    return (await import('./saved-rules.ts')).removeFromOwnFiles(text, sources, this.#agent.runtime);
+    sandbox.excludedCommands = sandbox.excludedCommands.filter((entry) => entry !== text);
+    const { removeFromOwnFiles, removeExclusion } = await import('./saved-rules.ts');
+    const files = sources.filter((source) => source !== EXCLUSIONS);
+    const isStillExcluded = files.length < sources.length && !(await removeExclusion(text, this.#agent.runtime));
+    return [...(await removeFromOwnFiles(text, files, this.#agent.runtime)), ...(isStillExcluded ? [EXCLUSIONS] : [])];
   }
 
   async explain(command: string): ReturnType<PermissionControl['explain']> {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { editSettings, type SettingChange } from '../config/edit.ts';
 import { LOCAL_FILE, OWN_FILES, type Places } from '../config/places.ts';
@@ -56,6 +56,17 @@ export async function removeFromOwnFiles(
     );
   }
   return sources.filter((source) => !own.includes(source));
+}
+
+/** Takes a command out of the local `sandbox.excludedCommands`. Says whether the settings are now free of it. */
+export async function removeExclusion(entry: string, runtime: Runtime): Promise<boolean> {
+  const keys = ['sandbox', 'excludedCommands'];
+  const path = localFile(runtime.places);
+  if (runtime.options.readSettingsFiles && existsSync(path))
+    await editKeepingTrust(path, runtime, (values) =>
+      listAt(values, keys).includes(entry) ? [[keys, listAt(values, keys).filter((other) => other !== entry)]] : [],
+    );
+  return !(await configure(runtime.options)).settings.sandbox?.excludedCommands?.includes(entry);
 }
 
 /** A change made through harness keeps the trust that there was, and gives none that there wasn't. Says whether there is. */

@@ -41,11 +41,11 @@ test('a replay starts from the project as it was, needs no model, and leaves not
 });
 
 test('a result that differs is shown line by line, and the status is 1', async () => {
-  const { p } = await recorded({}, [bash('echo same; echo "is $LANG"')]);
+  const { p } = await recorded({}, [bash('touch a; echo "is $LANG"')]);
   const { status, stdout } = await p.run(['replay', p.events()[0].id.slice(0, 8)], { env: { LANG: 'C' } });
   expect(status).toBe(1);
   expect(stdout).toBe(
-    'Call 1, Bash echo same; echo "is $LANG": differs\n  - is C.UTF-8\n  + is C\n1 call: 0 the same, 1 different, 0 not replayed.\n',
+    'Call 1, Bash touch a; echo "is $LANG": differs\n  - is C.UTF-8\n  + is C\n1 call: 0 the same, 1 different, 0 not replayed.\n',
   );
 });
 
@@ -61,14 +61,14 @@ test('what wrote outside the project does not do so again', async () => {
   for (const name of names) rmSync(p.path(name));
   const { stdout } = await replay();
   expect(names.filter(p.exists)).toEqual([]);
-  expect(stdout).toMatch(/^Call 1, Write .*: not replayed\nCall 2, .*: differs\n/);
+  expect(stdout).toMatch(/^Call 1, Write .*: not replayed .*\nCall 2, .*: differs\n/);
 });
 
 test('a call that was refused is not run', async () => {
   const p = await project({ script: [bash('touch a'), bash('touch b'), bash('ls'), 'Done.'] });
   await p.run(['-p', 'go', BYPASS, '--disallowedTools', 'Bash(touch b)']);
   expect((await p.run(['replay'])).stdout).toBe(
-    'Call 2, Bash touch b: not replayed\n3 calls: 2 the same, 0 different, 1 not replayed.\n',
+    'Call 2, Bash touch b: not replayed (it was refused)\n3 calls: 2 the same, 0 different, 1 not replayed.\n',
   );
 });
 

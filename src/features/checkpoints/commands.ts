@@ -24,11 +24,13 @@ export const revoke = (args: string, context: Context): Promise<void> =>
 export async function rewind(_args: string, context: Context): Promise<void> {
   const { ui } = context;
   const { turns } = timelineOf(context);
-  const choices = turns.toReversed().map(({ prompt, time, changes }, at) => ({
+  const choices = turns.toReversed().map(({ prompt, time }, at) => ({
     value: String(at + 1),
     label: prompt,
     detail: formatAge(Date.now() - time),
-    preview: listed(described(net(changes), context)).join('\n') || 'No files were changed.',
+    preview:
+      listed(described(net(turns.slice(-at - 1).flatMap(({ changes }) => changes)), context)).join('\n') ||
+      'No files were changed.',
   }));
   if (choices.length === 0) return ui.show('There is nothing to take back.');
   if (!ui.interactive)
@@ -71,6 +73,11 @@ export async function diff(_args: string, context: Context): Promise<void> {
   for (const { path, before, after } of changes.slice(0, MAX_DIFFS))
     files.push(diffOf(displayPath(path, context.cwd), await textOf(before), await textOf(after)));
   context.ui.show(files.length > 0 ? { kind: 'diff', files } : 'No files were changed.');
+  const uncovered = under(
+    'not covered',
+    timelineOf(context).turns.flatMap((turn) => turn.uncovered),
+  );
+  if (uncovered.length > 0) context.ui.show(uncovered.join('\n'));
   if (changes.length > MAX_DIFFS) context.ui.show(`… ${changes.length - MAX_DIFFS} more`);
 }
 
@@ -149,9 +156,10 @@ function changedNote(verb: string, steps: readonly Change[], { cwd }: Context): 
     : `The user ${verb} ${listed(steps.map(({ path }) => displayPath(path, cwd))).join(', ')}.`;
 }
 
+const under = (heading: string, gaps: Gap[]): string[] =>
+  listed([...new Set(gaps.map(({ what, why }) => `${heading}: ${what} (${why})`))]);
+
 function report(title: string, steps: readonly Change[], left: Gap[], uncovered: Gap[], context: Context): void {
-  const under = (heading: string, gaps: Gap[]): string[] =>
-    listed([...new Set(gaps.map(({ what, why }) => `${heading}: ${what} (${why})`))]);
   const lines = [
     ...listed(described(steps, context, ['restored', 'removed', 'restored'])),
     ...under('left alone', left),

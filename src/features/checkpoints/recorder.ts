@@ -1,14 +1,13 @@
-import { posix } from 'node:path';
 import { controlOf } from '../../core/control.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Context, Hooks, HookTypes } from '../../core/extension.ts';
+import type { Context, Hooks } from '../../core/extension.ts';
 import { USER_TYPED } from '../../core/gate.ts';
 import type { Host } from '../../core/host.ts';
 import { type Content, textOf } from '../../core/messages.ts';
-import { isWithin } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
 import { compare } from './compare.ts';
 import { TooMuch } from './listing.ts';
+import { type Call, type Reach, reachOf } from './reach.ts';
 import { type Snapshot, type Snapshots, snapshotsOf } from './snapshots.ts';
 import { keepStart } from './start.ts';
 import { note, type Outcome, timelineOf } from './timeline.ts';
@@ -17,14 +16,6 @@ import { note, type Outcome, timelineOf } from './timeline.ts';
 const HEAD_START_MS = 50;
 
 export const UNDO_PIN = 'undo';
-
-type Call = HookTypes['beforeRun'][0];
-
-/** What a call may change: these paths, and with `isWhole` any other too. */
-interface Reach {
-  paths: string[];
-  isWhole: boolean;
-}
 
 /** A session and its children share a workspace, and all their calls go on the one timeline. */
 const recorders = new WeakMap<Host, Recorder>();
@@ -166,19 +157,4 @@ class Recorder {
     await this.#start;
     await this.#snapshots.save().catch(() => {});
   }
-}
-
-async function reachOf({ effects, writes }: Call, { workspace, scratch }: Context): Promise<Reach> {
-  const paths = new Set(writes);
-  for (const effect of effects) {
-    if (effect.kind !== 'write') continue;
-    // Writing changes what a link leads to, and removing takes the link itself.
-    paths.add(effect.realPath ?? effect.path);
-    paths.add(posix.join(await workspace.realPath(posix.dirname(effect.path)), posix.basename(effect.path)));
-  }
-  const named = [...paths].filter((path) => !isWithin(scratch, path));
-  const isWhole =
-    effects.some(({ kind }) => kind === 'unknown' || (kind === 'command' && !writes)) ||
-    (await workspace.inspect(named)).some((status) => status?.kind === 'folder');
-  return { paths: named, isWhole };
 }

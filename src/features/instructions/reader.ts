@@ -75,11 +75,11 @@ export function instructionHooks(context: Context): Hooks {
       current = await readAll();
       tell(current, reached);
     },
-    beforeRun({ effects }) {
+    beforeRun({ effects, named = [] }) {
       const paths = effects.flatMap((effect) =>
         'path' in effect ? (effect.realPath ?? effect.path) : effect.kind === 'command' ? effect.cwd : [],
       );
-      const work = queue.then(() => reach(paths));
+      const work = queue.then(() => reach([...paths, ...named.map(({ realPath }) => realPath)]));
       queue = work.catch(() => {});
       return work;
     },

@@ -14,7 +14,9 @@ export async function runPermissions(args: string, context: Context): Promise<vo
 
   if (action === 'explain') {
     const { outcome, reason, isConfined } = await permissions.explain(rest);
-    return ui.show(`In ${context.mode} mode it ${outcome}${isConfined ? ' in the sandbox' : ''}, because ${reason}.`);
+    return ui.show(
+      `In ${context.mode} mode it ${outcome}${isConfined && outcome !== 'is refused' ? ' in the sandbox' : ''}, because ${reason}.`,
+    );
   }
   if (action === 'remove') {
     const others = await permissions.removeRule(rest);

@@ -44,7 +44,10 @@ export class Progress {
     this.#line(`· ${tool} ${summary}${decision.allowed ? '' : ` (refused: ${decision.reason})`}`);
     if (decision.allowed || !decision.reason.includes('nobody to ask') || this.#hasExplainedRefusals) return;
     this.#hasExplainedRefusals = true;
-    this.#line(`harness: Under -p, allow calls beforehand with --allowedTools ${tool} or --permission-mode.`);
+    const way = decision.reason.includes('leave the sandbox')
+      ? 'sandbox.excludedCommands in the settings'
+      : `--allowedTools ${tool} or --permission-mode`;
+    this.#line(`harness: Under -p, allow calls beforehand with ${way}.`);
   }
 
   #onResult({ message, tool, outcome }: Extract<SessionEvent, { type: 'result' }>): void {

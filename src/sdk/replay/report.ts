@@ -30,7 +30,10 @@ export function replayReport(
     const after = replayed.get(callId);
     const verdict = !after ? 'skipped' : steady(before) === steady(after) ? 'same' : 'different';
     counts[verdict] += 1;
-    if (!after) lines.push(`${title}: not replayed`);
+    if (!after)
+      lines.push(
+        `${title}: not replayed (${['ok', 'failed'].includes(before.outcome) ? 'it reaches outside the replay' : `it was ${before.outcome}`})`,
+      );
     else if (verdict === 'different') lines.push(`${title}: differs`, ...changedLines(steady(before), steady(after)));
   }
   lines.push(

@@ -117,3 +117,20 @@ test('a new file that may hold all that is left of an ignored one stays', async 
   expect(await say('/undo')).toContain('not covered: app.log.gz (it may hold what was removed with it)');
   expect([p.exists('app.log.gz'), p.read('a')]).toEqual([true, 'A']);
 });
+
+test.each(['rm .env', 'sed -i s/1/2/ .env', 'rm data/x.db', 'rm -rf data', 'mv .env data/', 'node -p 3 > .env'])(
+  '%s is undone, though git ignores what it names',
+  async (command) => {
+    const { p, turn, say } = await begin({
+      '.gitignore': '.env\ndata',
+      '.env': 'A=1',
+      'data/x.db': 'X',
+      'data/in/y': 'Y',
+    });
+    const tree = treeOf(p.cwd);
+    await turn(bash(command));
+    expect(treeOf(p.cwd)).not.toEqual(tree);
+    await say('/undo');
+    expect(treeOf(p.cwd)).toMatchObject(tree);
+  },
+);

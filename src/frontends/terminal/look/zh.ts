@@ -253,6 +253,7 @@ export const CHINESE: Record<string, string> = {
   'left alone: {}': '未改动：$1',
   'not covered: {}': '未覆盖：$1',
   'The model no longer sees the turns that were taken back.': '模型不再看到已撤销的轮次。',
+  'The model sees those turns again.': '模型重新看到了那些轮次。',
   'Plan mode is on.': '计划模式已开启。',
   'Plan mode is off.': '计划模式已关闭。',
   'Carry out this plan?': '执行此计划吗？',

@@ -70,6 +70,7 @@ export class Narrator {
       case 'replace':
         if (event.reason === 'undo')
           this.add(notice('muted', 'The model no longer sees the turns that were taken back.'));
+        else if (event.reason === 'redo') this.add(notice('muted', 'The model sees those turns again.'));
         break;
       case 'warning':
         this.add(notice('warn', event.text));
