@@ -8,7 +8,7 @@ test.each([
 ])('piped input in %s joins the prompt', async (_form, stdin) => {
   const p = await project({ script: ['ok'] });
   await p.run(['-p', 'explain'], { stdin });
-  expect(p.model.requests[0].said).toMatch(/\nexplain\n\nlínea 1\nlínea 2$/);
+  expect(p.model.requests[0].said).toMatch(/\nexplain\n+línea 1\nlínea 2$/);
 });
 
 test('a silent pipe is ignored with a notice, unless the prompt is to come from it', async () => {

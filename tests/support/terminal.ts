@@ -26,8 +26,11 @@ export function terminal(p, args = [], { cols, rows, env = {}, unconfigured = fa
     env: { ...p.cleanEnv, ...(!unconfigured && p.modelEnv), ...env },
   });
   onTestFinished(async () => {
-    t.child.kill('SIGKILL');
+    // A hang-up first, so that it ends the commands that it started.
+    t.child.kill('SIGHUP');
+    const lastResort = setTimeout(() => t.child.kill('SIGKILL'), 2000);
     await t.exited;
+    clearTimeout(lastResort);
   });
   const polled = (read) => expect.poll(read, { timeout: 20_000, interval: 10 });
   return Object.assign(t, {

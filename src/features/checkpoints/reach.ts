@@ -13,6 +13,8 @@ export type Call = HookTypes['beforeRun'][0];
 export interface Reach {
   paths: string[];
   isWhole: boolean;
+  /** What a command names. It is covered only beside a whole snapshot, which tells a moved file from a new one. */
+  targets: string[];
 }
 
 export async function reachOf(call: Call, context: Context): Promise<Reach> {
@@ -29,7 +31,7 @@ export async function reachOf(call: Call, context: Context): Promise<Reach> {
   const isWhole =
     effects.some(({ kind }) => kind === 'unknown' || (kind === 'command' && !writes)) ||
     (await workspace.inspect(named)).some((status) => status?.kind === 'folder');
-  return { paths: isWhole ? [...named, ...(await targetsOf(call, context))] : named, isWhole };
+  return { paths: named, isWhole, targets: isWhole ? await targetsOf(call, context) : [] };
 }
 
 /** What a command such as `rm` or `sed -i` names in the project. Naming it covers it even if git ignores it. */

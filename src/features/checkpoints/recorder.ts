@@ -88,7 +88,7 @@ class Recorder {
 
   async bracket(call: Call): Promise<{ after(): Promise<void> } | undefined> {
     if (call.reason === USER_TYPED) return undefined;
-    const { paths, isWhole } = await reachOf(call, this.#context);
+    const { paths, isWhole, targets } = await reachOf(call, this.#context);
     if (paths.length === 0 && !isWhole) return undefined;
     const giveUp = (why: string): undefined =>
       void this.#note({ changes: [], uncovered: [{ what: oneLine(call.summary, 60), why }] });
@@ -98,7 +98,8 @@ class Recorder {
       return giveUp(messageOf(error));
     };
 
-    const reach = { paths: paths.flatMap((path) => this.#snapshots.lineageOf(path)), isWhole };
+    const lineages = (list: string[]): string[] => list.flatMap((path) => this.#snapshots.lineageOf(path));
+    const reach = { paths: lineages(paths), isWhole, targets: lineages(targets) };
     const outside = paths.filter((path) => !this.#snapshots.covers(path));
     const after = async (): Promise<void> => {
       await this.#mark(reach, -1).catch(fail);
@@ -123,7 +124,7 @@ class Recorder {
     return mark;
   }
 
-  async #take({ paths, isWhole }: Reach, before: Snapshot | undefined): Promise<Snapshot> {
+  async #take({ paths, isWhole, targets }: Reach, before: Snapshot | undefined): Promise<Snapshot> {
     const named = new Set([...paths, ...(before?.named ?? [])]);
     if ((!isWhole && !before?.ignored) || this.#tooMuch) return this.#snapshots.ofPaths(named);
     clearTimeout(this.#headStart);
@@ -132,7 +133,7 @@ class Recorder {
     // What the agent has changed once stays in sight, even if git ignores it.
     const changed = timelineOf(this.#context).changes.map(({ path }) => path);
     try {
-      return await this.#ofProject(new Set([...named, ...changed]), before);
+      return await this.#ofProject(new Set([...named, ...targets, ...changed]), before);
     } catch (error) {
       if (!(error instanceof TooMuch)) throw error;
       this.#tooMuch = error.message;

@@ -22,7 +22,7 @@ test.each([
 
 test('a file that is rewritten as it stops being ignored is not taken for a new one', async () => {
   const { p, turn, say } = await begin(IGNORING);
-  await turn(bash('rm .gitignore; for f in .env build/out; do cp $f t; mv t $f; done'));
+  await turn(bash('rm .gitignore; for f in $(echo .env build/out); do cp $f t; mv t $f; done'));
   expect(await say('/undo')).toMatch(/not covered: \.env \(git ignores it\)\nnot covered: build\/out/);
   expect([p.read('.env'), p.read('build/out')]).toEqual(['SECRET=1\n', 'built']);
 });
@@ -30,15 +30,15 @@ test('a file that is rewritten as it stops being ignored is not taken for a new 
 test('what was moved in from an ignored folder or from outside is not destroyed', async () => {
   const { p, turn, say } = await begin({ ...IGNORING, '~/only-copy': 'precious' });
   await age();
-  await turn(bash('mv build kept; mv ~/only-copy a'));
+  await turn(bash('mv $(echo build) kept; mv ~/only-copy a'));
   expect(await say('/undo')).toContain('not covered: a (it was ignored, or outside the project)');
   expect([p.read('kept/out'), p.read('a')]).toEqual(['built', 'precious']);
 });
 
-test('ignored files that a command changed or removed are named', async () => {
+test('ignored files that a command changed or removed without naming them are listed', async () => {
   const { turn, say } = await begin(IGNORING);
   await age();
-  await turn(bash('touch .env; rm -r build'));
+  await turn(bash('touch $(echo .env); rm -r $(echo build)'));
   expect((await say('/undo')).split('\n').slice(1).sort()).toEqual([
     'not covered: .env (git ignores it)',
     'not covered: build (git ignores it)',
@@ -100,7 +100,7 @@ test.each([
   const p = await project({ files: { '.gitignore': rule, 'in/sub/a': 'A', 'in/sub/x.log': 'X' } });
   shell(p, 'git init -q');
   const { turn, say } = await open(p, { cwd: p.path('in/sub') });
-  await turn(bash('rm a x.log'));
+  await turn(bash('rm a $(echo x.log)'));
   expect(await say('/undo')).toBe(`Took back 1 turn: turn 1\n${report}`);
 });
 
