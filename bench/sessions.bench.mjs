@@ -14,6 +14,8 @@ const [EARLY, LATE] = [20, 2000];
 /** A step's cost is the median of those this near it. */
 const NEAR = 10;
 const FILES = 3400;
+/** The first snapshot would be taken during the early steps, and flatter the late ones. */
+const NO_CHECKPOINTS = ['--settings', '{"checkpoints":{"enabled":false}}'];
 
 const files = Object.fromEntries(
   Array.from({ length: FILES }, (_, at) => [`src/f${at}.js`, `export const value${at} = ${at};\n`.repeat(5)]),
@@ -54,7 +56,7 @@ function logIn(home) {
 }
 
 async function longSession(project) {
-  const { arrivals, cpu } = await drive(project, [], Math.ceil(EVENTS / 3));
+  const { arrivals, cpu } = await drive(project, NO_CHECKPOINTS, Math.ceil(EVENTS / 3));
   const costAt = (times, step) =>
     median(times.slice(step - NEAR, step + NEAR).map((time, at) => times[step - NEAR + at + 1] - time));
   const growth = (times) => {

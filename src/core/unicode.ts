@@ -25,5 +25,8 @@ export function sniffUnicode(bytes: Uint8Array): UnicodeForm | undefined {
 
 /** The text of something a person saved: UTF-8 or UTF-16, without its byte-order mark. */
 export function decodeSaved(bytes: Uint8Array): string {
-  return new TextDecoder(sniffUnicode(bytes)?.encoding ?? 'utf-8').decode(bytes);
+  const form = sniffUnicode(bytes);
+  return form
+    ? new TextDecoder(form.encoding).decode(bytes)
+    : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
 }

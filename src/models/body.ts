@@ -33,7 +33,7 @@ export function bodyEncoder(protocol: Protocol, target: Target): (request: Model
       settled = { messages: [], bytes: Buffer.alloc(0) };
     if (cut - settled.messages.length >= BATCH) {
       const items = protocol.items(messages.slice(settled.messages.length, cut), target);
-      const added = Buffer.from(items.map((item) => `${serialize(item)},`).join(''));
+      const added = Buffer.from(items.length > 0 ? `${serialize(items).slice(1, -1)},` : '');
       settled = { messages: messages.slice(0, cut), bytes: Buffer.concat([settled.bytes, added]) };
       conversations.set(first, settled);
     }

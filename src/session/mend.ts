@@ -33,6 +33,7 @@ export function legalCall(call: CallPart, takenIds: Pick<ReadonlySet<string>, 'h
  * it starts with the user, call ids are legal and unique, and each call has exactly one result, right after it.
  */
 export function mend(history: readonly Entry[]): Replacement | undefined {
+  if (isSound(history)) return undefined;
   const mended: Entry[] = [];
   const takenIds = new Set<string>();
 
@@ -67,6 +68,23 @@ export function mend(history: readonly Entry[]): Replacement | undefined {
   const firstChange = mended.findIndex((entry, at) => entry !== history[at]);
   if (firstChange === -1 && mended.length === history.length) return undefined;
   return rewriteFrom(firstChange === -1 ? mended.length : firstChange, history, mended);
+}
+
+/** A quick look, since nearly every history needs nothing. */
+function isSound(history: readonly Entry[]): boolean {
+  const first = history[0]?.message;
+  if (first?.role !== 'user' || first.content.every(isBlank)) return false;
+  const [takenIds, open] = [new Set<string>(), new Set<string>()];
+  for (const { message } of history) {
+    if (message.role === 'tool' ? !open.delete(message.callId) : open.size > 0) return false;
+    for (const part of message.content) {
+      if (part.type !== 'call') continue;
+      if (legalCall(part, takenIds) !== part) return false;
+      takenIds.add(part.id);
+      open.add(part.id);
+    }
+  }
+  return open.size === 0;
 }
 
 /** One result for each call of the reply at `at`, from among those before the next reply. */

@@ -28,6 +28,7 @@ export function recorderHooks(context: Context): Hooks {
   return {
     beforeRun,
     beforeTurn: ({ prompt }) => recorder.startTurn(prompt),
+    beforeRequest: () => recorder.beforeRequest(),
     afterTurn: () => recorder.endTurn(),
     close: () => recorder.close(),
   };
@@ -65,14 +66,21 @@ class Recorder {
     const context = this.#context;
     this.#turnStart = Date.now();
     note(context, { type: 'turn', prompt: oneLine(textOf(prompt)), time: this.#turnStart, position: context.position });
-    if (!this.#isEnabled || this.#first || this.#tooMuch || context.mode === 'plan') return;
+  }
+
+  beforeRequest(): void {
+    if (!this.#isEnabled || this.#first || this.#headStart || this.#tooMuch || this.#context.mode === 'plan') return;
+    // Two timers, so that the time taken to encode a long request does not count.
     this.#headStart = setTimeout(() => {
-      this.#first = this.#ofProject().catch(() => {});
-    }, HEAD_START_MS);
+      this.#headStart = setTimeout(() => {
+        this.#first = this.#ofProject().catch(() => {});
+      }, HEAD_START_MS);
+    });
   }
 
   async endTurn(): Promise<void> {
     clearTimeout(this.#headStart);
+    this.#headStart = undefined;
     // A call that was interrupted before it began never ends its bracket.
     this.#marks = this.#marks.then(() => {
       [this.#running, this.#baseline] = [0, undefined];

@@ -36,6 +36,7 @@ export class Snapshots {
   /** Files whose content is in the store, and which can't change without their attributes showing it. */
   #known = new Map<string, Found>();
   #latest: Snapshot | undefined;
+  #listed: readonly string[] = [];
   #unsaved = 0;
   #ready: Promise<void> = Promise.resolve();
 
@@ -69,9 +70,15 @@ export class Snapshots {
   /** Of all that git would not ignore, the `named` paths, and all that was in the `earlier` snapshot. */
   async ofProject(named: ReadonlySet<string> = new Set(), earlier?: Snapshot): Promise<Snapshot> {
     const host = this.#host;
-    const listings = await this.#list();
+    // While git lists the files, those of last time are looked at. Usually they are the same.
+    const expected = this.#listed;
+    const [listings, early] = await Promise.all([this.#list(), host.inspect(expected)]);
     const paths = ([] as string[]).concat(...listings.map((listing) => listing.paths));
-    const statuses = await host.inspect(paths);
+    const isSameList = paths.length === expected.length && paths.every((path, at) => path === expected[at]);
+    const statuses = isSameList
+      ? early
+      : await inspectRest(paths, new Map(expected.map((path, at) => [path, early[at]])), host);
+    this.#listed = paths;
     const bytes = statuses.reduce((sum, status) => sum + (status && this.#isKept(status) ? status.size : 0), 0);
     if (bytes > this.#maxTreeBytes) throw new TooMuch(`its files take over ${this.#maxTreeBytes / MB} MB`);
     const found = await this.#take(paths, statuses);
@@ -165,6 +172,16 @@ export class Snapshots {
     this.#unsaved += unread.length;
     return found;
   }
+}
+
+async function inspectRest(
+  paths: readonly string[],
+  known: Map<string, PathStatus | undefined>,
+  host: Host,
+): Promise<(PathStatus | undefined)[]> {
+  const rest = paths.filter((path) => !known.has(path));
+  for (const [at, status] of (await host.inspect(rest)).entries()) known.set(rest[at] ?? '', status);
+  return paths.map((path) => known.get(path));
 }
 
 const create = (context: Context): Snapshots => new Snapshots(context);
