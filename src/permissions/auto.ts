@@ -11,6 +11,10 @@ const MAX_REQUEST_CHARS = 6000;
 /** An action is judged whole or not at all. */
 const MAX_ACTION_CHARS = 20_000;
 
+/** One line. After a comma there may be a condition, which makes it unclear. */
+const VERDICT =
+  /^[\s"*]*(yes|no)["*]*(?:\s*(?:[:.]|,(?!.*\b(?:but|if|unless|though|however|provided)\b))\s*(.*)|\s*)$/i;
+
 const verdicts = (): Map<string, Decision> => new Map();
 
 const endsOf = (text: string, length: number): string =>
@@ -36,7 +40,9 @@ export async function judgeAutomatically(
   context: Context,
 ): Promise<Decision> {
   const requests = typedIn(context);
-  const action = JSON.stringify({ tool, input, project: context.cwd, effects, concern });
+  // A command's wish for the sandbox is no promise of one.
+  const declared = effects.map((effect) => ({ ...effect, sandbox: undefined }));
+  const action = JSON.stringify({ tool, input, project: context.cwd, effects: declared, concern });
   if (action.length > MAX_ACTION_CHARS)
     return { allowed: false, reason: `${concern}, and it is too long for the small model to judge` };
 
@@ -52,7 +58,7 @@ export async function judgeAutomatically(
       reason: `${concern}, and the small model could not judge it (${oneLine(answer.message)})`,
     };
 
-  const [, word, why = ''] = /^[\s"*]*(yes|no)["*]*(?:\s*[:.]\s*(.*)|\s*)$/i.exec(answer.trim()) ?? [];
+  const [, word, why = ''] = VERDICT.exec(answer.trim()) ?? [];
   if (!word) return { allowed: false, reason: `${concern}, and the small model gave no clear answer` };
   const allowed = word.toLowerCase() === 'yes';
   const decision = {

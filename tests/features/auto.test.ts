@@ -10,6 +10,8 @@ const judged = (p) => p.model.asides.filter(({ system }) => system.includes('You
 test.each([
   ['yes: it was asked for', undefined],
   ['**Yes**', undefined],
+  ['Yes, it serves the request', undefined],
+  ['Yes, but only with a backup', 'no clear answer'],
   ['no: too risky', 'the small model refused it: too risky'],
   ['Maybe', 'no clear answer'],
   ['yesterday it was fine', 'no clear answer'],
