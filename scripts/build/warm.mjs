@@ -1,7 +1,7 @@
 // V8 compiles a function when it is first called, and caches only what it has compiled. So the command is put through
 // a short session in each front end, against a scripted model, and what that compiled is saved.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -28,6 +28,8 @@ export async function warm(dist) {
   const model = await startEndpoint([...turn, ...turn]);
   try {
     writeFileSync(join(home, 'prelude.cjs'), PRELUDE);
+    // Enough for the command to ask git how the repository stands.
+    mkdirSync(join(home, '.git'));
     for (const [flags, variables] of [
       [['-p'], {}],
       [[], { AS_TERMINAL: '1' }],

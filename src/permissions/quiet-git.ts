@@ -47,22 +47,37 @@ function environmentWith(overrides: [string, string][]): Record<string, string> 
 const runGit = (args: readonly string[], cwd: string, env: Record<string, string>, host: Host) =>
   capture(host, { argv: ['git', ...args], cwd, env, timeoutMs: TIMEOUT_MS });
 
+async function localKeys(cwd: string, host: Host): Promise<string[]> {
+  const config = await runGit(
+    ['config', '--list', '--name-only', '--show-scope', '-z'],
+    cwd,
+    environmentWith([]),
+    host,
+  );
+  const keys = [...(config ?? '').matchAll(/([^\0]*)\0([^\0]*)\0/g)].flatMap(([, scope, key = '']) =>
+    scope === 'global' || scope === 'system' ? [] : key,
+  );
+  assertText(keys.filter((key) => replacementFor(key) !== undefined));
+  return keys;
+}
+
+function assertText(names: readonly string[]): void {
+  if (names.some((name) => name.includes('\ufffd')))
+    throw new Error("a name in the repository's config is not valid text");
+}
+
 /** The keys in a repository's own config, and in those of its submodules, which a flag or a file can make git enter. */
 async function ownKeys(folders: readonly string[], host: Host, seen = new Set<string>()): Promise<string[]> {
   const keysAt = async (folder: string): Promise<string[]> => {
     const cwd = await host.realPath(folder);
     if (seen.has(cwd)) return [];
     seen.add(cwd);
-    const [config = '', index = ''] = await Promise.all([
-      runGit(['config', '--list', '--name-only', '--show-scope', '-z'], cwd, environmentWith([]), host),
+    const [keys, index = ''] = await Promise.all([
+      localKeys(cwd, host),
       runGit(['ls-files', '--stage', '-z', '--', ':/'], cwd, environmentWith(ALWAYS), host),
     ]);
-    const keys = [...config.matchAll(/([^\0]*)\0([^\0]*)\0/g)].flatMap(([, scope, key = '']) =>
-      scope === 'global' || scope === 'system' ? [] : key,
-    );
     const linked = [...index.matchAll(/(?:^|\0)160000 [^\t]*\t([^\0]*)/g)].map(([, path]) => `${cwd}/${path}`);
-    if ([...keys.filter((key) => replacementFor(key) !== undefined), ...linked].some((name) => name.includes('\ufffd')))
-      throw new Error("a name in the repository's config is not valid text");
+    assertText(linked);
     const present = await Promise.all(linked.map(async (path) => ((await host.stat(`${path}/.git`)) ? path : [])));
     return [...keys, ...(await ownKeys(present.flat(), host, seen))];
   };
@@ -71,13 +86,22 @@ async function ownKeys(folders: readonly string[], host: Host, seen = new Set<st
 
 const replacementFor = (key: string): string | undefined => REPLACEMENTS.find(([pattern]) => pattern.test(key))?.[1];
 
-/** Variables under which git runs nothing that the repositories at these folders have named. */
-export async function quietGitEnvironment(folders: readonly string[], host: Host): Promise<Record<string, string>> {
-  const replaced = (await ownKeys(folders, host)).flatMap((key): [string, string][] => {
+function environmentAgainst(keys: readonly string[]): Record<string, string> {
+  const replaced = keys.flatMap((key): [string, string][] => {
     const value = replacementFor(key);
     return value === undefined ? [] : [[key, value]];
   });
   return environmentWith([...ALWAYS, ...replaced]);
+}
+
+/** Variables under which git runs nothing that the repositories at these folders have named. */
+export async function quietGitEnvironment(folders: readonly string[], host: Host): Promise<Record<string, string>> {
+  return environmentAgainst(await ownKeys(folders, host));
+}
+
+/** The same, without reading the index, for a call that is given `--ignore-submodules` or does not look at files. */
+export async function shallowGitEnvironment(cwd: string, host: Host): Promise<Record<string, string>> {
+  return environmentAgainst(await localKeys(cwd, host));
 }
 
 /** Whether git could run a program of these repositories' choosing merely to read, without those variables. */

@@ -1,7 +1,7 @@
 import { capture } from '../../core/capture.ts';
 import { type Context, defineExtension } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
-import { quietGitEnvironment } from '../../permissions/quiet-git.ts';
+import { shallowGitEnvironment } from '../../permissions/quiet-git.ts';
 
 const MAX_CHANGES = 10;
 /** The first request waits no longer than this for each answer from git. */
@@ -20,11 +20,11 @@ export const gitSummary = defineExtension({
 async function describe({ workspace, cwd, signal }: Context): Promise<string | undefined> {
   const above = cwd.split('/').map((_segment, at, segments) => `${segments.slice(0, at + 1).join('/')}/.git`);
   if (!(await workspace.inspect(above)).some(Boolean)) return undefined;
-  const env = await quietGitEnvironment([cwd], workspace);
+  const env = await shallowGitEnvironment(cwd, workspace);
   const git = (...args: string[]): Promise<string | undefined> =>
     capture(workspace, { argv: ['git', ...args], cwd, env, signal, timeoutMs: TIMEOUT_MS });
   const [status, log = ''] = await Promise.all([
-    git('-c', 'core.quotePath=false', 'status', '--porcelain', '--branch'),
+    git('-c', 'core.quotePath=false', 'status', '--porcelain', '--branch', '--ignore-submodules=dirty'),
     git('log', '-3', '--no-color', '--format=%h %s'),
   ]);
   const [branch, ...changes] = status?.trimEnd().split('\n') ?? [];
