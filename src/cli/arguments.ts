@@ -24,7 +24,8 @@ interface Run {
 
 const takesValue = (flag: Flag): boolean => flag.value !== undefined || flag.choices !== undefined;
 
-export function parseArguments(argv: readonly string[]): Arguments {
+/** With `hasOwnFlags`, a flag that is not ours is left among the words, as is `--`. */
+export function parseArguments(argv: readonly string[], hasOwnFlags = false): Arguments {
   const options = Object.fromEntries(
     Object.entries(ALL).flatMap(([name, flag]) => {
       // Whether a word after --resume is its id is settled below.
@@ -47,11 +48,15 @@ export function parseArguments(argv: readonly string[]): Arguments {
   let fault: UsageError | undefined;
 
   for (const token of tokens) {
-    if (token.kind === 'option-terminator') runs.push({ words: [] });
+    if (token.kind === 'option-terminator') runs.push({ words: hasOwnFlags ? ['--'] : [] });
     else if (token.kind === 'positional') runs.at(-1)?.words.push(token.value.replace(PROSE, ''));
     else {
       const name =
         Object.keys(ALL).find((name) => name === token.name || ALL[name]?.alias === token.name) ?? token.name;
+      if (hasOwnFlags && !own(ALL, name)) {
+        runs.push({ words: [token.inlineValue ? `${token.rawName}=${token.value}` : token.rawName] });
+        continue;
+      }
       const value = token.value?.replace(PROSE, '');
       const problem = problemWith(name, token.rawName, value, token.inlineValue);
       if (problem) fault ??= new UsageError(problem);

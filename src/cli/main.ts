@@ -5,13 +5,13 @@ import { type Arguments, parseArguments } from './arguments.ts';
 import { complain, traceIfDebugging } from './complain.ts';
 import { Lifetime } from './lifetime.ts';
 import { print } from './print.ts';
-import { subcommandFor } from './subcommands.ts';
+import { hasOwnFlags, subcommandFor } from './subcommands.ts';
 
 /** Gives the exit status. */
 async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
   const { flags, fault } = args;
-  const say = (...lines: string[]): number => {
-    process.stdout.write(`${sanitize(lines.join('\n'))}\n`);
+  const say = (text: string): number => {
+    if (text) process.stdout.write(`${sanitize(text)}\n`);
     return 0;
   };
   if (flags.help) return say((await import('./help.ts')).helpText());
@@ -30,7 +30,8 @@ async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
   return isOnce ? print(args, lifetime) : (await import('./interactive.ts')).interactive(args, lifetime);
 }
 
-const args = parseArguments(process.argv.slice(2));
+const argv = process.argv.slice(2);
+const args = parseArguments(argv, hasOwnFlags(argv[0]));
 const lifetime = new Lifetime();
 const fail = (error: unknown): number => {
   traceIfDebugging(error, args.flags);

@@ -10,7 +10,7 @@ import type { Lifetime } from './lifetime.ts';
 import { withPipedInput } from './stdin.ts';
 import { toOptions } from './to-options.ts';
 
-const STATUS: Record<EndReason, number> = {
+export const EXIT_STATUS: Record<EndReason, number> = {
   done: 0,
   error: 1,
   stuck: 1,
@@ -46,7 +46,7 @@ export async function print({ flags, words, fault }: Arguments, lifetime: Lifeti
   }
   output.finish(result);
   if (result.error && lifetime.status !== 0) complain(result.error);
-  return isMisuse ? 2 : STATUS[result.reason];
+  return isMisuse ? 2 : EXIT_STATUS[result.reason];
 }
 
 function printEvent(event: SessionEvent): void {

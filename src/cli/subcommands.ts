@@ -1,11 +1,16 @@
 import { UsageError } from '../core/errors.ts';
+import type { Command } from '../core/extension.ts';
 import { own } from '../core/json.ts';
+import { joinWords } from '../core/words.ts';
+import { BUILTINS } from '../sdk/builtins.ts';
 import type { ClientOptions } from '../sdk/options.ts';
 import type { Arguments } from './arguments.ts';
+import { complain } from './complain.ts';
 import type { FlagName } from './flags.ts';
+import { EXIT_STATUS } from './print.ts';
 import { toOptions } from './to-options.ts';
 
-/** What to print, and the exit status if it is not 0. */
+/** What to print, if anything, and the exit status if it is not 0. */
 export type Printed = string | { text: string; status: number };
 
 interface Subcommand {
@@ -15,7 +20,28 @@ interface Subcommand {
   run(args: string[], options: ClientOptions): Promise<Printed>;
 }
 
+/** The slash commands that can be run from a shell too. They read their own flags. */
+const FEATURE_COMMANDS = BUILTINS.flatMap(({ commands = [] }) => commands).filter(({ isSubcommand }) => isSubcommand);
+
+export const hasOwnFlags = (name: string | undefined): boolean =>
+  FEATURE_COMMANDS.some((command) => command.name === name);
+
+function asSubcommand({ name, argumentHint, description }: Command): Subcommand {
+  return {
+    argumentHint,
+    description: description.replace(/^./, (first) => first.toLowerCase()),
+    async run(args, options) {
+      const { runCommand } = await import('../frontends/print/command.ts');
+      const { error, reason } = await runCommand(`/${name} ${joinWords(args)}`, options);
+      if (error) complain(error);
+      return { text: '', status: EXIT_STATUS[reason] };
+    },
+  };
+}
+
 export const SUBCOMMANDS: Record<string, Subcommand> = {
+  ...Object.fromEntries(FEATURE_COMMANDS.map((command) => [command.name, asSubcommand(command)])),
+
   replay: {
     argumentHint: '[ID]',
     description: "run a session's calls again on a copy, and compare",

@@ -90,6 +90,7 @@ export type LiveEvent =
   | { type: 'warning'; text: string }
   | { type: 'show'; view: View }
   | { type: 'switch'; sessionId?: string }
+  | { type: 'progress'; text?: string }
   | { type: 'badge'; id: string; text?: string }
   | { type: 'panel'; id: string; view?: View };
 

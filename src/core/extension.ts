@@ -163,6 +163,8 @@ export interface Command {
   argumentHint?: string;
   /** Runs at once, even during a turn. Otherwise it waits as a prompt would. */
   isImmediate?: boolean;
+  /** @internal It is also `harness NAME …`, where it runs with no model if none is set up. */
+  isSubcommand?: boolean;
   /** What may be shown and remembered of its arguments, where they can hold a secret. By default, all. */
   shownArguments?(args: string): string;
   run(args: string, context: Context): MaybePromise<void>;

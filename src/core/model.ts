@@ -1,5 +1,6 @@
 import type { AssistantPart, Message } from './messages.ts';
 import type { Schema } from './schema.ts';
+import type { Ui } from './ui.ts';
 import type { Price, Usage } from './usage.ts';
 
 export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
@@ -49,6 +50,8 @@ export interface Model {
   readonly id: string;
   readonly provider?: string;
   readonly info?: ModelInfo;
+  /** @internal Awaited before each use, so quick after the first: fetches what the model needs, and completes `info`. */
+  prepare?(ui: Ui, signal: AbortSignal): Promise<void>;
   /** Makes one attempt, and resolves only for a complete reply. Retrying is the caller's job. */
   reply(request: ModelRequest, options: { signal: AbortSignal; onDelta: DeltaListener }): Promise<Reply>;
 }

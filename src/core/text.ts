@@ -31,7 +31,9 @@ export function plural(count: number, noun: string): string {
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return plural(bytes, 'byte');
-  return bytes < 1024 ** 2 ? `${Math.round(bytes / 1024)} KB` : `${Number((bytes / 1024 ** 2).toFixed(1))} MB`;
+  if (bytes < 1024 ** 2) return `${Math.round(bytes / 1024)} KB`;
+  const [scale, unit] = bytes < 1024 ** 3 ? [1024 ** 2, 'MB'] : [1024 ** 3, 'GB'];
+  return `${Number((bytes / scale).toFixed(1))} ${unit}`;
 }
 
 /** The candidate that `word` is most likely a misspelling of. */

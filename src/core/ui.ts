@@ -47,6 +47,8 @@ export interface Ui {
   input(title: string, options?: InputOptions): Promise<string | undefined>;
   /** A few words of status. `undefined` removes it. */
   badge(id: string, text: string | undefined): void;
+  /** How far a long wait has come. `undefined` says that it is over. */
+  progress(text: string | undefined): void;
   /** A view that stays in sight. `undefined` removes it. */
   panel(id: string, view: View | undefined): void;
 }

@@ -64,7 +64,7 @@ export class Agent implements CallScope {
     this.gate = this.permissions.gate;
     this.budget = new Budget(limits, parent?.budget);
     this.inbox = new Inbox(journal);
-    this.requests = new Requests(model, { journal, budget: this.budget, lineup, settings });
+    this.requests = new Requests(model, { journal, budget: this.budget, lineup, settings, ui: () => this.context.ui });
     this.toolbox = createToolbox(tools, TOOL_ALIASES);
     this.context = createContext(this);
     this.hooks = new HookRunner(runtime.extensions, this.context);

@@ -62,6 +62,8 @@ export interface ClientOptions extends SessionOptions {
   /** Works on a copy of the resumed session. */
   forkSession?: boolean;
   questions?: Questions;
+  /** Opens even when no model is set up. A request then fails, and says why. */
+  isModelOptional?: boolean;
   /** Records raw requests and replies. */
   debug?: boolean;
 }

@@ -5,6 +5,7 @@ import type { ReplyRecord } from '../core/events.ts';
 import type { SideRequest } from '../core/extension.ts';
 import { type AssistantPart, isBlank, textOf, toContent } from '../core/messages.ts';
 import { type DeltaListener, type Model, type ModelRequest, originOf, type Reply } from '../core/model.ts';
+import type { Ui } from '../core/ui.ts';
 import { costOf, NO_USAGE, type Spend } from '../core/usage.ts';
 import type { Lineup } from '../models/lineup.ts';
 import { callsForFallback, DEFAULT_MAX_RETRIES, type RetryOptions, withRetries } from '../models/retry.ts';
@@ -19,6 +20,7 @@ interface RequestScope {
   budget: Budget;
   lineup: Lineup;
   settings: Settings;
+  ui(): Ui;
 }
 
 /** A session's dealings with its models: retries, the fallback, and what each reply cost. */
@@ -57,6 +59,7 @@ export class Requests {
     } catch (error) {
       if (!fallback || signal.aborted || !callsForFallback(error)) throw error;
       journal.emit({ type: 'warning', text: `${error.message} Using ${fallback.id} for the rest of this turn.` });
+      await fallback.prepare?.(this.#scope.ui(), signal);
       this.#standIn = fallback;
       const maxOutputTokens =
         request.maxOutputTokens && Math.min(request.maxOutputTokens, fallback.info?.maxOutputTokens ?? Infinity);
@@ -72,6 +75,7 @@ export class Requests {
     const overspent = this.#scope.budget.overspent();
     if (overspent) throw new Error(overspent.error);
     const model = (size !== 'main' && this.#scope.lineup.small) || this.current;
+    await model.prepare?.(this.#scope.ui(), signal);
     const request: ModelRequest = {
       system,
       tools: [],

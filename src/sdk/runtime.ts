@@ -33,7 +33,7 @@ export interface Runtime extends Configuration {
 /** Leaves nothing running, so a runtime that is never used need not be closed. */
 export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   const configuration = await configure(options);
-  const { settings, places, env, extensions, trusted, guarded } = configuration;
+  const { settings, places, extensions, trusted, guarded } = configuration;
   const rules = await parseRules(configuration.ruleSources, places);
   const supplied = [...extensions.flatMap((extension) => extension.tools ?? []), ...(options.tools ?? [])];
   supplied.forEach(checkTool);
@@ -41,10 +41,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   if (twice) throw new UsageError(`Two tools are named ${twice.name}.`);
   const tools = [...new Map([...CORE_TOOLS, ...supplied].map((tool) => [tool.name, tool])).values()];
 
-  const lineup =
-    typeof options.provider === 'object'
-      ? lineupOf(options.provider)
-      : await openLineup(configuration, env, options.readSettingsFiles ? places : undefined);
+  const lineup = await lineupFor(options, configuration);
   const added = (settings.permissions?.additionalDirectories ?? []).map((path) =>
     realPathOf(absolutePath(path, places.root, places.home)),
   );
@@ -86,6 +83,20 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
       await host.close();
     },
   };
+}
+
+async function lineupFor(options: ClientOptions, configuration: Configuration): Promise<Lineup> {
+  if (typeof options.provider === 'object') return lineupOf(options.provider);
+  try {
+    return await openLineup(
+      configuration,
+      configuration.env,
+      options.readSettingsFiles ? configuration.places : undefined,
+    );
+  } catch (error) {
+    if (!options.isModelOptional || !(error instanceof UsageError)) throw error;
+    return lineupOf({ id: '', reply: () => Promise.reject(error) });
+  }
 }
 
 /** No provider's key reaches a command, under its usual name or any other, unless the settings pass it on. */

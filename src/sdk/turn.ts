@@ -62,6 +62,7 @@ async function converse(agent: Agent, prompt: UserPart[]): Promise<Ending> {
   answerOpenCalls(agent);
   if (journal.state.lastEnding === 'interrupted') inbox.note('interrupted', 'The user interrupted your last turn.');
   try {
+    await requests.main.prepare?.(agent.context.ui, signal);
     await hooks.wake();
     await renewEpoch(agent);
     agent.context.pin('tools', toolIndex(agent.deferredTools()));

@@ -15,6 +15,7 @@ export const models = defineExtension({
       name: 'models',
       description: "List the provider's models",
       isImmediate: true,
+      isSubcommand: true,
       run: async (_args, context) => (await commands()).listModels(context),
     },
     {

@@ -1,6 +1,9 @@
 import { oneLine, type SessionEvent, sanitize, textOf } from '../../sdk/client.ts';
 import type { PrintOptions } from './index.ts';
 
+/** How often a log, which can't redraw a line, is told how a long wait is going. */
+const LOGGED_EVERY_MS = 10_000;
+
 /** Tells on standard error what the agent is doing. */
 export class Progress {
   readonly #stream: NodeJS.WriteStream;
@@ -9,6 +12,8 @@ export class Progress {
   readonly #announced = new Map<string, string>();
   #hasExplainedRefusals = false;
   #isMidLine = false;
+  /** When the long wait that is going on was last told of. */
+  #waitToldAt: number | undefined;
 
   constructor(stream: NodeJS.WriteStream, level: PrintOptions['progress']) {
     this.#stream = stream;
@@ -16,6 +21,7 @@ export class Progress {
   }
 
   onEvent(event: SessionEvent): void {
+    if (event.type === 'progress') this.#onWait(event.text);
     if (event.type === 'warning') this.#line(`harness: ${event.text}`);
     if (this.#level === 'none') return;
     switch (event.type) {
@@ -37,6 +43,14 @@ export class Progress {
         }
         break;
     }
+  }
+
+  #onWait(text: string | undefined): void {
+    const { isTTY, columns } = this.#stream;
+    const isDue = Date.now() - (this.#waitToldAt ?? 0) >= LOGGED_EVERY_MS;
+    if (isTTY) this.#stream.write(`\r\x1b[K${oneLine(sanitize(text ?? ''), (columns || 80) - 1)}`);
+    else if (text && isDue) this.#line(text);
+    if (!text || isDue) this.#waitToldAt = text ? Date.now() : undefined;
   }
 
   #onCall({ callId, tool, summary, decision }: Extract<SessionEvent, { type: 'call' }>): void {
@@ -63,6 +77,7 @@ export class Progress {
 
   #line(text: string): void {
     this.#endLine();
+    if (this.#stream.isTTY && this.#waitToldAt) this.#onWait(undefined);
     this.#stream.write(`${oneLine(sanitize(text), 1000)}\n`);
   }
 

@@ -20,6 +20,7 @@ export class Activity {
   onEvent(event: SessionEvent): void {
     if (event.type === 'request') [this.#label, this.#retry] = ['Waiting for the model', undefined];
     else if (event.type === 'retry') this.#retry = { ...event, dueAt: Date.now() + event.delayMs };
+    else if (event.type === 'progress') this.#label = plain(event.text ?? 'Working');
     else if (event.type === 'turn_end') this.#retry = undefined;
     else if (event.type === 'delta')
       this.#label =

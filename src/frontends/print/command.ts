@@ -1,0 +1,23 @@
+import { type ClientOptions, openSession, sanitize, type TurnResult, viewText } from '../../sdk/client.ts';
+import { Progress } from './progress.ts';
+
+/** Runs a slash command as a program of its own. What it shows goes to standard output, as it comes. */
+export async function runCommand(line: string, options: ClientOptions): Promise<TurnResult> {
+  const progress = new Progress(process.stderr, 'steps');
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY;
+  const session = await openSession({
+    ...options,
+    persist: false,
+    isModelOptional: true,
+    questions: canAsk ? (await import('./questions.ts')).lineQuestions : undefined,
+    onEvent(event) {
+      progress.onEvent(event);
+      if (event.type === 'show') process.stdout.write(`${sanitize(viewText(event.view))}\n`);
+    },
+  });
+  try {
+    return await session.prompt(line);
+  } finally {
+    await session.close();
+  }
+}
