@@ -40,6 +40,14 @@ const model = {
     images: { type: 'boolean', description: 'Whether it can see images.' },
     reasoning: { enum: ['adaptive', 'budget', 'effort', 'none'], description: 'How its reasoning is asked for.' },
     efforts: { type: 'array', items: { enum: EFFORTS }, description: 'The effort levels that it takes.' },
+    textCalls: {
+      type: 'boolean',
+      description: 'Whether calls that it writes as text are run. On by default for self-hosted servers only.',
+    },
+    replayCallsAsText: {
+      type: 'boolean',
+      description: 'Send its earlier calls back as text, for a chat template that drops them. Detected on llama.cpp.',
+    },
     price: {
       type: 'object',
       properties: {

@@ -15,6 +15,10 @@ export interface ModelInfo {
   reasoning?: 'adaptive' | 'budget' | 'effort' | 'none';
   efforts?: Effort[];
   price?: Price;
+  /** Whether calls that it writes as text are run. */
+  textCalls?: boolean;
+  /** Its chat template leaves `tool_calls` out, so earlier calls must go back as text. */
+  replayCallsAsText?: boolean;
 }
 
 export interface ToolDeclaration {

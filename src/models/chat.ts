@@ -1,18 +1,19 @@
 import type { JsonObject } from '../core/json.ts';
 import {
   type AssistantMessage,
+  type CallPart,
   callsOf,
   type ImagePart,
   type Message,
   textOf,
   type UserPart,
 } from '../core/messages.ts';
-import type { Effort } from '../core/model.ts';
+import type { Effort, ModelInfo } from '../core/model.ts';
 import { effortFor } from './catalogue.ts';
 import { ChatDecoder } from './chat-decoder.ts';
 import { withInlineThought } from './inline-thought.ts';
 import type { ChatDialect } from './presets.ts';
-import { bearerHeaders, dataURL, type Protocol, wireText } from './protocol.ts';
+import { bearerHeaders, dataURL, type Protocol, stringOr, wireText } from './protocol.ts';
 
 /** Gemini's documented stand-in for a call that it did not sign. */
 const UNSIGNED = { extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } } };
@@ -26,12 +27,12 @@ interface WireMessage extends JsonObject {
 export const chat: Protocol = {
   headers: bearerHeaders,
 
-  items: (messages, { endpoint }) => toWire(messages, endpoint.dialect),
+  items: (messages, { endpoint, info }) => toWire(messages, endpoint.dialect, info),
 
   encode(request, { endpoint, id, info }, earlier = []) {
     const { dialect } = endpoint;
     const system: WireMessage[] = request.system.trim() ? [{ role: 'system', content: request.system }] : [];
-    const history = toWire(request.messages, dialect);
+    const history = toWire(request.messages, dialect, info);
     if (request.cacheKey && dialect.marksClaudeCache && id.includes('claude')) markCache([system[0], history.at(-1)]);
     const tools = request.tools.map(({ name, description, inputSchema }) => ({
       type: 'function',
@@ -62,12 +63,12 @@ function effortFields(effort: Effort | undefined, { effortAs }: ChatDialect): Js
     : { reasoning_effort: effort };
 }
 
-function toWire(history: readonly Message[], dialect: ChatDialect): WireMessage[] {
+function toWire(history: readonly Message[], dialect: ChatDialect, info: ModelInfo): WireMessage[] {
   const wire: WireMessage[] = [];
   // A result can hold only text, so its images follow the last result of the step.
   let images: ImagePart[] = [];
   for (const [at, message] of history.entries()) {
-    if (message.role === 'assistant') wire.push(assistantMessage(message, dialect));
+    if (message.role === 'assistant') wire.push(assistantMessage(message, dialect, info));
     else if (message.role === 'user') wire.push(userMessage(message.content));
     else {
       images.push(...message.content.filter((part) => part.type === 'image'));
@@ -92,20 +93,27 @@ function userMessage(parts: readonly UserPart[]): WireMessage {
   return { role: 'user', content };
 }
 
-function assistantMessage(message: AssistantMessage, dialect: ChatDialect): WireMessage {
-  const wire: WireMessage = { role: 'assistant', content: textOf(message.content) || null };
+/** A call as the model wrote it, or else in the commonest markup. */
+function callText({ name, input, replay }: CallPart): string {
+  return stringOr(replay?.written, `<tool_call>\n${JSON.stringify({ name, arguments: input })}\n</tool_call>`);
+}
+
+function assistantMessage(message: AssistantMessage, dialect: ChatDialect, info: ModelInfo): WireMessage {
+  const written = info.replayCallsAsText ? callsOf(message).map(callText) : [];
+  const text = [textOf(message.content), ...written].filter(Boolean).join('\n');
+  const wire: WireMessage = { role: 'assistant', content: text || null };
   if (dialect.reasoningOnEveryMessage) wire.reasoning_content = '';
   for (const part of message.content) {
     if (part.type !== 'reasoning') continue;
     const { field, isInline, ...opaque } = part.replay ?? {};
-    if (isInline) wire.content = withInlineThought(part.text, textOf(message.content));
+    if (isInline) wire.content = withInlineThought(part.text, text);
     Object.assign(wire, opaque, typeof field === 'string' && { [field]: part.text });
   }
   const calls = callsOf(message).map(({ id, name, input, replay }, at) => ({
     id,
     type: 'function',
     function: { name, arguments: JSON.stringify(input) },
-    ...(replay ?? (dialect.thoughtSignatures && at === 0 && UNSIGNED)),
+    ...(replay && replay.written === undefined ? replay : dialect.thoughtSignatures && at === 0 && UNSIGNED),
   }));
   return calls.length > 0 ? { ...wire, tool_calls: calls } : wire;
 }

@@ -69,7 +69,9 @@ export async function openLineup(
   };
   const open = async (name: string): Promise<Model> => {
     const id = idOf(name);
-    return remoteModel({ endpoint, id, info: await modelInfo(endpoint, id, settings) }, transport);
+    const info = await modelInfo(endpoint, id, settings);
+    const model = remoteModel({ endpoint, id, info }, transport);
+    return (info.textCalls ?? preset.selfHosted) ? (await import('./text-call-model.ts')).withTextCalls(model) : model;
   };
   return {
     main: await open(chosen),
