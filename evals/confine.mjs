@@ -1,0 +1,16 @@
+import { dirname } from 'node:path';
+
+const SETTINGS = 'alternatives ld.so.cache passwd group nsswitch.conf hosts resolv.conf ssl/certs localtime'.split(' ');
+const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', ...SETTINGS.map((name) => `/etc/${name}`)];
+
+/** Wraps a command in bubblewrap. It sees the system's programs, a `/tmp` of its own, and the paths that are named. */
+export function confined(command, { cwd, readable = [], writable = [], network = false }) {
+  return [
+    ...['bwrap', '--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
+    ...(network ? ['--share-net'] : []),
+    ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
+    ...[...SYSTEM, dirname(process.execPath), ...readable].flatMap((path) => ['--ro-bind-try', path, path]),
+    ...writable.flatMap((path) => ['--bind', path, path]),
+    ...['--chdir', cwd, '--', ...command],
+  ];
+}
