@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { confined } from './confine.mjs';
 import { cleanEnvironment, findProgram, runProcess } from './process.mjs';
@@ -23,7 +23,7 @@ export async function findFault(task, project, answer) {
 }
 
 function keepsLines(path, original) {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+  if (!existsSync(path) || !statSync(path).isFile()) return false;
   const lines = readFileSync(path, 'utf8').split('\n');
   let next = 0;
   return original

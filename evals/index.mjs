@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { missingPrograms } from './check.mjs';
 import { readOptions, USAGE } from './options.mjs';
 import { findProgram } from './process.mjs';
@@ -35,6 +36,8 @@ async function verify(tasks) {
   }
   workspace.release();
 }
+
+for (const name of ['SIGHUP', 'SIGINT', 'SIGTERM']) process.on(name, () => process.exit(128 + constants.signals[name]));
 
 try {
   await main(readOptions(process.argv.slice(2)));

@@ -6,6 +6,12 @@ const MAX_OUTPUT_CHARACTERS = 200_000;
 const GRACE_MS = 3000;
 const PATH = [...new Set([dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin'])];
 
+const running = new Set();
+// An agent that outlived us would go on writing in a folder that the next run takes.
+process.on('exit', () => {
+  for (const child of running) child.kill('SIGTERM');
+});
+
 /** Where a task would find the program, if anywhere. */
 export const findProgram = (name) => PATH.map((folder) => join(folder, name)).find(existsSync);
 
@@ -15,6 +21,7 @@ export const cleanEnvironment = (home) => ({ HOME: home, PATH: PATH.join(':'), S
 /** Runs a program to its end. At the timeout or the signal it is asked to stop, and then killed. */
 export function runProcess([program, ...args], { cwd, env, timeoutMs, signal }) {
   const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  running.add(child);
   const result = { stdout: '', stderr: '', timedOut: false };
   for (const stream of ['stdout', 'stderr']) {
     child[stream].setEncoding('utf8').on('data', (text) => {
@@ -42,6 +49,7 @@ export function runProcess([program, ...args], { cwd, env, timeoutMs, signal }) 
   return new Promise((resolve, reject) => {
     child.on('error', reject).on('close', (status) => resolve({ ...result, status }));
   }).finally(() => {
+    running.delete(child);
     timers.forEach(clearTimeout);
     signal?.removeEventListener('abort', stop);
   });

@@ -3,7 +3,7 @@ const KINDS = [
   ['refused', /^Refused:/],
   ['unknown tool', /^There is no tool named|^Tool \S+ not found/],
   ['invalid input', /^Invalid input for|^Not run: the arguments|^Validation failed/],
-  ['command failed', /\bexit(ed with)? (code|status):? [1-9]|^\W*(command )?timed out/im],
+  ['command failed', /\bexit(ed with)? (code|status):? [1-9]|^command timed out|^\[(stopped after|killed by) /im],
   ['file not read first', /before you change it|has changed since you read it/],
   ['edit did not apply', /^old_string|^new_string|^Could not find|^Found \d+ occurrences|^No changes made/],
   ['no such file', /^\S+ does not exist|^ENOENT|^Could not edit file.*ENOENT/],
