@@ -42,6 +42,11 @@ function asSubcommand({ name, argumentHint, description }: Command): Subcommand 
 export const SUBCOMMANDS: Record<string, Subcommand> = {
   ...Object.fromEntries(FEATURE_COMMANDS.map((command) => [command.name, asSubcommand(command)])),
 
+  doctor: {
+    description: 'check the set-up, and say how to mend it',
+    run: async (_args, options) => (await import('../sdk/doctor.ts')).runDoctor(options),
+  },
+
   replay: {
     argumentHint: '[ID]',
     description: "run a session's calls again on a copy, and compare",

@@ -1,5 +1,7 @@
+import type { Finding } from './checkup.ts';
 import type { Context, ServiceKey } from './extension.ts';
 import type { PermissionMode } from './gate.ts';
+import type { JsonObject } from './json.ts';
 import type { Effort, ModelInfo } from './model.ts';
 import type { Spend } from './usage.ts';
 
@@ -47,6 +49,12 @@ export interface Control {
   quota(): Record<string, string>;
   knownModels(): Promise<Record<string, ModelInfo>>;
   setModel(name: string): Promise<void>;
+  /** Reads the settings and keys again, and goes on with the provider that they now choose. */
+  reconnect(): Promise<void>;
+  /** The settings that were given for this run, above every file and variable. */
+  readonly given: Readonly<JsonObject>;
+  /** Runs every check, on the settings as they now stand. */
+  diagnose(): Promise<Finding[]>;
   setMode(mode: PermissionMode): void;
   setEffort(effort: Effort | undefined): void;
   /** This project's, the latest first. */

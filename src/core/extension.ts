@@ -1,4 +1,5 @@
 import type { MaybePromise } from './async.ts';
+import type { Checkup, Finding } from './checkup.ts';
 import type { Ending, Entry, LoggedEvent, Replacement, ReplyRecord, ResultRecord } from './events.ts';
 import type { Clearance, Intent, PermissionMode } from './gate.ts';
 import type { Host } from './host.ts';
@@ -179,6 +180,8 @@ export interface Extension {
   settings?: Readonly<Record<string, Schema>>;
   /** @internal What else in the project needs trust: for each file, what it would bring in. */
   needsTrust?(host: Host, setup: Setup): Promise<Record<string, string[]>>;
+  /** @internal Its part of `harness doctor`, which has no session. Import the code inside it. */
+  check?(checkup: Checkup): Promise<Finding[]>;
   /** A section of the system prompt. Asked for once, when the prompt is fixed. */
   prompt?(context: Context): MaybePromise<string | undefined>;
   /** Puts off `load` until one of these hooks is due. By default it runs before the session's first hook or command. */

@@ -80,6 +80,8 @@ export class ModelError extends Error {
   override name = 'ModelError';
   readonly kind: ModelFailure;
   readonly retryAfterMs: number | undefined;
+  /** @internal The HTTP status, where there was one. */
+  status: number | undefined;
 
   constructor(kind: ModelFailure, message: string, retryAfterMs?: number) {
     super(message);

@@ -27,10 +27,14 @@ export interface InputOptions {
   secret?: boolean;
   /** A whole document, for which the front end opens an editor. */
   isLong?: boolean;
+  /** @internal Dismisses the question, when the answer has come another way. */
+  until?: AbortSignal;
 }
 
 /** Questions that a front end can put to a person. `undefined` means that it was dismissed. */
 export interface Questions {
+  /** @internal Nobody is there, though a pipe may hold the answer to an `input`. */
+  isUnattended?: boolean;
   select(title: string, choices: readonly Choice[], signal: AbortSignal): Promise<string | undefined>;
   confirm(question: string, signal: AbortSignal): Promise<boolean | undefined>;
   input(title: string, options: InputOptions, signal: AbortSignal): Promise<string | undefined>;

@@ -97,7 +97,7 @@ export function resolveEndpoint(settings: Settings, env: Environment, places: Pl
   const [apiKey, authToken] = [cleanKey(found.apiKey), cleanKey(found.authToken)];
   if (!apiKey && !authToken && (needsKey || custom?.apiKeyEnv)) {
     const variable = custom?.apiKeyEnv ?? (isVendors ? preset.keyVariable : 'HARNESS_API_KEY');
-    throw new UsageError(`There is no key for ${provider}. Set ${variable}, or pass --api-key.`);
+    throw new UsageError(`There is no key for ${provider}. Set ${variable}, pass --api-key, or run "harness login".`);
   }
 
   const byName = isVendors || Boolean(settings.provider);
@@ -111,6 +111,10 @@ export function resolveEndpoint(settings: Settings, env: Environment, places: Pl
     defaultModel: custom?.model ?? modelVariable,
   };
 }
+
+/** Whether a ChatGPT log-in stands in for a key. A provider of the user's own may have the same name. */
+export const usesChatGptPlan = ({ provider, providers }: Settings): boolean =>
+  provider === 'chatgpt' && !own(providers, provider)?.protocol;
 
 /** The names of variables that hold a provider's key. */
 export function keyVariables(settings: Settings): string[] {

@@ -31,8 +31,15 @@ export function httpFailure(host: string, status: number, headers: Headers, body
   const isMisaddressed = kind === 'rejected' && (status < 400 || status === 404 || status === 405);
   const reason =
     status < 400 && headers.location ? `it redirects to ${headers.location}` : reasonIn(tryParseJson(body) ?? body);
-  const next = isMisaddressed ? 'Check --base-url and --provider.' : NEXT_STEP[kind];
-  return new ModelError(kind, sentence(`${status} from ${host}`, reason, next), retryAfterMs(headers, body));
+  const next = isMisaddressed ? 'Check --base-url and --provider.' : (resetTimeIn(body) ?? NEXT_STEP[kind]);
+  const message = sentence(`${status} from ${host}`, reason, next);
+  return Object.assign(new ModelError(kind, message, retryAfterMs(headers, body)), { status });
+}
+
+/** ChatGPT plans say when their allowance returns. */
+function resetTimeIn(body: string): string | undefined {
+  const seconds = /"resets_at":\s*(\d{10})\b/.exec(body)?.[1];
+  return seconds && `The limit resets on ${new Date(Number(seconds) * 1000).toUTCString()}.`;
 }
 
 /** What an error means that arrived inside a successful response. */

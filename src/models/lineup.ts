@@ -5,7 +5,7 @@ import { own } from '../core/json.ts';
 import type { Model } from '../core/model.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { modelInfo } from './catalogue.ts';
-import { type Endpoint, isNearby, resolveEndpoint } from './endpoint.ts';
+import { type Endpoint, isNearby, resolveEndpoint, usesChatGptPlan } from './endpoint.ts';
 import { CLAUDE_ALIASES } from './presets.ts';
 import { remoteModel } from './remote.ts';
 import { Transport } from './transport.ts';
@@ -38,9 +38,12 @@ export async function openLineup(
   env: Environment,
   places: Places | undefined,
 ): Promise<Lineup> {
+  const plan = usesChatGptPlan(settings)
+    ? (await import('./chatgpt/plan.ts')).openPlan(settings, env, places)
+    : undefined;
   let endpoint: Endpoint;
   try {
-    endpoint = resolveEndpoint(settings, env, places);
+    endpoint = plan?.endpoint ?? resolveEndpoint(settings, env, places);
   } catch (error) {
     throw await locate(error);
   }
@@ -70,7 +73,7 @@ export async function openLineup(
   const open = async (name: string): Promise<Model> => {
     const id = idOf(name);
     const info = await modelInfo(endpoint, id, settings);
-    const model = remoteModel({ endpoint, id, info }, transport);
+    const model = (plan?.model ?? remoteModel)({ endpoint, id, info }, transport);
     return (info.textCalls ?? preset.selfHosted) ? (await import('./text-call-model.ts')).withTextCalls(model) : model;
   };
   return {

@@ -53,6 +53,7 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
   },
   openai: OPENAI,
   'openai-responses': OPENAI,
+  chatgpt: { protocol: 'responses', baseURL: OPENAI.baseURL, model: OPENAI.model },
   google: {
     protocol: 'chat',
     baseURL: 'https://generativelanguage.googleapis.com/v1beta/openai',

@@ -6,9 +6,11 @@ import { compaction } from '../features/compaction/index.ts';
 import { config } from '../features/config/index.ts';
 import { continuation } from '../features/continuation/index.ts';
 import { date } from '../features/date/index.ts';
+import { doctor } from '../features/doctor/index.ts';
 import { gitSummary } from '../features/git-summary/index.ts';
 import { help } from '../features/help/index.ts';
 import { instructions } from '../features/instructions/index.ts';
+import { login } from '../features/login/index.ts';
 import { loopGuard } from '../features/loop-guard/index.ts';
 import { models } from '../features/models/index.ts';
 import { permissions } from '../features/permissions/index.ts';
@@ -37,6 +39,8 @@ export const BUILTINS: readonly Extension[] = [
   plan,
   permissions,
   models,
+  login,
+  doctor,
   status,
   config,
   prefs,

@@ -10,13 +10,16 @@ import type { Runtime } from './runtime.ts';
 
 export function createControl(agent: Agent): Control {
   const { runtime, journal, requests } = agent;
-  const { endpoint } = runtime.lineup;
+  const { lineup } = runtime;
   return {
     permissions: agent.permissions,
     isKept: journal.log.path !== undefined,
     folders: runtime.folders,
     stateFolder: runtime.places.state,
-    address: endpoint && endpoint.url.origin + endpoint.url.pathname,
+    given: runtime.given,
+    get address() {
+      return lineup.endpoint && lineup.endpoint.url.origin + lineup.endpoint.url.pathname;
+    },
     get effort() {
       return agent.effort;
     },
@@ -27,7 +30,11 @@ export function createControl(agent: Agent): Control {
     quota: () => runtime.lineup.transport?.quota ?? {},
     async knownModels() {
       const { id, info = {} } = requests.main;
-      return { ...(endpoint && (await modelsOf(endpoint.provider))), ...runtime.settings.models, [id]: info };
+      return {
+        ...(lineup.endpoint && (await modelsOf(lineup.endpoint.provider))),
+        ...runtime.settings.models,
+        [id]: info,
+      };
     },
     async setModel(name) {
       const model = await runtime.lineup.open(name);
@@ -35,6 +42,8 @@ export function createControl(agent: Agent): Control {
       journal.append({ type: 'model', model: originOf(model) });
       requests.main = model;
     },
+    reconnect: async () => (await import('./reconnect.ts')).reconnect(agent),
+    diagnose: async () => (await import('./doctor.ts')).diagnose({ ...runtime.options, signal: agent.signal }),
     setMode: (mode) => journal.append({ type: 'mode', mode }),
     setEffort: (effort) => journal.append({ type: 'effort', effort }),
     sessions: async () => (await import('../session/summary.ts')).summariseSessions(runtime.places),

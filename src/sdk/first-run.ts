@@ -36,12 +36,17 @@ export async function setUpProvider(options: ClientOptions, ui: Asker): Promise<
     }),
     { value: ':key', label: 'Paste a key', detail: 'Anthropic, OpenAI, Google, OpenRouter and others' },
     { value: ':url', label: 'A local or custom address', detail: 'Ollama, LM Studio, llama.cpp, vLLM, a gateway' },
+    { value: ':chatgpt', label: 'Sign in with ChatGPT', detail: 'Use your ChatGPT plan' },
   ];
   /** What failed last, so that a slip can be mended without typing it all again. */
   let last: Candidate | undefined;
   while (!options.signal?.aborted) {
     const way = await ui.select('Which model should harness use?', ways);
     if (!way) break;
+    if (way === ':chatgpt') {
+      if (await (await import('./first-run-chatgpt.ts')).setUpChatGpt(options, ui)) return true;
+      continue;
+    }
     const server =
       way === ':key' ? await askForKey(ui) : way === ':url' ? await askForAddress(ui, last) : { provider: way };
     const before = last?.provider === server?.provider ? last?.model : undefined;

@@ -100,7 +100,10 @@ async function lineupFor(options: ClientOptions, configuration: Configuration): 
 }
 
 /** No provider's key reaches a command, under its usual name or any other, unless the settings pass it on. */
-function childEnvironment({ env, settings }: Configuration, { endpoint }: Lineup): Environment {
+export function childEnvironment(
+  { env, settings }: Pick<Configuration, 'env' | 'settings'>,
+  { endpoint }: Pick<Lineup, 'endpoint'>,
+): Environment {
   const names = new Set(keyVariables(settings));
   // A short key is a placeholder for a local server, and may equal an innocent value.
   const secrets = [endpoint?.apiKey, endpoint?.authToken].filter((secret) => secret && secret.length >= 8);

@@ -1,7 +1,7 @@
 // The trace of a stored session. It only reads the log, so the session may be open in another process.
 import { messageOf, UsageError } from '../core/errors.ts';
-import { openInBrowser } from '../features/trace/browser.ts';
 import { writeTrace } from '../features/trace/write.ts';
+import { openInBrowser } from '../host/browser.ts';
 import { LocalHost } from '../host/local.ts';
 import { readLog } from '../session/log.ts';
 import { findNamedSession, listSessions } from '../session/store.ts';

@@ -9,7 +9,7 @@ export function createUi(journal: Journal, questions: Questions | undefined, cur
     return questions && unlessAborted(put(questions, signal), signal);
   };
   return {
-    interactive: questions !== undefined,
+    interactive: questions !== undefined && !questions.isUnattended,
     show: (view) =>
       journal.emit({ type: 'show', view: typeof view === 'string' ? { kind: 'text', text: view } : view }),
     warn: (text) => journal.emit({ type: 'warning', text }),
@@ -18,6 +18,9 @@ export function createUi(journal: Journal, questions: Questions | undefined, cur
     panel: (id, view) => journal.emit({ type: 'panel', id, view }),
     select: (title, choices) => ask((asker, signal) => asker.select(title, choices, signal)),
     confirm: async (question) => (await ask((asker, signal) => asker.confirm(question, signal))) === true,
-    input: (title, options = {}) => ask((asker, signal) => asker.input(title, options, signal)),
+    input: (title, options = {}) =>
+      ask((asker, signal) =>
+        asker.input(title, options, options.until ? AbortSignal.any([signal, options.until]) : signal),
+      ),
   };
 }

@@ -14,7 +14,7 @@ export async function runConfig(args: string, context: Context): Promise<void> {
     return context.ui.show(rows.length > 0 ? { kind: 'table', rows } : 'Nothing is set.');
   }
   if (/(?:apiKey|authToken)$/.test(key) || /"(?:apiKey|authToken)"\s*:/.test(text))
-    throw new UsageError('Keys are kept apart from the settings. Use harness --init-config --api-key.');
+    throw new UsageError('Keys are kept apart from the settings. Use /login, or harness --init-config --api-key.');
   const path = key.split('.');
   const value = schemaAt(path).type === 'string' ? text : (tryParseJson(text) ?? text);
   context.ui.show(`Saved in ${await controlOf(context).saveSetting(path, value)}. It applies from the next start.`);

@@ -1,6 +1,6 @@
 import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
-import { openInBrowser } from './browser.ts';
+import { openInBrowser } from '../../host/browser.ts';
 import { writeTrace } from './write.ts';
 
 export async function traceSession(context: Context): Promise<void> {

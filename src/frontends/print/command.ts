@@ -5,11 +5,12 @@ import { Progress } from './progress.ts';
 export async function runCommand(line: string, options: ClientOptions): Promise<TurnResult> {
   const progress = new Progress(process.stderr, 'steps');
   const canAsk = process.stdin.isTTY && process.stderr.isTTY;
+  const { lineQuestions, pipedQuestions } = await import('./questions.ts');
   const session = await openSession({
     ...options,
     persist: false,
     isModelOptional: true,
-    questions: canAsk ? (await import('./questions.ts')).lineQuestions : undefined,
+    questions: canAsk ? lineQuestions : process.stdin.isTTY ? undefined : pipedQuestions,
     onEvent(event) {
       progress.onEvent(event);
       if (event.type === 'show') process.stdout.write(`${sanitize(viewText(event.view))}\n`);

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { type Questions, sanitize, viewText } from '../../sdk/client.ts';
 
-/** Questions put a line at a time, on standard error. Ctrl+C and the end of input dismiss one. */
+/** Questions put a line at a time, on standard error. The end of input dismisses one. */
 export const lineQuestions: Questions = {
   async select(title, choices, signal) {
     const rows = choices.map(({ label, detail = '' }, at) => [`  ${at + 1}.`, label, detail]);
@@ -24,6 +24,20 @@ export const lineQuestions: Questions = {
   },
 };
 
+/** For a script. A secret is the first line of standard input, and every other question is dismissed. */
+export const pipedQuestions: Questions = {
+  isUnattended: true,
+  select: async () => undefined,
+  confirm: async () => undefined,
+  async input(_title, { secret }, signal) {
+    if (!secret || process.stdin.readableEnded) return undefined;
+    const lines = createInterface({ input: process.stdin, signal });
+    return new Promise<string | undefined>((resolve) => {
+      lines.once('line', resolve).once('close', () => resolve(undefined));
+    }).finally(() => lines.close());
+  },
+};
+
 function readLine(prompt: string, signal: AbortSignal, isSecret = false): Promise<string | undefined> {
   const silent = new Writable({ write: (_chunk, _encoding, done) => done() });
   const lines = createInterface({
@@ -32,6 +46,8 @@ function readLine(prompt: string, signal: AbortSignal, isSecret = false): Promis
     terminal: true,
     signal,
   });
+  // In raw mode the terminal sends no signal itself.
+  lines.once('SIGINT', () => process.kill(process.pid, 'SIGINT'));
   if (isSecret) process.stderr.write(sanitize(prompt));
   return new Promise<string | undefined>((resolve) => {
     lines.once('close', () => resolve(undefined)).question(sanitize(prompt), resolve);

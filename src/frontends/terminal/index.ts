@@ -52,7 +52,8 @@ async function firstConversation(app: App, configuration: Configuration): Promis
 function uiOf(app: App): Asker {
   return {
     select: (title, choices) => app.dialogs.select(title, choices, app.ending),
-    input: (title, options = {}) => app.dialogs.input(title, options, app.ending),
+    input: (title, options = {}) =>
+      app.dialogs.input(title, options, AbortSignal.any([app.ending, options.until ?? app.ending])),
     wait: (title, over) => app.dialogs.wait(title, AbortSignal.any([over, app.ending])),
     warn: (text) => app.warn(text),
     show(view) {

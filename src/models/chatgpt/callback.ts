@@ -1,0 +1,48 @@
+import { createServer } from 'node:http';
+import { deferred } from '../../core/async.ts';
+import { codeOf, messageOf } from '../../core/errors.ts';
+
+const ROUTE = '/auth/callback';
+
+/** Where the browser comes back to. */
+export interface Callback {
+  address: string;
+  /** Why nothing listens there. The address can still be pasted. */
+  fault: string | undefined;
+  /** The query of the first visit that has the right state. */
+  arrival: Promise<URLSearchParams>;
+  close(): void;
+}
+
+/** Any page can send a browser here, so a visit with another state is turned away and ends nothing. */
+export async function listenForCallback(port: number, state: string): Promise<Callback> {
+  const arrival = deferred<URLSearchParams>();
+  const server = createServer(({ url = '' }, response) => {
+    const query = new URLSearchParams(url.slice(ROUTE.length));
+    const isOurs = url.startsWith(`${ROUTE}?`) && query.get('state') === state;
+    response.writeHead(isOurs ? 200 : 400, {
+      'content-type': 'text/plain; charset=utf-8',
+      'cache-control': 'no-store',
+    });
+    if (isOurs) response.once('close', () => arrival.resolve(query));
+    response.end(isOurs ? 'Close this tab, and go back to harness.' : 'This is not the log-in that harness waits for.');
+  });
+  const fault = await new Promise<string | undefined>((resolve) => {
+    server.on('error', (error) =>
+      resolve(
+        codeOf(error) === 'EADDRINUSE' ? `Port ${port} is taken` : `Port ${port} can't be used (${messageOf(error)})`,
+      ),
+    );
+    server.listen(port, '127.0.0.1', () => resolve(undefined));
+  });
+  const bound = server.address();
+  return {
+    address: `http://127.0.0.1:${bound && typeof bound === 'object' ? bound.port : port}${ROUTE}`,
+    fault,
+    arrival: arrival.promise,
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}

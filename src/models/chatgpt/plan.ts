@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import type { Places } from '../../config/places.ts';
+import type { Settings } from '../../config/schema.ts';
+import { unlessAborted } from '../../core/async.ts';
+import { UsageError } from '../../core/errors.ts';
+import { own } from '../../core/json.ts';
+import { type Model, ModelError } from '../../core/model.ts';
+import type { Environment } from '../../host/supervisor.ts';
+import { type Endpoint, resolveAddress } from '../endpoint.ts';
+import type { Target } from '../protocol.ts';
+import { remoteModel } from '../remote.ts';
+import type { Transport } from '../transport.ts';
+import { CLIENT_NAME, SIGN_IN_AGAIN, serviceOf } from './service.ts';
+import { LoginStore } from './store.ts';
+import { accountIdOf, type Login } from './tokens.ts';
+
+const RENEW_BEFORE_MS = 5 * 60_000;
+
+export interface Plan {
+  endpoint: Endpoint;
+  model(target: Target, transport: Transport): Model;
+}
+
+/** The `chatgpt` provider: Responses, paid for by the plan that the user signed in with. */
+export function openPlan(settings: Settings, env: Environment, places: Places | undefined): Plan {
+  const custom = own(settings.providers, 'chatgpt');
+  if (settings.baseURL || custom?.baseURL)
+    throw new UsageError('A ChatGPT log-in is sent only to OpenAI. Remove the base URL, or choose another provider.');
+  if (!places) throw new UsageError('The chatgpt provider uses the stored log-in, so it needs readSettingsFiles.');
+  const service = serviceOf(env);
+  const store = new LoginStore(places, service);
+  const { flow, accessToken } = store.require();
+  const endpoint: Endpoint = {
+    ...resolveAddress(settings, env),
+    url: service.backend(flow),
+    authToken: accessToken,
+    headers: {},
+    dialect: {},
+    defaultModel: custom?.model,
+  };
+
+  function model({ id, info: listed }: Target, transport: Transport): Model {
+    // A plan is not billed by the token.
+    const info = { ...listed, price: own(settings.models, id)?.price };
+    let sessionId: string = randomUUID();
+    /** Kept while its headers hold, since it remembers what it has encoded. */
+    let latest: { key: string; remote: Model } | undefined;
+
+    const remoteFor = (login: Login): Model => {
+      if (login.flow !== flow)
+        throw new UsageError('The ChatGPT log-in was replaced by another kind. Restart harness.');
+      const key = `${login.accessToken} ${sessionId}`;
+      if (latest?.key !== key) {
+        const signed = { ...endpoint, authToken: login.accessToken, headers: headersFor(login, sessionId) };
+        latest = { key, remote: remoteModel({ endpoint: signed, id, info }, transport) };
+      }
+      return latest.remote;
+    };
+
+    return {
+      id,
+      provider: endpoint.provider,
+      info,
+      reply(request, options) {
+        sessionId = request.cacheKey ?? sessionId;
+        // Both backends refuse an output limit.
+        const unlimited = { ...request, maxOutputTokens: undefined };
+        return withLogin(store, options.signal, (login) => remoteFor(login).reply(unlimited, options));
+      },
+    };
+  }
+  return { endpoint, model };
+}
+
+function headersFor(login: Login, sessionId: string): Record<string, string> {
+  if (login.flow === 'browser') return {};
+  return {
+    'chatgpt-account-id': accountIdOf(login),
+    originator: CLIENT_NAME,
+    'session-id': sessionId,
+    'openai-beta': 'responses=experimental',
+  };
+}
+
+/** Renews a token that is about to expire, and once more if the backend turns it down. */
+async function withLogin<T>(store: LoginStore, signal: AbortSignal, send: (login: Login) => Promise<T>): Promise<T> {
+  let login = store.require();
+  if (login.expiresAt - Date.now() < RENEW_BEFORE_MS) {
+    try {
+      login = await unlessAborted(store.renew(login), signal);
+    } catch (error) {
+      const isOutage = error instanceof ModelError && error.kind !== 'auth';
+      if (!isOutage || login.expiresAt <= Date.now()) throw error;
+    }
+  }
+  try {
+    return await send(login).catch(async (error: unknown) => {
+      if (!(error instanceof ModelError) || error.status !== 401) throw error;
+      return send(await unlessAborted(store.renew(login), signal));
+    });
+  } catch (error) {
+    if (error instanceof ModelError) error.message = error.message.replace(/Check the key\.$/, SIGN_IN_AGAIN);
+    throw error;
+  }
+}

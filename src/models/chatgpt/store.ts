@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { keyPath, makeKeyFolder, removeKeyFile } from '../../config/keys.ts';
+import type { Places } from '../../config/places.ts';
+import { readStored, writeStored } from '../../config/stored.ts';
+import { sleep } from '../../core/async.ts';
+import { UsageError } from '../../core/errors.ts';
+import { ModelError } from '../../core/model.ts';
+import { takeLock } from '../../host/lock.ts';
+import { AUTH_TIMEOUT_MS } from './post.ts';
+import { type Service, SIGN_IN_AGAIN } from './service.ts';
+import { type Login, requestTokens } from './tokens.ts';
+
+const LOCK_PAUSE_MS = 50;
+/** Long enough for the holder's request to time out. */
+const LOCK_TRIES = (AUTH_TIMEOUT_MS + 10_000) / LOCK_PAUSE_MS;
+
+/** The stored ChatGPT log-in, which every harness process shares. Each change is made under a lock. */
+export class LoginStore {
+  /** Named after the issuer, so that a mock never sees real tokens. */
+  readonly path: string;
+  readonly #service: Service;
+
+  constructor(places: Places, service: Service) {
+    this.path = keyPath(places, service.auth, 'chatgpt-');
+    this.#service = service;
+  }
+
+  read(): Login | undefined {
+    const stored = readStored(this.path);
+    if (!stored) return undefined;
+    const { flow, clientId, accessToken, refreshToken, expiresAt } = stored;
+    if (
+      (flow !== 'browser' && flow !== 'device') ||
+      typeof clientId !== 'string' ||
+      typeof accessToken !== 'string' ||
+      typeof refreshToken !== 'string' ||
+      typeof expiresAt !== 'number'
+    )
+      throw new UsageError(`${this.path} is damaged. ${SIGN_IN_AGAIN}`);
+    return { flow, clientId, accessToken, refreshToken, expiresAt };
+  }
+
+  require(): Login {
+    const login = this.read();
+    if (!login) throw new UsageError(`You are not signed in to ChatGPT. ${SIGN_IN_AGAIN}`);
+    return login;
+  }
+
+  save(login: Login): Promise<void> {
+    return this.#locked(async () => writeStored(this.path, { ...login }));
+  }
+
+  /** Says whether there was one. */
+  remove(): Promise<boolean> {
+    return this.#locked(async () => removeKeyFile(this.path));
+  }
+
+  /**
+   * Gives what follows `stale`. A refresh token works once, so whoever gets the lock first uses it, and the others find
+   * the result. It can't be aborted, since an answer that was dropped would take the only good token with it.
+   */
+  renew(stale: Login): Promise<Login> {
+    return this.#locked(async () => {
+      const current = this.require();
+      if (current.accessToken !== stale.accessToken || current.expiresAt !== stale.expiresAt) return current;
+      const grant = { grant_type: 'refresh_token', refresh_token: current.refreshToken } as const;
+      const { login } = await requestTokens(this.#service, current, grant);
+      writeStored(this.path, { ...login });
+      return login;
+    });
+  }
+
+  async #locked<T>(work: () => Promise<T>): Promise<T> {
+    makeKeyFolder(this.path);
+    for (let tries = 1; ; tries += 1) {
+      const taken = takeLock(`${this.path}.lock`);
+      if (typeof taken === 'function') return work().finally(taken);
+      if (tries >= LOCK_TRIES)
+        throw new ModelError('transient', `Process ${taken} is still renewing the ChatGPT log-in.`);
+      await sleep(LOCK_PAUSE_MS);
+    }
+  }
+}
+
+/** A random id by which OpenAI tells this installation from the user's others. It is sent only when they sign in. */
+export function installationId({ state }: Places): string {
+  const path = join(state, 'installation.json');
+  const stored = readStored(path)?.id;
+  if (typeof stored === 'string') return stored;
+  const id = randomUUID();
+  writeStored(path, { id });
+  return id;
+}
