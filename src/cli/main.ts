@@ -30,8 +30,16 @@ async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
   return isOnce ? print(args, lifetime) : (await import('./interactive.ts')).interactive(args, lifetime);
 }
 
-const argv = process.argv.slice(2);
-const args = parseArguments(argv, hasOwnFlags(argv[0]));
+/** Our own flags may come before a subcommand's name, so it takes one reading to find that. */
+function readArguments(argv: readonly string[]): Arguments {
+  const strict = parseArguments(argv);
+  const [name] = strict.words;
+  if (strict.flags.print || !hasOwnFlags(name)) return strict;
+  const lenient = parseArguments(argv, true);
+  return lenient.words[0] === name ? lenient : strict;
+}
+
+const args = readArguments(process.argv.slice(2));
 const lifetime = new Lifetime();
 const fail = (error: unknown): number => {
   traceIfDebugging(error, args.flags);
