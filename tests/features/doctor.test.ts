@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync } from 'node:fs';
+import { createSession } from 'harness-code';
 import { expect, test } from 'vitest';
-import { createSession } from '../../dist/index.js';
 import { endpoint, KEY, project } from '../support/project.ts';
 import { readyTerminal } from '../support/terminal.ts';
 

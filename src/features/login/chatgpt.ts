@@ -58,7 +58,7 @@ async function byBrowser(service: Service, around: Surroundings): Promise<Login 
   try {
     if (fault) ui.warn(`${fault}, perhaps by another log-in, so the browser can't report back by itself.`);
     ui.show(
-      `Sign in at this address:\n\n${flow.page}\n\nIf the browser ends on a page that does not load, as it does over SSH, paste that page's address here.`,
+      `Sign in at this address, with all of its lines:\n\n${flow.page}\n\nIf the browser ends on a page that does not load, as it does over SSH, paste that page's address here.`,
     );
     await openInBrowser(flow.page, env, host);
     const query = await unlessAborted(Promise.race([arrival, pastedQuery(flow, ui, over.signal)]), signal);

@@ -49,6 +49,8 @@ test.each([
   [['login', 'openai', `--key=${SECRET}`], 'Its one flag is'],
   [['login', 'openai', '--device'], 'is for chatgpt'],
   [['login', 'openai', '--base-url', 'https://gateway.example'], 'Put its address after its name'],
+  [['--model', 'm', 'login', 'openai', '--device'], 'is for chatgpt'],
+  [['--device', 'login'], 'There is no flag --device'],
   [['login', 'litellm'], 'no address of its own'],
   [['login', 'claude'], 'Anthropic does not allow'],
   [['login', 'anthropic', '--browser'], 'Anthropic does not allow'],
@@ -95,7 +97,7 @@ test('/login applies a key at once, and keeps it off the screen, the history and
   const t = await readyTerminal(p, [], BARE);
   t.paste(`/login gateway ${SECRET}-misplaced`);
   t.type(KEYS.enter);
-  await t.sees('A key is asked for');
+  await t.sees('comes only an address');
   t.say('/login gateway');
   await t.sees('Paste the key for');
   t.say(SECRET);

@@ -35,6 +35,7 @@ test('a key in the environment is offered, tested with one request, and not copi
     › Use ANTHROPIC_API_KEY      Found in your environment
       Paste a key                Anthropic, OpenAI, Google, OpenRouter and others
       A local or custom address  Ollama, LM Studio, llama.cpp, vLLM, a gateway
+      Sign in with ChatGPT       Use your ChatGPT plan
       type to search · enter chooses · esc cancels"
   `);
   await answer(START);
