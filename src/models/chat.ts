@@ -67,14 +67,21 @@ function toWire(history: readonly Message[], dialect: ChatDialect, info: ModelIn
   const wire: WireMessage[] = [];
   // A result can hold only text, so its images follow the last result of the step.
   let images: ImagePart[] = [];
+  let said: UserPart[] = [];
+  const addUserParts = (parts: UserPart[]): void => {
+    const joins = dialect.joinsUserMessages && wire.at(-1)?.role === 'user';
+    if (joins) wire.pop();
+    said = joins ? [...said, ...parts] : parts;
+    wire.push(userMessage(said));
+  };
   for (const [at, message] of history.entries()) {
     if (message.role === 'assistant') wire.push(assistantMessage(message, dialect, info));
-    else if (message.role === 'user') wire.push(userMessage(message.content));
+    else if (message.role === 'user') addUserParts(message.content);
     else {
       images.push(...message.content.filter((part) => part.type === 'image'));
       wire.push({ role: 'tool', tool_call_id: message.callId, content: textOf(message.content) || '(see the image)' });
       if (images.length > 0 && history[at + 1]?.role !== 'tool') {
-        wire.push(userMessage([{ type: 'note', kind: 'images', text: 'From the results above.' }, ...images]));
+        addUserParts([{ type: 'note', kind: 'images', text: 'From the results above.' }, ...images]);
         images = [];
       }
     }

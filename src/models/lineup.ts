@@ -6,8 +6,9 @@ import type { Model } from '../core/model.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { modelInfo } from './catalogue.ts';
 import { type Endpoint, isNearby, resolveEndpoint, usesChatGptPlan } from './endpoint.ts';
-import { CLAUDE_ALIASES } from './presets.ts';
+import { CLAUDE_ALIASES, UNCHOSEN } from './presets.ts';
 import { remoteModel } from './remote.ts';
+import type { Server } from './servers/index.ts';
 import { Transport } from './transport.ts';
 
 const SILENCE_MS = 5 * 60_000;
@@ -23,6 +24,8 @@ export interface Lineup {
   /** Absent for a model of the caller's own. */
   endpoint?: Endpoint;
   transport?: Transport;
+  /** Present for a server that the user runs. */
+  server?: Server;
   /** Another model of the same provider, by id or by one of Claude Code's short names. */
   open(name: string): Promise<Model>;
   close(): void;
@@ -49,18 +52,22 @@ export async function openLineup(
   }
   const { provider, preset, url, needsKey } = endpoint;
   const isAnthropic = provider === 'anthropic';
-  const transport = new Transport(
-    url,
-    env,
-    settings.apiTimeoutMs ?? (preset.selfHosted || isNearby(url) ? NEARBY_SILENCE_MS : SILENCE_MS),
-  );
+  const silenceMs = settings.apiTimeoutMs ?? (preset.selfHosted || isNearby(url) ? NEARBY_SILENCE_MS : SILENCE_MS);
+  const transport = new Transport(url, env, silenceMs);
+  const servers = preset.selfHosted ? await import('./servers/index.ts') : undefined;
+  const server = servers && new servers.Server(endpoint, env, silenceMs);
 
   // Claude Code writes a window size after the name.
   const aliasOf = (name: string): string | undefined => own(CLAUDE_ALIASES, name.replace(/\[1m\]$/, ''));
   const asClaude = (name: string): string => aliasOf(name) ?? name.replace(/\[1m\]$/, '');
   // OpenAI's default means nothing to the many other servers that speak its protocol.
   const presetModel = needsKey || !provider.startsWith('openai') ? preset.model : undefined;
-  const choices = [settings.model, endpoint.defaultModel, isAnthropic ? claudeModel : undefined, presetModel];
+  const choices = [
+    settings.model,
+    endpoint.defaultModel,
+    isAnthropic ? claudeModel : undefined,
+    server ? UNCHOSEN : presetModel,
+  ];
   const chosen = choices.find((name) => name && (isAnthropic || name === 'default' || !aliasOf(name)));
   if (!chosen)
     throw new UsageError(`No model is chosen for ${provider}. Pass --model, or set "model" in the settings.`);
@@ -72,9 +79,11 @@ export async function openLineup(
   };
   const open = async (name: string): Promise<Model> => {
     const id = idOf(name);
+    if (server)
+      return servers.servedModel(id, server, settings, (id, info) => remoteModel({ endpoint, id, info }, transport));
     const info = await modelInfo(endpoint, id, settings);
     const model = (plan?.model ?? remoteModel)({ endpoint, id, info }, transport);
-    return (info.textCalls ?? preset.selfHosted) ? (await import('./text-call-model.ts')).withTextCalls(model) : model;
+    return info.textCalls ? (await import('./text-call-model.ts')).withTextCalls(model) : model;
   };
   return {
     main: await open(chosen),
@@ -82,6 +91,7 @@ export async function openLineup(
     fallback: settings.fallbackModel ? await open(settings.fallbackModel) : undefined,
     endpoint,
     transport,
+    server,
     open,
     close: () => transport.close(),
   };

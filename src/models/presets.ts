@@ -13,6 +13,8 @@ export interface ChatDialect {
   marksClaudeCache?: boolean;
   /** How effort is asked for, where it is not `reasoning_effort` alone. */
   effortAs?: 'reasoning' | 'thinking';
+  /** Chat templates may refuse two user messages in a row. */
+  joinsUserMessages?: boolean;
   body?: JsonObject;
 }
 
@@ -29,6 +31,11 @@ export interface Preset {
   selfHosted?: boolean;
   dialect?: ChatDialect;
 }
+
+/** The id of a self-hosted model until its server has been asked which it has. */
+export const UNCHOSEN = 'default';
+
+const OWN_SERVER: Preset = { protocol: 'chat', selfHosted: true, dialect: { joinsUserMessages: true } };
 
 const THINKS: ChatDialect = { reasoningOnEveryMessage: true, effortAs: 'thinking' };
 
@@ -108,10 +115,10 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
   groq: { protocol: 'chat', baseURL: 'https://api.groq.com/openai/v1', keyVariable: 'GROQ_API_KEY' },
   together: { protocol: 'chat', baseURL: 'https://api.together.ai/v1', keyVariable: 'TOGETHER_API_KEY' },
   cerebras: { protocol: 'chat', baseURL: 'https://api.cerebras.ai/v1', keyVariable: 'CEREBRAS_API_KEY' },
-  ollama: { protocol: 'chat', baseURL: 'http://localhost:11434/v1', selfHosted: true },
-  'llama.cpp': { protocol: 'chat', baseURL: 'http://localhost:8080/v1', model: 'default', selfHosted: true },
-  vllm: { protocol: 'chat', baseURL: 'http://localhost:8000/v1', selfHosted: true },
-  lmstudio: { protocol: 'chat', baseURL: 'http://localhost:1234/v1', selfHosted: true },
+  ollama: { ...OWN_SERVER, baseURL: 'http://localhost:11434/v1' },
+  'llama.cpp': { ...OWN_SERVER, baseURL: 'http://localhost:8080/v1', model: UNCHOSEN },
+  vllm: { ...OWN_SERVER, baseURL: 'http://localhost:8000/v1' },
+  lmstudio: { ...OWN_SERVER, baseURL: 'http://localhost:1234/v1' },
   litellm: { protocol: 'chat' },
   'new-api': { protocol: 'chat' },
 };

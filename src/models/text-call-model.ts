@@ -96,7 +96,9 @@ class Screen {
   /** Shows what was held and turned out to be no call. */
   end(content: readonly AssistantPart[]): void {
     const kept = content.map((part) => (part.type === this.#kind ? part.text : '')).join('');
-    if (this.#held && kept.startsWith(this.#shown)) this.#show(kept.slice(this.#shown.length));
+    if (!this.#held) return;
+    if (kept.startsWith(this.#shown)) this.#show(kept.slice(this.#shown.length));
+    else if (!content.some((part) => part.type === 'call')) this.#show(this.#held);
   }
 
   #show(text: string): void {

@@ -43,7 +43,9 @@ export function findTextCalls(text: string, tools: Tools, wasCut = false): TextC
 /** Like `findTextCalls`, without JSON that has no markup around it. */
 export function findMarkedCalls(text: string, tools: Tools): TextCalls | undefined {
   let hasEarlierCall = false;
-  const tokens = /^[ \t]*(`{3,}(?!.*`)|~{3,})|^[ \t]*>.*|(`+)|<tool_call>|<function=|\[TOOL_CALLS\]/gm;
+  // A fence, a block quote, indented code, backticks, or a marker.
+  const tokens =
+    /^[ \t]*(`{3,}(?!.*`)|~{3,})|^[ \t]*>.*|(?<=\n\n)(?: {4}.*\n?)+|(`+)|<tool_call>|<function=|\[TOOL_CALLS\]/gm;
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
     const [word, fence, ticks] = token;
     if (fence) tokens.lastIndex = endOfFence(text, tokens.lastIndex, fence);

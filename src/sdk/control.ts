@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import type { Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
+import { own } from '../core/json.ts';
 import { type Model, originOf } from '../core/model.ts';
 import { modelsOf } from '../models/catalogue.ts';
+import { UNCHOSEN } from '../models/presets.ts';
 import { newHeader, SessionLog } from '../session/log.ts';
 import { logPath } from '../session/store.ts';
 import type { Agent } from './agent.ts';
@@ -30,11 +32,14 @@ export function createControl(agent: Agent): Control {
     quota: () => runtime.lineup.transport?.quota ?? {},
     async knownModels() {
       const { id, info = {} } = requests.main;
-      return {
-        ...(lineup.endpoint && (await modelsOf(lineup.endpoint.provider))),
-        ...runtime.settings.models,
-        [id]: info,
-      };
+      const { endpoint, server } = lineup;
+      const inUse = { [id]: info };
+      if (!server)
+        return { ...(endpoint && (await modelsOf(endpoint.provider))), ...runtime.settings.models, ...inUse };
+      const { servedModels } = await import('./served-models.ts');
+      const served = await servedModels(lineup, agent.context.ui, agent.lifetime.signal);
+      const known = Object.entries({ ...(id !== UNCHOSEN && inUse), ...served });
+      return Object.fromEntries(known.map(([id, info]) => [id, { ...info, ...own(runtime.settings.models, id) }]));
     },
     async setModel(name) {
       const model = await runtime.lineup.open(name);

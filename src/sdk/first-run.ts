@@ -8,6 +8,7 @@ import { modelsOf } from '../models/catalogue.ts';
 import { openLineup } from '../models/lineup.ts';
 import { PRESETS } from '../models/presets.ts';
 import type { ClientOptions } from './options.ts';
+import { modelsAt } from './served-models.ts';
 import { configure } from './settings.ts';
 
 const TEST_TIMEOUT_MS = 45_000;
@@ -26,7 +27,7 @@ interface Candidate {
   model?: string;
 }
 
-/** Leads to a saved provider. Resolves to `false` when the user leaves first. Nothing is sent until they say so. */
+/** Leads to a saved provider. Resolves to `false` when the user leaves first. No prompt is sent until they say so. */
 export async function setUpProvider(options: ClientOptions, ui: Asker): Promise<boolean> {
   const { env } = await configure(options);
   const ways: Choice[] = [
@@ -50,7 +51,7 @@ export async function setUpProvider(options: ClientOptions, ui: Asker): Promise<
     const server =
       way === ':key' ? await askForKey(ui) : way === ':url' ? await askForAddress(ui, last) : { provider: way };
     const before = last?.provider === server?.provider ? last?.model : undefined;
-    const model = server && (options.model ?? (await askForModel(server, ui, before)));
+    const model = server && (options.model ?? (await askForModel(server, options, ui, before)));
     if (!server || !model) continue;
     last = { ...server, model };
     try {
@@ -94,9 +95,16 @@ async function askForURL(ui: Asker, initial: string | undefined): Promise<string
   return askForURL(ui, text);
 }
 
-async function askForModel({ provider, baseURL }: Candidate, ui: Asker, initial?: string): Promise<string | undefined> {
+async function askForModel(
+  server: Candidate,
+  options: ClientOptions,
+  ui: Asker,
+  initial?: string,
+): Promise<string | undefined> {
+  const { provider, baseURL } = server;
+  const served = PRESETS[provider]?.selfHosted ? await modelsAt({ ...options, ...server }, ui) : [];
   const usual = PRESETS[provider]?.model;
-  const known = baseURL ? [] : [...new Set([...(usual ? [usual] : []), ...Object.keys(await modelsOf(provider))])];
+  const known = baseURL ? served : [...new Set([...(usual ? [usual] : []), ...Object.keys(await modelsOf(provider))])];
   const choices = [...known.map((id) => ({ value: id, label: id })), { value: '', label: 'Another model' }];
   const picked = known.length > 0 ? await ui.select('Which model?', choices) : '';
   return picked === ''

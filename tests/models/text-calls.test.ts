@@ -48,6 +48,7 @@ test.each([
   ['in a fence that is left open', `Like this:\n~~~\n${TAGGED}`],
   ['in backticks', 'Write `<tool_call>{"name":"Bash","arguments":{"command":"touch out.txt"}}</tool_call>`'],
   ['in a block quote', `The file says:\n> <tool_call>${JSON_CALL}</tool_call>`],
+  ['that is indented', `Like this:\n\n${TAGGED.replace(/^/gm, '    ')}`],
   ['before prose', `${TAGGED}\nThat is how a call looks.`],
   ['as JSON after prose', `For example:\n\`\`\`json\n${JSON_CALL}\n\`\`\``],
   ['as JSON that names no tool', '{"name": "Ada", "arguments": {}}'],

@@ -43,12 +43,13 @@ export async function project({
   provider = 'anthropic',
   model: id = 'claude-sonnet-5-5',
   aside,
+  routes = ['ollama', 'lmstudio', 'llama.cpp', 'vllm'].includes(provider) ? {} : undefined,
 } = {}) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'harness-test-')));
   onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 3 }));
   const [cwd, home, tmp] = ['project', 'home', 'tmp'].map((name) => join(base, name));
   for (const folder of [cwd, home, tmp]) mkdirSync(folder);
-  const model = await endpoint(script, { aside });
+  const model = await endpoint(script, { aside, routes });
 
   const path = (name) => (name.startsWith('~/') ? join(home, name.slice(2)) : resolve(cwd, name));
   const write = (name, content) => {

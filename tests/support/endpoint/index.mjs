@@ -21,17 +21,25 @@ export const call = (name, input = {}, id = undefined) => ({ calls: [{ name, inp
  * - `breakAfter` events, and `by` `end` (the default), `reset` or `hang`; `pauseMs` between events; `pieceLength`.
  *
  * `aside` answers requests that offer no tools, so that they don't use up the script.
+ *
+ * `routes` stands for a server's own API: for each path, a function from `{ body, query }` to JSON or an HTTP answer.
+ * With it, any other path is a plain 404. What was asked there is in `lookups`.
  */
-export async function startEndpoint(script = [], { aside } = {}) {
+export async function startEndpoint(script = [], { aside, routes } = {}) {
   const steps = [...script];
-  const endpoint = { requests: [], asides: [], violations: [], add: (...more) => steps.push(...more) };
+  const endpoint = { requests: [], asides: [], lookups: [], violations: [], add: (...more) => steps.push(...more) };
   let count = 0;
 
   const server = createServer(async (incoming, outgoing) => {
     const raw = Buffer.concat(await incoming.toArray().catch(() => [])).toString();
     if (!incoming.complete) return;
-    const path = new URL(incoming.url, 'http://endpoint').pathname;
+    const { pathname: path, searchParams: query } = new URL(incoming.url, 'http://endpoint');
     const protocol = Object.entries(PROTOCOLS).find(([route]) => path.endsWith(route))?.[1];
+    if (routes && !protocol) {
+      endpoint.lookups.push({ path, headers: incoming.headers });
+      const found = (await routes[path]?.({ body: raw && JSON.parse(raw), query })) ?? { status: 404 };
+      return answer(outgoing, found.status ? found : { status: 200, body: found });
+    }
     let request;
     try {
       if (!protocol) throw new Error(`there is no route ${path}`);

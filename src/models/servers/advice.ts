@@ -1,0 +1,65 @@
+// What to tell a user whose server is set up in a way that will get in the agent's way.
+import { ModelError, type ModelInfo, type ModelRequest, type Reply } from '../../core/model.ts';
+import { estimatePart, estimateTokens } from '../../core/tokens.ts';
+import { promptTokens } from '../../core/usage.ts';
+import type { Findings, ServerKind } from './kind.ts';
+
+/** Below this, a few files fill the window. */
+const CRAMPED = 16_384;
+const ROOMY = 32_768;
+/** No server's window is smaller. */
+const SMALLEST = 2048;
+
+const REMEDIES: [RegExp, string][] = [
+  [
+    /--enable-auto-tool-choice/,
+    "Restart vLLM with --enable-auto-tool-choice and the model's --tool-call-parser, such as hermes for Qwen.",
+  ],
+  [/requires --jinja/, 'Restart llama-server with --jinja.'],
+  [/does not support tools/, 'Choose a model that is trained for tools.'],
+];
+
+const tokens = (count: number): string => `${count.toLocaleString('en')} tokens`;
+
+/** `stated` is the user's own entry for the model. */
+export function setupWarnings(id: string, kind: ServerKind, findings: Findings, stated: ModelInfo): string[] {
+  const { info, trainedWindow = 0, takesTools } = findings;
+  const warnings =
+    takesTools === false
+      ? [`The chat template of ${id} has no place for tools, so it can't use any. Choose another model or template.`]
+      : [];
+  const loaded = info.contextWindow;
+  if (!loaded) return warnings;
+  const lead = `${id} is loaded with a window of ${tokens(loaded)}`;
+  if (stated.contextWindow && stated.contextWindow > loaded) {
+    const fate = kind.truncates ? 'cut without an error' : 'refused';
+    warnings.push(
+      `${lead}, but your settings say ${tokens(stated.contextWindow)}, so long prompts will be ${fate}. ${kind.howToWiden(stated.contextWindow)}`,
+    );
+  } else if (!stated.contextWindow && loaded < Math.min(CRAMPED, trainedWindow)) {
+    warnings.push(
+      `${lead}, though it can take ${tokens(trainedWindow)}. ${kind.howToWiden(Math.min(ROOMY, trainedWindow))}`,
+    );
+  }
+  return warnings;
+}
+
+/** A prompt that was cut shows in a count far below its size. Well inside a known window, that is only a cache. */
+export function seemsTruncated({ system, tools, messages }: ModelRequest, { usage }: Reply, window?: number): boolean {
+  const read = usage ? promptTokens(usage) : 0;
+  // Templates may leave reasoning out, and an image's size is anyone's guess.
+  const sent = messages
+    .flatMap(({ content }) => content.filter(({ type }) => type !== 'reasoning' && type !== 'image').map(estimatePart))
+    .reduce((sum, count) => sum + count, estimateTokens(system + JSON.stringify(tools)));
+  return read > 0 && read < sent * 0.6 && sent > (window ?? SMALLEST);
+}
+
+export const truncationWarning = (id: string, kind: ServerKind, window = 0): string =>
+  `The server seems to have cut the prompt short, so ${id} may have missed its tools or earlier turns. ${kind.howToWiden(Math.max(ROOMY, window * 2))}`;
+
+/** Some of these come as a 500, though trying again can't help. */
+export function withRemedy(error: unknown): unknown {
+  if (!(error instanceof ModelError)) return error;
+  const remedy = REMEDIES.find(([complaint]) => complaint.test(error.message))?.[1];
+  return remedy ? new ModelError('rejected', `${error.message} ${remedy}`) : error;
+}

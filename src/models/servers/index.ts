@@ -1,0 +1,90 @@
+import type { Settings } from '../../config/schema.ts';
+import { own } from '../../core/json.ts';
+import type { Model, ModelInfo } from '../../core/model.ts';
+import type { Ui } from '../../core/ui.ts';
+import { UNCHOSEN } from '../presets.ts';
+import { withTextCalls } from '../text-call-model.ts';
+import { seemsTruncated, setupWarnings, truncationWarning, withRemedy } from './advice.ts';
+import { withOpenThought } from './open-thought.ts';
+import type { Server } from './server.ts';
+
+export { Server } from './server.ts';
+
+/** A server that has failed this often to give a window is not asked again. */
+const MAX_MISSES = 3;
+
+/**
+ * A model on `server`. Nothing is asked until it is first used, which may also settle its id. `connect` gives the
+ * model that requests go to.
+ */
+export function servedModel(
+  named: string,
+  server: Server,
+  settings: Settings,
+  connect: (id: string, info: ModelInfo) => Model,
+): Model {
+  const { kind } = server;
+  const warned = new Set<string>();
+  let id = named;
+  let found: ModelInfo = {};
+  let misses = 0;
+  let latestUi: Ui | undefined;
+
+  const stated = (): ModelInfo => ({ ...own(settings.models, named), ...own(settings.models, id) });
+  const build = (): Model => {
+    const info = { ...found, ...stated() };
+    const plain = withOpenThought(connect(id, info));
+    return info.textCalls === false ? plain : withTextCalls(plain);
+  };
+  let model = build();
+
+  function warnOnce(text: string): void {
+    if (!warned.has(text)) latestUi?.warn(text);
+    warned.add(text);
+  }
+
+  /** A failure costs only the knowledge: the request that follows says best what is wrong. */
+  async function discover(ui: Ui, signal: AbortSignal): Promise<void> {
+    if (misses >= MAX_MISSES) return;
+    const findings = await server.inspect(id, ui, signal).catch(() => undefined);
+    if (!findings?.info.contextWindow && !signal.aborted) misses += 1;
+    if (!findings) return;
+    for (const text of setupWarnings(id, kind, findings, stated())) warnOnce(text);
+    const latest = { ...findings.info, contextWindow: findings.info.contextWindow ?? found.contextWindow };
+    if (JSON.stringify(latest) === JSON.stringify(found)) return;
+    found = latest;
+    model = build();
+  }
+
+  return {
+    get id() {
+      return id;
+    },
+    provider: model.provider,
+    get info() {
+      return model.info;
+    },
+
+    // Asked each time, since a user who follows our advice restarts the server with another window.
+    async prepare(ui, signal) {
+      latestUi = ui;
+      if (id === UNCHOSEN) {
+        id = await server.choose(ui, signal);
+        model = build();
+      }
+      await discover(ui, signal);
+      signal.throwIfAborted();
+    },
+
+    async reply(request, options) {
+      const reply = await model.reply(request, options).catch((error: unknown) => {
+        throw withRemedy(error);
+      });
+      // The request may be what loaded the model.
+      if (latestUi && !found.contextWindow) await discover(latestUi, options.signal);
+      if (kind.truncates && seemsTruncated(request, reply, found.contextWindow))
+        warnOnce(truncationWarning(id, kind, found.contextWindow));
+      return reply;
+    },
+  };
+}

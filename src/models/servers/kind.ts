@@ -1,0 +1,38 @@
+import { isObject, type JsonObject } from '../../core/json.ts';
+import type { ModelInfo } from '../../core/model.ts';
+import type { Ask } from './client.ts';
+
+export interface ServedModel {
+  id: string;
+  isLoaded: boolean;
+  /** The window that it is loaded with, never the one that it was trained for. */
+  contextWindow?: number;
+}
+
+export interface Findings {
+  info: ModelInfo;
+  trainedWindow?: number;
+  /** `false` when its template has no place for tools. */
+  takesTools?: boolean;
+}
+
+/** What differs from one server program to the next. */
+export interface ServerKind {
+  /** The models that can chat. It loads none. */
+  list(ask: Ask): Promise<ServedModel[]>;
+  /** `slowly` is for a question that makes the server load the model. */
+  inspect(id: string, ask: Ask, slowly: Ask): Promise<Findings>;
+  /** How to give a model a window of `tokens`, as a sentence. */
+  howToWiden(tokens: number): string;
+  /** It drops what does not fit, where others refuse the request. */
+  truncates?: boolean;
+}
+
+export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
+
+export const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+export const sizeIn = (value: unknown): number | undefined =>
+  typeof value === 'number' && Number.isSafeInteger(value) && value > 0 ? value : undefined;
+
+export const flagIn = (value: unknown): boolean | undefined => (typeof value === 'boolean' ? value : undefined);
