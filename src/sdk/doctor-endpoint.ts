@@ -3,10 +3,12 @@ import { messageOf } from '../core/errors.ts';
 import { toContent } from '../core/messages.ts';
 import { ModelError, type ModelFailure } from '../core/model.ts';
 import { type Lineup, openLineup } from '../models/lineup.ts';
+import { UNCHOSEN } from '../models/presets.ts';
 import type { Configuration } from './settings.ts';
 
 const TIMEOUT_MS = 45_000;
 const SUBJECT = 'Endpoint';
+const NOBODY = { select: async () => undefined, progress() {} };
 
 const REMEDIES: Partial<Record<ModelFailure, string>> = {
   auth: 'Log in again with "harness login". A key in a flag, HARNESS_API_KEY or the settings ranks above a stored one.',
@@ -22,13 +24,16 @@ export async function checkEndpoint(configuration: Configuration, interrupt: Abo
   let lineup: Lineup | undefined;
   try {
     lineup = await openLineup(configuration, env, setup.readsUserFiles ? places : undefined);
-    const { main, endpoint } = lineup;
+    const { endpoint, server } = lineup;
+    const signal = AbortSignal.any([interrupt, deadline]);
+    const isUnchosen = server && lineup.main.id === UNCHOSEN;
+    const main = isUnchosen ? await lineup.open(await server.choose(NOBODY, signal)) : lineup.main;
     // Trying a model that runs in harness itself could mean a download of gigabytes.
     if (!endpoint)
       return { subject: SUBJECT, status: 'ok', detail: `None is needed for ${main.id}, which was not tried.` };
     await main.reply(
       { system: '', tools: [], messages: [{ role: 'user', content: toContent('Say OK.') }], maxOutputTokens: 16 },
-      { signal: AbortSignal.any([interrupt, deadline]), onDelta() {} },
+      { signal, onDelta() {} },
     );
     return { subject: SUBJECT, status: 'ok', detail: `${main.id} answered at ${endpoint.url.origin}.` };
   } catch (error) {

@@ -25,7 +25,11 @@ export async function reconnect({ runtime, requests, journal }: Agent): Promise<
   if (next.transport) next.transport.onExchange = lineup.transport?.onExchange;
   lineup.close();
   // In place, since the session's parts hold on to it.
-  Object.assign(lineup, { small: undefined, fallback: undefined, endpoint: undefined, transport: undefined }, next);
+  Object.assign(
+    lineup,
+    { small: undefined, fallback: undefined, endpoint: undefined, transport: undefined, server: undefined },
+    next,
+  );
   if (originOf(main) !== originOf(next.main)) journal.append({ type: 'model', model: originOf(next.main) });
   requests.main = next.main;
 }

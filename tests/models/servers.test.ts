@@ -97,6 +97,11 @@ test('with several models and none loaded, the failure lists them', async () => 
   expectFailure(await p.run(ASK, NO_MODEL), 1, /--model with one of: other:1b, big:8b\./);
 });
 
+test('the doctor tries the model that a session would choose', async () => {
+  const p = await served('ollama', SERVERS.ollama(40_000));
+  expect((await p.run(['doctor'], NO_MODEL)).stdout).toContain('big:8b answered');
+});
+
 test('a list that is refused or redirected is explained, and the redirect is not followed', async () => {
   const answers = [{ status: 401 }, { status: 302, headers: { location: '/elsewhere' } }];
   const p = await served('vllm', { '/v1/models': () => answers.shift() });

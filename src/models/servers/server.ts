@@ -51,7 +51,7 @@ export class Server {
   }
 
   /** For a user who named no model: the only one, the only one that is loaded, or the one that they pick. */
-  async choose(ui: Ui, signal: AbortSignal): Promise<string> {
+  async choose(ui: Pick<Ui, 'select' | 'progress'>, signal: AbortSignal): Promise<string> {
     if (this.#choice) return this.#choice;
     const { provider, preset, url } = this.#endpoint;
     const lead = `No model is chosen for ${provider}`;
@@ -71,7 +71,7 @@ export class Server {
     throw new UsageError(`${lead}. Pass --model with one of: ${names.join(', ')}${more}.`);
   }
 
-  async #onceLoaded<T>(work: () => Promise<T>, ui: Ui, signal: AbortSignal): Promise<T> {
+  async #onceLoaded<T>(work: () => Promise<T>, ui: Pick<Ui, 'progress'>, signal: AbortSignal): Promise<T> {
     const deadline = Date.now() + this.#loadMs;
     let isWaiting = false;
     try {
