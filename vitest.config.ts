@@ -3,9 +3,9 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   plugins: [
     {
-      name: 'markdown-as-text',
+      name: 'files-as-text',
       transform: (text, id) =>
-        id.endsWith('.md') ? { code: `export default ${JSON.stringify(text)};`, map: null } : null,
+        /\.(?:md|jinja)$/.test(id) ? { code: `export default ${JSON.stringify(text)};`, map: null } : null,
     },
   ],
   test: {

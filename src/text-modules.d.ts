@@ -1,5 +1,11 @@
-/** The build inlines markdown files as strings. */
+// The build inlines these as strings.
+
 declare module '*.md' {
+  const text: string;
+  export default text;
+}
+
+declare module '*.jinja' {
   const text: string;
   export default text;
 }

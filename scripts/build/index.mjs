@@ -24,7 +24,7 @@ async function bundle({ plugins = [], ...options }) {
     target: 'node20.20',
     mainFields: ['module', 'main'],
     external: ['@vscode/ripgrep'],
-    loader: { '.md': 'text' },
+    loader: { '.md': 'text', '.jinja': 'text' },
     minifySyntax: true,
     minifyWhitespace: true,
     lineLimit: 200,

@@ -37,6 +37,7 @@ const model = {
   properties: {
     contextWindow: { ...count, description: 'Tokens.' },
     maxOutputTokens: { ...count, description: 'The longest reply that it can write.' },
+    lean: { type: 'boolean', description: 'A shorter prompt and fewer tools. By default, up to a window of 16,384.' },
     images: { type: 'boolean', description: 'Whether it can see images.' },
     reasoning: { enum: ['adaptive', 'budget', 'effort', 'none'], description: 'How its reasoning is asked for.' },
     efforts: { type: 'array', items: { enum: EFFORTS }, description: 'The effort levels that it takes.' },

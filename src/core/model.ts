@@ -15,6 +15,8 @@ export interface ModelInfo {
   reasoning?: 'adaptive' | 'budget' | 'effort' | 'none';
   efforts?: Effort[];
   price?: Price;
+  /** Gets a shorter prompt and fewer tools. By default, when its window is small. */
+  lean?: boolean;
   /** Whether calls that it writes as text are run. */
   textCalls?: boolean;
   /** Its chat template leaves `tool_calls` out, so earlier calls must go back as text. */
@@ -58,6 +60,12 @@ export interface Model {
   prepare?(ui: Ui, signal: AbortSignal): Promise<void>;
   /** Makes one attempt, and resolves only for a complete reply. Retrying is the caller's job. */
   reply(request: ModelRequest, options: { signal: AbortSignal; onDelta: DeltaListener }): Promise<Reply>;
+}
+
+const LEAN_WINDOW = 16_384;
+
+export function isLean({ info }: Model): boolean {
+  return info?.lean ?? (info?.contextWindow ?? Infinity) <= LEAN_WINDOW;
 }
 
 export function originOf(model: Model): string {

@@ -64,9 +64,17 @@ export interface Action {
   run(options: RunOptions): MaybePromise<ToolOutput | string>;
 }
 
+/** @internal How a tool is described to a small model. It still takes all its fields. */
+export interface LeanForm {
+  description: string;
+  fields: readonly string[];
+}
+
 export interface Tool<Input = JsonObject> extends ToolDeclaration {
   /** Keeps the tool out of the request: the model finds it in an index and looks up its schema when needed. */
   deferred?: boolean;
+  /** @internal For a model with a small window. `false` defers it. */
+  lean?: LeanForm | false;
   /** Says what the call would do. It must change nothing: it runs before approval, and may run more than once. */
   prepare(input: Input, context: Context): MaybePromise<Action>;
 }

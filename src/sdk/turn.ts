@@ -8,9 +8,8 @@ import type { ModelRequest } from '../core/model.ts';
 import { schedule } from '../core/scheduler.ts';
 import { mend } from '../session/mend.ts';
 import { Projection } from '../session/project.ts';
-import { toolIndex } from '../tools/tool-search.ts';
 import type { Agent } from './agent.ts';
-import { renewEpoch } from './epoch.ts';
+import { pinSessionFacts, renewEpoch } from './epoch.ts';
 import { Tally } from './tally.ts';
 
 /** How many turns extensions may add to one prompt. */
@@ -65,7 +64,7 @@ async function converse(agent: Agent, prompt: UserPart[]): Promise<Ending> {
     await requests.main.prepare?.(agent.context.ui, signal);
     await hooks.wake();
     await renewEpoch(agent);
-    agent.context.pin('tools', toolIndex(agent.deferredTools()));
+    pinSessionFacts(agent);
     await hooks.run('beforeTurn', { prompt: prompt.filter(isContent) });
   } finally {
     // The prompt is kept even if the turn gets no further.

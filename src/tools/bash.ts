@@ -7,6 +7,7 @@ const MAX_TIMEOUT_MS = 600_000;
 export const bash = defineTool({
   name: 'Bash',
   description,
+  lean: { description: 'Runs a shell command in the project, such as ls or the tests.', fields: ['command'] },
   inputSchema: {
     type: 'object',
     properties: {

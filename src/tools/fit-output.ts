@@ -5,17 +5,22 @@ import { hashOf } from '../core/hash.ts';
 import { type Content, textOf, toContent } from '../core/messages.ts';
 import { countLines, formatBytes, plural } from '../core/text.ts';
 
-export const MAX_RESULT_BYTES = 16 * 1024;
-const HEAD_BYTES = 5 * 1024;
-const TAIL_BYTES = 9 * 1024;
+const MAX_RESULT_BYTES = 16 * 1024;
+/** The shares of that which are kept from the two ends of a longer result. */
+const [HEAD_SHARE, TAIL_SHARE] = [5 / 16, 9 / 16];
 const MAX_STORED_BYTES = 16 * 1024 * 1024;
 const MAX_STORE_BYTES = 128 * 1024 * 1024;
+
+/** A byte for each token of a small window, which is about a quarter of it. */
+export function maxResultBytes({ model }: Context, usual = MAX_RESULT_BYTES): number {
+  return Math.min(usual, model.info?.contextWindow ?? usual);
+}
 
 /** Long text is stored, and the model gets its two ends and a way to the rest. Images are scaled to what providers take. */
 export async function fitOutput(content: Content[], context: Context): Promise<Content[]> {
   const text = textOf(content);
   const parts =
-    Buffer.byteLength(text) <= MAX_RESULT_BYTES
+    Buffer.byteLength(text) <= maxResultBytes(context)
       ? content
       : [
           ...toContent(await abridge(Buffer.from(text), countLines(text), context)),
@@ -25,13 +30,15 @@ export async function fitOutput(content: Content[], context: Context): Promise<C
 }
 
 async function abridge(bytes: Buffer, lines: number, context: Context): Promise<string> {
-  const head = bytes.toString('utf8', 0, cutNear(bytes, HEAD_BYTES));
-  const tail = bytes.toString('utf8', cutNear(bytes, bytes.length - TAIL_BYTES));
+  const headBytes = Math.floor(maxResultBytes(context) * HEAD_SHARE);
+  const tailBytes = Math.floor(maxResultBytes(context) * TAIL_SHARE);
+  const head = bytes.toString('utf8', 0, cutNear(bytes, headBytes));
+  const tail = bytes.toString('utf8', cutNear(bytes, bytes.length - tailBytes));
   const way = await storeOutput(bytes, context).then(
     (path) => `Read it from line ${countLines(head) + (head.endsWith('\n') ? 1 : 0)} or Grep it in ${path}`,
     (error: unknown) => `It could not be stored (${messageOf(error)})`,
   );
-  const gap = `[${formatBytes(bytes.length - HEAD_BYTES - TAIL_BYTES)} left out of ${plural(lines, 'line')}. ${way}]`;
+  const gap = `[${formatBytes(bytes.length - headBytes - tailBytes)} left out of ${plural(lines, 'line')}. ${way}]`;
   return `${head}${head.endsWith('\n') ? '' : '\n'}${gap}\n${tail}`;
 }
 

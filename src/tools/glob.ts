@@ -13,6 +13,7 @@ const PLAIN_PARENTHESES = /(?<![?*+@!\\])\(([^|()]*)\)/g;
 export const glob = defineTool({
   name: 'Glob',
   description,
+  lean: false,
   inputSchema: {
     type: 'object',
     properties: {

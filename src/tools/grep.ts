@@ -1,9 +1,10 @@
 import { relative, resolve } from 'node:path';
+import { isLean } from '../core/model.ts';
 import type { Infer } from '../core/schema.ts';
 import { plural } from '../core/text.ts';
 import { defineTool } from '../core/tool.ts';
 import { assertUnmoved, effectOn, hiddenIn, locate, notFound } from './files/locate.ts';
-import { MAX_RESULT_BYTES } from './fit-output.ts';
+import { maxResultBytes } from './fit-output.ts';
 import description from './grep.md';
 import { ripgrep, TIMED_OUT } from './search/ripgrep.ts';
 
@@ -41,8 +42,11 @@ type Input = Infer<typeof inputSchema> & { context?: unknown; '-n'?: unknown };
 export const grep = defineTool({
   name: 'Grep',
   description,
+  lean: { description: 'Searches all files for a regular expression.', fields: ['pattern'] },
   inputSchema,
-  async prepare(input, context) {
+  async prepare(given, context) {
+    // A lean model is not told of the modes.
+    const input: Input = isLean(context.model) ? { output_mode: 'content', ...given } : given;
     const { pattern, path = '.', head_limit: limit = DEFAULT_HEAD_LIMIT, offset = 0 } = input;
     const root = await locate(path, context);
     return {
@@ -66,7 +70,7 @@ export const grep = defineTool({
           if (line === '--' && (passed === 0 || lines.at(-1) === '--')) return true;
           if (passed++ < offset) return true;
           bytes += Buffer.byteLength(line) + 1;
-          hasMore = (limit > 0 && lines.length === limit) || bytes > MAX_RESULT_BYTES;
+          hasMore = (limit > 0 && lines.length === limit) || bytes > maxResultBytes(context);
           if (!hasMore) lines.push(line);
           return !hasMore;
         };

@@ -1,5 +1,5 @@
-import type { Model, ToolDeclaration } from '../core/model.ts';
-import type { Tool, ToolAlias } from '../core/tool.ts';
+import { isLean, type Model, type ToolDeclaration } from '../core/model.ts';
+import type { LeanForm, Tool, ToolAlias } from '../core/tool.ts';
 import { applyPatch } from './apply-patch.ts';
 import { bash } from './bash.ts';
 import { callTool } from './call-tool.ts';
@@ -32,9 +32,22 @@ export const TOOL_ALIASES: readonly ToolAlias[] = [callTool];
 export function offeredTools(tools: readonly Tool[], model: Model): ToolDeclaration[] {
   const prefersPatches = /(?:^|\/)(?:gpt-|o\d|codex)/.test(model.id);
   const spare = tools.includes(edit) && tools.includes(applyPatch) ? (prefersPatches ? edit : applyPatch) : undefined;
+  const isOffered = (tool: Tool): boolean =>
+    !tool.deferred && tool !== spare && !(isLean(model) && tool.lean === false);
   // Without a way to look tools up, none can be deferred.
-  const offered = tools.includes(toolSearch)
-    ? [...tools.filter((tool) => !tool.deferred && tool !== spare), ...TOOL_ALIASES]
-    : tools;
-  return offered.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  const offered = tools.includes(toolSearch) ? [...tools.filter(isOffered), ...TOOL_ALIASES] : tools;
+  return offered.map((tool) =>
+    isLean(model) && 'lean' in tool && tool.lean ? narrowed(tool, tool.lean) : declared(tool),
+  );
+}
+
+const declared = ({ name, description, inputSchema }: ToolDeclaration): ToolDeclaration => ({
+  name,
+  description,
+  inputSchema,
+});
+
+function narrowed({ name, inputSchema }: ToolDeclaration, { description, fields }: LeanForm): ToolDeclaration {
+  const properties = Object.entries(inputSchema.properties ?? {}).filter(([field]) => fields.includes(field));
+  return { name, description, inputSchema: { ...inputSchema, properties: Object.fromEntries(properties) } };
 }

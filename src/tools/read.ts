@@ -5,6 +5,7 @@ import description from './read.md';
 export const read = defineTool({
   name: 'Read',
   description,
+  lean: { description: 'Shows a file, or lists a folder.', fields: ['file_path', 'offset'] },
   inputSchema: {
     type: 'object',
     properties: {

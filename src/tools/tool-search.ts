@@ -46,13 +46,13 @@ function search(query: string, tools: readonly ToolDeclaration[]): ToolDeclarati
 }
 
 /** What the model is told of the deferred tools: a line each while that is cheap, then names, then a count. */
-export function toolIndex(tools: readonly ToolDeclaration[]): string | undefined {
+export function toolIndex(tools: readonly ToolDeclaration[], isBrief = false): string | undefined {
   if (tools.length === 0) return undefined;
   const lead = 'Further tools (ToolSearch gives their schemas, CallTool runs them):';
   const described = tools
     .map(({ name, description }) => `${name}: ${oneLine(description.split(/\n|(?<=\.) /)[0] ?? '', 100)}`)
     .join('\n');
-  if (described.length <= MAX_INDEX_CHARS) return `${lead}\n${described}`;
+  if (!isBrief && described.length <= MAX_INDEX_CHARS) return `${lead}\n${described}`;
   const all = `${tools.map((tool) => tool.name).join(', ')}, `;
   const names = all.slice(0, all.lastIndexOf(', ', MAX_INDEX_CHARS)).split(', ');
   return `${lead} ${names.join(', ')}${names.length < tools.length ? `, and ${tools.length - names.length} more` : ''}`;

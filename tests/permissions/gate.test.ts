@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
-import { BYPASS, call, project } from '../support/project.ts';
+import { BYPASS, call, project, scratchOf } from '../support/project.ts';
 
 const ACTIONS = {
   read: call('Read', { file_path: 'inside.txt' }),
@@ -67,12 +67,9 @@ test('an added folder counts as the project', async () => {
   expect(p.results()).toEqual(['1|there']);
 });
 
-test('the scratch folder that the prompt names needs no approval', async () => {
+test('the scratch folder that the model is told of needs no approval', async () => {
   const p = await project({
-    script: [
-      ({ system }) => call('Write', { file_path: `${/scratch folder.*: (.*)/.exec(system)[1]}/x`, content: 'x' }),
-      'ok',
-    ],
+    script: [(request) => call('Write', { file_path: `${scratchOf(request)}/x`, content: 'x' }), 'ok'],
   });
   await p.run(['-p', 'go', '--plan']);
   expect(p.results()).toEqual([expect.stringMatching(/^Created/)]);

@@ -119,6 +119,9 @@ export async function project({
   };
 }
 
+/** The scratch folder that a request tells of. */
+export const scratchOf = ({ turns }) => /scratch folder.*?: (.*?)<\/note>/.exec(turns[0].text)[1];
+
 export const jsonLines = (text) =>
   text
     .split('\n')

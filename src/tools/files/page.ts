@@ -1,19 +1,21 @@
 import { headOf, plural } from '../../core/text.ts';
 
 const DEFAULT_LINES = 2000;
-const MAX_PAGE_BYTES = 40 * 1024;
+export const MAX_PAGE_BYTES = 40 * 1024;
 const MAX_LINE_CHARS = 2000;
 
 export interface PageRequest {
   /** The first line, counted from 1. */
   offset?: number;
   limit?: number;
+  maxBytes?: number;
 }
 
 /** Gathers one page of numbered lines from text that arrives in pieces, holding no more than the page. */
 export class Pager {
   readonly #first: number;
   readonly #limit: number;
+  readonly #maxBytes: number;
   readonly #lines: string[] = [];
   #bytes = 0;
   #number = 1;
@@ -22,7 +24,8 @@ export class Pager {
   #hasCutLines = false;
   #isFull = false;
 
-  constructor({ offset, limit }: PageRequest) {
+  constructor({ offset, limit, maxBytes = MAX_PAGE_BYTES }: PageRequest) {
+    this.#maxBytes = maxBytes;
     this.#first = Math.max(1, offset ?? 1);
     this.#limit = limit ?? DEFAULT_LINES;
   }
@@ -80,7 +83,7 @@ export class Pager {
       // A bar, unlike a tab or a space, can't be taken for indentation.
       const line = `${this.#number}|${shown.toWellFormed()}`;
       this.#bytes += Buffer.byteLength(line) + 1;
-      this.#isFull = this.#lines.length >= this.#limit || this.#bytes > MAX_PAGE_BYTES;
+      this.#isFull = this.#lines.length >= this.#limit || (this.#bytes > this.#maxBytes && this.#lines.length > 0);
       if (!this.#isFull) {
         this.#lines.push(line);
         this.#hasCutLines ||= isLong;

@@ -4,10 +4,11 @@ import { type SeenFile, textOf } from '../../core/messages.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import { sniffUnicode } from '../../core/unicode.ts';
+import { maxResultBytes } from '../fit-output.ts';
 import { decodeText, looksBinary } from './encoding.ts';
 import { assertUnmoved, type Location, notFound } from './locate.ts';
 import { describeNotebook, parseNotebook } from './notebook.ts';
-import { type PageRequest, Pager, pageOf } from './page.ts';
+import { MAX_PAGE_BYTES, type PageRequest, Pager, pageOf } from './page.ts';
 
 /** A larger file is read as a stream, and can't be edited. */
 export const MAX_WHOLE_BYTES = 32 * 1024 * 1024;
@@ -17,10 +18,11 @@ const IMAGE_SIGNATURE = /^(?:\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s;
 
 export async function readPath(
   location: Location,
-  page: PageRequest,
+  wanted: PageRequest,
   context: Context,
   signal: AbortSignal,
 ): Promise<ToolOutput> {
+  const page = { ...wanted, maxBytes: maxResultBytes(context, MAX_PAGE_BYTES) };
   const { workspace } = context;
   const { realPath, label } = location;
   await assertUnmoved(location, context);

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { need } from '../../support/programs.ts';
-import { call, until } from '../../support/project.ts';
+import { call, scratchOf, until } from '../../support/project.ts';
 import {
   ACCEPT,
   awaitJob,
@@ -18,8 +18,6 @@ import {
 } from './support.ts';
 
 beforeEach((context) => needSandbox(context));
-
-const scratchOf = ({ system }) => /scratch folder.*: (.*)/.exec(system)[1];
 
 test('node --test and npm run work, though ~/.npmrc is hidden', async (context) => {
   need('npm', context);

@@ -32,7 +32,9 @@ export function header(metadata: Metadata, tensors: readonly Tensor[]): Buffer {
     encode('string', key),
     ...(Array.isArray(value) ? [encode('u32', VALUE_TYPES.array)] : []),
     encode('u32', VALUE_TYPES[type]),
-    Array.isArray(value) ? Buffer.concat([u64(value.length), ...value.map((item) => encode(type, item))]) : encode(type, value),
+    Array.isArray(value)
+      ? Buffer.concat([u64(value.length), ...value.map((item) => encode(type, item))])
+      : encode(type, value),
   ]);
   let offset = 0;
   const table = tensors.flatMap((tensor) => {
