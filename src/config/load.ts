@@ -52,6 +52,8 @@ export interface LoadedSettings {
   given: Settings;
   /** The model in Claude Code's files. It names a Claude model, so it applies to Anthropic's provider only. */
   claudeModel: string | undefined;
+  /** Those that only the project's files name, where it has not been trusted. */
+  untrustedModels: unknown[];
   /** What the project sets that needs trust, and whether that is in force. */
   guarded: Guarded;
   trusted: boolean;
@@ -69,6 +71,9 @@ interface Layer {
 }
 
 /** With the sandbox's two lists, all that is taken from Claude Code's files. None of it can choose the endpoint. */
+const modelsIn = (layers: JsonObject[]): unknown[] =>
+  layers.flatMap(({ model, smallModel, fallbackModel }) => [model, smallModel, fallbackModel]);
+
 const CLAUDE_KEYS = ['permissions', 'env', 'model'] as const;
 const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);
 
@@ -105,10 +110,17 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
 
   const { model: claudeModel, ...fromClaude } = mergeLayers(layers.filter((layer) => layer.isClaudes).map(inForce));
   const extra = request.extra ? await ownValues(await extraSettings(request.extra, request.places)) : {};
+  const fromVariables = await variableValues(request.env);
+  const usersModels = modelsIn([
+    ...layers.filter((layer) => !layer.projectFile).map(inForce),
+    fromVariables,
+    extra,
+    request.overrides,
+  ]);
   const settings = mergeLayers([
     fromClaude,
     ...layers.filter((layer) => !layer.isClaudes).map(inForce),
-    await variableValues(request.env),
+    fromVariables,
     extra,
     request.overrides,
   ]);
@@ -128,6 +140,11 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     settings: settings as Settings,
     given: mergeLayers([extra, request.overrides]) as Settings,
     claudeModel: claudeModel as string | undefined,
+    untrustedModels: hasTrust
+      ? []
+      : modelsIn(layers.filter((layer) => layer.projectFile).map(inForce)).filter(
+          (name) => !usersModels.includes(name),
+        ),
     guarded,
     trusted: hasTrust || !isGuarded,
     warnings,

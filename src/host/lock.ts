@@ -1,6 +1,9 @@
 import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { sleep } from '../core/async.ts';
 import { codeOf } from '../core/errors.ts';
 import { unlessAbsent } from './files.ts';
+
+const PAUSE_MS = 50;
 
 /** Gives the way to release the lock, or the id of the process that has it. A dead owner's lock is taken over at once. */
 export function takeLock(path: string): (() => void) | number {
@@ -17,6 +20,15 @@ export function takeLock(path: string): (() => void) | number {
     takeover();
   }
   return () => rmSync(path, { force: true });
+}
+
+/** Waits for the lock until `signal` aborts, and holds it while `work` runs. */
+export async function withLock<T>(path: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    const taken = takeLock(path);
+    if (typeof taken === 'function') return work().finally(taken);
+    await sleep(PAUSE_MS, signal);
+  }
 }
 
 /** Linked into place, so that it is never seen empty. Some file systems have no links, and get the next best thing. */

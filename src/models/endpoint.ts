@@ -44,7 +44,7 @@ export function resolveAddress(settings: Settings, env: Environment): Address {
   const provider = settings.provider || (settings.baseURL ? 'anthropic' : fromOpenAiVariables ? 'openai' : undefined);
   if (!provider) {
     throw new NoProviderError(
-      'No model is set up. Pass --provider (such as anthropic, openai or ollama) or --base-url; add --init-config to save the choice.',
+      'No model is set up. Pass --provider (such as anthropic, ollama, or local for one that needs no key) or --base-url; add --init-config to save the choice.',
     );
   }
 
@@ -52,7 +52,9 @@ export function resolveAddress(settings: Settings, env: Environment): Address {
   const builtIn = own(PRESETS, provider);
   const protocol = custom?.protocol ?? builtIn?.protocol;
   if (!protocol) {
-    const names = [...Object.keys(PRESETS), ...Object.keys(settings.providers ?? {})];
+    if (usesBuiltInModel({ provider, providers: settings.providers }))
+      throw new UsageError('The provider local runs on this machine, and has no address or key.');
+    const names = ['local', ...Object.keys(PRESETS), ...Object.keys(settings.providers ?? {})];
     if (custom)
       throw new SettingError(['providers', provider], 'A "protocol" is required: messages, chat or responses.');
     throw new SettingError(
@@ -115,6 +117,10 @@ export function resolveEndpoint(settings: Settings, env: Environment, places: Pl
 /** Whether a ChatGPT log-in stands in for a key. A provider of the user's own may have the same name. */
 export const usesChatGptPlan = ({ provider, providers }: Settings): boolean =>
   provider === 'chatgpt' && !own(providers, provider)?.protocol;
+
+/** A provider of the user's own by that name keeps it. */
+export const usesBuiltInModel = ({ provider, providers }: Settings): boolean =>
+  provider === 'local' && !own(providers, provider);
 
 /** The names of variables that hold a provider's key. */
 export function keyVariables(settings: Settings): string[] {

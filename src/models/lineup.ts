@@ -1,11 +1,11 @@
 import type { LoadedSettings } from '../config/load.ts';
-import type { Places } from '../config/places.ts';
+import type { MaybePromise } from '../core/async.ts';
 import { UsageError } from '../core/errors.ts';
+import type { Setup } from '../core/extension.ts';
 import { own } from '../core/json.ts';
 import type { Model } from '../core/model.ts';
-import type { Environment } from '../host/supervisor.ts';
 import { modelInfo } from './catalogue.ts';
-import { type Endpoint, isNearby, resolveEndpoint, usesChatGptPlan } from './endpoint.ts';
+import { type Endpoint, isNearby, resolveEndpoint, usesBuiltInModel, usesChatGptPlan } from './endpoint.ts';
 import { CLAUDE_ALIASES, UNCHOSEN } from './presets.ts';
 import { remoteModel } from './remote.ts';
 import type { Server } from './servers/index.ts';
@@ -28,19 +28,19 @@ export interface Lineup {
   server?: Server;
   /** Another model of the same provider, by id or by one of Claude Code's short names. */
   open(name: string): Promise<Model>;
-  close(): void;
+  close(): MaybePromise<void>;
 }
 
 export function lineupOf(model: Model): Lineup {
   return { main: model, open: async () => model, close() {} };
 }
 
-/** `places` is where stored keys are looked for, if anywhere. */
-export async function openLineup(
-  { settings, claudeModel, locate }: LoadedSettings,
-  env: Environment,
-  places: Places | undefined,
-): Promise<Lineup> {
+export async function openLineup(loaded: LoadedSettings, setup: Setup): Promise<Lineup> {
+  const { settings, claudeModel, locate } = loaded;
+  if (usesBuiltInModel(settings)) return (await import('./local/lineup.ts')).localLineup(loaded, setup);
+  const { env } = setup;
+  /** Where stored keys are looked for, if anywhere. */
+  const places = setup.readsUserFiles ? setup : undefined;
   const plan = usesChatGptPlan(settings)
     ? (await import('./chatgpt/plan.ts')).openPlan(settings, env, places)
     : undefined;

@@ -12,7 +12,9 @@ const LOOK_AHEAD = 200;
 /** Turns calls that `model` writes as text into calls, and keeps their markup out of what streams. */
 export function withTextCalls(model: Model): Model {
   return {
-    id: model.id,
+    get id() {
+      return model.id;
+    },
     provider: model.provider,
     get info() {
       return model.info;

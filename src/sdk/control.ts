@@ -34,6 +34,10 @@ export function createControl(agent: Agent): Control {
       const { id, info = {} } = requests.main;
       const { endpoint, server } = lineup;
       const inUse = { [id]: info };
+      if (!endpoint && requests.main.provider === 'local') {
+        const { OFFERS } = await import('../models/local/offers.ts');
+        return { ...Object.fromEntries(OFFERS.map(({ name }) => [name, {}])), ...inUse };
+      }
       if (!server)
         return { ...(endpoint && (await modelsOf(endpoint.provider))), ...runtime.settings.models, ...inUse };
       const { servedModels } = await import('./served-models.ts');

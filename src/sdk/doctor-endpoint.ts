@@ -19,18 +19,16 @@ const REMEDIES: Partial<Record<ModelFailure, string>> = {
 
 /** Sends one tiny request, with nothing of the project in it, to the endpoint that a session would use. */
 export async function checkEndpoint(configuration: Configuration, interrupt: AbortSignal): Promise<Finding> {
-  const { env, places, setup } = configuration;
   const deadline = AbortSignal.timeout(TIMEOUT_MS);
   let lineup: Lineup | undefined;
   try {
-    lineup = await openLineup(configuration, env, setup.readsUserFiles ? places : undefined);
+    lineup = await openLineup(configuration, configuration.setup);
     const { endpoint, server } = lineup;
     const signal = AbortSignal.any([interrupt, deadline]);
     const isUnchosen = server && lineup.main.id === UNCHOSEN;
     const main = isUnchosen ? await lineup.open(await server.choose(NOBODY, signal)) : lineup.main;
     // Trying a model that runs in harness itself could mean a download of gigabytes.
-    if (!endpoint)
-      return { subject: SUBJECT, status: 'ok', detail: `None is needed for ${main.id}, which was not tried.` };
+    if (!endpoint) return { subject: SUBJECT, status: 'ok', detail: `None is needed for ${main.id}.` };
     await main.reply(
       { system: '', tools: [], messages: [{ role: 'user', content: toContent('Say OK.') }], maxOutputTokens: 16 },
       { signal, onDelta() {} },
@@ -44,6 +42,6 @@ export async function checkEndpoint(configuration: Configuration, interrupt: Abo
     const remedy = (error instanceof ModelError && REMEDIES[error.kind]) || usual;
     return { subject: SUBJECT, status: 'broken', detail, remedy };
   } finally {
-    lineup?.close();
+    await lineup?.close();
   }
 }

@@ -29,12 +29,13 @@ interface Candidate {
 
 /** Leads to a saved provider. Resolves to `false` when the user leaves first. No prompt is sent until they say so. */
 export async function setUpProvider(options: ClientOptions, ui: Asker): Promise<boolean> {
-  const { env } = await configure(options);
+  const { env, places } = await configure(options);
   const ways: Choice[] = [
     ...VENDORS.flatMap(([name, { keyVariable, tokenVariable }]) => {
       const variable = [keyVariable, tokenVariable].find((variable) => variable && env[variable]);
       return variable ? { value: name, label: `Use ${variable}`, detail: 'Found in your environment' } : [];
     }),
+    { value: ':local', label: 'A small model on this machine', detail: 'No account; a download of a few GB' },
     { value: ':key', label: 'Paste a key', detail: 'Anthropic, OpenAI, Google, OpenRouter and others' },
     { value: ':url', label: 'A local or custom address', detail: 'Ollama, LM Studio, llama.cpp, vLLM, a gateway' },
     { value: ':chatgpt', label: 'Sign in with ChatGPT', detail: 'Use your ChatGPT plan' },
@@ -44,6 +45,12 @@ export async function setUpProvider(options: ClientOptions, ui: Asker): Promise<
   while (!options.signal?.aborted) {
     const way = await ui.select('Which model should harness use?', ways);
     if (!way) break;
+    if (way === ':local') {
+      ui.show(
+        `Saved in ${await saveUserSettings(places, { provider: 'local', ...(options.model && { model: options.model }) })}.`,
+      );
+      return true;
+    }
     if (way === ':chatgpt') {
       if (await (await import('./first-run-chatgpt.ts')).setUpChatGpt(options, ui)) return true;
       continue;
@@ -116,8 +123,8 @@ async function askForModel(
 
 async function tryAndSave(candidate: Candidate, options: ClientOptions, ui: Asker): Promise<boolean> {
   const configuration = await configure({ ...options, ...candidate });
-  const { places, env } = configuration;
-  const lineup = await openLineup(configuration, env, places);
+  const { places } = configuration;
+  const lineup = await openLineup(configuration, configuration.setup);
   try {
     const url = lineup.endpoint?.url;
     if (!url || url.password) throw new Error('The address holds a password. Give that as the key instead.');

@@ -5,8 +5,8 @@ import { type LoadedSettings, loadSettings } from '../config/load.ts';
 import type { Places } from '../config/places.ts';
 import { saveUserSettings } from '../config/template.ts';
 import { UsageError } from '../core/errors.ts';
-import type { Environment } from '../host/supervisor.ts';
-import { cleanKey, resolveAddress } from '../models/endpoint.ts';
+import type { Setup } from '../core/extension.ts';
+import { cleanKey, resolveAddress, usesBuiltInModel } from '../models/endpoint.ts';
 import { openLineup } from '../models/lineup.ts';
 import type { ClientOptions } from './options.ts';
 import { configure } from './settings.ts';
@@ -14,13 +14,14 @@ import { configure } from './settings.ts';
 /** Writes the user's settings file from the options and variables. Gives lines that say what was done. */
 export async function initConfig(options: ClientOptions): Promise<string[]> {
   // A project's settings have no place in the user's own.
-  const { settings, places, env } = await configure({ ...options, readSettingsFiles: false });
+  const { settings, places, env, setup } = await configure({ ...options, readSettingsFiles: false });
   const credentials = { apiKey: cleanKey(settings.apiKey), authToken: cleanKey(settings.authToken) };
   const key = credentials.apiKey ?? credentials.authToken;
   // A key alone is for the provider that is already saved.
   const target =
     settings.provider || settings.baseURL ? settings : key ? (await savedSettings(places))?.settings : undefined;
-  const address = target?.provider || target?.baseURL ? resolveAddress(target, env) : undefined;
+  const address =
+    (target?.provider || target?.baseURL) && !usesBuiltInModel(target) ? resolveAddress(target, env) : undefined;
   if (key && !address) throw new UsageError('Say what the key is for, with --provider or --base-url.');
   if (options.permissionMode === 'bypassPermissions') {
     throw new UsageError(
@@ -37,7 +38,7 @@ export async function initConfig(options: ClientOptions): Promise<string[]> {
   const lines = [`Wrote ${await saveUserSettings(places, chosen)}.`];
   if (address && key)
     lines.push(`The key is in ${storeKey(places, address.url, credentials)}, which only you can read.`);
-  return [...lines, ...(await stillNeeded(places, env))];
+  return [...lines, ...(await stillNeeded(setup))];
 }
 
 /** The user's own file, and nothing else. */
@@ -49,12 +50,12 @@ async function savedSettings(places: Places): Promise<LoadedSettings | undefined
 }
 
 /** What would stop a run that has only the user's files and the vendors' variables. Nothing is sent. */
-async function stillNeeded(places: Places, env: Environment): Promise<string[]> {
+async function stillNeeded(setup: Setup): Promise<string[]> {
   try {
-    const saved = await savedSettings(places);
+    const saved = await savedSettings(setup);
     if (!saved?.settings.provider && !saved?.settings.baseURL)
       return ['Choose a provider in it, and harness needs no flags.'];
-    (await openLineup(saved, env, places)).close();
+    await (await openLineup(saved, { ...setup, readsUserFiles: true })).close();
     return [];
   } catch (error) {
     if (error instanceof UsageError) return [`Not ready yet. ${error.message}`];

@@ -8,7 +8,7 @@ import { configure } from './settings.ts';
 
 /** Moves a session, between turns, to the provider and key that the settings now give. A failure changes nothing. */
 export async function reconnect({ runtime, requests, journal }: Agent): Promise<void> {
-  const { options, lineup, env, places } = runtime;
+  const { options, lineup, env } = runtime;
   if (typeof options.provider === 'object') return;
   // Models that were named for one provider mean nothing to the next.
   const afresh = await configure({ ...options, model: undefined, smallModel: undefined, fallbackModel: undefined });
@@ -19,11 +19,11 @@ export async function reconnect({ runtime, requests, journal }: Agent): Promise<
   const provider = afresh.settings.provider ?? address?.provider;
   const isMoving = main.provider !== undefined && (main.provider !== provider || !isSameServer);
   const configuration = isMoving ? afresh : await configure({ ...options, model: main.id || options.model });
-  const next = await openLineup(configuration, env, options.readSettingsFiles ? places : undefined);
+  const next = await openLineup(configuration, configuration.setup);
   assertPriced({ ...runtime, lineup: next }, next.main);
 
   if (next.transport) next.transport.onExchange = lineup.transport?.onExchange;
-  lineup.close();
+  await lineup.close();
   // In place, since the session's parts hold on to it.
   Object.assign(
     lineup,

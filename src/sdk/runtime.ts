@@ -79,8 +79,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     setup: { ...configuration.setup, folders: [places.cwd, ...added] },
     settingsEdits: Promise.resolve(),
     async close() {
-      lineup.close();
-      await host.close();
+      await Promise.all([lineup.close(), host.close()]);
     },
   };
 }
@@ -88,11 +87,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
 async function lineupFor(options: ClientOptions, configuration: Configuration): Promise<Lineup> {
   if (typeof options.provider === 'object') return lineupOf(options.provider);
   try {
-    return await openLineup(
-      configuration,
-      configuration.env,
-      options.readSettingsFiles ? configuration.places : undefined,
-    );
+    return await openLineup(configuration, configuration.setup);
   } catch (error) {
     if (!options.isModelOptional || !(error instanceof UsageError)) throw error;
     return lineupOf({ id: '', reply: () => Promise.reject(error) });

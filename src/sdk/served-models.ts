@@ -23,7 +23,7 @@ export async function servedModels(
 /** The ids of the models at a server that is not saved yet. Options that are wrong are reported when they are tried. */
 export async function modelsAt(options: ClientOptions, ui: Pick<Ui, 'warn'>): Promise<string[]> {
   const lineup = await configure(options)
-    .then((configuration) => openLineup(configuration, configuration.env, configuration.places))
+    .then((configuration) => openLineup(configuration, configuration.setup))
     .catch(() => undefined);
   return lineup ? Object.keys(await servedModels(lineup, ui, options.signal).finally(lineup.close)) : [];
 }

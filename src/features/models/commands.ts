@@ -3,11 +3,23 @@ import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { formatTokens } from '../../core/format.ts';
 import { EFFORTS, type ModelInfo } from '../../core/model.ts';
+import { splitWords } from '../../core/words.ts';
 
 const windowOf = ({ contextWindow }: ModelInfo): string => (contextWindow ? formatTokens(contextWindow) : '');
 const priceOf = ({ price }: ModelInfo): string => (price ? `$${price.input} / $${price.output}` : '');
 
-export async function listModels(context: Context): Promise<void> {
+export async function runModels(args: string, context: Context): Promise<void> {
+  const [action = 'list', name, ...rest] = splitWords(args);
+  const { id, provider } = context.model;
+  if (action === 'list' && !name && id && provider !== 'local') return listModels(context);
+  const local = await import('./local.ts');
+  if ((action === 'list' || action === 'local') && !name) return local.listLocal(context);
+  if (action === 'pull' && rest.length === 0) return local.pullLocal(name, context);
+  if (action === 'remove' && name && rest.length === 0) return local.removeLocal(name, context);
+  throw new UsageError('Use "models", "models local", "models pull [NAME]" or "models remove NAME".');
+}
+
+async function listModels(context: Context): Promise<void> {
   const known = Object.entries(await controlOf(context).knownModels());
   const rows = known.map(([id, info]) => [id, windowOf(info), priceOf(info), id === context.model.id ? 'in use' : '']);
   context.ui.show({
@@ -37,7 +49,8 @@ export async function changeModel(named: string, context: Context): Promise<void
   const { id } = context.model;
   ui.show(`The model is ${id}.`);
   if (id !== before && isCached) ui.warn(warning);
-  if (!Object.hasOwn(known, id)) ui.warn(`${id} is not in the catalogue, so its window and price are unknown.`);
+  if (!Object.hasOwn(known, id) && !context.model.info?.contextWindow)
+    ui.warn(`${id} is not among the provider's known models, so its window and price are unknown.`);
 }
 
 export async function changeEffort(named: string, context: Context): Promise<void> {

@@ -1,9 +1,12 @@
 import { defineExtension } from '../../core/extension.ts';
+import { usesBuiltInModel } from '../../models/endpoint.ts';
 
 const commands = (): Promise<typeof import('./commands.ts')> => import('./commands.ts');
 
 export const models = defineExtension({
   name: 'models',
+  check: async (checkup) =>
+    usesBuiltInModel(checkup.settings) ? [(await import('./check.ts')).checkLocal(checkup)] : [],
   commands: [
     {
       name: 'model',
@@ -13,10 +16,11 @@ export const models = defineExtension({
     },
     {
       name: 'models',
-      description: "List the provider's models",
+      argumentHint: '[local | pull [NAME] | remove NAME]',
+      description: "List the provider's models, or manage local ones",
       isImmediate: true,
       isSubcommand: true,
-      run: async (_args, context) => (await commands()).listModels(context),
+      run: async (args, context) => (await commands()).runModels(args, context),
     },
     {
       name: 'effort',

@@ -1,14 +1,11 @@
-import type { IncomingMessage } from 'node:http';
-import { codeOf, messageOf } from '../../core/errors.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
 import { ModelError } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
-import { VERSION } from '../../core/version.ts';
-import { proxyAgent, proxyFor } from '../proxy.ts';
-import { CLIENT_NAME, type Service } from './service.ts';
+import { exchange, unreachable } from '../http.ts';
+import type { Service } from './service.ts';
 
 export const AUTH_TIMEOUT_MS = 30_000;
-const MAX_ANSWER_CHARS = 256 * 1024;
+const MAX_ANSWER_BYTES = 256 * 1024;
 
 export interface Answer {
   status: number;
@@ -23,39 +20,27 @@ export async function post(
   fields: URLSearchParams | JsonObject,
   signal?: AbortSignal,
 ): Promise<Answer> {
-  const client = process.getBuiltinModule(
-    auth.protocol === 'https:' ? 'node:https' : 'node:http',
-  ) as typeof import('node:http');
-  const proxy = proxyFor(auth, env);
-  const agent = proxy ? await proxyAgent(proxy, auth) : new client.Agent();
   const isForm = fields instanceof URLSearchParams;
   const headers = {
     'content-type': isForm ? 'application/x-www-form-urlencoded' : 'application/json',
     accept: 'application/json',
-    'user-agent': `${CLIENT_NAME}/${VERSION}`,
   };
-  const deadline = AbortSignal.timeout(AUTH_TIMEOUT_MS);
-  const options = { method: 'POST', agent, headers, signal: signal ? AbortSignal.any([signal, deadline]) : deadline };
+  const body = isForm ? fields.toString() : JSON.stringify(fields);
+  const limits = { limitMs: AUTH_TIMEOUT_MS, maxBytes: MAX_ANSWER_BYTES };
   try {
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      client
-        .request(new URL(route, auth), options, resolve)
-        .on('error', reject)
-        .end(isForm ? fields.toString() : JSON.stringify(fields));
+    const { status, text } = await exchange(new URL(route, auth), {
+      method: 'POST',
+      env,
+      headers,
+      body,
+      signal,
+      ...limits,
     });
-    let text = '';
-    for await (const chunk of response.setEncoding('utf8')) {
-      text += chunk;
-      if (text.length > MAX_ANSWER_CHARS) break;
-    }
-    const body = tryParseJson(text);
-    return { status: response.statusCode ?? 0, body: isObject(body) ? body : {} };
+    const answer = tryParseJson(text);
+    return { status, body: isObject(answer) ? answer : {} };
   } catch (error) {
     signal?.throwIfAborted();
-    const cause = deadline.aborted ? 'timed out' : (codeOf(error) ?? messageOf(error));
-    throw new ModelError('unreachable', `Could not reach ${auth.host} (${cause}). Check the network and any proxy.`);
-  } finally {
-    agent.destroy();
+    throw new ModelError('unreachable', `${unreachable(auth, error)} Check the network and any proxy.`);
   }
 }
 

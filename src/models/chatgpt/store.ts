@@ -3,17 +3,15 @@ import { join } from 'node:path';
 import { keyPath, makeKeyFolder, removeKeyFile } from '../../config/keys.ts';
 import type { Places } from '../../config/places.ts';
 import { readStored, writeStored } from '../../config/stored.ts';
-import { sleep } from '../../core/async.ts';
 import { UsageError } from '../../core/errors.ts';
 import { ModelError } from '../../core/model.ts';
-import { takeLock } from '../../host/lock.ts';
+import { withLock } from '../../host/lock.ts';
 import { AUTH_TIMEOUT_MS } from './post.ts';
 import { type Service, SIGN_IN_AGAIN } from './service.ts';
 import { type Login, requestTokens } from './tokens.ts';
 
-const LOCK_PAUSE_MS = 50;
 /** Long enough for the holder's request to time out. */
-const LOCK_TRIES = (AUTH_TIMEOUT_MS + 10_000) / LOCK_PAUSE_MS;
+const LOCK_WAIT_MS = AUTH_TIMEOUT_MS + 10_000;
 
 /** The stored ChatGPT log-in, which every harness process shares. Each change is made under a lock. */
 export class LoginStore {
@@ -73,13 +71,11 @@ export class LoginStore {
 
   async #locked<T>(work: () => Promise<T>): Promise<T> {
     makeKeyFolder(this.path);
-    for (let tries = 1; ; tries += 1) {
-      const taken = takeLock(`${this.path}.lock`);
-      if (typeof taken === 'function') return work().finally(taken);
-      if (tries >= LOCK_TRIES)
-        throw new ModelError('transient', `Process ${taken} is still renewing the ChatGPT log-in.`);
-      await sleep(LOCK_PAUSE_MS);
-    }
+    const deadline = AbortSignal.timeout(LOCK_WAIT_MS);
+    return withLock(`${this.path}.lock`, deadline, work).catch((error: unknown) => {
+      if (error !== deadline.reason) throw error;
+      throw new ModelError('transient', 'Another process is still renewing the ChatGPT log-in.');
+    });
   }
 }
 

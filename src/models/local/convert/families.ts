@@ -1,6 +1,6 @@
 import { own } from '../../../core/json.ts';
 import type { Metadata } from './gguf.ts';
-import toolTemplate from './tool-template.jinja';
+import keepCalls from './keep-calls.jinja';
 
 /** A checkpoint's `config.json`. */
 export interface Config {
@@ -22,8 +22,10 @@ export interface Family {
   /** Its names in llama.cpp. */
   architecture: string;
   pretokenizer: string;
-  /** The maker's own chat template forgets the calls that the model has made, so it gets this one. */
-  template: string;
+  /** Four bits run nearly twice as fast as eight, but are too few for the smallest models. */
+  quantisation: 'Q4_0' | 'Q8_0';
+  /** Put before the maker's chat template. */
+  prologue?: string;
 }
 
 /** By `model_type`. Only what has been run is listed: a wrong guess here gives a model that talks nonsense. */
@@ -32,9 +34,10 @@ const FAMILIES: Record<string, Family & { vocabulary: number }> = {
     architecture: 'smollm3',
     pretokenizer: 'llama-bpe',
     vocabulary: 128_256,
-    template: `{%- set thinks = true -%}\n${toolTemplate}`,
+    quantisation: 'Q4_0',
+    prologue: keepCalls,
   },
-  llama: { architecture: 'llama', pretokenizer: 'smollm', vocabulary: 49_152, template: toolTemplate },
+  llama: { architecture: 'llama', pretokenizer: 'smollm', vocabulary: 49_152, quantisation: 'Q8_0' },
 };
 
 export function familyOf({ model_type, vocab_size }: Config): Family | undefined {

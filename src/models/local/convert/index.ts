@@ -1,8 +1,10 @@
-// Turns a maker's own checkpoint into GGUF at 8 bits a weight, for hubs and mirrors that hold no GGUF of it.
+// Turns a maker's own checkpoint into GGUF, for hubs and mirrors that hold no GGUF of it.
+
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Config, dimensionsOf, type Family } from './families.ts';
-import { encodeRows, header, type Metadata, paddingAfter, sizeOf, type Tensor } from './gguf.ts';
+import { header, type Metadata, paddingAfter, sizeOf, type Tensor } from './gguf.ts';
+import { F32, Q4_0, Q8_0 } from './quantise.ts';
 import { listWeights, readRows, type Weights } from './safetensors.ts';
 
 /** Memory stays flat, and the screen alive, since only about this many weights are in hand at once. */
@@ -25,7 +27,7 @@ const TENSOR_NAMES: Record<string, string> = {
 const TOKEN_TYPES = { normal: 1, control: 3, added: 4 };
 
 export interface Checkpoint {
-  /** Holds `tokenizer.json` and the weights. */
+  /** Holds the tokenizer's files and the weights. */
   folder: string;
   weightFiles: string[];
   config: Config;
@@ -43,14 +45,19 @@ export async function convert(
   { signal, onProgress }: { signal: AbortSignal; onProgress(done: number, total: number): void },
 ): Promise<void> {
   const weights = (await Promise.all(weightFiles.map((name) => listWeights(join(folder, name))))).flat();
-  const tensors = weights.map((source) => ({ name: tensorName(source), shape: source.shape, source }));
+  const tensors = weights.map((source) => {
+    const name = tensorName(source);
+    // The vocabulary's tensors suffer most from coarse weights.
+    const isCoarse = family.quantisation === 'Q4_0' && name.startsWith('blk.');
+    return { name, shape: source.shape, source, encoding: source.shape.length === 1 ? F32 : isCoarse ? Q4_0 : Q8_0 };
+  });
   const total = tensors.reduce((sum, tensor) => sum + sizeOf(tensor), 0);
   const metadata: Metadata = {
     'general.architecture': ['string', family.architecture],
     ...dimensionsOf(family, config),
     ...vocabularyOf(JSON.parse(await readFile(join(folder, 'tokenizer.json'), 'utf8')), config),
     'tokenizer.ggml.pre': ['string', family.pretokenizer],
-    'tokenizer.chat_template': ['string', family.template],
+    'tokenizer.chat_template': ['string', (family.prologue ?? '') + (await templateIn(folder))],
   };
 
   async function* pieces(): AsyncGenerator<Uint8Array> {
@@ -58,7 +65,7 @@ export async function convert(
     let done = 0;
     for (const tensor of tensors) {
       for await (const rows of rowsOf(tensor, tensor.source, config)) {
-        const bytes = encodeRows(tensor, rows);
+        const bytes = tensor.encoding.encode(rows);
         done += bytes.length;
         onProgress(done, total);
         yield bytes;
@@ -67,6 +74,13 @@ export async function convert(
     }
   }
   await writeFile(target, pieces(), { signal });
+}
+
+async function templateIn(folder: string): Promise<string> {
+  const read = (name: string): Promise<string> => readFile(join(folder, name), 'utf8');
+  return read('chat_template.jinja').catch(
+    async () => JSON.parse(await read('tokenizer_config.json')).chat_template ?? '',
+  );
 }
 
 function tensorName({ name }: Weights): string {

@@ -1,0 +1,34 @@
+import type { Checkup, Finding } from '../../core/checkup.ts';
+import { messageOf } from '../../core/errors.ts';
+import { formatBytes } from '../../core/text.ts';
+import { llamaPackages } from '../../models/local/llama.ts';
+import { availableMemory } from '../../models/local/offers.ts';
+import { Supply } from '../../models/local/supply.ts';
+
+const subject = 'Local model';
+
+/** Loads and downloads nothing. */
+export function checkLocal({ settings, setup }: Checkup): Finding {
+  const supply = new Supply(setup);
+  try {
+    llamaPackages();
+    const name = typeof settings.model === 'string' ? settings.model : supply.defaults()[0];
+    if (!name) throw new Error(`No model fits in the ${formatBytes(availableMemory())} of memory that is available.`);
+    const path = supply.pathOf(name);
+    return path
+      ? { subject, status: 'ok', detail: `${name} is in ${path}.` }
+      : {
+          subject,
+          status: 'warning',
+          detail: `${name} is not downloaded.`,
+          remedy: 'The first prompt downloads it, as does "harness models pull".',
+        };
+  } catch (error) {
+    return {
+      subject,
+      status: 'broken',
+      detail: messageOf(error),
+      remedy: 'See "harness models", or choose another provider.',
+    };
+  }
+}

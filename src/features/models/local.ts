@@ -1,0 +1,49 @@
+import { UsageError } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { formatBytes } from '../../core/text.ts';
+import { availableMemory, OFFERS } from '../../models/local/offers.ts';
+import { sourceOf } from '../../models/local/source.ts';
+import { Supply, withAlternatives } from '../../models/local/supply.ts';
+
+/** The offered models, and then the other files on the shelf. */
+export function listLocal({ setup, model, ui }: Context): void {
+  const supply = new Supply(setup);
+  const chosen = model.provider === 'local' ? model.id : supply.defaults()[0];
+  const files = supply.shelf.files();
+  const paths = OFFERS.map(({ name }) => supply.pathOf(name));
+  const offered = OFFERS.map(({ name, memory, remark }, at) => {
+    const size = files.find((file) => supply.shelf.pathOf(file) === paths[at])?.size;
+    return [name === chosen ? '*' : '', name, formatBytes(memory), size ? formatBytes(size) : '', remark];
+  });
+  const others = files
+    .filter((file) => !paths.includes(supply.shelf.pathOf(file)))
+    .map(({ repository, path, size }) =>
+      /\.gguf$/i.test(path)
+        ? ['', `${repository}/${path}`, '', formatBytes(size), '']
+        : ['', repository, '', formatBytes(size), 'Unfinished'],
+    );
+  ui.show({
+    kind: 'table',
+    title: `Models for --provider local. ${formatBytes(availableMemory())} of memory is available.`,
+    rows: [['', 'Name', 'Memory', 'On disk', ''], ...offered, ...others],
+  });
+}
+
+export async function pullLocal(name: string | undefined, { setup, ui, signal }: Context): Promise<void> {
+  const supply = new Supply(setup);
+  const found = await supply
+    .obtain(name ? [name] : supply.defaults(), { ui, signal, isOrdered: true })
+    .catch((error: unknown) => {
+      throw withAlternatives(error);
+    });
+  ui.show(`${found.name} is in ${found.path}. Use it with --provider local --model ${found.name}.`);
+}
+
+export function removeLocal(name: string, { setup, ui }: Context): void {
+  const source = sourceOf(name, setup);
+  if ('path' in source)
+    throw new UsageError(`${source.path} is a file of your own. Only downloaded models are removed.`);
+  const freed = new Supply(setup).shelf.remove(source);
+  if (freed === 0) throw new UsageError(`${name} is not downloaded.`);
+  ui.show(`Removed ${name}, which frees ${formatBytes(freed)}.`);
+}

@@ -1,0 +1,82 @@
+// Packages too large to ship, which are installed into the state folder when they are first needed.
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { hashOf } from '../core/hash.ts';
+import { oneLine, tailOf } from '../core/text.ts';
+import type { Ui } from '../core/ui.ts';
+import { makePrivateFolder, writeWhole } from './files.ts';
+import { withLock } from './lock.ts';
+import { type Environment, Supervisor } from './supervisor.ts';
+
+const INSTALL_LIMIT_MS = 20 * 60_000;
+
+export interface PackageSet {
+  /** The one that is imported. */
+  name: string;
+  /** Exact versions. Optional dependencies are left out, so those for this machine are named here. */
+  versions: Record<string, string>;
+}
+
+export interface Installer {
+  state: string;
+  env: Environment;
+  ui: Pick<Ui, 'progress'>;
+  signal: AbortSignal;
+}
+
+const folderOf = ({ name, versions }: PackageSet, state: string): string =>
+  join(state, 'runtimes', `${name.replace(/\W+/g, '-')}-${hashOf(JSON.stringify(versions)).slice(0, 8)}`);
+
+export const isInstalled = (packages: PackageSet, state: string): boolean => existsSync(folderOf(packages, state));
+
+/** Installs the set unless it is there, whole or not at all, and with no install scripts. Gives its module. */
+export async function importInstalled<T>(packages: PackageSet, installer: Installer): Promise<T> {
+  const folder = folderOf(packages, installer.state);
+  if (!existsSync(folder)) {
+    makePrivateFolder(join(installer.state, 'runtimes'));
+    installer.ui.progress(`Installing ${packages.name}`);
+    await withLock(`${folder}.lock`, installer.signal, async () => {
+      if (!existsSync(folder)) await install(packages, folder, installer);
+    }).finally(() => installer.ui.progress(undefined));
+  }
+  return import(pathToFileURL(join(folder, 'index.mjs')).href);
+}
+
+async function install({ name, versions }: PackageSet, folder: string, { env, signal }: Installer): Promise<void> {
+  const draft = `${folder}.partial`;
+  const supervisor = new Supervisor(env);
+  let said = '';
+  try {
+    rmSync(draft, { recursive: true, force: true });
+    makePrivateFolder(draft);
+    writeWhole(join(draft, 'package.json'), JSON.stringify({ private: true, dependencies: versions }));
+    writeWhole(join(draft, 'index.mjs'), `export * from '${name}';\n`);
+    const npm = [
+      'npm',
+      'install',
+      '--ignore-scripts',
+      '--omit=optional',
+      '--no-audit',
+      '--no-fund',
+      '--fetch-retries=1',
+    ];
+    const child = await supervisor.spawn({
+      argv: [...(process.platform === 'win32' ? ['cmd', '/c'] : []), ...npm, '--prefix', '.', '--loglevel=error'],
+      cwd: draft,
+      signal,
+      timeoutMs: INSTALL_LIMIT_MS,
+      onOutput(chunk) {
+        said = tailOf(said + Buffer.from(chunk).toString(), 4000);
+      },
+    });
+    const { code } = await child.exited;
+    signal.throwIfAborted();
+    const reason = oneLine(said.replace(/^npm (?:error|ERR!) ?/gm, ''), 200) || 'it timed out';
+    if (code !== 0) throw new Error(`npm could not install ${name}: ${reason.replace(/\.$/, '')}.`);
+    renameSync(draft, folder);
+  } finally {
+    await supervisor.close();
+    rmSync(draft, { recursive: true, force: true });
+  }
+}

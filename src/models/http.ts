@@ -1,0 +1,90 @@
+import type { IncomingMessage } from 'node:http';
+import { codeOf, messageOf } from '../core/errors.ts';
+import { VERSION } from '../core/version.ts';
+import type { Environment } from '../host/supervisor.ts';
+import { proxyAgent, proxyFor } from './proxy.ts';
+
+const SILENCE_MS = 60_000;
+
+export interface HttpRequest {
+  env: Environment;
+  signal: AbortSignal;
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  silenceMs?: number;
+}
+
+/** One request, through the proxy that the environment names. It follows no redirect, and by default ends after a silent minute. */
+export async function send(
+  url: URL,
+  { env, signal, method, headers, body, silenceMs = SILENCE_MS }: HttpRequest,
+): Promise<IncomingMessage> {
+  const client = process.getBuiltinModule(
+    url.protocol === 'https:' ? 'node:https' : 'node:http',
+  ) as typeof import('node:http');
+  const proxy = proxyFor(url, env);
+  const agent = proxy ? await proxyAgent(proxy, url) : new client.Agent();
+  return new Promise((resolve, reject) => {
+    const options = {
+      method,
+      agent,
+      signal,
+      timeout: silenceMs,
+      headers: { 'user-agent': `harness-code/${VERSION}`, ...headers },
+    };
+    const request = client.request(url, options, resolve);
+    request.on('timeout', () => request.destroy(new Error('timed out')));
+    request.on('close', () => agent.destroy());
+    request.on('error', (error) => reject(signal.aborted ? signal.reason : error));
+    request.end(body);
+  });
+}
+
+/** Rejects for a body of more than `maxBytes`. */
+export async function bodyOf(response: IncomingMessage, maxBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > maxBytes) throw new Error('the answer is too large');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Where a response says to go instead. */
+export function redirectOf({ statusCode = 0, headers: { location } }: IncomingMessage, from: URL): URL | undefined {
+  const isRedirect = [301, 302, 303, 307, 308].includes(statusCode);
+  return isRedirect && location && URL.canParse(location, from.href) ? new URL(location, from) : undefined;
+}
+
+/** Such as `Could not reach example.com (ECONNREFUSED).` */
+export function unreachable({ host }: URL, error: unknown): string {
+  const isLate = error instanceof Error && error.name === 'TimeoutError';
+  return `Could not reach ${host} (${isLate ? 'timed out' : (codeOf(error) ?? messageOf(error))}).`;
+}
+
+/** Sends a request and reads its whole answer as text, within `limitMs`. */
+export async function exchange(
+  url: URL,
+  {
+    signal,
+    limitMs,
+    maxBytes,
+    ...request
+  }: Omit<HttpRequest, 'signal'> & { signal?: AbortSignal; limitMs: number; maxBytes: number },
+): Promise<{ status: number; text: string }> {
+  const deadline = AbortSignal.timeout(limitMs);
+  try {
+    const response = await send(url, {
+      ...request,
+      silenceMs: limitMs,
+      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+    });
+    return { status: response.statusCode ?? 0, text: (await bodyOf(response, maxBytes)).toString() };
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw deadline.aborted ? deadline.reason : error;
+  }
+}

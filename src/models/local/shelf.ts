@@ -1,0 +1,53 @@
+import { readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { unlessAbsent } from '../../host/files.ts';
+import { type HubSource, partCount, pickFiles } from './source.ts';
+
+export interface ShelvedFile {
+  repository: string;
+  /** Inside the repository. */
+  path: string;
+  size: number;
+}
+
+/** The downloaded models: plain GGUF files under `models/<owner>/<repository>/`, with no index to go stale. */
+export class Shelf {
+  readonly folder: string;
+
+  constructor(state: string) {
+    this.folder = join(state, 'models');
+  }
+
+  pathOf({ repository, path }: Omit<ShelvedFile, 'size'>): string {
+    return join(this.folder, repository, path);
+  }
+
+  /** Unfinished downloads too. */
+  files(): ShelvedFile[] {
+    const names = unlessAbsent(() => readdirSync(this.folder, { recursive: true, encoding: 'utf8' })) ?? [];
+    return names.sort().flatMap((name) => {
+      const [, repository, path] = /^([^/]+\/[^/]+)\/(.+)$/.exec(name.replaceAll('\\', '/')) ?? [];
+      const info = unlessAbsent(() => statSync(join(this.folder, name)));
+      return repository && path && info?.isFile() ? { repository, path, size: info.size } : [];
+    });
+  }
+
+  /** The files of a model that is here whole, or none. */
+  find({ repository, pick }: HubSource): ShelvedFile[] {
+    const parts = pickFiles(
+      this.files().filter((file) => file.repository === repository),
+      pick,
+    );
+    return parts[0] && parts.length === partCount(parts[0].path) ? parts : [];
+  }
+
+  /** Removes that model, or with no pick all of its repository's, with what unfinished downloads left. Gives the bytes freed. */
+  remove({ repository, pick }: HubSource): number {
+    const all = this.files().filter((file) => file.repository === repository);
+    const picked = pick ? pickFiles(all, pick) : all;
+    const doomed = all.filter((file) => picked.includes(file) || !/\.gguf$/i.test(file.path));
+    for (const file of doomed) rmSync(this.pathOf(file));
+    if (doomed.length === all.length) rmSync(join(this.folder, repository), { recursive: true, force: true });
+    return doomed.reduce((sum, { size }) => sum + size, 0);
+  }
+}
