@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { sleep } from '../core/async.ts';
 import type { JsonObject } from '../core/json.ts';
 import { sniffUnicode } from '../core/unicode.ts';
-import { makePrivateFolder, unlessAbsent, writeWhole } from '../host/files.ts';
+import { makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from '../host/files.ts';
 import { takeLock } from '../host/lock.ts';
 import { checkSettings, parseSettings, readSettingsFile } from './file.ts';
+import type { Places } from './places.ts';
 import { SETTINGS_SCHEMA, SETTINGS_VERSION } from './schema.ts';
 
 const LOCK_TRIES = 100;
@@ -55,4 +56,17 @@ function encodedLike(original: Uint8Array | undefined, text: string): Uint8Array
   const { encoding = 'utf-8', bomLength = 0 } = (original && sniffUnicode(original)) ?? {};
   const bytes = Buffer.from(bomLength > 0 ? `\ufeff${text}` : text, encoding === 'utf-8' ? 'utf8' : 'utf16le');
   return encoding === 'utf-16be' ? bytes.swap16() : bytes;
+}
+
+/** A cloned project could make its file a link to the user's own. */
+export function assertNotLinked(path: string, { root, state }: Pick<Places, 'root' | 'state'>): void {
+  if (path.startsWith(root) && dirname(path) !== state && realPathOf(path) !== path)
+    throw new Error(`${path} is a link, and was left as it is.`);
+}
+
+export function keepOutOfGit(path: string): void {
+  const [name, ignoreFile] = [basename(path), join(dirname(path), '.gitignore')];
+  if (realPathOf(ignoreFile) !== ignoreFile) return;
+  const text = unlessAbsent(() => readFileSync(ignoreFile, 'utf8')) ?? '.gitignore\n';
+  if (!text.split(/\r?\n/).includes(name)) writeWhole(ignoreFile, `${text}${/[^\n]$/.test(text) ? '\n' : ''}${name}\n`);
 }

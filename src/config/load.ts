@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { UsageError } from '../core/errors.ts';
+import type { SettingsLayer } from '../core/extension.ts';
 import { isObject, type JsonObject, own } from '../core/json.ts';
 import { findFault, type Schema } from '../core/schema.ts';
 import { didYouMean } from '../core/text.ts';
@@ -32,6 +33,8 @@ export interface SettingsRequest {
   /** What else in the project needs trust. */
   alsoGuarded?: Guarded;
   /** The keys that extensions declare. */
+  /** Those of the extensions' keys that are taken from Claude Code's files too, unchecked. */
+  claudeKeys?: readonly string[];
   extensionKeys: Record<string, Schema>;
 }
 
@@ -47,6 +50,7 @@ export interface RuleSource {
 
 export interface LoadedSettings {
   ruleSources: RuleSource[];
+  layers: SettingsLayer[];
   settings: Settings;
   /** The part that was given for this run, above every file and variable. */
   given: Settings;
@@ -70,7 +74,7 @@ interface Layer {
   projectFile?: string;
 }
 
-/** With the sandbox's two lists, all that is taken from Claude Code's files. None of it can choose the endpoint. */
+/** With the sandbox's two lists and the extensions' keys, all that is taken from Claude Code's files. None of it can choose the endpoint. */
 const modelsIn = (layers: JsonObject[]): unknown[] =>
   layers.flatMap(({ model, smallModel, fallbackModel }) => [model, smallModel, fallbackModel]);
 
@@ -95,7 +99,11 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
   const layers: Layer[] = [];
   for (const layer of request.readFiles ? settingsFiles(request.places) : []) {
     const file = await readSettingsFile(layer.path);
-    if (file) layers.push({ ...layer, values: await (layer.isClaudes ? claudeValues(file) : ownValues(file)) });
+    if (file)
+      layers.push({
+        ...layer,
+        values: await (layer.isClaudes ? claudeValues(file, request.claudeKeys ?? []) : ownValues(file)),
+      });
   }
 
   const guarded: Guarded = { ...request.alsoGuarded };
@@ -136,6 +144,14 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       ...layers.map((layer) => rulesOf(layer.path, layer.projectFile ? root : dirname(layer.path), inForce(layer))),
       rulesOf('--settings', isInline ? cwd : dirname(resolve(cwd, request.extra ?? '')), extra),
       rulesOf('this run', cwd, request.overrides),
+    ],
+    layers: [
+      ...layers.map((layer): SettingsLayer => {
+        const scope = !layer.projectFile ? 'user' : layer.projectFile.includes('.local.') ? 'local' : 'project';
+        return { source: layer.path, scope, isClaudes: layer.isClaudes, values: inForce(layer) };
+      }),
+      { source: '--settings', scope: 'run', isClaudes: false, values: extra },
+      { source: 'this run', scope: 'run', isClaudes: false, values: request.overrides },
     ],
     settings: settings as Settings,
     given: mergeLayers([extra, request.overrides]) as Settings,
@@ -182,9 +198,9 @@ function settingsFiles({ root, home, state }: Places): Omit<Layer, 'values'>[] {
   ];
 }
 
-async function claudeValues(file: SettingsText): Promise<JsonObject> {
+async function claudeValues(file: SettingsText, furtherKeys: readonly string[]): Promise<JsonObject> {
   const values = Object.fromEntries(
-    CLAUDE_KEYS.flatMap((key) => (key in file.values ? [[key, file.values[key]]] : [])),
+    [...CLAUDE_KEYS, ...furtherKeys].flatMap((key) => (key in file.values ? [[key, file.values[key]]] : [])),
   );
   const sandbox = isObject(file.values.sandbox) ? file.values.sandbox : undefined;
   if (sandbox) {

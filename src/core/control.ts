@@ -63,6 +63,8 @@ export interface Control {
   copy(): string;
   /** Asks the front end to leave this session for that one, or for a new one. */
   switchTo(sessionId: string | undefined): void;
+  /** Has extensions read the set-up again, after `edit` has changed it. The edit keeps what trust there was. */
+  reload(edit?: () => Promise<void>): Promise<void>;
   /** Changes one value in the user's settings file, and gives the file's path. */
   saveSetting(path: string[], value: unknown): Promise<string>;
 }

@@ -6,9 +6,10 @@ import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
 import type { Content } from './messages.ts';
 import type { Model, ModelError, ToolDeclaration } from './model.ts';
+import type { Offer } from './offers.ts';
 import type { Schema } from './schema.ts';
 import type { Tool } from './tool.ts';
-import type { Ui } from './ui.ts';
+import type { Choice, Ui } from './ui.ts';
 import type { Usage } from './usage.ts';
 
 export interface TurnResult extends Ending {
@@ -42,8 +43,32 @@ export interface SideRequest {
 /** Names a contract that one extension provides and others use, so that neither imports the other. */
 export interface ServiceKey<T> {
   readonly name: string;
+  /** Child sessions get their parent's. */
+  readonly isInherited?: boolean;
   /** Never set; it carries the type. */
   readonly contract?: T;
+}
+
+/** @internal One source of settings, with only those of its values that are in force. */
+export interface SettingsLayer {
+  /** A path, or a flag. */
+  source: string;
+  scope: 'user' | 'project' | 'local' | 'run';
+  /** Claude Code's files are read, never written. */
+  isClaudes: boolean;
+  values: JsonObject;
+}
+
+/** @internal One thing that an extension has found in the user's set-up. It holds no secret. */
+export interface InventoryItem {
+  /** Such as `skill` or `MCP server`. */
+  kind: string;
+  name: string;
+  /** Where it is defined. */
+  source: string;
+  detail?: string;
+  /** Why it does not work. */
+  fault?: string;
 }
 
 /** Where things are, and whose files count. */
@@ -57,6 +82,8 @@ export interface Setup {
   folders: readonly string[];
   readsUserFiles: boolean;
   env: Readonly<Record<string, string | undefined>>;
+  /** @internal Lowest first. Unlike `settings`, they are read again for a `reload`. Empty in `needsTrust`. */
+  layers: readonly SettingsLayer[];
   /** Whether the user has trusted this, out of what `needsTrust` listed. */
   isTrusted(item: string): boolean;
 }
@@ -102,6 +129,14 @@ export interface Context {
   /** @internal */
   deferredTools(): ToolDeclaration[];
   commands(): Command[];
+  /** @internal */
+  mentions(): Choice[];
+  /** @internal Replaces what `owner` offers. A tool that is not deferred reaches the model with the next turn. */
+  offer(owner: string, offer: Offer | undefined): void;
+  /** @internal Waits for those who may yet offer `name`, or with no name for all. */
+  offered(name?: string): Promise<void>;
+  /** @internal */
+  inventory(): Promise<InventoryItem[]>;
 
   /** Tells the model something with the next request. */
   note(kind: string, text: string): void;
@@ -145,6 +180,8 @@ export interface HookTypes {
   /** The model has answered with no calls. An answer goes to it as a note, and the turn goes on. */
   beforeStop: [event: ReplyRecord, answer: { continueWith: string }];
   afterTurn: [event: TurnResult, answer: never];
+  /** The user's set-up may have changed on disk. */
+  reload: [event: undefined, answer: never];
   close: [event: undefined, answer: never];
 }
 
@@ -178,6 +215,10 @@ export interface Extension {
   commands?: readonly Command[];
   /** The schemas of its keys in the settings. A project's values for them wait for trust. */
   settings?: Readonly<Record<string, Schema>>;
+  /** @internal Which of its `settings` are taken from Claude Code's files too. */
+  claudeKeys?: readonly string[];
+  /** @internal Is asked once the extension is loaded. */
+  inventory?(context: Context): Promise<InventoryItem[]>;
   /** @internal What else in the project needs trust: for each file, what it would bring in. */
   needsTrust?(host: Host, setup: Setup): Promise<Record<string, string[]>>;
   /** @internal Its part of `harness doctor`, which has no session. Import the code inside it. */

@@ -56,6 +56,8 @@ export interface SpawnOptions {
   env?: Readonly<Record<string, string>>;
   /** Written to standard input, which is then closed. Without it there is no input at all. */
   input?: string;
+  /** @internal Leaves standard input open, for `write`. */
+  keepsInput?: boolean;
   timeoutMs?: number;
   signal?: AbortSignal;
   /** Output is handed over as it arrives and never kept: the caller bounds what it holds. */
@@ -72,6 +74,10 @@ export interface Exit {
 export interface ChildProcess {
   /** Resolves once the process has ended and its output has drained. Its own children may live on. */
   readonly exited: Promise<Exit>;
+  /** @internal With `keepsInput`. What can't be delivered is dropped. */
+  write(bytes: Uint8Array | string): void;
+  /** @internal */
+  endInput(): void;
   /** Whether the process or anything that it started is still running. */
   isAlive(): Promise<boolean>;
   /** Ends the process and all that it started: TERM, then KILL. */

@@ -32,6 +32,7 @@ export class Supervisor {
     cwd,
     env,
     input,
+    keepsInput,
     timeoutMs,
     signal,
     onOutput,
@@ -47,7 +48,7 @@ export class Supervisor {
         // A new session: its own process group, and no terminal to prompt on.
         detached: process.platform !== 'win32',
         windowsHide: true,
-        stdio: [input === undefined ? 'ignore' : 'pipe', out?.writer ?? 'pipe', err?.writer ?? 'pipe'],
+        stdio: [input === undefined && !keepsInput ? 'ignore' : 'pipe', out?.writer ?? 'pipe', err?.writer ?? 'pipe'],
       });
     } finally {
       // With no writer left, a reader closes itself.
@@ -58,7 +59,8 @@ export class Supervisor {
       const error = await new Promise((resolve) => child.once('error', resolve));
       throw new Error(`Could not start ${program} in ${cwd}: ${codeOf(error) ?? messageOf(error)}.`);
     }
-    child.stdin?.on('error', () => {}).end(input);
+    child.stdin?.on('error', () => {});
+    if (!keepsInput) child.stdin?.end(input);
     const streams = [out?.reader ?? child.stdout, err?.reader ?? child.stderr].filter((stream) => stream !== null);
     streams[0]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'));
     streams[1]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stderr'));
@@ -97,6 +99,8 @@ export class Supervisor {
 
     const handle: ChildProcess = {
       exited,
+      write: (bytes) => void child.stdin?.write(bytes),
+      endInput: () => void child.stdin?.end(),
       isAlive,
       async stop() {
         await stop('stop');

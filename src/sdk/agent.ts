@@ -7,6 +7,7 @@ import { HookRunner } from '../core/hooks.ts';
 import { Inbox } from '../core/inbox.ts';
 import type { UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
+import { distinct } from '../core/offers.ts';
 import type { Tool } from '../core/tool.ts';
 import { hidesTool } from '../permissions/rules.ts';
 import type { SessionJournal } from '../session/journal.ts';
@@ -22,7 +23,8 @@ export interface AgentSetup {
   runtime: Runtime;
   journal: SessionJournal;
   model: Model;
-  tools: readonly Tool[];
+  /** Which of the session's tools it may use. By default, all. */
+  mayUse?(toolName: string): boolean;
   instructions: { system?: string; append?: string };
   limits: Limits;
   parent?: Agent;
@@ -33,7 +35,7 @@ export interface AgentSetup {
 export class Agent implements CallScope {
   readonly runtime: Runtime;
   readonly journal: SessionJournal;
-  readonly tools: readonly Tool[];
+  readonly mayUse: (toolName: string) => boolean;
   readonly instructions: AgentSetup['instructions'];
   readonly parent: Agent | undefined;
   readonly scratch: Scratch;
@@ -52,11 +54,11 @@ export class Agent implements CallScope {
   requestedEnding: Ending | undefined;
   readonly queuedTurns: UserPart[][] = [];
 
-  constructor({ runtime, journal, model, tools, instructions, limits, parent, scratch }: AgentSetup) {
+  constructor({ runtime, journal, model, mayUse = () => true, instructions, limits, parent, scratch }: AgentSetup) {
     const { places, lineup, settings } = runtime;
     this.runtime = runtime;
     this.journal = journal;
-    this.tools = tools;
+    this.mayUse = mayUse;
     this.instructions = instructions;
     this.parent = parent;
     this.scratch = scratch ?? parent?.scratch ?? new Scratch(places, journal.log);
@@ -65,9 +67,20 @@ export class Agent implements CallScope {
     this.budget = new Budget(limits, parent?.budget);
     this.inbox = new Inbox(journal);
     this.requests = new Requests(model, { journal, budget: this.budget, lineup, settings, ui: () => this.context.ui });
-    this.toolbox = createToolbox(tools, TOOL_ALIASES);
+    this.toolbox = createToolbox(
+      () => this.tools,
+      TOOL_ALIASES,
+      (name) => this.context.offered(name),
+    );
     this.context = createContext(this);
     this.hooks = new HookRunner(runtime.extensions, this.context);
+  }
+
+  get tools(): Tool[] {
+    const { tools, offers } = this.runtime;
+    return distinct([...tools, ...offers.all().flatMap((offer) => offer.tools ?? [])]).filter(({ name }) =>
+      this.mayUse(name),
+    );
   }
 
   get mode(): PermissionMode {

@@ -26,7 +26,7 @@ export async function runChild(parent: Agent, options: ChildOptions): Promise<Tu
     journal,
     parent,
     model: (options.model === 'small' && runtime.lineup.small) || parent.requests.current,
-    tools: parent.tools.filter((tool) => options.tools?.includes(tool.name) ?? true),
+    mayUse: (name) => parent.mayUse(name) && (options.tools?.includes(name) ?? true),
     instructions: options.systemPrompt === undefined ? parent.instructions : { system: options.systemPrompt },
     limits: { maxTurns: options.maxTurns },
   });

@@ -31,7 +31,7 @@ export { NO_USAGE, promptTokens, totalSpend, type Usage } from '../core/usage.ts
 export { VERSION } from '../core/version.ts';
 export { NoProviderError } from '../models/endpoint.ts';
 export type { Approval, ApprovalRequest } from '../permissions/gate.ts';
-export { findCommand, parseCommand } from './commands.ts';
+export { findCommand } from './commands.ts';
 export { openSession } from './open.ts';
 export type { ClientOptions } from './options.ts';
 export type { ClientSession } from './session.ts';

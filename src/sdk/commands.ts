@@ -19,10 +19,16 @@ export function findCommand(input: string, context: Context): Invocation | undef
 }
 
 /** `undefined` for a prompt, which a path that starts with `/` is. Rejects for a command that does not exist. */
-export async function parseCommand(input: string, context: Context): Promise<Invocation | undefined> {
+export async function parseCommand(
+  input: string,
+  context: Context,
+  wake: () => Promise<void>,
+): Promise<Invocation | undefined> {
   const [name] = partsOf(input);
+  if (!name) return undefined;
+  if (!findCommand(input, context)) await wake().then(() => context.offered(name));
   const found = findCommand(input, context);
-  if (found || !name) return found;
+  if (found) return found;
   if (name.length > 100 || (await context.workspace.stat(`/${name}`))) return undefined;
   const guess = nearest(
     name,

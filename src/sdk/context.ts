@@ -1,5 +1,7 @@
-import type { Context } from '../core/extension.ts';
+import { unlessAborted } from '../core/async.ts';
+import type { Context, ServiceKey } from '../core/extension.ts';
 import { toContent } from '../core/messages.ts';
+import { distinct } from '../core/offers.ts';
 import { SessionState } from '../session/state.ts';
 import type { Agent } from './agent.ts';
 import { callAside } from './aside.ts';
@@ -50,11 +52,19 @@ export function createContext(agent: Agent): Context {
     seenHash: (realPath) => state.seen.get(realPath),
     hiddenUnder: (root) => agent.gate.hiddenUnder(root),
     deferredTools: () => agent.deferredTools(),
-    commands: () => [
-      ...new Map(
-        runtime.extensions.flatMap(({ commands = [] }) => commands).map((command) => [command.name, command]),
-      ).values(),
-    ],
+    commands() {
+      const declared = runtime.extensions.flatMap(({ commands = [] }) => commands);
+      const offered = runtime.offers.all().flatMap(({ commands = [] }) => commands);
+      return distinct([...new Map(declared.map((command) => [command.name, command])).values(), ...offered]);
+    },
+    mentions: () => runtime.offers.all().flatMap(({ mentions = [] }) => mentions),
+    offer: (owner, offer) => runtime.offers.set(owner, offer),
+    offered: (name) => unlessAborted(runtime.offers.settled(name), agent.signal),
+    async inventory() {
+      await agent.hooks.wake();
+      const lists = await Promise.all(runtime.extensions.map((extension) => extension.inventory?.(context) ?? []));
+      return lists.flat();
+    },
 
     note: (kind, text) => inbox.note(kind, text),
     pin(kind, text) {
@@ -83,7 +93,8 @@ export function createContext(agent: Agent): Context {
       return made.get(create) as T;
     },
     provide: (key, service) => void services.set(key.name, service),
-    service: <T>(key: { name: string }) => services.get(key.name) as T | undefined,
+    service: <T>(key: ServiceKey<T>) =>
+      (key.isInherited && agent.parent ? agent.parent.context.service(key) : services.get(key.name)) as T | undefined,
   };
   return context;
 }

@@ -28,7 +28,14 @@ export async function diagnose(options: ClientOptions): Promise<Finding[]> {
   const env = options.env ?? process.env;
   const places = configuration?.places ?? placesOf(options.cwd ?? '.', env);
   const settings = configuration?.settings ?? {};
-  const setup = configuration?.setup ?? { ...places, folders: [], readsUserFiles: false, env, isTrusted: () => false };
+  const setup = configuration?.setup ?? {
+    ...places,
+    folders: [],
+    layers: [],
+    readsUserFiles: false,
+    env,
+    isTrusted: () => false,
+  };
   const host = new LocalHost(childEnvironment({ env, settings }, {}));
   try {
     const extensions = configuration?.extensions ?? BUILTINS;

@@ -40,7 +40,7 @@ async function openCopy({
 }
 
 async function start(runtime: Runtime, journal: SessionJournal, inherited?: Scratch): Promise<ClientSession> {
-  const { options, tools, warnings } = runtime;
+  const { options, warnings } = runtime;
   try {
     const model = await modelFor(runtime, journal);
     assertPriced(runtime, model);
@@ -58,7 +58,6 @@ async function start(runtime: Runtime, journal: SessionJournal, inherited?: Scra
       runtime,
       journal,
       model,
-      tools,
       instructions,
       limits: options,
       scratch: inherited?.share(),

@@ -53,7 +53,7 @@ export class Permissions implements PermissionControl {
     const { localFile, addToLocalList } = await import('./saved-rules.ts');
     const rule = await parseRule(text, list, { source: localFile(places), base: places.root }, places);
     if (rule.flaw) throw new Error(`That rule would be ignored: ${rule.flaw}.`);
-    const tools = this.#agent.runtime.tools.map(({ name }) => name);
+    const tools = this.#agent.tools.map(({ name }) => name);
     if (!/^mcp__/.test(rule.tool) && !tools.some((name) => namesTool(rule, name))) {
       const meant =
         rule.specifier === undefined ? ` For a file write Read(${text}), and for a command Bash(${text} *).` : '';

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { describeGuarded } from '../config/trust.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
+import { Offers } from '../core/offers.ts';
 import { absolutePath } from '../core/paths.ts';
 import type { Tool } from '../core/tool.ts';
 import { realPathOf } from '../host/files.ts';
@@ -22,6 +23,7 @@ export interface Runtime extends Configuration {
   workspace: Host;
   local: Host;
   tools: readonly Tool[];
+  offers: Offers;
   rules: Rules;
   /** The project and the added folders, with links resolved. */
   folders: readonly string[];
@@ -74,6 +76,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     workspace: host,
     local: host,
     tools,
+    offers: new Offers(),
     rules,
     folders: [places.cwd, ...added],
     setup: { ...configuration.setup, folders: [places.cwd, ...added] },

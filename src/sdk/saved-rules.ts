@@ -1,11 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { editSettings, type SettingChange } from '../config/edit.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { assertNotLinked, editSettings, keepOutOfGit, type SettingChange } from '../config/edit.ts';
 import { LOCAL_FILE, OWN_FILES, type Places } from '../config/places.ts';
-import { recordTrust } from '../config/trust.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
-import { realPathOf, unlessAbsent, writeWhole } from '../host/files.ts';
 import { RULE_LISTS } from '../permissions/rules.ts';
+import { keepingTrust } from './reload.ts';
 import type { Runtime } from './runtime.ts';
 import { configure } from './settings.ts';
 
@@ -29,13 +28,6 @@ export async function addToLocalList(keys: string[], entry: string, runtime: Run
   keepOutOfGit(path);
   if (!isTrusted && keys[1] !== 'deny' && keys[1] !== 'ask')
     throw new Error('It is saved, and applies later once you run "harness trust".');
-}
-
-function keepOutOfGit(path: string): void {
-  const [name, ignoreFile] = [basename(path), join(dirname(path), '.gitignore')];
-  if (realPathOf(ignoreFile) !== ignoreFile) return;
-  const text = unlessAbsent(() => readFileSync(ignoreFile, 'utf8')) ?? '.gitignore\n';
-  if (!text.split(/\r?\n/).includes(name)) writeWhole(ignoreFile, `${text}${/[^\n]$/.test(text) ? '\n' : ''}${name}\n`);
 }
 
 /** Gives the sources that are not ours to change. */
@@ -69,26 +61,13 @@ export async function removeExclusion(entry: string, runtime: Runtime): Promise<
   return !(await configure(runtime.options)).settings.sandbox?.excludedCommands?.includes(entry);
 }
 
-/** A change made through harness keeps the trust that there was, and gives none that there wasn't. Says whether there is. */
 function editKeepingTrust(
   path: string,
   runtime: Runtime,
   changesFor: (values: JsonObject) => SettingChange[],
 ): Promise<boolean> {
-  const edit = async (): Promise<boolean> => {
-    // A cloned project could make its file a link to the user's own.
-    if (path.startsWith(runtime.places.root) && dirname(path) !== runtime.places.state && realPathOf(path) !== path) {
-      throw new Error(`${path} is a link, and was left as it is.`);
-    }
-    const options = { ...runtime.options, trust: false };
-    const { trusted } = await configure(options);
+  return keepingTrust(runtime, async () => {
+    assertNotLinked(path, runtime.places);
     await editSettings(path, changesFor);
-    const { places, guarded } = await configure(options);
-    if (trusted && Object.keys(guarded).length > 0) recordTrust(places, guarded);
-    return trusted;
-  };
-  // One at a time, or the second would take the first's change for someone else's.
-  const turn = runtime.settingsEdits.then(edit);
-  runtime.settingsEdits = turn.catch(() => {});
-  return turn;
+  });
 }

@@ -64,9 +64,19 @@ export class ClientSession implements Session {
     const named = typeof input === 'string' ? findCommand(input, this.context) : undefined;
     if (named?.command.isImmediate && this.#pending.size > 0) return this.#runBeside(named);
     return this.#enqueue(async () => {
-      const invocation = typeof input === 'string' ? await parseCommand(input, this.context) : undefined;
+      const invocation = typeof input === 'string' ? await this.parseCommand(input) : undefined;
       return invocation ? this.#runCommand(invocation) : this.#runPrompt(content);
     });
+  }
+
+  /** Loads the extensions ahead of the first prompt, so that their commands are known and their servers start. */
+  wake(): Promise<void> {
+    return this.#agent.hooks.wake();
+  }
+
+  /** `undefined` for a prompt. Rejects for a command that does not exist. */
+  parseCommand(input: string): Promise<Invocation | undefined> {
+    return parseCommand(input, this.context, () => this.wake());
   }
 
   /** The events so far, which draw the transcript again. */

@@ -34,24 +34,36 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     effort,
   };
   const readsUserFiles = options.readSettingsFiles ?? false;
-  const asIfTrusted: Setup = { ...places, folders: [places.cwd], readsUserFiles, env, isTrusted: () => true };
+  const asIfTrusted: Setup = {
+    ...places,
+    folders: [places.cwd],
+    readsUserFiles,
+    env,
+    layers: [],
+    isTrusted: () => true,
+  };
   const listed = await Promise.all(
     extensions.map((extension) => extension.needsTrust?.(new LocalHost(env), asIfTrusted) ?? {}),
   );
-  const reaching = listed.flatMap((byFile) => Object.entries<string[]>(byFile));
+  const reaching = listed.flatMap((byFile, at) => {
+    // Stored fingerprints know the instructions' entries by this name.
+    const key = extensions[at]?.name === 'instructions' ? 'imports' : String(extensions[at]?.name);
+    return Object.entries<string[]>(byFile).map(([file, items]) => ({ file, key, items }));
+  });
   const loaded = await loadSettings({
-    alsoGuarded: Object.fromEntries(reaching.map(([file, imports]) => [file, { imports }])),
+    alsoGuarded: Object.fromEntries(reaching.map(({ file, key, items }) => [file, { [key]: items }])),
     places,
     env,
     overrides: mergeLayers([options.settings ?? {}, named]),
     extra: options.settingsSource,
     readFiles: readsUserFiles,
     trust: options.trust ?? false,
+    claudeKeys: extensions.flatMap(({ claudeKeys = [] }) => claudeKeys),
     extensionKeys: Object.assign({}, ...extensions.map((extension) => extension.settings)),
   });
   const isTrusted = (item: string): boolean =>
-    options.trust === true || (loaded.trusted && reaching.some(([, items]) => items.includes(item)));
-  return { ...loaded, places, env, extensions, setup: { ...asIfTrusted, isTrusted } };
+    options.trust === true || (loaded.trusted && reaching.some(({ items }) => items.includes(item)));
+  return { ...loaded, places, env, extensions, setup: { ...asIfTrusted, layers: loaded.layers, isTrusted } };
 }
 
 export function assertFolder(path: string): void {

@@ -87,7 +87,10 @@ function projector(agent: Agent): () => ModelRequest {
   const { journal, inbox, requests } = agent;
   const { state, log } = journal;
   let projection: Projection | undefined;
+  let toldOffers: number | undefined;
   return () => {
+    if (toldOffers !== agent.runtime.offers.version) pinSessionFacts(agent);
+    toldOffers = agent.runtime.offers.version;
     inbox.deliver(state.untoldPins());
     if (projection?.history !== state.history || projection.model !== requests.current) {
       const mending = mend(state.history);

@@ -1,8 +1,11 @@
+import { within } from '../core/async.ts';
 import type { ToolDeclaration } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
 import { defineTool } from '../core/tool.ts';
 import description from './tool-search.md';
 
+/** For servers that are still connecting. */
+const PENDING_WAIT_MS = 5000;
 const MAX_MATCHES = 5;
 const MAX_INDEX_CHARS = 3000;
 
@@ -13,7 +16,8 @@ export const toolSearch = defineTool({
   prepare: ({ query }, context) => ({
     summary: query,
     effects: [{ kind: 'session' }],
-    run() {
+    async run() {
+      await within(PENDING_WAIT_MS, context.offered());
       const tools = context.deferredTools();
       const found = search(query, tools).map(({ name, description, inputSchema }) =>
         JSON.stringify({ name, description, input: inputSchema }),

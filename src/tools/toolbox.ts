@@ -3,25 +3,30 @@ import { UsageError } from '../core/errors.ts';
 import { isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
 import { isLegalToolName } from '../core/messages.ts';
 import { findFault, type Schema } from '../core/schema.ts';
-import { didYouMean } from '../core/text.ts';
+import { didYouMean, oneLine } from '../core/text.ts';
 import type { Tool, ToolAlias } from '../core/tool.ts';
 import { fitOutput } from './fit-output.ts';
 
 /** The one wrapper around every tool: it checks what goes in and bounds what comes out. */
-export function createToolbox(tools: readonly Tool[], aliases: readonly ToolAlias[]): Toolbox {
-  const byName = new Map(tools.map((tool) => [tool.name, tool]));
+export function createToolbox(
+  tools: () => readonly Tool[],
+  aliases: readonly ToolAlias[],
+  untilOffered: (name: string) => Promise<void>,
+): Toolbox {
+  const toolNamed = (name: string): Tool | undefined => tools().find((tool) => tool.name === name);
   const aliasNamed = (name: string): ToolAlias | undefined => aliases.find((alias) => alias.name === name);
 
   return {
     unwrap: (name, input) => aliasNamed(name)?.resolve(input) ?? { name, input },
 
     async accept(name, given) {
-      const tool = byName.get(name);
+      if (!toolNamed(name)) await untilOffered(name);
+      const tool = toolNamed(name);
       const schema = (tool ?? aliasNamed(name))?.inputSchema;
-      const names = [...byName.keys()];
+      const names = tools().map((tool) => tool.name);
       if (!schema)
         throw new Error(
-          `There is no tool named ${name}.${didYouMean(name, names) || ` The tools are ${names.join(', ')}.`}`,
+          `There is no tool named ${name}.${didYouMean(name, names) || ` The tools are ${oneLine(names.join(', '), 1000)}.`}`,
         );
 
       const input = tidyInput(given, schema);

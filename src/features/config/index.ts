@@ -1,9 +1,18 @@
+import { controlOf } from '../../core/control.ts';
 import { defineExtension } from '../../core/extension.ts';
 import { shownArguments } from './secrets.ts';
 
 export const config = defineExtension({
   name: 'config',
   commands: [
+    {
+      name: 'reload',
+      description: 'Read skills, hooks, servers and plugins again',
+      async run(_args, context) {
+        await controlOf(context).reload();
+        context.ui.show('Reloaded.');
+      },
+    },
     {
       name: 'config',
       argumentHint: '[key value]',

@@ -16,6 +16,7 @@ import { notice } from './transcript/messages.ts';
 import { Transcript } from './transcript/transcript.ts';
 import { Wordmark } from './transcript/wordmark.ts';
 
+const WAKE_AFTER_MS = 50;
 /** While something moves the screen is drawn on this beat. At all other times no timer runs. */
 const BEAT_MS = 33;
 
@@ -93,6 +94,8 @@ export class App implements Stage, OutboxHost {
     this.conversation = conversation;
     conversation.session.subscribe((event) => this.outbox.onEvent(event));
     conversation.begin();
+    // Once the first screen is out.
+    setTimeout(() => this.ending.aborted || conversation.session.wake().catch(() => {}), WAKE_AFTER_MS);
     if (this.transcript.blocks.length > 1) this.#wordmark.settle();
     this.refresh();
   }

@@ -1,4 +1,4 @@
-import { deferred, findCommand, messageOf, parseCommand, type SessionEvent, type UserPart } from '../../sdk/client.ts';
+import { deferred, findCommand, messageOf, type SessionEvent, type UserPart } from '../../sdk/client.ts';
 import type { Conversation } from './conversation.ts';
 import { kindOf, type Message } from './input/message.ts';
 import { loadMarkdown } from './markdown/inline.ts';
@@ -99,7 +99,7 @@ export class Outbox {
     const isWanted = (): boolean => this.#entries.includes(entry);
     await loadMarkdown();
     // Rejects for a command that does not exist.
-    if (!message.isLiteral) await parseCommand(message.text, this.#conversation.session.context);
+    if (!message.isLiteral) await this.#conversation.session.parseCommand(message.text);
     const kind = kindOf(message, this.#conversation.session.context);
     if (kind === 'command' && this.#conversation.work === 'command') await this.#letCommandEnd();
     const canSteer = (): boolean => kind === 'turn' && !waits && this.#conversation.takesSteering;

@@ -106,6 +106,8 @@ export class Sandbox {
     this.#sweepers.add(sweeper);
     writeWatchers.add(onWrite);
     return {
+      write: child.write,
+      endInput: child.endInput,
       isAlive,
       exited: child.exited.then(async (exit) => {
         hasExited = true;

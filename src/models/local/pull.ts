@@ -90,10 +90,10 @@ export async function pull(plan: Plan, hub: Hub, shelf: Shelf, ui: Ui, signal: A
   };
 
   makePrivateFolder(folder);
-  ui.progress(`Waiting for ${basename(repository)}`);
+  const total = sum(files.map(({ size }) => size));
+  tell('Downloading', total - plan.downloadBytes, total);
   await withLock(`${folder}.lock`, signal, async () => {
     if (checkpoint && shelf.find({ repository }).length > 0) return;
-    const total = sum(files.map(({ size }) => size));
     let done = 0;
     for (const file of files) {
       await download(hub, file, shelf.pathOf(file), {
