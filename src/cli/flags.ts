@@ -34,6 +34,7 @@ export const FLAGS = {
   allowedTools: { value: 'rules', alias: 'allowed-tools', isRepeatable: true, description: 'Add allow rules' },
   disallowedTools: { value: 'rules', alias: 'disallowed-tools', isRepeatable: true, description: 'Add deny rules' },
   'add-dir': { value: 'folder', isRepeatable: true, description: 'Count a folder as part of the project' },
+  'plugin-dir': { value: 'folder', isRepeatable: true, description: 'Use a plugin for one run' },
   sandbox: { choices: SANDBOX_MODES, description: 'When commands are confined' },
   trust: { description: "Trust this project's settings for one run" },
 

@@ -11,6 +11,8 @@ export function toOptions(flags: Flags): ClientOptions {
   if (flags['fork-session'] && !resume) throw new UsageError('--fork-session needs --continue or --resume.');
   const added = flags['add-dir']?.map((folder) => resolve(folder));
   added?.forEach(assertFolder);
+  const pluginDirs = flags['plugin-dir']?.map((folder) => resolve(folder));
+  pluginDirs?.forEach(assertFolder);
 
   return {
     provider: flags.provider,
@@ -27,6 +29,7 @@ export function toOptions(flags: Flags): ClientOptions {
         additionalDirectories: added,
       },
       sandbox: flags.sandbox && { mode: flags.sandbox },
+      pluginDirs,
     },
     settingsSource: flags.settings,
     readSettingsFiles: true,

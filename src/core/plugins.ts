@@ -11,6 +11,8 @@ export interface Plugin {
   /** Markdown files, or folders of them. */
   commands: readonly string[];
   agents: readonly string[];
+  /** Modules that call `defineExtension`, or folders of them. */
+  extensions?: readonly string[];
   /** Each as the `hooks` of a settings file. */
   hooks: readonly JsonObject[];
   /** By name, unchecked. */

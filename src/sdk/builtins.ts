@@ -15,6 +15,7 @@ import { loopGuard } from '../features/loop-guard/index.ts';
 import { models } from '../features/models/index.ts';
 import { permissions } from '../features/permissions/index.ts';
 import { plan } from '../features/plan/index.ts';
+import { plugins } from '../features/plugins/index.ts';
 import { preferTools } from '../features/prefer-tools/index.ts';
 import { prefs } from '../features/prefs/index.ts';
 import { requestRepair } from '../features/request-repair/index.ts';
@@ -24,6 +25,7 @@ import { trace } from '../features/trace/index.ts';
 
 /** Every feature, in the order in which their hooks run. */
 export const BUILTINS: readonly Extension[] = [
+  plugins,
   instructions,
   gitSummary,
   date,

@@ -1,0 +1,54 @@
+// The plugins that are on, as other features take them.
+import type { Context, Setup } from '../../core/extension.ts';
+import { type JsonObject, own } from '../../core/json.ts';
+import { distinct } from '../../core/offers.ts';
+import type { Plugin } from '../../core/plugins.ts';
+import { attempt, makePrivateFolder } from '../../host/files.ts';
+import { type Contents, objectOr } from './folder.ts';
+import { readRoster } from './roster.ts';
+import { Store } from './store.ts';
+
+/** Warns of each fault that is not in `told`, and adds it. */
+export async function enabledPlugins({ local, setup, ui }: Context, told: Set<string>): Promise<Plugin[]> {
+  const roster = await readRoster(local, setup, 'enabled');
+  for (const warning of roster.flatMap(({ id, faults }) => faults.map((fault) => `Plugin ${id}: ${fault}`))) {
+    if (!told.has(warning)) ui.warn(warning);
+    told.add(warning);
+  }
+  const store = new Store(local, setup);
+  const plugins = roster.flatMap(({ id, contents }) => {
+    if (!contents) return [];
+    const data = attempt(() => store.dataOf(id)) ?? store.dataOf(`${contents.name}@inline`);
+    attempt(() => makePrivateFolder(data));
+    return configured(contents, data, optionsOf(id, contents, setup));
+  });
+  return distinct(plugins);
+}
+
+/** The defaults in its `userConfig`, under the user's `pluginConfigs`. */
+function optionsOf(id: string, { userConfig }: Contents, { layers }: Setup): Record<string, string> {
+  const given: JsonObject = Object.assign(
+    {},
+    ...layers.map(({ values }) => objectOr(objectOr(own(objectOr(values.pluginConfigs), id)).options)),
+  );
+  const options = Object.entries(userConfig).flatMap(([key, option]) => {
+    const value = own(given, key) ?? objectOr(option).default;
+    return value === undefined || !/^\w+$/.test(key) ? [] : [[key, String(value)]];
+  });
+  return Object.fromEntries(options);
+}
+
+/** Options are filled in only where no shell reads them. Hooks have them as variables. */
+function configured(contents: Contents, data: string, options: Record<string, string>): Plugin {
+  const fill = (_key: string, value: unknown): unknown =>
+    typeof value === 'string'
+      ? value.replace(/\$\{user_config\.(\w+)\}/g, (whole, key: string) => own(options, key) ?? whole)
+      : value;
+  const variables = Object.entries(options).map(([key, value]) => [`CLAUDE_PLUGIN_OPTION_${key.toUpperCase()}`, value]);
+  return {
+    ...contents,
+    variables: { ...Object.fromEntries(variables), CLAUDE_PLUGIN_ROOT: contents.root, CLAUDE_PLUGIN_DATA: data },
+    mcpServers: JSON.parse(JSON.stringify(contents.mcpServers), fill),
+    lspServers: JSON.parse(JSON.stringify(contents.lspServers), fill),
+  };
+}

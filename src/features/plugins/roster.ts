@@ -1,0 +1,98 @@
+// Which plugins there are, and which of them are on.
+import { basename, dirname } from 'node:path';
+import { messageOf } from '../../core/errors.ts';
+import type { SettingsLayer, Setup } from '../../core/extension.ts';
+import type { Host } from '../../core/host.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { absolutePath } from '../../core/paths.ts';
+import { type Catalogue, readCatalogue } from './catalogue.ts';
+import { claudeInstalls, claudeMarketplaces } from './claude.ts';
+import { type Contents, objectOr, readPlugin, textOf } from './folder.ts';
+import { partsOf } from './names.ts';
+import { Store } from './store.ts';
+
+export interface Listed {
+  id: string;
+  origin: 'harness' | 'Claude Code' | 'folder' | 'nowhere';
+  isEnabled: boolean;
+  /** Its folder, or failing that the settings that name it. */
+  source: string;
+  /** Absent when it can't be read. */
+  contents?: Contents;
+  faults: string[];
+}
+
+/** By id: the highest layer that turns it on or off. */
+export function switchesOf({ layers }: Setup): Map<string, { isOn: boolean; layer: SettingsLayer }> {
+  const switches = layers.flatMap((layer) =>
+    Object.entries(objectOr(layer.values.enabledPlugins)).map(
+      ([id, value]) => [id, { isOn: value === true || Array.isArray(value), layer }] as const,
+    ),
+  );
+  return new Map(switches);
+}
+
+/** Never rejects. Of two that are on and have one name, the first counts. */
+export async function readRoster(host: Host, setup: Setup, which: 'enabled' | 'all'): Promise<Listed[]> {
+  const store = new Store(host, setup);
+  const switches = switchesOf(setup);
+  const roster = await namedFolders(host, setup);
+  const claudes = await claudeInstalls(setup).catch((error: unknown) => new Error(messageOf(error)));
+  const ours = setup.readsUserFiles ? await store.ids('installed').catch((): string[] => []) : [];
+  const catalogues = new Map<string, Promise<Catalogue | undefined>>();
+
+  /** Claude Code's record leaves out part of what the marketplace declares. */
+  async function claudeEntry(id: string): Promise<JsonObject> {
+    const { name, marketplace } = partsOf(id);
+    const read = async (): Promise<Catalogue | undefined> => {
+      const location = textOf(objectOr((await claudeMarketplaces(setup))[marketplace]).installLocation);
+      return location ? readCatalogue(host, location) : undefined;
+    };
+    if (!catalogues.has(marketplace))
+      catalogues.set(
+        marketplace,
+        read().catch(() => undefined),
+      );
+    return (await catalogues.get(marketplace))?.entries.find((entry) => entry.name === name) ?? { name };
+  }
+
+  for (const id of new Set([...switches.keys(), ...ours, ...(claudes instanceof Map ? claudes.keys() : [])])) {
+    const { isOn = false, layer } = switches.get(id) ?? {};
+    const claude = claudes instanceof Map ? claudes.get(id) : undefined;
+    const origin = ours.includes(id) ? 'harness' : claude ? 'Claude Code' : 'nowhere';
+    // Those that are part of Claude Code or of --plugin-dir are never installed.
+    const isAbsent = origin === 'nowhere' && (!isOn || /@(?:builtin|inline|skills-dir|synced)$/.test(id));
+    if (isAbsent || (!isOn && which === 'enabled')) continue;
+    const read = async (): Promise<Contents> => {
+      const record = origin === 'harness' ? store.read('installed', id) : undefined;
+      if (record?.copy) return readPlugin(host, store.pathOf(record.copy), record.entry);
+      if (claude) return readPlugin(host, claude.folder, { ...(await claudeEntry(id)), ...claude.entry });
+      throw claudes instanceof Error ? claudes : new Error(`It is not installed. Run "harness plugin install ${id}".`);
+    };
+    roster.push(await listed({ id, origin, isEnabled: isOn, source: layer?.source ?? '' }, read));
+  }
+  return roster;
+}
+
+/** Those of `--plugin-dir` and `pluginDirs`, which are read where they lie. */
+async function namedFolders(host: Host, { layers, cwd, home }: Setup): Promise<Listed[]> {
+  const roster: Listed[] = [];
+  for (const { scope, source, values } of layers.toReversed()) {
+    for (const path of Array.isArray(values.pluginDirs) ? values.pluginDirs.map(String) : []) {
+      const read = async (): Promise<Contents> => {
+        // Trust in the setting would outlast a change to the folder.
+        if (scope !== 'user' && scope !== 'run') throw new Error('A project can\'t set "pluginDirs". Install it.');
+        return readPlugin(host, absolutePath(path, scope === 'run' ? cwd : dirname(source), home));
+      };
+      const item = await listed({ id: basename(path), origin: 'folder', isEnabled: true, source }, read);
+      roster.push({ ...item, id: `${item.contents?.name ?? item.id}@inline` });
+    }
+  }
+  return roster;
+}
+
+const listed = (known: Omit<Listed, 'faults'>, read: () => Promise<Contents>): Promise<Listed> =>
+  read().then(
+    (contents) => ({ ...known, source: contents.root, contents, faults: contents.faults }),
+    (error: unknown) => ({ ...known, faults: [messageOf(error)] }),
+  );
