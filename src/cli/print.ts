@@ -14,6 +14,7 @@ export const EXIT_STATUS: Record<EndReason, number> = {
   done: 0,
   error: 1,
   stuck: 1,
+  blocked: 1,
   refusal: 1,
   max_turns: 3,
   max_budget: 3,

@@ -2,7 +2,7 @@ import { unlessAborted } from './async.ts';
 import { messageOf } from './errors.ts';
 import type { Journal, Outcome, ResultRecord } from './events.ts';
 import type { Context } from './extension.ts';
-import type { Clearance, Decision, Gate, Intent, Restrictions } from './gate.ts';
+import type { Advice, Clearance, Concern, Counsel, Decision, Gate, Intent, Restrictions, Ruling } from './gate.ts';
 import type { HookRunner } from './hooks.ts';
 import type { JsonObject } from './json.ts';
 import { type CallPart, type Content, isContent, toContent } from './messages.ts';
@@ -36,6 +36,8 @@ export interface CallScope {
   hooks: HookRunner;
   gate: Gate;
   toolbox: Toolbox;
+  /** The user typed its calls. */
+  isTyped?: boolean;
 }
 
 type Settlement = ToolOutput & { outcome: Outcome };
@@ -53,6 +55,7 @@ export class CallRun implements Schedulable {
   /** Ready to run, or settled without running. */
   #state: { intent: Intent; action: Action; decision?: Clearance } | Settlement = SKIPPED;
   #refusal: { intent: Intent; decision: Decision } | undefined;
+  #advice: Advice | undefined;
   #result: ResultRecord | undefined;
 
   constructor(call: CallPart, scope: CallScope) {
@@ -85,6 +88,9 @@ export class CallRun implements Schedulable {
         if (answer && 'refuse' in answer)
           this.#refuse(this.#state.intent, { allowed: false, reason: answer.refuse }, answer.instead);
         else if (answer && at < hooks.length) {
+          // A wish to ask outlasts every other word. An allowance was for the input as it was.
+          if (this.#advice?.answer !== 'ask') this.#advice = answer.advice ?? (answer.input ? undefined : this.#advice);
+          if (!answer.input) continue;
           [this.#input, outdated] = [answer.input, at];
           await this.#prepare();
         }
@@ -94,13 +100,7 @@ export class CallRun implements Schedulable {
   }
 
   async admit(): Promise<readonly Effect[]> {
-    await this.#settlingFailures(async () => {
-      if (!('intent' in this.#state)) return;
-      const decision = await this.#scope.gate.decide(this.#state.intent, this.#signal);
-      this.#signal.throwIfAborted();
-      if (decision.allowed) this.#state.decision = decision;
-      else this.#refuse(this.#state.intent, decision);
-    });
+    await this.#settlingFailures(() => this.#decide(true));
     return 'intent' in this.#state ? this.#state.intent.effects : [];
   }
 
@@ -115,11 +115,16 @@ export class CallRun implements Schedulable {
       view,
       aside: this.#aside || undefined,
     };
+    const intent = 'intent' in this.#state ? this.#state.intent : undefined;
     // An interrupt during the hooks must not cost the result.
     const additions = this.#signal.aborted
       ? []
-      : await hooks.run('afterTool', { ...result, input: this.#input }).catch(() => []);
-    result.message.content = [...content, ...additions.flatMap(({ append }) => toContent(append))];
+      : await hooks.run('afterTool', { ...result, input: this.#input, intent }).catch(() => []);
+    const replacement = additions.findLast(({ replace }) => replace !== undefined)?.replace;
+    result.message.content = [
+      ...(replacement === undefined ? content : await toolbox.fit(toContent(replacement), context)),
+      ...additions.flatMap(({ append }) => (append ? toContent(append) : [])),
+    ];
     this.#result = result;
     journal.append({ type: 'result', ...result });
   }
@@ -144,8 +149,34 @@ export class CallRun implements Schedulable {
         subject: action.subject,
         preview: action.preview,
         aside: this.#aside || undefined,
+        typed: this.#scope.isTyped,
       },
     };
+  }
+
+  async #decide(mayRule: boolean): Promise<void> {
+    if (!('intent' in this.#state)) return;
+    const { gate, hooks } = this.#scope;
+    const { intent } = this.#state;
+    const rule = async (concern: Concern): Promise<Ruling | undefined> => {
+      const rulings = await hooks.run('beforeApproval', { ...intent, ...concern });
+      return rulings.find(({ allowed }) => !allowed) ?? rulings[0];
+    };
+    const counsel: Counsel = {
+      advice: this.#advice,
+      rule: mayRule ? rule : undefined,
+      onAsked: () => void hooks.run('approvalAsked', intent).catch(() => {}),
+    };
+    const decision = await gate.decide(intent, this.#signal, counsel);
+    this.#signal.throwIfAborted();
+    if (decision.rewritten) {
+      this.#input = decision.rewritten;
+      await this.#prepare();
+      const isRewrittenAgain = await this.review();
+      if (!isRewrittenAgain) this.#advice = { answer: 'allow', reason: decision.reason };
+      await this.#decide(false);
+    } else if (decision.allowed) this.#state.decision = decision;
+    else this.#refuse(intent, decision);
   }
 
   #refuse(intent: Intent, decision: Decision, next = AFTER_REFUSAL): void {
@@ -180,7 +211,7 @@ export class CallRun implements Schedulable {
     return settlement;
   }
 
-  #log({ preview: _, ...intent }: Intent, decision: Decision): void {
+  #log({ preview: _, typed: __, ...intent }: Intent, decision: Decision): void {
     this.#scope.journal.append({ type: 'call', ...intent, decision });
   }
 

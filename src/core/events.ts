@@ -6,7 +6,7 @@ import type { Spend } from './usage.ts';
 
 /** Why a turn ended. Later versions may add reasons. */
 export type EndReason =
-  'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'max_tokens' | 'stuck' | 'refusal' | 'error';
+  'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'max_tokens' | 'stuck' | 'blocked' | 'refusal' | 'error';
 
 export interface Ending {
   reason: EndReason;

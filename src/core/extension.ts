@@ -1,7 +1,7 @@
 import type { MaybePromise } from './async.ts';
 import type { Checkup, Finding } from './checkup.ts';
 import type { Ending, Entry, LoggedEvent, Replacement, ReplyRecord, ResultRecord } from './events.ts';
-import type { Clearance, Intent, PermissionMode } from './gate.ts';
+import type { Advice, Clearance, Concern, Intent, PermissionMode, Ruling } from './gate.ts';
 import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
 import type { Content } from './messages.ts';
@@ -23,6 +23,10 @@ export interface TurnResult extends Ending {
 
 export interface ChildOptions {
   prompt: string;
+  /** What kind of agent it is, for hooks to tell it by. */
+  type?: string;
+  /** Stops the child alone. An interrupt of its parent always does. */
+  signal?: AbortSignal;
   systemPrompt?: string;
   /** The names of the tools that the child may use. By default, all of its parent's. */
   tools?: readonly string[];
@@ -38,6 +42,8 @@ export interface SideRequest {
   maxOutputTokens?: number;
   /** For all tries together. */
   timeoutMs?: number;
+  /** Stops this request alone. An interrupt always does. */
+  signal?: AbortSignal;
 }
 
 /** Names a contract that one extension provides and others use, so that neither imports the other. */
@@ -93,6 +99,10 @@ export interface Context {
   readonly sessionId: string;
   /** 0, or how many sessions lie above this child. */
   readonly depth: number;
+  /** The `type` that a child was started with. */
+  readonly agentType: string | undefined;
+  /** @internal Where the log is or will be, if it is kept. */
+  readonly logPath: string | undefined;
   /** The tool that is given this was called by an extension, and the model will not see its result. */
   readonly isAside: boolean;
   /** The project folder, with links resolved. */
@@ -159,27 +169,53 @@ export interface Context {
   /** Calls a tool through the hooks and the gate. The model is not told. */
   callTool(name: string, input: JsonObject): Promise<ResultRecord>;
 
+  /** @internal Runs a hook that a feature, not the loop, has occasion for. */
+  runHooks<Name extends 'beforeCompact' | 'afterCompact'>(
+    name: Name,
+    event: HookTypes[Name][0],
+  ): Promise<HookTypes[Name][1][]>;
+
   /** @internal What `create` returned the first time that this session was given it. */
   once<T>(create: (context: Context) => T): T;
   provide<T>(key: ServiceKey<T>, service: T): void;
   service<T>(key: ServiceKey<T>): T | undefined;
 }
 
+export type StartSource = 'startup' | 'resume' | 'clear' | 'fork';
+/** `clear` and `resume` leave it for another session, and with `quit` the user leaves the terminal. */
+export type CloseReason = 'clear' | 'resume' | 'quit' | 'other';
+
 /** What each hook is given and may answer. */
 export interface HookTypes {
+  /** Once, before the first turn; in the terminal, as it opens. A session that only runs commands has none. */
+  sessionStart: [event: { source: StartSource }, answer: never];
+  /** The user has sent a prompt, steering, or a command that starts a turn. What is refused is dropped. */
+  beforePrompt: [event: { prompt: readonly Content[] }, answer: { refuse: string }];
   beforeTurn: [event: { prompt: readonly Content[] }, answer: never];
   beforeRequest: [event: undefined, answer: { maxOutputTokens: number }];
   /** Retries are used up or would not help. Answer after changing what the server objected to. */
   requestFailed: [event: ModelError, answer: 'retry'];
   afterReply: [event: ReplyRecord, answer: never];
-  beforeTool: [event: Intent, answer: { refuse: string; instead?: string } | { input: JsonObject }];
+  beforeTool: [event: Intent, answer: { refuse: string; instead?: string } | { input?: JsonObject; advice?: Advice }];
+  /** The call needs approval. An answer takes the person's place, within the limits of `Advice`. */
+  beforeApproval: [event: Intent & Concern, answer: Ruling];
+  /** A person is being asked to approve the call. Nothing waits for this hook. */
+  approvalAsked: [event: Intent, answer: never];
   /** The call has been let through, and waits for this. `after` runs when it ends, even by an interrupt. */
   beforeRun: [event: Intent & Pick<Clearance, 'reason' | 'writes' | 'named'>, answer: { after(): Promise<void> }];
-  /** Runs for every result, refused and malformed calls included. An answer is added to the result. */
-  afterTool: [event: ResultRecord & { input: JsonObject }, answer: { append: string }];
+  /** Runs for every result, refused and malformed calls included. Only those that ran have an `intent`. */
+  afterTool: [
+    event: ResultRecord & { input: JsonObject; intent?: Intent },
+    answer: { append?: string; replace?: string | Content[] },
+  ];
   /** The model has answered with no calls. An answer goes to it as a note, and the turn goes on. */
   beforeStop: [event: ReplyRecord, answer: { continueWith: string }];
   afterTurn: [event: TurnResult, answer: never];
+  /** The conversation is about to be summarised. */
+  beforeCompact: [event: { trigger: 'manual' | 'auto'; focus: string }, answer: { refuse: string }];
+  afterCompact: [event: { trigger: 'manual' | 'auto'; summary: string }, answer: never];
+  /** Before `close`, in a session that has had its `sessionStart` and is no child. */
+  sessionEnd: [event: { reason: CloseReason }, answer: never];
   /** The user's set-up may have changed on disk. */
   reload: [event: undefined, answer: never];
   close: [event: undefined, answer: never];

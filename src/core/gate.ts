@@ -17,6 +17,8 @@ export interface Intent {
   preview?: View;
   /** An extension made the call, not the model. */
   aside?: boolean;
+  /** The user typed it as a command of their own. */
+  typed?: boolean;
 }
 
 export interface Decision {
@@ -36,6 +38,8 @@ export interface NamedPath {
 /** A decision, with what the gate has found out on the way to it. Only the decision is logged. */
 export interface Clearance extends Decision {
   restrictions?: Restrictions;
+  /** The call is not let through as it is, but is to be put to the gate again with this input. */
+  rewritten?: JsonObject;
   /** Every path that a command can change, when that is known. */
   writes?: string[];
   /** The paths that a command names, with links resolved. It may touch others. */
@@ -45,9 +49,36 @@ export interface Clearance extends Decision {
 /** The reason of a decision on a call that a person made themselves. */
 export const USER_TYPED = 'the user typed it';
 
+/** An extension's word on a call. It never waives a deny or ask rule, a protected path or plan mode. */
+export interface Advice {
+  answer: 'allow' | 'ask';
+  /** Completes "because …". */
+  reason: string;
+}
+
+/** Why a call needs approval, and the rules that would spare the question next time. */
+export interface Concern {
+  reason: string;
+  rules: string[];
+}
+
+/** An answer in a person's place. With `input`, it is the call with that input that is allowed. */
+export interface Ruling extends Decision {
+  input?: JsonObject;
+}
+
+/** What the extensions of the calling session have to say to the gate. */
+export interface Counsel {
+  advice?: Advice;
+  /** Is asked before a person would be. */
+  rule?(concern: Concern): Promise<Ruling | undefined>;
+  /** The question has been put to a person. */
+  onAsked?(): void;
+}
+
 export interface Gate {
   /** May wait for a person. Anything but a clear yes is a refusal. */
-  decide(intent: Intent, signal: AbortSignal): Promise<Clearance>;
+  decide(intent: Intent, signal: AbortSignal, counsel?: Counsel): Promise<Clearance>;
   /** Tells the files that a search of `root` must leave out. */
   hiddenUnder(root: string): (path: string) => boolean;
 }

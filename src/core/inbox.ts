@@ -4,15 +4,27 @@ import { type Content, isContent, type NotePart, type UserPart } from './message
 /** What waits to join the conversation. Nothing may come between a call and its result, so it waits for a step's start. */
 export class Inbox {
   readonly #journal: Journal;
+  readonly #accepts: (steering: Content[]) => Promise<boolean>;
+  readonly #accepted = new WeakSet<UserPart[]>();
   #notes: NotePart[] = [];
   #steering: UserPart[][] = [];
 
-  constructor(journal: Journal) {
+  constructor(journal: Journal, accepts: (steering: Content[]) => Promise<boolean>) {
     this.#journal = journal;
+    this.#accepts = accepts;
   }
 
-  get hasSteering(): boolean {
-    return this.#steering.length > 0;
+  /** Drops the steering that is not accepted, and says whether any is left. Until then, steering is not delivered. */
+  async screenSteering(): Promise<boolean> {
+    for (;;) {
+      const next = this.#steering.find((parts) => !this.#accepted.has(parts));
+      if (!next) return this.#steering.length > 0;
+      if (await this.#accepts(next.filter(isContent))) this.#accepted.add(next);
+      else {
+        this.#steering = this.#steering.filter((parts) => parts !== next);
+        this.#journal.emit({ type: 'steering', waiting: this.#waiting() });
+      }
+    }
   }
 
   note(kind: string, text: string): void {
@@ -20,7 +32,7 @@ export class Inbox {
   }
 
   steer(content: UserPart[]): void {
-    this.#steering.push(content);
+    this.#steering.push([...content]);
     this.#journal.emit({ type: 'steering', waiting: this.#waiting() });
   }
 
@@ -38,8 +50,9 @@ export class Inbox {
 
   /** Logs all that waits as one user message: the harness's notes first, the person's words last. */
   deliver(pinned: readonly NotePart[], prompt: readonly UserPart[] = []): void {
-    const [notes, steering] = [this.#notes.length, this.#steering.length];
-    const content = [...pinned, ...this.#notes, ...this.#steering.flat(), ...prompt];
+    const accepted = this.#steering.filter((parts) => this.#accepted.has(parts));
+    const [notes, steering] = [this.#notes.length, accepted.length];
+    const content = [...pinned, ...this.#notes, ...accepted.flat(), ...prompt];
     if (content.length === 0) return;
     this.#journal.append({ type: 'user', message: { role: 'user', content } });
     // A listener may have added more meanwhile.

@@ -46,9 +46,10 @@ export async function runLoop(turn: Turn): Promise<Ending> {
       await turn.runCalls(calls);
     } else if (reply.stop === 'refusal') {
       return { reason: 'refusal', error: 'The model or its provider declined to answer. Try rewording the request.' };
-    } else if (!inbox.hasSteering) {
+    } else if (!(await inbox.screenSteering())) {
       const objections = await hooks.run('beforeStop', reply);
-      if (objections.length === 0 && !inbox.hasSteering) return turn.requestedEnding() ?? { reason: 'done' };
+      if (objections.length === 0 && !(await inbox.screenSteering()))
+        return turn.requestedEnding() ?? { reason: 'done' };
       if (++objected > MAX_OBJECTIONS) {
         return {
           reason: 'stuck',
@@ -63,8 +64,9 @@ export async function runLoop(turn: Turn): Promise<Ending> {
 async function ask(turn: Turn): Promise<ReplyRecord> {
   for (let repairs = 0; ; repairs += 1) {
     // Steering joins first, so that hooks count it, and it can't be taken back from a request that it called for.
-    if (turn.inbox.hasSteering) turn.inbox.deliver([]);
+    if (await turn.inbox.screenSteering()) turn.inbox.deliver([]);
     const overrides = await turn.hooks.run('beforeRequest', undefined);
+    await turn.inbox.screenSteering();
     try {
       return await turn.stream(Object.assign(turn.project(), ...overrides));
     } catch (error) {

@@ -11,3 +11,9 @@ export interface UserHooks {
 }
 
 export const USER_HOOKS: ServiceKey<UserHooks> = { name: 'user-hooks' };
+
+/** Added to the environment of the agent's shell. */
+export const SHELL_VARIABLES: ServiceKey<Readonly<Record<string, string>>> = {
+  name: 'shell-variables',
+  isInherited: true,
+};

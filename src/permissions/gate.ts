@@ -1,7 +1,7 @@
 import { type MaybePromise, unlessAborted } from '../core/async.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Context } from '../core/extension.ts';
-import type { Clearance, Decision, Gate, Intent } from '../core/gate.ts';
+import type { Clearance, Counsel, Gate, Intent } from '../core/gate.ts';
 import { judge } from './policy.ts';
 import type { Policy, Remedy, Verdict } from './verdict.ts';
 
@@ -30,13 +30,24 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
   /** Children share the gate, and a person is asked one thing at a time. */
   let lastQuestion: Promise<unknown> = Promise.resolve();
 
-  async function askPerson(intent: Intent, { reason, remedies = [] }: Verdict, signal: AbortSignal): Promise<Decision> {
+  async function askPerson(
+    intent: Intent,
+    { answer, reason, remedies = [] }: Verdict,
+    counsel: Counsel,
+    signal: AbortSignal,
+  ): Promise<Clearance> {
     const { approve } = keeper;
     if (keeper.context().mode === 'dontAsk')
       return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks` };
+    const ruling = await counsel.rule?.({ reason, rules: remedies[0]?.allow ?? [] });
+    if (ruling && (!ruling.allowed || answer !== 'mustAsk')) {
+      const rewritten = ruling.allowed ? ruling.input : undefined;
+      return { allowed: ruling.allowed === true && !rewritten, reason: ruling.reason, rewritten };
+    }
     if (!approve) return { allowed: false, reason: `${reason}, which needs approval, and there is nobody to ask` };
     const question = lastQuestion.then(() => {
       signal.throwIfAborted();
+      counsel.onAsked?.();
       return unlessAborted(approve({ ...intent, reason, always: remedies.map(({ label }) => label), signal }), signal);
     });
     lastQuestion = question.catch(() => {});
@@ -53,19 +64,32 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     return { allowed: true, reason: `the user approved it${remedy ? `, and ${remedy.label} from now on` : ''}` };
   }
 
-  async function decide(intent: Intent, signal: AbortSignal): Promise<Clearance> {
+  async function settle(intent: Intent, verdict: Verdict, counsel: Counsel, signal: AbortSignal): Promise<Clearance> {
+    const { answer, reason } = verdict;
+    const { advice } = counsel;
+    const context = keeper.context();
+    if (answer === 'refuse') return { allowed: false, reason };
+    if (answer === 'mustAsk') return askPerson(intent, verdict, counsel, signal);
+    // No rule would spare this question, so none is offered.
+    if (advice?.answer === 'ask')
+      return askPerson(intent, { answer: 'askPerson', reason: advice.reason }, counsel, signal);
+    if (answer === 'run') return { allowed: true, reason };
+    if (advice?.answer === 'allow') return { allowed: true, reason: advice.reason };
+    return answer === 'ask' && context.mode === 'auto'
+      ? (await import('./auto.ts')).judgeAutomatically(intent, reason, context)
+      : askPerson(intent, verdict, counsel, signal);
+  }
+
+  async function decide(intent: Intent, signal: AbortSignal, counsel: Counsel): Promise<Clearance> {
     const context = keeper.context();
     const verdict = await judge(intent, context.mode, policy);
-    const { answer, reason, writes, named, gitFolders = [] } = verdict;
-    const isJudged = answer === 'ask' && context.mode === 'auto';
-    const isAsked = answer !== 'run' && answer !== 'refuse' && !isJudged;
-    const decision = isJudged
-      ? await (await import('./auto.ts')).judgeAutomatically(intent, reason, context)
-      : isAsked
-        ? await askPerson(intent, verdict, signal)
-        : { allowed: answer === 'run', reason };
+    const { answer, writes, named, gitFolders = [] } = verdict;
+    const decision = await settle(intent, verdict, counsel, signal);
     if (!decision.allowed) return decision;
 
+    // What the small model or an extension allows stays in the sandbox, unless the question was whether to leave it.
+    const isWaived = answer === 'ask' && (context.mode === 'auto' || counsel.advice?.answer === 'allow');
+    const isAsked = answer !== 'run' && !isWaived;
     const confine = isAsked && policy.sandbox.mode !== 'always' ? undefined : verdict.confine;
     const confinement = confine && (await (await import('./confinement.ts')).confinementFor(confine, policy));
     const env =
@@ -76,8 +100,8 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
   }
 
   return {
-    decide: (intent, signal) =>
-      decide(intent, signal).catch((error: unknown) => ({
+    decide: (intent, signal, counsel = {}) =>
+      decide(intent, signal, counsel).catch((error: unknown) => ({
         allowed: false,
         reason: `it could not be checked (${messageOf(error)})`,
       })),

@@ -58,7 +58,7 @@ async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode,
 }
 
 /** Whether a rule speaks of the call as a whole. Rules about paths and commands are weighed with those effects. */
-function coversCall(rule: Rule, intent: Intent, isRestrictive: boolean): boolean {
+export function coversCall(rule: Rule, intent: Intent, isRestrictive: boolean): boolean {
   const { specifier } = rule;
   if (!namesTool(rule, intent.tool)) return false;
   if (specifier === undefined) return true;

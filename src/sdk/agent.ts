@@ -1,11 +1,12 @@
+import { unlessAborted } from '../core/async.ts';
 import { Budget, type Limits } from '../core/budget.ts';
 import type { CallScope, Toolbox } from '../core/call.ts';
 import type { Ending } from '../core/events.ts';
-import type { Context } from '../core/extension.ts';
+import type { Context, StartSource } from '../core/extension.ts';
 import type { Gate, PermissionMode } from '../core/gate.ts';
 import { HookRunner } from '../core/hooks.ts';
 import { Inbox } from '../core/inbox.ts';
-import type { UserPart } from '../core/messages.ts';
+import type { Content, UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
 import { distinct } from '../core/offers.ts';
 import type { Tool } from '../core/tool.ts';
@@ -28,6 +29,9 @@ export interface AgentSetup {
   instructions: { system?: string; append?: string };
   limits: Limits;
   parent?: Agent;
+  source?: StartSource;
+  /** Of a child. */
+  type?: string;
   scratch?: Scratch;
 }
 
@@ -38,6 +42,7 @@ export class Agent implements CallScope {
   readonly mayUse: (toolName: string) => boolean;
   readonly instructions: AgentSetup['instructions'];
   readonly parent: Agent | undefined;
+  readonly type: string | undefined;
   readonly scratch: Scratch;
   readonly permissions: Permissions;
   readonly gate: Gate;
@@ -53,19 +58,38 @@ export class Agent implements CallScope {
   signal: AbortSignal = this.lifetime.signal;
   requestedEnding: Ending | undefined;
   readonly queuedTurns: UserPart[][] = [];
+  readonly #source: StartSource;
+  #starting: Promise<unknown> | undefined;
 
-  constructor({ runtime, journal, model, mayUse = () => true, instructions, limits, parent, scratch }: AgentSetup) {
+  constructor({
+    runtime,
+    journal,
+    model,
+    mayUse = () => true,
+    instructions,
+    limits,
+    parent,
+    scratch,
+    source = 'startup',
+    type,
+  }: AgentSetup) {
     const { places, lineup, settings } = runtime;
     this.runtime = runtime;
     this.journal = journal;
     this.mayUse = mayUse;
     this.instructions = instructions;
     this.parent = parent;
+    this.type = type;
+    this.#source = source;
     this.scratch = scratch ?? parent?.scratch ?? new Scratch(places, journal.log);
     this.permissions = parent?.permissions ?? new Permissions(this);
     this.gate = this.permissions.gate;
     this.budget = new Budget(limits, parent?.budget);
-    this.inbox = new Inbox(journal);
+    this.inbox = new Inbox(journal, async (steering) => {
+      const refusal = await this.refusalOf(steering);
+      if (refusal) this.context.ui.warn(refusal);
+      return !refusal;
+    });
     this.requests = new Requests(model, { journal, budget: this.budget, lineup, settings, ui: () => this.context.ui });
     this.toolbox = createToolbox(
       () => this.tools,
@@ -91,6 +115,24 @@ export class Agent implements CallScope {
 
   get effort(): Effort | undefined {
     return this.parent?.effort ?? this.journal.state.effort ?? this.runtime.settings.effort;
+  }
+
+  get hasStarted(): boolean {
+    return this.#starting !== undefined;
+  }
+
+  /** Loads the extensions, and the first time tells them that the session has started. */
+  async start(): Promise<void> {
+    await this.hooks.wake();
+    this.#starting ??= this.hooks.run('sessionStart', { source: this.#source }).catch(() => {});
+    await unlessAborted(this.#starting, this.signal);
+  }
+
+  /** Why something that the user sent is not to reach the model, if so. */
+  async refusalOf(prompt: Content[]): Promise<string | undefined> {
+    await this.start();
+    const [refusal] = await this.hooks.run('beforePrompt', { prompt });
+    return refusal && `Your message was not sent, because ${refusal.refuse}`;
   }
 
   /** Those that the model can look up, but is not offered. */

@@ -1,7 +1,6 @@
-import { CallRun } from '../core/call.ts';
+import { CallRun, type CallScope } from '../core/call.ts';
 import type { ResultRecord } from '../core/events.ts';
 import type { Context } from '../core/extension.ts';
-import type { Gate } from '../core/gate.ts';
 import type { JsonObject } from '../core/json.ts';
 import { newCallId } from '../core/messages.ts';
 import { schedule } from '../core/scheduler.ts';
@@ -17,16 +16,19 @@ export async function callAside(
   agent: Agent,
   name: string,
   input: JsonObject,
-  gate: Gate = agent.gate,
+  scope: Partial<Pick<CallScope, 'gate' | 'isTyped'>> = {},
 ): Promise<ResultRecord> {
-  const { journal, hooks, toolbox } = agent;
+  const { journal, hooks, toolbox, gate } = agent;
   const calls = agent.context.once(counter);
   if (calls.open >= MAX_AT_ONCE) throw new Error(`Over ${MAX_AT_ONCE} calls of callTool are open at once.`);
   const context: Context = Object.create(agent.context, {
     isAside: { value: true },
     seenHash: { value: (realPath: string) => journal.state.seenAside.get(realPath) },
   });
-  const run = new CallRun({ type: 'call', id: newCallId(), name, input }, { context, journal, hooks, toolbox, gate });
+  const run = new CallRun(
+    { type: 'call', id: newCallId(), name, input },
+    { context, journal, hooks, toolbox, gate, ...scope },
+  );
   calls.open += 1;
   try {
     await schedule([run]);

@@ -25,12 +25,13 @@ export async function runChild(parent: Agent, options: ChildOptions): Promise<Tu
     runtime,
     journal,
     parent,
+    type: options.type,
     model: (options.model === 'small' && runtime.lineup.small) || parent.requests.current,
     mayUse: (name) => parent.mayUse(name) && (options.tools?.includes(name) ?? true),
     instructions: options.systemPrompt === undefined ? parent.instructions : { system: options.systemPrompt },
     limits: { maxTurns: options.maxTurns },
   });
-  child.signal = parent.signal;
+  child.signal = options.signal ? AbortSignal.any([parent.signal, options.signal]) : parent.signal;
   child.queuedTurns.push(toContent(options.prompt));
   const tally = new Tally(journal);
   try {

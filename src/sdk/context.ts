@@ -17,6 +17,8 @@ export function createContext(agent: Agent): Context {
   const context: Context = {
     sessionId: journal.log.header.id,
     depth: agent.parent ? agent.parent.context.depth + 1 : 0,
+    agentType: agent.type,
+    logPath: journal.log.path,
     isAside: false,
     cwd: runtime.places.cwd,
     scratch: agent.scratch.path,
@@ -81,12 +83,13 @@ export function createContext(agent: Agent): Context {
       agent.requestedEnding ??= ending;
     },
     spawn: async (options) => (await import('./child.ts')).runChild(agent, options),
-    complete: (request) =>
-      requests.complete(
-        request,
-        request.timeoutMs ? AbortSignal.any([agent.signal, AbortSignal.timeout(request.timeoutMs)]) : agent.signal,
-      ),
+    complete(request) {
+      const deadline = request.timeoutMs ? AbortSignal.timeout(request.timeoutMs) : undefined;
+      const signals = [agent.signal, deadline, request.signal].filter((signal) => signal !== undefined);
+      return requests.complete(request, AbortSignal.any(signals));
+    },
     callTool: (name, input) => callAside(agent, name, input),
+    runHooks: (name, event) => agent.hooks.run(name, event),
 
     once<T>(create: (context: Context) => T): T {
       if (!made.has(create)) made.set(create, create(context));

@@ -1,4 +1,5 @@
 import type { LoggedEvent } from '../core/events.ts';
+import type { StartSource } from '../core/extension.ts';
 import type { PermissionMode } from '../core/gate.ts';
 import { type Message, toContent } from '../core/messages.ts';
 import type { Model } from '../core/model.ts';
@@ -18,7 +19,12 @@ import { ClientSession } from './session.ts';
 export async function openSession(options: ClientOptions): Promise<ClientSession> {
   const runtime = await openRuntime(options);
   const journal = options.resume ? await resumedJournal(runtime, options.resume) : newJournal(runtime, undefined, []);
-  return start(runtime, journal);
+  return start(runtime, journal, sourceOf(options, journal.log.header));
+}
+
+function sourceOf({ resume, forkSession, follows }: ClientOptions, { forkOf }: LogHeader): StartSource {
+  if (!resume) return follows ? 'clear' : 'startup';
+  return forkSession || (follows && follows === forkOf) ? 'fork' : 'resume';
 }
 
 async function openCopy({
@@ -36,10 +42,15 @@ async function openCopy({
     messages: undefined,
     onEvent: undefined,
   });
-  return start(runtime, newJournal(runtime, log.header, events), scratch);
+  return start(runtime, newJournal(runtime, log.header, events), 'fork', scratch);
 }
 
-async function start(runtime: Runtime, journal: SessionJournal, inherited?: Scratch): Promise<ClientSession> {
+async function start(
+  runtime: Runtime,
+  journal: SessionJournal,
+  source: StartSource,
+  inherited?: Scratch,
+): Promise<ClientSession> {
   const { options, warnings } = runtime;
   try {
     const model = await modelFor(runtime, journal);
@@ -60,6 +71,7 @@ async function start(runtime: Runtime, journal: SessionJournal, inherited?: Scra
       model,
       instructions,
       limits: options,
+      source,
       scratch: inherited?.share(),
     });
     if (options.debug) (await import('./wire-log.ts')).recordExchanges(agent);

@@ -61,6 +61,8 @@ export interface ClientOptions extends SessionOptions {
   settingsSource?: string;
   /** Works on a copy of the resumed session. */
   forkSession?: boolean;
+  /** The id of the session that the user leaves for this one. */
+  follows?: string;
   questions?: Questions;
   /** Opens even when no model is set up. A request then fails, and says why. */
   isModelOptional?: boolean;

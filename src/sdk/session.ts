@@ -1,15 +1,18 @@
 import { setMaxListeners } from 'node:events';
-import { onAbort, unlessAborted } from '../core/async.ts';
+import { onAbort, unlessAborted, within } from '../core/async.ts';
 import { CONTROL, type Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Ending, LoggedEvent, SessionEvent } from '../core/events.ts';
-import type { Context, TurnResult } from '../core/extension.ts';
+import type { CloseReason, Context, TurnResult } from '../core/extension.ts';
 import { type Content, isBlank, isContent, toContent, type UserPart } from '../core/messages.ts';
 import type { Agent } from './agent.ts';
 import { findCommand, type Invocation, parseCommand } from './commands.ts';
 import { createControl } from './control.ts';
 import { Tally } from './tally.ts';
 import { endingFor, INTERRUPTED, runQueuedTurns } from './turn.ts';
+
+/** How long extensions may hold up the end of a session. */
+const SESSION_END_LIMIT_MS = 60_000;
 
 export interface Session {
   readonly id: string;
@@ -71,12 +74,12 @@ export class ClientSession implements Session {
 
   /** Loads the extensions ahead of the first prompt, so that their commands are known and their servers start. */
   wake(): Promise<void> {
-    return this.#agent.hooks.wake();
+    return this.#agent.start();
   }
 
   /** `undefined` for a prompt. Rejects for a command that does not exist. */
   parseCommand(input: string): Promise<Invocation | undefined> {
-    return parseCommand(input, this.context, () => this.wake());
+    return parseCommand(input, this.context, () => this.#agent.hooks.wake());
   }
 
   /** The events so far, which draw the transcript again. */
@@ -126,8 +129,8 @@ export class ClientSession implements Session {
     return this.#openCopy(this.#agent);
   }
 
-  close(): Promise<void> {
-    this.#closing ??= this.#shutDown();
+  close(reason: CloseReason = 'other'): Promise<void> {
+    this.#closing ??= this.#shutDown(reason);
     return this.#closing;
   }
 
@@ -181,7 +184,14 @@ export class ClientSession implements Session {
 
   #runTurns(first: UserPart[]): Promise<Ending> {
     this.#agent.queuedTurns.unshift(first);
-    return runQueuedTurns(this.#agent);
+    return this.#runUnlessRefused(first.filter(isContent));
+  }
+
+  async #runUnlessRefused(sent: Content[]): Promise<Ending> {
+    const agent = this.#agent;
+    if (agent.queuedTurns.length === 0) return { reason: 'done' };
+    const error = await agent.refusalOf(sent);
+    return error ? { reason: 'blocked', error } : runQueuedTurns(agent);
   }
 
   async #runBeside({ command, args }: Invocation): Promise<TurnResult> {
@@ -199,13 +209,15 @@ export class ClientSession implements Session {
     const { hooks, context, signal } = this.#agent;
     await hooks.wake();
     await unlessAborted(command.run(args, context), signal);
-    return runQueuedTurns(this.#agent);
+    const typed = `/${command.name} ${command.shownArguments?.(args) ?? args}`;
+    return this.#runUnlessRefused(toContent(typed.trimEnd()));
   }
 
-  async #shutDown(): Promise<void> {
+  async #shutDown(reason: CloseReason): Promise<void> {
     const { hooks, runtime, journal, scratch, lifetime } = this.#agent;
     this.interrupt();
     await this.#queue;
+    if (this.#agent.hasStarted) await within(SESSION_END_LIMIT_MS, hooks.run('sessionEnd', { reason }));
     await hooks.run('close', undefined);
     lifetime.abort();
     await runtime.close();

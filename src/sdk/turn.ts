@@ -24,8 +24,9 @@ export function endingFor(error: unknown, signal: AbortSignal): Ending {
 /** Runs the queued turns, and those that they queue or that late steering calls for, until one does not end well. */
 export async function runQueuedTurns(agent: Agent): Promise<Ending> {
   let ending: Ending = { reason: 'done' };
-  const isMoreToDo = (count: number): boolean => agent.queuedTurns.length > 0 || (count > 0 && agent.inbox.hasSteering);
-  for (let count = 0; ending.reason === 'done' && isMoreToDo(count); count += 1) {
+  const isMoreToDo = async (count: number): Promise<boolean> =>
+    agent.queuedTurns.length > 0 || (count > 0 && agent.inbox.screenSteering());
+  for (let count = 0; ending.reason === 'done' && (await isMoreToDo(count)); count += 1) {
     ending =
       count < MAX_QUEUED_TURNS
         ? await runTurn(agent, agent.queuedTurns.shift() ?? [])
@@ -62,7 +63,8 @@ async function converse(agent: Agent, prompt: UserPart[]): Promise<Ending> {
   if (journal.state.lastEnding === 'interrupted') inbox.note('interrupted', 'The user interrupted your last turn.');
   try {
     await requests.main.prepare?.(agent.context.ui, signal);
-    await hooks.wake();
+    await agent.start();
+    await inbox.screenSteering();
     await renewEpoch(agent);
     pinSessionFacts(agent);
     await hooks.run('beforeTurn', { prompt: prompt.filter(isContent) });

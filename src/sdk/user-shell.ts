@@ -12,7 +12,12 @@ const OPEN_GATE: Gate = { decide: async () => ({ allowed: true, reason: USER_TYP
 /** Runs a command in the agent's shell, and leaves the model a note of it. */
 export async function runUserCommand(agent: Agent, command: string): Promise<Ending> {
   agent.scratch.make();
-  const { message } = await callAside(agent, 'Bash', { command, timeout: LONGEST_TIMEOUT_MS }, OPEN_GATE);
+  const { message } = await callAside(
+    agent,
+    'Bash',
+    { command, timeout: LONGEST_TIMEOUT_MS },
+    { gate: OPEN_GATE, isTyped: true },
+  );
   agent.inbox.deliver([
     {
       type: 'note',

@@ -88,9 +88,11 @@ export class Compactor {
     const plan = { end: history.length, turnStart: Infinity, window, leastSaving: 1, focus };
     const isDone =
       history.some(({ message }) => message.role === 'assistant') &&
-      (await condense({ ...plan, mayAsk: true, mayCut: false }, this.meter, context).catch((error: unknown) => {
-        throw new Error(`Nothing was compacted: ${reasonOf(error)}.`);
-      }));
+      (await condense({ ...plan, trigger: 'manual', mayAsk: true, mayCut: false }, this.meter, context).catch(
+        (error: unknown) => {
+          throw new Error(`Nothing was compacted: ${reasonOf(error)}.`);
+        },
+      ));
     if (!isDone) context.ui.show('There is nothing to compact yet.');
   }
 
@@ -136,7 +138,7 @@ export class Compactor {
     const window = this.meter.window ?? ASSUMED_WINDOW;
     const mayAsk = this.#failures < MAX_FAILURES;
     const plan = { end, turnStart: this.#turnStart, window, leastSaving, focus: '', mayAsk, mayCut };
-    if ((await condense(plan, this.meter, this.#context)) && mayAsk) this.#failures = 0;
+    if ((await condense({ ...plan, trigger: 'auto' }, this.meter, this.#context)) && mayAsk) this.#failures = 0;
   }
 
   async #attempt(work: () => Promise<void>): Promise<void> {

@@ -23,6 +23,7 @@ export interface Plan {
   /** Tokens. */
   leastSaving: number;
   focus: string;
+  trigger: 'manual' | 'auto';
   /** Whether a model may be asked for a summary, and whether the entries may go without one. */
   mayAsk: boolean;
   mayCut: boolean;
@@ -47,6 +48,10 @@ export async function condense(plan: Plan, meter: Meter, context: Context): Prom
   const isNews = ({ message }: Entry): boolean => !summaryIn(message.content);
   if (lastSeq === undefined || room <= 0 || !(plan.mayCut || older.some(isNews))) return false;
 
+  const { trigger, focus } = plan;
+  const [refusal] = await context.runHooks('beforeCompact', { trigger, focus });
+  if (refusal) throw new Error(refusal.refuse);
+
   const before = meter.used;
   const path = await storeOutput(Buffer.from(passagesOf(older).join('\n\n')), context);
   const afterwards = request.length > 0 ? " The user's words that follow came before the work that it tells of." : '';
@@ -63,6 +68,7 @@ export async function condense(plan: Plan, meter: Meter, context: Context): Prom
   const kept = history.slice(older.length).filter(({ seq }) => seq === lastSeq);
   context.replace({ reason: 'compact', remove: [[0, lastSeq]], insert: [{ seq: lastSeq, message }, ...kept] });
   context.ui.show(`Compacted from ${formatTokens(before)} to ${formatTokens(meter.used)} tokens.`);
+  await context.runHooks('afterCompact', { trigger, summary }).catch(() => {});
   return true;
 }
 

@@ -164,8 +164,11 @@ export class App implements Stage, OutboxHost {
       ? { permissionMode: undefined }
       : { model: context.model.id, permissionMode: context.mode, effort: control.effort };
     try {
-      const next = await Conversation.open({ ...this.options, ...carried, resume, forkSession: false }, this);
-      await previous.session.close();
+      const next = await Conversation.open(
+        { ...this.options, ...carried, resume, forkSession: false, follows: context.sessionId },
+        this,
+      );
+      await previous.session.close(resume ? 'resume' : 'clear');
       this.display.turnPage();
       this.transcript.clear();
       this.#wordmark = new Wordmark(this.#folder);
@@ -185,7 +188,7 @@ export class App implements Stage, OutboxHost {
     this.#wordmark.settle();
     this.look.setExpanded(false);
     try {
-      const closing = this.conversation?.session.close();
+      const closing = this.conversation?.session.close('quit');
       this.dismissQuestions();
       await closing;
       this.conversation?.narrator.settle();

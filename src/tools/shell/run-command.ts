@@ -7,6 +7,7 @@ import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
+import { SHELL_VARIABLES } from '../../core/user-hooks.ts';
 import { Capture } from './capture.ts';
 import { describeExit, jobsOf, withRemarks } from './jobs.ts';
 import { LiveOutput } from './live-output.ts';
@@ -48,8 +49,9 @@ export function shellFolder(context: Context): string {
 /** The command's two streams are joined, which keeps their order and frees standard error to report the final folder. */
 async function spawnOptions(
   { command, cwd, timeoutMs, restrictions }: Command,
-  { workspace, scratch }: Context,
+  context: Context,
 ): Promise<SpawnOptions> {
+  const { workspace, scratch } = context;
   let body = `eval ${quoted(command)}`;
   if (Buffer.byteLength(body) > MAX_INLINE_BYTES) {
     // Confined commands write here too, and must not be able to leave a link under the name.
@@ -62,7 +64,7 @@ async function spawnOptions(
     argv: [(await workspace.machine()).shell, '-c', script],
     cwd,
     // The gate takes `cd x` to mean the x that is here.
-    env: { ...NON_INTERACTIVE, ...restrictions?.env, PWD: cwd, CDPATH: '' },
+    env: { ...NON_INTERACTIVE, ...context.service(SHELL_VARIABLES), ...restrictions?.env, PWD: cwd, CDPATH: '' },
     confinement: restrictions?.confinement,
     timeoutMs,
   };
