@@ -13,6 +13,15 @@ export interface PathEffect {
   path: string;
   /** `path` with its links resolved. It is filled in for a tool that leaves it out. */
   realPath?: string;
+  /** @internal It is not what the tool is for, so a rule that allows the tool does not allow it. */
+  isIncidental?: boolean;
+}
+
+export interface NetworkEffect {
+  kind: 'network';
+  host: string;
+  /** @internal It is on this machine or its own network. Only a person, or a rule that names it, allows that. */
+  isPrivate?: boolean;
 }
 
 export interface CommandEffect {
@@ -27,7 +36,7 @@ export interface CommandEffect {
 export type Effect =
   | PathEffect
   | CommandEffect
-  | { kind: 'network'; host: string }
+  | NetworkEffect
   /** Changes nothing but the session's own state. */
   | { kind: 'session' }
   /** Acts only through a child session or `callTool`, whose calls are gated in turn. */

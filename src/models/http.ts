@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import type { LookupFunction } from 'node:net';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { VERSION } from '../core/version.ts';
 import type { Environment } from '../host/supervisor.ts';
@@ -13,18 +14,20 @@ export interface HttpRequest {
   headers?: Record<string, string>;
   body?: string;
   silenceMs?: number;
+  /** Connects to one of these, and does not look the name up. A proxy makes its own choice. */
+  addresses?: readonly string[];
 }
 
 /** One request, through the proxy that the environment names. It follows no redirect, and by default ends after a silent minute. */
 export async function send(
   url: URL,
-  { env, signal, method, headers, body, silenceMs = SILENCE_MS }: HttpRequest,
+  { env, signal, method, headers, body, addresses, silenceMs = SILENCE_MS }: HttpRequest,
 ): Promise<IncomingMessage> {
   const client = process.getBuiltinModule(
     url.protocol === 'https:' ? 'node:https' : 'node:http',
   ) as typeof import('node:http');
   const proxy = proxyFor(url, env);
-  const agent = proxy ? await proxyAgent(proxy, url) : new client.Agent();
+  const agent = proxy ? await proxyAgent(proxy, url) : new client.Agent(addresses && { lookup: answering(addresses) });
   return new Promise((resolve, reject) => {
     const options = {
       method,
@@ -39,6 +42,12 @@ export async function send(
     request.on('error', (error) => reject(signal.aborted ? signal.reason : error));
     request.end(body);
   });
+}
+
+function answering(addresses: readonly string[]): LookupFunction {
+  const found = addresses.map((address) => ({ address, family: address.includes(':') ? 6 : 4 }));
+  return (_name, { all }, answer) =>
+    setImmediate(() => answer(null, all ? found : (found[0]?.address ?? ''), found[0]?.family));
 }
 
 /** Rejects for a body of more than `maxBytes`. */

@@ -1,6 +1,7 @@
 import type { Intent, PermissionMode } from '../core/gate.ts';
 import { own } from '../core/json.ts';
 import type { Effect } from '../core/tool.ts';
+import { judgeHost } from './judge-host.ts';
 import { judgePath } from './judge-path.ts';
 import { fitsWildcards, namesTool, type Rule } from './rules.ts';
 import { BYPASSED, PLANNING, type Policy, strictest, type Verdict } from './verdict.ts';
@@ -16,7 +17,8 @@ export async function judge(intent: Intent, mode: PermissionMode, policy: Policy
   for (const effect of intent.effects) {
     const verdict = await judgeEffect(effect, intent, mode, policy);
     // A command weighs the rules itself, part by part.
-    const isWaived = allowed && verdict.answer === 'ask' && effect.kind !== 'command';
+    const isCovered = effect.kind !== 'command' && !('path' in effect && effect.isIncidental);
+    const isWaived = allowed && verdict.answer === 'ask' && isCovered;
     verdicts.push(isWaived ? { answer: 'run', reason: `the rule ${allowed.text} allows it` } : verdict);
   }
   const asked = ask.find((rule) => coversCall(rule, intent, true));
@@ -51,7 +53,7 @@ async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode,
     case 'command':
       return (await import('./judge-command.ts')).judgeCommand(effect, intent.tool, mode, policy);
     case 'network':
-      return asking(`it contacts ${effect.host}`, `${intent.tool}(domain:${effect.host})`);
+      return judgeHost(effect, intent.tool, policy);
     default:
       return mode === 'plan' ? PLANNING : asking('it does not say what it changes', intent.tool);
   }
