@@ -27,6 +27,12 @@ function patch(name, filter, edits) {
 export const patches = [
   // It logs what it can't decode, and harness prints nothing of its own accord.
   patch('quiet image library', /photon_rs\.js$/, [[/^/, 'const console = { error() {}, log() {} };\n']]),
+  // It is always handed a parsed page, so its own parser would be dead weight.
+  patch('one HTML parser', /turndown\.\w+\.js$/, [[/require\('@mixmark-io\/domino'\)/, 'undefined']]),
+  // Pages are never drawn, and a program that uses the library may have this native package installed.
+  patch('no canvas', /linkedom[\\/]commonjs[\\/]canvas\.cjs$/, [
+    [/require\('canvas'\)/, "require('./canvas-shim.cjs')"],
+  ]),
   // Making these takes longer than all the rest of the first screen, which needs none of them.
   patch('lazy Unicode tables', /pi-tui[\\/]dist[\\/]utils\.js$/, [
     [
