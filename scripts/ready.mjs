@@ -45,7 +45,7 @@ step({
 step({
   doing: 'Building',
   stamp: 'dist/.built',
-  inputs: ['package-lock.json', 'tsconfig.json', 'scripts/build', 'src'],
+  inputs: ['package-lock.json', 'tsconfig.json', 'scripts/build', 'src', 'docs'],
   command: [process.execPath, 'scripts/build/index.mjs'],
   force: process.argv.includes('--rebuild'),
 });

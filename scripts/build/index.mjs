@@ -1,7 +1,7 @@
 // Builds dist/: the command as one CommonJS file with its compiled form beside it, and the library as ES modules.
 // Either way, what is imported with `import()` is not run until it is used.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -12,7 +12,8 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 const dist = join(root, 'dist');
 const WASM = 'node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm';
 /** Large and seldom needed, so not even read at start-up. */
-const HEAVY = /^(?:iconv-lite|chardet|js-yaml|highlight\.js|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
+const HEAVY =
+  /^(?:iconv-lite|linkedom|turndown|@mozilla|chardet|js-yaml|highlight\.js|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
 
 const inputs = [];
 
@@ -96,4 +97,6 @@ function licenceNotices() {
 rmSync(dist, { recursive: true, force: true });
 await buildLibrary();
 await buildCommand();
+for (const folder of [dist, join(dist, 'library')])
+  cpSync(join(root, 'docs'), join(folder, 'manual'), { recursive: true, filter: (path) => !path.endsWith('.svg') });
 writeFileSync(join(dist, 'NOTICES.txt'), licenceNotices());

@@ -90,6 +90,8 @@ export interface Setup {
   env: Readonly<Record<string, string | undefined>>;
   /** @internal Lowest first. Unlike `settings`, they are read again for a `reload`. Empty in `needsTrust`. */
   layers: readonly SettingsLayer[];
+  /** @internal By file, the keys that are off until the project is trusted. Read again as `layers` are. */
+  awaitingTrust: Readonly<Record<string, readonly string[]>>;
   /** Whether the user has trusted this, out of what `needsTrust` listed. */
   isTrusted(item: string): boolean;
 }
@@ -253,6 +255,8 @@ export interface Extension {
   settings?: Readonly<Record<string, Schema>>;
   /** @internal Which of its `settings` are taken from Claude Code's files too. */
   claudeKeys?: readonly string[];
+  /** @internal The variables that may hold its keys. Commands don't get them. */
+  keyVariables?(settings: Readonly<JsonObject>): string[];
   /** @internal Is asked once the extension is loaded. */
   inventory?(context: Context): Promise<InventoryItem[]>;
   /** @internal What else in the project needs trust: for each file, what it would bring in. */

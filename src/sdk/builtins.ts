@@ -1,4 +1,5 @@
 import type { Extension } from '../core/extension.ts';
+import { about } from '../features/about/index.ts';
 import { askUser } from '../features/ask-user/index.ts';
 import { bypass } from '../features/bypass/index.ts';
 import { checkpoints } from '../features/checkpoints/index.ts';
@@ -22,6 +23,7 @@ import { requestRepair } from '../features/request-repair/index.ts';
 import { sessions } from '../features/sessions/index.ts';
 import { status } from '../features/status/index.ts';
 import { trace } from '../features/trace/index.ts';
+import { web } from '../features/web/index.ts';
 
 /** Every feature, in the order in which their hooks run. */
 export const BUILTINS: readonly Extension[] = [
@@ -47,6 +49,8 @@ export const BUILTINS: readonly Extension[] = [
   config,
   prefs,
   bypass,
+  web,
+  about,
 ];
 
 /** Those that are of use only where a person can be asked. */

@@ -32,13 +32,14 @@ export async function diagnose(options: ClientOptions): Promise<Finding[]> {
     ...places,
     folders: [],
     layers: [],
+    awaitingTrust: {},
     readsUserFiles: false,
     env,
     isTrusted: () => false,
   };
-  const host = new LocalHost(childEnvironment({ env, settings }, {}));
+  const extensions = configuration?.extensions ?? BUILTINS;
+  const host = new LocalHost(childEnvironment({ env, settings, extensions }, {}));
   try {
-    const extensions = configuration?.extensions ?? BUILTINS;
     const others = await Promise.all([
       // With broken settings, there is no telling which endpoint the user chose.
       configuration && typeof options.provider !== 'object' ? checkEndpoint(configuration, signal) : [],

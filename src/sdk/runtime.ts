@@ -99,10 +99,13 @@ async function lineupFor(options: ClientOptions, configuration: Configuration): 
 
 /** No provider's key reaches a command, under its usual name or any other, unless the settings pass it on. */
 export function childEnvironment(
-  { env, settings }: Pick<Configuration, 'env' | 'settings'>,
+  { env, settings, extensions }: Pick<Configuration, 'env' | 'settings' | 'extensions'>,
   { endpoint }: Pick<Lineup, 'endpoint'>,
 ): Environment {
-  const names = new Set(keyVariables(settings));
+  const names = new Set([
+    ...keyVariables(settings),
+    ...extensions.flatMap((extension) => extension.keyVariables?.(settings) ?? []),
+  ]);
   // A short key is a placeholder for a local server, and may equal an innocent value.
   const secrets = [endpoint?.apiKey, endpoint?.authToken].filter((secret) => secret && secret.length >= 8);
   const inherited = Object.entries(env).filter(

@@ -40,6 +40,7 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     readsUserFiles,
     env,
     layers: [],
+    awaitingTrust: {},
     isTrusted: () => true,
   };
   const listed = await Promise.all(
@@ -63,7 +64,16 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
   });
   const isTrusted = (item: string): boolean =>
     options.trust === true || (loaded.trusted && reaching.some(({ items }) => items.includes(item)));
-  return { ...loaded, places, env, extensions, setup: { ...asIfTrusted, layers: loaded.layers, isTrusted } };
+  const awaitingTrust = Object.fromEntries(
+    Object.entries(loaded.trusted ? {} : loaded.guarded).map(([file, values]) => [file, Object.keys(values)]),
+  );
+  return {
+    ...loaded,
+    places,
+    env,
+    extensions,
+    setup: { ...asIfTrusted, layers: loaded.layers, awaitingTrust, isTrusted },
+  };
 }
 
 export function assertFolder(path: string): void {

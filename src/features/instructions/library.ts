@@ -43,7 +43,7 @@ export class Library {
   readonly found: Instruction[] = [];
   /** For each of the project's files, what it brings in from outside the project. */
   readonly reaching: Record<string, string[]> = {};
-  readonly problems: string[] = [];
+  readonly problems: { path: string; text: string }[] = [];
   readonly #host: Host;
   readonly #setup: Setup;
   readonly #isHidden: (path: string) => boolean;
@@ -103,7 +103,10 @@ export class Library {
     this.reaching[file] = [...(this.reaching[file] ?? []), realPath];
     const isTrusted = this.#setup.isTrusted(realPath);
     if (!isTrusted && this.#isGathered)
-      this.problems.push(`${file} leads out of the project, to ${realPath}, which is left out. --trust allows it.`);
+      this.problems.push({
+        path: namedIn,
+        text: `${file} leads out of the project, to ${realPath}, which is left out. --trust allows it.`,
+      });
     return isTrusted;
   }
 
@@ -141,7 +144,10 @@ export class Library {
     const bytes = limit ? undefined : await this.#host.readFile(path).catch(() => undefined);
     const decoded = bytes && (await decodeText(bytes));
     if (!decoded)
-      this.problems.push(`The instructions in ${path} are left out: ${limit || "it can't be read as text"}.`);
+      this.problems.push({
+        path,
+        text: `The instructions in ${path} are left out: ${limit || "it can't be read as text"}.`,
+      });
     return decoded?.text.replace(/\r\n?/g, '\n').toWellFormed() ?? '';
   }
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Context, Hooks } from '../../core/extension.ts';
+import type { Context, Hooks, InventoryItem } from '../../core/extension.ts';
 import { displayPath, isWithin } from '../../core/paths.ts';
 import { type Instruction, Library } from './library.ts';
 
@@ -24,11 +24,9 @@ export function instructionHooks(context: Context): Hooks {
   const warned = new Set<string>();
   let current: Library | undefined;
 
-  async function readAll(): Promise<Library> {
-    const library = await new Library(context.workspace, context.setup, context.hiddenUnder(context.cwd)).gather();
+  function readAll(): Promise<Library> {
     looked.clear();
-    for (const folder of reached.folders) await library.addFolder(folder);
-    return library;
+    return libraryOf(context, reached.folders);
   }
 
   function tell({ found, problems }: Library, { folders, rules }: Omit<Reached, 'pinned'>): void {
@@ -43,7 +41,7 @@ export function instructionHooks(context: Context): Hooks {
     const latest = { folders, rules, pinned: [...texts.keys()] };
     if (JSON.stringify(latest) !== JSON.stringify(reached)) context.record(RECORD, latest);
     reached = latest;
-    for (const problem of problems) {
+    for (const { text: problem } of problems) {
       if (!warned.has(problem)) context.ui.warn(problem);
       warned.add(problem);
     }
@@ -84,6 +82,22 @@ export function instructionHooks(context: Context): Hooks {
       return work;
     },
   };
+}
+
+export async function instructionInventory(context: Context): Promise<InventoryItem[]> {
+  const reached = context.records(RECORD).at(-1) as Reached | undefined;
+  const { found, problems } = await libraryOf(context, reached?.folders ?? []);
+  const item = (path: string) => ({ kind: 'instruction file', name: displayPath(path, context.cwd), source: path });
+  return [
+    ...found.map(({ path, when }) => ({ ...item(path), detail: when && `applies to ${when.patterns.join(', ')}` })),
+    ...problems.map(({ path, text }) => ({ ...item(path), fault: text })),
+  ];
+}
+
+async function libraryOf(context: Context, reachedFolders: readonly string[]): Promise<Library> {
+  const library = await new Library(context.workspace, context.setup, context.hiddenUnder(context.cwd)).gather();
+  for (const folder of reachedFolders) await library.addFolder(folder);
+  return library;
 }
 
 const kindOf = (path: string, cwd: string): string => `instructions ${displayPath(path, cwd).replace(/["<>\n]/g, '_')}`;

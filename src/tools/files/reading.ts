@@ -35,8 +35,7 @@ export async function readPath(
 
   const bytes = await workspace.readFile(realPath);
   const seen = { realPath, hash: hashOf(bytes) };
-  if (IMAGE_SIGNATURE.test(String.fromCharCode(...bytes.subarray(0, 12))))
-    return { ...(await readImage(label, bytes, context)), seen: [seen] };
+  if (isImage(bytes)) return { ...(await readImage(label, bytes, context)), seen: [seen] };
 
   const decoded = await decodeText(bytes);
   if (!decoded) throw binaryFile(label, info.size);
@@ -61,7 +60,11 @@ function binaryFile(label: string, size: number): Error {
   );
 }
 
-async function readImage(label: string, bytes: Uint8Array, { model }: Context): Promise<ToolOutput> {
+export function isImage(bytes: Uint8Array): boolean {
+  return IMAGE_SIGNATURE.test(String.fromCharCode(...bytes.subarray(0, 12)));
+}
+
+export async function readImage(label: string, bytes: Uint8Array, { model }: Context): Promise<ToolOutput> {
   if (model.info?.images === false) throw new Error(`${label} is an image, and this model cannot see images.`);
   const { part, size } = await (await import('./image.ts')).fitImage(bytes);
   return { content: [{ type: 'text', text: `Image, ${size}.` }, part], paged: true };

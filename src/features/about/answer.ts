@@ -1,0 +1,20 @@
+import type { Context } from '../../core/extension.ts';
+import type { ToolOutput } from '../../core/tool.ts';
+import { maxResultBytes } from '../../tools/fit-output.ts';
+import { partOf } from '../../tools/part-of.ts';
+import { contentsOf, loadManual, pageNamed, searchManual } from './manual.ts';
+import { describeSetup } from './setup.ts';
+
+export async function answer(
+  { page, search, offset = 0 }: { page?: string; search?: string; offset?: number },
+  context: Context,
+): Promise<ToolOutput> {
+  const manual = await loadManual(context.local);
+  const pages = page ? [pageNamed(page, manual)] : manual;
+  const text = search
+    ? searchManual(search, pages)
+    : page
+      ? pageNamed(page, manual).text
+      : await describeSetup(context, contentsOf(manual));
+  return { content: partOf(text, offset, maxResultBytes(context)), paged: true };
+}

@@ -1,0 +1,69 @@
+import { defineExtension, runAgent } from 'harness-code';
+import { expect, test } from 'vitest';
+import { call, KEY, project } from '../support/project.ts';
+import { containing, drive, failure } from '../tools/drive.ts';
+
+const about = (input = {}) => call('AboutHarness', input);
+
+test('it tells, unasked, what is set where, what is broken and what waits for trust', async () => {
+  const p = await project({
+    files: {
+      '~/.harness-code/config.json': { effort: 'low' },
+      '.claude/settings.json': { permissions: { allow: ['Bash(make)'], deny: ['Bash(rm *)'] } },
+      'AGENTS.md': 'Be kind.',
+      'CLAUDE.md': 'x'.repeat(300_000),
+    },
+  });
+  const [answer] = await drive(p, [about()], { flags: ['--plan'] });
+  expect(p.model.requests[0].raw).toMatch(/AboutHarness: Your own set-up.*MCP.*manual on changing it\./);
+  expect(answer).toContain(`${p.path('~/.harness-code/config.json')}: {"effort":"low"}`);
+  expect(answer).toContain(`${p.path('.claude/settings.json')}: {"permissions":{"deny":["Bash(rm *)"]}}`);
+  expect(answer).toMatch(/trusts this project.*\n- \.claude\/settings\.json: permissions\.allow/);
+  expect(answer).toMatch(/Not working\n- instruction file CLAUDE\.md .*over 256 KB/);
+  expect(answer).toContain(`- AGENTS.md (${p.path('AGENTS.md')})`);
+});
+
+test('secrets are hidden wherever they sit', async () => {
+  const p = await project({ script: [about(), 'Done.'] });
+  const servers = defineExtension({
+    name: 'servers',
+    settings: { servers: { type: 'object' } },
+    inventory: async () => [
+      {
+        kind: 'server',
+        name: 'db',
+        source: 'here',
+        detail: 'db --api-key s3cr3t-a PGPASSWORD="s3cr3t b"',
+        fault: 'It refused s3cr3t-in-a-variable.',
+      },
+    ],
+  });
+  const settings = {
+    env: { PLAIN: 's3cr3t-c' },
+    permissions: { allow: ['Bash(curl -H "Authorization: Bearer s3cr3t-d" -u me:s3cr3t-e *)'] },
+    servers: {
+      one: { command: 'run-one s3cr3t-f', args: ['s3cr3t-g'], clientSecret: 's3cr3t-h' },
+      two: { url: 'https://me:s3cr3t-i@two.test/s3cr3t-j-0123456789/mcp?k=s3cr3t-k', headers: { 'X-Id': 's3cr3t-l' } },
+    },
+  };
+  const env = { ...p.cleanEnv, DB_TOKEN: 's3cr3t-in-a-variable' };
+  await runAgent('go', { ...p.options, env, settings, extensions: [servers] });
+  const [answer] = p.results();
+  expect(answer).not.toMatch(new RegExp(`s3cr3t|${KEY}`));
+  for (const kept of ['PLAIN', 'run-one', 'two.test', 'X-Id', 'It refused']) expect(answer).toContain(kept);
+});
+
+test('the manual is listed, read by page and searched', async () => {
+  const steps = [
+    about(),
+    about({ page: 'undo.md' }),
+    about({ search: 'how to set up searxng' }),
+    about({ page: '../sandbx' }),
+  ];
+  expect(await drive(await project(), steps, { flags: [] })).toEqual([
+    expect.stringMatching(/The manual\n.* permissions, .* web/),
+    expect.stringMatching(/^# Undo/),
+    containing('harness web-search searxng'),
+    failure('Its pages are'),
+  ]);
+});
