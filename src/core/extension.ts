@@ -4,7 +4,7 @@ import type { Ending, Entry, LoggedEvent, Replacement, ReplyRecord, ResultRecord
 import type { Advice, Clearance, Concern, Intent, PermissionMode, Ruling } from './gate.ts';
 import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
-import type { Content } from './messages.ts';
+import type { Content, SeenFile } from './messages.ts';
 import type { Model, ModelError, ToolDeclaration } from './model.ts';
 import type { Offer } from './offers.ts';
 import type { Schema } from './schema.ts';
@@ -150,8 +150,8 @@ export interface Context {
   /** @internal */
   inventory(): Promise<InventoryItem[]>;
 
-  /** Tells the model something with the next request. */
-  note(kind: string, text: string): void;
+  /** Tells the model something with the next request. The files in `seen` then count as read. */
+  note(kind: string, text: string, seen?: SeenFile[]): void;
   /** A note that is told again whenever it changes or drops out of the history. `undefined` ends that. */
   pin(kind: string, text: string | undefined): void;
   pinned(kind: string): string | undefined;

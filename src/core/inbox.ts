@@ -1,5 +1,5 @@
 import type { Journal } from './events.ts';
-import { type Content, isContent, type NotePart, type UserPart } from './messages.ts';
+import { type Content, isContent, type NotePart, type SeenFile, type UserPart } from './messages.ts';
 
 /** What waits to join the conversation. Nothing may come between a call and its result, so it waits for a step's start. */
 export class Inbox {
@@ -27,8 +27,8 @@ export class Inbox {
     }
   }
 
-  note(kind: string, text: string): void {
-    this.#notes.push({ type: 'note', kind, text });
+  note(kind: string, text: string, seen?: SeenFile[]): void {
+    this.#notes.push({ type: 'note', kind, text, seen });
   }
 
   steer(content: UserPart[]): void {

@@ -3,6 +3,7 @@ import { about } from '../features/about/index.ts';
 import { askUser } from '../features/ask-user/index.ts';
 import { bypass } from '../features/bypass/index.ts';
 import { checkpoints } from '../features/checkpoints/index.ts';
+import { coach } from '../features/coach/index.ts';
 import { compaction } from '../features/compaction/index.ts';
 import { config } from '../features/config/index.ts';
 import { continuation } from '../features/continuation/index.ts';
@@ -35,6 +36,7 @@ export const BUILTINS: readonly Extension[] = [
   continuation,
   requestRepair,
   loopGuard,
+  coach,
   preferTools,
   help,
   sessions,

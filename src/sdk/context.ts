@@ -68,7 +68,7 @@ export function createContext(agent: Agent): Context {
       return lists.flat();
     },
 
-    note: (kind, text) => inbox.note(kind, text),
+    note: (kind, text, seen) => inbox.note(kind, text, seen),
     pin(kind, text) {
       if (state.pins.get(kind) !== text) journal.append({ type: 'pin', kind, text });
     },

@@ -17,7 +17,7 @@ export async function renewEpoch(agent: Agent): Promise<void> {
   if (journal.state.epoch?.basis === basis) return;
 
   const sections = [
-    instructions.system ?? `${isLean(model) ? leanPrompt : builtInPrompt}\n${await surroundings(agent)}`,
+    instructions.system ?? (isLean(model) ? leanPrompt.trim() : `${builtInPrompt}\n${await surroundings(agent)}`),
     ...(await agent.hooks.promptSections()),
     instructions.append,
   ];

@@ -6,6 +6,10 @@ import { locate, notFound } from './files/locate.ts';
 export const edit = defineTool({
   name: 'Edit',
   description,
+  lean: {
+    description: 'Changes a file: replaces old_string, copied exactly from it, with new_string.',
+    fields: ['file_path', 'old_string', 'new_string', 'replace_all'],
+  },
   inputSchema: {
     type: 'object',
     properties: {

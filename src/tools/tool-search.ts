@@ -12,6 +12,8 @@ const MAX_INDEX_CHARS = 3000;
 export const toolSearch = defineTool({
   name: 'ToolSearch',
   description,
+  // Small models take it for a search of the project. A wrong call tells them a tool's fields.
+  lean: false,
   inputSchema: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
   prepare: ({ query }, context) => ({
     summary: query,
@@ -52,7 +54,7 @@ function search(query: string, tools: readonly ToolDeclaration[]): ToolDeclarati
 /** What the model is told of the deferred tools: a line each while that is cheap, then names, then a count. */
 export function toolIndex(tools: readonly ToolDeclaration[], isBrief = false): string | undefined {
   if (tools.length === 0) return undefined;
-  const lead = 'Further tools (ToolSearch gives their schemas, CallTool runs them):';
+  const lead = `Further tools (${isBrief ? '' : 'ToolSearch gives their schemas, '}CallTool runs them):`;
   const described = tools
     .map(({ name, description }) => `${name}: ${oneLine(description.split(/\n|(?<=\.) /)[0] ?? '', 100)}`)
     .join('\n');

@@ -6,6 +6,7 @@ import description from './write.md';
 export const write = defineTool({
   name: 'Write',
   description,
+  lean: { description: 'Creates a new file.', fields: ['file_path', 'content'] },
   inputSchema: {
     type: 'object',
     properties: { file_path: { type: 'string' }, content: { type: 'string' } },

@@ -1,5 +1,6 @@
 import { capture } from '../../core/capture.ts';
 import { type Context, defineExtension } from '../../core/extension.ts';
+import { isLean } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { shallowGitEnvironment } from '../../permissions/quiet-git.ts';
 
@@ -12,7 +13,8 @@ export const gitSummary = defineExtension({
   name: 'git-summary',
   load: (context) => ({
     async beforeTurn() {
-      if (context.depth === 0 && !context.pinned('git')) context.pin('git', await describe(context));
+      if (context.depth === 0 && !isLean(context.model) && !context.pinned('git'))
+        context.pin('git', await describe(context));
     },
   }),
 });

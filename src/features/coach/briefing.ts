@@ -1,0 +1,56 @@
+// What a small model would otherwise guess: which files there are, and what the named ones hold.
+import { posix } from 'node:path';
+import type { Context } from '../../core/extension.ts';
+import { textOf } from '../../core/messages.ts';
+import { absolutePath } from '../../core/paths.ts';
+import { ripgrep } from '../../tools/search/ripgrep.ts';
+
+const MAX_KNOWN_FILES = 2000;
+const MAX_LISTED_CHARS = 600;
+const MAX_SHOWN_FILES = 3;
+const MAX_SHOWN_BYTES = 3000;
+
+export async function projectFiles(context: Context): Promise<string[]> {
+  const { cwd, signal } = context;
+  const isHidden = context.hiddenUnder(cwd);
+  const paths: string[] = [];
+  const onLine = (path: string): boolean => isHidden(posix.join(cwd, path)) || paths.push(path) < MAX_KNOWN_FILES;
+  await ripgrep({ args: ['--files'], target: '.', cwd, signal, onLine }, context).catch(() => {});
+  return paths.sort();
+}
+
+/** All of them where that is short, and otherwise the top level. */
+export function listingOf(paths: readonly string[]): string {
+  if (paths.length === 0) return 'The project has no files yet.';
+  const all = paths.join(', ');
+  if (all.length <= MAX_LISTED_CHARS) return `The project's files: ${all}`;
+  const top = `${[...new Set(paths.map((path) => path.replace(/\/.*/, '/')))].join(', ')}, `;
+  return `Some of the project's files and folders: ${top.slice(0, Math.max(0, top.lastIndexOf(', ', MAX_LISTED_CHARS)))}`;
+}
+
+/** The files that `text` names, by path or by a name that only one has. */
+export function namedIn(text: string, paths: readonly string[]): string[] {
+  const words = new Set(text.match(/(?<![@\w./-])[\w./-]*\w\.\w+/g));
+  const named = [...words].flatMap((word) => {
+    const matches = paths.includes(word) ? [word] : paths.filter((path) => path.endsWith(`/${word}`));
+    return matches.length === 1 ? matches : [];
+  });
+  return named.slice(0, MAX_SHOWN_FILES);
+}
+
+/** Reads a short file for the model, through the gate, unless it has seen it. Says whether it did. */
+export async function showUnseen(path: string, context: Context): Promise<boolean> {
+  const { workspace, cwd } = context;
+  const realPath = await workspace.realPath(absolutePath(path, cwd, (await workspace.machine()).home));
+  const info = await workspace.stat(realPath);
+  if (
+    !realPath.startsWith(`${cwd}/`) ||
+    context.seenHash(realPath) ||
+    info?.kind !== 'file' ||
+    info.size > MAX_SHOWN_BYTES
+  )
+    return false;
+  const { outcome, message } = await context.callTool('Read', { file_path: path });
+  if (outcome === 'ok') context.note('file', `${path} holds:\n${textOf(message.content)}\n`, message.seen);
+  return outcome === 'ok';
+}
