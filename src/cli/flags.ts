@@ -20,7 +20,7 @@ export const FLAGS = {
   'input-format': { choices: ['text'], description: 'The form of piped input' },
   verbose: { description: "Show commands' output as they run; with json, print every message" },
 
-  provider: { value: 'name', description: 'A preset such as anthropic, openai or ollama, or one of your own' },
+  provider: { value: 'name', description: 'A preset such as anthropic, openai, ollama or local, or one of your own' },
   'base-url': { value: 'url', description: 'Where requests go. With no provider, it speaks Anthropic Messages' },
   'api-key': { value: 'key', description: 'The key. HARNESS_API_KEY keeps it out of the process list' },
   model: { value: 'id', description: 'The main model' },

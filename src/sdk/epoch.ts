@@ -5,7 +5,7 @@ import { offeredTools } from '../tools/index.ts';
 import { toolIndex } from '../tools/tool-search.ts';
 import type { Agent } from './agent.ts';
 import leanPrompt from './lean-prompt.md';
-import builtInPrompt from './system-prompt.md';
+import fullPrompt from './system-prompt.md';
 
 /** Fixes the system prompt and the tools. A session keeps those in its log until what they were made from changes. */
 export async function renewEpoch(agent: Agent): Promise<void> {
@@ -17,7 +17,7 @@ export async function renewEpoch(agent: Agent): Promise<void> {
   if (journal.state.epoch?.basis === basis) return;
 
   const sections = [
-    instructions.system ?? (isLean(model) ? leanPrompt.trim() : `${builtInPrompt}\n${await surroundings(agent)}`),
+    instructions.system ?? (await builtInPrompt(agent)),
     ...(await agent.hooks.promptSections()),
     instructions.append,
   ];
@@ -39,12 +39,16 @@ export function pinSessionFacts(agent: Agent): void {
   context.pin('scratch', isTold ? `Your private scratch folder, for temporary files: ${scratch.path}` : undefined);
 }
 
-async function surroundings({ runtime }: Agent): Promise<string> {
+async function builtInPrompt({ runtime, requests }: Agent): Promise<string> {
+  const [project, ...others] = runtime.folders;
+  const added = others.map((folder) => `Added folder: ${folder}`);
+  // Told the project's path, a small model spells it out in every call.
+  if (isLean(requests.main)) return [leanPrompt.trim(), ...added].join('\n');
   const { system, shell } = await runtime.workspace.machine();
-  const [project, ...added] = runtime.folders;
   return [
+    fullPrompt,
     `Project (relative paths start here): ${project}`,
-    ...added.map((folder) => `Added folder: ${folder}`),
+    ...added,
     `Machine: ${system}. Shell: ${shell}`,
   ].join('\n');
 }

@@ -1,4 +1,5 @@
 // A scratch project and home, a scripted model, and the built binary to run in them. All is removed after the test.
+
 import { spawn } from 'node:child_process';
 import {
   existsSync,
@@ -12,14 +13,14 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { startEndpoint } from './endpoint/index.mjs';
+import { MAIN } from './paths.ts';
 
 export { call } from './endpoint/index.mjs';
 
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const MAIN = join(ROOT, 'dist/main.js');
+export { MAIN, ROOT } from './paths.ts';
+
 export const KEY = 'test-key-0123456789';
 
 /** One for each protocol: Messages, Chat Completions and Responses. */

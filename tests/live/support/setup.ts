@@ -5,7 +5,7 @@ import { startServer } from './server.ts';
 
 export default async function setup({ provide }) {
   const program = findProgram();
-  const model = await findModel();
+  const model = findModel();
   const { url, stop } = await startServer(program, model);
   const { build_info: build } = await (await fetch(`${url}/props`)).json();
   console.log(`Server: ${program} (${build})\nModel:  ${model}`);

@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { call, project } from '../support/project.ts';
+
+const LINES = 'one\ntwo\nthree\nfour\nfive\n';
+
+async function small(
+  script,
+  { files = { 'docs/a.txt': LINES }, prompt = 'go', model = { contextWindow: 8192 }, permissions } = {},
+) {
+  const p = await project({ script, files, provider: 'openai', model: 'tiny' });
+  const settings = JSON.stringify({ models: { tiny: model }, permissions });
+  const { stdout } = await p.run(['-p', prompt, '--settings', settings, '--permission-mode', 'acceptEdits']);
+  return {
+    ...p,
+    stdout,
+    told: (at) =>
+      p.model.requests
+        .at(at)
+        .turns.map(({ text }) => text)
+        .join('\n'),
+  };
+}
+
+const edit = call('Edit', { file_path: 'docs/a.txt', old_string: 'two', new_string: '2' });
+
+test('a small window gets a request of under half the size', async () => {
+  const [lean, full] = [await small(['ok']), await small(['ok'], { model: { contextWindow: 8192, lean: false } })];
+  const sizeOf = ({ model }) => JSON.stringify(model.requests[0].body).length;
+  expect(sizeOf(lean)).toBeLessThan(sizeOf(full) / 2);
+  expect(lean.told(0)).toContain("The project's files: docs/a.txt");
+  expect(full.told(0)).not.toContain('docs/a.txt');
+});
+
+test('one result takes no more than about a quarter of a small window', async () => {
+  const script = [[call('Read', { file_path: 'long' }), call('Bash', { command: 'cat long' })], 'ok'];
+  const p = await small(script, { files: { long: 'some words\n'.repeat(3000) }, model: { contextWindow: 12_000 } });
+  expect(p.results().map((text) => text.length > 8000 && text.length < 12_200)).toEqual([true, true]);
+});
+
+test('a short file that the prompt names comes with it, and can be edited at once', async () => {
+  const p = await small([edit, 'ok'], { prompt: 'Change a.txt, please.' });
+  expect(p.told(0)).toContain('2|two');
+  expect(p.read('docs/a.txt')).toContain('\n2\n');
+});
+
+test('a denied file is neither listed nor shown', async () => {
+  const p = await small(['ok'], {
+    files: { 'key.txt': 'HIDDEN', b: '' },
+    prompt: 'See key.txt',
+    permissions: { deny: ['Read(key.txt)'] },
+  });
+  expect(p.told(0)).toContain("The project's files: b<");
+  expect(p.told(0)).not.toContain('HIDDEN');
+});
+
+test('an edit of an unread file is answered with the file', async () => {
+  const p = await small([edit, edit, 'ok']);
+  expect(p.told(1)).toContain('2|two');
+  expect(p.read('docs/a.txt')).toContain('\n2\n');
+});
+
+test('a fragment is written over a whole file only when the model insists', async () => {
+  const write = call('Write', { file_path: 'docs/a.txt', content: '2' });
+  const p = await small([write, write, 'ok'], { prompt: 'Change docs/a.txt' });
+  expect(p.results()).toEqual([
+    expect.stringContaining('most of its lines would be lost'),
+    expect.stringContaining('Replaced'),
+  ]);
+});
+
+test.each([
+  ["I've changed it.", 'No file has been changed'],
+  ['Like this: {"name": "Read", "arguments": {}} and so on.', 'nothing ran'],
+])('%s is sent back once', async (reply, reminder) => {
+  const p = await small([reply, reply]);
+  expect(p.model.requests).toHaveLength(2);
+  expect(p.told(1)).toContain(reminder);
+});
