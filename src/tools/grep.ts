@@ -42,7 +42,7 @@ type Input = Infer<typeof inputSchema> & { context?: unknown; '-n'?: unknown };
 export const grep = defineTool({
   name: 'Grep',
   description,
-  lean: { description: 'Searches all files for a regular expression.', fields: ['pattern'] },
+  lean: { description: 'Finds the files that hold a word.', fields: ['pattern'] },
   inputSchema,
   async prepare(given, context) {
     // A lean model is not told of the modes.

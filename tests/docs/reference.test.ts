@@ -60,7 +60,7 @@ test('the reference page is up to date', async () => {
     section(
       'Providers',
       ['Name', 'Protocol', 'Address', 'Key', 'Default model'],
-      Object.entries(PRESETS).map(([name, { protocol, baseURL, keyVariable, model }]) => [
+      Object.entries({ ...PRESETS, local: { protocol: '[built in](local-model.md)' } }).map(([name, { protocol, baseURL, keyVariable, model }]) => [
         code(name),
         protocol,
         code(baseURL),

@@ -39,7 +39,7 @@ test('one result takes no more than about a quarter of a small window', async ()
 
 test('a short file that the prompt names comes with it, and can be edited at once', async () => {
   const p = await small([edit, 'ok'], { prompt: 'Change a.txt, please.' });
-  expect(p.told(0)).toContain('2|two');
+  expect(p.told(0)).toContain('one\ntwo');
   expect(p.read('docs/a.txt')).toContain('\n2\n');
 });
 
@@ -55,7 +55,7 @@ test('a denied file is neither listed nor shown', async () => {
 
 test('an edit of an unread file is answered with the file', async () => {
   const p = await small([edit, edit, 'ok']);
-  expect(p.told(1)).toContain('2|two');
+  expect(p.told(1)).toContain('one\ntwo');
   expect(p.read('docs/a.txt')).toContain('\n2\n');
 });
 
@@ -66,6 +66,25 @@ test('a fragment is written over a whole file only when the model insists', asyn
     expect.stringContaining('most of its lines would be lost'),
     expect.stringContaining('Replaced'),
   ]);
+});
+
+test('an edit is answered with the file as it now is', async () => {
+  const p = await small([edit, 'ok'], { prompt: 'Change a.txt' });
+  expect(p.results()[0]).toContain('one\n2\nthree');
+});
+
+test('a model that gives up after a failed call is sent back once', async () => {
+  const p = await small([call('Grep', { pattern: '(' }), 'Please give another pattern.', 'No.']);
+  expect([p.told(2), p.stdout]).toEqual([expect.stringContaining('Your last call failed'), 'No.\n']);
+});
+
+test.each([
+  ['a greeting', 'hi', ['Hello.']],
+  ['a question', 'What is in a.txt?', ['Five numbers.']],
+  ['a refused edit', 'Change a.txt', [edit, 'It was refused.']],
+])('the answer to %s stands', async (_name, prompt, script) => {
+  const p = await small(script, { prompt, permissions: { ask: ['Edit'] } });
+  expect(p.model.requests).toHaveLength(script.length);
 });
 
 test.each([

@@ -1,4 +1,6 @@
 // What a small model would otherwise guess: which files there are, and what the named ones hold.
+import { locate } from '../../tools/files/locate.ts';
+import { decodeSaved } from '../../core/unicode.ts';
 import { posix } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import { textOf } from '../../core/messages.ts';
@@ -38,19 +40,25 @@ export function namedIn(text: string, paths: readonly string[]): string[] {
   return named.slice(0, MAX_SHOWN_FILES);
 }
 
-/** Reads a short file for the model, through the gate, unless it has seen it. Says whether it did. */
+/** Reads a short file of the project for the model, through the gate, unless it has seen it. Says whether it did. */
 export async function showUnseen(path: string, context: Context): Promise<boolean> {
-  const { workspace, cwd } = context;
-  const realPath = await workspace.realPath(absolutePath(path, cwd, (await workspace.machine()).home));
-  const info = await workspace.stat(realPath);
-  if (
-    !realPath.startsWith(`${cwd}/`) ||
-    context.seenHash(realPath) ||
-    info?.kind !== 'file' ||
-    info.size > MAX_SHOWN_BYTES
-  )
-    return false;
+  const realPath = await shortFile(path, context);
+  if (!realPath || context.seenHash(realPath)) return false;
   const { outcome, message } = await context.callTool('Read', { file_path: path });
-  if (outcome === 'ok') context.note('file', `${path} holds:\n${textOf(message.content)}\n`, message.seen);
+  if (outcome === 'ok') context.note('file', `${path} holds:\n${fenced(textOf(message.content))}\n`, message.seen);
   return outcome === 'ok';
+}
+
+/** A short file as the model's edit has left it. */
+export async function edited(path: string, context: Context): Promise<string | undefined> {
+  const realPath = await shortFile(path, context);
+  return realPath && `It now holds:\n${fenced(decodeSaved(await context.workspace.readFile(realPath)).trimEnd())}`;
+}
+
+const fenced = (text: string): string => `\`\`\`\n${text}\n\`\`\``;
+
+async function shortFile(path: string, context: Context): Promise<string | undefined> {
+  const { realPath } = await locate(path, context);
+  const info = await context.workspace.stat(realPath);
+  return realPath.startsWith(`${context.cwd}/`) && info?.kind === 'file' && info.size <= MAX_SHOWN_BYTES ? realPath : undefined;
 }

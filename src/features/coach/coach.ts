@@ -1,61 +1,72 @@
 import type { Context, Hooks } from '../../core/extension.ts';
 import type { Intent } from '../../core/gate.ts';
 import { textOf } from '../../core/messages.ts';
-import { listingOf, namedIn, projectFiles, showUnseen } from './briefing.ts';
+import { edited, listingOf, namedIn, projectFiles, showUnseen } from './briefing.ts';
 
 const MIN_LINES_LOST = 3;
 const CALL_IN_PROSE = /"name"\s*:\s*"\w+"\s*,\s*"(?:arguments|parameters)"/;
-/** Code that was only shown, or work that was only claimed or promised. */
-const ONLY_TOLD =
-  /```|\bI(?:'ve| have|'ll| will)\b|\b(?:has|have) been\b|\b(?:you|we) (?:can|should|need to)\b|\blet me\b/i;
+const CLAIM = /\b(?:I've|I have|has been|have been|is now) (?:\w+ )?(?:\w+ed|set|made|written)\b/i;
+const PROMISE = /```|\b(?:I'll|I will|let me|should be|(?:you|we) (?:can|should|need to))\b/i;
 
-const NOT_A_CALL = 'That was text, so nothing ran. Reply with the tool call alone, and wait for its result.';
-const NOTHING_DONE =
-  'No file has been changed. If the user asked for a change, make it now with a tool call. If not, give your answer again.';
+const LOSS = 'it would replace the whole file, and most of its lines would be lost';
+const REMINDERS = {
+  prose: 'That was text, so nothing ran. Reply with the tool call alone, and wait for its result.',
+  failed: 'Your last call failed, and only you can correct it. Reply with a corrected tool call.',
+  claimed: 'No file has been changed. Make the change now: reply with a call of Edit or Write.',
+  idle: 'No file has been changed. If the user asked for a change, reply with a call of Edit or Write. If not, repeat your answer.',
+};
 
 /** Each reminder is given once in a turn, so a model that means what it did gets its way. */
 export function createCoach(context: Context): Hooks {
   const given = new Set<string>();
   const isNew = (reminder: string): boolean => !given.has(reminder) && Boolean(given.add(reminder));
-  let hasChanged = false;
+  let turn = { isQuestion: false, isAboutFiles: false, isSettled: false, hasFailed: false };
+
+  function reminderFor(text: string): string | undefined {
+    if (CALL_IN_PROSE.test(text)) return REMINDERS.prose;
+    if (turn.hasFailed) return REMINDERS.failed;
+    if (turn.isSettled || context.mode === 'plan') return undefined;
+    if (!turn.isQuestion && CLAIM.test(text)) return REMINDERS.claimed;
+    return (turn.isQuestion ? PROMISE.test(text) : turn.isAboutFiles) ? REMINDERS.idle : undefined;
+  }
 
   return {
     async beforeTurn({ prompt }) {
       given.clear();
-      hasChanged = false;
-      const paths = await projectFiles(context);
+            const paths = await projectFiles(context);
+      const named = namedIn(textOf(prompt), paths);
+      turn = { isQuestion: /[?？]/.test(textOf(prompt)), isAboutFiles: named.length > 0, isSettled: false, hasFailed: false };
       if (!context.pinned('files')) context.pin('files', listingOf(paths));
-      for (const path of namedIn(textOf(prompt), paths)) await showUnseen(path, context);
+      for (const path of named) await showUnseen(path, context);
     },
 
-    beforeTool(intent) {
+beforeTool(intent) {
       if (!dropsMostOfAFile(intent) || !isNew(intent.summary)) return undefined;
       return {
-        refuse: 'it would replace the whole file, and most of its lines would be lost',
+        refuse: LOSS,
         instead: 'To change a part, call Edit with old_string and new_string.',
       };
     },
 
-    async afterTool({ outcome, input, view, aside }) {
-      hasChanged ||= outcome === 'ok' && view?.kind === 'diff';
-      // Most often it tried to change a file that it had not read.
-      if (
-        !aside &&
-        outcome === 'failed' &&
-        typeof input.file_path === 'string' &&
-        (await showUnseen(input.file_path, context))
-      )
-        return { append: 'It is shown below. Try again.' };
-      return undefined;
+        async afterTool({ outcome, input, view, message, aside }) {
+      if (aside) return undefined;
+      const path = typeof input.file_path === 'string' ? input.file_path : undefined;
+      const isChange = outcome === 'ok' && view?.kind === 'diff';
+      // A command may fail because that is its answer.
+      const isCommand = 'command' in input;
+      Object.assign(turn, { isAboutFiles: true, hasFailed: outcome === 'failed' && !isCommand });
+      // What the gate has refused must not be urged again.
+      turn.isSettled ||= isChange || (outcome === 'refused' && !textOf(message.content).includes(LOSS));
+      if (path && outcome === 'failed' && (await showUnseen(path, context))) return { append: 'It is shown below. Try again.' };
+      const now = path && isChange && !('content' in input) && (await edited(path, context));
+      return now ? { append: `${now}\nIf a part of the request is still undone, call Edit again.` } : undefined;
     },
 
     beforeStop({ message, stop }) {
-      const text = textOf(message.content);
-      const isIdle = !hasChanged && context.mode !== 'plan' && ONLY_TOLD.test(text);
-      const reminder = CALL_IN_PROSE.test(text) ? NOT_A_CALL : isIdle ? NOTHING_DONE : undefined;
-      return stop === 'end' && reminder && isNew(reminder) ? { continueWith: reminder } : undefined;
+      const reminder = stop === 'end' && reminderFor(textOf(message.content));
+      return reminder && isNew(reminder) ? { continueWith: reminder } : undefined;
     },
-  };
+};
 }
 
 function dropsMostOfAFile({ input, preview }: Intent): boolean {

@@ -9,6 +9,8 @@ export interface PageRequest {
   offset?: number;
   limit?: number;
   maxBytes?: number;
+  /** Leaves out the line numbers, which small models copy into their edits. */
+  isBare?: boolean;
 }
 
 /** Gathers one page of numbered lines from text that arrives in pieces, holding no more than the page. */
@@ -16,6 +18,7 @@ export class Pager {
   readonly #first: number;
   readonly #limit: number;
   readonly #maxBytes: number;
+  readonly #isBare: boolean;
   readonly #lines: string[] = [];
   #bytes = 0;
   #number = 1;
@@ -24,7 +27,8 @@ export class Pager {
   #hasCutLines = false;
   #isFull = false;
 
-  constructor({ offset, limit, maxBytes = MAX_PAGE_BYTES }: PageRequest) {
+  constructor({ offset, limit, maxBytes = MAX_PAGE_BYTES, isBare = false }: PageRequest) {
+    this.#isBare = isBare;
     this.#maxBytes = maxBytes;
     this.#first = Math.max(1, offset ?? 1);
     this.#limit = limit ?? DEFAULT_LINES;
@@ -81,7 +85,7 @@ export class Pager {
         ? `${headOf(text, MAX_LINE_CHARS)}… [${this.#partialLength - MAX_LINE_CHARS} more characters]`
         : text;
       // A bar, unlike a tab or a space, can't be taken for indentation.
-      const line = `${this.#number}|${shown.toWellFormed()}`;
+      const line = (this.#isBare ? '' : `${this.#number}|`) + shown.toWellFormed();
       this.#bytes += Buffer.byteLength(line) + 1;
       this.#isFull = this.#lines.length >= this.#limit || (this.#bytes > this.#maxBytes && this.#lines.length > 0);
       if (!this.#isFull) {

@@ -1,3 +1,4 @@
+import { isLean } from '../../core/model.ts';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import { type SeenFile, textOf } from '../../core/messages.ts';
@@ -22,7 +23,7 @@ export async function readPath(
   context: Context,
   signal: AbortSignal,
 ): Promise<ToolOutput> {
-  const page = { ...wanted, maxBytes: maxResultBytes(context, MAX_PAGE_BYTES) };
+  const page = { ...wanted, maxBytes: maxResultBytes(context, MAX_PAGE_BYTES), isBare: isLean(context.model) };
   const { workspace } = context;
   const { realPath, label } = location;
   await assertUnmoved(location, context);
