@@ -35,10 +35,10 @@ export async function setUpProvider(options: ClientOptions, ui: Asker): Promise<
       const variable = [keyVariable, tokenVariable].find((variable) => variable && env[variable]);
       return variable ? { value: name, label: `Use ${variable}`, detail: 'Found in your environment' } : [];
     }),
-    { value: ':local', label: 'A small model on this machine', detail: 'No account; a download of a few GB' },
     { value: ':key', label: 'Paste a key', detail: 'Anthropic, OpenAI, Google, OpenRouter and others' },
     { value: ':url', label: 'A local or custom address', detail: 'Ollama, LM Studio, llama.cpp, vLLM, a gateway' },
     { value: ':chatgpt', label: 'Sign in with ChatGPT', detail: 'Use your ChatGPT plan' },
+    { value: ':local', label: 'A small model on this machine', detail: 'No account; a download of a few GB' },
   ];
   /** What failed last, so that a slip can be mended without typing it all again. */
   let last: Candidate | undefined;

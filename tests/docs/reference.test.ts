@@ -60,13 +60,15 @@ test('the reference page is up to date', async () => {
     section(
       'Providers',
       ['Name', 'Protocol', 'Address', 'Key', 'Default model'],
-      Object.entries({ ...PRESETS, local: { protocol: '[built in](local-model.md)' } }).map(([name, { protocol, baseURL, keyVariable, model }]) => [
-        code(name),
-        protocol,
-        code(baseURL),
-        code(keyVariable),
-        code(model),
-      ]),
+      Object.entries({ ...PRESETS, local: { protocol: '[built in](local-model.md)' } }).map(
+        ([name, { protocol, baseURL, keyVariable, model }]) => [
+          code(name),
+          protocol,
+          code(baseURL),
+          code(keyVariable),
+          code(model),
+        ],
+      ),
     ),
   ];
   await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/reference.md');

@@ -33,7 +33,11 @@ test('a small window gets a request of under half the size', async () => {
 
 test('one result takes no more than about a quarter of a small window', async () => {
   const script = [[call('Read', { file_path: 'long' }), call('Bash', { command: 'cat long' })], 'ok'];
-  const p = await small(script, { files: { long: 'some words\n'.repeat(3000) }, model: { contextWindow: 12_000 } });
+  const p = await small(script, {
+    prompt: 'What is there?',
+    files: { long: 'some words\n'.repeat(3000) },
+    model: { contextWindow: 12_000 },
+  });
   expect(p.results().map((text) => text.length > 8000 && text.length < 12_200)).toEqual([true, true]);
 });
 

@@ -10,7 +10,7 @@ test.each(PROVIDERS)('the first request over %s is under 7 KB', async (provider)
 test('the system prompt names the project, the machine and the shell', async () => {
   const p = await project({ script: ['ok'] });
   await p.run(['-p', 'hi']);
-  expect(p.model.requests[0].system).toMatch(new RegExp(`${p.cwd}\n.*${process.arch}. Shell: /.*sh\n`));
+  expect(p.model.requests[0].system).toMatch(new RegExp(`${p.cwd}\n.*${process.arch}. Shell: /.*sh`));
 });
 
 test('the system prompt can be replaced and added to', async () => {

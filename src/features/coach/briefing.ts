@@ -1,10 +1,10 @@
 // What a small model would otherwise guess: which files there are, and what the named ones hold.
-import { locate } from '../../tools/files/locate.ts';
-import { decodeSaved } from '../../core/unicode.ts';
+
 import { posix } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import { textOf } from '../../core/messages.ts';
-import { absolutePath } from '../../core/paths.ts';
+import { decodeSaved } from '../../core/unicode.ts';
+import { locate } from '../../tools/files/locate.ts';
 import { ripgrep } from '../../tools/search/ripgrep.ts';
 
 const MAX_KNOWN_FILES = 2000;
@@ -60,5 +60,7 @@ const fenced = (text: string): string => `\`\`\`\n${text}\n\`\`\``;
 async function shortFile(path: string, context: Context): Promise<string | undefined> {
   const { realPath } = await locate(path, context);
   const info = await context.workspace.stat(realPath);
-  return realPath.startsWith(`${context.cwd}/`) && info?.kind === 'file' && info.size <= MAX_SHOWN_BYTES ? realPath : undefined;
+  return realPath.startsWith(`${context.cwd}/`) && info?.kind === 'file' && info.size <= MAX_SHOWN_BYTES
+    ? realPath
+    : undefined;
 }

@@ -33,14 +33,19 @@ export function createCoach(context: Context): Hooks {
   return {
     async beforeTurn({ prompt }) {
       given.clear();
-            const paths = await projectFiles(context);
+      const paths = await projectFiles(context);
       const named = namedIn(textOf(prompt), paths);
-      turn = { isQuestion: /[?？]/.test(textOf(prompt)), isAboutFiles: named.length > 0, isSettled: false, hasFailed: false };
+      turn = {
+        isQuestion: /[?？]/.test(textOf(prompt)),
+        isAboutFiles: named.length > 0,
+        isSettled: false,
+        hasFailed: false,
+      };
       if (!context.pinned('files')) context.pin('files', listingOf(paths));
       for (const path of named) await showUnseen(path, context);
     },
 
-beforeTool(intent) {
+    beforeTool(intent) {
       if (!dropsMostOfAFile(intent) || !isNew(intent.summary)) return undefined;
       return {
         refuse: LOSS,
@@ -48,7 +53,7 @@ beforeTool(intent) {
       };
     },
 
-        async afterTool({ outcome, input, view, message, aside }) {
+    async afterTool({ outcome, input, view, message, aside }) {
       if (aside) return undefined;
       const path = typeof input.file_path === 'string' ? input.file_path : undefined;
       const isChange = outcome === 'ok' && view?.kind === 'diff';
@@ -57,7 +62,8 @@ beforeTool(intent) {
       Object.assign(turn, { isAboutFiles: true, hasFailed: outcome === 'failed' && !isCommand });
       // What the gate has refused must not be urged again.
       turn.isSettled ||= isChange || (outcome === 'refused' && !textOf(message.content).includes(LOSS));
-      if (path && outcome === 'failed' && (await showUnseen(path, context))) return { append: 'It is shown below. Try again.' };
+      if (path && outcome === 'failed' && (await showUnseen(path, context)))
+        return { append: 'It is shown below. Try again.' };
       const now = path && isChange && !('content' in input) && (await edited(path, context));
       return now ? { append: `${now}\nIf a part of the request is still undone, call Edit again.` } : undefined;
     },
@@ -66,7 +72,7 @@ beforeTool(intent) {
       const reminder = stop === 'end' && reminderFor(textOf(message.content));
       return reminder && isNew(reminder) ? { continueWith: reminder } : undefined;
     },
-};
+  };
 }
 
 function dropsMostOfAFile({ input, preview }: Intent): boolean {

@@ -1,7 +1,7 @@
-import { isLean } from '../../core/model.ts';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import { type SeenFile, textOf } from '../../core/messages.ts';
+import { isLean } from '../../core/model.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import { sniffUnicode } from '../../core/unicode.ts';

@@ -204,6 +204,8 @@ export const CHINESE: Record<string, string> = {
   'Paste a key': '粘贴密钥',
   'Anthropic, OpenAI, Google, OpenRouter and others': 'Anthropic、OpenAI、Google、OpenRouter 等',
   'A local or custom address': '本地或自定义地址',
+  'A small model on this machine': '本机上的小模型',
+  'No account; a download of a few GB': '无需账号；需下载数 GB',
   'Sign in with ChatGPT': '使用 ChatGPT 登录',
   'Use your ChatGPT plan': '使用你的 ChatGPT 套餐',
   'How do you want to sign in?': '要用哪种方式登录？',

@@ -32,10 +32,11 @@ test('a key in the environment is offered, tested with one request, and not copi
   const { p, t, answer, destination } = await firstRun(['OK'], { ANTHROPIC_API_KEY: KEY });
   expect(t.screen().slice(t.screen().indexOf(START)).replace(/\n─+$/, '')).toMatchInlineSnapshot(`
     "Which model should harness use?
-    › Use ANTHROPIC_API_KEY      Found in your environment
-      Paste a key                Anthropic, OpenAI, Google, OpenRouter and others
-      A local or custom address  Ollama, LM Studio, llama.cpp, vLLM, a gateway
-      Sign in with ChatGPT       Use your ChatGPT plan
+    › Use ANTHROPIC_API_KEY          Found in your environment
+      Paste a key                    Anthropic, OpenAI, Google, OpenRouter and others
+      A local or custom address      Ollama, LM Studio, llama.cpp, vLLM, a gateway
+      Sign in with ChatGPT           Use your ChatGPT plan
+      A small model on this machine  No account; a download of a few GB
       type to search · enter chooses · esc cancels"
   `);
   await answer(START);
@@ -47,6 +48,14 @@ test('a key in the environment is offered, tested with one request, and not copi
   expect(p.model.requests.map(({ headers }) => headers['x-api-key'])).toEqual([KEY]);
   expect(p.read(CONFIG)).toMatch(/^ {2}"provider": "anthropic"/m);
   expect(p.exists(KEY_FOLDER)).toBe(false);
+});
+
+test('the built-in model is saved as the provider, and nothing is downloaded yet', async () => {
+  const { p, t, answer } = await firstRun();
+  await answer(START, 'small model');
+  await t.sees('Ask for anything');
+  expect(p.read(CONFIG)).toMatch(/^ {2}"provider": "local"/m);
+  expect(p.exists('~/.harness-code/models')).toBe(false);
 });
 
 test('a pasted key is stored for its owner alone, and is never on the screen', async () => {
