@@ -80,7 +80,7 @@ function parseAddress(given: string): URL {
   const url = URL.canParse(whole) && !text.startsWith('/') ? new URL(whole) : undefined;
   // A star in the host would widen the rule that is offered for it.
   if (!url || !/^https?:$/.test(url.protocol) || !/^(?:[\w.-]+|\[.+\])$/.test(url.hostname))
-    throw new Error(`${oneLine(text)} is not an http or https address.`);
+    throw new Error(`"${oneLine(text)}" is not an http or https address.`);
   if (url.username || url.password) throw new Error('An address with a user name or a password is not fetched.');
   url.hash = '';
   if (url.href.length > MAX_URL_CHARS) throw new Error(`The address is over ${MAX_URL_CHARS} characters long.`);

@@ -49,7 +49,7 @@ export function prepareSearch(
       const json = tryParseJson(answer.text);
       const results = isObject(json) ? service.results(json) : undefined;
       if (!Array.isArray(results)) throw new Error(`${address.host} did not answer as ${service.label} does.`);
-      return listed(results, query) || 'No results.';
+      return listed(results, query, service) || 'No results.';
     },
   };
 }
@@ -62,9 +62,9 @@ function domainOf(given: string): string {
 }
 
 /** Filters them again, since a service may take the domains as a mere hint. */
-function listed(results: readonly unknown[], { allowed, blocked }: Query): string {
+function listed(results: readonly unknown[], { allowed, blocked }: Query, { hasMarkup }: Service): string {
   const plain = (value: unknown): string =>
-    oneLine(htmlToText(typeof value === 'string' ? value : ''), MAX_SNIPPET_CHARS);
+    typeof value === 'string' ? oneLine(hasMarkup ? htmlToText(value) : value, MAX_SNIPPET_CHARS) : '';
   const entries = results.filter(isObject).flatMap(({ url, title, description, content }) => {
     if (typeof url !== 'string' || !URL.canParse(url)) return [];
     const { hostname, href } = new URL(url);

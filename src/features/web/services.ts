@@ -24,6 +24,8 @@ export interface Service {
     key: string,
   ): Pick<HttpRequest, 'method' | 'headers' | 'body'> & { path: string; params?: Record<string, string> };
   results(answer: JsonObject): unknown;
+  /** Its titles and snippets are HTML. */
+  hasMarkup?: boolean;
   /** What a status means, where the service has its own use for it. */
   faults?: Record<number, string>;
 }
@@ -38,6 +40,7 @@ export const SERVICES: Record<ServiceName, Service> = {
       headers: { 'x-subscription-token': key },
     }),
     results: ({ web }) => (isObject(web) ? web.results : []),
+    hasMarkup: true,
   },
   tavily: {
     label: 'Tavily',

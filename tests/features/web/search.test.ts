@@ -12,11 +12,11 @@ const SEARCH = call('WebSearch', {
 const json = (value) => typed('application/json', JSON.stringify(value));
 const hits = (field) =>
   ['www.sea.test', 'ads.sea.test', 'undersea.test'].map((host) => ({
-    title: 'Tides &amp; moons',
+    title: field === 'description' ? 'Tides &amp; &lt;moons&gt;' : 'Tides & <moons>',
     url: `https://${host}/a`,
-    [field]: 'High <strong>tide</strong>&#x27;s at noon',
+    [field]: field === 'description' ? 'High <strong>tide</strong>&#x27;s at noon' : "High tide's at noon",
   }));
-const FOUND = "Tides & moons\nhttps://www.sea.test/a\nHigh tide's at noon";
+const FOUND = "Tides & <moons>\nhttps://www.sea.test/a\nHigh tide's at noon";
 
 async function searching(provider, routes) {
   const s = await site(routes);
