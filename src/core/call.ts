@@ -1,7 +1,7 @@
 import { unlessAborted } from './async.ts';
 import { messageOf } from './errors.ts';
 import type { Journal, Outcome, ResultRecord } from './events.ts';
-import type { Context } from './extension.ts';
+import type { Context, HookTypes } from './extension.ts';
 import type { Advice, Clearance, Concern, Counsel, Decision, Gate, Intent, Restrictions, Ruling } from './gate.ts';
 import type { HookRunner } from './hooks.ts';
 import type { JsonObject } from './json.ts';
@@ -56,6 +56,7 @@ export class CallRun implements Schedulable {
   #state: { intent: Intent; action: Action; decision?: Clearance } | Settlement = SKIPPED;
   #refusal: { intent: Intent; decision: Decision } | undefined;
   #advice: Advice | undefined;
+  #watchers: HookTypes['beforeRun'][1][] = [];
   #result: ResultRecord | undefined;
 
   constructor(call: CallPart, scope: CallScope) {
@@ -105,8 +106,18 @@ export class CallRun implements Schedulable {
   }
 
   async run(): Promise<void> {
-    const { context, journal, hooks, toolbox } = this.#scope;
-    const { outcome, content: raw, view, seen, paged } = await this.#execute();
+    const { context, journal } = this.#scope;
+    try {
+      this.#result = await this.#finish(await this.#execute());
+    } finally {
+      // What hooks do to a call's files, such as formatting them, is a part of the call.
+      for (const { after } of this.#watchers) await after().catch((error: unknown) => context.ui.warn(messageOf(error)));
+    }
+    journal.append({ type: 'result', ...this.#result });
+  }
+
+  async #finish({ outcome, content: raw, view, seen, paged }: Settlement): Promise<ResultRecord> {
+    const { context, hooks, toolbox } = this.#scope;
     const content = paged ? toContent(raw) : await toolbox.fit(toContent(raw), context);
     const result: ResultRecord = {
       message: { role: 'tool', callId: this.#call.id, content, isError: outcome !== 'ok' || undefined, seen },
@@ -125,8 +136,7 @@ export class CallRun implements Schedulable {
       ...(replacement === undefined ? content : await toolbox.fit(toContent(replacement), context)),
       ...additions.flatMap(({ append }) => (append ? toContent(append) : [])),
     ];
-    this.#result = result;
-    journal.append({ type: 'result', ...result });
+    return result;
   }
 
   async #prepare(): Promise<void> {
@@ -205,10 +215,8 @@ export class CallRun implements Schedulable {
       .run('beforeRun', { ...intent, reason, writes, named })
       .catch(() => undefined);
     if (!watchers || this.#signal.aborted) return SKIPPED;
-    const settlement = await this.#perform(action, restrictions);
-    for (const { after } of watchers)
-      await after().catch((error: unknown) => this.#scope.context.ui.warn(messageOf(error)));
-    return settlement;
+    this.#watchers = watchers;
+    return this.#perform(action, restrictions);
   }
 
   #log({ preview: _, typed: __, ...intent }: Intent, decision: Decision): void {

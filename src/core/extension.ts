@@ -203,7 +203,7 @@ export interface HookTypes {
   beforeApproval: [event: Intent & Concern, answer: Ruling];
   /** A person is being asked to approve the call. Nothing waits for this hook. */
   approvalAsked: [event: Intent, answer: never];
-  /** The call has been let through, and waits for this. `after` runs when it ends, even by an interrupt. */
+  /** The call has been let through, and waits for this. `after` follows its `afterTool`, even on an interrupt. */
   beforeRun: [event: Intent & Pick<Clearance, 'reason' | 'writes' | 'named'>, answer: { after(): Promise<void> }];
   /** Runs for every result, refused and malformed calls included. Only those that ran have an `intent`. */
   afterTool: [
