@@ -1,10 +1,61 @@
+import type { MaybePromise } from './async.ts';
 import type { ServiceKey } from './extension.ts';
+import type { JsonObject } from './json.ts';
+
+/** In the order in which a session meets them. */
+export const HOOK_EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PermissionRequest',
+  'Notification',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'SubagentStart',
+  'SubagentStop',
+  'Stop',
+  'PreCompact',
+  'PostCompact',
+  'SessionEnd',
+] as const;
+export type HookEvent = (typeof HOOK_EVENTS)[number];
+
+/** What a command would read from standard input. Each event adds fields of its own. */
+export interface HookInput extends JsonObject {
+  hook_event_name: HookEvent;
+  session_id: string;
+  transcript_path: string;
+  cwd: string;
+  permission_mode: string;
+  tool_name?: string;
+  tool_input?: JsonObject;
+  tool_use_id?: string;
+}
+
+/** Gives what a command would print as JSON. `signal` aborts at the timeout, or on an interrupt. */
+export type HookFunction = (
+  input: HookInput,
+  toolUseId: string | undefined,
+  options: { signal: AbortSignal },
+  // biome-ignore lint/suspicious/noConfusingVoidType: a hook with nothing to say need not return
+) => MaybePromise<JsonObject | undefined | void>;
+
+export type HookFunctions = {
+  [Event in HookEvent]?: readonly {
+    matcher?: string;
+    hooks: readonly HookFunction[];
+    /** Seconds. */
+    timeout?: number;
+    onFailure?: 'continue' | 'block';
+  }[];
+};
 
 /** Runs hooks that are written as in the settings but come from elsewhere, such as a skill's frontmatter. */
 export interface UserHooks {
   /**
-   * Puts `hooks` in force for this session and its children, until the function returned is called. The caller has
-   * seen to trust; faulty entries are reported under `source`. Adding a source again replaces what it added before.
+   * Puts `hooks` in force until the function returned is called; those of the top session hold for its children too.
+   * The caller has seen to trust. Faults are reported under `source`.
+   * Adding a source again replaces what it added before.
    * `variables` are set in the environment of commands, and replace `${NAME}` where there is no shell.
    */
   add(source: string, hooks: unknown, variables?: Readonly<Record<string, string>>): () => void;

@@ -11,6 +11,7 @@ import { date } from '../features/date/index.ts';
 import { doctor } from '../features/doctor/index.ts';
 import { gitSummary } from '../features/git-summary/index.ts';
 import { help } from '../features/help/index.ts';
+import { hooks } from '../features/hooks/index.ts';
 import { instructions } from '../features/instructions/index.ts';
 import { login } from '../features/login/index.ts';
 import { loopGuard } from '../features/loop-guard/index.ts';
@@ -38,6 +39,7 @@ export const BUILTINS: readonly Extension[] = [
   loopGuard,
   coach,
   preferTools,
+  hooks,
   help,
   sessions,
   trace,

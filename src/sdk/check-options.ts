@@ -5,6 +5,7 @@ import { isObject, own } from '../core/json.ts';
 import { EFFORTS } from '../core/model.ts';
 import { findFault, type Schema } from '../core/schema.ts';
 import { didYouMean } from '../core/text.ts';
+import { HOOK_EVENTS } from '../core/user-hooks.ts';
 import type { SessionOptions } from './options.ts';
 
 type Check = Schema | { test(value: unknown): boolean; expected: string };
@@ -16,6 +17,11 @@ const namedList = (noun: string): Check => ({
   test: (value) => Array.isArray(value) && value.every((item) => typeof item?.name === 'string'),
   expected: `a list of ${noun}, each with a name`,
 });
+
+const areHookFunctions = ([event, groups = []]: [string, unknown]): boolean =>
+  HOOK_EVENTS.some((known) => known === event) &&
+  Array.isArray(groups) &&
+  groups.every((group) => Array.isArray(group?.hooks) && group.hooks.every(callback.test));
 
 const CHECKS: Record<keyof SessionOptions, Check> = {
   provider: {
@@ -56,6 +62,10 @@ const CHECKS: Record<keyof SessionOptions, Check> = {
   },
   tools: namedList('tools'),
   extensions: namedList('extensions'),
+  hooks: {
+    test: (value) => isObject(value) && Object.entries(value).every(areHookFunctions),
+    expected: `lists of { matcher?, hooks: [function] }, by event: ${HOOK_EVENTS.join(', ')}`,
+  },
   permissionMode: { enum: PERMISSION_MODES },
   approve: callback,
   maxTurns: { type: 'integer', minimum: 1 },

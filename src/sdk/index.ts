@@ -15,6 +15,7 @@ export type { Model, ModelRequest, Reply } from '../core/model.ts';
 export { ModelError } from '../core/model.ts';
 export { defineTool, type Tool } from '../core/tool.ts';
 export type { Usage } from '../core/usage.ts';
+export type { HookFunction, HookInput } from '../core/user-hooks.ts';
 export type { Approval, ApprovalRequest } from '../permissions/gate.ts';
 export type { Session, SessionOptions };
 

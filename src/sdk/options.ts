@@ -6,6 +6,7 @@ import type { Message } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
 import type { Tool } from '../core/tool.ts';
 import type { Questions } from '../core/ui.ts';
+import type { HookFunctions } from '../core/user-hooks.ts';
 import type { Approver } from '../permissions/gate.ts';
 
 export interface SessionOptions {
@@ -37,6 +38,8 @@ export interface SessionOptions {
   /** Added to the built-in tools. One with a built-in's name takes its place. */
   tools?: readonly Tool[];
   extensions?: readonly Extension[];
+  /** Functions to run beside the hooks of the settings, in the shape of Claude's Agent SDK. */
+  hooks?: HookFunctions;
 
   permissionMode?: PermissionMode;
   /** Is asked about every call that needs approval. Without it, those calls are refused. */

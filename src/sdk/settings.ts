@@ -4,6 +4,7 @@ import { mergeLayers } from '../config/merge.ts';
 import { type Places, placesOf } from '../config/places.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Extension, Setup } from '../core/extension.ts';
+import { type HookFunctions, USER_HOOKS } from '../core/user-hooks.ts';
 import { unlessAbsent } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
 import type { Environment } from '../host/supervisor.ts';
@@ -22,7 +23,12 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
   const env = options.env ?? process.env;
   const places = placesOf(options.cwd ?? currentFolder(), env);
   assertFolder(places.cwd);
-  const extensions = [...BUILTINS, ...(options.questions ? INTERACTIVE_BUILTINS : []), ...(options.extensions ?? [])];
+  const extensions = [
+    ...BUILTINS,
+    ...(options.questions ? INTERACTIVE_BUILTINS : []),
+    ...(options.hooks ? [addingHooks(options.hooks)] : []),
+    ...(options.extensions ?? []),
+  ];
   const { provider, baseURL, apiKey, model, smallModel, fallbackModel, effort } = options;
   const named = {
     provider: typeof provider === 'string' ? provider : undefined,
@@ -75,6 +81,13 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     setup: { ...asIfTrusted, layers: loaded.layers, awaitingTrust, isTrusted },
   };
 }
+
+const addingHooks = (hooks: HookFunctions): Extension => ({
+  name: 'hook-functions',
+  load(context) {
+    if (context.depth === 0) context.service(USER_HOOKS)?.add('the hooks option', hooks);
+  },
+});
 
 export function assertFolder(path: string): void {
   if (!unlessAbsent(() => statSync(path))?.isDirectory()) throw new UsageError(`There is no folder ${path}.`);

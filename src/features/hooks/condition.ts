@@ -1,0 +1,41 @@
+import type { Context } from '../../core/extension.ts';
+import type { CommandEffect } from '../../core/tool.ts';
+import { coversCall } from '../../permissions/policy.ts';
+import { fitsCommand, namesTool, type Rule } from '../../permissions/rules.ts';
+import type { CallView } from './call-views.ts';
+import type { Hook } from './parse.ts';
+
+/** As in a rule, `Edit` stands for every tool that changes a file. */
+const EDITORS = ['Write', 'NotebookEdit'];
+
+/** Whether a hook's `if` holds. It is read as a deny rule would be, so that in doubt a guard runs. */
+export async function holds(
+  condition: NonNullable<Hook['condition']>,
+  call: CallView,
+  context: Context,
+): Promise<boolean> {
+  const rule: Rule = { ...condition, source: 'a hook' };
+  if (!namesTool(rule, call.tool) && !(rule.tool === 'edit' && EDITORS.includes(call.tool))) return false;
+  if (rule.specifier === undefined || coversCall(rule, call, true)) return true;
+
+  const { cwd, root, home } = context.setup;
+  for (const effect of call.effects) {
+    if (effect.kind === 'command' && (await runs(rule, effect, home))) return true;
+    if (!('path' in effect)) continue;
+    const { compilePathPattern } = await import('../../permissions/path-pattern.ts');
+    const { matches } = compilePathPattern(rule.specifier, { cwd, root, home, base: root }, true);
+    if (matches(effect.path) || matches(effect.realPath ?? effect.path)) return true;
+  }
+  return false;
+}
+
+async function runs(rule: Rule, { command, cwd }: CommandEffect, home: string): Promise<boolean> {
+  const { analyse } = await import('../../permissions/shell/analyse.ts');
+  const { mayStop, stops } = await import('../../permissions/command-rules.ts');
+  const { steps, opaque } = analyse(command, cwd, home);
+  return (
+    opaque !== undefined ||
+    fitsCommand(rule.specifier ?? '', command.trim()) ||
+    steps.some((step) => stops(rule, step) || mayStop(rule, step))
+  );
+}

@@ -1,0 +1,165 @@
+import { unlessAborted, within } from '../../core/async.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { displayPath } from '../../core/paths.ts';
+import { oneLine } from '../../core/text.ts';
+import type { HookEvent, HookInput } from '../../core/user-hooks.ts';
+import { type Answer, answerIn, combine } from './answer.ts';
+import { EVENTS, HOOK_AGENT, isAboutTools } from './events.ts';
+import { describe, type Hook, parsed } from './parse.ts';
+import { perform } from './perform.ts';
+import { disablingLayer, type Source, sourcesOf, topOf } from './sources.ts';
+
+const MAX_IN_BACKGROUND = 64;
+/** How long hooks in the background may go on once the session is over. */
+const CLOSING_GRACE_MS = 1500;
+/** A hook that takes longer shows in the status line. */
+const SLOW_MS = 400;
+
+/** Runs a session's hooks. */
+export class Dispatcher {
+  readonly #context: Context;
+  /** That of the session at the top, which outlives its children. */
+  readonly #top: Dispatcher;
+  readonly #background = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
+  readonly #reported = new WeakSet<Source>();
+  #runs = 0;
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#top = context.depth > 0 ? dispatcherOf(topOf(context)) : this;
+  }
+
+  /** Those in force for an event. The first look at a source tells the user of its faults. */
+  hooksFor(event: HookEvent): Hook[] {
+    const { setup, agentType, ui, cwd } = this.#context;
+    const sources = sourcesOf(this.#context).all();
+    const isOff = disablingLayer(setup.layers) !== undefined;
+    for (const source of isOff ? [] : sources.filter((each) => !this.#top.#reported.has(each))) {
+      this.#top.#reported.add(source);
+      for (const { where, problem } of parsed(source).faults)
+        ui.warn(`The hook ${where} in ${displayPath(source.name, cwd)} is ignored. ${problem}`);
+    }
+    // A hook's agent is guarded like any other, but sets off nothing that could start a further one.
+    const mayRun = ({ action: { type } }: Hook): boolean =>
+      (!isOff || type === 'function') &&
+      (agentType !== HOOK_AGENT || (isAboutTools(event) && ['command', 'http', 'function'].includes(type)));
+    return sources.flatMap((source) => parsed(source).hooks).filter((hook) => hook.event === event && mayRun(hook));
+  }
+
+  /** Runs the hooks whose matchers fit. */
+  fire(event: HookEvent, fields: JsonObject, variables?: Source['variables']): Promise<Answer> {
+    const value = String(fields[EVENTS[event].matches ?? '']);
+    return this.run(
+      this.hooksFor(event).filter((hook) => hook.matches(value)),
+      fields,
+      variables,
+    );
+  }
+
+  /** Runs hooks of one event side by side, each distinct one once. Rejects only on an interrupt. */
+  async run(hooks: readonly Hook[], fields: JsonObject, variables?: Source['variables']): Promise<Answer> {
+    const { signal } = this.#context;
+    const due = [...new Map(hooks.map((hook) => [identityOf(hook), hook])).values()].filter(
+      ({ runsOnce, lastRun }) => !(runsOnce && lastRun),
+    );
+    const answers = due.map(async (hook) => {
+      const isDetached = hook.isAsync || hook.event === 'Notification';
+      if (isDetached) return this.#detach(hook, fields);
+      return this.#showing(hook, this.#answer(hook, fields, signal, variables));
+    });
+    const answer = combine(await Promise.all(answers));
+    signal.throwIfAborted();
+    return answer;
+  }
+
+  async close(): Promise<void> {
+    await within(CLOSING_GRACE_MS, Promise.all(this.#background));
+    this.#closing.abort();
+  }
+
+  /** It decides nothing. What it has for the model goes with a later request. */
+  #detach(hook: Hook, fields: JsonObject): Answer {
+    const background = this.#top.#background;
+    if (background.size >= MAX_IN_BACKGROUND) {
+      this.#warn(hook, `was not run: ${MAX_IN_BACKGROUND} hooks are still running in the background`);
+      return {};
+    }
+    const work = this.#answer(hook, fields, this.#top.#closing.signal).then(({ context, block }) => {
+      background.delete(work);
+      const text = [context, block].filter(Boolean).join('\n');
+      if (text && hook.isAsync) this.#context.note('hook', text);
+    });
+    background.add(work);
+    return {};
+  }
+
+  /** Never rejects. */
+  async #answer(hook: Hook, fields: JsonObject, stop: AbortSignal, more?: Source['variables']): Promise<Answer> {
+    const context = this.#context;
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), hook.timeoutMs);
+    const signal = AbortSignal.any([stop, deadline.signal]);
+    const variables = { CLAUDE_PROJECT_DIR: context.setup.root, ...hook.source.variables, ...more };
+    const started = Date.now();
+    hook.lastRun = 'running';
+    try {
+      const input = inputFor(hook.event, fields, context);
+      const output = await unlessAborted(perform(hook.action, { input, variables, signal, context }), signal);
+      signal.throwIfAborted();
+      const answer = answerIn(output, hook.event);
+      hook.lastRun = `${answer.block ? 'blocked' : 'ok'}, ${Date.now() - started} ms`;
+      for (const notice of answer.notices ?? []) context.ui.warn(`${hook.event} hook: ${notice}`);
+      return answer;
+    } catch (error) {
+      hook.lastRun = 'interrupted';
+      if (stop.aborted) return {};
+      const why = deadline.signal.aborted
+        ? `it took over ${hook.timeoutMs / 1000}s`
+        : messageOf(error).replace(/\.$/, '');
+      hook.lastRun = `failed: ${why}`;
+      this.#warn(hook, hook.lastRun);
+      return hook.blocksOnFailure ? { block: `It has to succeed, and failed: ${why}.` } : {};
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async #showing(hook: Hook, work: Promise<Answer>): Promise<Answer> {
+    const { ui } = this.#context;
+    const id = `hook-${this.#runs++}`;
+    const quick = await within(SLOW_MS, work);
+    if (quick) return quick;
+    ui.badge(id, oneLine(hook.statusMessage ?? `${hook.event} hook`, 40));
+    return work.finally(() => ui.badge(id, undefined));
+  }
+
+  #warn({ event, action }: Hook, what: string): void {
+    this.#context.ui.warn(`The ${event} hook "${oneLine(describe(action), 60)}" ${what}.`);
+  }
+}
+
+/** One text in two plugins is two hooks, since its variables differ. */
+const identityOf = ({ action, source, isAsync, blocksOnFailure }: Hook): unknown =>
+  action.type === 'function' ? action.run : JSON.stringify([action, source.variables, isAsync, blocksOnFailure]);
+
+function inputFor(event: HookEvent, fields: JsonObject, context: Context): HookInput {
+  const top = topOf(context);
+  return {
+    session_id: top.sessionId,
+    transcript_path: top.logPath ?? '',
+    cwd: context.cwd,
+    permission_mode: context.mode,
+    hook_event_name: event,
+    ...(context.depth > 0 && { agent_id: context.sessionId, agent_type: agentTypeOf(context) }),
+    ...fields,
+  };
+}
+
+export const agentTypeOf = ({ agentType }: Context): string => agentType ?? 'general-purpose';
+
+const create = (context: Context): Dispatcher => new Dispatcher(context);
+
+export const dispatcherOf = (context: Context): Dispatcher => context.once(create);

@@ -1,0 +1,33 @@
+import type { HookEvent } from '../../core/user-hooks.ts';
+
+interface EventTraits {
+  /** The field of the input that a matcher tests. Without one, matchers are not looked at. */
+  matches?: string;
+  /** What exit status 2 comes to. */
+  exit2: 'block' | 'notice' | 'nothing';
+  /** Plain output is told to the model. */
+  tellsOutput?: boolean;
+  /** Seconds, where it is not the usual. */
+  timeout?: number;
+}
+
+export const EVENTS: Record<HookEvent, EventTraits> = {
+  SessionStart: { matches: 'source', exit2: 'notice', tellsOutput: true },
+  UserPromptSubmit: { exit2: 'block', tellsOutput: true, timeout: 30 },
+  PreToolUse: { matches: 'tool_name', exit2: 'block' },
+  PermissionRequest: { matches: 'tool_name', exit2: 'nothing' },
+  PostToolUse: { matches: 'tool_name', exit2: 'block' },
+  PostToolUseFailure: { matches: 'tool_name', exit2: 'block' },
+  Notification: { matches: 'notification_type', exit2: 'nothing' },
+  SubagentStart: { matches: 'agent_type', exit2: 'notice' },
+  SubagentStop: { matches: 'agent_type', exit2: 'block' },
+  Stop: { exit2: 'block' },
+  PreCompact: { matches: 'trigger', exit2: 'block' },
+  PostCompact: { matches: 'trigger', exit2: 'notice' },
+  SessionEnd: { matches: 'reason', exit2: 'notice', timeout: 1.5 },
+};
+
+export const isAboutTools = (event: HookEvent): boolean => EVENTS[event].matches === 'tool_name';
+
+/** The type of the child session that an `agent` hook runs in. */
+export const HOOK_AGENT = 'hook';

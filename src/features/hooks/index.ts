@@ -1,0 +1,58 @@
+import { defineExtension, type HookName, type Hooks } from '../../core/extension.ts';
+import { USER_HOOKS } from '../../core/user-hooks.ts';
+import { sourcesOf } from './sources.ts';
+
+const HANDLED = [
+  'sessionStart',
+  'beforePrompt',
+  'beforeTurn',
+  'beforeTool',
+  'beforeApproval',
+  'approvalAsked',
+  'afterTool',
+  'beforeStop',
+  'afterTurn',
+  'beforeCompact',
+  'afterCompact',
+  'sessionEnd',
+  'close',
+] as const satisfies HookName[];
+
+/** Runs the user's hooks, which are written as for Claude Code. */
+export const hooks = defineExtension({
+  name: 'hooks',
+  settings: {
+    hooks: { type: 'object', description: 'What to run at each event: see [Hooks](hooks.md)' },
+    disableAllHooks: { type: 'boolean', description: 'Switches off the hooks of settings, plugins and skills' },
+  },
+  claudeKeys: ['hooks', 'disableAllHooks'],
+  commands: [
+    {
+      name: 'hooks',
+      description: 'List the hooks, and how each last ran',
+      isImmediate: true,
+      isSubcommand: true,
+      run: async (_args, context) => (await import('./report.ts')).showHooks(context),
+    },
+  ],
+  inventory: async (context) => (await import('./report.ts')).inventoryOf(context),
+  check: async (checkup) => (await import('./report.ts')).checkHooks(checkup),
+  async load(context) {
+    const sources = sourcesOf(context);
+    context.provide(USER_HOOKS, sources);
+    await sources.read();
+
+    let handlers: Promise<Hooks> | undefined;
+    const handle = async (name: HookName, event: never): Promise<unknown> => {
+      if (sources.all().length > 0) handlers ??= import('./handlers.ts').then((module) => module.handlersOf(context));
+      return (await handlers)?.[name]?.(event);
+    };
+    return {
+      ...Object.fromEntries(HANDLED.map((name) => [name, (event: never) => handle(name, event)])),
+      async reload() {
+        await sources.read();
+        await handle('reload', undefined as never);
+      },
+    };
+  },
+});

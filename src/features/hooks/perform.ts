@@ -1,0 +1,112 @@
+import type { Context } from '../../core/extension.ts';
+import { isObject, own } from '../../core/json.ts';
+import { textOf } from '../../core/messages.ts';
+import { withVariables } from '../../core/plugins.ts';
+import { oneLine } from '../../core/text.ts';
+import type { HookInput } from '../../core/user-hooks.ts';
+import { type Output, printed } from './answer.ts';
+import type { Action } from './parse.ts';
+
+const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
+
+/** One run of one hook. */
+export interface Run {
+  input: HookInput;
+  variables: Readonly<Record<string, string>>;
+  signal: AbortSignal;
+  context: Context;
+}
+
+type ActionOf<Type> = Extract<Action, { type: Type }>;
+
+/** Rejects with what completes "The hook failed: …". */
+export async function perform(action: Action, run: Run): Promise<Output> {
+  switch (action.type) {
+    case 'command':
+      return runCommand(action, run);
+    case 'http':
+      return post(action, run);
+    case 'mcp_tool':
+      return callTool(action, run);
+    case 'function': {
+      const { input, signal } = run;
+      return printed(JSON.stringify(await action.run(structuredClone(input), input.tool_use_id, { signal })) ?? '');
+    }
+    default:
+      return (await import('./judge.ts')).judge(action, run);
+  }
+}
+
+async function runCommand({ command, args }: ActionOf<'command'>, run: Run): Promise<Output> {
+  const { input, variables, signal, context } = run;
+  const { shell } = await context.local.machine();
+  const chunks = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
+  const sizes = { stdout: 0, stderr: 0 };
+  const child = await context.local.spawn({
+    argv: args ? [command, ...args].map((word) => withVariables(word, variables)) : [shell, '-c', command],
+    cwd: context.cwd,
+    env: variables,
+    input: `${JSON.stringify(input)}\n`,
+    signal,
+    onOutput(chunk, stream) {
+      if (sizes[stream] < MAX_OUTPUT_BYTES) chunks[stream].push(chunk);
+      sizes[stream] += chunk.length;
+    },
+  });
+  const exit = await child.exited;
+  if (exit.code === null) throw new Error(`it was ended by ${exit.signal}`);
+  const text = (stream: keyof typeof chunks): string => Buffer.concat(chunks[stream]).toString();
+  return { status: exit.code, stdout: text('stdout'), stderr: text('stderr') };
+}
+
+async function post({ url, headers, allowedEnvVars }: ActionOf<'http'>, run: Run): Promise<Output> {
+  const { input, variables, signal, context } = run;
+  const { bodyOf, send, unreachable } = await import('../../models/http.ts');
+  const { env } = context.setup;
+  const visible = { ...env, ...(isObject(context.settings.env) && context.settings.env), ...variables };
+  const fill = (_whole: string, braced?: string, bare?: string): string => {
+    const name = braced ?? bare ?? '';
+    return allowedEnvVars.includes(name) ? String(own<unknown>(visible, name) ?? '') : '';
+  };
+  const filled = Object.entries(headers).map(([name, value]) => [name, value.replace(/\$(?:\{(\w+)\}|(\w+))/g, fill)]);
+  const address = new URL(url);
+  const response = await send(address, {
+    env,
+    signal,
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...Object.fromEntries(filled) },
+    body: JSON.stringify(input),
+    // The hook's own timeout is the limit.
+    silenceMs: 0,
+  }).catch((error: unknown) => {
+    throw new Error(unreachable(address, error));
+  });
+  const body = await bodyOf(response, MAX_OUTPUT_BYTES);
+  const { statusCode = 0 } = response;
+  if (statusCode < 200 || statusCode > 299) throw new Error(`the server answered ${statusCode}`);
+  return printed(body.toString());
+}
+
+/** The names of the tools that hooks are calling just now. Those calls set off no hooks. */
+export const ownCalls = (): string[] => [];
+
+async function callTool({ name, input: template }: ActionOf<'mcp_tool'>, { input, context }: Run): Promise<Output> {
+  const valueAt = (path: string): unknown =>
+    path.split('.').reduce<unknown>((node, key) => (isObject(node) ? own(node, key) : undefined), input) ?? '';
+  const fill = (_key: string, value: unknown): unknown =>
+    typeof value !== 'string'
+      ? value
+      : value.replace(/\$\{([\w.]+)\}/g, (_whole, path: string) => {
+          const found = valueAt(path);
+          return typeof found === 'string' ? found : JSON.stringify(found);
+        });
+  const calls = context.once(ownCalls);
+  calls.push(name);
+  try {
+    const { outcome, message } = await context.callTool(name, JSON.parse(JSON.stringify(template), fill));
+    if (outcome !== 'ok') throw new Error(oneLine(textOf(message.content), 300));
+    return printed(textOf(message.content));
+  } finally {
+    calls.splice(calls.indexOf(name), 1);
+  }
+}

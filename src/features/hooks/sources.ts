@@ -1,0 +1,61 @@
+import type { Context, ServiceKey, SettingsLayer } from '../../core/extension.ts';
+import { pluginsOf } from '../../core/plugins.ts';
+import type { UserHooks } from '../../core/user-hooks.ts';
+
+/** The `hooks` of one file, plugin or skill, unchecked. */
+export interface Source {
+  name: string;
+  hooks: unknown;
+  variables?: Readonly<Record<string, string>>;
+  /** A child session added it, so its `Stop` means that child's. */
+  isChilds?: boolean;
+}
+
+/** The session at the top, which speaks for its children. */
+const TOP: ServiceKey<Context> = { name: 'hooks.top', isInherited: true };
+
+export const topOf = (context: Context): Context => context.service(TOP) ?? context;
+
+export const sourcesIn = (layers: readonly SettingsLayer[]): Source[] =>
+  layers.flatMap(({ source, values: { hooks } }) => (hooks == null ? [] : { name: source, hooks }));
+
+/** The layer that switches hooks off, if it has the last word. */
+export function disablingLayer(layers: readonly SettingsLayer[]): SettingsLayer | undefined {
+  const last = layers.findLast(({ values }) => typeof values.disableAllHooks === 'boolean');
+  return last?.values.disableAllHooks ? last : undefined;
+}
+
+/** Where a session's hooks come from. A child has those of the session at the top, and its own. */
+class Sources implements UserHooks {
+  readonly #context: Context;
+  readonly #added = new Map<string, Source>();
+  #configured: Source[] = [];
+
+  constructor(context: Context) {
+    this.#context = context;
+    if (context.depth === 0) context.provide(TOP, context);
+  }
+
+  async read(): Promise<void> {
+    if (this.#context.depth > 0) return;
+    const fromPlugins = (await pluginsOf(this.#context)).flatMap(({ name, hooks, variables }) =>
+      hooks.map((each) => ({ name: `plugin ${name}`, hooks: each, variables })),
+    );
+    this.#configured = [...sourcesIn(this.#context.setup.layers), ...fromPlugins];
+  }
+
+  add(name: string, hooks: unknown, variables?: Source['variables']): () => void {
+    const source = { name, hooks, variables, isChilds: this.#context.depth > 0 };
+    this.#added.set(name, source);
+    return () => void (this.#added.get(name) === source && this.#added.delete(name));
+  }
+
+  all(): Source[] {
+    const top = topOf(this.#context);
+    return [...(top === this.#context ? this.#configured : sourcesOf(top).all()), ...this.#added.values()];
+  }
+}
+
+const create = (context: Context): Sources => new Sources(context);
+
+export const sourcesOf = (context: Context): Sources => context.once(create);
