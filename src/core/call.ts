@@ -111,7 +111,8 @@ export class CallRun implements Schedulable {
       this.#result = await this.#finish(await this.#execute());
     } finally {
       // What hooks do to a call's files, such as formatting them, is a part of the call.
-      for (const { after } of this.#watchers) await after().catch((error: unknown) => context.ui.warn(messageOf(error)));
+      for (const { after } of this.#watchers)
+        await after().catch((error: unknown) => context.ui.warn(messageOf(error)));
     }
     journal.append({ type: 'result', ...this.#result });
   }
