@@ -56,7 +56,7 @@ export async function schedule(calls: readonly Schedulable[]): Promise<void> {
 }
 
 function conflict(a: Effect, b: Effect): boolean {
-  const touchesAnything = (effect: Effect): boolean => effect.kind === 'command' || effect.kind === 'unknown';
+  const touchesAnything = (effect: Effect): boolean => ['command', 'server', 'unknown'].includes(effect.kind);
   if (touchesAnything(a) || touchesAnything(b)) return true;
   if ('path' in a && 'path' in b) {
     const [first, second] = [a.realPath ?? a.path, b.realPath ?? b.path];

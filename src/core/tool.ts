@@ -32,11 +32,20 @@ export interface CommandEffect {
   sandbox?: 'inside' | 'outside';
 }
 
+/** Starts a program that stays to answer questions about the project. It need not change it, but may run its code. */
+export interface ServerEffect {
+  kind: 'server';
+  /** As in the rule `Tool(name)`. */
+  name: string;
+  command: string;
+}
+
 /** What a call will do. The gate, the scheduler and front ends go by this, never by a tool's name. */
 export type Effect =
   | PathEffect
   | CommandEffect
   | NetworkEffect
+  | ServerEffect
   /** Changes nothing but the session's own state. */
   | { kind: 'session' }
   /** Acts only through a child session or `callTool`, whose calls are gated in turn. */

@@ -56,7 +56,7 @@ export async function confinementFor(confine: NonNullable<Verdict['confine']>, p
     ],
     hidden: [places.state, ...credentials, ...(await policy.deniedFiles()).paths],
     temp: posix.join(scratch, 'tmp'),
-    cache: confine === 'project' ? cache : undefined,
+    cache: confine === 'nothing' ? undefined : cache,
     allowedDomains: confine === 'project' ? sandbox.allowedDomains : [],
   };
 }

@@ -90,7 +90,8 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     // What the small model or an extension allows stays in the sandbox, unless the question was whether to leave it.
     const isWaived = answer === 'ask' && (context.mode === 'auto' || counsel.advice?.answer === 'allow');
     const isAsked = answer !== 'run' && !isWaived;
-    const confine = isAsked && policy.sandbox.mode !== 'always' ? undefined : verdict.confine;
+    const isReleased = isAsked && policy.sandbox.mode !== 'always' && verdict.confine !== 'cache';
+    const confine = isReleased ? undefined : verdict.confine;
     const confinement = confine && (await (await import('./confinement.ts')).confinementFor(confine, policy));
     const env =
       isAsked || gitFolders.length === 0

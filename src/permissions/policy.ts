@@ -24,7 +24,7 @@ export async function judge(intent: Intent, mode: PermissionMode, policy: Policy
   const asked = ask.find((rule) => coversCall(rule, intent, true));
   const objections: Verdict[] = asked ? [{ answer: 'mustAsk', reason: `the rule ${asked.text} asks for it` }] : [];
   const { answer, reason, remedies } = strictest([...objections, ...verdicts]) ?? BYPASSED;
-  const command = verdicts[intent.effects.findIndex(({ kind }) => kind === 'command')];
+  const command = verdicts[intent.effects.findIndex(({ kind }) => kind === 'command' || kind === 'server')];
   const isAlone = verdicts.filter((verdict) => verdict.answer === answer).length === 1;
   const verdict = {
     ...command,
@@ -52,6 +52,8 @@ async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode,
       return judgePath({ ...effect, realPath: effect.realPath ?? effect.path }, mode, policy);
     case 'command':
       return (await import('./judge-command.ts')).judgeCommand(effect, intent.tool, mode, policy);
+    case 'server':
+      return (await import('./judge-server.ts')).judgeServer(effect, intent.tool, mode, policy);
     case 'network':
       return judgeHost(effect, intent.tool, policy);
     default:

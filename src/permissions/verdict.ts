@@ -41,8 +41,11 @@ export interface Verdict {
   reason: string;
   /** The narrowest first. */
   remedies?: Remedy[];
-  /** What a command may write in the sandbox, if it runs without a person's approval. Absent when it is not confined. */
-  confine?: 'nothing' | 'project';
+  /**
+   * What a command may write in the sandbox, if it runs without a person's approval. Absent when it is not confined.
+   * `cache` is for servers, and holds even with approval.
+   */
+  confine?: 'nothing' | 'cache' | 'project';
   /** Every path that a command can change, when that is known. */
   writes?: string[];
   named?: NamedPath[];

@@ -112,7 +112,7 @@ function detailsOf({ effects, preview, summary, input }: ApprovalRequest, width:
     revealed(text)
       .split('\n')
       .flatMap((line) => breakAtEdge(line, width - 2));
-  const commands = effects.flatMap((effect) => (effect.kind === 'command' ? rowsOf(effect.command) : []));
+  const commands = effects.flatMap((effect) => ('command' in effect ? rowsOf(effect.command) : []));
   if (commands.length > 0)
     return commands.map((row, at) => (at === 0 ? look.theme.accent('$ ') : '  ') + look.theme.bold(row));
   const links = effects.flatMap((effect) =>

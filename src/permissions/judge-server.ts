@@ -1,0 +1,36 @@
+import type { PermissionMode } from '../core/gate.ts';
+import type { ServerEffect } from '../core/tool.ts';
+import { fitsCommand, fitsWildcards, namesTool, type Rule } from './rules.ts';
+import { BYPASSED, type Policy, type Verdict } from './verdict.ts';
+
+/** A server is confined wherever it can be, with the project read-only, and is asked about where a command would be. */
+export async function judgeServer(
+  { name, command }: ServerEffect,
+  tool: string,
+  mode: PermissionMode,
+  { rules, sandbox }: Policy,
+): Promise<Verdict> {
+  const ruleIn = (list: Rule[]): Rule | undefined =>
+    list.find((rule) => namesTool(rule, tool) && fitsWildcards(rule.specifier ?? '*', name));
+  const [denied, asked, allowed] = [rules.deny, rules.ask, rules.allow].map(ruleIn);
+  if (denied) return { answer: 'refuse', reason: `the rule ${denied.text} denies it` };
+
+  const isExempt = mode === 'bypassPermissions' || sandbox.excludedCommands.some((one) => fitsCommand(one, command));
+  const isConfined = (sandbox.mode === 'always' || mode === 'plan' || !isExempt) && (await sandbox.isAvailable());
+  if (!isConfined && (mode === 'plan' || sandbox.mode === 'always'))
+    return { answer: 'refuse', reason: "a server may run the project's code, and there is no sandbox to hold it" };
+
+  const confine = isConfined ? 'cache' : undefined;
+  if (asked) return { answer: 'mustAsk', reason: `the rule ${asked.text} asks for it`, confine };
+  if (mode === 'bypassPermissions') return { ...BYPASSED, confine };
+  if (allowed) return { answer: 'run', reason: `the rule ${allowed.text} allows it`, confine };
+  if (isConfined && (mode === 'acceptEdits' || mode === 'auto'))
+    return { answer: 'run', reason: 'it runs in the sandbox', confine };
+  const rule = `${tool}(${name})`;
+  return {
+    answer: 'askPerson',
+    reason: `it starts the ${name} server, which may run the project's code ${isConfined ? 'in the sandbox' : 'with no sandbox'}`,
+    remedies: [{ label: rule, allow: [rule] }],
+    confine,
+  };
+}
