@@ -15,6 +15,7 @@ import { hooks } from '../features/hooks/index.ts';
 import { instructions } from '../features/instructions/index.ts';
 import { login } from '../features/login/index.ts';
 import { loopGuard } from '../features/loop-guard/index.ts';
+import { lsp } from '../features/lsp/index.ts';
 import { models } from '../features/models/index.ts';
 import { permissions } from '../features/permissions/index.ts';
 import { plan } from '../features/plan/index.ts';
@@ -40,6 +41,7 @@ export const BUILTINS: readonly Extension[] = [
   coach,
   preferTools,
   hooks,
+  lsp,
   help,
   sessions,
   trace,

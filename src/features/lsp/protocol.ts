@@ -1,0 +1,74 @@
+// As much of the Language Server Protocol as is used here.
+
+/** Both count from 0, `character` in UTF-16 units as JavaScript's strings do. */
+export interface Position {
+  line: number;
+  character: number;
+}
+
+export interface Range {
+  start: Position;
+}
+
+export interface Location {
+  uri: string;
+  /** A workspace symbol may lack it. */
+  range?: Range;
+}
+
+export interface Diagnostic {
+  range: Range;
+  message: string;
+  severity?: number;
+  code?: string | number;
+}
+
+/** Either of the protocol's two forms: a tree with `selectionRange`, or a list with `location`. */
+export interface CodeSymbol {
+  name: string;
+  kind: number;
+  containerName?: string;
+  location?: Location;
+  selectionRange?: Range;
+  children?: CodeSymbol[];
+}
+
+export interface Capabilities {
+  diagnosticProvider?: unknown;
+  textDocumentSync?: number | { save?: unknown };
+}
+
+export const [ERROR, WARNING] = [1, 2];
+export const [CREATED, CHANGED, DELETED] = [1, 2, 3];
+
+export const SYMBOL_KINDS =
+  `file module namespace package class method property field constructor enum interface function variable constant
+  string number boolean array object key null member struct event operator type-parameter`.split(/\s+/);
+
+export const CLIENT_CAPABILITIES = {
+  general: { positionEncodings: ['utf-16'] },
+  window: { workDoneProgress: true },
+  workspace: { configuration: true, workspaceFolders: true, didChangeWatchedFiles: { dynamicRegistration: true } },
+  textDocument: {
+    synchronization: { didSave: true },
+    hover: { contentFormat: ['markdown', 'plaintext'] },
+    documentSymbol: { hierarchicalDocumentSymbolSupport: true },
+    callHierarchy: {},
+    publishDiagnostics: { versionSupport: true },
+    diagnostic: {},
+  },
+  experimental: { serverStatusNotification: true },
+};
+
+export const uriOf = (path: string): string => `file://${path.split('/').map(encodeURIComponent).join('/')}`;
+
+/** What is no file, such as a class in an archive, stays as it is. */
+export function pathOf(uri: string): string {
+  try {
+    return uri.startsWith('file:') ? decodeURIComponent(new URL(uri).pathname) : uri;
+  } catch {
+    return uri;
+  }
+}
+
+export const linesOf = (text: string): string[] => text.split(/\r\n|\r|\n/);
