@@ -4,8 +4,8 @@ import type { Ending, Entry, LoggedEvent, Replacement, ReplyRecord, ResultRecord
 import type { Advice, Clearance, Concern, Intent, PermissionMode, Ruling } from './gate.ts';
 import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
-import type { Content, SeenFile } from './messages.ts';
-import type { Model, ModelError, ToolDeclaration } from './model.ts';
+import type { Content, SeenFile, UserPart } from './messages.ts';
+import type { Effort, Model, ModelError, ToolDeclaration } from './model.ts';
 import type { Offer } from './offers.ts';
 import type { Schema } from './schema.ts';
 import type { Tool } from './tool.ts';
@@ -21,6 +21,19 @@ export interface TurnResult extends Ending {
   costUsd?: number;
 }
 
+/** @internal What holds for one turn, on top of the settings. The caller has seen to trust. */
+export interface Terms {
+  /** Who asks for them, in words for people. */
+  source: string;
+  /** Permission rules. */
+  allow?: readonly string[];
+  deny?: readonly string[];
+  /** Folders, with links resolved, that may be read as the project may. */
+  readable?: readonly string[];
+  model?: string;
+  effort?: Effort;
+}
+
 export interface ChildOptions {
   prompt: string;
   /** What kind of agent it is, for hooks to tell it by. */
@@ -32,6 +45,8 @@ export interface ChildOptions {
   tools?: readonly string[];
   model?: 'main' | 'small';
   maxTurns?: number;
+  /** @internal */
+  terms?: Terms;
 }
 
 export interface SideRequest {
@@ -94,6 +109,8 @@ export interface Setup {
   awaitingTrust: Readonly<Record<string, readonly string[]>>;
   /** Whether the user has trusted this, out of what `needsTrust` listed. */
   isTrusted(item: string): boolean;
+  /** @internal What `needsTrust` has read, under keys of its own, for the `load` or `reload` that follows. */
+  handover: Map<unknown, unknown>;
 }
 
 /** A session, as its tools, commands and hooks see it. */
@@ -161,7 +178,11 @@ export interface Context {
   records(name: string): readonly unknown[];
 
   /** Starts another turn once the present one has finished well. */
-  enqueueTurn(prompt: string | Content[]): void;
+  enqueueTurn(prompt: string | UserPart[]): void;
+  /** @internal They hold until the function given back is called, or the running turn or the command's own is over. */
+  applyTerms(terms: Terms): Promise<() => void>;
+  /** @internal What `text` mentions with `@`, read through the gate. */
+  attachments(text: string): Promise<UserPart[]>;
   /** Ends the turn when the present step is over. */
   endTurn(ending: Ending): void;
   /** Runs a child session that shares this one's gate, budget and abort signal. */
@@ -241,6 +262,8 @@ export interface Command {
   isImmediate?: boolean;
   /** @internal It is also `harness NAME …`, where it runs with no model if none is set up. */
   isSubcommand?: boolean;
+  /** @internal It sends the model the line as it was typed, with instructions beside it. */
+  isSkill?: boolean;
   /** What may be shown and remembered of its arguments, where they can hold a secret. By default, all. */
   shownArguments?(args: string): string;
   run(args: string, context: Context): MaybePromise<void>;

@@ -44,7 +44,7 @@ export async function confinementFor(confine: NonNullable<Verdict['confine']>, p
   const atHome = [...PROTECTED_NAMES, '.config/fish'].map((name) => posix.join(home, name));
   return {
     writable: [...writable, scratch],
-    readable: folders,
+    readable: [...folders, ...policy.readable],
     protected: [
       ...writable.flatMap((folder) => PROTECTED_NAMES.map((name) => posix.join(folder, name))),
       ...(await Promise.all(writable.map((folder) => protectedBelow(folder, policy.workspace)))).flat(),

@@ -46,6 +46,8 @@ export function judgePath(access: Access, mode: PermissionMode, policy: Policy):
   const touchesState = isWithin(places.state, realPath) || (!isShallow && isWithin(realPath, places.state));
   const isInside = folders.some((folder) => isWithin(folder, realPath)) && !touchesState;
   if (isInside && kind === 'read') return { answer: 'run', reason: 'it reads in the project' };
+  if (kind === 'read' && policy.readable.some((folder) => isWithin(folder, realPath)))
+    return { answer: 'run', reason: 'it reads the files of a loaded skill' };
   if (isInside && editsFreely(mode)) return { answer: 'run', reason: 'edits in the project are accepted' };
 
   const tool = kind === 'read' ? 'read' : 'edit';

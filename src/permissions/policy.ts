@@ -78,5 +78,7 @@ export function coversCall(rule: Rule, intent: Intent, isRestrictive: boolean): 
   const given = isPrefix ? undefined : own(intent.input, key);
   if (isRestrictive && given !== undefined && fitsWildcards(value, String(given))) return true;
   const hasOwnRules = intent.effects.some((effect) => effect.kind === 'command' || 'path' in effect);
-  return !hasOwnRules && intent.subject !== undefined && fitsWildcards(specifier, intent.subject);
+  if (hasOwnRules || intent.subject === undefined) return false;
+  // `Skill(deploy *)` means with any arguments.
+  return fitsWildcards(specifier, intent.subject) || specifier === `${intent.subject} *`;
 }

@@ -2,7 +2,7 @@ import { basename, join, relative, sep } from 'node:path';
 import type { Places } from '../config/places.ts';
 import { isWithin } from '../core/paths.ts';
 
-const FOLDERS = new Set(['.git', '.claude', '.harness-code', '.vscode', '.ssh']);
+const FOLDERS = new Set(['.git', '.agents', '.claude', '.harness-code', '.vscode', '.ssh']);
 const FILES = new Set([
   '.mcp.json',
   '.claude.json',

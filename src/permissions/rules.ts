@@ -19,6 +19,8 @@ export interface Rule {
   paths?: PathPattern;
   /** Why it does nothing. */
   flaw?: string;
+  /** It holds for one turn, so the list of tools, which the provider has cached, takes no notice of it. */
+  isLent?: boolean;
 }
 
 export type Rules = Record<RuleList, Rule[]>;
@@ -75,7 +77,7 @@ export function namesTool({ tool, flaw }: Rule, toolName: string): boolean {
 }
 
 export function hidesTool({ deny }: Rules, name: string): boolean {
-  return deny.some((rule) => rule.specifier === undefined && namesTool(rule, name));
+  return deny.some((rule) => !rule.isLent && rule.specifier === undefined && namesTool(rule, name));
 }
 
 /** A rule may name a tool that only Claude Code has, so only a near miss is taken for a slip. */

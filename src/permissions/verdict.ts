@@ -7,6 +7,8 @@ export interface Policy {
   places: Places;
   /** The project and the added folders, with links resolved. */
   folders: readonly string[];
+  /** Further folders that may be read, such as a loaded skill's. */
+  readable: string[];
   scratch: string;
   rules: Rules;
   workspace: Host;

@@ -20,6 +20,12 @@ import { Requests } from './requests.ts';
 import type { Runtime } from './runtime.ts';
 import { Scratch } from './scratch.ts';
 
+export interface AppliedTerms {
+  model?: Model;
+  effort?: Effort;
+  end(): void;
+}
+
 export interface AgentSetup {
   runtime: Runtime;
   journal: SessionJournal;
@@ -60,6 +66,8 @@ export class Agent implements CallScope {
   readonly queuedTurns: UserPart[][] = [];
   readonly #source: StartSource;
   #starting: Promise<unknown> | undefined;
+  /** Those of the running turn, the latest last. */
+  readonly terms = new Set<AppliedTerms>();
 
   constructor({
     runtime,
@@ -90,7 +98,14 @@ export class Agent implements CallScope {
       if (refusal) this.context.ui.warn(refusal);
       return !refusal;
     });
-    this.requests = new Requests(model, { journal, budget: this.budget, lineup, settings, ui: () => this.context.ui });
+    this.requests = new Requests(model, {
+      journal,
+      budget: this.budget,
+      lineup,
+      settings,
+      ui: () => this.context.ui,
+      turnsModel: () => this.#latestTerm('model'),
+    });
     this.toolbox = createToolbox(
       () => this.tools,
       TOOL_ALIASES,
@@ -114,7 +129,17 @@ export class Agent implements CallScope {
   }
 
   get effort(): Effort | undefined {
-    return this.parent?.effort ?? this.journal.state.effort ?? this.runtime.settings.effort;
+    return (
+      this.#latestTerm('effort') ?? this.parent?.effort ?? this.journal.state.effort ?? this.runtime.settings.effort
+    );
+  }
+
+  #latestTerm<Key extends 'model' | 'effort'>(key: Key): AppliedTerms[Key] | undefined {
+    return [...this.terms].findLast((terms) => terms[key])?.[key];
+  }
+
+  endTerms(): void {
+    for (const { end } of this.terms) end();
   }
 
   get hasStarted(): boolean {

@@ -35,6 +35,7 @@ export async function runChild(parent: Agent, options: ChildOptions): Promise<Tu
   child.queuedTurns.push(toContent(options.prompt));
   const tally = new Tally(journal);
   try {
+    if (options.terms) await child.context.applyTerms(options.terms);
     return tally.close(await runQueuedTurns(child));
   } finally {
     await child.hooks.run('close', undefined);

@@ -7,7 +7,8 @@ export interface Invocation {
   args: string;
 }
 
-const partsOf = (input: string): string[] => /^\/([\w:-]+)(?:\s+(.*))?$/s.exec(input.trim())?.slice(1) ?? [];
+const partsOf = (input: string): string[] =>
+  /^\/([\p{L}\p{M}\p{N}_.:-]+)(?:\s+(.*))?$/su.exec(input.trim())?.slice(1) ?? [];
 
 /** The command that `input` names, if there is one. */
 export function findCommand(input: string, context: Context): Invocation | undefined {
@@ -29,7 +30,8 @@ export async function parseCommand(
   if (!findCommand(input, context)) await wake().then(() => context.offered(name));
   const found = findCommand(input, context);
   if (found) return found;
-  if (name.length > 100 || (await context.workspace.stat(`/${name}`))) return undefined;
+  // What has a dot, or is in another script, is more likely a file or a sentence than a slip.
+  if (!/^[\w:-]{1,100}$/.test(name) || (await context.workspace.stat(`/${name}`))) return undefined;
   const guess = nearest(
     name,
     context.commands().flatMap((command) => [command.name, ...(command.aliases ?? [])]),

@@ -78,7 +78,12 @@ export function createContext(agent: Agent): Context {
     record: (name, data) => journal.append({ type: 'record', name, data: JSON.parse(JSON.stringify(data) ?? 'null') }),
     records: (name) => state.records.get(name) ?? [],
 
-    enqueueTurn: (prompt) => void agent.queuedTurns.push(toContent(prompt)),
+    enqueueTurn: (prompt) => void agent.queuedTurns.push(typeof prompt === 'string' ? toContent(prompt) : prompt),
+    applyTerms: async (terms) => (await import('./terms.ts')).applyTerms(agent, terms),
+    async attachments(text) {
+      const { signal } = agent;
+      return (await import('./project-files.ts')).attachMentions(text, context, () => !signal.aborted);
+    },
     endTurn(ending) {
       agent.requestedEnding ??= ending;
     },

@@ -36,6 +36,7 @@ export async function diagnose(options: ClientOptions): Promise<Finding[]> {
     readsUserFiles: false,
     env,
     isTrusted: () => false,
+    handover: new Map(),
   };
   const extensions = configuration?.extensions ?? BUILTINS;
   const host = new LocalHost(childEnvironment({ env, settings, extensions }, {}));

@@ -1,10 +1,12 @@
 import type { PermissionControl, RuleList } from '../core/control.ts';
 import { messageOf } from '../core/errors.ts';
+import type { Terms } from '../core/extension.ts';
 import type { Gate } from '../core/gate.ts';
+import { isWithin } from '../core/paths.ts';
 import { listDeniedFiles } from '../permissions/denied-files.ts';
 import { createGate } from '../permissions/gate.ts';
 import { judge } from '../permissions/policy.ts';
-import { namesTool, parseRule, RULE_LISTS } from '../permissions/rules.ts';
+import { namesTool, parseRule, RULE_LISTS, type Rule } from '../permissions/rules.ts';
 import type { Policy, Remedy } from '../permissions/verdict.ts';
 import type { Agent } from './agent.ts';
 
@@ -24,6 +26,7 @@ export class Permissions implements PermissionControl {
     this.#policy = {
       places,
       folders,
+      readable: [],
       rules,
       workspace,
       scratch: agent.scratch.path,
@@ -73,6 +76,35 @@ export class Permissions implements PermissionControl {
     const files = sources.filter((source) => source !== EXCLUSIONS);
     const isStillExcluded = files.length < sources.length && !(await removeExclusion(text, this.#agent.runtime));
     return [...(await removeFromOwnFiles(text, files, this.#agent.runtime)), ...(isStillExcluded ? [EXCLUSIONS] : [])];
+  }
+
+  /** Adds rules and readable folders until the function given back is called. Rejects for a malformed deny rule. */
+  async lend({ source, allow = [], deny = [], readable = [] }: Terms): Promise<() => void> {
+    const policy = this.#policy;
+    const { places, rules } = policy;
+    const { ui } = this.#agent.context;
+    const parsed = async (text: string, list: RuleList): Promise<Rule> => {
+      const rule = await parseRule(text, list, { source, base: places.root }, places);
+      if (rule.flaw) ui.warn(`The rule ${text} (${source}) is ignored: ${rule.flaw}.`);
+      return { ...rule, isLent: true };
+    };
+    const denying = await Promise.all(deny.map((text) => parsed(text, 'deny')));
+    const allowing: Rule[] = [];
+    for (const text of allow)
+      await parsed(text, 'allow').then(
+        (rule) => allowing.push(rule),
+        (error: unknown) => ui.warn(messageOf(error)),
+      );
+
+    rules.deny.push(...denying);
+    rules.allow.push(...allowing);
+    const folders = readable.filter((folder) => !isWithin(folder, places.state));
+    policy.readable.push(...folders);
+    return () => {
+      rules.deny = rules.deny.filter((rule) => !denying.includes(rule));
+      rules.allow = rules.allow.filter((rule) => !allowing.includes(rule));
+      for (const folder of folders) policy.readable.splice(policy.readable.indexOf(folder), 1);
+    };
   }
 
   async explain(command: string): ReturnType<PermissionControl['explain']> {

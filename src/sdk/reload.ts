@@ -29,8 +29,8 @@ export async function reload({ runtime, context, hooks }: Agent, edit?: () => Pr
   } else if (!configuration.trusted && runtime.trusted) {
     context.ui.warn('What changed in this project needs trust. Run "harness trust".');
   }
-  const { layers, awaitingTrust, isTrusted } = configuration.setup;
-  Object.assign(runtime.setup, { layers, awaitingTrust, isTrusted });
+  const { layers, awaitingTrust, isTrusted, handover } = configuration.setup;
+  Object.assign(runtime.setup, { layers, awaitingTrust, isTrusted, handover });
   await hooks.wake();
   await hooks.run('reload', undefined);
 }

@@ -21,6 +21,8 @@ interface RequestScope {
   lineup: Lineup;
   settings: Settings;
   ui(): Ui;
+  /** The one that the running turn has asked for in place of the main model. */
+  turnsModel(): Model | undefined;
 }
 
 /** A session's dealings with its models: retries, the fallback, and what each reply cost. */
@@ -37,7 +39,7 @@ export class Requests {
 
   /** The model that the next request goes to. */
   get current(): Model {
-    return this.#standIn ?? this.main;
+    return this.#standIn ?? this.#scope.turnsModel() ?? this.main;
   }
 
   /** Cuts short the wait before the next try. */

@@ -169,6 +169,7 @@ export class ClientSession implements Session {
         return failed;
       } finally {
         agent.signal = agent.lifetime.signal;
+        agent.endTerms();
         this.#pending.delete(controller);
         stopWatching();
       }

@@ -48,6 +48,7 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     layers: [],
     awaitingTrust: {},
     isTrusted: () => true,
+    handover: new Map(),
   };
   const listed = await Promise.all(
     extensions.map((extension) => extension.needsTrust?.(new LocalHost(env), asIfTrusted) ?? {}),

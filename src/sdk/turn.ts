@@ -44,6 +44,7 @@ async function runTurn(agent: Agent, prompt: UserPart[]): Promise<Ending> {
 
   let ending = await converse(agent, prompt).catch((error: unknown) => endingFor(error, signal));
   agent.requests.endFallback();
+  agent.endTerms();
   try {
     answerOpenCalls(agent);
     journal.append({ type: 'turn_end', ms: Date.now() - started, ...ending });

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Setup } from '../../core/extension.ts';
 import { splitFrontmatter } from '../../core/frontmatter.ts';
+import { patternsIn } from '../../core/globs.ts';
 import type { Host } from '../../core/host.ts';
 import { absolutePath, isWithin } from '../../core/paths.ts';
 import { formatBytes } from '../../core/text.ts';
@@ -150,21 +151,4 @@ export class Library {
       });
     return decoded?.text.replace(/\r\n?/g, '\n').toWellFormed() ?? '';
   }
-}
-
-/** A list, or one text with commas between its patterns. */
-function patternsIn(value: unknown): string[] {
-  const texts = Array.isArray(value)
-    ? value.map(String)
-    : typeof value === 'string'
-      ? (value.replace(/^\[(.*)\]$/, '$1').match(/(?:\{[^}]*\}|[^,])+/g) ?? [])
-      : [];
-  return texts
-    .map((text) =>
-      text
-        .trim()
-        .replace(/^["'](.*)["']$/, '$1')
-        .replace(/^\.?\//, ''),
-    )
-    .filter(Boolean);
 }

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import type { Context, Hooks, InventoryItem } from '../../core/extension.ts';
+import { fitsAny } from '../../core/globs.ts';
 import { displayPath, isWithin } from '../../core/paths.ts';
-import { type Instruction, Library } from './library.ts';
+import { Library } from './library.ts';
 
 const RECORD = 'instructions';
 
@@ -61,7 +62,7 @@ export function instructionHooks(context: Context): Hooks {
     }
     const waiting = library.found.filter(({ path, when }) => when && !reached.rules.includes(path));
     const rules = [...reached.rules];
-    for (const rule of waiting) if (await fits(rule, paths)) rules.push(rule.path);
+    for (const { path, when } of waiting) if (when && (await fitsAny(when, paths))) rules.push(path);
     tell(library, { folders, rules });
   }
 
@@ -108,20 +109,4 @@ function foldersDownTo(path: string, tops: readonly string[]): string[] {
     (top) => top !== path && isWithin(top, path) && !path.slice(top.length).includes('/node_modules'),
   );
   return isBelow ? [...foldersDownTo(posix.dirname(path), tops), path] : [];
-}
-
-async function fits({ when }: Instruction, paths: string[]): Promise<boolean> {
-  if (!when) return true;
-  const { default: picomatch } = await import('picomatch');
-  const widened = (pattern: string): string[] => [
-    pattern,
-    `${pattern.replace(/\/$/, '')}/**`,
-    ...(pattern.includes('/') ? [] : [`**/${pattern}`]),
-  ];
-  const wanted = when.patterns.filter((pattern) => !pattern.startsWith('!'));
-  const ignore = when.patterns.flatMap((pattern) => (/^!./.test(pattern) ? widened(pattern.slice(1)) : []));
-  const matches = picomatch(wanted.length > 0 ? wanted.flatMap(widened) : '**', { dot: true, ignore });
-  return paths.some(
-    (path) => isWithin(when.base, path) && path !== when.base && matches(posix.relative(when.base, path)),
-  );
 }

@@ -1,6 +1,7 @@
 import {
   type ClientOptions,
   type ClientSession,
+  findCommand,
   messageOf,
   openSession,
   type SessionEvent,
@@ -14,7 +15,7 @@ import { loadMarkdown } from './markdown/inline.ts';
 import { Activity } from './status/activity.ts';
 import { branchOf } from './status/branch.ts';
 import { Footer } from './status/footer.ts';
-import { commandEcho, notice } from './transcript/messages.ts';
+import { commandEcho, notice, userMessage } from './transcript/messages.ts';
 import { Narrator } from './transcript/narrator.ts';
 import type { Transcript } from './transcript/transcript.ts';
 
@@ -49,6 +50,8 @@ export class Conversation {
   #isNamed = false;
   #wasInterrupted = false;
   #hasToldEnding = false;
+  /** The next message in the log is on the screen already. */
+  #isPromptDrawn = false;
 
   /** Draws nothing until `begin`. */
   static async open(options: ClientOptions, stage: Stage): Promise<Conversation> {
@@ -107,7 +110,7 @@ export class Conversation {
     if (result?.error && !this.#hasToldEnding) this.complain(result.error);
     this.narrator.settle();
     this.footer.branch = branchOf(this.session.context.cwd);
-    this.work = 'none';
+    [this.work, this.#isPromptDrawn] = ['none', false];
     return { isUnsent: kind === 'turn' && !result, hasFailed: result?.reason !== 'done' && !this.#wasInterrupted };
   }
 
@@ -136,13 +139,17 @@ export class Conversation {
   }
 
   #runCommand(text: string): Promise<TurnResult> {
-    this.narrator.add(commandEcho(withoutSecrets(text, this.session.context)));
+    const { context } = this.session;
+    const isSkill = findCommand(text, context)?.command.isSkill ?? false;
+    this.narrator.add(isSkill ? userMessage([{ type: 'text', text }]) : commandEcho(withoutSecrets(text, context)));
+    this.#isPromptDrawn ||= isSkill;
     return this.session.prompt(text);
   }
 
   /** What the log's events say, live or replayed. */
   #draw(event: SessionEvent): void {
-    this.narrator.onEvent(event);
+    if (event.type === 'user' && this.#isPromptDrawn) this.#isPromptDrawn = false;
+    else this.narrator.onEvent(event);
     this.footer.onEvent(event);
     if (event.type === 'assistant') this.lastAnswer = textOf(event.message.content) || this.lastAnswer;
     else if (event.type === 'user' && !this.#isNamed) this.title = textOf(event.message.content) || this.title;

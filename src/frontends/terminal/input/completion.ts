@@ -85,7 +85,7 @@ export class Completion {
     if (text === this.#dismissedAt) return undefined;
     this.#dismissedAt = undefined;
     const word =
-      /^\/[\w:-]*$/.exec(text)?.[0] ?? (isShell(text) ? undefined : MENTION.exec(text.slice(0, cursor))?.[0]);
+      /^\/[^\s/]*$/.exec(text)?.[0] ?? (isShell(text) ? undefined : MENTION.exec(text.slice(0, cursor))?.[0]);
     const paths = word?.startsWith('@') ? this.#sources.paths() : undefined;
     if (word !== this.#offer?.word) this.#selected = undefined;
     if (word === undefined) this.#offer = undefined;

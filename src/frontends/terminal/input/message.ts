@@ -9,8 +9,8 @@ export interface Message {
 }
 
 /** The place before a leading `!` or `/name`, and before any backslashes that it already has. */
-const BEFORE_SIGN = /^(\s*)(?=\\*(?:!|\/[\w:-]+(?:\s|$)))/;
-const ESCAPE = /^(\s*)\\(?=\\*(?:!|\/[\w:-]+(?:\s|$)))/;
+const BEFORE_SIGN = /^(\s*)(?=\\*(?:!|\/[\p{L}\p{M}\p{N}_.:-]+(?:\s|$)))/u;
+const ESCAPE = /^(\s*)\\(?=\\*(?:!|\/[\p{L}\p{M}\p{N}_.:-]+(?:\s|$)))/u;
 
 /** `![alt](address)` is markdown. */
 export const isShell = (text: string): boolean => /^!(?!\[\S)/.test(text);

@@ -1,0 +1,37 @@
+import { messageOf } from '../core/errors.ts';
+import type { Terms } from '../core/extension.ts';
+import type { Model } from '../core/model.ts';
+import type { Agent, AppliedTerms } from './agent.ts';
+import { assertPriced } from './control.ts';
+
+/** Puts `terms` in force, and gives the function that ends them. */
+export async function applyTerms(agent: Agent, terms: Terms): Promise<() => void> {
+  const { signal } = agent;
+  const model = await modelFor(terms, agent);
+  const takeBack = await agent.permissions.lend(terms);
+  const applied: AppliedTerms = {
+    model,
+    effort: terms.effort,
+    end: () => void (agent.terms.delete(applied) && takeBack()),
+  };
+  agent.terms.add(applied);
+  // The turn that they were meant for may be over by now.
+  if (signal.aborted) applied.end();
+  return applied.end;
+}
+
+/** One that can't be had is no reason to give up the work. */
+async function modelFor({ source, model: name }: Terms, agent: Agent): Promise<Model | undefined> {
+  const { runtime, context, signal } = agent;
+  if (!name) return undefined;
+  try {
+    const model = await runtime.lineup.open(name);
+    assertPriced(runtime, model);
+    await model.prepare?.(context.ui, signal);
+    return model;
+  } catch (error) {
+    signal.throwIfAborted();
+    context.ui.warn(`Going on with ${context.model.id}, though ${source} asks for ${name}. ${messageOf(error)}`);
+    return undefined;
+  }
+}
