@@ -21,7 +21,7 @@ export interface TurnResult extends Ending {
   costUsd?: number;
 }
 
-/** @internal What holds for one turn, on top of the settings. The caller has seen to trust. */
+/** What holds for one turn, on top of the settings. The caller has seen to trust. */
 export interface Terms {
   /** Who asks for them, in words for people. */
   source: string;

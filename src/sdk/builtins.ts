@@ -24,6 +24,7 @@ import { preferTools } from '../features/prefer-tools/index.ts';
 import { prefs } from '../features/prefs/index.ts';
 import { requestRepair } from '../features/request-repair/index.ts';
 import { sessions } from '../features/sessions/index.ts';
+import { skills } from '../features/skills/index.ts';
 import { status } from '../features/status/index.ts';
 import { trace } from '../features/trace/index.ts';
 import { web } from '../features/web/index.ts';
@@ -32,6 +33,7 @@ import { web } from '../features/web/index.ts';
 export const BUILTINS: readonly Extension[] = [
   plugins,
   instructions,
+  skills,
   gitSummary,
   date,
   compaction,

@@ -41,6 +41,7 @@ export class JsonOutput implements Output {
   readonly #held: JsonObject[] = [];
   readonly #denials: JsonObject[] = [];
   #session: ClientSession | undefined;
+  #hasSentInit = false;
   #requests = 0;
   #apiMs = 0;
   #promptTokens = 0;
@@ -52,8 +53,15 @@ export class JsonOutput implements Output {
   }
 
   start(session: ClientSession): void {
-    const { context } = session;
     this.#session = session;
+  }
+
+  /** Put off until there is more to tell, since only then have the extensions loaded. */
+  #sendInit(): void {
+    const session = this.#session;
+    if (!session || this.#hasSentInit) return;
+    this.#hasSentInit = true;
+    const { context } = session;
     this.#send({
       type: 'system',
       subtype: 'init',
@@ -63,12 +71,14 @@ export class JsonOutput implements Output {
       mcp_servers: [],
       permissionMode: context.mode,
       slash_commands: context.commands().map((command) => command.name),
+      skills: context.commands().flatMap((command) => (command.isSkill ? command.name : [])),
       harness_version: VERSION,
     });
   }
 
   onEvent(event: SessionEvent): void {
-    if (event.type === 'assistant') this.#onReply(event);
+    if (event.type === 'request') this.#sendInit();
+    else if (event.type === 'assistant') this.#onReply(event);
     else if (event.type === 'replace' && event.reason === 'compact') {
       this.#send({
         type: 'system',
@@ -136,6 +146,7 @@ export class JsonOutput implements Output {
   }
 
   #send(fields: JsonObject): void {
+    this.#sendInit();
     const message = { ...fields, session_id: this.#session?.id ?? '', uuid: randomUUID() };
     if (this.#shape === 'stream') this.#write(message);
     else if (this.#shape === 'all' || fields.type === 'result') this.#held.push(message);

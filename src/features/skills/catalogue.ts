@@ -1,0 +1,134 @@
+import { posix } from 'node:path';
+import type { Command, Context, ServiceKey, Setup } from '../../core/extension.ts';
+import type { Host } from '../../core/host.ts';
+import { displayPath } from '../../core/paths.ts';
+import { pluginsOf } from '../../core/plugins.ts';
+import { oneLine } from '../../core/text.ts';
+import { type Broken, type Found, findIn, placesOf } from './find.ts';
+import type { Skill } from './skill.ts';
+import { asTrusted, trustItems, UNTRUSTED } from './trust.ts';
+
+export const CATALOGUE: ServiceKey<Catalogue> = { name: 'skills', isInherited: true };
+
+export interface Shelf {
+  /** One for each name, in the order of their precedence. */
+  skills: Skill[];
+  /** Those whose name another has taken. */
+  shadowed: Skill[];
+  broken: Broken[];
+}
+
+export async function needsTrust(host: Host, setup: Setup): Promise<Record<string, string[]>> {
+  const byFolder: Record<string, string[]> = {};
+  for (const place of placesOf(setup, []).filter(({ scope }) => scope === 'project')) {
+    const found = await findIn(place, host, setup);
+    setup.handover.set(place.path, found);
+    const items = new Set(found.flatMap(trustItems));
+    if (items.size > 0) byFolder[posix.relative(setup.root, place.path)] = [...items];
+  }
+  return byFolder;
+}
+
+export function shelve(all: readonly Found[], isTrusted: (item: string) => boolean): Shelf {
+  const shelf: Shelf = { skills: [], shadowed: [], broken: [] };
+  const byName = new Map<string, Skill>();
+  for (const found of all.map((one) => asTrusted(one, isTrusted))) {
+    if ('fault' in found) shelf.broken.push(found);
+    else if (!byName.has(found.name)) byName.set(found.name, found);
+    // Installers link one skill into the folder of every agent.
+    else if (byName.get(found.name)?.realPath !== found.realPath) shelf.shadowed.push(found);
+  }
+  return { ...shelf, skills: [...byName.values()] };
+}
+
+export function named(skills: readonly Skill[], given: string): Skill | undefined {
+  const name = given.trim().replace(/^\//, '');
+  return skills.find((skill) => skill.name === name) ?? skills.find(({ aliases }) => aliases.includes(name));
+}
+
+/** The skills of a session and its children, kept in step with the disk and offered as commands. */
+export class Catalogue {
+  readonly #context: Context;
+  readonly #warned = new Set<string>();
+  /** Fixed when trust is settled. Under `--trust`, a skill that the model writes later must not grant itself more. */
+  #trusted: Set<string> | undefined;
+  #shelf: Promise<Shelf> | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  current(): Promise<Shelf> {
+    this.#shelf ??= this.#read();
+    return this.#shelf;
+  }
+
+  /** The files may have changed, and are read again when they are next needed. */
+  expire(): void {
+    this.#shelf = undefined;
+  }
+
+  refresh(): Promise<Shelf> {
+    this.expire();
+    return this.current();
+  }
+
+  /** After trust has been settled anew. */
+  reload(): Promise<Shelf> {
+    this.#trusted = undefined;
+    return this.refresh();
+  }
+
+  async #read(): Promise<Shelf> {
+    const context = this.#context;
+    const { setup, workspace, cwd } = context;
+    const all: Found[] = [];
+    for (const place of placesOf(setup, await pluginsOf(context))) {
+      const handed = place.scope === 'project' ? (setup.handover.get(place.path) as Found[] | undefined) : undefined;
+      setup.handover.delete(place.path);
+      all.push(...(handed ?? (await findIn(place, workspace, setup))));
+    }
+    const trusted = this.#trusted ?? new Set(all.flatMap(trustItems).filter(setup.isTrusted));
+    this.#trusted = trusted;
+    // A link must not bring in a file that a rule keeps from the model.
+    const isHidden = context.hiddenUnder(cwd);
+    const shelf = shelve(
+      all.filter(({ path, realPath }) => path === realPath || !isHidden(realPath)),
+      (item) => trusted.has(item),
+    );
+
+    for (const { path, fault } of shelf.broken) {
+      // The question about trust has named those.
+      if (fault.endsWith(UNTRUSTED) || this.#warned.has(path + fault)) continue;
+      this.#warned.add(path + fault);
+      context.ui.warn(`${displayPath(path, cwd)} is left out: ${fault}.`);
+    }
+    context.offer('skills', { commands: commandsFor(shelf.skills, context) });
+    return shelf;
+  }
+}
+
+const create = (context: Context): Catalogue => new Catalogue(context);
+
+export const catalogueOf = (context: Context): Catalogue => context.service(CATALOGUE) ?? context.once(create);
+
+/** A built-in command keeps its name, and the skill is then `/skill:name`. */
+export function typedNames(context: Context): (skill: Skill) => string {
+  const others = context.commands().filter(({ isSkill }) => !isSkill);
+  const taken = new Set(others.flatMap(({ name, aliases = [] }) => [name, ...aliases]));
+  return ({ name }) => (taken.has(name) ? `skill:${name}` : name);
+}
+
+function commandsFor(skills: readonly Skill[], context: Context): Command[] {
+  const typedName = typedNames(context);
+  return skills
+    .filter(({ isForUser }) => isForUser)
+    .map((skill) => ({
+      name: typedName(skill),
+      aliases: skill.aliases,
+      description: oneLine(skill.description, 100),
+      argumentHint: skill.argumentHint,
+      isSkill: true,
+      run: async (args, context) => (await import('./command.ts')).runSkill(skill.name, args, context),
+    }));
+}

@@ -1,0 +1,103 @@
+// What happens when a skill is called, by the user or by the model.
+import { messageOf } from '../../core/errors.ts';
+import type { Context, Terms } from '../../core/extension.ts';
+import { textOf, type UserPart } from '../../core/messages.ts';
+import { withVariables } from '../../core/plugins.ts';
+import { oneLine } from '../../core/text.ts';
+import { addHooks, foldersOf, variablesOf } from './loaded.ts';
+import type { Skill } from './skill.ts';
+import { fillIn } from './template.ts';
+
+/** About half the window. */
+const MAX_CHARS_PER_TOKEN = 2;
+const MAX_INLINE_COMMANDS = 50;
+const GENERAL_AGENT = 'general-purpose';
+const READING_AGENTS = ['Explore', 'Plan'];
+const READING_TOOLS = ['Read', 'Glob', 'Grep'];
+
+export interface Expansion {
+  text: string;
+  /** The files that it mentions with `@`. */
+  attachments: UserPart[];
+}
+
+/** Its instructions, with its terms in force for the rest of the turn. */
+export async function invokeHere(skill: Skill, args: string, context: Context): Promise<Expansion> {
+  const end = await context.applyTerms(await termsOf(skill, context));
+  return expand(skill, args, context).catch((error: unknown) => {
+    end();
+    throw error;
+  });
+}
+
+/** Has a child session follow it, and gives the child's answer. */
+export async function invokeApart(skill: Skill, args: string, context: Context): Promise<string> {
+  const { name, agent = GENERAL_AGENT } = skill;
+  const onlyReads = READING_AGENTS.includes(agent);
+  if (!onlyReads && agent !== GENERAL_AGENT)
+    context.ui.warn(`${name} asks for the agent ${agent}, and is run by a general one.`);
+  const terms = await termsOf(skill, context);
+  const end = await context.applyTerms({ ...terms, model: undefined });
+  const { text, attachments } = await expand(skill, args, context).finally(end);
+
+  const prompt = [...attachments.flatMap((part) => ('text' in part ? part.text : [])), text].join('\n\n');
+  const removeHooks = addHooks(skill, context);
+  context.ui.progress(`Running ${name}`);
+  try {
+    const result = await context.spawn({ prompt, terms, tools: onlyReads ? READING_TOOLS : undefined });
+    if (result.reason !== 'done') throw new Error(`${name} did not finish. ${result.error}`);
+    return result.text;
+  } finally {
+    context.ui.progress(undefined);
+    removeHooks?.();
+  }
+}
+
+async function termsOf(skill: Skill, context: Context): Promise<Terms> {
+  const { name, place, allow, deny, model, effort, flaws } = skill;
+  for (const flaw of flaws) context.ui.warn(`Part of ${name} is off: ${flaw}.`);
+  const variables = variablesOf(skill, context);
+  const { id, provider } = context.model;
+  // Only Claude's providers know its ids, and a project must not make this machine download a model.
+  const isOutOfReach =
+    (model?.startsWith('claude-') && provider !== 'anthropic' && !id.startsWith('claude-')) ||
+    (provider === 'local' && place.scope === 'project');
+  return {
+    source: `the ${place.kind} ${name}`,
+    allow: allow.map((rule) => withVariables(rule, variables)),
+    deny: deny.map((rule) => withVariables(rule, variables)),
+    readable: await foldersOf(skill, context),
+    model: isOutOfReach ? undefined : model,
+    effort,
+  };
+}
+
+async function expand(skill: Skill, args: string, context: Context): Promise<Expansion> {
+  try {
+    const pieces = fillIn(skill, args, variablesOf(skill, context));
+    const prose = pieces.flatMap((piece) => ('prose' in piece ? piece.prose : []));
+    if (pieces.length - prose.length > MAX_INLINE_COMMANDS)
+      throw new Error(`It has over ${MAX_INLINE_COMMANDS} inline commands.`);
+
+    let text = skill.place.kind === 'skill' ? `Follow this skill. Its files are in ${skill.folder}\n\n` : '';
+    for (const piece of pieces) text += 'prose' in piece ? piece.prose : await outputOf(piece.command, context);
+    if (text.length > (context.model.info?.contextWindow ?? Infinity) * MAX_CHARS_PER_TOKEN)
+      throw new Error(`It is too long for ${context.model.id}. Read ${skill.path} in parts instead.`);
+    // What a command has printed mentions nothing.
+    const written = prose.join('\n');
+    return { text, attachments: written.includes('@') ? await context.attachments(written) : [] };
+  } catch (error) {
+    throw new Error(`${skill.name} was not loaded. ${messageOf(error)}`);
+  }
+}
+
+/** A command that fails has still told something, such as which tests fail. */
+async function outputOf(command: string, context: Context): Promise<string> {
+  // In a subshell, so that the model's shell stays where it is.
+  const input = { command: /\b(?:cd|pushd)\b/.test(command) ? `(\n${command}\n)` : command };
+  const { outcome, message } = await context.callTool('Bash', input);
+  context.signal.throwIfAborted();
+  if (outcome !== 'refused') return textOf(message.content).trimEnd();
+  context.ui.warn(`The inline command "${oneLine(command, 80)}" was refused, so its output is left out.`);
+  return `[${textOf(message.content)}]`;
+}

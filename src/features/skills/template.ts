@@ -1,0 +1,77 @@
+// Fills in a skill's text. It is gone over once, so nothing that is put in is ever read as a placeholder or a command.
+import { splitWords } from '../../core/words.ts';
+import { attempt } from '../../host/files.ts';
+import { asShellText, quotingAfter } from './quoting.ts';
+import { INLINE_COMMAND, type Skill } from './skill.ts';
+
+export type Piece = { prose: string } | { command: string };
+
+/** What a placeholder stands for. `words` is the same, parted as a shell would part it. */
+interface Value {
+  text: string;
+  words: string[];
+  /** An `$N` beyond the last argument. */
+  isMissing?: boolean;
+}
+
+/** Throws when an argument can't be put into a command as mere text. */
+export function fillIn(skill: Skill, args: string, variables: Readonly<Record<string, string>>): Piece[] {
+  const { body, argumentNames } = skill;
+  // An apostrophe in a sentence is no open quote.
+  const words = attempt(() => splitWords(args)) ?? args.split(/\s+/);
+  const names = ['ARGUMENTS', ...argumentNames.toSorted((a, b) => b.length - a.length)].join('|');
+  const placeholder = new RegExp(
+    String.raw`\\?\$(?:\{(\w+)\}|ARGUMENTS\[(\d+)\]|(\d{1,2})(?!\w|[.,]\d)|(${names})(?!\w))`,
+    'g',
+  );
+  // Older files count from one, and so never mention the argument before it.
+  const first =
+    /\$0(?!\w|[.,]\d)|\$ARGUMENTS\[/.test(body) || argumentNames.length > 0 || !/\$1(?!\w|[.,]\d)/.test(body) ? 0 : 1;
+  let hasTakenArguments = false;
+
+  function valueFor([, variable, index, digits, name]: RegExpMatchArray): Value | undefined {
+    const one = (text: string | undefined): Value => ({ text: text ?? '', words: text === undefined ? [] : [text] });
+    if (variable && Object.hasOwn(variables, variable)) return one(variables[variable]);
+    if ((variable ?? name) === 'ARGUMENTS') return { text: args, words };
+    if (variable) return undefined;
+    if (name) return one(words[argumentNames.indexOf(name)]);
+    const word = words[index ? Number(index) : Number(digits) - first];
+    return { ...one(word), isMissing: word === undefined && !index };
+  }
+
+  /** `spell` is given the text so far, and may leave a placeholder as it is. */
+  function filled(text: string, spell: (value: Value, before: string) => string | undefined): string {
+    let [result, end] = ['', 0];
+    for (const match of text.matchAll(placeholder)) {
+      result += text.slice(end, match.index);
+      end = match.index + match[0].length;
+      const value = valueFor(match);
+      const isEscaped = value && match[0].startsWith('\\');
+      const spelt = value && !isEscaped ? spell(value, result) : undefined;
+      hasTakenArguments ||= spelt !== undefined && !value?.isMissing && !match[1]?.startsWith('CLAUDE_');
+      result += spelt ?? match[0].slice(isEscaped ? 1 : 0);
+    }
+    return result + text.slice(end);
+  }
+
+  const prose = (text: string): Piece => ({
+    prose: filled(text, (value) => (value.isMissing ? undefined : value.text)),
+  });
+  const command = (text: string): Piece => ({
+    command: filled(text, (value, before) => {
+      const quoting = quotingAfter(before);
+      // As in `awk '{print $2}'`.
+      if (quoting === 'comment' || (value.isMissing && quoting === 'single')) return undefined;
+      return asShellText(value, quoting);
+    }),
+  });
+
+  const pieces: Piece[] = [];
+  let end = 0;
+  for (const { 0: whole, 1: fenced, 2: spanned = '', index } of body.matchAll(INLINE_COMMAND)) {
+    pieces.push(prose(body.slice(end, index)), command(fenced ?? spanned));
+    end = index + whole.length;
+  }
+  pieces.push(prose(body.slice(end)));
+  return args && !hasTakenArguments ? [...pieces, { prose: `\n\nARGUMENTS: ${args}` }] : pieces;
+}

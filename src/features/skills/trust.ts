@@ -1,0 +1,42 @@
+// What in a project's skills waits for trust. Each string holds the whole of what would take effect.
+import { posix } from 'node:path';
+import { hashOf } from '../../core/hash.ts';
+import type { Found } from './find.ts';
+import { INLINE_COMMAND, type Skill } from './skill.ts';
+
+export function trustItems(found: Found): string[] {
+  return [linkOf(found), 'fault' in found ? undefined : powersOf(found)].filter((item) => item !== undefined);
+}
+
+/** What is left of it in force. */
+export function asTrusted(found: Found, isTrusted: (item: string) => boolean): Found {
+  const link = linkOf(found);
+  if (link && !isTrusted(link)) {
+    const { place, trail, path, realPath, folder, outside } = found;
+    return { place, trail, path, realPath, folder, fault: `it leads out of the project, to ${outside}, ${UNTRUSTED}` };
+  }
+  if ('fault' in found) return found;
+  const powers = powersOf(found);
+  if (!powers || isTrusted(powers)) return found;
+  const held = [found.allow.length > 0 && 'allowed-tools', found.hooks && 'hooks'].filter(Boolean).join(' and ');
+  return { ...found, allow: [], hooks: undefined, flaws: [...found.flaws, `it has ${held}, ${UNTRUSTED}`] };
+}
+
+export const UNTRUSTED = 'which needs trust';
+
+const linkOf = ({ outside }: Found): string | undefined => outside && `a link to ${outside}`;
+
+/** Inline commands go through the gate, so they count only where the skill's own rules could let them pass. */
+function powersOf({ place, path, allow, hooks, body }: Skill): string | undefined {
+  if (place.scope !== 'project' || (allow.length === 0 && !hooks)) return undefined;
+  const commands = Array.from(body.matchAll(INLINE_COMMAND), ([, fenced, spanned]) => fenced ?? spanned);
+  const withoutSecrets = (key: string, value: unknown): unknown =>
+    key === 'headers' ? '(hidden)' : key === 'url' ? String(value).replace(/(?<=\/\/)[^/]*@|\?.*/g, '') : value;
+  const powers = [
+    allow.length > 0 && `allows ${allow.join(', ')}`,
+    commands.length > 0 && `runs ${commands.join(', ')}`,
+    hooks && `has the hooks ${JSON.stringify(hooks, withoutSecrets)}`,
+  ];
+  const digest = hashOf(JSON.stringify([allow, commands, hooks])).slice(0, 16);
+  return `${posix.relative(place.path, path)} ${powers.filter(Boolean).join('; ')} (${digest})`;
+}
