@@ -70,9 +70,11 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     const context = keeper.context();
     if (answer === 'refuse') return { allowed: false, reason };
     if (answer === 'mustAsk') return askPerson(intent, verdict, counsel, signal);
-    // No rule would spare this question, so none is offered.
-    if (advice?.answer === 'ask')
-      return askPerson(intent, { answer: 'askPerson', reason: advice.reason }, counsel, signal);
+    if (advice?.answer === 'ask') {
+      // A yes answers the gate's own concern too, so that is told. No rule would spare the question, so none is offered.
+      const both = answer === 'run' ? advice.reason : `${reason}, and ${advice.reason}`;
+      return askPerson(intent, { answer: 'askPerson', reason: both }, counsel, signal);
+    }
     if (answer === 'run') return { allowed: true, reason };
     if (advice?.answer === 'allow') return { allowed: true, reason: advice.reason };
     return answer === 'ask' && context.mode === 'auto'

@@ -10,7 +10,7 @@ test('SessionStart tells the model its output and the shell its variables, and S
   const exports = `echo 'export GREETING="a b" PATH="/added:$PATH"' >> "$CLAUDE_ENV_FILE"; echo WELCOME`;
   const p = await hooked(
     { SessionStart: [on('startup', exports), on('', RECORD)], SessionEnd: [on('other', RECORD)] },
-    { script: [call('Bash', { command: 'echo "$GREETING $PATH"' }), 'ok', 'again'] },
+    { script: [call('Bash', { command: 'echo "$GREETING $PATH"' }), 'ok', 'again', 'forked'] },
   );
   await p.run(['-p', 'go', BYPASS]);
   expect([p.model.requests[0].said, p.results()[0]]).toEqual([
@@ -18,8 +18,16 @@ test('SessionStart tells the model its output and the shell its variables, and S
     expect.stringMatching(/^a b \/added:/),
   ]);
   await p.run(['-c', '-p', 'more']);
+  await p.run(['-c', '--fork-session', '-p', 'more']);
   await p.run(['hooks']);
-  expect(p.seen().map(({ source, reason }) => source ?? reason)).toEqual(['startup', 'other', 'resume', 'other']);
+  expect(p.seen().map(({ source, reason }) => source ?? reason)).toEqual([
+    'startup',
+    'other',
+    'resume',
+    'other',
+    'fork',
+    'other',
+  ]);
 });
 
 test('a blocked prompt is neither sent nor stored', async () => {
@@ -82,6 +90,17 @@ test('PreCompact can block, and a compaction is followed by PostCompact and Sess
     { trigger: 'manual', compact_summary: 'THE-SUMMARY' },
   ]);
   expect(p.model.requests[1].said).toContain('REMINDER');
+});
+
+test('PreCompact hears of a compaction that comes by itself', async () => {
+  const full = { text: 'long words '.repeat(10_000), pieceLength: 10_000, usage: { input: 2000, output: 27_000 } };
+  const p = await hooked({ PreCompact: [on('auto', RECORD)] }, { script: [full, 'ok', 'ok'], aside: 'THE-SUMMARY' });
+  const settings = { models: { [p.options.model]: { contextWindow: 30_000 } } };
+  const session = await createSession({ ...p.options, readSettingsFiles: true, settings });
+  await session.prompt('go');
+  await session.prompt('more');
+  await session.close();
+  expect(p.seen()).toMatchObject([{ trigger: 'auto' }]);
 });
 
 test('a child session has SubagentStart and SubagentStop, and its calls are guarded', async () => {

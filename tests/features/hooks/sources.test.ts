@@ -1,6 +1,5 @@
 import { createSession } from 'harness-code';
 import { expect, test } from 'vitest';
-import { PLUGINS } from '../../../src/core/plugins.ts';
 import { USER_HOOKS } from '../../../src/core/user-hooks.ts';
 import { project } from '../../support/project.ts';
 import { hooked, on } from './support.ts';
@@ -62,27 +61,29 @@ test('a file with a byte-order mark, CRLF and comments works, and /reload takes 
 });
 
 test('plugins and skills bring hooks with their own variables, and the inventory shows no arguments', async () => {
-  const p = await project({ script: ['ok', 'ok', 'ok'] });
-  const hooks = atPrompt('echo "FROM-$CLAUDE_PLUGIN_ROOT"');
-  const plugins = ['a', 'b'].map((name) => ({ name, hooks: [hooks], variables: { CLAUDE_PLUGIN_ROOT: name } }));
+  const hooks = atPrompt('echo "FROM-$(basename "$CLAUDE_PLUGIN_ROOT")"');
+  const files = Object.fromEntries(
+    ['a', 'b'].flatMap((name) => [
+      [`~/${name}/.claude-plugin/plugin.json`, { name }],
+      [`~/${name}/hooks/hooks.json`, { hooks }],
+    ]),
+  );
+  const p = await project({ script: ['ok', 'ok', 'ok'], files });
   let context = null;
   const load = (given) => {
     context = given;
-    context.provide(PLUGINS, {
-      list: async () =>
-        plugins.map((plugin) => ({ skills: [], commands: [], agents: [], mcpServers: {}, lspServers: {}, ...plugin })),
-    });
   };
-  const session = await createSession({ ...p.options, extensions: [{ name: 'supplier', load }] });
-  await session.prompt('/reload');
+  const settings = { pluginDirs: [p.path('~/a'), p.path('~/b')] };
+  const session = await createSession({ ...p.options, settings, extensions: [{ name: 'supplier', load }] });
+  await session.prompt('first');
   const remove = context.service(USER_HOOKS).add('skill c', hooks, { CLAUDE_PLUGIN_ROOT: 'c' });
   context.service(USER_HOOKS).add('skill d', atPrompt({ command: 'echo FROM-d', once: true }));
-  await session.prompt('go');
+  await session.prompt('second');
   remove();
-  await session.prompt('more');
+  await session.prompt('third');
   const inventory = (await context.inventory()).filter(({ kind }) => kind === 'hook');
   await session.close();
-  expect(p.model.requests.map(({ said }) => said.match(/(?<=FROM-)\w/g).join(''))).toEqual(['abcd', 'ab']);
+  expect(p.model.requests.map(({ said }) => said.match(/(?<=FROM-)\w/g).join(''))).toEqual(['ab', 'abcd', 'ab']);
   expect(inventory.map(({ source }) => source)).toEqual(['plugin a', 'plugin b', 'skill d']);
   expect(JSON.stringify(inventory)).not.toContain('FROM');
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { needSandbox } from '../../host/sandbox/support.ts';
 import { BYPASS, call } from '../../support/project.ts';
 import { hooked, on, prints, RECORD, specific } from './support.ts';
 
@@ -45,6 +46,16 @@ test.each([
   await p.run(['-p', 'go']);
   await p.run(['-p', 'go', '--permission-mode', 'plan']);
   expect([...paths, 'planned'].filter(p.exists)).toEqual(['free']);
+});
+
+test('a command that PreToolUse allows stays in the sandbox', async (context) => {
+  needSandbox(context);
+  const p = await hooked(
+    { PreToolUse: [on('Bash', decides('allow'))] },
+    { script: [bash('eval "touch in ~/out"'), 'ok'] },
+  );
+  await p.run(['-p', 'go', '--permission-mode', 'acceptEdits']);
+  expect(['in', '~/out'].filter(p.exists)).toEqual(['in']);
 });
 
 test('an ask beats an allow, even in a bypass', async () => {
