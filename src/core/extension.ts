@@ -70,7 +70,7 @@ export interface ServiceKey<T> {
   readonly contract?: T;
 }
 
-/** @internal One source of settings, with only those of its values that are in force. */
+/** One source of settings, with only those of its values that are in force. */
 export interface SettingsLayer {
   /** A path, or a flag. */
   source: string;

@@ -27,16 +27,8 @@ export class Supervisor {
   }
 
   /** A variable that is `undefined` is taken out of the environment. */
-  async spawn({
-    argv,
-    cwd,
-    env,
-    input,
-    keepsInput,
-    timeoutMs,
-    signal,
-    onOutput,
-  }: Omit<SpawnOptions, 'env' | 'confinement'> & { env?: Environment }): Promise<ChildProcess> {
+  async spawn(options: Omit<SpawnOptions, 'env' | 'confinement'> & { env?: Environment }): Promise<ChildProcess> {
+    const { argv, cwd, env, input, keepsInput, timeoutMs, signal, onOutput } = options;
     const [program = '', ...args] = argv;
     // Shell scripts open their streams by name. Other programs are spared the cost.
     const [out, err] = args.at(-2) === '-c' ? [this.#pipes.take(), this.#pipes.take()] : [];
