@@ -56,8 +56,12 @@ export async function schedule(calls: readonly Schedulable[]): Promise<void> {
 }
 
 function conflict(a: Effect, b: Effect): boolean {
-  const touchesAnything = (effect: Effect): boolean => ['command', 'server', 'unknown'].includes(effect.kind);
+  const touchesAnything = (effect: Effect): boolean =>
+    ['command', 'server'].includes(effect.kind) || (effect.kind === 'unknown' && !effect.claimsReadOnly);
   if (touchesAnything(a) || touchesAnything(b)) return true;
+  // What claims only to read may still read anywhere.
+  if (a.kind === 'unknown' || b.kind === 'unknown')
+    return [a, b].some(({ kind }) => kind === 'write' || kind === 'delegate');
   if ('path' in a && 'path' in b) {
     const [first, second] = [a.realPath ?? a.path, b.realPath ?? b.path];
     return (a.kind === 'write' || b.kind === 'write') && (isWithin(first, second) || isWithin(second, first));

@@ -51,7 +51,11 @@ export type Effect =
   /** Acts only through a child session or `callTool`, whose calls are gated in turn. */
   | { kind: 'delegate' }
   /** May do anything. This is what a tool that declares nothing is taken to say. */
-  | { kind: 'unknown' };
+  | {
+      kind: 'unknown';
+      /** Someone else's word for it: the call may run beside other reads and be asked for in plan mode, no more. */
+      claimsReadOnly?: boolean;
+    };
 
 export interface ToolOutput {
   content: string | Content[];

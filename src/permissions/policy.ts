@@ -57,6 +57,7 @@ async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode,
     case 'network':
       return judgeHost(effect, intent.tool, policy);
     default:
+      if (effect.claimsReadOnly) return asking('only its own server says that it changes nothing', intent.tool);
       return mode === 'plan' ? PLANNING : asking('it does not say what it changes', intent.tool);
   }
 }
