@@ -8,8 +8,8 @@ export interface Offer {
   commands?: readonly Command[];
   /** What `@` completes to, besides files. */
   mentions?: readonly Choice[];
-  /** More is on its way under these names. `until` is bounded, and never rejects. */
-  pending?: { prefix: string; until: Promise<unknown> };
+  /** More is on its way under these names. `until` is bounded, and never rejects. A function is told what is wanted. */
+  pending?: { prefix: string; until: Promise<unknown> | ((name?: string) => Promise<unknown>) };
 }
 
 /** The offers of a session, which its children see too. What is declared up front keeps its name against them. */
@@ -32,7 +32,7 @@ export class Offers {
   /** Waits for those who may yet offer `name`, or with no name for all. */
   async settled(name?: string): Promise<void> {
     const waits = this.all().map(({ pending }) => (name?.startsWith(pending?.prefix ?? '') ?? true) && pending?.until);
-    await Promise.all(waits);
+    await Promise.all(waits.map((until) => (typeof until === 'function' ? until(name) : until)));
   }
 }
 

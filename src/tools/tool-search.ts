@@ -19,22 +19,26 @@ export const toolSearch = defineTool({
     summary: query,
     effects: [{ kind: 'session' }],
     async run() {
-      await within(PENDING_WAIT_MS, context.offered());
+      const words = query
+        .replace(/^select:/i, '')
+        .split(/[\s,]+/)
+        .filter(Boolean);
+      // Tools that are asked for by name wait for their own servers only.
+      const isName = (word: string): boolean =>
+        word.includes('__') || context.deferredTools().some(({ name }) => name === word);
+      const waits = words.every(isName) ? words.map((name) => context.offered(name)) : [context.offered()];
+      await within(PENDING_WAIT_MS, Promise.all(waits));
       const tools = context.deferredTools();
-      const found = search(query, tools).map(({ name, description, inputSchema }) =>
-        JSON.stringify({ name, description, input: inputSchema }),
-      );
+      const found = search(
+        words.map((word) => word.toLowerCase()),
+        tools,
+      ).map(({ name, description, inputSchema }) => JSON.stringify({ name, description, input: inputSchema }));
       return found.join('\n') || `No tool matches. ${toolIndex(tools) ?? ''}`;
     },
   }),
 });
 
-function search(query: string, tools: readonly ToolDeclaration[]): ToolDeclaration[] {
-  const words = query
-    .toLowerCase()
-    .replace(/^select:/, '')
-    .split(/[\s,]+/)
-    .filter(Boolean);
+function search(words: readonly string[], tools: readonly ToolDeclaration[]): ToolDeclaration[] {
   const named = tools.filter((tool) => words.includes(tool.name.toLowerCase()));
   if (named.length > 0) return named;
   const scoreOf = ({ name, description }: ToolDeclaration): number =>
