@@ -48,6 +48,8 @@ export const FLAGS = {
   'system-prompt': { value: 'text', description: 'Replace the system prompt' },
   'append-system-prompt': { value: 'text', description: 'Add to the system prompt' },
   settings: { value: 'file or JSON', description: 'Further settings, above the files' },
+  'mcp-config': { value: 'file or JSON', isRepeatable: true, description: 'Further MCP servers, above all others' },
+  'strict-mcp-config': { description: 'Use only the MCP servers that are given for this run' },
   'init-config': { description: 'Save these flags in your settings file, which it makes if need be' },
   debug: { description: 'Record raw requests and replies; under -p, also print events and stack traces' },
   help: { short: 'h', description: 'Show this help' },

@@ -83,6 +83,8 @@ const OF_ONE_RUN: FlagName[] = [
   'system-prompt',
   'append-system-prompt',
   'output-format',
+  'mcp-config',
+  'strict-mcp-config',
   'trust',
 ];
 

@@ -32,6 +32,8 @@ export function toOptions(flags: Flags): ClientOptions {
       pluginDirs,
     },
     settingsSource: flags.settings,
+    mcpConfig: flags['mcp-config'],
+    strictMcpConfig: flags['strict-mcp-config'],
     readSettingsFiles: true,
     trust: flags.trust,
     systemPrompt: flags['system-prompt'],

@@ -1,8 +1,6 @@
 import { createServer } from 'node:http';
-import { deferred } from '../../core/async.ts';
-import { codeOf, messageOf } from '../../core/errors.ts';
-
-const ROUTE = '/auth/callback';
+import { deferred } from '../core/async.ts';
+import { codeOf, messageOf } from '../core/errors.ts';
 
 /** Where the browser comes back to. */
 export interface Callback {
@@ -15,11 +13,11 @@ export interface Callback {
 }
 
 /** Any page can send a browser here, so a visit with another state is turned away and ends nothing. */
-export async function listenForCallback(port: number, state: string): Promise<Callback> {
+export async function listenForCallback(port: number, state: string, route = '/auth/callback'): Promise<Callback> {
   const arrival = deferred<URLSearchParams>();
   const server = createServer(({ url = '' }, response) => {
-    const query = new URLSearchParams(url.slice(ROUTE.length));
-    const isOurs = url.startsWith(`${ROUTE}?`) && query.get('state') === state;
+    const query = new URLSearchParams(url.slice(route.length));
+    const isOurs = url.startsWith(`${route}?`) && query.get('state') === state;
     response.writeHead(isOurs ? 200 : 400, {
       'content-type': 'text/plain; charset=utf-8',
       'cache-control': 'no-store',
@@ -37,7 +35,7 @@ export async function listenForCallback(port: number, state: string): Promise<Ca
   });
   const bound = server.address();
   return {
-    address: `http://127.0.0.1:${bound && typeof bound === 'object' ? bound.port : port}${ROUTE}`,
+    address: `http://127.0.0.1:${bound && typeof bound === 'object' ? bound.port : port}${route}`,
     fault,
     arrival: arrival.promise,
     close() {

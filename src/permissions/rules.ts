@@ -2,6 +2,7 @@ import type { RuleSource } from '../config/load.ts';
 import type { Places } from '../config/places.ts';
 import type { RuleList } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
+import { MCP_PREFIX, shortMcpName } from '../core/mcp.ts';
 import { nearest } from '../core/text.ts';
 import type { PathPattern } from './path-pattern.ts';
 
@@ -72,8 +73,9 @@ export async function parseRule(
 export function namesTool({ tool, flaw }: Rule, toolName: string): boolean {
   const name = toolName.toLowerCase();
   if (flaw) return false;
-  if (tool.endsWith('*')) return name.startsWith(tool.slice(0, -1));
-  return tool === name || (tool.startsWith('mcp__') && name.startsWith(`${tool}__`));
+  const fits = (form: string): boolean => (form.endsWith('*') ? name.startsWith(form.slice(0, -1)) : form === name);
+  if (!tool.startsWith(MCP_PREFIX)) return fits(tool);
+  return [tool, shortMcpName(tool)].some((form) => fits(form) || name.startsWith(`${form}__`));
 }
 
 export function hidesTool({ deny }: Rules, name: string): boolean {

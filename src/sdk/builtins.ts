@@ -16,6 +16,7 @@ import { instructions } from '../features/instructions/index.ts';
 import { login } from '../features/login/index.ts';
 import { loopGuard } from '../features/loop-guard/index.ts';
 import { lsp } from '../features/lsp/index.ts';
+import { mcp } from '../features/mcp/index.ts';
 import { models } from '../features/models/index.ts';
 import { permissions } from '../features/permissions/index.ts';
 import { plan } from '../features/plan/index.ts';
@@ -44,6 +45,7 @@ export const BUILTINS: readonly Extension[] = [
   preferTools,
   hooks,
   lsp,
+  mcp,
   help,
   sessions,
   trace,

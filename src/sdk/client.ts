@@ -8,6 +8,7 @@ export type { Command, Context, Extension, TurnResult } from '../core/extension.
 export { formatCost, formatDuration, formatTokens } from '../core/format.ts';
 export { type PermissionMode, USER_TYPED } from '../core/gate.ts';
 export { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+export { MCP_SERVERS } from '../core/mcp.ts';
 export {
   type AssistantPart,
   type CallPart,

@@ -62,6 +62,9 @@ export interface SessionOptions {
 export interface ClientOptions extends SessionOptions {
   /** A path or JSON text that ranks just below `settings`. */
   settingsSource?: string;
+  /** Paths or JSON texts, each with `mcpServers`. */
+  mcpConfig?: readonly string[];
+  strictMcpConfig?: boolean;
   /** Works on a copy of the resumed session. */
   forkSession?: boolean;
   /** The id of the session that the user leaves for this one. */

@@ -38,6 +38,10 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     smallModel,
     fallbackModel,
     effort,
+    strictMcpConfig: options.strictMcpConfig,
+    mcpServers:
+      options.mcpConfig &&
+      (await (await import('../config/mcp-config.ts')).givenMcpServers(options.mcpConfig, places.cwd)),
   };
   const readsUserFiles = options.readSettingsFiles ?? false;
   const asIfTrusted: Setup = {

@@ -16,6 +16,8 @@ export interface CompletionSources {
   commands(): readonly Command[];
   /** The project's paths as far as they are known. Asking may start to list them. */
   paths(): readonly string[];
+  /** What else `@` may name, such as a server's resources. */
+  mentions(): readonly Choice[];
 }
 
 interface Offer {
@@ -91,7 +93,7 @@ export class Completion {
     if (word === undefined) this.#offer = undefined;
     else if (word !== this.#offer?.word || paths !== this.#offer.paths) {
       const choices = paths
-        ? pathChoices(word.replace(/^@"?/, ''), paths)
+        ? mentionChoices(word.replace(/^@"?/, ''), paths, this.#sources.mentions())
         : commandChoices(word.slice(1), this.#sources.commands());
       this.#offer = { word, paths, choices };
     }
@@ -111,6 +113,14 @@ function commandChoices(typed: string, commands: readonly Command[]): Choice[] {
       label: `/${name} ${command.argumentHint ?? ''}`,
       detail: command.description,
     }));
+}
+
+/** Files come first, unless what is typed starts the name of something else. */
+function mentionChoices(typed: string, paths: readonly string[], others: readonly Choice[]): Choice[] {
+  const wanted = typed.toLowerCase();
+  const fitting = others.filter(({ label, detail }) => `${label} ${detail ?? ''}`.toLowerCase().includes(wanted));
+  const leading = fitting.filter(({ label }) => wanted !== '' && label.toLowerCase().startsWith(wanted));
+  return [...new Set([...leading.slice(0, 50), ...pathChoices(typed, paths), ...fitting.slice(0, 50)])];
 }
 
 function pathChoices(typed: string, paths: readonly string[]): Choice[] {

@@ -42,6 +42,7 @@ export class Composer {
     this.completion = new Completion(draft, {
       commands: (): Command[] => host.context()?.commands() ?? [],
       paths: () => this.#knownPaths(),
+      mentions: () => host.context()?.mentions() ?? [],
     });
     for (const text of host.history.here.slice(-RECALLED_ENTRIES)) draft.remember(text);
   }

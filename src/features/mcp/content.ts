@@ -1,0 +1,45 @@
+import { posix } from 'node:path';
+import type { ContentBlock } from '@modelcontextprotocol/client';
+import type { Context } from '../../core/extension.ts';
+import { hashOf } from '../../core/hash.ts';
+import { type Content, isBlank } from '../../core/messages.ts';
+import { formatBytes } from '../../core/text.ts';
+
+const text = (text: string): Content => ({ type: 'text', text });
+
+/** A server's blocks as a model takes them. */
+export async function contentOf(blocks: readonly ContentBlock[], context: Context): Promise<Content[]> {
+  const parts = await Promise.all(blocks.map((block) => partOf(block, context)));
+  return parts.filter((part) => !isBlank(part));
+}
+
+async function partOf(block: ContentBlock, context: Context): Promise<Content> {
+  switch (block.type) {
+    case 'text':
+      return text(block.text);
+    case 'image':
+    case 'audio':
+      return binary(block.data, block.mimeType, context);
+    case 'resource_link':
+      return text(`Resource ${block.uri}: ${block.description ?? block.name}`);
+    case 'resource': {
+      const { resource } = block;
+      return 'text' in resource ? text(resource.text) : binary(resource.blob, resource.mimeType ?? '', context);
+    }
+  }
+}
+
+async function binary(data: string, mediaType: string, context: Context): Promise<Content> {
+  if (/^image\/(?:png|jpeg|gif|webp)$/.test(mediaType)) return { type: 'image', mediaType, data };
+  if (/^text\/|[/+](?:json|xml)$/.test(mediaType)) return text(Buffer.from(data, 'base64').toString());
+  return text(await saveBinary(data, mediaType, context));
+}
+
+/** Puts it in the scratch folder, and says where. */
+export async function saveBinary(base64: string, mediaType: string, { scratch, workspace }: Context): Promise<string> {
+  const bytes = Buffer.from(base64, 'base64');
+  const extension = /\/([a-z\d]{1,5})$/.exec(mediaType)?.[1] ?? 'bin';
+  const path = posix.join(scratch, 'outputs', `${hashOf(bytes).slice(0, 12)}.${extension}`);
+  await workspace.writeQuickly(path, bytes);
+  return `[${formatBytes(bytes.length)} of ${mediaType || 'binary data'}, saved in ${path}]`;
+}

@@ -1,0 +1,126 @@
+import type { Context } from '../../core/extension.ts';
+import { isNameOfServer, MCP_PREFIX, MCP_SERVERS } from '../../core/mcp.ts';
+import { pluginsOf } from '../../core/plugins.ts';
+import { briefModel } from './briefing.ts';
+import { offerOf } from './offer.ts';
+import { Server } from './server.ts';
+import { findServers } from './sources.ts';
+
+/** Loading the client and starting processes hold up the main thread, so they wait until the first request is out. */
+const START_DELAY_MS = 300;
+
+export const createHub = (context: Context): Hub => new Hub(context);
+
+/** A session's servers. Each connects in the background, or sooner when something needs it. */
+export class Hub {
+  servers: readonly Server[] = [];
+  /** Of whole files. */
+  faults: readonly string[] = [];
+  readonly #context: Context;
+  readonly #warned = new Set<string>();
+  #reading: Promise<unknown> = Promise.resolve();
+  #isPartial = false;
+  #hasRequested = false;
+  #isClosed = false;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+    context.provide(MCP_SERVERS, { list: () => this.servers.map(({ name, status }) => ({ name, status })) });
+  }
+
+  /** Reads the set-up again. A server whose entry is unchanged keeps its connection. */
+  async read(): Promise<void> {
+    await this.#inTurn(() => this.#read(this.#timer === undefined));
+    this.#startSoon();
+  }
+
+  /** With those that the first reading had no time for. */
+  async all(): Promise<readonly Server[]> {
+    await this.#inTurn(async () => this.#isPartial && this.#read(false));
+    return this.servers;
+  }
+
+  beforeRequest(): void {
+    if (!this.#hasRequested) this.#startSoon();
+    this.#hasRequested = true;
+    briefModel(this.servers, this.#context);
+  }
+
+  async start(): Promise<void> {
+    clearTimeout(this.#timer);
+    for (const server of await this.all()) if (server.isWaitingToStart) void this.#settle(server);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    await Promise.all(this.servers.map((server) => server.disconnect()));
+  }
+
+  #startSoon(): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.start(), START_DELAY_MS).unref();
+  }
+
+  #inTurn(work: () => Promise<unknown>): Promise<unknown> {
+    const turn = this.#reading.then(work);
+    this.#reading = turn.catch(() => {});
+    return turn;
+  }
+
+  async #read(isHurried: boolean): Promise<void> {
+    const context = this.#context;
+    const { definitions, faults, isPartial } = await findServers(
+      context.local,
+      context.setup,
+      await pluginsOf(context),
+      isHurried,
+    );
+    const before = new Map(this.servers.map((server) => [JSON.stringify(server.definition), server]));
+    this.servers = definitions.map(
+      (definition) => before.get(JSON.stringify(definition)) ?? new Server(definition, context, () => this.#publish()),
+    );
+    [this.faults, this.#isPartial] = [faults, isPartial];
+    this.#publish();
+
+    for (const fault of faults) this.#warn(`MCP servers were not read: ${fault}`);
+    for (const { name, source, fault, unset = [] } of definitions.filter(({ offBecause }) => !offBecause)) {
+      if (fault) this.#warn(`MCP server ${name} (${source}) is off: ${fault}.`);
+      if (unset.length > 0) this.#warn(`MCP server ${name} uses variables that are not set: ${unset.join(', ')}.`);
+    }
+    const dropped = [...before.values()].filter((server) => !this.servers.includes(server));
+    await Promise.all(dropped.map((server) => server.disconnect()));
+  }
+
+  #publish(): void {
+    if (this.#isClosed) return;
+    const offers = this.servers.map(offerOf);
+    this.#context.offer('mcp', {
+      tools: offers.flatMap(({ tools = [] }) => tools),
+      commands: offers.flatMap(({ commands = [] }) => commands),
+      mentions: offers.flatMap(({ mentions = [] }) => mentions),
+      pending: { prefix: MCP_PREFIX, until: (name) => this.#awaitOffers(name) },
+    });
+    const down = this.servers.filter(({ status }) => status === 'failed' || status === 'needs-auth').length;
+    this.#context.ui.badge('mcp', down > 0 ? `${down} MCP down` : undefined);
+  }
+
+  /** A name waits for its own server, even one that failed before. A search waits for those that are still unknown. */
+  async #awaitOffers(name: string | undefined): Promise<void> {
+    const isAwaited = (server: Server): boolean =>
+      name === undefined ? server.status === 'pending' && !server.catalogue : isNameOfServer(name, server.name);
+    await Promise.all((await this.all()).filter(isAwaited).map((server) => this.#settle(server)));
+  }
+
+  async #settle(server: Server): Promise<void> {
+    if (this.#isClosed || !server.isUsable) return;
+    await server.settle();
+    if (server.reason) this.#warn(`MCP server ${server.name} is not connected: ${server.reason}.`);
+  }
+
+  #warn(text: string): void {
+    if (!this.#warned.has(text) && !this.#isClosed) this.#context.ui.warn(text);
+    this.#warned.add(text);
+  }
+}

@@ -1,0 +1,71 @@
+import { type Context, defineExtension, type Hooks, type Setup } from '../../core/extension.ts';
+import type { Host } from '../../core/host.ts';
+import { callsOf } from '../../core/messages.ts';
+import { pluginsOf } from '../../core/plugins.ts';
+import type { Hub } from './hub.ts';
+import { claudeFile, projectFiles } from './places.ts';
+
+const NAMES = { type: 'array', items: { type: 'string' } } as const;
+
+const hubOf = async (context: Context): Promise<Hub> => context.once((await import('./hub.ts')).createHub);
+
+async function hasAny(paths: string[], host: Host, { readsUserFiles }: Setup): Promise<boolean> {
+  return readsUserFiles && (await host.inspect(paths)).some(Boolean);
+}
+
+async function mayHaveServers(context: Context): Promise<boolean> {
+  const { setup, local } = context;
+  return (
+    setup.layers.some(({ values }) => values.mcpServers) ||
+    (await hasAny([...projectFiles(setup), claudeFile(setup)], local, setup)) ||
+    (await pluginsOf(context)).some(({ mcpServers }) => Object.keys(mcpServers).length > 0)
+  );
+}
+
+async function load(context: Context): Promise<Hooks | undefined> {
+  if (context.depth > 0) return undefined;
+  let hub: Hub | undefined;
+  const reload = async (): Promise<void> => {
+    hub ??= (await mayHaveServers(context)) ? await hubOf(context) : undefined;
+    await hub?.read();
+  };
+  await reload();
+  return {
+    reload,
+    async beforeTurn({ prompt }) {
+      if (hub && prompt.some((part) => part.type === 'text' && /@\S+:/.test(part.text)))
+        await (await import('./mentions.ts')).attachResources(prompt, hub, context);
+    },
+    beforeRequest: () => hub?.beforeRequest(),
+    afterReply: ({ message }) => void (callsOf(message).length > 0 && hub?.start()),
+    close: () => hub?.close(),
+  };
+}
+
+export const mcp = defineExtension({
+  name: 'mcp',
+  settings: {
+    mcpServers: { type: 'object', description: 'MCP servers by name, written as in .mcp.json' },
+    strictMcpConfig: { type: 'boolean', description: 'Use only the MCP servers that are given for one run' },
+    disabledMcpjsonServers: { ...NAMES, description: 'Servers of .mcp.json that stay off' },
+    enabledMcpjsonServers: { ...NAMES, description: 'If any are named, the only servers of .mcp.json that run' },
+    enableAllProjectMcpServers: { type: 'boolean', description: 'Sets enabledMcpjsonServers aside' },
+  },
+  claudeKeys: ['disabledMcpjsonServers', 'enabledMcpjsonServers', 'enableAllProjectMcpServers'],
+  commands: [
+    {
+      name: 'mcp',
+      argumentHint: '[ACTION] [NAME] …',
+      description: 'Show, add and manage MCP servers',
+      isSubcommand: true,
+      // What follows "add" may hold a key anywhere.
+      shownArguments: (args) => /^add(?:-json)?\b/.exec(args)?.[0] ?? args,
+      run: async (args, context) => (await import('./command.ts')).runMcp(args, await hubOf(context), context),
+    },
+  ],
+  load,
+  needsTrust: async (host, setup) =>
+    (await hasAny(projectFiles(setup), host, setup)) ? (await import('./sources.ts')).needingTrust(setup) : {},
+  inventory: async (context) => (await import('./report.ts')).inventoryOf(await hubOf(context)),
+  check: async (checkup) => (await import('./check.ts')).checkServers(checkup),
+});

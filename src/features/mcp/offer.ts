@@ -1,0 +1,79 @@
+// A server's catalogue as tools, slash commands and mentions.
+import type { Command } from '../../core/extension.ts';
+import { hashOf } from '../../core/hash.ts';
+import { legalSpelling, mcpName } from '../../core/mcp.ts';
+import type { Offer } from '../../core/offers.ts';
+import { oneLine } from '../../core/text.ts';
+import { defineTool, type Tool } from '../../core/tool.ts';
+import type { ListedPrompt, ListedTool } from './catalogue.ts';
+import type { Server } from './server.ts';
+
+export const resourceToolName = (server: Server): string => mcpName(server.name, 'read_resource');
+
+export function offerOf(server: Server): Offer {
+  const { tools = [], prompts = [], resources } = server.catalogue ?? {};
+  const [toolName, promptName] = [namer(server, tools), namer(server, prompts)];
+  return {
+    tools: [
+      ...tools.map((tool) => toolFor(server, tool, toolName(tool))),
+      ...(resources ? [resourceTool(server)] : []),
+    ],
+    commands: prompts.map((prompt) => commandFor(server, prompt, promptName(prompt))),
+    mentions: resources?.map(({ uri, name }) => {
+      const label = `${server.name}:${uri}`;
+      return { value: /\s/.test(label) ? `@"${label}"` : `@${label}`, label, detail: name };
+    }),
+  };
+}
+
+/** Where `a.b` would be spelt like `a_b`, it gets a mark of its own, whatever their order. */
+function namer(server: Server, items: readonly { name: string }[]): (item: { name: string }) => string {
+  const spellings = items.map(({ name }) => legalSpelling(name));
+  return ({ name }) => {
+    const spelling = legalSpelling(name);
+    const isShared = spelling !== name && spellings.indexOf(spelling) !== spellings.lastIndexOf(spelling);
+    return mcpName(server.name, isShared ? `${name}-${hashOf(name).slice(0, 6)}` : name);
+  };
+}
+
+function toolFor(server: Server, tool: ListedTool, name: string): Tool {
+  return {
+    name,
+    description: tool.description,
+    inputSchema: tool.inputSchema,
+    deferred: !tool.alwaysLoad && !server.definition.config?.alwaysLoad,
+    lean: false,
+    prepare: (input, context) => ({
+      summary: oneLine(JSON.stringify(input).slice(1, -1)) || tool.name,
+      effects: [{ kind: 'unknown', claimsReadOnly: tool.isReadOnly }],
+      run: async (options) => (await import('./requests.ts')).callTool(server, tool.name, input, options, context),
+    }),
+  };
+}
+
+/** Each server has its own, so that a rule about the server covers its resources too. */
+function resourceTool(server: Server): Tool {
+  return defineTool({
+    name: resourceToolName(server),
+    description: 'Reads a resource of this server, or with no uri lists them.',
+    inputSchema: { type: 'object', properties: { uri: { type: 'string' } } },
+    deferred: true,
+    prepare: ({ uri }, context) => ({
+      summary: uri || 'list resources',
+      effects: [{ kind: 'unknown', claimsReadOnly: true }],
+      async run({ signal }) {
+        const { listResources, readResource } = await import('./requests.ts');
+        return uri ? { content: await readResource(server, uri, signal, context) } : listResources(server, signal);
+      },
+    }),
+  });
+}
+
+function commandFor(server: Server, prompt: ListedPrompt, name: string): Command {
+  return {
+    name,
+    description: prompt.description || `A prompt of ${server.name}`,
+    argumentHint: prompt.parameters.map(({ name, isRequired }) => (isRequired ? `<${name}>` : `[${name}]`)).join(' '),
+    run: async (args, context) => (await import('./requests.ts')).runPrompt(server, prompt, args, context),
+  };
+}

@@ -1,0 +1,11 @@
+import { join } from 'node:path';
+import type { Setup } from '../../core/extension.ts';
+
+/** Lowest first. */
+export const projectFiles = ({ root, cwd }: Setup): string[] =>
+  [...new Set([root, cwd])].map((folder) => join(folder, '.mcp.json'));
+
+export const claudeFile = ({ home }: Setup): string => join(home, '.claude.json');
+
+export const storedFile = ({ state }: Setup, kind: 'catalogues' | 'logins' | 'switches', key: string): string =>
+  join(state, 'mcp', kind, `${key}.json`);

@@ -1,0 +1,175 @@
+// Finds the servers that are set up, and settles which of them run.
+import { dirname, relative } from 'node:path';
+import { readSettingsFile } from '../../config/file.ts';
+import { readStored, writeStored } from '../../config/stored.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { SettingsLayer, Setup } from '../../core/extension.ts';
+import { hashOf } from '../../core/hash.ts';
+import type { Host } from '../../core/host.ts';
+import { isObject, type JsonObject, own } from '../../core/json.ts';
+import { legalSpelling } from '../../core/mcp.ts';
+import type { Plugin } from '../../core/plugins.ts';
+import { readClaudeFile } from './claude-file.ts';
+import { parseEntry, type ServerConfig, shownEntry } from './entry.ts';
+import { claudeFile, projectFiles, storedFile } from './places.ts';
+
+export type Scope = SettingsLayer['scope'] | 'plugin';
+
+interface Written {
+  name: string;
+  scope: Scope;
+  source: string;
+  entry: unknown;
+  /** Set for an entry of `.mcp.json`: the folder that the file is in. */
+  folder?: string;
+  variables?: Plugin['variables'];
+}
+
+export interface Definition extends Pick<Written, 'name' | 'scope' | 'source'> {
+  /** What it runs or contacts, without secrets. */
+  target: string;
+  /** Absent with a `fault`. */
+  config?: ServerConfig;
+  fault?: string;
+  /** Why it is off. */
+  offBecause?: string;
+  unset?: string[];
+}
+
+export interface Found {
+  definitions: Definition[];
+  /** Of whole files. */
+  faults: string[];
+  /** Something was too long to read in a hurry. */
+  isPartial: boolean;
+}
+
+/** Lowest first. */
+const SCOPES: Scope[] = ['plugin', 'user', 'project', 'local', 'run'];
+
+const entriesOf = (servers: unknown, origin: Omit<Written, 'name' | 'entry'>): Written[] =>
+  Object.entries(isObject(servers) ? servers : {}).map(([name, entry]) => ({ ...origin, name, entry }));
+
+async function projectEntries(source: string): Promise<Written[]> {
+  const { values = {} } = (await readSettingsFile(source)) ?? {};
+  if (Object.keys(values).length > 0 && !isObject(values.mcpServers))
+    throw new Error(`${source} must have its servers in an object "mcpServers".`);
+  return entriesOf(values.mcpServers, { scope: 'project', source, folder: dirname(source) });
+}
+
+const trustItem = ({ name, entry }: Written): string =>
+  `${name}: ${shownEntry(entry)} #${hashOf(JSON.stringify(entry))}`;
+
+export async function needingTrust(setup: Setup): Promise<Record<string, string[]>> {
+  const listed: Record<string, string[]> = {};
+  for (const path of projectFiles(setup)) {
+    // A broken file brings nothing in, and is named when the servers are read.
+    const entries = await projectEntries(path).catch(() => []);
+    if (entries.length > 0) listed[relative(setup.root, path)] = entries.map(trustItem);
+  }
+  return listed;
+}
+
+const switchesFile = (setup: Setup): string => storedFile(setup, 'switches', hashOf(setup.root));
+
+/** What `/mcp enable` and `/mcp disable` have chosen for this project. */
+function readSwitches(setup: Setup): JsonObject {
+  const enabled = readStored(switchesFile(setup))?.enabled;
+  return isObject(enabled) ? enabled : {};
+}
+
+export function saveSwitch(setup: Setup, name: string, isEnabled: boolean): void {
+  writeStored(switchesFile(setup), { folder: setup.root, enabled: { ...readSwitches(setup), [name]: isEnabled } });
+}
+
+export async function findServers(
+  host: Host,
+  setup: Setup,
+  plugins: readonly Plugin[],
+  isHurried = false,
+): Promise<Found> {
+  const faults: string[] = [];
+  const attempt = async <T>(read: () => Promise<T> | T, otherwise: T): Promise<T> => {
+    try {
+      return setup.readsUserFiles ? await read() : otherwise;
+    } catch (error) {
+      faults.push(messageOf(error));
+      return otherwise;
+    }
+  };
+  const settings = setup.layers.map(({ values }) => values);
+  const isStrict = settings.findLast((values) => values.strictMcpConfig !== undefined)?.strictMcpConfig === true;
+  const nothing = { user: undefined, project: {} };
+  const claudes = isStrict ? nothing : await attempt(() => readClaudeFile(host, setup, isHurried), nothing);
+  const project: JsonObject = claudes?.project ?? {};
+
+  // Within a scope, harness's own files win.
+  const written = [
+    ...plugins.flatMap(({ name: plugin, mcpServers, variables }) =>
+      entriesOf(mcpServers, { scope: 'plugin', source: `the plugin ${plugin}`, variables }).map((server) => ({
+        ...server,
+        name: `plugin:${plugin}:${server.name}`,
+      })),
+    ),
+    ...entriesOf(claudes?.user, { scope: 'user', source: claudeFile(setup) }),
+    ...entriesOf(project.mcpServers, { scope: 'local', source: claudeFile(setup) }),
+    ...(
+      await Promise.all((isStrict ? [] : projectFiles(setup)).map((path) => attempt(() => projectEntries(path), [])))
+    ).flat(),
+    ...setup.layers.flatMap(({ values, scope, source }) => entriesOf(values.mcpServers, { scope, source })),
+  ].filter(({ scope }) => !isStrict || scope === 'run');
+
+  const isUntrusted = (server: Written): boolean => server.folder !== undefined && !setup.isTrusted(trustItem(server));
+  // An untrusted project must not be able to hide a server of the user's.
+  const rank = (server: Written): number => (isUntrusted(server) ? -1 : SCOPES.indexOf(server.scope));
+  const winners = new Map(
+    written.sort((a, b) => rank(a) - rank(b)).map((server) => [legalSpelling(server.name), server]),
+  );
+
+  const switches = winners.size > 0 ? await attempt(() => readSwitches(setup), {}) : {};
+  const offBecause = (server: Written): string | undefined => {
+    if (isUntrusted(server)) return 'this folder is not trusted. Run "harness trust"';
+    const chosen = server.scope === 'run' && isStrict ? true : own(switches, server.name);
+    if (chosen !== undefined) return chosen ? undefined : 'it was disabled for this project';
+    return listedOff(server, [...settings, project]);
+  };
+  const added = settings.flatMap(({ env }) => Object.entries(isObject(env) ? env : {}));
+  const variables = { ...setup.env, ...Object.fromEntries(added.map(([name, value]) => [name, String(value)])) };
+  const definitions = [...winners.values()].map((server) => ({
+    ...define(server, variables, setup),
+    offBecause: offBecause(server),
+  }));
+  return { definitions: definitions.sort((a, b) => (a.name < b.name ? -1 : 1)), faults, isPartial: !claudes };
+}
+
+/** What Claude Code's lists say against a server. */
+function listedOff({ name, folder, entry, scope }: Written, holders: JsonObject[]): string | undefined {
+  const listed = (key: string): unknown[] => holders.flatMap((values) => values[key] ?? []);
+  if (isObject(entry) && entry.disabled === true) return 'its entry says "disabled"';
+  if (scope !== 'run' && listed('disabledMcpServers').includes(name)) return 'it is disabled in Claude Code';
+  if (folder === undefined) return undefined;
+  if (listed('disabledMcpjsonServers').includes(name)) return 'it is in disabledMcpjsonServers';
+  const enabled = listed('enabledMcpjsonServers');
+  const isLeftOut =
+    enabled.length > 0 && !enabled.includes(name) && !listed('enableAllProjectMcpServers').includes(true);
+  return isLeftOut ? 'it is not in enabledMcpjsonServers' : undefined;
+}
+
+function define(
+  { name, scope, source, entry, folder, variables }: Written,
+  env: Setup['env'],
+  setup: Setup,
+): Definition {
+  const known = { name, scope, source, target: shownEntry(entry) };
+  const given = { CLAUDE_PROJECT_DIR: setup.root, ...variables };
+  try {
+    const { config, unset } = parseEntry(entry, { ...env, ...given }, folder ?? setup.cwd);
+    return {
+      ...known,
+      unset,
+      config: config.type === 'stdio' ? { ...config, env: { ...given, ...config.env } } : config,
+    };
+  } catch (error) {
+    return { ...known, fault: messageOf(error) };
+  }
+}
