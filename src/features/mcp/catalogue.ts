@@ -1,7 +1,9 @@
 // What a server offers. It is stored, so that the next session knows it before the server has started.
+import { dirname, join } from 'node:path';
 import type { Client, RequestOptions, Tool } from '@modelcontextprotocol/client';
 import { readStored, writeStored } from '../../config/stored.ts';
 import { messageOf } from '../../core/errors.ts';
+import type { Host } from '../../core/host.ts';
 import type { Schema } from '../../core/schema.ts';
 import { headOf, oneLine } from '../../core/text.ts';
 import { portableSchema } from './schema.ts';
@@ -9,6 +11,7 @@ import { portableSchema } from './schema.ts';
 const MAX_TEXT = 2048;
 const MAX_SCHEMA_TEXT = 12_000;
 const MAX_ITEMS = 1000;
+const MAX_STORED = 300;
 
 export interface ListedTool {
   name: string;
@@ -90,9 +93,14 @@ export function readCatalogue(path: string): Catalogue | undefined {
   }
 }
 
-export function storeCatalogue(path: string, catalogue: Catalogue): void {
+/** Every change to an entry leaves a file behind, so the oldest go. */
+export async function storeCatalogue(path: string, catalogue: Catalogue, host: Host): Promise<void> {
   try {
     writeStored(path, { catalogue });
+    const paths = (await host.list(dirname(path))).map(({ name }) => join(dirname(path), name));
+    const times = (await host.inspect(paths)).map((status) => status?.changedAt ?? 0);
+    const latestFirst = paths.map((path, at) => ({ path, time: times[at] ?? 0 })).sort((a, b) => b.time - a.time);
+    for (const old of latestFirst.slice(MAX_STORED)) await host.remove(old.path);
   } catch {
     // The next session only learns it later.
   }

@@ -1,3 +1,4 @@
+import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
 import { isNameOfServer, MCP_PREFIX, MCP_SERVERS } from '../../core/mcp.ts';
 import { pluginsOf } from '../../core/plugins.ts';
@@ -20,6 +21,7 @@ export class Hub {
   readonly #warned = new Set<string>();
   #reading: Promise<unknown> = Promise.resolve();
   #isPartial = false;
+  #hasRead = false;
   #hasRequested = false;
   #isClosed = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -31,8 +33,12 @@ export class Hub {
 
   /** Reads the set-up again. A server whose entry is unchanged keeps its connection. */
   async read(): Promise<void> {
-    await this.#inTurn(() => this.#read(this.#timer === undefined));
-    this.#startSoon();
+    const isFirst = !this.#hasRead;
+    this.#hasRead = true;
+    await this.#inTurn(() => this.#read(isFirst));
+    // Someone at a conversation's first screen will want them. A subcommand, which keeps no session, may not.
+    const isConversation = this.#context.ui.interactive && controlOf(this.#context).isKept;
+    if (isConversation || this.#hasRequested) this.#startSoon();
   }
 
   /** With those that the first reading had no time for. */

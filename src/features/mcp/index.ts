@@ -55,7 +55,7 @@ export const mcp = defineExtension({
   commands: [
     {
       name: 'mcp',
-      argumentHint: '[ACTION] [NAME] …',
+      argumentHint: '[list | add | help] …',
       description: 'Show, add and manage MCP servers',
       isSubcommand: true,
       // What follows "add" may hold a key anywhere.

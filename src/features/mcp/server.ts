@@ -139,7 +139,7 @@ export class Server {
   #learn(catalogue: Catalogue): void {
     if (JSON.stringify(catalogue) === JSON.stringify(this.catalogue)) return;
     this.catalogue = catalogue;
-    if (this.#cataloguePath) storeCatalogue(this.#cataloguePath, catalogue);
+    if (this.#cataloguePath) void storeCatalogue(this.#cataloguePath, catalogue, this.#around.local);
     this.#onChange();
   }
 

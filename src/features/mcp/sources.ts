@@ -57,8 +57,16 @@ async function projectEntries(source: string): Promise<Written[]> {
   return entriesOf(values.mcpServers, { scope: 'project', source, folder: dirname(source) });
 }
 
-const trustItem = ({ name, entry }: Written): string =>
-  `${name}: ${shownEntry(entry)} #${hashOf(JSON.stringify(entry))}`;
+/** The hash stands for all that is not shown. */
+function trustItem({ name, entry }: Written): string {
+  const { env, headersHelper } = isObject(entry) ? entry : {};
+  const parts = [
+    shownEntry(entry),
+    isObject(env) && Object.keys(env).length > 0 && `with ${Object.keys(env).join(', ')}`,
+    headersHelper && `with headers from ${shownEntry({ command: headersHelper })}`,
+  ];
+  return `${name}: ${parts.filter(Boolean).join(' ')} #${hashOf(JSON.stringify(entry))}`;
+}
 
 export async function needingTrust(setup: Setup): Promise<Record<string, string[]>> {
   const listed: Record<string, string[]> = {};
