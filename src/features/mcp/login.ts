@@ -1,6 +1,5 @@
 // Signing in to a remote server, which happens only when the user asks for it.
 import { randomBytes } from 'node:crypto';
-import { auth } from '@modelcontextprotocol/client';
 import { unlessAborted, within } from '../../core/async.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
@@ -9,7 +8,16 @@ import { openInBrowser } from '../../host/browser.ts';
 import { type Callback, listenForCallback } from '../../host/callback.ts';
 import type { RemoteConfig } from './entry.ts';
 import { proxiedFetch } from './fetch.ts';
-import { challengeFile, changeLogin, EXCHANGE_MS, type Login, lastChallenge, loginFile, providerFor } from './oauth.ts';
+import {
+  authorize,
+  challengeFile,
+  changeLogin,
+  EXCHANGE_MS,
+  type Login,
+  lastChallenge,
+  loginFile,
+  providerFor,
+} from './oauth.ts';
 import type { Server } from './server.ts';
 
 const BROWSER_WAIT_MS = 10 * 60_000;
@@ -38,7 +46,7 @@ export async function logIn(server: Server, context: Context): Promise<void> {
     let page: URL | undefined;
     const provider = providerFor(login, config, { redirectUrl, state, onPage: (url) => (page = url) });
     const step = (more: { authorizationCode?: string; iss?: string }): Promise<unknown> =>
-      auth(provider, {
+      authorize(provider, {
         ...more,
         serverUrl: config.url,
         scope: config.oauth.scopes ?? scope,

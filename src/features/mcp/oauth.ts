@@ -5,7 +5,9 @@ import {
   auth,
   ClientCredentialsProvider,
   computeScopeUnion,
+  discoverOAuthServerInfo,
   extractWWWAuthenticateParams,
+  IssuerMismatchError,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   PrivateKeyJwtProvider,
@@ -118,6 +120,24 @@ export function providerFor(
   };
 }
 
+/**
+ * Takes the next OAuth step. A server of revision 2025-03-26 is its own authority, and may put its issuer under a path,
+ * which the client refuses. That is let through only where the issuer is on the server's own origin.
+ */
+export async function authorize(provider: OAuthClientProvider, options: Parameters<typeof auth>[1]): Promise<void> {
+  try {
+    await auth(provider, options);
+  } catch (error) {
+    if (!(error instanceof IssuerMismatchError) || error.kind !== 'metadata') throw error;
+    const found = await discoverOAuthServerInfo(options.serverUrl, { ...options, skipIssuerMetadataValidation: true });
+    const issuer = found.authorizationServerMetadata?.issuer ?? '';
+    const isOwn = URL.canParse(issuer) && new URL(issuer).origin === new URL(options.serverUrl).origin;
+    if (found.resourceMetadata || !isOwn) throw error;
+    await provider.saveDiscoveryState?.(found);
+    await auth(provider, options);
+  }
+}
+
 /** Gives a transport its token, and a new one after a refusal. Rejects with `LoginNeeded` when that takes a person. */
 export function storedLogin(config: RemoteConfig, setup: Setup): AuthProvider {
   if (config.oauth.grant === 'client_credentials') return machineLogin(config, setup);
@@ -134,7 +154,7 @@ export function storedLogin(config: RemoteConfig, setup: Setup): AuthProvider {
     const isRenewedElsewhere = login.tokens?.access_token !== refused;
     if (isRenewedElsewhere || !login.tokens?.refresh_token) return login;
     const provider = providerFor(login, config, { redirectUrl: 'http://127.0.0.1/', onPage() {} });
-    await auth(provider, { ...challenge, serverUrl: config.url, fetchFn: proxiedFetch(setup.env, signal) });
+    await authorize(provider, { ...challenge, serverUrl: config.url, fetchFn: proxiedFetch(setup.env, signal) });
     return login;
   }
 
