@@ -30,6 +30,9 @@ export async function warm(dist) {
     writeFileSync(join(home, 'prelude.cjs'), PRELUDE);
     // Enough for the command to ask git how the repository stands.
     mkdirSync(join(home, '.git'));
+    // Enough for it to read MCP servers, with none to start.
+    writeFileSync(join(home, '.mcp.json'), '{}');
+    writeFileSync(join(home, '.claude.json'), '{"mcpServers":{"off":{"command":"off","args":["a"],"disabled":true}}}');
     for (const [flags, variables] of [
       [['-p'], {}],
       [[], { AS_TERMINAL: '1' }],

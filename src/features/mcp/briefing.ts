@@ -5,7 +5,7 @@ import { headOf, oneLine, plural } from '../../core/text.ts';
 import type { Server } from './server.ts';
 
 /** For all servers' instructions together. */
-const INSTRUCTIONS_CHARS = { usual: 6000, lean: 600 };
+const INSTRUCTIONS_CHARS = { usual: 4000, lean: 600 };
 
 /** Tells the model which servers there are, and what they say of themselves. Each is told again only when it changes. */
 export function briefModel(all: readonly Server[], context: Context): void {

@@ -50,6 +50,10 @@ export class Hub {
   beforeRequest(): void {
     if (!this.#hasRequested) this.#startSoon();
     this.#hasRequested = true;
+    this.brief();
+  }
+
+  brief(): void {
     briefModel(this.servers, this.#context);
   }
 

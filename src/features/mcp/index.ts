@@ -33,6 +33,8 @@ async function load(context: Context): Promise<Hooks | undefined> {
   return {
     reload,
     async beforeTurn({ prompt }) {
+      // Here too, so that what is known already comes before the user's words.
+      hub?.brief();
       if (hub && prompt.some((part) => part.type === 'text' && /@\S+:/.test(part.text)))
         await (await import('./mentions.ts')).attachResources(prompt, hub, context);
     },
