@@ -1,7 +1,10 @@
 import { defineExtension, runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
+import { ARMED } from '../frontends/terminal/input/drive.ts';
 import { call, KEY, project } from '../support/project.ts';
+import { readyTerminal } from '../support/terminal.ts';
 import { containing, drive, failure } from '../tools/drive.ts';
+import { localEverything } from './mcp/support.ts';
 
 const about = (input = {}) => call('AboutHarness', input);
 
@@ -66,4 +69,33 @@ test('the manual is listed, read by page and searched', async () => {
     containing('harness web-search searxng'),
     failure('Its pages are'),
   ]);
+});
+
+test('its answers are enough to add an MCP server, which the user approves and /reload starts', async () => {
+  const p = await project();
+  const writeAsTold = () => {
+    const [overview, found] = p.results();
+    const [key] = Object.keys(JSON.parse(/```json\n(.*?)```/s.exec(found)[1]));
+    const servers = { demo: localEverything, broken: { command: 'no-such-program', args: ['s3cr3t'] } };
+    return call('Write', {
+      file_path: /(\S+) for all projects/.exec(overview)[1],
+      content: JSON.stringify({ [key]: servers }),
+    });
+  };
+  p.model.add(about(), about({ search: 'add an MCP server for me' }), writeAsTold, 'Type /reload.');
+  p.model.add(call('mcp__demo__echo', { message: 'hello' }), about(), 'It works.');
+  const t = await readyTerminal(p, ['--dangerously-skip-permissions']);
+  t.say('add an MCP server for me');
+  await t.sees('protected path');
+  await t.sees(ARMED);
+  t.type('y');
+  await t.sees('Type /reload.');
+  t.say('/reload');
+  await t.sees('Reloaded.');
+  t.say('try it');
+  await t.sees('It works.');
+  const [echo, overview] = p.results().slice(-2);
+  expect(echo).toBe('Echo: hello');
+  expect(overview).toMatch(/Not working\n- MCP server broken .*Each MCP server\n- demo /s);
+  expect(overview).not.toContain('s3cr3t');
 });

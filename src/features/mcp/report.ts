@@ -46,7 +46,9 @@ export function detailsOf(server: Server): View {
 export async function inventoryOf(hub: Hub): Promise<InventoryItem[]> {
   const kind = 'MCP server';
   const servers = (await hub.all()).map((server) => {
-    const { source, target } = server.definition;
+    const { source } = server.definition;
+    // The model is not shown a command's arguments, since a secret among them need not look like one.
+    const [target] = server.definition.target.split(' ', 1);
     const fault = server.status === 'disabled' ? undefined : server.reason;
     return { kind, name: server.name, source, detail: fault ? target : `${target}; ${stateOf(server)}`, fault };
   });
