@@ -50,14 +50,14 @@ async function buildCommand() {
   const code = outputFiles[0].text
     // A script that V8 has cached can't import by itself, so the launcher lends it a way.
     .replace(/\bimport\(\s*"\.\/vendor/g, 'loadVendor("./vendor')
-    .replace(/\bimport\(/g, 'importModule(')
+    .replace(/\bimport\(/g, 'launcherImport(')
     .replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
   await bundle({ entryPoints: vendors, format: 'cjs', mainFields: ['main'], outdir: join(dist, 'vendor') });
   const loadVendor =
     'const loadVendor = async (path) => (require(path).__esModule ? require(path) : { ...require(path), default: require(path) });';
   writeFileSync(
     join(dist, 'cli.js'),
-    `(function (require, importModule, moduleURL) {"use strict";${loadVendor}\n${code}})`,
+    `(function (require, launcherImport, moduleURL) {"use strict";${loadVendor}\n${code}})`,
   );
   copyFileSync(join(root, 'scripts/build/launcher.cjs'), join(dist, 'main.js'));
   chmodSync(join(dist, 'main.js'), 0o755);
