@@ -22,6 +22,9 @@ export interface Plugin {
 
 export const PLUGINS: ServiceKey<{ list(): Promise<readonly Plugin[]> }> = { name: 'plugins', isInherited: true };
 
+/** The same as they were last found, for a front end to name. */
+export const PLUGIN_NAMES: ServiceKey<{ name: string; path: string | undefined }[]> = { name: 'plugin names' };
+
 /** As they are now: ask again at each `reload`. Never rejects. */
 export const pluginsOf = async (context: Context): Promise<readonly Plugin[]> =>
   (await context.service(PLUGINS)?.list()) ?? [];

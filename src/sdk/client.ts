@@ -17,6 +17,7 @@ export {
   textOf,
   type UserPart,
 } from '../core/messages.ts';
+export { PLUGIN_NAMES } from '../core/plugins.ts';
 export { headOf, oneLine, tailOf } from '../core/text.ts';
 export {
   type Choice,

@@ -1,5 +1,6 @@
 import { defineExtension, type Setup } from '../../core/extension.ts';
-import { PLUGINS, type Plugin } from '../../core/plugins.ts';
+import { PLUGIN_NAMES, PLUGINS, type Plugin } from '../../core/plugins.ts';
+import { withoutPasswords } from './passwords.ts';
 
 const namesAny = ({ layers }: Setup): boolean =>
   layers.some(({ values }) => values.enabledPlugins || values.pluginDirs);
@@ -14,11 +15,30 @@ export const plugins = defineExtension({
     extraKnownMarketplaces: { type: 'object', description: 'Further marketplaces by name, each with a "source"' },
   },
   claudeKeys: ['enabledPlugins', 'pluginConfigs', 'extraKnownMarketplaces'],
+  commands: [
+    {
+      name: 'plugin',
+      aliases: ['plugins'],
+      argumentHint: '[ACTION]',
+      description: 'Browse, install, update, enable, disable and remove plugins',
+      isSubcommand: true,
+      shownArguments: withoutPasswords,
+      run: async (args, context) => (await import('./command.ts')).runPlugin(args, context),
+    },
+  ],
+  inventory: async (context) => (await import('./report.ts')).inventory(context),
+  check: async (checkup) => (await import('./report.ts')).check(checkup),
   async load(context) {
     if (context.depth > 0) return undefined;
     const told = new Set<string>();
-    const find = async (): Promise<Plugin[]> =>
-      namesAny(context.setup) ? (await import('./enabled.ts')).enabledPlugins(context, told) : [];
+    const find = async (): Promise<Plugin[]> => {
+      const enabled = namesAny(context.setup) ? await (await import('./enabled.ts')).enabledPlugins(context, told) : [];
+      context.provide(
+        PLUGIN_NAMES,
+        enabled.map(({ name, variables }) => ({ name, path: variables.CLAUDE_PLUGIN_ROOT })),
+      );
+      return enabled;
+    };
     let found = find();
     context.provide(PLUGINS, { list: () => found });
     await found;

@@ -7,6 +7,7 @@ import {
   type JsonObject,
   MCP_SERVERS,
   NO_USAGE,
+  PLUGIN_NAMES,
   promptTokens,
   type SessionEvent,
   type TurnResult,
@@ -74,6 +75,7 @@ export class JsonOutput implements Output {
       slash_commands: context.commands().map((command) => command.name),
       skills: context.commands().flatMap((command) => (command.isSkill ? command.name : [])),
       harness_version: VERSION,
+      plugins: context.service(PLUGIN_NAMES) ?? [],
     });
   }
 

@@ -1,0 +1,88 @@
+// The marketplaces that are known here: harness's own, Claude Code's, and those that the settings name.
+import { dirname } from 'node:path';
+import type { Context } from '../../core/extension.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { absolutePath } from '../../core/paths.ts';
+import { didYouMean } from '../../core/text.ts';
+import { attempt } from '../../host/files.ts';
+import { type Catalogue, readCatalogue } from './catalogue.ts';
+import { claudeMarketplaces } from './claude.ts';
+import { withCopy } from './copy.ts';
+import { withFetched } from './fetch.ts';
+import { objectOr, textOf } from './folder.ts';
+import { inside } from './names.ts';
+import { describeSource, isLocal } from './source.ts';
+import { Store } from './store.ts';
+
+export interface Marketplace {
+  name: string;
+  /** `harness`, `Claude Code`, or the settings that name it. */
+  origin: string;
+  source: JsonObject;
+  /** Absent until it has been fetched. */
+  location?: string;
+}
+
+export async function knownMarketplaces({ local, setup, ui }: Context): Promise<Marketplace[]> {
+  const known = new Map<string, Marketplace>();
+  for (const { source: origin, scope, values } of setup.layers) {
+    for (const [name, value] of Object.entries(objectOr(values.extraKnownMarketplaces))) {
+      const source = objectOr(objectOr(value).source);
+      const base = scope === 'user' ? dirname(origin) : setup.root;
+      const location = isLocal(source) ? absolutePath(String(source.path), base, setup.home) : undefined;
+      known.set(name, { name, origin, source: location ? { ...source, path: location } : source, location });
+    }
+  }
+  const claudes = await claudeMarketplaces(setup).catch((error: Error) => ui.warn(error.message));
+  for (const [name, value] of Object.entries(objectOr(claudes))) {
+    const { source, installLocation } = objectOr(value);
+    known.set(name, { name, origin: 'Claude Code', source: objectOr(source), location: textOf(installLocation) });
+  }
+  const store = new Store(local, setup);
+  for (const name of await store.ids('marketplaces')) {
+    const { source, copy } = attempt(() => store.read('marketplaces', name)) ?? {};
+    if (source)
+      known.set(name, { name, origin: 'harness', source, location: locationOf(source, copy && store.pathOf(copy)) });
+    else ui.warn(`The record of the marketplace ${name} can't be read. Add it again.`);
+  }
+  return [...known.values()];
+}
+
+/** A repository may keep its list at a `path` of its own. */
+const locationOf = (source: JsonObject, copy: string | undefined): string =>
+  copy ? inside(copy, source.path ?? '.') : String(source.path);
+
+export async function marketplaceNamed(name: string, context: Context): Promise<Marketplace> {
+  const known = await knownMarketplaces(context);
+  const found = known.find((marketplace) => marketplace.name === name);
+  if (found) return found;
+  const names = known.map((marketplace) => marketplace.name);
+  throw new Error(
+    `There is no marketplace ${name}.${didYouMean(name, names) || ' Add it with "plugin marketplace add".'}`,
+  );
+}
+
+/** Fetches it first, if it is not here yet. */
+export async function catalogueOf({ name, source, location }: Marketplace, context: Context): Promise<Catalogue> {
+  return location ? readCatalogue(context.local, location) : saveMarketplace(source, context, name);
+}
+
+/** Fetches and records it: under `knownAs` when it has a name already, or else under its own. */
+export async function saveMarketplace(source: JsonObject, context: Context, knownAs?: string): Promise<Catalogue> {
+  const store = new Store(context.local, context.setup);
+  let name = '';
+  const save = async (copy?: string, path?: string): Promise<boolean> => {
+    const catalogue = await readCatalogue(context.local, locationOf(source, path));
+    name = knownAs ?? catalogue.name;
+    const rival = knownAs ? undefined : (await knownMarketplaces(context)).find((known) => known.name === name);
+    // It would otherwise supply the updates of the other's plugins.
+    if (rival && describeSource(rival.source) !== describeSource(source))
+      throw new Error(`There is a marketplace ${name} already, from ${describeSource(rival.source)}.`);
+    await store.write('marketplaces', name, { source, copy });
+    return true;
+  };
+  if (isLocal(source)) await save();
+  else if (String(source.url).endsWith('.json')) throw new Error('A marketplace must be a folder or a git repository.');
+  else await withFetched(source, context, (folder, boundary) => withCopy(folder, boundary, context, save));
+  return catalogueOf(await marketplaceNamed(name, context), context);
+}

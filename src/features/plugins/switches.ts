@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import { assertNotLinked, editSettings, keepOutOfGit } from '../../config/edit.ts';
+import { LOCAL_FILE, OWN_FILES } from '../../config/places.ts';
+import type { Setup } from '../../core/extension.ts';
+import { own } from '../../core/json.ts';
+import { objectOr } from './folder.ts';
+
+export const SCOPES = ['user', 'project', 'local'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+function settingsPath(scope: Scope, { state, root }: Setup): string {
+  return scope === 'user'
+    ? join(state, 'config.json')
+    : join(root, scope === 'local' ? LOCAL_FILE : String(OWN_FILES[0]));
+}
+
+/** Turns a plugin on or off in one of harness's settings files. `undefined` takes its entry out. */
+export async function writeSwitch(id: string, isOn: boolean | undefined, scope: Scope, setup: Setup): Promise<void> {
+  const path = settingsPath(scope, setup);
+  assertNotLinked(path, setup);
+  await editSettings(path, ({ enabledPlugins }) =>
+    own(objectOr(enabledPlugins), id) === isOn ? [] : [[['enabledPlugins', id], isOn]],
+  );
+  if (scope === 'local') keepOutOfGit(path);
+}
