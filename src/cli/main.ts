@@ -1,6 +1,7 @@
 import { messageOf, UsageError } from '../core/errors.ts';
 import { sanitize } from '../core/escapes.ts';
 import { VERSION } from '../core/version.ts';
+import { reportStray } from '../host/strays.ts';
 import { type Arguments, parseArguments } from './arguments.ts';
 import { complain, traceIfDebugging } from './complain.ts';
 import { Lifetime } from './lifetime.ts';
@@ -47,11 +48,13 @@ const fail = (error: unknown): number => {
   return error instanceof UsageError ? 2 : 1;
 };
 lifetime.watchOutput();
-process.on('uncaughtException', (error) => {
+const crash = (error: unknown): void => {
+  if (reportStray(error)) return;
   // Told last, once the terminal has been put back.
   process.on('exit', () => fail(error));
   process.exit(1);
-});
+};
+process.on('uncaughtException', crash).on('unhandledRejection', crash);
 dispatch(args, lifetime)
   .catch(fail)
   .then((status) => lifetime.exit(status));

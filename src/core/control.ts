@@ -1,5 +1,5 @@
 import type { Finding } from './checkup.ts';
-import type { Context, ServiceKey } from './extension.ts';
+import type { Context, Extension, ServiceKey } from './extension.ts';
 import type { PermissionMode } from './gate.ts';
 import type { JsonObject } from './json.ts';
 import type { Effort, ModelInfo } from './model.ts';
@@ -65,6 +65,10 @@ export interface Control {
   switchTo(sessionId: string | undefined): void;
   /** Has extensions read the set-up again, after `edit` has changed it. The edit keeps what trust there was. */
   reload(edit?: () => Promise<void>): Promise<void>;
+  /** Runs a module as it now is on disk. It can import `harness-code` wherever it lies. */
+  importModule(path: string): Promise<JsonObject>;
+  /** Adds an extension to this session and its later children, whole or not at all. Gives the way to take it out. */
+  mount(extension: Extension): Promise<() => Promise<void>>;
   /** Changes one value in the user's settings file, and gives the file's path. */
   saveSetting(path: string[], value: unknown): Promise<string>;
 }

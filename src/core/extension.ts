@@ -272,6 +272,8 @@ export interface Command {
 /** A manifest that is cheap to import, and a `load` that is called only when needed. */
 export interface Extension {
   name: string;
+  /** @internal Changes with its code, so that its section of the prompt is asked for again. */
+  revision?: string;
   tools?: readonly Tool[];
   commands?: readonly Command[];
   /** The schemas of its keys in the settings. A project's values for them wait for trust. */

@@ -11,13 +11,33 @@ export type BoundHook<Name extends HookName> = (event: HookTypes[Name][0]) => Pr
 
 /** One session's extensions: loads each when it is due, and keeps its failures from reaching the loop. */
 export class HookRunner {
-  readonly #extensions: readonly Extension[];
+  #extensions: readonly Extension[];
   readonly #context: Context;
   readonly #loaded = new Map<Extension, Promise<Hooks | undefined>>();
 
   constructor(extensions: readonly Extension[], context: Context) {
     this.#extensions = extensions;
     this.#context = context;
+  }
+
+  get extensions(): readonly Extension[] {
+    return this.#extensions;
+  }
+
+  /** Loads it now, and puts its hooks after the others'. Rejects, having added nothing, when its `load` does. */
+  async add(extension: Extension): Promise<void> {
+    const hooks = (await extension.load?.(this.#context)) ?? undefined;
+    this.#loaded.set(extension, Promise.resolve(hooks));
+    this.#extensions = [...this.#extensions, extension];
+  }
+
+  /** Runs its `close`, and none of its hooks after that. */
+  async remove(extension: Extension): Promise<void> {
+    const hooks = this.#loaded.get(extension);
+    this.#extensions = this.#extensions.filter((other) => other !== extension);
+    this.#loaded.delete(extension);
+    const close = async (): Promise<unknown> => (await hooks)?.close?.(undefined);
+    await within(CLOSING_LIMIT_MS, this.#guarded(extension, close));
   }
 
   /** Loads the extensions that wait for no particular hook. */
@@ -62,6 +82,8 @@ export class HookRunner {
   }
 
   #load(extension: Extension): Promise<Hooks | undefined> {
+    // It may have been removed by a hook that ran before its own.
+    if (!this.#extensions.includes(extension)) return Promise.resolve(undefined);
     const hooks =
       this.#loaded.get(extension) ??
       this.#guarded(extension, async () => (await extension.load?.(this.#context)) ?? undefined);

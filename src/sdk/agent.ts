@@ -112,7 +112,7 @@ export class Agent implements CallScope {
       (name) => this.context.offered(name),
     );
     this.context = createContext(this);
-    this.hooks = new HookRunner(runtime.extensions, this.context);
+    this.hooks = new HookRunner(parent?.hooks.extensions ?? runtime.extensions, this.context);
   }
 
   get tools(): Tool[] {

@@ -9,6 +9,7 @@ import { config } from '../features/config/index.ts';
 import { continuation } from '../features/continuation/index.ts';
 import { date } from '../features/date/index.ts';
 import { doctor } from '../features/doctor/index.ts';
+import { extensions } from '../features/extensions/index.ts';
 import { gitSummary } from '../features/git-summary/index.ts';
 import { help } from '../features/help/index.ts';
 import { hooks } from '../features/hooks/index.ts';
@@ -33,6 +34,7 @@ import { web } from '../features/web/index.ts';
 /** Every feature, in the order in which their hooks run. */
 export const BUILTINS: readonly Extension[] = [
   plugins,
+  extensions,
   instructions,
   skills,
   gitSummary,

@@ -54,6 +54,8 @@ export function createControl(agent: Agent): Control {
     reconnect: async () => (await import('./reconnect.ts')).reconnect(agent),
     diagnose: async () => (await import('./doctor.ts')).diagnose({ ...runtime.options, signal: agent.signal }),
     reload: async (edit) => (await import('./reload.ts')).reload(agent, edit),
+    importModule: async (path) => (await import('./import-module.ts')).importModule(path),
+    mount: async (extension) => (await import('./mount.ts')).mount(agent, extension),
     setMode: (mode) => journal.append({ type: 'mode', mode }),
     setEffort: (effort) => journal.append({ type: 'effort', effort }),
     sessions: async () => (await import('../session/summary.ts')).summariseSessions(runtime.places),

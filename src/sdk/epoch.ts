@@ -12,7 +12,7 @@ export async function renewEpoch(agent: Agent): Promise<void> {
   const { journal, runtime, instructions } = agent;
   const model = agent.requests.main;
   const tools = offeredTools(agent.visibleTools(), model);
-  const authors = runtime.extensions.flatMap(({ name, prompt }) => (prompt ? name : []));
+  const authors = agent.hooks.extensions.flatMap(({ name, revision = '', prompt }) => (prompt ? name + revision : []));
   const basis = hashOf(JSON.stringify([VERSION, originOf(model), instructions, authors, tools, runtime.folders]));
   if (journal.state.epoch?.basis === basis) return;
 

@@ -1,0 +1,138 @@
+// One session's code extensions: which there are, and which are active.
+import { unlessAborted } from '../../core/async.ts';
+import { controlOf } from '../../core/control.ts';
+import { codeOf, messageOf } from '../../core/errors.ts';
+import type { Context, Extension } from '../../core/extension.ts';
+import { isObject, type JsonObject, own } from '../../core/json.ts';
+import { distinct } from '../../core/offers.ts';
+import { pluginsOf } from '../../core/plugins.ts';
+import { findFault } from '../../core/schema.ts';
+import { oneLine } from '../../core/text.ts';
+import { withStraysTo } from '../../host/strays.ts';
+import { contained, runnerFor } from './contain.ts';
+import { discover, type Module, UNTRUSTED } from './discovery.ts';
+import { fingerprintOf } from './fingerprint.ts';
+import { checkedExtension } from './shape.ts';
+
+const DEFAULT_LIMIT_SECONDS = 30;
+const MAX_STRAY_WARNINGS = 3;
+
+export interface Slot {
+  module: Module;
+  /** Of the code and settings that were last tried. */
+  revision?: string;
+  active?: { extension: Extension; unmount(): Promise<void> };
+  fault?: string;
+  /** The user turned it off, and a reload leaves it so. */
+  isTurnedOff?: boolean;
+}
+
+export const managerOf = (context: Context): Manager => context.once(createManager);
+const createManager = (context: Context): Manager => new Manager(context);
+
+class Manager {
+  readonly slots = new Map<string, Slot>();
+  /** Those that the user named by their path, for this session. */
+  readonly named: Module[] = [];
+  readonly #context: Context;
+  #spared: string | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** Activates what is new or has changed, and deactivates what is gone or may no longer run. */
+  async sync(): Promise<void> {
+    const { local, setup, ui } = this.#context;
+    const modules = distinct([...this.named, ...(await discover(local, setup, await pluginsOf(this.#context)))]);
+    for (const [name, slot] of this.slots) {
+      if (modules.some((module) => module.name === name)) continue;
+      await this.deactivate(slot);
+      this.slots.delete(name);
+    }
+    for (const module of modules) {
+      const slot = this.slots.get(module.name) ?? { module };
+      this.slots.set(module.name, Object.assign(slot, { module }));
+      const known = slot.fault;
+      if (module.obstacle) {
+        await this.deactivate(slot);
+        Object.assign(slot, { fault: module.obstacle, revision: undefined });
+      }
+      if (slot.isTurnedOff || module.name === this.#spared) continue;
+      if (!module.obstacle && slot.revision !== (await this.#revisionOf(module))) await this.activate(slot);
+      if (slot.fault && slot.fault !== known && slot.fault !== UNTRUSTED)
+        ui.warn(`Extension ${module.name} was not activated: ${slot.fault}`);
+    }
+  }
+
+  /** While `work` runs, a `sync` leaves it to the caller to activate that one. */
+  async sparing(name: string, work: () => Promise<void>): Promise<void> {
+    this.#spared = name;
+    await work().finally(() => (this.#spared = undefined));
+  }
+
+  /** Runs the code as it now is. If that fails, `fault` says why, and the version that was active still is. */
+  async activate(slot: Slot): Promise<void> {
+    const { signal } = this.#context;
+    const before = slot.active?.extension;
+    const mount = async (extension: Extension): Promise<void> => {
+      slot.active = { extension, unmount: await controlOf(this.#context).mount(extension) };
+    };
+    slot.revision = await this.#revisionOf(slot.module);
+    slot.fault = undefined;
+    try {
+      const extension = await unlessAborted(this.#import(slot.module), signal);
+      await this.deactivate(slot);
+      await mount({ ...extension, revision: slot.revision });
+    } catch (error) {
+      if (before && !slot.active) await mount(before).catch(() => {});
+      slot.fault = signal.aborted ? 'It was interrupted.' : reasonOf(error);
+      if (signal.aborted) slot.revision = undefined;
+      if (slot.active) slot.fault += ' The earlier version stays active.';
+    }
+  }
+
+  async deactivate(slot: Slot): Promise<void> {
+    const { active } = slot;
+    slot.active = undefined;
+    await active?.unmount();
+  }
+
+  async #import({ name, path }: Module): Promise<Extension> {
+    const { ui, settings } = this.#context;
+    let strays = 0;
+    const onStray = (error: unknown): void => {
+      strays += 1;
+      if (strays <= MAX_STRAY_WARNINGS) ui.warn(`Extension ${name} failed in the background: ${reasonOf(error)}`);
+    };
+    const limitMs = Number(settings.extensionTimeout ?? DEFAULT_LIMIT_SECONDS) * 1000;
+    const run = runnerFor(limitMs, (work) => withStraysTo(onStray, work));
+    const extension = checkedExtension(await run('Importing it', () => controlOf(this.#context).importModule(path)));
+
+    const given = this.#settingsOf(name);
+    const wrong = await findFault({ type: 'object', properties: extension.settings ?? {} }, given);
+    if (wrong) throw new Error(`"extensionSettings.${name}.${wrong.path.join('.')}" ${wrong.problem}.`);
+    return contained({ ...extension, name }, given, run);
+  }
+
+  #settingsOf(name: string): JsonObject {
+    const layers = this.#context.setup.layers.map(({ values: { extensionSettings } }) =>
+      isObject(extensionSettings) ? own(extensionSettings, name) : undefined,
+    );
+    return Object.assign({}, ...layers.filter(isObject));
+  }
+
+  async #revisionOf({ name, path, watched }: Module): Promise<string> {
+    const { local } = this.#context;
+    const code = (await fingerprintOf(local, watched)) ?? (await fingerprintOf(local, path));
+    return JSON.stringify([path, code, this.#settingsOf(name)]);
+  }
+}
+
+function reasonOf(error: unknown): string {
+  if (codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION')
+    return 'This Node runs only JavaScript. TypeScript needs 22.18 or later.';
+  const place = error instanceof Error && /([^/\s]+)\?harness=\w+(:\d+)/.exec(error.stack ?? '');
+  const message = oneLine(messageOf(error), 400).replace(/\.$/, '');
+  return `${message}${place ? ` (${place[1]}${place[2]})` : ''}.`;
+}
