@@ -14,9 +14,13 @@ const group = (at) => ({ matcher: 'Edit|Write', hooks: [{ type: 'command', comma
 
 const LARGE = {
   ...Object.fromEntries(many(SKILLS, (at) => [`~/.claude/skills/skill-${at}/SKILL.md`, skill(at)])),
-  '~/.claude/settings.json': { hooks: Object.fromEntries(EVENTS.map((event) => [event, many(HOOKS / EVENTS.length, group)])) },
+  '~/.claude/settings.json': {
+    hooks: Object.fromEntries(EVENTS.map((event) => [event, many(HOOKS / EVENTS.length, group)])),
+  },
   '~/.claude.json': {
-    mcpServers: Object.fromEntries(many(SERVERS, (at) => [`server${at}`, { command: process.execPath, args: [SERVER] }])),
+    mcpServers: Object.fromEntries(
+      many(SERVERS, (at) => [`server${at}`, { command: process.execPath, args: [SERVER] }]),
+    ),
   },
 };
 

@@ -93,6 +93,9 @@ export async function openLineup(loaded: LoadedSettings, setup: Setup): Promise<
     transport,
     server,
     open,
-    close: () => transport.close(),
+    async close() {
+      transport.close();
+      await plan?.close();
+    },
   };
 }

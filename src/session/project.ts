@@ -8,7 +8,7 @@ import {
   type ToolMessage,
   withoutReasoning,
 } from '../core/messages.ts';
-import { type Model, originOf } from '../core/model.ts';
+import { isLean, type Model, originOf } from '../core/model.ts';
 
 const NO_OUTPUT: TextPart = { type: 'text', text: '(no output)' };
 const NO_IMAGE: TextPart = { type: 'text', text: '[An image was left out: this model cannot see images.]' };
@@ -74,12 +74,14 @@ export class Projection {
 
 function tidied(message: Message, model: Model): Message {
   type Part = Message['content'][number];
-  const isUnseeable = (part: Part): boolean => part.type === 'image' && model.info?.images === false;
-  if (!message.content.some((part) => isBlank(part) || isUnseeable(part))) return message;
-  return {
-    ...message,
-    content: message.content.flatMap((part) => (isBlank(part) ? [] : isUnseeable(part) ? NO_IMAGE : part)),
-  } as Message;
+  const standIn = (part: Part): Part | [] | undefined => {
+    if (isBlank(part)) return [];
+    if (part.type === 'image' && model.info?.images === false) return NO_IMAGE;
+    // A small model takes a note's markup for a pattern, and answers with a copy of it.
+    return part.type === 'note' && isLean(model) ? { type: 'text', text: part.text } : undefined;
+  };
+  if (!message.content.some(standIn)) return message;
+  return { ...message, content: message.content.flatMap((part) => standIn(part) ?? part) } as Message;
 }
 
 /** Providers refuse reasoning that leads to nothing. */

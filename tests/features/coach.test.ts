@@ -53,7 +53,7 @@ test('a denied file is neither listed nor shown', async () => {
     prompt: 'See key.txt',
     permissions: { deny: ['Read(key.txt)'] },
   });
-  expect(p.told(0)).toContain("The project's files: b<");
+  expect(p.told(0)).toContain("The project's files: b\n");
   expect(p.told(0)).not.toContain('HIDDEN');
 });
 
@@ -66,10 +66,7 @@ test('an edit of an unread file is answered with the file', async () => {
 test('a fragment is written over a whole file only when the model insists', async () => {
   const write = call('Write', { file_path: 'docs/a.txt', content: '2' });
   const p = await small([write, write, 'ok'], { prompt: 'Change docs/a.txt' });
-  expect(p.results()).toEqual([
-    expect.stringContaining('most of its lines would be lost'),
-    expect.stringContaining('Replaced'),
-  ]);
+  expect(p.results()).toEqual([expect.stringContaining('would be lost'), expect.stringContaining('Replaced')]);
 });
 
 test('an edit is answered with the file as it now is', async () => {
@@ -85,6 +82,7 @@ test('a model that gives up after a failed call is sent back once', async () => 
 test.each([
   ['a greeting', 'hi', ['Hello.']],
   ['a question', 'What is in a.txt?', ['Five numbers.']],
+  ['a change made by a command', 'Change a.txt', [call('Bash', { command: 'true' }), "I've changed it."]],
   ['a refused edit', 'Change a.txt', [edit, 'It was refused.']],
 ])('the answer to %s stands', async (_name, prompt, script) => {
   const p = await small(script, { prompt, permissions: { ask: ['Edit'] } });

@@ -8,12 +8,11 @@ const CALL_IN_PROSE = /"name"\s*:\s*"\w+"\s*,\s*"(?:arguments|parameters)"/;
 const CLAIM = /\b(?:I've|I have|has been|have been|is now) (?:\w+ )?(?:\w+ed|set|made|written)\b/i;
 const PROMISE = /```|\b(?:I'll|I will|let me|should be|(?:you|we) (?:can|should|need to))\b/i;
 
-const LOSS = 'it would replace the whole file, and most of its lines would be lost';
+const LOSS = 'it would replace the whole file, and lines that it now has would be lost';
 const REMINDERS = {
   prose: 'That was text, so nothing ran. Reply with the tool call alone, and wait for its result.',
   failed: 'Your last call failed, and only you can correct it. Reply with a corrected tool call.',
-  claimed: 'No file has been changed. Make the change now: reply with a call of Edit or Write.',
-  idle: 'No file has been changed. If the user asked for a change, reply with a call of Edit or Write. If not, repeat your answer.',
+  idle: 'No file has been changed. If the request needs a change, only you can make it: call Edit or Write now.',
 };
 
 /** Each reminder is given once in a turn, so a model that means what it did gets its way. */
@@ -26,8 +25,7 @@ export function createCoach(context: Context): Hooks {
     if (CALL_IN_PROSE.test(text)) return REMINDERS.prose;
     if (turn.hasFailed) return REMINDERS.failed;
     if (turn.isSettled || context.mode === 'plan') return undefined;
-    if (!turn.isQuestion && CLAIM.test(text)) return REMINDERS.claimed;
-    return (turn.isQuestion ? PROMISE.test(text) : turn.isAboutFiles) ? REMINDERS.idle : undefined;
+    return (turn.isQuestion ? PROMISE.test(text) : turn.isAboutFiles || CLAIM.test(text)) ? REMINDERS.idle : undefined;
   }
 
   return {
@@ -46,7 +44,7 @@ export function createCoach(context: Context): Hooks {
     },
 
     beforeTool(intent) {
-      if (!dropsMostOfAFile(intent) || !isNew(intent.summary)) return undefined;
+      if (!dropsLines(intent) || !isNew(intent.summary)) return undefined;
       return {
         refuse: LOSS,
         instead: 'To change a part, call Edit with old_string and new_string.',
@@ -60,8 +58,11 @@ export function createCoach(context: Context): Hooks {
       // A command may fail because that is its answer.
       const isCommand = 'command' in input;
       Object.assign(turn, { isAboutFiles: true, hasFailed: outcome === 'failed' && !isCommand });
-      // What the gate has refused must not be urged again.
-      turn.isSettled ||= isChange || (outcome === 'refused' && !textOf(message.content).includes(LOSS));
+      // A command may have made the change, and what the gate has refused must not be urged again.
+      turn.isSettled ||=
+        isChange ||
+        (isCommand && outcome === 'ok') ||
+        (outcome === 'refused' && !textOf(message.content).includes(LOSS));
       if (path && outcome === 'failed' && (await showUnseen(path, context)))
         return { append: 'It is shown below. Try again.' };
       const now = path && isChange && !('content' in input) && (await edited(path, context));
@@ -75,8 +76,7 @@ export function createCoach(context: Context): Hooks {
   };
 }
 
-function dropsMostOfAFile({ input, preview }: Intent): boolean {
+function dropsLines({ input, preview }: Intent): boolean {
   const [file] = typeof input.content === 'string' && preview?.kind === 'diff' ? preview.files : [];
-  const kept = String(input.content).split('\n').length;
-  return file?.change === 'edited' && file.removed >= MIN_LINES_LOST && file.removed >= 2 * kept;
+  return file?.change === 'edited' && file.removed >= MIN_LINES_LOST;
 }

@@ -1,4 +1,5 @@
 import { defineExtension } from '../../core/extension.ts';
+import { isLean } from '../../core/model.ts';
 
 /** Tells the model the date, which changes, and so has no place in the system prompt. */
 export const date = defineExtension({
@@ -6,7 +7,8 @@ export const date = defineExtension({
   load: (context) => ({
     beforeTurn() {
       const now = new Date();
-      context.pin('date', new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10));
+      const today = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+      context.pin('date', isLean(context.model) ? `Today is ${today}.` : today);
     },
   }),
 });

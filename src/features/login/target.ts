@@ -6,7 +6,7 @@ import { own } from '../../core/json.ts';
 import { didYouMean } from '../../core/text.ts';
 import { splitWords } from '../../core/words.ts';
 import { attempt } from '../../host/files.ts';
-import { type Address, resolveAddress, usesChatGptPlan } from '../../models/endpoint.ts';
+import { type Address, resolveAddress, usesBuiltInModel, usesChatGptPlan } from '../../models/endpoint.ts';
 import { PRESETS } from '../../models/presets.ts';
 
 export const NO_CLAUDE_PLANS =
@@ -50,6 +50,7 @@ export function readWords(args: string, knownFlags: readonly string[]): Words {
 
 /** The one that the settings choose, whether or not it has a key yet. */
 export function currentProvider({ settings, setup, model }: Context): string | undefined {
+  if (usesBuiltInModel(settings as Settings)) return undefined;
   return model.provider ?? attempt(() => resolveAddress(settings as Settings, setup.env).provider);
 }
 

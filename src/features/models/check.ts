@@ -3,6 +3,7 @@ import { messageOf } from '../../core/errors.ts';
 import { formatBytes } from '../../core/text.ts';
 import { llamaPackages } from '../../models/local/llama.ts';
 import { availableMemory } from '../../models/local/offers.ts';
+import { ownName } from '../../models/local/source.ts';
 import { Supply } from '../../models/local/supply.ts';
 
 const subject = 'Local model';
@@ -12,7 +13,7 @@ export function checkLocal({ settings, setup }: Checkup): Finding {
   const supply = new Supply(setup);
   try {
     llamaPackages();
-    const name = typeof settings.model === 'string' ? settings.model : supply.defaults()[0];
+    const name = ownName(settings.model) ?? supply.defaults()[0];
     if (!name) throw new Error(`No model fits in the ${formatBytes(availableMemory())} of memory that is available.`);
     const path = supply.pathOf(name);
     return path

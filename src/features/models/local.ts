@@ -2,6 +2,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { formatBytes } from '../../core/text.ts';
 import { availableMemory, OFFERS } from '../../models/local/offers.ts';
+import { finishedName } from '../../models/local/shelf.ts';
 import { sourceOf } from '../../models/local/source.ts';
 import { Supply, withAlternatives } from '../../models/local/supply.ts';
 
@@ -17,11 +18,12 @@ export function listLocal({ setup, model, ui }: Context): void {
   });
   const others = files
     .filter((file) => !paths.includes(supply.shelf.pathOf(file)))
-    .map(({ repository, path, size }) =>
-      /\.gguf$/i.test(path)
-        ? ['', `${repository}/${path}`, '', formatBytes(size), '']
-        : ['', repository, '', formatBytes(size), 'Unfinished'],
-    );
+    .map((file) => {
+      const name = finishedName(file);
+      const isGguf = /\.gguf$/i.test(name);
+      const remark = isGguf && name === file.path ? '' : 'Unfinished';
+      return ['', isGguf ? `${file.repository}/${name}` : file.repository, '', formatBytes(file.size), remark];
+    });
   ui.show({
     kind: 'table',
     title: `Models for --provider local. ${formatBytes(availableMemory())} of memory is available.`,
@@ -39,11 +41,11 @@ export async function pullLocal(name: string | undefined, { setup, ui, signal }:
   ui.show(`${found.name} is in ${found.path}. Use it with --provider local --model ${found.name}.`);
 }
 
-export function removeLocal(name: string, { setup, ui }: Context): void {
+export async function removeLocal(name: string, { setup, ui, signal }: Context): Promise<void> {
   const source = sourceOf(name, setup);
   if ('path' in source)
     throw new UsageError(`${source.path} is a file of your own. Only downloaded models are removed.`);
-  const freed = new Supply(setup).shelf.remove(source);
+  const freed = await new Supply(setup).shelf.remove(source, signal);
   if (freed === 0) throw new UsageError(`${name} is not downloaded.`);
   ui.show(`Removed ${name}, which frees ${formatBytes(freed)}.`);
 }

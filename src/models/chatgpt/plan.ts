@@ -19,6 +19,8 @@ const RENEW_BEFORE_MS = 5 * 60_000;
 export interface Plan {
   endpoint: Endpoint;
   model(target: Target, transport: Transport): Model;
+  /** Waits for a renewal that an interrupt has left running. */
+  close(): Promise<unknown>;
 }
 
 /** The `chatgpt` provider: Responses, paid for by the plan that the user signed in with. */
@@ -69,7 +71,7 @@ export function openPlan(settings: Settings, env: Environment, places: Places | 
       },
     };
   }
-  return { endpoint, model };
+  return { endpoint, model, close: () => store.renewing };
 }
 
 function headersFor(login: Login, sessionId: string): Record<string, string> {

@@ -17,6 +17,8 @@ const LOCK_WAIT_MS = AUTH_TIMEOUT_MS + 10_000;
 export class LoginStore {
   /** Named after the issuer, so that a mock never sees real tokens. */
   readonly path: string;
+  /** Settles when the latest renewal has been stored. A process that exits sooner loses the log-in. */
+  renewing: Promise<unknown> = Promise.resolve();
   readonly #service: Service;
 
   constructor(places: Places, service: Service) {
@@ -59,7 +61,7 @@ export class LoginStore {
    * the result. It can't be aborted, since an answer that was dropped would take the only good token with it.
    */
   renew(stale: Login): Promise<Login> {
-    return this.#locked(async () => {
+    const renewal = this.#locked(async () => {
       const current = this.require();
       if (current.accessToken !== stale.accessToken || current.expiresAt !== stale.expiresAt) return current;
       const grant = { grant_type: 'refresh_token', refresh_token: current.refreshToken } as const;
@@ -67,6 +69,8 @@ export class LoginStore {
       writeStored(this.path, { ...login });
       return login;
     });
+    this.renewing = renewal.catch(() => {});
+    return renewal;
   }
 
   async #locked<T>(work: () => Promise<T>): Promise<T> {

@@ -20,11 +20,14 @@ import { availableMemory } from './offers.ts';
 const MIN_WINDOW = 2048;
 /** A request that leaves less than this for its reply is too long. */
 const MIN_REPLY_TOKENS = 128;
+/** A model with recurrent layers can go back only to a saved state, and each takes tens of megabytes. */
+const MAX_CHECKPOINTS = 4;
+const SLICE = { least: 32, most: 2048, ms: 500 };
 /** Low, since code must be copied exactly. The library's penalty on repeats is off for the same reason. */
 const SAMPLING = { temperature: 0.2, topP: 0.9, repeatPenalty: false };
 /** Thought is slow on a laptop, so a model that can do without it does. */
 const WRAPPER_SETTINGS = {
-  qwen: { thoughts: 'discourage', keepOnlyLastThought: false },
+  qwen: { thoughts: 'discourage', keepOnlyLastThought: false, _flatFunctionResultString: true },
   gemma4: { reasoning: false },
   harmony: { reasoningEffort: 'low' },
 };
@@ -70,7 +73,13 @@ export class Engine {
         threads: Math.min(llama.cpuMathCores, availableParallelism()),
         createSignal: signal,
       });
-      return new Engine(library, llama, model, context.getSequence(), Math.min(context.contextSize, max));
+      return new Engine(
+        library,
+        llama,
+        model,
+        context.getSequence({ checkpoints: { max: MAX_CHECKPOINTS } }),
+        Math.min(context.contextSize, max),
+      );
     } catch (error) {
       await llama.dispose();
       signal.throwIfAborted();
@@ -113,15 +122,16 @@ export class Engine {
   async #generate(request: ModelRequest, signal: AbortSignal, onDelta: DeltaListener): Promise<Reply> {
     signal.throwIfAborted();
     this.#tools = request.tools;
-    const chatHistory = toHistory(request);
+    const chatHistory = toHistory(request, this.#wrapper);
     const prompt = this.#wrapper.generateContextState({ chatHistory }).contextText.tokenize(this.#model.tokenizer);
     // Left to itself, the library would drop the start of the conversation and say nothing.
     const room = this.window - prompt.length - MIN_REPLY_TOKENS / 2;
     if (room < MIN_REPLY_TOKENS)
       throw new ModelError('too_long', `The prompt is too long: ${prompt.length} tokens > ${this.window} maximum.`);
 
-    const cacheRead = this.#sequence.compareContextTokens(prompt).firstDifferentIndex;
-    const outputBefore = this.#sequence.tokenMeter.usedOutputTokens;
+    const meter = this.#sequence.tokenMeter;
+    const [inputBefore, outputBefore] = [meter.usedInputTokens, meter.usedOutputTokens];
+    await this.#read(prompt, signal);
     const begun: string[] = [];
     const response = await this.#chat.generateResponse(chatHistory, {
       ...SAMPLING,
@@ -137,12 +147,25 @@ export class Engine {
       },
     });
     const cutCalls = begun.slice(response.functionCalls?.length ?? 0).map((name) => toCall('', name, '', true));
-    const output = this.#sequence.tokenMeter.usedOutputTokens - outputBefore;
+    const input = Math.min(prompt.length, meter.usedInputTokens - inputBefore);
     return {
       content: [...toParts(response), ...cutCalls],
       stop: response.metadata.stopReason === 'maxTokens' ? 'length' : 'end',
-      usage: { input: prompt.length - cacheRead, cacheRead, cacheWrite: 0, output },
+      usage: { input, cacheRead: prompt.length - input, cacheWrite: 0, output: meter.usedOutputTokens - outputBefore },
     };
+  }
+
+  /** Reads most of what is new in slices. The library takes it all at once, which no interrupt can cut short. */
+  async #read(prompt: number[], signal: AbortSignal): Promise<void> {
+    const sequence = this.#sequence;
+    const end = prompt.length - SLICE.least;
+    if (sequence.compareContextTokens(prompt).firstDifferentIndex >= end) return;
+    await sequence.adaptStateToTokens(prompt, false);
+    for (let size = SLICE.least; sequence.nextTokenIndex < end; signal.throwIfAborted()) {
+      const [from, started] = [sequence.nextTokenIndex, Date.now()];
+      await sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(from, Math.min(end, from + size)));
+      if (Date.now() - started < SLICE.ms) size = Math.min(SLICE.most, size * 2);
+    }
   }
 }
 

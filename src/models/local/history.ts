@@ -3,13 +3,22 @@ import { isObject } from '../../core/json.ts';
 import { type AssistantPart, callsOf, type UserPart } from '../../core/messages.ts';
 import type { ModelRequest } from '../../core/model.ts';
 import { wireText } from '../protocol.ts';
-import type { HistoryItem, Response } from './llama.ts';
+import type { HistoryItem, Response, Segment, Wrapper } from './llama.ts';
 
 const textIn = (parts: readonly UserPart[]): string =>
   parts.map((part) => (part.type === 'image' ? '(An image, which you cannot see.)' : wireText(part))).join('\n\n');
 
+/** What the library puts before a reply of Qwen's to keep it from thinking, and leaves out of the reply. */
+const NO_THOUGHT: Segment = {
+  type: 'segment',
+  segmentType: 'thought',
+  text: '',
+  ended: true,
+  raw: [{ type: 'specialTokensText', value: '<think>\n\n</think>\n\n' }],
+};
+
 /** What the model wrote goes back token for token, so that the context which holds it can be used again. */
-export function toHistory({ system, messages }: ModelRequest): HistoryItem[] {
+export function toHistory({ system, messages }: ModelRequest, { wrapperName }: Wrapper): HistoryItem[] {
   const results = new Map(messages.flatMap((message) => (message.role === 'tool' ? [[message.callId, message]] : [])));
   const history: HistoryItem[] = system.trim() ? [{ type: 'system', text: system }] : [];
   for (const message of messages) {
@@ -20,6 +29,7 @@ export function toHistory({ system, messages }: ModelRequest): HistoryItem[] {
     } else if (message.role === 'assistant') {
       const turn = last?.type === 'model' ? last : { type: 'model' as const, response: [] };
       if (turn !== last) history.push(turn);
+      if (wrapperName === 'Qwen' && message.content[0]?.type !== 'reasoning') turn.response.push(NO_THOUGHT);
       for (const part of message.content) {
         const raw = part.replay?.raw;
         if (part.type === 'text') turn.response.push(part.text);

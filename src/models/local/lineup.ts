@@ -6,12 +6,11 @@ import type { Model, ModelInfo } from '../../core/model.ts';
 import type { Ui } from '../../core/ui.ts';
 import { importInstalled, isInstalled } from '../../host/packages.ts';
 import type { Lineup } from '../lineup.ts';
-import { CLAUDE_ALIASES } from '../presets.ts';
 import { withTextCalls } from '../text-call-model.ts';
 import { Engine } from './engine.ts';
 import { type LlamaLibrary, llamaPackages } from './llama.ts';
 import { OFFERS } from './offers.ts';
-import { sourceOf } from './source.ts';
+import { ownName, sourceOf } from './source.ts';
 import { Supply, withAlternatives } from './supply.ts';
 
 /** A CPU takes minutes to fill even this much. */
@@ -23,21 +22,34 @@ export function localLineup(loaded: LoadedSettings, setup: Setup): Lineup {
   const { settings } = loaded;
   const supply = new Supply(setup);
   const models: LocalModel[] = [];
-  const isNamed = (name: string | undefined): name is string => Boolean(name && !own(CLAUDE_ALIASES, name));
-  const open = (name: string | undefined): LocalModel => {
-    if (isNamed(name)) sourceOf(name, setup);
-    const known = isNamed(name) ? models.find(({ id }) => id === name) : models[0];
-    const model = known ?? new LocalModel(isNamed(name) ? [name] : supply.defaults(), supply, loaded, setup);
+  const standing = [settings.smallModel, settings.fallbackModel];
+  /** A model that takes the main one's place takes its memory too. */
+  const makeRoom = async (comer: LocalModel): Promise<void> => {
+    if (standing.includes(comer.id)) return;
+    for (const model of models) if (model !== comer && !standing.includes(model.id)) await model.unload();
+  };
+  const open = (wanted: string | undefined): Model => {
+    const name = ownName(wanted === 'haiku' ? settings.smallModel : wanted);
+    if (name) sourceOf(name, setup);
+    const known = name ? models.find(({ id }) => id === name) : models[0];
+    const model = known ?? new LocalModel(name ? [name] : supply.defaults(), { supply, loaded, setup, makeRoom });
     if (!known) models.push(model);
-    return model;
+    return withTextCalls(model);
   };
   return {
-    main: withTextCalls(open(settings.model)),
-    small: settings.smallModel ? withTextCalls(open(settings.smallModel)) : undefined,
-    fallback: settings.fallbackModel ? withTextCalls(open(settings.fallbackModel)) : undefined,
-    open: async (name) => withTextCalls(open(name)),
-    close: async () => void (await Promise.all(models.map((model) => model.close()))),
+    main: open(ownName(settings.model)),
+    small: settings.smallModel ? open(settings.smallModel) : undefined,
+    fallback: settings.fallbackModel ? open(settings.fallbackModel) : undefined,
+    open: async (name) => open(name),
+    close: async () => void (await Promise.all(models.map((model) => model.unload()))),
   };
+}
+
+interface Surroundings {
+  supply: Supply;
+  loaded: LoadedSettings;
+  setup: Setup;
+  makeRoom(comer: LocalModel): Promise<void>;
 }
 
 class LocalModel implements Model {
@@ -45,23 +57,21 @@ class LocalModel implements Model {
   /** Until it is prepared, the first of the names that may be tried. */
   id: string;
   readonly #names: readonly string[];
-  readonly #supply: Supply;
-  readonly #loaded: LoadedSettings;
-  readonly #setup: Setup;
+  readonly #around: Surroundings;
+  /** Resolves once it is in memory. */
   #loading: Promise<Engine> | undefined;
-  #engine: Engine | undefined;
+  #window: number | undefined;
+  #ui: Ui | undefined;
 
-  constructor(names: readonly string[], supply: Supply, loaded: LoadedSettings, setup: Setup) {
+  constructor(names: readonly string[], around: Surroundings) {
     this.id = names[0] ?? 'default';
     this.#names = names;
-    this.#supply = supply;
-    this.#loaded = loaded;
-    this.#setup = setup;
+    this.#around = around;
   }
 
   get info(): ModelInfo {
-    const given = own(this.#loaded.settings.models, this.id);
-    const contextWindow = this.#engine?.window ?? given?.contextWindow ?? DEFAULT_WINDOW;
+    const given = own(this.#around.loaded.settings.models, this.id);
+    const contextWindow = this.#window ?? given?.contextWindow ?? DEFAULT_WINDOW;
     return {
       price: FREE,
       reasoning: 'none',
@@ -73,33 +83,43 @@ class LocalModel implements Model {
   }
 
   async prepare(ui: Ui, signal: AbortSignal): Promise<void> {
+    this.#ui = ui;
+    await this.#engine(ui, signal);
+  }
+
+  reply: Model['reply'] = async (request, { signal, onDelta }) => {
+    if (!this.#ui) throw new Error(`${this.id} has not been prepared.`);
+    return (await this.#engine(this.#ui, signal)).reply(request, signal, onDelta);
+  };
+
+  async unload(): Promise<void> {
+    const loading = this.#loading;
+    this.#loading = undefined;
+    await (await loading?.catch(() => undefined))?.close();
+  }
+
+  async #engine(ui: Ui, signal: AbortSignal): Promise<Engine> {
     this.#loading ??= this.#load(ui, signal).finally(() => ui.progress(undefined));
     try {
-      this.#engine = await this.#loading;
+      const engine = await this.#loading;
+      this.#window = engine.window;
+      return engine;
     } catch (error) {
       this.#loading = undefined;
       throw withAlternatives(error);
     }
   }
 
-  reply: Model['reply'] = async (request, { signal, onDelta }) => {
-    if (!this.#engine) throw new Error(`${this.id} is not loaded.`);
-    return this.#engine.reply(request, signal, onDelta);
-  };
-
-  async close(): Promise<void> {
-    const engine = await this.#loading?.catch(() => undefined);
-    await engine?.close();
-  }
-
   async #load(ui: Ui, signal: AbortSignal): Promise<Engine> {
     await this.#assertWanted(ui);
+    const { supply, setup, makeRoom } = this.#around;
     const packages = llamaPackages();
-    const { name, path } = await this.#supply.obtain(this.#names, { ui, signal });
+    await makeRoom(this);
+    const { name, path } = await supply.obtain(this.#names, { ui, signal });
     this.id = name;
-    if (!isInstalled(packages, this.#setup.state))
+    if (!isInstalled(packages, setup.state))
       ui.warn('llama.cpp is being installed with npm, once. It takes about 100 MB.');
-    const library = await importInstalled<LlamaLibrary>(packages, { ...this.#setup, ui, signal });
+    const library = await importInstalled<LlamaLibrary>(packages, { ...setup, ui, signal });
     ui.progress(`Loading ${name}`);
     return Engine.load(library, { path, window: this.info.contextWindow ?? DEFAULT_WINDOW, signal });
   }
@@ -107,7 +127,7 @@ class LocalModel implements Model {
   /** Native code parses a model's file, so a project that is not trusted can't choose it. */
   async #assertWanted(ui: Ui): Promise<void> {
     const { id } = this;
-    if (!this.#loaded.untrustedModels.includes(id) || OFFERS.some(({ name }) => name === id)) return;
+    if (!this.#around.loaded.untrustedModels.includes(id) || OFFERS.some(({ name }) => name === id)) return;
     const fact = `This project's settings choose the model ${id}.`;
     if (!(await ui.confirm(`${fact} Load it?`)))
       throw new UsageError(`${fact} To use it, pass it to --model, or pass --trust.`);

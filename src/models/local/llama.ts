@@ -55,6 +55,7 @@ export interface ChatState {
 }
 
 export interface Wrapper {
+  wrapperName: string;
   generateContextState(state: ChatState): { contextText: { tokenize(tokenizer: unknown): number[] } };
 }
 
@@ -70,14 +71,17 @@ export interface GenerateOptions extends JsonObject {
 }
 
 export interface Sequence {
-  tokenMeter: { usedOutputTokens: number };
+  nextTokenIndex: number;
+  tokenMeter: { usedInputTokens: number; usedOutputTokens: number };
+  adaptStateToTokens(tokens: number[], allowShift: boolean): Promise<void>;
+  evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
   compareContextTokens(tokens: number[]): { firstDifferentIndex: number };
 }
 
 export interface LoadedModel {
   tokenizer: unknown;
   trainContextSize: number;
-  createContext(options: JsonObject): Promise<{ contextSize: number; getSequence(): Sequence }>;
+  createContext(options: JsonObject): Promise<{ contextSize: number; getSequence(options: JsonObject): Sequence }>;
 }
 
 export interface Llama {

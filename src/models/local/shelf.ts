@@ -1,6 +1,7 @@
-import { readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessAbsent } from '../../host/files.ts';
+import { withLock } from '../../host/lock.ts';
 import { type HubSource, partCount, pickFiles } from './source.ts';
 
 export interface ShelvedFile {
@@ -41,13 +42,20 @@ export class Shelf {
     return parts[0] && parts.length === partCount(parts[0].path) ? parts : [];
   }
 
-  /** Removes that model, or with no pick all of its repository's, with what unfinished downloads left. Gives the bytes freed. */
-  remove({ repository, pick }: HubSource): number {
-    const all = this.files().filter((file) => file.repository === repository);
-    const picked = pick ? pickFiles(all, pick) : all;
-    const doomed = all.filter((file) => picked.includes(file) || !/\.gguf$/i.test(file.path));
-    for (const file of doomed) rmSync(this.pathOf(file));
-    if (doomed.length === all.length) rmSync(join(this.folder, repository), { recursive: true, force: true });
-    return doomed.reduce((sum, { size }) => sum + size, 0);
+  /** Removes that model, finished or not, or with no pick all of its repository's files. Gives the bytes freed. */
+  async remove({ repository, pick }: HubSource, signal: AbortSignal): Promise<number> {
+    const folder = join(this.folder, repository);
+    if (!existsSync(folder)) return 0;
+    return withLock(`${folder}.lock`, signal, async () => {
+      const all = this.files().filter((file) => file.repository === repository);
+      const named = all.map((file) => ({ file, path: finishedName(file) }));
+      const doomed = pick ? pickFiles(named, pick).map(({ file }) => file) : all;
+      for (const file of doomed) rmSync(this.pathOf(file));
+      if (doomed.length === all.length) rmSync(folder, { recursive: true, force: true });
+      return doomed.reduce((sum, { size }) => sum + size, 0);
+    });
   }
 }
+
+/** The path that a file will have once its download or conversion is over. */
+export const finishedName = ({ path }: ShelvedFile): string => path.replace(/(?:\.[\da-f]{12})?\.partial$/, '');

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { UsageError } from '../../core/errors.ts';
+import { own } from '../../core/json.ts';
 import { absolutePath } from '../../core/paths.ts';
 import { didYouMean } from '../../core/text.ts';
+import { CLAUDE_ALIASES } from '../presets.ts';
 import { OFFERS } from './offers.ts';
 
 /** A repository, and which of its GGUF files: a path in it, or a quantisation such as `Q4_K_M`. */
@@ -17,6 +19,10 @@ const ON_HUB =
   /^(\w[\w.-]*\/\w[\w.-]*)(?::([\w.-]+)|(?:\/(?:blob|resolve)\/main)?\/((?:\w[\w.-]*\/)*\w[\w.-]*\.gguf))?$/i;
 const QUANTISATIONS = ['Q4_K_M', 'Q4_0', 'Q5_K_M', 'Q8_0'];
 const PART = /-\d{5}-of-\d{5}(?=\.gguf$)/i;
+
+/** Claude Code's short names mean the default here. */
+export const ownName = (name: unknown): string | undefined =>
+  typeof name === 'string' && name !== '' && !own(CLAUDE_ALIASES, name) ? name : undefined;
 
 /** What the name of a local model stands for. */
 export function sourceOf(name: string, { cwd, home }: { cwd: string; home: string }): Source {

@@ -51,7 +51,7 @@ export class Supply {
   /** The names to try when none is given: the best that is here already, or else those that fit in memory. */
   defaults(): string[] {
     const fitting = offersWithin(availableMemory());
-    const here = [...fitting, ...OFFERS.toReversed()].find(({ name }) => this.pathOf(name));
+    const here = [...fitting, ...OFFERS.toReversed()].find(({ name, isOptIn }) => !isOptIn && this.pathOf(name));
     return (here ? [here] : fitting).map(({ name }) => name);
   }
 
@@ -61,7 +61,9 @@ export class Supply {
       try {
         return { name, path: this.pathOf(name) ?? (await this.#download(name, fetching)) };
       } catch (error) {
-        if (!(error instanceof RefusedError) || at === names.length - 1) throw error;
+        if (!(error instanceof RefusedError)) throw error;
+        if (at === names.length - 1)
+          throw new Error(`${error.message} Check the name; a gated model needs a valid HF_TOKEN.`);
         fetching.ui.warn(`${error.message} Trying ${names[at + 1]}.`);
       }
     }

@@ -58,6 +58,15 @@ describe('harness models', () => {
     expect([status, stderr]).toEqual([2, expect.stringMatching(reason)]);
   });
 
+  test('removing one file, finished or not, leaves the others', async () => {
+    const folder = '~/.harness-code/models/acme/m-GGUF';
+    const files = { [`${folder}/m-Q8_0.gguf`]: 'whole', [`${folder}/m-Q4_0.gguf.0123456789ab.partial`]: 'half' };
+    const p = await withHub({}, { files });
+    expect((await p.run(['models', 'remove', 'acme/m-GGUF:Q2_K'])).status).toBe(2);
+    expect((await p.run(['models', 'remove', 'acme/m-GGUF/m-Q4_0.gguf'])).stdout).toContain('frees 4 bytes');
+    expect(readdirSync(p.path(folder))).toEqual(['m-Q8_0.gguf']);
+  });
+
   test("a file of the user's own is never removed", async () => {
     const p = await withHub({}, { files: { 'mine.gguf': 'x' } });
     expect((await p.run(['models', 'remove', 'mine.gguf'])).status).toBe(2);
@@ -89,7 +98,7 @@ describe('a download', () => {
     );
     child.kill('SIGKILL');
     await ended;
-    expect((await p.run(['models'])).stdout).toMatch(/acme\/m-GGUF +98 KB +Unfinished/);
+    expect((await p.run(['models'])).stdout).toMatch(/acme\/m-GGUF\/m-Q4_K_M\.gguf +98 KB +Unfinished/);
     expect((await p.run(PULL)).stderr).toContain('a download of 195 KB');
     expect([p.requests.at(-1).from, isWhole(p)]).toEqual([100_000, true]);
   });
