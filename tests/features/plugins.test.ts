@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { need } from '../support/programs.ts';
 import { call, jsonLines, project, ROOT } from '../support/project.ts';
-import { readyTerminal } from '../support/terminal.ts';
+import { KEYS, readyTerminal } from '../support/terminal.ts';
 
 const CONFIG = '~/.harness-code/config.json';
 const LIST = '.claude-plugin/marketplace.json';
@@ -232,4 +232,39 @@ test("the example plugin's hook tells the model of the changelog", async () => {
   const p = await project({ script: ['Done.'], files: { 'CHANGELOG.md': '## 0.9' } });
   await p.run(['-p', 'go', '--plugin-dir', join(ROOT, 'examples/marketplace/changelog')]);
   expect(p.model.requests[0].raw).toContain('## 0.9');
+});
+
+test('the menu browses, shows what a plugin will run, and installs it on a yes', async () => {
+  const source = { source: 'directory', path: join(ROOT, 'examples/marketplace') };
+  const p = await project({
+    files: { '~/.claude/settings.json': { extraKnownMarketplaces: { examples: { source } } } },
+  });
+  const t = await readyTerminal(p);
+  t.say('/plugin');
+  await t.sees('Browse the marketplaces');
+  t.type(KEYS.enter);
+  await t.sees('changelog@examples');
+  t.type(KEYS.enter);
+  await t.sees(/SessionStart hook.*Install changelog@examples\?/s);
+  t.type('Yes');
+  await t.loses(/\bNo\b/);
+  t.type(KEYS.enter);
+  await t.sees('Installed changelog@examples.');
+});
+
+test("a plugin's options and data folder reach its hooks", async () => {
+  const command = 'echo $CLAUDE_PLUGIN_OPTION_A $CLAUDE_PLUGIN_OPTION_B > "$CLAUDE_PLUGIN_DATA/seen"';
+  const p = await project({
+    script: ['Done.'],
+    files: {
+      [`~/kit/${MANIFEST}`]: {
+        name: 'kit',
+        userConfig: { a: { default: 1 }, b: { default: 2 } },
+        ...hooksRunning(command),
+      },
+      [CONFIG]: { pluginDirs: ['~/kit'], pluginConfigs: { 'kit@inline': { options: { b: 'mine' } } } },
+    },
+  });
+  await p.run(['-p', 'go']);
+  expect(p.read('~/.harness-code/plugins/data/kit@inline/seen')).toBe('1 mine\n');
 });

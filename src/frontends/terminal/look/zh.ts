@@ -128,6 +128,8 @@ export const CHINESE: Record<string, string> = {
   'Set how hard the model reasons': '设置模型的推理强度',
   'Show the session, the model and where requests go': '显示会话、模型和请求地址',
   'Show the tokens and money spent': '显示 token 用量和费用',
+  'Browse, install, update, enable, disable and remove plugins': '浏览、安装、更新、启用、停用和移除插件',
+  'Show the status of code extensions, or activate or deactivate one': '查看代码扩展的状态，或启用、停用某个扩展',
   'Show the settings in force, or save one': '显示当前设置，或保存一项设置',
   'Let everything run without asking': '不经询问运行所有操作',
   'Copy the last answer, or its last block of code': '复制上一条回答，或其中最后一段代码',
