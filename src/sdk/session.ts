@@ -209,9 +209,12 @@ export class ClientSession implements Session {
   async #runCommand({ command, args }: Invocation): Promise<Ending> {
     const { hooks, context, signal } = this.#agent;
     await hooks.wake();
+    const typed = toContent(`/${command.name} ${command.shownArguments?.(args) ?? args}`.trimEnd());
+    // A skill runs commands, or a whole child session, before its turn, so it is screened first.
+    const error = command.isSkill ? await this.#agent.refusalOf(typed) : undefined;
+    if (error) return { reason: 'blocked', error };
     await unlessAborted(command.run(args, context), signal);
-    const typed = `/${command.name} ${command.shownArguments?.(args) ?? args}`;
-    return this.#runUnlessRefused(toContent(typed.trimEnd()));
+    return command.isSkill ? runQueuedTurns(this.#agent) : this.#runUnlessRefused(typed);
   }
 
   async #shutDown(reason: CloseReason): Promise<void> {

@@ -50,8 +50,8 @@ export class Conversation {
   #isNamed = false;
   #wasInterrupted = false;
   #hasToldEnding = false;
-  /** The next message in the log is on the screen already. */
-  #isPromptDrawn = false;
+  /** The running command's line, which is not drawn again if it is sent as a message. */
+  #echoed: string | undefined;
 
   /** Draws nothing until `begin`. */
   static async open(options: ClientOptions, stage: Stage): Promise<Conversation> {
@@ -110,7 +110,7 @@ export class Conversation {
     if (result?.error && !this.#hasToldEnding) this.complain(result.error);
     this.narrator.settle();
     this.footer.branch = branchOf(this.session.context.cwd);
-    [this.work, this.#isPromptDrawn] = ['none', false];
+    [this.work, this.#echoed] = ['none', undefined];
     return { isUnsent: kind === 'turn' && !result, hasFailed: result?.reason !== 'done' && !this.#wasInterrupted };
   }
 
@@ -140,15 +140,17 @@ export class Conversation {
 
   #runCommand(text: string): Promise<TurnResult> {
     const { context } = this.session;
-    const isSkill = findCommand(text, context)?.command.isSkill ?? false;
-    this.narrator.add(isSkill ? userMessage([{ type: 'text', text }]) : commandEcho(withoutSecrets(text, context)));
-    this.#isPromptDrawn ||= isSkill;
+    const { command, args } = findCommand(text, context) ?? {};
+    this.narrator.add(
+      command?.isSkill ? userMessage([{ type: 'text', text }]) : commandEcho(withoutSecrets(text, context)),
+    );
+    if (!command?.isImmediate) this.#echoed = `/${command?.name} ${args}`.trim();
     return this.session.prompt(text);
   }
 
   /** What the log's events say, live or replayed. */
   #draw(event: SessionEvent): void {
-    if (event.type === 'user' && this.#isPromptDrawn) this.#isPromptDrawn = false;
+    if (event.type === 'user' && textOf(event.message.content) === this.#echoed) this.#echoed = undefined;
     else this.narrator.onEvent(event);
     this.footer.onEvent(event);
     if (event.type === 'assistant') this.lastAnswer = textOf(event.message.content) || this.lastAnswer;

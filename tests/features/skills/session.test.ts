@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { project } from '../../support/project.ts';
-import { readyTerminal } from '../../support/terminal.ts';
+import { BYPASS, project } from '../../support/project.ts';
+import { KEYS, readyTerminal } from '../../support/terminal.ts';
 import { textIn } from '../open.ts';
 import { file, load, withSkills } from './support.ts';
 
@@ -59,4 +59,27 @@ test('/make-skill saves a skill that works at once, and that runs and grants not
   await expect(p.session.prompt('/make-skill cut-release')).rejects.toThrow('taken');
   await p.session.prompt('/make-skill other');
   expect(p.session.warnings).toEqual([expect.stringContaining('No skill was saved')]);
+});
+
+test('in the terminal, /make-skill asks before it saves', async () => {
+  const p = await project({ script: ['Done.', file('STEPS', 'description: Mine'), 'Followed.'] });
+  const t = await readyTerminal(p);
+  t.say('work');
+  await t.sees('Done.');
+  t.say('/make-skill --user mine');
+  await t.sees('Save it as');
+  expect(p.exists('~/.harness-code/skills')).toBe(false);
+  expect(t.screen().match(/\/make-skill/g)).toHaveLength(1);
+  t.type(KEYS.enter);
+  await t.sees('Saved');
+  t.say('/mine');
+  await t.sees('Followed.');
+  expect(textIn(p.model.requests[2])).toContain('.harness-code/skills/mine\n\nSTEPS');
+});
+
+test('a hook that refuses the prompt also stops its inline commands', async () => {
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'exit 2' }] }] };
+  const p = await project({ files: { '~/.claude/settings.json': { hooks }, '.claude/commands/c.md': '!`touch x`' } });
+  const { stderr } = await p.run(['-p', '/c', BYPASS]);
+  expect([stderr, p.exists('x')]).toEqual([expect.stringContaining('not sent'), false]);
 });
