@@ -33,6 +33,8 @@ export async function warm(dist) {
     // Enough for it to read MCP servers, with none to start.
     writeFileSync(join(home, '.mcp.json'), '{}');
     writeFileSync(join(home, '.claude.json'), '{"mcpServers":{"off":{"command":"off","args":["a"],"disabled":true}}}');
+    mkdirSync(join(home, '.claude/skills/a'), { recursive: true });
+    writeFileSync(join(home, '.claude/skills/a/SKILL.md'), '---\ndescription: A skill\n---\nIts steps.\n');
     for (const [flags, variables] of [
       [['-p'], {}],
       [[], { AS_TERMINAL: '1' }],

@@ -15,7 +15,7 @@ export function tailOf(text: string, length: number): string {
 
 /** One line of at most `length` units, for summaries and error messages. */
 export function oneLine(text: string, length = 200): string {
-  const line = headOf(text.trim(), length * 4).replace(/\s+/g, ' ');
+  const line = headOf(text.trim(), length * 4).replace(/\s{2,}|[^\S ]/g, ' ');
   return line.length > length ? `${headOf(line, length - 1)}…` : line;
 }
 

@@ -2,10 +2,11 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
-import type { Host } from '../../core/host.ts';
+import type { Host, PathStatus } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
 import type { Plugin } from '../../core/plugins.ts';
 import { formatBytes } from '../../core/text.ts';
+import { decodeSaved } from '../../core/unicode.ts';
 import { decodeText } from '../../tools/files/encoding.ts';
 import { type Place, parseSkill, type Skill, type SkillFile } from './skill.ts';
 
@@ -58,18 +59,26 @@ export async function findIn(place: Place, host: Host, setup: Setup): Promise<Fo
     return { ...stop, realPath, outside: stop.outside ?? (leaves ? realPath : undefined) };
   }
 
-  async function read(stop: Stop, folder: string): Promise<void> {
-    const info = await host.stat(stop.realPath);
+  async function read(stop: Stop, folder: string, known?: PathStatus): Promise<void> {
+    const info = known ?? (await host.stat(stop.realPath));
     if (info?.kind !== 'file') throw new Error(info ? 'it is not a file' : 'it is a link to nothing');
     if (info.size > MAX_FILE_BYTES) throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}`);
-    const decoded = await decodeText(await host.readFile(stop.realPath));
-    if (!decoded) throw new Error('it is not text');
-    found.push(await parseSkill({ ...stop, folder }, decoded.text.replace(/\r\n?/g, '\n').toWellFormed()));
+    const bytes = await host.readFile(stop.realPath);
+    let text: string | undefined = decodeSaved(bytes);
+    // Telling other encodings from binary data is slow, and seldom needed.
+    if (text.includes('\ufffd') || text.includes('\0')) text = (await decodeText(bytes))?.text.toWellFormed();
+    if (text === undefined) throw new Error('it is not text');
+    found.push(await parseSkill({ ...stop, folder }, text.replace(/\r\n?/g, '\n')));
   }
 
   async function enter(folder: Stop): Promise<void> {
     if (visited.has(folder.realPath)) return;
     visited.add(folder.realPath);
+    // The usual case needs no listing.
+    const usual = { ...folder, path: `${folder.path}/SKILL.md`, realPath: `${folder.realPath}/SKILL.md` };
+    const [status] = place.kind === 'skill' && folder.trail.length > 0 ? await host.inspect([usual.realPath]) : [];
+    if (status?.kind === 'file') return read(usual, folder.realPath, status).catch((error) => fail(usual, error));
+
     const entries = (await host.list(folder.realPath)).sort((a, b) => (a.name < b.name ? -1 : 1));
     const isManifest = (name: string): boolean => place.kind === 'skill' && name.toLowerCase() === 'skill.md';
     const manifest = entries.find(({ name }) => isManifest(name));

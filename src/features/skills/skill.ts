@@ -76,7 +76,6 @@ export async function parseSkill(file: SkillFile, text: string): Promise<Skill> 
   const [name = '', ...aliases] = namesOf(file, textIn(fields.name));
   const model = textIn(fields.model);
   return {
-    ...file,
     name,
     aliases,
     description: oneLine(about || (/[^\s#].*/.exec(body)?.[0] ?? ''), MAX_DESCRIPTION),
@@ -101,6 +100,8 @@ export async function parseSkill(file: SkillFile, text: string): Promise<Skill> 
     isForked: fields.context === 'fork',
     agent: textIn(fields.agent),
     flaws,
+    // Last, since V8 is slow to add fields to a copy.
+    ...file,
   };
 }
 
@@ -110,11 +111,15 @@ export function namesOf({ place, trail, path }: SkillFile, declared?: string): s
   const own = trail.at(-1) ?? posix.basename(kind === 'skill' ? posix.dirname(path) : path, '.md');
   // A plugin's folder may be named after its version.
   const names = kind === 'command' ? [trail.join(':'), own] : plugin ? [declared, own] : [own, declared];
-  const typable = names.flatMap((name) => name?.normalize().replace(/[^\p{L}\p{M}\p{N}_.:-]+/gu, '-') || []);
+  const typable = names.flatMap((name) => (name ? asTypable(name) : []));
   const [first = own] = typable;
   const prefixed = plugin && !first.startsWith(`${plugin.name}:`) ? [`${plugin.name}:${first}`] : [];
   return [...new Set([...prefixed, ...typable])];
 }
+
+/** The first test spares most starts the compiling of Unicode's tables. */
+const asTypable = (name: string): string =>
+  /^[\w.:-]+$/.test(name) ? name : name.normalize().replace(/[^\p{L}\p{M}\p{N}_.:-]+/gu, '-');
 
 function textIn(value: unknown): string | undefined {
   if (Array.isArray(value)) return value.flatMap((item) => textIn(item) ?? []).join(', ') || undefined;
