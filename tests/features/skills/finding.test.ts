@@ -106,7 +106,7 @@ test.each([
     { options: { settings: { models: { 'claude-sonnet-5-5': { lean } } } } },
   );
   await p.session.prompt('go');
-  expect(/<note kind="skills">.*?<\/note>/s.exec(p.told(0))[0].length).toBeLessThan(most);
+  expect(/When one of these skills.*?, and \d+ more/s.exec(p.told(0))[0].length).toBeLessThan(most);
   expect(p.results()[0]).toBe('skill-number-99: zebra');
   expect(p.told()).toContain('BODY-99');
 });
