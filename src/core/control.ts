@@ -1,3 +1,4 @@
+import type { Schema } from './schema.ts';
 import type { Finding } from './checkup.ts';
 import type { Context, Extension, ServiceKey } from './extension.ts';
 import type { PermissionMode } from './gate.ts';
@@ -69,6 +70,8 @@ export interface Control {
   importModule(path: string): Promise<JsonObject>;
   /** Adds an extension to this session and its later children, whole or not at all. Gives the way to take it out. */
   mount(extension: Extension): Promise<() => Promise<void>>;
+  /** Of every setting, the extensions' too. */
+  settingsSchema(): Schema;
   /** Changes one value in the user's settings file, and gives the file's path. */
   saveSetting(path: string[], value: unknown): Promise<string>;
 }

@@ -16,31 +16,36 @@ export interface PackageSet {
   name: string;
   /** Exact versions. Optional dependencies are left out, so those for this machine are named here. */
   versions: Record<string, string>;
+  /** On disk, for people. */
+  size: string;
 }
 
 export interface Installer {
   state: string;
   env: Environment;
-  ui: Pick<Ui, 'progress'>;
+  ui: Pick<Ui, 'progress' | 'warn'>;
   signal: AbortSignal;
 }
 
 const folderOf = ({ name, versions }: PackageSet, state: string): string =>
   join(state, 'runtimes', `${name.replace(/\W+/g, '-')}-${hashOf(JSON.stringify(versions)).slice(0, 8)}`);
 
-export const isInstalled = (packages: PackageSet, state: string): boolean => existsSync(folderOf(packages, state));
+/** Installs the set unless it is there, whole or not at all, and with no install scripts. Gives its folder. */
+export async function ensureInstalled(packages: PackageSet, installer: Installer): Promise<string> {
+  const { state, ui, signal } = installer;
+  const folder = folderOf(packages, state);
+  if (existsSync(folder)) return folder;
+  makePrivateFolder(join(state, 'runtimes'));
+  ui.warn(`${packages.name} is being installed with npm, once. It takes about ${packages.size}.`);
+  ui.progress(`Installing ${packages.name}`);
+  await withLock(`${folder}.lock`, signal, async () => {
+    if (!existsSync(folder)) await install(packages, folder, installer);
+  }).finally(() => ui.progress(undefined));
+  return folder;
+}
 
-/** Installs the set unless it is there, whole or not at all, and with no install scripts. Gives its module. */
 export async function importInstalled<T>(packages: PackageSet, installer: Installer): Promise<T> {
-  const folder = folderOf(packages, installer.state);
-  if (!existsSync(folder)) {
-    makePrivateFolder(join(installer.state, 'runtimes'));
-    installer.ui.progress(`Installing ${packages.name}`);
-    await withLock(`${folder}.lock`, installer.signal, async () => {
-      if (!existsSync(folder)) await install(packages, folder, installer);
-    }).finally(() => installer.ui.progress(undefined));
-  }
-  return import(pathToFileURL(join(folder, 'index.mjs')).href);
+  return import(pathToFileURL(join(await ensureInstalled(packages, installer), 'index.mjs')).href);
 }
 
 async function install({ name, versions }: PackageSet, folder: string, { env, signal }: Installer): Promise<void> {

@@ -1,3 +1,4 @@
+import { SETTINGS_SCHEMA } from '../config/schema.ts';
 import { join } from 'node:path';
 import type { Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
@@ -35,8 +36,8 @@ export function createControl(agent: Agent): Control {
       const { endpoint, server } = lineup;
       const inUse = { [id]: info };
       if (!endpoint && requests.main.provider === 'local') {
-        const { OFFERS } = await import('../models/local/offers.ts');
-        return { ...Object.fromEntries(OFFERS.map(({ name }) => [name, {}])), ...inUse };
+        const { Supply } = await import('../models/local/supply.ts');
+        return { ...Object.fromEntries(new Supply(runtime.setup).names().map((name) => [name, {}])), ...inUse };
       }
       if (!server)
         return { ...(endpoint && (await modelsOf(endpoint.provider))), ...runtime.settings.models, ...inUse };
@@ -52,7 +53,12 @@ export function createControl(agent: Agent): Control {
       requests.main = model;
     },
     reconnect: async () => (await import('./reconnect.ts')).reconnect(agent),
-    diagnose: async () => (await import('./doctor.ts')).diagnose({ ...runtime.options, signal: agent.signal }),
+    diagnose: async () =>
+      (await import('./doctor.ts')).diagnose({
+        ...runtime.options,
+        model: requests.main.id || runtime.options.model,
+        signal: agent.signal,
+      }),
     reload: async (edit) => (await import('./reload.ts')).reload(agent, edit),
     importModule: async (path) => (await import('./import-module.ts')).importModule(path),
     mount: async (extension) => (await import('./mount.ts')).mount(agent, extension),
@@ -72,6 +78,10 @@ export function createControl(agent: Agent): Control {
       return fork.id;
     },
     switchTo: (sessionId) => journal.emit({ type: 'switch', sessionId }),
+    settingsSchema: () => ({
+      type: 'object',
+      properties: Object.assign({}, ...runtime.extensions.map(({ settings }) => settings), SETTINGS_SCHEMA.properties),
+    }),
     async saveSetting(keys, value) {
       const path = join(runtime.places.state, 'config.json');
       await (await import('../config/edit.ts')).editSettings(path, () => [[keys, value]]);

@@ -93,7 +93,8 @@ async function lineupFor(options: ClientOptions, configuration: Configuration): 
     return await openLineup(configuration, configuration.setup);
   } catch (error) {
     if (!options.isModelOptional || !(error instanceof UsageError)) throw error;
-    return lineupOf({ id: '', reply: () => Promise.reject(error) });
+    const refuse = (): Promise<never> => Promise.reject(error);
+    return lineupOf({ id: '', prepare: refuse, reply: refuse });
   }
 }
 

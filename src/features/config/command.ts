@@ -3,7 +3,7 @@ import { controlOf } from '../../core/control.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { isObject, type JsonObject, own, tryParseJson } from '../../core/json.ts';
-import type { Schema } from '../../core/schema.ts';
+import { findFault, type Schema } from '../../core/schema.ts';
 import { didYouMean } from '../../core/text.ts';
 import { shownValue } from './secrets.ts';
 
@@ -16,18 +16,21 @@ export async function runConfig(args: string, context: Context): Promise<void> {
   if (/(?:apiKey|authToken)$/.test(key) || /"(?:apiKey|authToken)"\s*:/.test(text))
     throw new UsageError('Keys are kept apart from the settings. Use /login, or harness --init-config --api-key.');
   const path = key.split('.');
-  const value = schemaAt(path).type === 'string' ? text : (tryParseJson(text) ?? text);
+  const schema = schemaAt(path, controlOf(context).settingsSchema());
+  const value = schema.type === 'string' ? text : (tryParseJson(text) ?? text);
+  const fault = own(SETTINGS_SCHEMA.properties, String(path[0])) ? undefined : await findFault(schema, value);
+  if (fault) throw new UsageError(`${[key, ...fault.path].join('.')} ${fault.problem}.`);
   context.ui.show(`Saved in ${await controlOf(context).saveSetting(path, value)}. It applies from the next start.`);
 }
 
-function schemaAt(path: readonly string[]): Schema {
+function schemaAt(path: readonly string[], root: Schema): Schema {
   return path.reduce<Schema>((schema, key) => {
     const inner = own(schema.properties, key) ?? schema.additionalProperties;
     if (isObject(inner)) return inner;
     throw new UsageError(
       `"${path.join('.')}" is not a setting.${didYouMean(key, Object.keys(schema.properties ?? {}))}`,
     );
-  }, SETTINGS_SCHEMA);
+  }, root);
 }
 
 function rowsOf(values: Readonly<JsonObject>, prefix = ''): string[][] {

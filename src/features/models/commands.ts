@@ -11,6 +11,9 @@ const priceOf = ({ price }: ModelInfo): string => (price ? `$${price.input} / $$
 export async function runModels(args: string, context: Context): Promise<void> {
   const [action = 'list', name, ...rest] = splitWords(args);
   const { id, provider } = context.model;
+  // A provider that was chosen but could not be opened says why.
+  if (action === 'list' && !id && (context.settings.provider || context.settings.baseURL))
+    await context.model.prepare?.(context.ui, context.signal);
   if (action === 'list' && !name && id && provider !== 'local') return listModels(context);
   const local = await import('./local.ts');
   if ((action === 'list' || action === 'local') && !name) return local.listLocal(context);
@@ -21,6 +24,7 @@ export async function runModels(args: string, context: Context): Promise<void> {
 
 async function listModels(context: Context): Promise<void> {
   const known = Object.entries(await controlOf(context).knownModels());
+  if (known.length === 0) throw new Error(`${context.model.provider} listed no models.`);
   const rows = known.map(([id, info]) => [id, windowOf(info), priceOf(info), id === context.model.id ? 'in use' : '']);
   context.ui.show({
     kind: 'table',
@@ -36,7 +40,7 @@ export async function changeModel(named: string, context: Context): Promise<void
   if (!named && !ui.interactive) return ui.show(`The model is ${before}.`);
   const known = await control.knownModels();
   const isCached = context.history().some(({ message }) => message.role === 'assistant');
-  const warning = 'Another model has no cache of this conversation, so its first request costs full price.';
+  const warning = 'Another model has no cache of this conversation, so its first request reads all of it anew.';
 
   const choices = Object.entries({ [before]: {}, ...known }).map(([id, info]) => ({
     value: id,
@@ -49,7 +53,8 @@ export async function changeModel(named: string, context: Context): Promise<void
   const { id } = context.model;
   ui.show(`The model is ${id}.`);
   if (id !== before && isCached) ui.warn(warning);
-  if (!Object.hasOwn(known, id) && !context.model.info?.contextWindow)
+  // One that prepares itself finds its window then.
+  if (!Object.hasOwn(known, id) && !context.model.prepare)
     ui.warn(`${id} is not among the provider's known models, so its window and price are unknown.`);
 }
 

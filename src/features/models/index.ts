@@ -6,7 +6,7 @@ const commands = (): Promise<typeof import('./commands.ts')> => import('./comman
 export const models = defineExtension({
   name: 'models',
   check: async (checkup) =>
-    usesBuiltInModel(checkup.settings) ? [(await import('./check.ts')).checkLocal(checkup)] : [],
+    usesBuiltInModel(checkup.settings) ? [await (await import('./check.ts')).checkLocal(checkup)] : [],
   commands: [
     {
       name: 'model',

@@ -1,6 +1,8 @@
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { formatBytes } from '../../core/text.ts';
+import { ensureInstalled } from '../../host/packages.ts';
+import { llamaPackages } from '../../models/local/llama.ts';
 import { availableMemory, OFFERS } from '../../models/local/offers.ts';
 import { finishedName } from '../../models/local/shelf.ts';
 import { sourceOf } from '../../models/local/source.ts';
@@ -31,14 +33,18 @@ export function listLocal({ setup, model, ui }: Context): void {
   });
 }
 
-export async function pullLocal(name: string | undefined, { setup, ui, signal }: Context): Promise<void> {
+/** Fetches all that the model needs, so that it then runs with no network. */
+export async function pullLocal(name: string | undefined, { setup, model, ui, signal }: Context): Promise<void> {
   const supply = new Supply(setup);
-  const found = await supply
-    .obtain(name ? [name] : supply.defaults(), { ui, signal, isOrdered: true })
-    .catch((error: unknown) => {
-      throw withAlternatives(error);
-    });
-  ui.show(`${found.name} is in ${found.path}. Use it with --provider local --model ${found.name}.`);
+  const inUse = model.provider === 'local' && !supply.defaults().includes(model.id) ? model.id : undefined;
+  const wanted = name ?? inUse;
+  try {
+    const found = await supply.obtain(wanted ? [wanted] : supply.defaults(), { ui, signal, isOrdered: true });
+    await ensureInstalled(llamaPackages(), { ...setup, ui, signal });
+    ui.show(`${found.name} is in ${found.path}. Use it with --provider local --model ${found.name}.`);
+  } catch (error) {
+    throw withAlternatives(error);
+  }
 }
 
 export async function removeLocal(name: string, { setup, ui, signal }: Context): Promise<void> {

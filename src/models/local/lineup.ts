@@ -4,7 +4,7 @@ import type { Setup } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
 import type { Model, ModelInfo } from '../../core/model.ts';
 import type { Ui } from '../../core/ui.ts';
-import { importInstalled, isInstalled } from '../../host/packages.ts';
+import { importInstalled } from '../../host/packages.ts';
 import type { Lineup } from '../lineup.ts';
 import { withTextCalls } from '../text-call-model.ts';
 import { Engine } from './engine.ts';
@@ -117,8 +117,6 @@ class LocalModel implements Model {
     await makeRoom(this);
     const { name, path } = await supply.obtain(this.#names, { ui, signal });
     this.id = name;
-    if (!isInstalled(packages, setup.state))
-      ui.warn('llama.cpp is being installed with npm, once. It takes about 100 MB.');
     const library = await importInstalled<LlamaLibrary>(packages, { ...setup, ui, signal });
     ui.progress(`Loading ${name}`);
     return Engine.load(library, { path, window: this.info.contextWindow ?? DEFAULT_WINDOW, signal });

@@ -23,7 +23,7 @@ export function llamaPackages(): PackageSet {
   const hasVulkan = process.arch === 'x64' && SIGNS_OF_A_GPU.some((path) => existsSync(path));
   const builds = [build, ...(hasVulkan ? [`${build}-vulkan`] : [])].map((name) => `@node-llama-cpp/${name}`);
   const versions = Object.fromEntries(['node-llama-cpp', ...builds].map((name) => [name, VERSION]));
-  return { name: 'node-llama-cpp', versions };
+  return { name: 'node-llama-cpp', versions, size: '100 MB' };
 }
 
 export interface FunctionCall {

@@ -55,6 +55,16 @@ export class Supply {
     return (here ? [here] : fitting).map(({ name }) => name);
   }
 
+  /** Of the offered models that are here or would fit, and of the others that are here. */
+  names(): string[] {
+    const offered = OFFERS.filter(({ name, memory }) => this.pathOf(name) || memory <= availableMemory());
+    const taken = offered.map(({ name }) => this.pathOf(name));
+    const others = this.shelf
+      .files()
+      .filter((file) => /\.gguf$/i.test(file.path) && !taken.includes(this.shelf.pathOf(file)));
+    return [...offered.map(({ name }) => name), ...others.map(({ repository, path }) => `${repository}/${path}`)];
+  }
+
   /** The first of `names` that is here or that the hub gives out. Mirrors often hold only some. */
   async obtain(names: readonly string[], fetching: Fetching): Promise<Found> {
     for (const [at, name] of names.entries()) {

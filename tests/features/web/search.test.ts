@@ -71,3 +71,10 @@ test("a key follows no redirect, and the service's own variable goes to no other
   expect(await drive(p, [SEARCH], { env: { TAVILY_API_KEY: KEY } })).toEqual([failure('no key')]);
   expect([s.requests.length, other.requests]).toEqual([1, []]);
 });
+
+test("/config sets a feature's own key, and refuses a wrong value", async () => {
+  const p = await project();
+  expect((await p.run(['-p', '/config webSearch.provider bing'])).status).toBe(2);
+  await p.run(['-p', '/config webSearch.provider tavily']);
+  expect(p.read('~/.harness-code/config.json')).toContain('"tavily"');
+});

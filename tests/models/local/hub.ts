@@ -1,6 +1,8 @@
 // A stand-in for Hugging Face, whose files come from a second server as the real ones come from a content network.
+
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 import { project } from '../../support/project.ts';
@@ -43,8 +45,11 @@ export async function withHub(repositories, { serve, list = (entries) => entries
     else response.writeHead(302, { location: `${network}/${repository}/${path}` }).end();
   });
 
-  const p = await project({ files });
-  const start = (args, env) => p.start(args, { unconfigured: true, env: { HF_ENDPOINT: url, ...env } });
+  // It installs nothing, so that no test needs the network.
+  const p = await project({ files: { 'bin/npm': '#!/bin/sh\n', ...files } });
+  chmodSync(p.path('bin/npm'), 0o755);
+  const PATH = `${p.path('bin')}:${p.cleanEnv.PATH}`;
+  const start = (args, env) => p.start(args, { unconfigured: true, env: { HF_ENDPOINT: url, PATH, ...env } });
   const shelved = (path) => `~/.harness-code/models/${path}`;
   return { ...p, url, requests, tokens, shelved, start, run: (args, env) => start(args, env).ended };
 }

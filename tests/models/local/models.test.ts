@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { until } from '../../support/project.ts';
 import { withHub } from './hub.ts';
@@ -39,6 +39,19 @@ describe('harness models', () => {
     const p = await withHub(REPOSITORY);
     await p.run(['models', 'pull', name]);
     expect(p.requests.map(({ path }) => path)).toEqual(['m-Q8_0.gguf']);
+  });
+
+  test('pull with no name fetches the chosen model, and llama.cpp with it', async () => {
+    const p = await withHub(REPOSITORY, {
+      files: { '~/.harness-code/config.json': { provider: 'local', model: 'acme/m-GGUF' } },
+    });
+    await p.run(['models', 'pull']);
+    expect([isWhole(p), readdirSync(p.path('~/.harness-code/runtimes')).length]).toEqual([true, 1]);
+  });
+
+  test('a misspelt provider is an error, not a list of local models', async () => {
+    const { status, stderr } = await (await withHub({})).run(['models', '--provider', 'olama']);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('Did you mean ollama?')]);
   });
 
   test('a split model comes in all its parts', async () => {
@@ -162,8 +175,7 @@ describe('--provider local', () => {
   test("a failed install of llama.cpp gives npm's reason, and leaves nothing", async () => {
     const files = { 'm.gguf': 'x', 'bin/npm': '#!/bin/sh\necho "npm error no route" >&2; exit 1\n' };
     const p = await withHub({}, { files });
-    chmodSync(p.path('bin/npm'), 0o755);
-    const { stderr } = await p.run(ask('m.gguf'), { PATH: `${p.path('bin')}:${p.cleanEnv.PATH}` });
+    const { stderr } = await p.run(ask('m.gguf'));
     expect(stderr).toMatch(/npm could not install node-llama-cpp: no route\. Instead/);
     expect(readdirSync(p.path('~/.harness-code/runtimes'))).toEqual([]);
   });
