@@ -1,9 +1,9 @@
-import type { Schema } from './schema.ts';
 import type { Finding } from './checkup.ts';
 import type { Context, Extension, ServiceKey } from './extension.ts';
 import type { PermissionMode } from './gate.ts';
 import type { JsonObject } from './json.ts';
 import type { Effort, ModelInfo } from './model.ts';
+import type { Schema } from './schema.ts';
 import type { Spend } from './usage.ts';
 
 export interface SessionSummary {

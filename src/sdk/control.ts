@@ -1,5 +1,5 @@
-import { SETTINGS_SCHEMA } from '../config/schema.ts';
 import { join } from 'node:path';
+import { SETTINGS_SCHEMA } from '../config/schema.ts';
 import type { Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
 import { own } from '../core/json.ts';

@@ -48,7 +48,7 @@ export const web = defineExtension({
       run: async (args, context) => (await import('./command.ts')).chooseService(args, context),
     },
   ],
-    // A key for a service that was not chosen may be meant for the user's own programs.
+  // A key for a service that was not chosen may be meant for the user's own programs.
   keyVariables({ webSearch }) {
     const { provider, apiKeyEnv } = (webSearch ?? {}) as SearchSettings;
     return [provider && KEY_VARIABLES[provider], apiKeyEnv].filter((name) => name !== undefined);

@@ -156,7 +156,8 @@ export const CHINESE: Record<string, string> = {
   'The model is {}.': '当前模型为 $1。',
   'Another model has no cache of this conversation, so its first request reads all of it anew.':
     '其他模型没有此对话的缓存，首次请求将重新读取全部内容。',
-  "{} is not among the provider's known models, so its window and price are unknown.": '$1 不在模型目录中，其窗口和价格未知。',
+  "{} is not among the provider's known models, so its window and price are unknown.":
+    '$1 不在模型目录中，其窗口和价格未知。',
   'Models, their windows, and their prices for a million tokens in and out':
     '模型、上下文窗口及每百万输入/输出 token 的价格',
   'How hard should the model reason?': '模型的推理强度？',
