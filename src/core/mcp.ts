@@ -29,7 +29,9 @@ export function mcpName(server: string, tool: string): string {
   return name.length <= MAX_NAME ? name : shortMcpName(name);
 }
 
-export function isNameOfServer(name: string, server: string): boolean {
+/** Tells the names of a server's tools and prompts from others. */
+export function namesOfServer(server: string): (name: string) => boolean {
   const prefix = mcpName(server, '');
-  return name.startsWith(prefix) || name.startsWith(shortMcpName(prefix));
+  const alias = shortMcpName(prefix);
+  return (name) => name.startsWith(prefix) || name.startsWith(alias);
 }

@@ -25,8 +25,6 @@ export interface Parsed {
   flags: Map<string, string[]>;
 }
 
-const isAddress = (word = ''): boolean => /^(?:https?:\/\/|\$\{)/i.test(word);
-
 export function parseArguments(given: readonly string[]): Parsed {
   const [queue, words, flags] = [[...given], [] as string[], new Map<string, string[]>()];
   for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
@@ -40,7 +38,7 @@ export function parseArguments(given: readonly string[]): Parsed {
       const values = [...(flags.get(flag) ?? []), value];
       while (own(PAIRS, flag)?.test(queue[0] ?? '')) values.push(queue.shift() ?? '');
       flags.set(flag, values);
-    } else if (flag && (words.length < 2 || isAddress(words[1])))
+    } else if (flag)
       throw new UsageError(`There is no flag ${oneLine(typed, 40)}. A server's own flags go after --.`);
     else words.push(word);
   }

@@ -8,7 +8,8 @@ import { claudeFile } from './places.ts';
 
 /** Parsing this much takes about a millisecond. */
 const SMALL_BYTES = 128 * 1024;
-const QUICK_BYTES = 8 * 1024 * 1024;
+/** Searching this much takes about three. */
+const QUICK_BYTES = 2 * 1024 * 1024;
 const MAX_BYTES = 256 * 1024 * 1024;
 
 export interface ClaudeServers {
@@ -27,7 +28,7 @@ export async function readClaudeFile(host: Host, setup: Setup, isHurried: boolea
 
   const read = await host.readFile(path);
   const bytes = Buffer.from(read.buffer, read.byteOffset, read.length);
-  const folders = [setup.cwd, setup.root].map((folder) => folder.replaceAll('\\', '/'));
+  const folders = [...new Set([setup.cwd, setup.root])].map((folder) => folder.replaceAll('\\', '/'));
   if (size > SMALL_BYTES && bytes.toString('latin1', 0, 5) === '{\n  "') {
     const projects = memberOf(bytes, 'projects', 1);
     const parsed = (member: Buffer | undefined): unknown => member && tryParseJson(member.toString());

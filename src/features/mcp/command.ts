@@ -62,7 +62,7 @@ export async function runMcp(args: string, hub: Hub, context: Context): Promise<
   const [name, ...words] = typed.length > 0 ? typed : context.ui.interactive ? await menu(hub, context) : ['list'];
   if (name === undefined) return;
   const action = own(ACTIONS, name);
-  if (!action) throw new UsageError(`There is no "mcp ${name}".${didYouMean(name, Object.keys(ACTIONS))}\n${USAGE}`);
+  if (!action) throw new UsageError(`There is no "mcp ${name}".${didYouMean(name, Object.keys(ACTIONS))} See "mcp help".`);
   await action(parseArguments(words), hub, context);
 }
 
@@ -90,7 +90,7 @@ async function menu(hub: Hub, { ui }: Context): Promise<string[]> {
 }
 
 function nameIn({ name }: Parsed): string {
-  if (!name) throw new UsageError(`Name the server.\n${USAGE}`);
+  if (!name) throw new UsageError('Name the server. See "mcp help".');
   return name;
 }
 

@@ -1,6 +1,6 @@
 import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
-import { isNameOfServer, MCP_PREFIX, MCP_SERVERS } from '../../core/mcp.ts';
+import { MCP_PREFIX, MCP_SERVERS, namesOfServer } from '../../core/mcp.ts';
 import { pluginsOf } from '../../core/plugins.ts';
 import { briefModel } from './briefing.ts';
 import { offerOf } from './offer.ts';
@@ -21,6 +21,7 @@ export class Hub {
   readonly #warned = new Set<string>();
   #reading: Promise<unknown> = Promise.resolve();
   #isPartial = false;
+  #isBriefed = false;
   #hasRead = false;
   #hasRequested = false;
   #isClosed = false;
@@ -54,7 +55,8 @@ export class Hub {
   }
 
   brief(): void {
-    briefModel(this.servers, this.#context);
+    if (!this.#isBriefed) briefModel(this.servers, this.#isPartial, this.#context);
+    this.#isBriefed = true;
   }
 
   async start(): Promise<void> {
@@ -105,6 +107,7 @@ export class Hub {
 
   #publish(): void {
     if (this.#isClosed) return;
+    this.#isBriefed = false;
     const offers = this.servers.map(offerOf);
     this.#context.offer('mcp', {
       tools: offers.flatMap(({ tools = [] }) => tools),
@@ -119,7 +122,7 @@ export class Hub {
   /** A name waits for its own server, even one that failed before. A search waits for those that are still unknown. */
   async #awaitOffers(name: string | undefined): Promise<void> {
     const isAwaited = (server: Server): boolean =>
-      name === undefined ? server.status === 'pending' && !server.catalogue : isNameOfServer(name, server.name);
+      name === undefined ? server.status === 'pending' && !server.catalogue : namesOfServer(server.name)(name);
     await Promise.all((await this.all()).filter(isAwaited).map((server) => this.#settle(server)));
   }
 

@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ROOT } from '../../support/project.ts';
+import { readyTerminal } from '../../support/terminal.ts';
 import { withServers } from './support.ts';
 
 /** A server that is its own authority. Each refresh token is good once. */
@@ -63,4 +64,21 @@ test('a log-in happens only when asked for, is private, and is renewed once for 
 
   await mcp('logout', 's');
   expect(await mcp('list')).toContain('signed out');
+});
+
+test('in the terminal, a log-in ends by the browser coming back or by its last address being pasted', async () => {
+  const p = await withServers({ s: { type: 'http', url: (await guardedServer()).url } });
+  const t = await readyTerminal(p, [], { cols: 500, rows: 40 });
+  const pages = () => t.all().match(/http:\S+\/authorize\S+/g) ?? [];
+
+  t.say('/mcp login s');
+  await t.sees('Waiting for the browser');
+  await fetch(pages()[0]);
+  await t.sees('s: connected');
+  await t.loses('Waiting for the browser');
+
+  t.say('/mcp login s');
+  await t.sees('Waiting for the browser');
+  t.paste((await fetch(pages()[1], { redirect: 'manual' })).headers.get('location'));
+  await expect.poll(() => t.type('\r') ?? t.all(), { interval: 500, timeout: 20_000 }).toMatch(/s: connected[\s\S]*s: connected/);
 });

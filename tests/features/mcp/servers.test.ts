@@ -25,6 +25,16 @@ test('a silent or broken server holds up neither a request nor a call to another
   expect(jsonLines(stdout)[0].mcp_servers).toContainEqual({ name: 'slow', status: 'pending' });
 });
 
+test('a command that needs no server starts none, and one in a huge ~/.claude.json is found when called', async () => {
+  const p = await withServers({}, [call('mcp__s__who'), 'Done.'], {
+    files: { '~/.claude.json': { history: 'x'.repeat(3_000_000), mcpServers: { s: odd('found', { TRACE }) } } },
+  });
+  await p.run(['-p', '/help']);
+  expect(traced(p)).toEqual([]);
+  await go(p, BYPASS);
+  expect(p.results()).toEqual(['found']);
+});
+
 test('a server that never answers is named when its time is up', async () => {
   const p = await withServers({ slow: odd('slow', { MODE: 'silent' }) });
   expect((await p.run(['mcp', 'list'], { env: { MCP_TIMEOUT: '200' } })).stdout).toMatch(
