@@ -38,8 +38,7 @@ export function parseArguments(given: readonly string[]): Parsed {
       const values = [...(flags.get(flag) ?? []), value];
       while (own(PAIRS, flag)?.test(queue[0] ?? '')) values.push(queue.shift() ?? '');
       flags.set(flag, values);
-    } else if (flag)
-      throw new UsageError(`There is no flag ${oneLine(typed, 40)}. A server's own flags go after --.`);
+    } else if (flag) throw new UsageError(`There is no flag ${oneLine(typed, 40)}. A server's own flags go after --.`);
     else words.push(word);
   }
   const asked = flags.get('--scope')?.at(-1);

@@ -62,7 +62,8 @@ export async function runMcp(args: string, hub: Hub, context: Context): Promise<
   const [name, ...words] = typed.length > 0 ? typed : context.ui.interactive ? await menu(hub, context) : ['list'];
   if (name === undefined) return;
   const action = own(ACTIONS, name);
-  if (!action) throw new UsageError(`There is no "mcp ${name}".${didYouMean(name, Object.keys(ACTIONS))} See "mcp help".`);
+  if (!action)
+    throw new UsageError(`There is no "mcp ${name}".${didYouMean(name, Object.keys(ACTIONS))} See "mcp help".`);
   await action(parseArguments(words), hub, context);
 }
 

@@ -36,6 +36,9 @@ export function portableSchema(root: JsonObject): Schema | undefined {
 
     const hints = HINTS.flatMap((key) => (key in node ? `(${key}: ${JSON.stringify(node[key])})` : []));
     const description = [typeof node.description === 'string' ? node.description : [], hints].flat().join(' ');
+    // Schemas made with zod list a field that has a default as required, though the server does without it.
+    const isNeeded = (name: unknown): boolean =>
+      fields?.some(([key, field]) => key === name && !(isObject(field) && 'default' in field)) ?? false;
     const parts = {
       type: type && node.nullable === true ? [...new Set([...types, 'null'])] : type,
       description: description || undefined,
@@ -43,9 +46,7 @@ export function portableSchema(root: JsonObject): Schema | undefined {
       anyOf: Array.isArray(choices) ? choices.map(inner) : undefined,
       items: types.includes('array') ? inner(items ?? true) : undefined,
       properties: fields && Object.fromEntries(fields.map(([name, field]) => [name, inner(field)])),
-      required: Array.isArray(required)
-        ? required.filter((name) => fields?.some(([field]) => field === name))
-        : undefined,
+      required: Array.isArray(required) ? required.filter(isNeeded) : undefined,
       additionalProperties: isObject(others) ? inner(others) : others === false ? false : undefined,
       ...Object.fromEntries(BOUNDS.map((key) => [key, typeof node[key] === 'number' ? node[key] : undefined])),
     };

@@ -80,5 +80,7 @@ test('in the terminal, a log-in ends by the browser coming back or by its last a
   t.say('/mcp login s');
   await t.sees('Waiting for the browser');
   t.paste((await fetch(pages()[1], { redirect: 'manual' })).headers.get('location'));
-  await expect.poll(() => t.type('\r') ?? t.all(), { interval: 500, timeout: 20_000 }).toMatch(/s: connected[\s\S]*s: connected/);
+  await expect
+    .poll(() => t.type('\r') ?? t.all(), { interval: 500, timeout: 20_000 })
+    .toMatch(/s: connected[\s\S]*s: connected/);
 });

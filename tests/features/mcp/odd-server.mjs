@@ -11,6 +11,7 @@ const tool = (name, more) => ({ name, description: `About ${name}.`, inputSchema
 const tools = [
   ...['who', 'crash', 'hang', 'grow', 'flood', 'a.b', 'a_b', `long_${'x'.repeat(70)}`].map((name) => tool(name)),
   tool('meet', { annotations: { readOnlyHint: true } }),
+  tool('preset', { inputSchema: { type: 'object', properties: { size: { default: 1 } }, required: ['size'] } }),
   tool('either', { inputSchema: { type: 'object', anyOf: [{ required: ['id'] }, { required: ['url'] }] } }),
   tool('nested', {
     inputSchema: { type: 'object', properties: { at: { $ref: '#/$defs/at' } }, $defs: { at: { type: 'array' } } },

@@ -79,17 +79,20 @@ test('a server that speaks only the newest revision works', async () => {
 });
 
 test('alwaysLoad tools are in the first request of the next session, with legal names and schemas', async () => {
-  const p = await withServers({ s: { ...odd(), alwaysLoad: true } }, [call('mcp__s__either', { id: 1 }), 'Done.']);
+  const p = await withServers({ s: { ...odd(), alwaysLoad: true } }, [
+    [call('mcp__s__either', { id: 1 }), call('mcp__s__preset')],
+    'Done.',
+  ]);
   await p.run(['mcp', 'list']);
   await go(p, BYPASS);
   const tools = p.model.requests[0].body.tools.filter(({ name }) => name.startsWith('mcp__'));
   const named = (name) => tools.find((tool) => tool.name === `mcp__s__${name}`);
-  expect(tools).toHaveLength(11);
+  expect(tools).toHaveLength(12);
   expect(tools.filter(({ name }) => !/^[\w-]{1,64}$/.test(name))).toEqual([]);
   expect(named('either').input_schema.anyOf).toBeUndefined();
   expect(named('either').description).toContain('"anyOf"');
   expect(named('nested').input_schema.properties).toEqual({ at: { type: 'array', items: {} } });
-  expect(p.results()).toEqual(['called either']);
+  expect(p.results()).toEqual(['called either', 'called preset']);
 });
 
 test('rules written with full names cover shortened ones', async () => {

@@ -17,7 +17,7 @@ test('.mcp.json waits for trust, and again after it changes', async () => {
   expect(await list(p)).toMatch(/from-user[\s\S]*s \(project\): off: this folder is not trusted/);
   expect(p.exists('trace')).toBe(false);
   await p.run(['trust']);
-  expect(await list(p)).toMatch(/from-project[\s\S]*s \(project\): connected, 11 tools/);
+  expect(await list(p)).toMatch(/from-project[\s\S]*s \(project\): connected, 12 tools/);
   p.write('.mcp.json', { mcpServers: { s: odd('s', { TRACE: 'other' }) } });
   expect(await list(p)).toContain('not trusted');
 });
