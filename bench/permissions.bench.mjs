@@ -47,7 +47,16 @@ export default function () {
     for (const [what, lists] of Object.entries(RULES)) {
       const rules = await parseRules([{ source: 'bench', base: cwd, ...lists }], places);
       const deniedFiles = listDeniedFiles(rules, [cwd], workspace);
-      const policy = { places, folders: [cwd], scratch: env.TMPDIR, rules, workspace, sandbox, deniedFiles };
+      const policy = {
+        places,
+        folders: [cwd],
+        scratch: env.TMPDIR,
+        rules,
+        workspace,
+        sandbox,
+        deniedFiles,
+        readable: [],
+      };
       const decide = async (round) => {
         const command = commands[round % commands.length];
         const effects = [{ kind: 'command', command, cwd, sandbox: 'inside' }];

@@ -40,7 +40,10 @@ export function formatBytes(bytes: number): string {
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
   const lowered = candidates.map((candidate) => candidate.toLowerCase());
   const typed = word.toLowerCase().slice(0, 100);
-  const best = candidates.length > 0 ? closest(typed, lowered) : '';
+  // Two letters that changed places count as two slips, and would lose to an unrelated short word.
+  const lettersOf = (text: string): string => [...text].sort().join('');
+  const shuffled = lowered.find((text) => lettersOf(text) === lettersOf(typed) && distance(typed, text) <= 2);
+  const best = shuffled ?? (candidates.length > 0 ? closest(typed, lowered) : '');
   return distance(typed, best) <= Math.max(2, typed.length / 3) ? candidates[lowered.indexOf(best)] : undefined;
 }
 

@@ -47,6 +47,7 @@ export async function judged({ files, links = {}, cwd = '.', mode = 'default', s
   const rules = await parseRules(ruleSources, places);
   const folders = [places.cwd];
   const policy = {
+    readable: [],
     places,
     folders,
     rules,

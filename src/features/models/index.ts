@@ -16,8 +16,8 @@ export const models = defineExtension({
     },
     {
       name: 'models',
-      argumentHint: '[local | pull [NAME] | remove NAME]',
-      description: "List the provider's models, or manage local ones",
+      argumentHint: '[pull|remove NAME]',
+      description: 'List models, or manage local ones',
       isImmediate: true,
       isSubcommand: true,
       run: async (args, context) => (await commands()).runModels(args, context),

@@ -20,8 +20,8 @@ test('/ offers commands: Tab completes one, and Enter runs one that was begun', 
   expect(t.from('› /mode\n')).toMatchInlineSnapshot(`
     "› /mode
     ────
-    › /model [id]  Change the model
-      /models      List the provider's models"
+    › /model [id]                 Change the model
+      /models [pull|remove NAME]  List models, or manage local ones"
   `);
   t.type(`${KEYS.down}${KEYS.tab}`);
   await t.drafts('/models');
