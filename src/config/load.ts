@@ -18,7 +18,7 @@ import {
 import { mergeLayers } from './merge.ts';
 import { CLAUDE_FILES, OWN_FILES, type Places } from './places.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
-import { type Guarded, isTrusted, splitByTrust } from './trust.ts';
+import { type Guarded, joinParts, type Part, partsOf, sortByTrust, splitByTrust, withAdmitted } from './trust.ts';
 
 export interface SettingsRequest {
   places: Places;
@@ -58,8 +58,9 @@ export interface LoadedSettings {
   claudeModel: string | undefined;
   /** Those that only the project's files name, where it has not been trusted. */
   untrustedModels: unknown[];
-  /** What the project sets that needs trust, and whether that is in force. */
-  guarded: Guarded;
+  /** What the project sets that needs trust: the parts that are in force, and those that are not. */
+  admitted: Part[];
+  waiting: Part[];
   trusted: boolean;
   warnings: string[];
   /** Adds the file, line and key to a `SettingError` whose value came from a file. Any other error comes back as it is. */
@@ -111,10 +112,13 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     const needsTrust = projectFile ? splitByTrust(values).guarded : {};
     if (projectFile && Object.keys(needsTrust).length > 0) guarded[projectFile] = needsTrust;
   }
-  const isGuarded = Object.keys(guarded).length > 0;
-  const hasTrust = request.trust || (isGuarded && isTrusted(request.places, guarded));
-  const inForce = (layer: Layer): JsonObject =>
-    hasTrust || !layer.projectFile ? layer.values : splitByTrust(layer.values).harmless;
+  const { admitted, waiting } = request.trust
+    ? { admitted: partsOf(guarded), waiting: [] }
+    : sortByTrust(request.places, guarded);
+  const hasTrust = request.trust || (admitted.length > 0 && waiting.length === 0);
+  const admittedByFile = joinParts(admitted);
+  const inForce = ({ values, projectFile }: Layer): JsonObject =>
+    hasTrust || !projectFile ? values : withAdmitted(values, admittedByFile[projectFile]);
 
   const { model: claudeModel, ...fromClaude } = mergeLayers(layers.filter((layer) => layer.isClaudes).map(inForce));
   const extra = request.extra ? await ownValues(await extraSettings(request.extra, request.places)) : {};
@@ -161,8 +165,9 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       : modelsIn(layers.filter((layer) => layer.projectFile).map(inForce)).filter(
           (name) => !usersModels.includes(name),
         ),
-    guarded,
-    trusted: hasTrust || !isGuarded,
+    admitted,
+    waiting,
+    trusted: waiting.length === 0,
     warnings,
     locate: (error) => located(error, settings, ownFiles),
   };

@@ -1,9 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashOf } from '../core/hash.ts';
-import { isObject, type JsonObject } from '../core/json.ts';
+import { isObject, type JsonObject, own } from '../core/json.ts';
 import { OF_A_PROVIDER } from './merge.ts';
 import type { Places } from './places.ts';
+import { SETTINGS_SCHEMA } from './schema.ts';
 import { readStored, writeStored } from './stored.ts';
 
 /** Keys that can't run code, widen permissions or redirect traffic. Every other key waits for trust. */
@@ -42,32 +43,100 @@ export function splitByTrust(values: JsonObject, prefix = ''): { harmless: JsonO
   return { harmless, guarded };
 }
 
-/** The guarded settings of a project, by file. Trust is given to exactly these, and lapses when they change. */
+/** The guarded settings of a project, by file and key. */
 export type Guarded = Record<string, JsonObject>;
+
+/** What is trusted or not by itself: a rule, a hook, a server, or else a whole key. */
+export interface Part {
+  file: string;
+  key: string;
+  /** The key's value, cut down to this part. */
+  value: unknown;
+  id: string;
+}
+
+/** These decide together where requests and keys go, so a change to one is a change to all. */
+const OF_THE_ENDPOINT = ['provider', 'providers', ...OF_A_PROVIDER];
 
 const trustPath = ({ state, root }: Places): string => join(state, 'trust', `${hashOf(root)}.json`);
 
-function fingerprint(guarded: Guarded): string {
-  const sorted = (_key: string, value: unknown): unknown =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return hashOf(JSON.stringify(guarded, sorted));
+function fingerprint(value: unknown): string {
+  const sorted = (_key: string, inner: unknown): unknown =>
+    isObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
+  return hashOf(JSON.stringify(value, sorted));
 }
 
-export function isTrusted(places: Places, guarded: Guarded): boolean {
-  return readStored(trustPath(places))?.fingerprint === fingerprint(guarded);
+function piecesOf(key: string, value: unknown): unknown[] {
+  if (Array.isArray(value)) return value.map((item) => [item]);
+  if (key !== 'hooks' || !isObject(value)) return [value];
+  return Object.entries(value).flatMap(([event, groups]) =>
+    piecesOf(event, groups).map((group) => ({ [event]: group })),
+  );
 }
 
-export function recordTrust(places: Places, guarded: Guarded): void {
-  writeStored(trustPath(places), { folder: places.root, fingerprint: fingerprint(guarded) });
+export function partsOf(guarded: Guarded): Part[] {
+  const entries = Object.entries(guarded).flatMap(([file, values]) =>
+    Object.entries(values).map(([key, value]) => ({ file, key, value })),
+  );
+  const endpoint = entries.filter(({ key }) => OF_THE_ENDPOINT.includes(key));
+  return entries.flatMap(({ file, key, value: whole }) =>
+    piecesOf(key, whole).map((value) => {
+      return { file, key, value, id: fingerprint(OF_THE_ENDPOINT.includes(key) ? endpoint : [file, key, value]) };
+    }),
+  );
+}
+
+/** The reverse of `partsOf`. */
+export function joinParts(parts: readonly Part[]): Guarded {
+  const joined = (before: unknown, value: unknown): unknown => {
+    if (Array.isArray(before) && Array.isArray(value)) return [...before, ...value];
+    if (!isObject(before) || !isObject(value)) return value;
+    return {
+      ...before,
+      ...Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, joined(own(before, key), inner)])),
+    };
+  };
+  return parts.reduce<Guarded>((all, { file, key, value }) => joined(all, { [file]: { [key]: value } }) as Guarded, {});
+}
+
+/** Trust is given part by part, so that one which changes does not switch off the rest, such as a guarding hook. */
+export function sortByTrust(places: Places, guarded: Guarded): { admitted: Part[]; waiting: Part[] } {
+  const parts = partsOf(guarded);
+  const stored = parts.length > 0 ? readStored(trustPath(places)) : undefined;
+  const ids = new Set(Array.isArray(stored?.parts) ? stored.parts : partsUnder(stored?.fingerprint, parts));
+  return { admitted: parts.filter(({ id }) => ids.has(id)), waiting: parts.filter(({ id }) => !ids.has(id)) };
+}
+
+/** A record may hold one fingerprint in place of parts: of everything, or of the keys that are not the features'. */
+function partsUnder(stored: unknown, parts: Part[]): string[] {
+  if (!stored) return [];
+  const core = parts.filter(({ key }) => key === 'imports' || own(SETTINGS_SCHEMA.properties, key.split('.')[0] ?? ''));
+  const covered = [parts, core].find((some) => fingerprint(joinParts(some)) === stored);
+  return covered?.map(({ id }) => id) ?? [];
+}
+
+export function recordTrust(places: Places, parts: readonly Part[]): void {
+  writeStored(trustPath(places), { folder: places.root, parts: parts.map(({ id }) => id) });
 }
 
 export function forgetTrust(places: Places): void {
   rmSync(trustPath(places), { force: true });
 }
 
+/** A project's values without those that wait. `admitted` is by dotted key, as `splitByTrust` gives them. */
+export function withAdmitted(values: JsonObject, admitted: JsonObject = {}): JsonObject {
+  const { harmless } = splitByTrust(values);
+  for (const [key, value] of Object.entries(admitted)) {
+    const [, inner] = /^permissions\.(\w+)$/.exec(key) ?? [];
+    if (inner && isObject(harmless.permissions)) harmless.permissions[inner] = value;
+    else if (Object.hasOwn(values, key)) harmless[key] = value;
+  }
+  return harmless;
+}
+
 /** Such as `env, permissions.allow in .claude/settings.json`. */
-export function describeGuarded(guarded: Guarded): string {
-  return Object.entries(guarded)
+export function describeParts(parts: readonly Part[]): string {
+  return Object.entries(joinParts(parts))
     .map(([file, values]) => `${Object.keys(values).join(', ')} in ${file}`)
     .join('; ');
 }

@@ -1,5 +1,5 @@
 import { placesOf } from '../config/places.ts';
-import { describeGuarded } from '../config/trust.ts';
+import { describeParts } from '../config/trust.ts';
 import { unlessAborted } from '../core/async.ts';
 import { type Checkup, countBroken, type Finding, findingsText } from '../core/checkup.ts';
 import { messageOf } from '../core/errors.ts';
@@ -68,9 +68,9 @@ async function checkSettings(options: ClientOptions): Promise<{ configuration?: 
   }
 }
 
-function checkTrust({ trusted, guarded }: Configuration): Finding {
+function checkTrust({ trusted, admitted, waiting }: Configuration): Finding {
   const subject = 'Trust';
-  const listed = describeGuarded(guarded);
+  const listed = describeParts(trusted ? admitted : waiting);
   if (trusted) return { subject, status: 'ok', detail: listed ? `Trusted: ${listed}.` : 'Nothing here needs it.' };
   const remedy = 'Read them, and then run "harness trust".';
   return { subject, status: 'warning', detail: `These settings are off: ${listed}.`, remedy };

@@ -1,4 +1,4 @@
-import { recordTrust } from '../config/trust.ts';
+import { describeParts, type Part, recordTrust } from '../config/trust.ts';
 import type { Agent } from './agent.ts';
 import type { Runtime } from './runtime.ts';
 import { configure } from './settings.ts';
@@ -9,11 +9,14 @@ export function keepingTrust(runtime: Runtime, edit: () => Promise<void>): Promi
   // One at a time, or the second would take the first's change for someone else's.
   const turn = runtime.settingsEdits.then(async () => {
     const options = { ...runtime.options, trust: false };
-    const { trusted } = await configure(options);
+    const before = await configure(options);
     await edit();
-    const { places, guarded } = await configure(options);
-    if (trusted && Object.keys(guarded).length > 0) recordTrust(places, guarded);
-    return trusted;
+    const { places, admitted, waiting } = await configure(options);
+    const isFresh = ({ file, key }: Part): boolean =>
+      !before.waiting.some((part) => part.file === file && part.key === key);
+    const kept = before.trusted || before.admitted.length > 0 ? waiting.filter(isFresh) : [];
+    if (kept.length > 0) recordTrust(places, [...admitted, ...kept]);
+    return before.trusted || kept.length > 0;
   });
   runtime.settingsEdits = turn.catch(() => {});
   return turn;
@@ -26,9 +29,8 @@ export async function reload({ runtime, context, hooks }: Agent, edit?: () => Pr
   if (!configuration.trusted && context.ui.interactive) {
     await askForTrust(configuration, context.ui);
     configuration = await configure(runtime.options);
-  } else if (!configuration.trusted && runtime.trusted) {
-    context.ui.warn('What changed in this project needs trust. Run "harness trust".');
   }
+  if (!configuration.trusted) context.ui.warn(`Off until trusted: ${describeParts(configuration.waiting)}.`);
   const { layers, awaitingTrust, isTrusted, handover } = configuration.setup;
   Object.assign(runtime.setup, { layers, awaitingTrust, isTrusted, handover });
   await hooks.wake();

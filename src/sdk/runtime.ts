@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { describeGuarded } from '../config/trust.ts';
+import { describeParts } from '../config/trust.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
 import { Offers } from '../core/offers.ts';
@@ -35,7 +35,7 @@ export interface Runtime extends Configuration {
 /** Leaves nothing running, so a runtime that is never used need not be closed. */
 export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   const configuration = await configure(options);
-  const { settings, places, extensions, trusted, guarded } = configuration;
+  const { settings, places, extensions, trusted, admitted, waiting } = configuration;
   const rules = await parseRules(configuration.ruleSources, places);
   const supplied = [...extensions.flatMap((extension) => extension.tools ?? []), ...(options.tools ?? [])];
   supplied.forEach(checkTool);
@@ -59,7 +59,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     ...(trusted
       ? []
       : [
-          `This folder is not trusted, so these settings are off: ${describeGuarded(guarded)}. Run "harness trust", or pass --trust.`,
+          `${admitted.length > 0 ? 'These new or changed settings are not trusted, so they are off' : 'This folder is not trusted, so these settings are off'}: ${describeParts(waiting)}. ${options.questions ? '/reload asks again.' : 'Run "harness trust", or pass --trust.'}`,
         ]),
     ...added.filter((path) => !existsSync(path)).map((path) => `The added folder ${path} does not exist.`),
     ...ruleWarnings(

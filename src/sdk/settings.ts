@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { type LoadedSettings, loadSettings } from '../config/load.ts';
 import { mergeLayers } from '../config/merge.ts';
 import { type Places, placesOf } from '../config/places.ts';
+import { joinParts } from '../config/trust.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Extension, Setup } from '../core/extension.ts';
 import { type HookFunctions, USER_HOOKS } from '../core/user-hooks.ts';
@@ -73,10 +74,14 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     claudeKeys: extensions.flatMap(({ claudeKeys = [] }) => claudeKeys),
     extensionKeys: Object.assign({}, ...extensions.map((extension) => extension.settings)),
   });
-  const isTrusted = (item: string): boolean =>
-    options.trust === true || (loaded.trusted && reaching.some(({ items }) => items.includes(item)));
+  const trustedItems = new Set(
+    loaded.admitted.flatMap((part) =>
+      reaching.some(({ file, key }) => file === part.file && key === part.key) ? part.value : [],
+    ),
+  );
+  const isTrusted = (item: string): boolean => options.trust === true || trustedItems.has(item);
   const awaitingTrust = Object.fromEntries(
-    Object.entries(loaded.trusted ? {} : loaded.guarded).map(([file, values]) => [file, Object.keys(values)]),
+    Object.entries(joinParts(loaded.waiting)).map(([file, values]) => [file, Object.keys(values)]),
   );
   return {
     ...loaded,

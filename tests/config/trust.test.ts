@@ -1,12 +1,11 @@
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { placesOf } from '../../src/config/places.ts';
-import { recordTrust } from '../../src/config/trust.ts';
+import { hashOf } from '../../src/core/hash.ts';
 import { BYPASS, call, endpoint, project } from '../support/project.ts';
 import { ASK, expectAnswer, LOCAL, load, runBare, SHARED, USER } from './helpers.ts';
 
 const ALLOW = { permissions: { allow: ['Write'] } };
-const trust = async (p) => recordTrust(placesOf(p.cwd, p.cleanEnv), (await load(p)).guarded);
+const trust = (p) => p.run(['trust']);
 
 /** Whether the model, with nobody to ask, gets to write a file. */
 async function canWrite(p, ...args) {
@@ -26,6 +25,8 @@ test('--trust lasts one run, and "harness trust" until the settings change', asy
   expect((await p.run(['trust'])).stdout).toContain(`permissions.allow in ${SHARED}`);
   expect(await canWrite(p)).toEqual(ON);
   p.write('.claude/settings.local.json', { env: { A: '1' } });
+  expect(await canWrite(p)).toEqual({ wrote: true, warned: true });
+  p.write(SHARED, { permissions: { allow: ['Edit'] } });
   expect(await canWrite(p)).toEqual(OFF);
 });
 
@@ -91,4 +92,37 @@ test("in the home folder, the user's own settings need no trust", async () => {
   const p = await project({ files: { [USER]: ALLOW } });
   const { trusted, settings } = await load({ ...p, cwd: p.home });
   expect({ trusted, settings }).toEqual({ trusted: true, settings: ALLOW });
+});
+
+test('a setting that changes goes off by itself, and a guarding hook stays', async () => {
+  const guard = { matcher: 'Bash', hooks: [{ type: 'command', command: 'echo GUARDED >&2; exit 2' }] };
+  const added = { hooks: [{ type: 'command', command: 'touch ran' }] };
+  const p = await project({
+    script: [[call('Bash', { command: 'true' }), call('Write', { file_path: 'a', content: '' })], 'ok'],
+    files: {
+      '.claude/settings.json': { hooks: { PreToolUse: [guard] }, permissions: { allow: ['Edit', 'WebFetch'] } },
+    },
+  });
+  await p.run(['trust']);
+  p.write('.claude/settings.json', { hooks: { PreToolUse: [added, guard] }, permissions: { allow: ['Edit'] } });
+  const { stderr } = await p.run(['-p', 'go']);
+  expect(stderr).toContain('not trusted, so they are off: hooks in .claude/settings.json');
+  expect([p.results()[0], p.exists('ran'), p.exists('a')]).toEqual([expect.stringContaining('GUARDED'), false, true]);
+});
+
+test('trust that was stored as one fingerprint still holds for the settings that it covered', async () => {
+  const allow = ['Edit'];
+  const p = await project({
+    script: [call('Write', { file_path: 'a', content: '' }), 'ok'],
+    files: {
+      '.claude/settings.json': {
+        permissions: { allow },
+        hooks: { Stop: [{ hooks: [{ type: 'command', command: 'touch ran' }] }] },
+      },
+    },
+  });
+  const fingerprint = hashOf(JSON.stringify({ '.claude/settings.json': { 'permissions.allow': allow } }));
+  p.write(`~/.harness-code/trust/${hashOf(p.cwd)}.json`, { version: 1, folder: p.cwd, fingerprint });
+  await p.run(['-p', 'go']);
+  expect([p.exists('a'), p.exists('ran')]).toEqual([true, false]);
 });

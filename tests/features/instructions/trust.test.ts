@@ -25,7 +25,7 @@ test.each([
   expect(lastTold(p)).toContain('OUTSIDE');
 });
 
-test('harness trust lets an import in, until the project names another', async () => {
+test('harness trust lets an import in, but not one that the project names later', async () => {
   const p = await project({
     files: { ...files, '~/more.md': 'MORE', 'AGENTS.md': '@~/notes/mine.md' },
     script: ['ok', 'ok'],
@@ -36,7 +36,7 @@ test('harness trust lets an import in, until the project names another', async (
 
   p.write('AGENTS.md', '@~/notes/mine.md @~/more.md');
   await p.run(['-p', 'go']);
-  expect(lastTold(p)).not.toMatch(/OUTSIDE|MORE/);
+  expect([/OUTSIDE/.test(lastTold(p)), /MORE/.test(lastTold(p))]).toEqual([true, false]);
 });
 
 test("a subfolder's import from outside is left out, and the user is told", async () => {

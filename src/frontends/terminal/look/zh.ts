@@ -204,6 +204,8 @@ export const CHINESE: Record<string, string> = {
     '在 /bypass off 之前，编辑和命令将不经询问直接运行。拒绝规则仍然有效。',
   'These settings could run code, widen permissions or redirect requests:':
     '以下设置可能运行代码、扩大权限或改变请求去向：',
+  'These new or changed settings could run code, widen permissions or redirect requests:':
+    '以下新增或已更改的设置可能运行代码、扩大权限或改变请求去向：',
   'Trust {}?': '信任 $1 吗？',
   'Not now': '暂不',
   'Go on without those settings': '不使用这些设置，继续',
