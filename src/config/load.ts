@@ -189,7 +189,7 @@ async function located(error: unknown, settings: JsonObject, files: readonly Set
 }
 
 /** Lowest first. */
-function settingsFiles({ root, home, state }: Places): Omit<Layer, 'values'>[] {
+function settingsFiles({ root, claude, state }: Places): Omit<Layer, 'values'>[] {
   const family = (isClaudes: boolean, user: string, project: string[]): ReturnType<typeof settingsFiles> => [
     { path: user, isClaudes },
     ...project
@@ -198,7 +198,7 @@ function settingsFiles({ root, home, state }: Places): Omit<Layer, 'values'>[] {
       .filter(({ path }) => path !== realPathOf(user) && path !== user),
   ];
   return [
-    ...family(true, join(home, '.claude', 'settings.json'), CLAUDE_FILES),
+    ...family(true, join(claude, 'settings.json'), CLAUDE_FILES),
     ...family(false, join(state, 'config.json'), OWN_FILES),
   ];
 }

@@ -11,7 +11,7 @@ const OWN_FOLDER = '.harness-code';
 export const CLAUDE_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 export const LOCAL_FILE = `${OWN_FOLDER}/config.local.json`;
 export const OWN_FILES = [`${OWN_FOLDER}/config.json`, LOCAL_FILE];
-const PROJECT_FILES = [...CLAUDE_FILES, ...OWN_FILES];
+export const PROJECT_FILES = [...CLAUDE_FILES, ...OWN_FILES];
 
 export interface Places {
   /** The project, with links resolved. */
@@ -21,13 +21,16 @@ export interface Places {
   home: string;
   /** Where the user's settings, keys and sessions live. */
   state: string;
+  /** Claude Code's folder for this user. */
+  claude: string;
 }
 
 export function placesOf(folder: string, env: Environment): Places {
   const cwd = realPathOf(resolve(folder));
   const home = resolve(homeFolder(env));
   const state = env.HARNESS_HOME ? absolutePath(env.HARNESS_HOME, cwd, home) : join(home, OWN_FOLDER);
-  return { cwd, root: rootOf(cwd, realPathOf(home)), home, state: realPathOf(state) };
+  const claude = absolutePath(env.CLAUDE_CONFIG_DIR || '~/.claude', cwd, home);
+  return { cwd, root: rootOf(cwd, realPathOf(home)), home, state: realPathOf(state), claude };
 }
 
 function rootOf(cwd: string, home: string): string {

@@ -21,7 +21,7 @@ export interface TurnResult extends Ending {
   costUsd?: number;
 }
 
-/** What holds for one turn, on top of the settings. The caller has seen to trust. */
+/** @internal What holds for one turn, on top of the settings. The caller has seen to trust. */
 export interface Terms {
   /** Who asks for them, in words for people. */
   source: string;
@@ -64,13 +64,13 @@ export interface SideRequest {
 /** Names a contract that one extension provides and others use, so that neither imports the other. */
 export interface ServiceKey<T> {
   readonly name: string;
-  /** Child sessions get their parent's. */
+  /** @internal Child sessions get their parent's. */
   readonly isInherited?: boolean;
   /** Never set; it carries the type. */
   readonly contract?: T;
 }
 
-/** One source of settings, with only those of its values that are in force. */
+/** @internal One source of settings, with only those of its values that are in force. */
 export interface SettingsLayer {
   /** A path, or a flag. */
   source: string;
@@ -99,6 +99,8 @@ export interface Setup {
   root: string;
   home: string;
   state: string;
+  /** @internal Claude Code's folder for this user. */
+  claude: string;
   /** The project and the added folders. */
   folders: readonly string[];
   readsUserFiles: boolean;
@@ -167,7 +169,9 @@ export interface Context {
   /** @internal */
   inventory(): Promise<InventoryItem[]>;
 
-  /** Tells the model something with the next request. The files in `seen` then count as read. */
+  /** Tells the model something with the next request. */
+  note(kind: string, text: string): void;
+  /** @internal The files in `seen` then count as read. */
   note(kind: string, text: string, seen?: SeenFile[]): void;
   /** A note that is told again whenever it changes or drops out of the history. `undefined` ends that. */
   pin(kind: string, text: string | undefined): void;
@@ -210,7 +214,9 @@ export type CloseReason = 'clear' | 'resume' | 'quit' | 'other';
 
 /** What each hook is given and may answer. */
 export interface HookTypes {
-  /** Once, before the first turn; in the terminal, as it opens. A session that only runs commands has none. */
+  /** @internal Before each prompt and all its hooks: the time to finish loading what an interrupt cut short. */
+  catchUp: [event: undefined, answer: never];
+  /** Before the first turn, and again only if interrupted; in the terminal, as it opens. Commands alone set off none. */
   sessionStart: [event: { source: StartSource }, answer: never];
   /** The user has sent a prompt, steering, or a command that starts a turn. What is refused is dropped. */
   beforePrompt: [event: { prompt: readonly Content[] }, answer: { refuse: string }];
@@ -229,7 +235,12 @@ export interface HookTypes {
   /** Runs for every result, refused and malformed calls included. Only those that ran have an `intent`. */
   afterTool: [
     event: ResultRecord & { input: JsonObject; intent?: Intent },
-    answer: { append?: string; replace?: string | Content[] },
+    answer: {
+      append?: string;
+      replace?: string | Content[];
+      /** @internal In place of the result's, once the model is told how those files have changed. */
+      seen?: SeenFile[];
+    },
   ];
   /** The model has answered with no calls. An answer goes to it as a note, and the turn goes on. */
   beforeStop: [event: ReplyRecord, answer: { continueWith: string }];
@@ -274,6 +285,8 @@ export interface Extension {
   name: string;
   /** @internal Changes with its code, so that its section of the prompt is asked for again. */
   revision?: string;
+  /** @internal Its `afterTool` hides nothing from the model, so an interrupt may skip it. */
+  onlyAppends?: boolean;
   tools?: readonly Tool[];
   commands?: readonly Command[];
   /** The schemas of its keys in the settings. A project's values for them wait for trust. */

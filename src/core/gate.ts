@@ -17,7 +17,7 @@ export interface Intent {
   preview?: View;
   /** An extension made the call, not the model. */
   aside?: boolean;
-  /** The user typed it as a command of their own. */
+  /** @internal The user typed it as a command of their own. */
   typed?: boolean;
 }
 
@@ -38,7 +38,7 @@ export interface NamedPath {
 /** A decision, with what the gate has found out on the way to it. Only the decision is logged. */
 export interface Clearance extends Decision {
   restrictions?: Restrictions;
-  /** The call is not let through as it is, but is to be put to the gate again with this input. */
+  /** @internal The call is not let through as it is, but is to be put to the gate again with this input. */
   rewritten?: JsonObject;
   /** Every path that a command can change, when that is known. */
   writes?: string[];
@@ -49,7 +49,7 @@ export interface Clearance extends Decision {
 /** The reason of a decision on a call that a person made themselves. */
 export const USER_TYPED = 'the user typed it';
 
-/** An extension's word on a call. It never waives a deny or ask rule, a protected path or plan mode. */
+/** An extension's word on a call. It waives only an ordinary question, never one that is for a person alone. */
 export interface Advice {
   answer: 'allow' | 'ask';
   /** Completes "because …". */

@@ -38,6 +38,8 @@ export interface ServerEffect {
   /** As in the rule `Tool(name)`. */
   name: string;
   command: string;
+  /** @internal The program's path, when it lies in the project and so is the project's own code. */
+  projectProgram?: string;
 }
 
 /** What a call will do. The gate, the scheduler and front ends go by this, never by a tool's name. */
@@ -53,7 +55,7 @@ export type Effect =
   /** May do anything. This is what a tool that declares nothing is taken to say. */
   | {
       kind: 'unknown';
-      /** Someone else's word for it: the call may run beside other reads and be asked for in plan mode, no more. */
+      /** @internal Someone else's word for it: the call may run beside other reads and be asked for in plan mode, no more. */
       claimsReadOnly?: boolean;
     };
 

@@ -39,7 +39,11 @@ export async function confinementFor(confine: NonNullable<Verdict['confine']>, p
   );
   const home = await policy.workspace.realPath(places.home);
   // Whoever opens such a folder as the project means to work in it.
-  const credentials = CREDENTIALS.map((path) => posix.join(home, path)).filter((path) => !folders.includes(path));
+  const moved =
+    places.claude === posix.join(places.home, '.claude') ? [] : [await policy.workspace.realPath(places.claude)];
+  const credentials = [...CREDENTIALS.map((path) => posix.join(home, path)), ...moved].filter(
+    (path) => !folders.includes(path),
+  );
   // These matter when a writable folder has the home folder in it.
   const atHome = [...PROTECTED_NAMES, '.config/fish'].map((name) => posix.join(home, name));
   return {

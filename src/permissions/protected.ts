@@ -23,7 +23,7 @@ const FILES = new Set([
 export const PROTECTED_NAMES: readonly string[] = [...FOLDERS, ...FILES];
 
 /** Whether writing here could make something run later, or change what the agent may do. */
-export function isProtected(path: string, { cwd, home, state }: Places): boolean {
+export function isProtected(path: string, { cwd, home, state, claude }: Places): boolean {
   // A project may itself live in such a folder, as worktrees under .claude/ do.
   const below = isWithin(cwd, path) ? relative(cwd, path) : path;
   // Compared without case, since many file systems are.
@@ -31,6 +31,7 @@ export function isProtected(path: string, { cwd, home, state }: Places): boolean
   return (
     segments.some((segment) => FOLDERS.has(segment)) ||
     FILES.has(basename(path).toLowerCase()) ||
+    (isWithin(claude, path) && !(isWithin(claude, cwd) && isWithin(cwd, path))) ||
     [state, join(home, '.ssh'), join(home, '.config', 'fish')].some((folder) => isWithin(folder, path))
   );
 }

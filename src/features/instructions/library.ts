@@ -60,11 +60,11 @@ export class Library {
 
   /** The user's own, then each folder's from the root of the file system down, then those of added folders. */
   async gather(): Promise<this> {
-    const { cwd, home, state, folders, readsUserFiles } = this.#setup;
+    const { cwd, home, state, claude, folders, readsUserFiles } = this.#setup;
     if (readsUserFiles) {
-      for (const folder of [state, `${home}/.claude`])
+      for (const folder of [state, claude])
         for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#add(`${folder}/${name}`, {});
-      await this.#addRules(`${home}/.claude/rules`, { base: cwd });
+      await this.#addRules(`${claude}/rules`, { base: cwd });
     }
     const above = cwd.split('/').map((_segment, at, segments) => segments.slice(0, at + 1).join('/') || '/');
     for (const folder of new Set([...above, ...folders]))

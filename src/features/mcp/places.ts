@@ -5,7 +5,8 @@ import type { Setup } from '../../core/extension.ts';
 export const projectFiles = ({ root, cwd }: Setup): string[] =>
   [...new Set([root, cwd])].map((folder) => join(folder, '.mcp.json'));
 
-export const claudeFile = ({ home }: Setup): string => join(home, '.claude.json');
+export const claudeFile = ({ home, claude, env }: Setup): string =>
+  join(env.CLAUDE_CONFIG_DIR ? claude : home, '.claude.json');
 
 export const storedFile = ({ state }: Setup, kind: 'catalogues' | 'logins' | 'switches', key: string): string =>
   join(state, 'mcp', kind, `${key}.json`);

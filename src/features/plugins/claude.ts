@@ -2,13 +2,12 @@
 import { join } from 'node:path';
 import type { Setup } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { absolutePath, isWithin } from '../../core/paths.ts';
+import { isWithin } from '../../core/paths.ts';
 import { realPathOf } from '../../host/files.ts';
 import { objectOr, readJson, textOf } from './folder.ts';
 
-async function readClaudes({ env, home, cwd, readsUserFiles }: Setup, name: string): Promise<JsonObject> {
-  const folder = absolutePath(env.CLAUDE_CONFIG_DIR || '~/.claude', cwd, home);
-  return (readsUserFiles && (await readJson(join(folder, 'plugins', name)))) || {};
+async function readClaudes({ claude, readsUserFiles }: Setup, name: string): Promise<JsonObject> {
+  return (readsUserFiles && (await readJson(join(claude, 'plugins', name)))) || {};
 }
 
 /** By name, each with its `source` and `installLocation`. */

@@ -22,13 +22,13 @@ export type Found = Skill | Broken;
 
 /** In the order of their precedence: skills before commands, and the user's before the project's, the nearest first. */
 export function placesOf(
-  { cwd, root, home, state, folders, readsUserFiles }: Setup,
+  { cwd, root, home, state, claude, folders, readsUserFiles }: Setup,
   plugins: readonly Plugin[],
 ): Place[] {
   const upwards = (folder: string): string[] =>
     folder === root || !isWithin(root, folder) ? [root] : [folder, ...upwards(posix.dirname(folder))];
   const under = (folder: string, names: string[]): string[] => names.map((name) => posix.join(folder, name));
-  const users = [state, ...under(home, OTHERS_FOLDERS)];
+  const users = [state, claude, posix.join(home, '.agents')];
   const projects = [...new Set([...upwards(cwd), ...folders])]
     .flatMap((folder) => under(folder, [OWN_FOLDER, ...OTHERS_FOLDERS]))
     .filter((folder) => !users.includes(folder));
