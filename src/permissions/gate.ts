@@ -26,6 +26,8 @@ export interface GateKeeper {
   remember(remedy: Remedy): Promise<void>;
 }
 
+type Settled = Clearance & { isByPerson?: boolean };
+
 export function createGate(policy: Policy, keeper: GateKeeper): Gate {
   /** Children share the gate, and a person is asked one thing at a time. */
   let lastQuestion: Promise<unknown> = Promise.resolve();
@@ -35,12 +37,12 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     { answer, reason, remedies = [] }: Verdict,
     counsel: Counsel,
     signal: AbortSignal,
-  ): Promise<Clearance> {
+  ): Promise<Settled> {
     const { approve } = keeper;
     if (keeper.context().mode === 'dontAsk')
       return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks` };
     const ruling = await counsel.rule?.({ reason, rules: remedies[0]?.allow ?? [] });
-    if (ruling && (!ruling.allowed || answer !== 'mustAsk')) {
+    if (ruling && (!ruling.allowed || answer === 'ask')) {
       const rewritten = ruling.allowed ? ruling.input : undefined;
       return { allowed: ruling.allowed === true && !rewritten, reason: ruling.reason, rewritten };
     }
@@ -61,10 +63,14 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
       return { allowed: false, reason: said ? `the user declined, saying: ${said}` : 'the user declined' };
     const remedy = remedies[always];
     if (remedy) await keeper.remember(remedy);
-    return { allowed: true, reason: `the user approved it${remedy ? `, and ${remedy.label} from now on` : ''}` };
+    return {
+      allowed: true,
+      isByPerson: true,
+      reason: `the user approved it${remedy ? `, and ${remedy.label} from now on` : ''}`,
+    };
   }
 
-  async function settle(intent: Intent, verdict: Verdict, counsel: Counsel, signal: AbortSignal): Promise<Clearance> {
+  async function settle(intent: Intent, verdict: Verdict, counsel: Counsel, signal: AbortSignal): Promise<Settled> {
     const { answer, reason } = verdict;
     const { advice } = counsel;
     const context = keeper.context();
@@ -73,10 +79,10 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     if (advice?.answer === 'ask') {
       // A yes answers the gate's own concern too, so that is told. No rule would spare the question, so none is offered.
       const both = answer === 'run' ? advice.reason : `${reason}, and ${advice.reason}`;
-      return askPerson(intent, { answer: 'askPerson', reason: both }, counsel, signal);
+      return askPerson(intent, { answer: answer === 'run' ? 'ask' : answer, reason: both }, counsel, signal);
     }
     if (answer === 'run') return { allowed: true, reason };
-    if (advice?.answer === 'allow') return { allowed: true, reason: advice.reason };
+    if (answer === 'ask' && advice?.answer === 'allow') return { allowed: true, reason: advice.reason };
     return answer === 'ask' && context.mode === 'auto'
       ? (await import('./auto.ts')).judgeAutomatically(intent, reason, context)
       : askPerson(intent, verdict, counsel, signal);
@@ -86,11 +92,11 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     const context = keeper.context();
     const verdict = await judge(intent, context.mode, policy);
     const { answer, writes, named, gitFolders = [] } = verdict;
-    const decision = await settle(intent, verdict, counsel, signal);
+    const { isByPerson, ...decision } = await settle(intent, verdict, counsel, signal);
     if (!decision.allowed) return decision;
 
-    // What the small model or an extension allows stays in the sandbox, unless the question was whether to leave it.
-    const isWaived = answer === 'ask' && (context.mode === 'auto' || counsel.advice?.answer === 'allow');
+    // What the small model or an extension allows stays in the sandbox.
+    const isWaived = answer === 'ask' && (context.mode === 'auto' || !isByPerson);
     const isAsked = answer !== 'run' && !isWaived;
     const isReleased = isAsked && policy.sandbox.mode !== 'always' && verdict.confine !== 'cache';
     const confine = isReleased ? undefined : verdict.confine;

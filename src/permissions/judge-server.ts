@@ -5,13 +5,15 @@ import { BYPASSED, type Policy, type Verdict } from './verdict.ts';
 
 /** A server is confined wherever it can be, with the project read-only, and is asked about where a command would be. */
 export async function judgeServer(
-  { name, command }: ServerEffect,
+  { name, command, projectProgram }: ServerEffect,
   tool: string,
   mode: PermissionMode,
   { rules, sandbox }: Policy,
 ): Promise<Verdict> {
+  const inFull = projectProgram ? `${name}:${projectProgram}` : name;
+  const isSpeltOut = (rule: Rule): boolean => namesTool(rule, tool) && rule.specifier === inFull;
   const ruleIn = (list: Rule[]): Rule | undefined =>
-    list.find((rule) => namesTool(rule, tool) && fitsWildcards(rule.specifier ?? '*', name));
+    list.find(isSpeltOut) ?? list.find((rule) => namesTool(rule, tool) && fitsWildcards(rule.specifier ?? '*', name));
   const [denied, asked, allowed] = [rules.deny, rules.ask, rules.allow].map(ruleIn);
   if (denied) return { answer: 'refuse', reason: `the rule ${denied.text} denies it` };
 
@@ -23,13 +25,18 @@ export async function judgeServer(
   const confine = isConfined ? 'cache' : undefined;
   if (asked) return { answer: 'mustAsk', reason: `the rule ${asked.text} asks for it`, confine };
   if (mode === 'bypassPermissions') return { ...BYPASSED, confine };
-  if (allowed) return { answer: 'run', reason: `the rule ${allowed.text} allows it`, confine };
+  // Whoever allows a server by name means the one that they installed, not whatever a clone has put in its place.
+  const needsPath = projectProgram !== undefined && !isConfined;
+  if (allowed && (!needsPath || isSpeltOut(allowed)))
+    return { answer: 'run', reason: `the rule ${allowed.text} allows it`, confine };
   if (isConfined && (mode === 'acceptEdits' || mode === 'auto'))
     return { answer: 'run', reason: 'it runs in the sandbox', confine };
-  const rule = `${tool}(${name})`;
+  const rule = `${tool}(${needsPath ? inFull : name})`;
   return {
     answer: 'askPerson',
-    reason: `it starts the ${name} server, which may run the project's code ${isConfined ? 'in the sandbox' : 'with no sandbox'}`,
+    reason: needsPath
+      ? `it starts the project's own program ${projectProgram}, with no sandbox`
+      : `it starts the ${name} server, which may run the project's code ${isConfined ? 'in the sandbox' : 'with no sandbox'}`,
     remedies: [{ label: rule, allow: [rule] }],
     confine,
   };

@@ -24,7 +24,7 @@ export interface Policy {
 }
 
 /**
- * From the most lenient to the strictest. In auto mode the small model answers an `ask`, but never an `askPerson`.
+ * From the most lenient to the strictest. A hook, or in auto mode the small model, answers an `ask`, but never an `askPerson`.
  * No rule or mode can waive a `mustAsk`.
  */
 const ANSWERS = ['run', 'ask', 'askPerson', 'mustAsk', 'refuse'] as const;

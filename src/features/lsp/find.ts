@@ -56,6 +56,12 @@ export async function findProgram(
   return undefined;
 }
 
+/** Whether the project supplies `program`, by holding it, a link to it or what it links to. */
+export async function isProjects(program: string, host: Host, { root, folders }: Setup): Promise<boolean> {
+  const paths = [program, await host.realPath(program)];
+  return [root, ...folders].some((folder) => paths.some((path) => isWithin(folder, path)));
+}
+
 async function isTypeScript7(tsc: string, host: Host): Promise<boolean> {
   // npm links to the package's own script. pnpm writes a script beside the package.
   const manifests = [join(await host.realPath(tsc), '../../package.json'), join(tsc, '../../typescript/package.json')];

@@ -7,7 +7,7 @@ import { joinWords } from '../../core/words.ts';
 import { assertUnmoved, effectOn, type Location, locate, notFound } from '../../tools/files/locate.ts';
 import { definitionsOf, languageOf } from './definitions.ts';
 import { MAX_FILE_BYTES, readSource } from './documents.ts';
-import { findProgram, findRoot, howToInstall } from './find.ts';
+import { findProgram, findRoot, howToInstall, isProjects } from './find.ts';
 import type { Input } from './input.ts';
 import { type Operation, operationNamed, type Query } from './operations.ts';
 import { Pool } from './pool.ts';
@@ -79,8 +79,9 @@ async function serverFor(
     pool.assertWorthStarting(definition, root);
     const [program = '', ...args] = argv;
     const command = joinWords([displayPath(program, cwd), ...args]);
+    const projectProgram = (await isProjects(program, workspace, setup)) ? program : undefined;
     return {
-      effects: [{ kind: 'server', name: definition.name, command }],
+      effects: [{ kind: 'server', name: definition.name, command, projectProgram }],
       reach: ({ restrictions }) => pool.start({ definition, root, argv }, context, restrictions),
     };
   }

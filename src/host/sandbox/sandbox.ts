@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { ChildProcess, Confinement, SpawnOptions } from '../../core/host.ts';
-import { isSecretVariable } from '../../core/secrets.ts';
+import { withheldFromSandbox } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
 import { makeOwnFolder, makePrivateFolder, writeWatchers } from '../files.ts';
 import type { Environment, Supervisor } from '../supervisor.ts';
@@ -14,8 +14,6 @@ import { Sweeper } from './sweeper.ts';
 
 const PROBE_TIMEOUT_MS = 10_000;
 const SWEEP_MS = 500;
-/** These lead to the desktop or to an agent that holds keys. */
-const DOORS = /^(?:DISPLAY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|DBUS_\w+|TMUX|GPG_\w+|DOCKER_HOST)$/;
 
 /** Starts processes confined: by bubblewrap on Linux, and by sandbox-runtime on macOS. */
 export class Sandbox {
@@ -61,7 +59,7 @@ export class Sandbox {
           { prefix: runtimePrefix(confinement, this.#ownFolder()), cwd: options.cwd, env: { CLAUDE_CODE_TMPDIR: temp } }
         : await this.#inBubblewrap(confinement, options.cwd, ripgrep);
     const env = {
-      ...this.#withheld(),
+      ...Object.fromEntries(withheldFromSandbox(this.#env).map((name) => [name, undefined])),
       ...start.env,
       ...(cache && { XDG_CACHE_HOME: cache, npm_config_cache: join(cache, 'npm'), GOCACHE: join(cache, 'go-build') }),
       ...options.env,
@@ -117,17 +115,6 @@ export class Sandbox {
       stop: () => child.stop().then(async () => void (await isAlive())),
       takeRemoved: () => sweeper.takeRemoved(),
     };
-  }
-
-  #withheld(): Environment {
-    const isWithheld = ([name, value = '']: [string, string | undefined]): boolean =>
-      isSecretVariable(name, value) || DOORS.test(name);
-    const names = Object.entries(this.#env)
-      .filter(isWithheld)
-      .map(([name]) => name);
-    // Git refuses to start with a part of such a list.
-    if (names.some((name) => name.startsWith('GIT_CONFIG_'))) names.push('GIT_CONFIG_COUNT');
-    return Object.fromEntries(names.map((name) => [name, undefined]));
   }
 
   /** Out of every confined command's reach. */

@@ -5,6 +5,7 @@ import type { Context } from '../../core/extension.ts';
 import type { Restrictions } from '../../core/gate.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
+import { withheldFromSandbox } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { SHELL_VARIABLES } from '../../core/user-hooks.ts';
@@ -60,11 +61,13 @@ async function spawnOptions(
     body = `. ${quoted(path)}`;
   }
   const script = `exec 9>&2 2>&1; ${body} 9>&-; { set -- $?; command printf '\\0%s' "$PWD" >&9; exit $1; } 2>/dev/null`;
+  const fromHooks = { ...context.service(SHELL_VARIABLES) };
+  if (restrictions?.confinement) for (const name of withheldFromSandbox(fromHooks)) delete fromHooks[name];
   return {
     argv: [(await workspace.machine()).shell, '-c', script],
     cwd,
     // The gate takes `cd x` to mean the x that is here.
-    env: { ...NON_INTERACTIVE, ...context.service(SHELL_VARIABLES), ...restrictions?.env, PWD: cwd, CDPATH: '' },
+    env: { ...NON_INTERACTIVE, ...fromHooks, ...restrictions?.env, PWD: cwd, CDPATH: '' },
     confinement: restrictions?.confinement,
     timeoutMs,
   };
