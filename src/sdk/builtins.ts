@@ -67,3 +67,7 @@ export const BUILTINS: readonly Extension[] = [
 
 /** Those that are of use only where a person can be asked. */
 export const INTERACTIVE_BUILTINS: readonly Extension[] = [askUser];
+
+/** A built-in's names give way to a caller's, so that a new feature breaks nobody who had the name first. */
+export const isBuiltIn = (extension: Extension): boolean =>
+  BUILTINS.includes(extension) || INTERACTIVE_BUILTINS.includes(extension);

@@ -1,6 +1,7 @@
 import { UsageError } from '../core/errors.ts';
-import type { Command, Context } from '../core/extension.ts';
+import type { Command, Context, Extension } from '../core/extension.ts';
 import { nearest } from '../core/text.ts';
+import { isBuiltIn } from './builtins.ts';
 
 export interface Invocation {
   command: Command;
@@ -9,6 +10,19 @@ export interface Invocation {
 
 const partsOf = (input: string): string[] =>
   /^\/([\p{L}\p{M}\p{N}_.:-]+)(?:\s+(.*))?$/su.exec(input.trim())?.slice(1) ?? [];
+
+/** Of two with one name the later counts, and a caller's alias beats a built-in's name or alias. */
+export function declaredCommands(extensions: readonly Extension[]): Command[] {
+  const callers = extensions.filter((extension) => !isBuiltIn(extension)).flatMap(({ commands = [] }) => commands);
+  const isFree = (word: string): boolean => !callers.some(({ aliases }) => aliases?.includes(word));
+  const builtIn = extensions
+    .filter(isBuiltIn)
+    .flatMap(({ commands = [] }) => commands.filter(({ name }) => isFree(name)))
+    .map((command) =>
+      command.aliases?.every(isFree) === false ? { ...command, aliases: command.aliases.filter(isFree) } : command,
+    );
+  return [...new Map([...builtIn, ...callers].map((command) => [command.name, command])).values()];
+}
 
 /** The command that `input` names, if there is one. */
 export function findCommand(input: string, context: Context): Invocation | undefined {

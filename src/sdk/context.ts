@@ -1,10 +1,11 @@
 import { unlessAborted } from '../core/async.ts';
 import type { Context, ServiceKey } from '../core/extension.ts';
-import { toContent } from '../core/messages.ts';
+import { type SeenFile, toContent } from '../core/messages.ts';
 import { distinct } from '../core/offers.ts';
 import { SessionState } from '../session/state.ts';
 import type { Agent } from './agent.ts';
 import { callAside } from './aside.ts';
+import { declaredCommands } from './commands.ts';
 import { createUi } from './ui.ts';
 
 /** An agent as its tools, commands and hooks see it. */
@@ -55,9 +56,8 @@ export function createContext(agent: Agent): Context {
     hiddenUnder: (root) => agent.gate.hiddenUnder(root),
     deferredTools: () => agent.deferredTools(),
     commands() {
-      const declared = runtime.extensions.flatMap(({ commands = [] }) => commands);
       const offered = runtime.offers.all().flatMap(({ commands = [] }) => commands);
-      return distinct([...new Map(declared.map((command) => [command.name, command])).values(), ...offered]);
+      return distinct([...declaredCommands(runtime.extensions), ...offered]);
     },
     mentions: () => runtime.offers.all().flatMap(({ mentions = [] }) => mentions),
     offer: (owner, offer) => runtime.offers.set(owner, offer),
@@ -68,7 +68,7 @@ export function createContext(agent: Agent): Context {
       return lists.flat();
     },
 
-    note: (kind, text, seen) => inbox.note(kind, text, seen),
+    note: (kind: string, text: string, seen?: SeenFile[]) => inbox.note(kind, text, seen),
     pin(kind, text) {
       if (state.pins.get(kind) !== text) journal.append({ type: 'pin', kind, text });
     },

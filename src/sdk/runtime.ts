@@ -13,6 +13,7 @@ import { type Lineup, lineupOf, openLineup } from '../models/lineup.ts';
 import { parseRules, type Rules, ruleWarnings } from '../permissions/rules.ts';
 import { CORE_TOOLS } from '../tools/index.ts';
 import { checkTool } from '../tools/toolbox.ts';
+import { isBuiltIn } from './builtins.ts';
 import type { ClientOptions } from './options.ts';
 import { type Configuration, configure } from './settings.ts';
 
@@ -37,11 +38,12 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   const configuration = await configure(options);
   const { settings, places, extensions, trusted, admitted, waiting } = configuration;
   const rules = await parseRules(configuration.ruleSources, places);
-  const supplied = [...extensions.flatMap((extension) => extension.tools ?? []), ...(options.tools ?? [])];
+  const builtIn = extensions.filter(isBuiltIn).flatMap(({ tools = [] }) => tools);
+  const supplied = [...(options.extensions ?? []), options].flatMap(({ tools }) => tools ?? []);
   supplied.forEach(checkTool);
   const twice = supplied.find(({ name }, at) => supplied.findIndex((tool) => tool.name === name) !== at);
   if (twice) throw new UsageError(`Two tools are named ${twice.name}.`);
-  const tools = [...new Map([...CORE_TOOLS, ...supplied].map((tool) => [tool.name, tool])).values()];
+  const tools = [...new Map([...CORE_TOOLS, ...builtIn, ...supplied].map((tool) => [tool.name, tool])).values()];
 
   const lineup = await lineupFor(options, configuration);
   const added = (settings.permissions?.additionalDirectories ?? []).map((path) =>

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { type LoadedSettings, loadSettings } from '../config/load.ts';
 import { mergeLayers } from '../config/merge.ts';
 import { type Places, placesOf } from '../config/places.ts';
+import { SETTINGS_SCHEMA } from '../config/schema.ts';
 import { joinParts } from '../config/trust.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Extension, Setup } from '../core/extension.ts';
@@ -63,6 +64,9 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     const key = extensions[at]?.name === 'instructions' ? 'imports' : String(extensions[at]?.name);
     return Object.entries<string[]>(byFile).map(([file, items]) => ({ file, key, items }));
   });
+  // A key that a caller declares has the caller's meaning, so the built-in of that key gets none of its values.
+  const callersKeys = (options.extensions ?? []).flatMap(({ settings }) => Object.keys(settings ?? {}));
+  const isOurs = (key: string): boolean => !callersKeys.includes(key) || Object.hasOwn(SETTINGS_SCHEMA.properties, key);
   const loaded = await loadSettings({
     alsoGuarded: Object.fromEntries(reaching.map(({ file, key, items }) => [file, { [key]: items }])),
     places,
@@ -71,7 +75,7 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     extra: options.settingsSource,
     readFiles: readsUserFiles,
     trust: options.trust ?? false,
-    claudeKeys: extensions.flatMap(({ claudeKeys = [] }) => claudeKeys),
+    claudeKeys: extensions.flatMap(({ claudeKeys = [] }) => claudeKeys).filter(isOurs),
     extensionKeys: Object.assign({}, ...extensions.map((extension) => extension.settings)),
   });
   const trustedItems = new Set(
@@ -83,12 +87,16 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
   const awaitingTrust = Object.fromEntries(
     Object.entries(joinParts(loaded.waiting)).map(([file, values]) => [file, Object.keys(values)]),
   );
+  const layers = loaded.layers.map((layer) => ({
+    ...layer,
+    values: Object.fromEntries(Object.entries(layer.values).filter(([key]) => isOurs(key))),
+  }));
   return {
     ...loaded,
     places,
     env,
     extensions,
-    setup: { ...asIfTrusted, layers: loaded.layers, awaitingTrust, isTrusted },
+    setup: { ...asIfTrusted, layers, awaitingTrust, isTrusted },
   };
 }
 
