@@ -3,7 +3,7 @@ import { messageOf } from './errors.ts';
 import type { Journal, Outcome, ResultRecord } from './events.ts';
 import type { Context, HookTypes } from './extension.ts';
 import type { Advice, Clearance, Concern, Counsel, Decision, Gate, Intent, Restrictions, Ruling } from './gate.ts';
-import type { HookRunner } from './hooks.ts';
+import { type HookRunner, WITHHELD } from './hooks.ts';
 import type { JsonObject } from './json.ts';
 import { type CallPart, type Content, isContent, toContent } from './messages.ts';
 import { absolutePath } from './paths.ts';
@@ -128,10 +128,11 @@ export class CallRun implements Schedulable {
       aside: this.#aside || undefined,
     };
     const intent = 'intent' in this.#state ? this.#state.intent : undefined;
-    // An interrupt during the hooks must not cost the result.
-    const additions = this.#signal.aborted
-      ? []
-      : await hooks.run('afterTool', { ...result, input: this.#input, intent }).catch(() => []);
+    const hasNoOutput = this.#signal.aborted && (!intent || raw === NOT_RUN || raw === OUTCOME_UNKNOWN);
+    const additions = hasNoOutput ? [] : await hooks.run('afterTool', { ...result, input: this.#input, intent });
+    if (additions.some(({ replace }) => replace === WITHHELD))
+      return { ...result, message: { ...result.message, content: toContent(WITHHELD), seen: undefined } };
+    result.message.seen = additions.findLast((addition) => addition.seen)?.seen ?? seen;
     const replacement = additions.findLast(({ replace }) => replace !== undefined)?.replace;
     result.message.content = [
       ...(replacement === undefined ? content : await toolbox.fit(toContent(replacement), context)),

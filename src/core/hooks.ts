@@ -2,9 +2,13 @@ import { type MaybePromise, unlessAborted, within } from './async.ts';
 import { messageOf } from './errors.ts';
 import type { Context, Extension, HookName, Hooks, HookTypes } from './extension.ts';
 
-/** How long `afterTurn` may go on once there has been an interrupt, and how long `close` may take at all. */
+/** How long `afterTool` and `afterTurn` may go on once there has been an interrupt, and how long `close` may take at all. */
 const AFTER_INTERRUPT_MS = 1000;
 const CLOSING_LIMIT_MS = 5000;
+
+/** What the model gets for an output that a hook, had it run, might have redacted. */
+export const WITHHELD =
+  'The call ran, but its output is withheld: the user interrupted before their hooks had checked it. Check what took effect before you repeat it.';
 
 type Answer<Name extends HookName> = HookTypes[Name][1];
 export type BoundHook<Name extends HookName> = (event: HookTypes[Name][0]) => Promise<Answer<Name> | undefined>;
@@ -66,6 +70,7 @@ export class HookRunner {
       const onFailure =
         name === 'beforeTool' ? { refuse: `the extension ${extension.name} failed to check it` } : undefined;
       const ask = async (): Promise<unknown> => (await this.#load(extension))?.[name]?.(event);
+      if (name === 'afterTool') return this.#afterTool(extension, ask) as Promise<Answer<Name> | undefined>;
       const work = this.#guarded(extension, ask, onFailure) as Promise<Answer<Name> | undefined>;
       if (name === 'close') return within(CLOSING_LIMIT_MS, work);
       return name === 'afterTurn'
@@ -79,6 +84,16 @@ export class HookRunner {
       this.#guarded(extension, () => extension.prompt?.(this.#context)),
     );
     return (await unlessAborted(Promise.all(sections), this.#context.signal)).flatMap((section) => section || []);
+  }
+
+  /** Never rejects, since an interrupt must not cost the result. */
+  async #afterTool(extension: Extension, ask: () => Promise<unknown>): Promise<unknown> {
+    const { signal } = this.#context;
+    const { onlyAppends } = extension;
+    if (onlyAppends && signal.aborted) return undefined;
+    const work = this.#guarded(extension, async () => ({ answer: await ask() }));
+    const finished = await unlessAborted(work, signal, onlyAppends ? 0 : AFTER_INTERRUPT_MS).catch(() => undefined);
+    return finished || onlyAppends || !signal.aborted ? finished?.answer : { replace: WITHHELD };
   }
 
   #load(extension: Extension): Promise<Hooks | undefined> {

@@ -4,7 +4,7 @@ import type { CallScope, Toolbox } from '../core/call.ts';
 import type { Ending } from '../core/events.ts';
 import type { Context, StartSource } from '../core/extension.ts';
 import type { Gate, PermissionMode } from '../core/gate.ts';
-import { HookRunner } from '../core/hooks.ts';
+import { type BoundHook, HookRunner } from '../core/hooks.ts';
 import { Inbox } from '../core/inbox.ts';
 import type { Content, UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
@@ -65,6 +65,8 @@ export class Agent implements CallScope {
   requestedEnding: Ending | undefined;
   readonly queuedTurns: UserPart[][] = [];
   readonly #source: StartSource;
+  /** The `sessionStart` hooks that have yet to run to their end. */
+  #unstarted: BoundHook<'sessionStart'>[] | undefined;
   #starting: Promise<unknown> | undefined;
   /** Those of the running turn, the latest last. */
   readonly terms = new Set<AppliedTerms>();
@@ -143,14 +145,30 @@ export class Agent implements CallScope {
   }
 
   get hasStarted(): boolean {
-    return this.#starting !== undefined;
+    return this.#unstarted !== undefined;
   }
 
   /** Loads the extensions, and the first time tells them that the session has started. */
   async start(): Promise<void> {
     await this.hooks.wake();
-    this.#starting ??= this.hooks.run('sessionStart', { source: this.#source }).catch(() => {});
-    await unlessAborted(this.#starting, this.signal);
+    await this.hooks.run('catchUp', undefined);
+    const { signal } = this;
+    this.#unstarted ??= this.hooks.bound('sessionStart');
+    while (this.#unstarted.length > 0) {
+      signal.throwIfAborted();
+      this.#starting ??= this.#runInTurn(this.#unstarted).finally(() => (this.#starting = undefined));
+      await unlessAborted(this.#starting, signal);
+    }
+  }
+
+  /** Takes each off the list once it has run. One that is interrupted stays, for the next prompt. */
+  async #runInTurn(hooks: BoundHook<'sessionStart'>[]): Promise<void> {
+    for (const hook of [...hooks]) {
+      const { signal } = this;
+      await hook({ source: this.#source }).catch(() => {});
+      if (signal.aborted) return;
+      hooks.shift();
+    }
   }
 
   /** Why something that the user sent is not to reach the model, if so. */

@@ -4,6 +4,7 @@ import { isLean } from '../../core/model.ts';
 /** Makes up for the usual slips of small models. It does nothing for the others. */
 export const coach = defineExtension({
   name: 'coach',
+  onlyAppends: true,
   load(context) {
     const ready = async (): Promise<Hooks | undefined> =>
       isLean(context.model) ? context.once((await import('./coach.ts')).createCoach) : undefined;

@@ -1,6 +1,7 @@
 import { type Context, defineExtension } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import { pluginsOf } from '../../core/plugins.ts';
+import type { Manager } from './manager.ts';
 import { foldersOf, PROJECT_FOLDER } from './places.ts';
 
 const isThere = async (host: Host, folder: string | undefined): Promise<boolean> =>
@@ -54,8 +55,12 @@ export const extensions = defineExtension({
   async load(context) {
     // A child has those that are active in its parent.
     if (context.depth > 0) return undefined;
-    const sync = async (): Promise<void> => (await import('./manager.ts')).managerOf(context).sync();
+    let manager: Manager | undefined;
+    const sync = async (): Promise<void> => {
+      manager ??= (await import('./manager.ts')).managerOf(context);
+      await manager.sync();
+    };
     if (await hasAny(context)) await sync();
-    return { reload: sync };
+    return { reload: sync, catchUp: () => manager?.catchUp() };
   },
 });

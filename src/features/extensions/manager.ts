@@ -30,19 +30,33 @@ export interface Slot {
 export const managerOf = (context: Context): Manager => context.once(createManager);
 const createManager = (context: Context): Manager => new Manager(context);
 
-class Manager {
+export class Manager {
   readonly slots = new Map<string, Slot>();
   /** Those that the user named by their path, for this session. */
   readonly named: Module[] = [];
   readonly #context: Context;
   #spared: string | undefined;
+  #syncing: Promise<void> | undefined;
+  #wasInterrupted = false;
 
   constructor(context: Context) {
     this.#context = context;
   }
 
   /** Activates what is new or has changed, and deactivates what is gone or may no longer run. */
-  async sync(): Promise<void> {
+  sync(): Promise<void> {
+    this.#wasInterrupted = false;
+    this.#syncing = this.#sync();
+    return this.#syncing;
+  }
+
+  /** An extension may be a guard, so no turn starts without one for having been interrupted. */
+  async catchUp(): Promise<void> {
+    await this.#syncing?.catch(() => {});
+    if (this.#wasInterrupted) await this.sync();
+  }
+
+  async #sync(): Promise<void> {
     const { local, setup, ui } = this.#context;
     const modules = distinct([...this.named, ...(await discover(local, setup, await pluginsOf(this.#context)))]);
     for (const [name, slot] of this.slots) {
@@ -58,7 +72,8 @@ class Manager {
         await this.deactivate(slot);
         Object.assign(slot, { fault: module.obstacle, revision: undefined });
       }
-      if (slot.isTurnedOff || module.name === this.#spared) continue;
+      // No trust covers code that was named by its path, and the model may have edited it since.
+      if (slot.isTurnedOff || module.name === this.#spared || this.named.includes(module)) continue;
       if (!module.obstacle && slot.revision !== (await this.#revisionOf(module))) await this.activate(slot);
       if (slot.fault && slot.fault !== known && slot.fault !== UNTRUSTED)
         ui.warn(`Extension ${module.name} was not activated: ${slot.fault}`);
@@ -87,7 +102,7 @@ class Manager {
     } catch (error) {
       if (before && !slot.active) await mount(before).catch(() => {});
       slot.fault = signal.aborted ? 'It was interrupted.' : reasonOf(error);
-      if (signal.aborted) slot.revision = undefined;
+      if (signal.aborted) [slot.revision, this.#wasInterrupted] = [undefined, true];
       if (slot.active) slot.fault += ' The earlier version stays active.';
     }
   }

@@ -22,6 +22,7 @@ const isAdvice = having({ answer: (value) => value === 'allow' || value === 'ask
 
 /** Whether a hook's answer is one that the loop can act on. */
 export const IS_ANSWER: Record<HookName, Test> = {
+  catchUp: never,
   sessionStart: never,
   beforePrompt: having({ refuse: isText }),
   beforeTurn: never,
@@ -34,6 +35,7 @@ export const IS_ANSWER: Record<HookName, Test> = {
   beforeRun: having({ after: (value) => typeof value === 'function' }),
   afterTool: having({
     append: optional(isText),
+    seen: optional(never),
     replace: optional((value) => isText(value) || (Array.isArray(value) && value.every(isContent))),
   }),
   beforeStop: having({ continueWith: isText }),

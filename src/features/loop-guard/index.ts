@@ -8,6 +8,7 @@ const STOP_AT = 5;
 /** Ends a turn in which the same call fails in the same way again and again. */
 export const loopGuard = defineExtension({
   name: 'loop-guard',
+  onlyAppends: true,
   load(context) {
     const failures = new Map<string, number>();
     /** Calls of one reply are counted once: the model has had no chance to learn between them. */

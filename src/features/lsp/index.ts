@@ -6,6 +6,7 @@ import { SHARED, sharedBy } from './shared.ts';
 
 export const lsp = defineExtension({
   name: 'lsp',
+  onlyAppends: true,
   tools: [
     defineTool({
       name: 'LSP',
