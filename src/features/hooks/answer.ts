@@ -27,6 +27,8 @@ export interface Answer {
   notices?: string[];
   input?: JsonObject;
   toolOutput?: unknown;
+  /** An interrupt kept it from answering. */
+  isCutShort?: boolean;
 }
 
 export const printed = (stdout: string): Output => ({ status: 0, stdout, stderr: '' });

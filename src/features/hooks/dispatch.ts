@@ -1,4 +1,4 @@
-import { unlessAborted, within } from '../../core/async.ts';
+import { onAbort, unlessAborted, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
@@ -9,6 +9,7 @@ import { type Answer, answerIn, combine } from './answer.ts';
 import { EVENTS, HOOK_AGENT, isAboutTools } from './events.ts';
 import { describe, type Hook, parsed } from './parse.ts';
 import { perform } from './perform.ts';
+import { changedScriptOf } from './scripts.ts';
 import { disablingLayer, type Source, sourcesOf, topOf } from './sources.ts';
 
 const MAX_IN_BACKGROUND = 64;
@@ -16,6 +17,8 @@ const MAX_IN_BACKGROUND = 64;
 const CLOSING_GRACE_MS = 1500;
 /** A hook that takes longer shows in the status line. */
 const SLOW_MS = 400;
+/** How long hooks on a call's result may go on after an interrupt: a little less than the loop waits. */
+const RESULT_GRACE_MS = 800;
 
 /** Runs a session's hooks. */
 export class Dispatcher {
@@ -39,7 +42,7 @@ export class Dispatcher {
     const isOff = disablingLayer(setup.layers) !== undefined;
     for (const source of isOff ? [] : sources.filter((each) => !this.#top.#reported.has(each))) {
       this.#top.#reported.add(source);
-      for (const { where, problem } of parsed(source).faults)
+      for (const { where, problem } of parsed(source).faults.filter(({ isForeign }) => !isForeign))
         ui.warn(`The hook ${where} in ${displayPath(source.name, cwd)} is ignored. ${problem}`);
     }
     // A hook's agent is guarded like any other, but sets off nothing that could start a further one.
@@ -61,18 +64,21 @@ export class Dispatcher {
 
   /** Runs hooks of one event side by side, each distinct one once. Rejects only on an interrupt. */
   async run(hooks: readonly Hook[], fields: JsonObject, variables?: Source['variables']): Promise<Answer> {
-    const { signal } = this.#context;
     const due = [...new Map(hooks.map((hook) => [identityOf(hook), hook])).values()].filter(
-      ({ runsOnce, lastRun }) => !(runsOnce && lastRun),
+      ({ runsOnce, lastRun }) => !runsOnce || !lastRun || lastRun === 'interrupted',
     );
+    const turn = this.#context.signal;
+    const grace = new AbortController();
+    const signal = due[0]?.event.startsWith('PostToolUse') ? grace.signal : turn;
+    const unwatch = onAbort(turn, () => setTimeout(() => grace.abort(), RESULT_GRACE_MS).unref());
     const answers = due.map(async (hook) => {
       const isDetached = hook.isAsync || hook.event === 'Notification';
       if (isDetached) return this.#detach(hook, fields);
       return this.#showing(hook, this.#answer(hook, fields, signal, variables));
     });
-    const answer = combine(await Promise.all(answers));
-    signal.throwIfAborted();
-    return answer;
+    const given = await Promise.all(answers).finally(unwatch);
+    if (signal === turn || given.some(({ isCutShort }) => isCutShort)) turn.throwIfAborted();
+    return combine(given);
   }
 
   async close(): Promise<void> {
@@ -106,6 +112,8 @@ export class Dispatcher {
     const started = Date.now();
     hook.lastRun = 'running';
     try {
+      const changed = hook.source.isProjects && (await changedScriptOf(hook, context));
+      if (changed) return this.#skip(hook, changed);
       const input = inputFor(hook.event, fields, context);
       const output = await unlessAborted(perform(hook.action, { input, variables, signal, context }), signal);
       signal.throwIfAborted();
@@ -115,16 +123,26 @@ export class Dispatcher {
       return answer;
     } catch (error) {
       hook.lastRun = 'interrupted';
-      if (stop.aborted) return {};
+      if (stop.aborted) return { isCutShort: true };
       const why = deadline.signal.aborted
         ? `it took over ${hook.timeoutMs / 1000}s`
         : messageOf(error).replace(/\.$/, '');
       hook.lastRun = `failed: ${why}`;
       this.#warn(hook, hook.lastRun);
+      if (context.signal.aborted) return { isCutShort: true };
       return hook.blocksOnFailure ? { block: `It has to succeed, and failed: ${why}.` } : {};
     } finally {
       clearTimeout(timer);
     }
+  }
+
+  /** Editing a guard's script must not be a way around the guard. */
+  #skip(hook: Hook, script: string): Answer {
+    const why = `${script} has changed since it was trusted`;
+    hook.lastRun = `failed: ${why}`;
+    this.#warn(hook, `was not run: ${why}. Read it, then /reload`);
+    if (hook.blocksOnFailure) return { block: `It has to succeed, and was not run: ${why}.` };
+    return hook.event === 'PreToolUse' ? { permission: 'ask', permissionReason: `it was not run, as ${why}` } : {};
   }
 
   async #showing(hook: Hook, work: Promise<Answer>): Promise<Answer> {

@@ -27,6 +27,12 @@ export const EVENTS: Record<HookEvent, EventTraits> = {
   SessionEnd: { matches: 'reason', exit2: 'notice', timeout: 1.5 },
 };
 
+/** Claude Code's other events. */
+export const FOREIGN_EVENTS =
+  `Setup InstructionsLoaded UserPromptExpansion MessageDisplay PermissionDenied PostToolBatch StopFailure TaskCreated
+  TaskCompleted TeammateIdle ConfigChange CwdChanged DirectoryAdded FileChanged WorktreeCreate WorktreeRemove
+  PreModelSwitch PostModelSwitch Elicitation ElicitationResult`.split(/\s+/);
+
 export const isAboutTools = (event: HookEvent): boolean => EVENTS[event].matches === 'tool_name';
 
 /** The type of the child session that an `agent` hook runs in. */

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { PROJECT_FILES } from '../../config/places.ts';
 import { defineExtension, type HookName, type Hooks } from '../../core/extension.ts';
 import { USER_HOOKS } from '../../core/user-hooks.ts';
 import { sourcesOf } from './sources.ts';
@@ -35,6 +37,11 @@ export const hooks = defineExtension({
       run: async (_args, context) => (await import('./report.ts')).showHooks(context),
     },
   ],
+  async needsTrust(host, setup) {
+    const paths = setup.readsUserFiles ? PROJECT_FILES.map((file) => join(setup.root, file)) : [];
+    const present = (await host.inspect(paths)).flatMap((status, at) => (status && paths[at]) || []);
+    return present.length > 0 ? (await import('./scripts.ts')).scriptsNeedingTrust(present, host, setup) : {};
+  },
   inventory: async (context) => (await import('./report.ts')).inventoryOf(context),
   check: async (checkup) => (await import('./report.ts')).checkHooks(checkup),
   async load(context) {

@@ -2,7 +2,7 @@ import { messageOf } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { didYouMean, oneLine } from '../../core/text.ts';
 import { HOOK_EVENTS, type HookEvent, type HookFunction } from '../../core/user-hooks.ts';
-import { EVENTS, isAboutTools } from './events.ts';
+import { EVENTS, FOREIGN_EVENTS, isAboutTools } from './events.ts';
 import type { Source } from './sources.ts';
 
 /** Seconds. */
@@ -35,8 +35,8 @@ export interface Hook {
 
 export interface Parsed {
   hooks: Hook[];
-  /** `where` is such as `PreToolUse[0].hooks[1]`. */
-  faults: { where: string; problem: string }[];
+  /** `where` is such as `PreToolUse[0].hooks[1]`. A foreign one is right for Claude Code, so there is nothing to mend. */
+  faults: { where: string; problem: string; isForeign?: boolean }[];
 }
 
 const known = new WeakMap<Source, Parsed>();
@@ -74,6 +74,8 @@ function parse(source: Source): Parsed {
     return { hooks, faults: [{ where: 'hooks', problem: 'It must be an object, by event.' }] };
   for (const [name, groups] of Object.entries(source.hooks)) {
     attempt(name, () => {
+      if (FOREIGN_EVENTS.includes(name))
+        return void faults.push({ where: name, problem: 'Only Claude Code has this event.', isForeign: true });
       const event = HOOK_EVENTS.find((each) => each === (name === 'Stop' && source.isChilds ? 'SubagentStop' : name));
       if (!event) throw new Error(`harness has no such event.${didYouMean(name, HOOK_EVENTS)}`);
       if (groups != null && !Array.isArray(groups)) throw new Error('It must be a list.');

@@ -6,6 +6,7 @@ import { oneLine } from '../../core/text.ts';
 import type { HookInput } from '../../core/user-hooks.ts';
 import { type Output, printed } from './answer.ts';
 import type { Action } from './parse.ts';
+import { withPluginPaths } from './plugin-paths.ts';
 
 const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
 
@@ -43,7 +44,9 @@ async function runCommand({ command, args }: ActionOf<'command'>, run: Run): Pro
   const chunks = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
   const sizes = { stdout: 0, stderr: 0 };
   const child = await context.local.spawn({
-    argv: args ? [command, ...args].map((word) => withVariables(word, variables)) : [shell, '-c', command],
+    argv: args
+      ? [command, ...args].map((word) => withVariables(word, variables))
+      : [shell, '-c', variables.CLAUDE_PLUGIN_ROOT ? withPluginPaths(command) : command],
     cwd: context.cwd,
     env: variables,
     input: `${JSON.stringify(input)}\n`,

@@ -80,8 +80,11 @@ export async function checkHooks({ setup, host }: Checkup): Promise<Finding[]> {
   if (off) return [{ subject, status: 'ok', detail: `Off, by disableAllHooks in ${off.source}.` }];
 
   const warning = (detail: string, remedy: string): Finding => ({ subject, status: 'warning', detail, remedy });
-  const findings = faultsIn(sources).map(({ where, source, problem }) =>
-    warning(`${where} in ${source} is ignored. ${problem}`, 'Correct it, or remove it.'),
+  const findings = faultsIn(sources).map(({ where, source, problem, isForeign }) =>
+    warning(
+      `${where} in ${source} is ignored. ${problem}`,
+      isForeign ? 'Keep it, if you use Claude Code too.' : 'Correct it, or remove it.',
+    ),
   );
   const hooks = hooksIn(sources);
   for (const hook of hooks) {

@@ -9,6 +9,8 @@ export interface Source {
   variables?: Readonly<Record<string, string>>;
   /** A child session added it, so its `Stop` means that child's. */
   isChilds?: boolean;
+  /** It is in force by the trust in the project. */
+  isProjects?: boolean;
 }
 
 /** The session at the top, which speaks for its children. */
@@ -17,7 +19,9 @@ const TOP: ServiceKey<Context> = { name: 'hooks.top', isInherited: true };
 export const topOf = (context: Context): Context => context.service(TOP) ?? context;
 
 export const sourcesIn = (layers: readonly SettingsLayer[]): Source[] =>
-  layers.flatMap(({ source, values: { hooks } }) => (hooks == null ? [] : { name: source, hooks }));
+  layers.flatMap(({ source, scope, values: { hooks } }) =>
+    hooks == null ? [] : { name: source, hooks, isProjects: scope === 'project' || scope === 'local' },
+  );
 
 /** The layer that switches hooks off, if it has the last word. */
 export function disablingLayer(layers: readonly SettingsLayer[]): SettingsLayer | undefined {

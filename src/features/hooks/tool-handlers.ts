@@ -1,11 +1,13 @@
 import type { Context, Hooks } from '../../core/extension.ts';
 import type { Intent } from '../../core/gate.ts';
+import { WITHHELD } from '../../core/hooks.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { textOf } from '../../core/messages.ts';
 import type { HookEvent } from '../../core/user-hooks.ts';
 import { type Answer, combine } from './answer.ts';
 import { type CallView, viewsOf } from './call-views.ts';
 import { dispatcherOf } from './dispatch.ts';
+import { watchFiles } from './formatted.ts';
 import type { Halt } from './halt.ts';
 import type { Hook } from './parse.ts';
 import { ownCalls } from './perform.ts';
@@ -23,6 +25,12 @@ export function toolHandlers(context: Context, halt: Halt): Hooks {
     if (!hook.condition) return true;
     // A rule that can't be read leaves it in doubt.
     return (await import('./condition.ts')).holds(hook.condition, view, context).catch(() => true);
+  }
+
+  /** Whether a hook would have had its say on the output, had the call run to its end. */
+  async function isAwaited(intent: Intent): Promise<boolean> {
+    const candidates = intent.typed ? [] : hooks.hooksFor('PostToolUse').filter(({ isAsync }) => !isAsync);
+    return (await Promise.all(candidates.map((hook) => fits(hook, intent)))).includes(true);
   }
 
   /** A hook sees a patch file by file if it asks for those tools, and otherwise whole. */
@@ -89,13 +97,21 @@ export function toolHandlers(context: Context, halt: Halt): Hooks {
     },
 
     async afterTool({ intent, ...result }) {
+      if (intent && result.outcome === 'interrupted')
+        return (await isAwaited(intent)) ? { replace: WITHHELD } : undefined;
       if (!intent || (result.outcome !== 'ok' && result.outcome !== 'failed')) return undefined;
+      const mayBeFormatted =
+        intent.effects.some(({ kind }) => kind === 'write') && hooks.hooksFor('PostToolUse').length > 0;
+      const changes = mayBeFormatted ? await watchFiles(result.message.seen ?? [], context) : undefined;
       const answer = await (result.outcome === 'ok'
         ? fire('PostToolUse', intent, (view) => ({ tool_response: responseOf(view, result, context.cwd) }))
         : fire('PostToolUseFailure', intent, () => ({ error: textOf(result.message.content), is_interrupt: false })));
       const said = [answer.block, answer.context].filter(Boolean).join('\n');
+      // A hook that replaces the output may be hiding what the file holds.
+      const { seen, reports = [] } = (await changes?.(answer.toolOutput == null)) ?? {};
       return {
-        append: said && `A hook of the user's says: ${said}`,
+        seen,
+        append: [...reports, said && `A hook of the user's says: ${said}`].filter(Boolean).join('\n'),
         replace: answer.toolOutput == null ? undefined : contentOf(answer.toolOutput),
       };
     },

@@ -1,0 +1,96 @@
+// The project's files that its hooks run. They run unconfined, so trust in a hook is trust in these as they then were.
+import { join, relative, resolve } from 'node:path';
+import { readSettingsFile } from '../../config/file.ts';
+import type { Context, Setup } from '../../core/extension.ts';
+import { hashOf } from '../../core/hash.ts';
+import type { Host } from '../../core/host.ts';
+import { isWithin } from '../../core/paths.ts';
+import { realPathOf } from '../../host/files.ts';
+import { type Hook, parsed } from './parse.ts';
+
+const FOLDER = '.claude/hooks';
+const MAX_ENTRIES = 2000;
+/** A larger file is known by its size and date. */
+const MAX_HASHED_BYTES = 1024 * 1024;
+/** What hooks read or write as they run. Trust would otherwise lapse all the time. */
+const DATA = /\.(?:log|jsonl?|md|txt|csv|lock|pid|tmp|db|sqlite3?)$|(?:^|\/)(?:logs|__pycache__|\.DS_Store)$/i;
+const PACKAGES = /(?:^|\/)(?:node_modules|\.?venv|\.git)$/;
+const WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"';|&()<>`=])+/g;
+const REDIRECTION = new RegExp(`>[ \\t]*${WORD.source}`, 'g');
+
+/** Fingerprints, by path in the project. */
+type Scripts = Map<string, string>;
+
+const TRUSTED = Symbol('hook scripts');
+
+export async function scriptsNeedingTrust(
+  files: string[],
+  host: Host,
+  setup: Setup,
+): Promise<Record<string, string[]>> {
+  const users = [join(setup.claude, 'settings.json'), join(setup.state, 'config.json')].map((path) => realPathOf(path));
+  const hooks: Hook[] = [];
+  for (const name of files.filter((path) => !users.includes(path)))
+    hooks.push(...parsed({ name, hooks: (await readSettingsFile(name))?.values.hooks }).hooks);
+  const scripts = await scriptsOf(hooks, host, setup);
+  setup.handover.set(TRUSTED, scripts);
+  return Object.fromEntries(
+    [...scripts].map(([path, fingerprint]) => [path, [`code that hooks run (${fingerprint})`]]),
+  );
+}
+
+/** The first of a project hook's scripts that is not as it was when trust was last looked at. */
+export async function changedScriptOf(hook: Hook, { local, setup }: Context): Promise<string | undefined> {
+  const trusted = setup.handover.get(TRUSTED) as Scripts | undefined;
+  const now = await scriptsOf([hook], local, setup);
+  return pathsOf(hook, setup).find((path) => now.get(path) !== trusted?.get(path));
+}
+
+async function scriptsOf(hooks: readonly Hook[], host: Host, setup: Setup): Promise<Scripts> {
+  const paths = [...new Set(hooks.flatMap((hook) => pathsOf(hook, setup)))];
+  const statuses = await host.inspect(paths.map((path) => join(setup.root, path)));
+  const scripts: Scripts = new Map();
+  for (const path of paths.filter((_path, at) => statuses[at])) {
+    const fingerprint = await fingerprintOf(join(setup.root, path), path === FOLDER, host);
+    if (fingerprint) scripts.set(path, fingerprint);
+  }
+  return scripts;
+}
+
+/** Every path in the project that a word of the command could mean. Most name nothing. */
+function pathsOf({ action }: Hook, { root, cwd }: Setup): string[] {
+  if (action.type !== 'command') return [];
+  const line = action.command.replace(REDIRECTION, ' ');
+  const given = action.args ? [action.command, ...action.args] : (line.match(WORD) ?? []);
+  // A quoted word may be a path with spaces, or a command line of its own.
+  const words = given
+    .map((word) => word.replace(/["'\\]/g, ''))
+    .flatMap((word) => [word, ...word.split(/[\s;|&()<>`=]+/)])
+    .map((word) => word.replace(/^\$(?:\w+|\{[^}]*\})/, ''))
+    .filter((word) => word && word.length < 256 && !word.includes('\0'));
+  const entered = words.flatMap((word, at) => (words[at - 1] === 'cd' ? [join(root, word), join(cwd, word)] : []));
+  const paths = [...new Set([root, cwd, ...entered])]
+    .flatMap((base) => words.flatMap((word) => [resolve(base, word), join(base, word)]))
+    .filter((path) => path !== root && isWithin(root, path) && !DATA.test(path));
+  return [...new Set([...paths.map((path) => relative(root, path)), FOLDER])];
+}
+
+/** `undefined` when nothing there could run. Links are followed. */
+async function fingerprintOf(top: string, mayBeFolder: boolean, host: Host): Promise<string | undefined> {
+  const paths = [''];
+  const marks: unknown[] = [];
+  for (const path of paths) {
+    const whole = join(top, path);
+    const { kind, size = 0 } = (await host.stat(whole).catch(() => undefined)) ?? {};
+    if (kind === 'file' && size > MAX_HASHED_BYTES)
+      marks.push([path, size, (await host.inspect([await host.realPath(whole)]))[0]?.changedAt]);
+    else if (kind === 'file' && size > 0)
+      marks.push([path, await host.readFile(whole).then(hashOf, () => 'unreadable')]);
+    else if (kind === 'folder' && mayBeFolder) {
+      const names = (await host.list(whole).catch(() => [])).map(({ name }) => name).sort();
+      const counted = names.filter((name) => !DATA.test(name) && !PACKAGES.test(name));
+      paths.push(...counted.slice(0, MAX_ENTRIES - paths.length).map((name) => join(path, name)));
+    }
+  }
+  return marks.length > 0 ? hashOf(JSON.stringify(marks)) : undefined;
+}
