@@ -90,8 +90,8 @@ export async function update({ id, contents }: Listed, wishes: Wishes, context: 
   );
 }
 
-export async function refresh({ name, source }: Marketplace, context: Context): Promise<void> {
-  if (!isLocal(source)) await saveMarketplace(source, context, name);
+export async function refresh(marketplace: Marketplace, context: Context): Promise<void> {
+  if (!isLocal(marketplace.source)) await saveMarketplace(marketplace.source, context, marketplace);
 }
 
 async function withApproved(

@@ -1,6 +1,7 @@
 // The marketplaces that are known here: harness's own, Claude Code's, and those that the settings name.
 import { dirname } from 'node:path';
-import type { Context } from '../../core/extension.ts';
+import type { Context, SettingsLayer } from '../../core/extension.ts';
+import { hashOf } from '../../core/hash.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { absolutePath } from '../../core/paths.ts';
 import { didYouMean } from '../../core/text.ts';
@@ -25,20 +26,36 @@ export interface Marketplace {
 
 export async function knownMarketplaces({ local, setup, ui }: Context): Promise<Marketplace[]> {
   const known = new Map<string, Marketplace>();
-  for (const { source: origin, scope, values } of setup.layers) {
+  const store = new Store(local, setup);
+  const fetched = (source: JsonObject): string | undefined => {
+    const copy = attempt(() => store.read('declared', keyOf(source)))?.copy;
+    return copy && attempt(() => locationOf(source, store.pathOf(copy)));
+  };
+  // The user's own outranks a project's of the same name, which would otherwise supply the updates of its plugins.
+  const rank = ({ scope }: SettingsLayer): number => Number(scope === 'user' || scope === 'run');
+  for (const { source: origin, scope, values } of setup.layers.toSorted((a, b) => rank(a) - rank(b))) {
     for (const [name, value] of Object.entries(objectOr(values.extraKnownMarketplaces))) {
       const source = objectOr(objectOr(value).source);
       const base = scope === 'user' ? dirname(origin) : setup.root;
       const location = isLocal(source) ? absolutePath(String(source.path), base, setup.home) : undefined;
-      known.set(name, { name, origin, source: location ? { ...source, path: location } : source, location });
+      known.set(name, {
+        name,
+        origin,
+        source: location ? { ...source, path: location } : source,
+        location: location ?? fetched(source),
+      });
     }
   }
   const claudes = await claudeMarketplaces(setup).catch((error: Error) => ui.warn(error.message));
   for (const [name, value] of Object.entries(objectOr(claudes))) {
     const { source, installLocation } = objectOr(value);
-    known.set(name, { name, origin: 'Claude Code', source: objectOr(source), location: textOf(installLocation) });
+    known.set(name, {
+      name,
+      origin: 'Claude Code',
+      source: objectOr(source),
+      location: fetched(objectOr(source)) ?? textOf(installLocation),
+    });
   }
-  const store = new Store(local, setup);
   for (const name of await store.ids('marketplaces')) {
     const { source, copy } = attempt(() => store.read('marketplaces', name)) ?? {};
     if (source)
@@ -47,6 +64,8 @@ export async function knownMarketplaces({ local, setup, ui }: Context): Promise<
   }
   return [...known.values()];
 }
+
+const keyOf = (source: JsonObject): string => hashOf(JSON.stringify(Object.entries(source).sort()));
 
 /** A repository may keep its list at a `path` of its own. */
 const locationOf = (source: JsonObject, copy: string | undefined): string =>
@@ -63,22 +82,24 @@ export async function marketplaceNamed(name: string, context: Context): Promise<
 }
 
 /** Fetches it first, if it is not here yet. */
-export async function catalogueOf({ name, source, location }: Marketplace, context: Context): Promise<Catalogue> {
-  return location ? readCatalogue(context.local, location) : saveMarketplace(source, context, name);
+export async function catalogueOf(marketplace: Marketplace, context: Context): Promise<Catalogue> {
+  const { source, location } = marketplace;
+  return location ? readCatalogue(context.local, location) : saveMarketplace(source, context, marketplace);
 }
 
-/** Fetches and records it: under `knownAs` when it has a name already, or else under its own. */
-export async function saveMarketplace(source: JsonObject, context: Context, knownAs?: string): Promise<Catalogue> {
+/** Fetches and records it. Without `knownAs` the user is adding it, under its own name, for every project. */
+export async function saveMarketplace(source: JsonObject, context: Context, knownAs?: Marketplace): Promise<Catalogue> {
   const store = new Store(context.local, context.setup);
   let name = '';
   const save = async (copy?: string, path?: string): Promise<boolean> => {
     const catalogue = await readCatalogue(context.local, locationOf(source, path));
-    name = knownAs ?? catalogue.name;
+    name = knownAs?.name ?? catalogue.name;
     const rival = knownAs ? undefined : (await knownMarketplaces(context)).find((known) => known.name === name);
     // It would otherwise supply the updates of the other's plugins.
     if (rival && describeSource(rival.source) !== describeSource(source))
       throw new Error(`There is a marketplace ${name} already, from ${describeSource(rival.source)}.`);
-    await store.write('marketplaces', name, { source, copy });
+    if (knownAs && knownAs.origin !== 'harness') await store.write('declared', keyOf(source), { source, copy });
+    else await store.write('marketplaces', name, { source, copy });
     return true;
   };
   if (isLocal(source)) await save();

@@ -12,7 +12,9 @@ import { checkedName, partsOf } from './names.ts';
 /** A session that is still running may be using a copy that an update has replaced. */
 const KEEP_REPLACED_MS = 7 * 24 * 60 * 60_000;
 
-type Shelf = 'installed' | 'marketplaces';
+/** `declared` holds, by source, the copies of marketplaces that settings or Claude Code name. */
+const SHELVES = ['installed', 'marketplaces', 'declared'] as const;
+type Shelf = (typeof SHELVES)[number];
 
 export interface StoredRecord {
   /** Where it came from, in the form of a marketplace's `source`. */
@@ -75,7 +77,7 @@ export class Store {
   /** Removes old copies that no record names. A record that can't be read stops it. */
   async #sweep(): Promise<void> {
     const unused = new Set(await this.#namesIn('copies'));
-    for (const shelf of ['installed', 'marketplaces'] as const)
+    for (const shelf of SHELVES)
       for (const id of await this.ids(shelf)) unused.delete(this.read(shelf, id)?.copy ?? '');
     for (const copy of unused) {
       const [status] = await this.#host.inspect([this.pathOf(copy)]);
