@@ -30,14 +30,11 @@ function programOf(command: string): string {
   return program.includes('=') ? HIDDEN : `${scrubbed(program)}${args.length > 0 ? ` ${HIDDEN}` : ''}`;
 }
 
-/** Free text, such as a rule or an error, without what looks like a secret. */
+/** Free text, such as a rule or an error, without what looks like a secret. An address is cut to its origin. */
 export function scrubbed(text: string): string {
   return (text.length > MAX_TEXT_CHARS ? `${text.slice(0, MAX_TEXT_CHARS).replace(/\S*$/, '')}…` : text)
     .replace(/(?<=:\/\/)[^\s"']+/g, (address) =>
-      address
-        .replace(/^[^/]*@|^[^/:]*:\D.*@/, '…@')
-        .replace(/[?#].*/, '?…')
-        .replace(/(?<=\/)(?=[^/]*\d)[\w=%-]{16,}/g, '…'),
+      address.replace(/^[^/]*@|^[^/:]*:\D.*@/, '…@').replace(/[/?#].+/, '/…'),
     )
     .replace(/\b(Bearer|(?<=: ?)Basic) [^\s"']{6,}/g, `$1 ${HIDDEN}`)
     .replace(/(?<=\s(?:-u|--user)[ =])\S+:\S+/g, HIDDEN)
