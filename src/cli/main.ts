@@ -6,7 +6,7 @@ import { type Arguments, parseArguments } from './arguments.ts';
 import { complain, traceIfDebugging } from './complain.ts';
 import { Lifetime } from './lifetime.ts';
 import { print } from './print.ts';
-import { hasOwnFlags, subcommandFor } from './subcommands.ts';
+import { hasOwnFlags, hasOwnHelp, subcommandFor } from './subcommands.ts';
 
 /** Gives the exit status. */
 async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
@@ -15,6 +15,8 @@ async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
     if (text) process.stdout.write(`${sanitize(text)}\n`);
     return 0;
   };
+  const [name = ''] = args.words;
+  if (flags.help && !flags.print && hasOwnHelp(name)) return dispatch({ flags: {}, words: [name, 'help'] }, lifetime);
   if (flags.help) return say((await import('./help.ts')).helpText());
   if (flags.version) return say(VERSION);
   const subcommand = fault ? undefined : subcommandFor(args, lifetime.signal);

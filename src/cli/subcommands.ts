@@ -26,6 +26,10 @@ const FEATURE_COMMANDS = BUILTINS.flatMap(({ commands = [] }) => commands).filte
 export const hasOwnFlags = (name: string | undefined): boolean =>
   FEATURE_COMMANDS.some((command) => command.name === name);
 
+/** Whether it takes the word `help`, as its hint then says. */
+export const hasOwnHelp = (name: string): boolean =>
+  FEATURE_COMMANDS.some((command) => command.name === name && /\bhelp\b/.test(command.argumentHint ?? ''));
+
 function asSubcommand({ name, argumentHint, description }: Command): Subcommand {
   return {
     argumentHint,
