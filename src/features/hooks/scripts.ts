@@ -21,7 +21,9 @@ const REDIRECTION = new RegExp(`>[ \\t]*${WORD.source}`, 'g');
 /** Fingerprints, by path in the project. */
 type Scripts = Map<string, string>;
 
-const TRUSTED = Symbol('hook scripts');
+const AS_LOADED = Symbol('hook scripts');
+
+const trustItem = (path: string, fingerprint: string): string => `code that hooks run (${hashOf(path + fingerprint)})`;
 
 export async function scriptsNeedingTrust(
   files: string[],
@@ -33,17 +35,18 @@ export async function scriptsNeedingTrust(
   for (const name of files.filter((path) => !users.includes(path)))
     hooks.push(...parsed({ name, hooks: (await readSettingsFile(name))?.values.hooks }).hooks);
   const scripts = await scriptsOf(hooks, host, setup);
-  setup.handover.set(TRUSTED, scripts);
-  return Object.fromEntries(
-    [...scripts].map(([path, fingerprint]) => [path, [`code that hooks run (${fingerprint})`]]),
-  );
+  setup.handover.set(AS_LOADED, scripts);
+  return Object.fromEntries([...scripts].map(([path, fingerprint]) => [path, [trustItem(path, fingerprint)]]));
 }
 
-/** The first of a project hook's scripts that is not as it was when trust was last looked at. */
+/** The first of a project hook's scripts that waits for trust, or has changed since the settings were loaded. */
 export async function changedScriptOf(hook: Hook, { local, setup }: Context): Promise<string | undefined> {
-  const trusted = setup.handover.get(TRUSTED) as Scripts | undefined;
+  const loaded = setup.handover.get(AS_LOADED) as Scripts | undefined;
   const now = await scriptsOf([hook], local, setup);
-  return pathsOf(hook, setup).find((path) => now.get(path) !== trusted?.get(path));
+  return pathsOf(hook, setup).find((path) => {
+    const fingerprint = now.get(path);
+    return fingerprint !== loaded?.get(path) || (fingerprint && !setup.isTrusted(trustItem(path, fingerprint)));
+  });
 }
 
 async function scriptsOf(hooks: readonly Hook[], host: Host, setup: Setup): Promise<Scripts> {
