@@ -21,7 +21,7 @@ export interface TurnResult extends Ending {
   costUsd?: number;
 }
 
-/** @internal What holds for one turn, on top of the settings. The caller has seen to trust. */
+/** What holds for one turn, on top of the settings. The caller has seen to trust. */
 export interface Terms {
   /** Who asks for them, in words for people. */
   source: string;
@@ -70,7 +70,7 @@ export interface ServiceKey<T> {
   readonly contract?: T;
 }
 
-/** @internal One source of settings, with only those of its values that are in force. */
+/** One source of settings, with only those of its values that are in force. */
 export interface SettingsLayer {
   /** A path, or a flag. */
   source: string;

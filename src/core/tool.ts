@@ -32,14 +32,20 @@ export interface CommandEffect {
   sandbox?: 'inside' | 'outside';
 }
 
-/** Starts a program that stays to answer questions about the project. It need not change it, but may run its code. */
+/** @internal Starts a program that stays to answer questions about the project. It need not change it, but may run its code. */
 export interface ServerEffect {
   kind: 'server';
   /** As in the rule `Tool(name)`. */
   name: string;
   command: string;
-  /** @internal The program's path, when it lies in the project and so is the project's own code. */
+  /** The program's path, when it lies in the project and so is the project's own code. */
   projectProgram?: string;
+}
+
+/** The published types lose these members, which they can't do in a union. */
+interface InternalEffects {
+  /** @internal */
+  server: ServerEffect;
 }
 
 /** What a call will do. The gate, the scheduler and front ends go by this, never by a tool's name. */
@@ -47,7 +53,7 @@ export type Effect =
   | PathEffect
   | CommandEffect
   | NetworkEffect
-  | ServerEffect
+  | InternalEffects[keyof InternalEffects]
   /** Changes nothing but the session's own state. */
   | { kind: 'session' }
   /** Acts only through a child session or `callTool`, whose calls are gated in turn. */

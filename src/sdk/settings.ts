@@ -2,7 +2,6 @@ import { statSync } from 'node:fs';
 import { type LoadedSettings, loadSettings } from '../config/load.ts';
 import { mergeLayers } from '../config/merge.ts';
 import { type Places, placesOf } from '../config/places.ts';
-import { SETTINGS_SCHEMA } from '../config/schema.ts';
 import { joinParts } from '../config/trust.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Extension, Setup } from '../core/extension.ts';
@@ -66,7 +65,10 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
   });
   // A key that a caller declares has the caller's meaning, so the built-in of that key gets none of its values.
   const callersKeys = (options.extensions ?? []).flatMap(({ settings }) => Object.keys(settings ?? {}));
-  const isOurs = (key: string): boolean => !callersKeys.includes(key) || Object.hasOwn(SETTINGS_SCHEMA.properties, key);
+  const taken = BUILTINS.flatMap(({ settings }) => Object.keys(settings ?? {})).filter((key) =>
+    callersKeys.includes(key),
+  );
+  const isOurs = (key: string): boolean => !taken.includes(key);
   const loaded = await loadSettings({
     alsoGuarded: Object.fromEntries(reaching.map(({ file, key, items }) => [file, { [key]: items }])),
     places,

@@ -19,7 +19,7 @@ export const plugins = defineExtension({
     {
       name: 'plugin',
       aliases: ['plugins'],
-      argumentHint: '[ACTION]',
+      argumentHint: '[ACTION | help]',
       description: 'Browse, install, update, enable, disable and remove plugins',
       isSubcommand: true,
       shownArguments: withoutPasswords,
