@@ -33,6 +33,7 @@ export function toOptions(flags: Flags): ClientOptions {
     },
     settingsSource: flags.settings,
     mcpConfig: flags['mcp-config'],
+    givenFiles: new Map(),
     strictMcpConfig: flags['strict-mcp-config'],
     readSettingsFiles: true,
     trust: flags.trust,

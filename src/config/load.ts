@@ -6,19 +6,21 @@ import { findFault, type Schema } from '../core/schema.ts';
 import { didYouMean } from '../core/text.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
-import {
-  checkSettings,
-  parseSettings,
-  placeOf,
-  readSettingsFile,
-  repeatedKeys,
-  SettingError,
-  type SettingsText,
-} from './file.ts';
+import { checkSettings, placeOf, readSettingsFile, repeatedKeys, SettingError, type SettingsText } from './file.ts';
+import { type GivenFiles, readGiven } from './given.ts';
 import { mergeLayers } from './merge.ts';
 import { CLAUDE_FILES, OWN_FILES, type Places } from './places.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
-import { type Guarded, joinParts, type Part, partsOf, sortByTrust, splitByTrust, withAdmitted } from './trust.ts';
+import {
+  type Guarded,
+  joinParts,
+  mergeGuarded,
+  type Part,
+  partsOf,
+  sortByTrust,
+  splitByTrust,
+  withAdmitted,
+} from './trust.ts';
 
 export interface SettingsRequest {
   places: Places;
@@ -27,11 +29,12 @@ export interface SettingsRequest {
   overrides: JsonObject;
   /** A path or JSON text that ranks just below `overrides`. */
   extra?: string;
+  givenFiles?: GivenFiles;
   readFiles: boolean;
   /** Trusts the project for this run. */
   trust: boolean;
   /** What else in the project needs trust. */
-  alsoGuarded?: Guarded;
+  alsoGuarded?: readonly Guarded[];
   /** The keys that extensions declare. */
   /** Those of the extensions' keys that are taken from Claude Code's files too, unchecked. */
   claudeKeys?: readonly string[];
@@ -107,11 +110,10 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
       });
   }
 
-  const guarded: Guarded = { ...request.alsoGuarded };
-  for (const { projectFile, values } of layers) {
-    const needsTrust = projectFile ? splitByTrust(values).guarded : {};
-    if (projectFile && Object.keys(needsTrust).length > 0) guarded[projectFile] = needsTrust;
-  }
+  const guarded = mergeGuarded([
+    ...(request.alsoGuarded ?? []),
+    ...layers.map(({ projectFile, values }) => (projectFile ? { [projectFile]: splitByTrust(values).guarded } : {})),
+  ]);
   const { admitted, waiting } = request.trust
     ? { admitted: partsOf(guarded), waiting: [] }
     : sortByTrust(request.places, guarded);
@@ -121,7 +123,9 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     hasTrust || !projectFile ? values : withAdmitted(values, admittedByFile[projectFile]);
 
   const { model: claudeModel, ...fromClaude } = mergeLayers(layers.filter((layer) => layer.isClaudes).map(inForce));
-  const extra = request.extra ? await ownValues(await extraSettings(request.extra, request.places)) : {};
+  const extra = request.extra
+    ? await ownValues(await readGiven('--settings', request.extra, request.places.cwd, request.givenFiles))
+    : {};
   const fromVariables = await variableValues(request.env);
   const usersModels = modelsIn([
     ...layers.filter((layer) => !layer.projectFile).map(inForce),
@@ -231,14 +235,6 @@ async function variableValues(env: Environment): Promise<JsonObject> {
     if (fault) throw new UsageError(`${variable} ${fault.problem}, not "${text}".`);
   }
   return values;
-}
-
-async function extraSettings(extra: string, { cwd }: Places): Promise<SettingsText> {
-  const file = await (extra.trimStart().startsWith('{')
-    ? parseSettings('--settings', extra)
-    : readSettingsFile(resolve(cwd, extra)));
-  if (!file) throw new UsageError(`--settings: there is no file ${extra}.`);
-  return file;
 }
 
 /** A misspelt key is a warning, not an error, so that a file written for a later version still opens. */

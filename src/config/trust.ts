@@ -46,6 +46,18 @@ export function splitByTrust(values: JsonObject, prefix = ''): { harmless: JsonO
 /** The guarded settings of a project, by file and key. */
 export type Guarded = Record<string, JsonObject>;
 
+/** Several sources may speak of one file, even under one key, and none may hide another. */
+export function mergeGuarded(sources: readonly Guarded[]): Guarded {
+  const files = new Map<string, JsonObject>();
+  for (const [file, values] of sources.flatMap((source) => Object.entries(source))) {
+    for (const [key, value] of Object.entries(values)) {
+      const earlier = own(files.get(file), key);
+      files.set(file, { ...files.get(file), [key]: earlier === undefined ? value : [earlier, value].flat() });
+    }
+  }
+  return Object.fromEntries(files);
+}
+
 /** What is trusted or not by itself: a rule, a hook, a server, or else a whole key. */
 export interface Part {
   file: string;

@@ -1,3 +1,4 @@
+import type { GivenFiles } from '../config/given.ts';
 import type { SessionEvent } from '../core/events.ts';
 import type { Extension } from '../core/extension.ts';
 import type { PermissionMode } from '../core/gate.ts';
@@ -64,6 +65,8 @@ export interface ClientOptions extends SessionOptions {
   settingsSource?: string;
   /** Paths or JSON texts, each with `mcpServers`. */
   mcpConfig?: readonly string[];
+  /** Where the files of those two are kept once they are read. */
+  givenFiles?: GivenFiles;
   strictMcpConfig?: boolean;
   /** Works on a copy of the resumed session. */
   forkSession?: boolean;

@@ -42,7 +42,9 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     strictMcpConfig: options.strictMcpConfig,
     mcpServers:
       options.mcpConfig &&
-      (await (await import('../config/mcp-config.ts')).givenMcpServers(options.mcpConfig, places.cwd)),
+      (await (
+        await import('../config/mcp-config.ts')
+      ).givenMcpServers(options.mcpConfig, places.cwd, options.givenFiles)),
   };
   const readsUserFiles = options.readSettingsFiles ?? false;
   const asIfTrusted: Setup = {
@@ -70,11 +72,12 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
   );
   const isOurs = (key: string): boolean => !taken.includes(key);
   const loaded = await loadSettings({
-    alsoGuarded: Object.fromEntries(reaching.map(({ file, key, items }) => [file, { [key]: items }])),
+    alsoGuarded: reaching.map(({ file, key, items }) => ({ [file]: { [key]: items } })),
     places,
     env,
     overrides: mergeLayers([options.settings ?? {}, named]),
     extra: options.settingsSource,
+    givenFiles: options.givenFiles,
     readFiles: readsUserFiles,
     trust: options.trust ?? false,
     claudeKeys: extensions.flatMap(({ claudeKeys = [] }) => claudeKeys).filter(isOurs),
