@@ -66,6 +66,8 @@ export interface Control {
   switchTo(sessionId: string | undefined): void;
   /** Has extensions read the set-up again, after `edit` has changed it. The edit keeps what trust there was. */
   reload(edit?: () => Promise<void>): Promise<void>;
+  /** The settings that have changed since the session began, and that `reload` does not apply. */
+  awaitingRestart(): Promise<string[]>;
   /** Runs a module as it now is on disk. It can import `harness-code` wherever it lies. */
   importModule(path: string): Promise<JsonObject>;
   /** Adds an extension to this session and its later children, whole or not at all. Gives the way to take it out. */

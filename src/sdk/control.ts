@@ -60,6 +60,7 @@ export function createControl(agent: Agent): Control {
         signal: agent.signal,
       }),
     reload: async (edit) => (await import('./reload.ts')).reload(agent, edit),
+    awaitingRestart: async () => (await import('./reload.ts')).awaitingRestart(runtime),
     importModule: async (path) => (await import('./import-module.ts')).importModule(path),
     mount: async (extension) => (await import('./mount.ts')).mount(agent, extension),
     setMode: (mode) => journal.append({ type: 'mode', mode }),

@@ -1,7 +1,10 @@
+import { SETTINGS_SCHEMA, type Settings } from '../config/schema.ts';
 import { describeParts, type Part, recordTrust } from '../config/trust.ts';
+import type { JsonObject } from '../core/json.ts';
+import { parseRules, RULE_LISTS, type Rule, type Rules, ruleWarnings } from '../permissions/rules.ts';
 import type { Agent } from './agent.ts';
 import type { Runtime } from './runtime.ts';
-import { configure } from './settings.ts';
+import { type Configuration, configure } from './settings.ts';
 import { askForTrust } from './trust-question.ts';
 
 /** A change made through harness keeps the trust that there was, and gives none that there wasn't. Says whether there is. */
@@ -22,7 +25,7 @@ export function keepingTrust(runtime: Runtime, edit: () => Promise<void>): Promi
   return turn;
 }
 
-/** Reads the settings files and trust again, and has the extensions do likewise. Rules and the model stay as they are. */
+/** Reads the settings files, their rules and trust again, and has the extensions do likewise. */
 export async function reload({ runtime, context, hooks }: Agent, edit?: () => Promise<void>): Promise<void> {
   if (edit) await keepingTrust(runtime, edit);
   let configuration = await configure(runtime.options);
@@ -31,8 +34,43 @@ export async function reload({ runtime, context, hooks }: Agent, edit?: () => Pr
     configuration = await configure(runtime.options);
   }
   if (!configuration.trusted) context.ui.warn(`Off until trusted: ${describeParts(configuration.waiting)}.`);
+  for (const warning of await renewRules(runtime, configuration)) context.ui.warn(warning);
   const { layers, awaitingTrust, isTrusted, handover } = configuration.setup;
   Object.assign(runtime.setup, { layers, awaitingTrust, isTrusted, handover });
   await hooks.wake();
   await hooks.run('reload', undefined);
+}
+
+export async function awaitingRestart(runtime: Runtime): Promise<string[]> {
+  const { settings } = await configure(runtime.options);
+  const [before, now] = [fixedAtStart(runtime.settings), fixedAtStart(settings)];
+  return Object.keys({ ...before, ...now }).filter((key) => JSON.stringify(before[key]) !== JSON.stringify(now[key]));
+}
+
+/** Applies only what has changed in the files, so that rules lent, added or removed for this session stay so. */
+async function renewRules(runtime: Runtime, { ruleSources }: Configuration): Promise<string[]> {
+  const { rules, places, tools } = runtime;
+  const [before, now] = await Promise.all([parseRules(runtime.ruleSources, places), parseRules(ruleSources, places)]);
+  const isIn = (list: Rule[], rule: Rule): boolean =>
+    list.some(({ text, source }) => text === rule.text && source === rule.source);
+  const added: Rules = { deny: [], ask: [], allow: [] };
+  for (const list of RULE_LISTS) {
+    const kept = rules[list].filter((rule) => isIn(now[list], rule) || !isIn(before[list], rule));
+    added[list] = now[list].filter((rule) => !isIn(before[list], rule) && !isIn(kept, rule));
+    rules[list] = [...kept, ...added[list]];
+  }
+  runtime.ruleSources = ruleSources;
+  return ruleWarnings(
+    added,
+    tools.map(({ name }) => name),
+  );
+}
+
+/** All of the core's settings but the rules. Extensions see to their own. */
+function fixedAtStart({ permissions = {}, ...rest }: Settings): JsonObject {
+  const { allow: _, ask: __, deny: ___, ...others } = permissions;
+  return Object.fromEntries([
+    ...Object.entries(rest).filter(([key]) => Object.hasOwn(SETTINGS_SCHEMA.properties, key) && key !== '$schema'),
+    ...Object.entries(others).map(([key, value]) => [`permissions.${key}`, value]),
+  ]);
 }

@@ -7,10 +7,12 @@ export const config = defineExtension({
   commands: [
     {
       name: 'reload',
-      description: 'Read skills, hooks, servers and plugins again',
+      description: 'Read rules, skills, hooks, servers and plugins again',
       async run(_args, context) {
         await controlOf(context).reload();
+        const waiting = await controlOf(context).awaitingRestart();
         context.ui.show('Reloaded.');
+        if (waiting.length > 0) context.ui.warn(`Changes to these settings need a restart: ${waiting.join(', ')}.`);
       },
     },
     {
