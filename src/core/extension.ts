@@ -1,7 +1,7 @@
 import type { MaybePromise } from './async.ts';
 import type { Checkup, Finding } from './checkup.ts';
 import type { Ending, Entry, LoggedEvent, Replacement, ReplyRecord, ResultRecord } from './events.ts';
-import type { Advice, Clearance, Concern, Intent, PermissionMode, Ruling } from './gate.ts';
+import type { Advice, Clearance, Concern, Decision, Intent, PermissionMode, Ruling } from './gate.ts';
 import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
 import type { Content, SeenFile, UserPart } from './messages.ts';
@@ -120,7 +120,7 @@ export interface Context {
   readonly sessionId: string;
   /** 0, or how many sessions lie above this child. */
   readonly depth: number;
-  /** The `type` that a child was started with. */
+  /** @internal The `type` that a child was started with. */
   readonly agentType: string | undefined;
   /** @internal Where the log is or will be, if it is kept. */
   readonly logPath: string | undefined;
@@ -162,7 +162,7 @@ export interface Context {
   commands(): Command[];
   /** @internal */
   mentions(): Choice[];
-  /** @internal Replaces what `owner` offers. A tool that is not deferred reaches the model with the next turn. */
+  /** @internal Replaces what `owner` offers. A tool that comes after the first turn has begun is deferred. */
   offer(owner: string, offer: Offer | undefined): void;
   /** @internal Waits for those who may yet offer `name`, or with no name for all. */
   offered(name?: string): Promise<void>;
@@ -195,6 +195,9 @@ export interface Context {
   complete(request: SideRequest): Promise<string>;
   /** Calls a tool through the hooks and the gate. The model is not told. */
   callTool(name: string, input: JsonObject): Promise<ResultRecord>;
+
+  /** @internal Puts a part of a running call to the gate, where the call can do without that part. */
+  permit(part: Omit<Intent, 'callId'>): Promise<Decision>;
 
   /** @internal Runs a hook that a feature, not the loop, has occasion for. */
   runHooks<Name extends 'beforeCompact' | 'afterCompact'>(

@@ -63,6 +63,8 @@ export type Effect =
       kind: 'unknown';
       /** @internal Someone else's word for it: the call may run beside other reads and be asked for in plan mode, no more. */
       claimsReadOnly?: boolean;
+      /** @internal What it would add to the model's powers, completing "it would …". A person or a rule must allow that. */
+      grant?: string;
     };
 
 export interface ToolOutput {

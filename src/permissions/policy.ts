@@ -57,9 +57,17 @@ async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode,
     case 'network':
       return judgeHost(effect, intent.tool, policy);
     default:
+      if (effect.grant) return judgeGrant(effect.grant, intent, policy);
       if (effect.claimsReadOnly) return asking('only its own server says that it changes nothing', intent.tool);
       return mode === 'plan' ? PLANNING : asking('it does not say what it changes', intent.tool);
   }
+}
+
+function judgeGrant(grant: string, intent: Intent, { rules }: Policy): Verdict {
+  const allowed = rules.allow.find((rule) => coversCall(rule, intent, false));
+  if (allowed) return { answer: 'run', reason: `the rule ${allowed.text} allows it` };
+  const rule = `${intent.tool}(${intent.subject})`;
+  return { answer: 'askPerson', reason: `it would ${grant}`, remedies: [{ label: rule, allow: [rule] }] };
 }
 
 /** Whether a rule speaks of the call as a whole. Rules about paths and commands are weighed with those effects. */

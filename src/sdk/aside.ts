@@ -1,6 +1,7 @@
 import { CallRun, type CallScope } from '../core/call.ts';
 import type { ResultRecord } from '../core/events.ts';
 import type { Context } from '../core/extension.ts';
+import type { Decision, Intent } from '../core/gate.ts';
 import type { JsonObject } from '../core/json.ts';
 import { newCallId } from '../core/messages.ts';
 import { schedule } from '../core/scheduler.ts';
@@ -36,4 +37,9 @@ export async function callAside(
     calls.open -= 1;
   }
   return run.result;
+}
+
+export function permit({ gate, hooks, signal }: Agent, part: Omit<Intent, 'callId'>): Promise<Decision> {
+  const intent = { ...part, callId: newCallId() };
+  return gate.decide(intent, signal, { onAsked: () => void hooks.run('approvalAsked', intent).catch(() => {}) });
 }

@@ -4,7 +4,7 @@ import { type SeenFile, toContent } from '../core/messages.ts';
 import { distinct } from '../core/offers.ts';
 import { SessionState } from '../session/state.ts';
 import type { Agent } from './agent.ts';
-import { callAside } from './aside.ts';
+import { callAside, permit } from './aside.ts';
 import { declaredCommands } from './commands.ts';
 import { createUi } from './ui.ts';
 
@@ -94,6 +94,7 @@ export function createContext(agent: Agent): Context {
       return requests.complete(request, AbortSignal.any(signals));
     },
     callTool: (name, input) => callAside(agent, name, input),
+    permit: (part) => permit(agent, part),
     runHooks: (name, event) => agent.hooks.run(name, event),
 
     once<T>(create: (context: Context) => T): T {

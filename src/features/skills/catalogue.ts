@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { bound } from '../../core/bound.ts';
 import type { Command, Context, ServiceKey, Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
@@ -129,6 +130,6 @@ function commandsFor(skills: readonly Skill[], context: Context): Command[] {
       description: oneLine(skill.description, 100),
       argumentHint: skill.argumentHint,
       isSkill: true,
-      run: async (args, context) => (await import('./command.ts')).runSkill(skill.name, args, context),
+      run: bound(async (args, context) => (await import('./command.ts')).runSkill(skill.name, args, context)),
     }));
 }

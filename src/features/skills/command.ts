@@ -17,7 +17,7 @@ export async function runSkill(name: string, args: string, context: Context): Pr
     context.enqueueTurn([{ type: 'note', kind: 'answer', text }, typed]);
   } else {
     const { text, attachments } = await invokeHere(skill, args, context);
-    loadedIn(context).expect(skill, text);
     context.enqueueTurn([...attachments, noteFor(skill, text), typed]);
+    loadedIn(context).expect(skill, text);
   }
 }

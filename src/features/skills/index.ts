@@ -1,3 +1,4 @@
+import { bound } from '../../core/bound.ts';
 import { defineExtension } from '../../core/extension.ts';
 import { defineTool } from '../../core/tool.ts';
 import { catalogueOf, needsTrust } from './catalogue.ts';
@@ -36,7 +37,7 @@ export const skills = defineExtension({
       name: 'make-skill',
       argumentHint: '[--user] [name] [wishes]',
       description: 'Turn this session into a skill',
-      run: async (args, context) => (await import('./make.ts')).makeSkill(args, context),
+      run: bound(async (args, context) => (await import('./make.ts')).makeSkill(args, context)),
     },
   ],
   needsTrust,

@@ -11,6 +11,8 @@ const PINNED_CHARS_PER_TOKEN = 1;
 interface Entry {
   name: string;
   kind: 'skill' | 'command';
+  /** It was loaded with none in force, and gains none until it is loaded again. */
+  lacksHooks?: boolean;
 }
 
 const noteKind = ({ kind, name }: Entry): string => `${kind} ${name}`;
@@ -62,11 +64,13 @@ class Loaded {
   /** Says whether the text is news to the model. */
   add(skill: Skill, text: string): boolean {
     const context = this.#context;
-    const entry = entryOf(skill);
+    // Loading it again without approval must not rid the model of hooks that are in force.
+    const hadHooks = this.#entries.some(({ name, lacksHooks }) => name === skill.name && !lacksHooks);
+    const entry = { ...entryOf(skill), lacksHooks: !skill.hooks && !hadHooks };
     const isNews = context.pinned(noteKind(entry)) !== text;
     context.pin(noteKind(entry), text);
     this.#keep([...this.#entries.filter((other) => noteKind(other) !== noteKind(entry)), entry]);
-    this.#setHooks(skill.name, skill);
+    if (skill.hooks) this.#setHooks(skill.name, skill);
 
     let room = (context.model.info?.contextWindow ?? Infinity) * PINNED_CHARS_PER_TOKEN - text.length;
     for (const earlier of this.#entries.slice(0, -1).reverse()) {
@@ -90,9 +94,9 @@ class Loaded {
         .flatMap(({ message }) => message.content.flatMap((part) => (part.type === 'note' ? part.kind : []))),
     );
     this.#keep(this.#entries.filter((entry) => told.has(noteKind(entry))));
-    for (const { name } of this.#entries) {
+    for (const { name, lacksHooks } of this.#entries) {
       const skill = skills.find((skill) => skill.name === name);
-      this.#setHooks(name, skill);
+      this.#setHooks(name, lacksHooks ? undefined : skill);
       if (skill) await context.applyTerms({ source: name, readable: await foldersOf(skill, context) });
     }
   }

@@ -14,6 +14,20 @@ interface Value {
   isMissing?: boolean;
 }
 
+const IN_AWK_PROGRAM =
+  /\b[gmn]?awk(?: +(?:-[Fv] *(?:\w+=)?(?:'[^'\n]*'|"[^"\n]*")|[^\s'`|;]+)){0,8} +(?<!-F +)'[^'`]*$/;
+const CODE = /^[ \t]*(```+|~~~+)(!?).*\n([\s\S]*?)\n[ \t]*\1|`([^`\n]+)`/gm;
+
+/** Older files do, and so never mention the argument before it. A listing or a quoted script has a `$1` of its own. */
+function countsFromOne({ body, argumentNames }: Skill): boolean {
+  const telling = body.replace(CODE, (_whole, fence?: string, runs?: string, fenced?: string, spanned?: string) => {
+    const code = fence && !runs ? '' : (fenced ?? spanned ?? '');
+    return ` ${code.replace(/\$\d/g, (found, at: number) => (quotingAfter(code.slice(0, at)) === 'single' ? '' : found))} `;
+  });
+  const countsFromZero = argumentNames.length > 0 || body.includes('$ARGUMENTS[') || /\$0(?!\w|[.,]\d)/.test(telling);
+  return !countsFromZero && /\$1(?!\w|[.,]\d)/.test(telling);
+}
+
 /** Throws when an argument can't be put into a command as mere text. */
 export function fillIn(skill: Skill, args: string, variables: Readonly<Record<string, string>>): Piece[] {
   const { body, argumentNames } = skill;
@@ -24,9 +38,7 @@ export function fillIn(skill: Skill, args: string, variables: Readonly<Record<st
     String.raw`\\?\$(?:\{(\w+)\}|ARGUMENTS\[(\d+)\]|(\d{1,2})(?!\w|[.,]\d)|(${names})(?!\w))`,
     'g',
   );
-  // Older files count from one, and so never mention the argument before it.
-  const first =
-    /\$0(?!\w|[.,]\d)|\$ARGUMENTS\[/.test(body) || argumentNames.length > 0 || !/\$1(?!\w|[.,]\d)/.test(body) ? 0 : 1;
+  const first = countsFromOne(skill) ? 1 : 0;
   let hasTakenArguments = false;
 
   function valueFor([, variable, index, digits, name]: RegExpMatchArray): Value | undefined {
@@ -47,7 +59,8 @@ export function fillIn(skill: Skill, args: string, variables: Readonly<Record<st
       end = match.index + match[0].length;
       const value = valueFor(match);
       const isEscaped = value && match[0].startsWith('\\');
-      const spelt = value && !isEscaped ? spell(value, result) : undefined;
+      const isField = match[3] !== undefined && IN_AWK_PROGRAM.test(result);
+      const spelt = value && !isEscaped && !isField ? spell(value, result) : undefined;
       hasTakenArguments ||= spelt !== undefined && !value?.isMissing && !match[1]?.startsWith('CLAUDE_');
       result += spelt ?? match[0].slice(isEscaped ? 1 : 0);
     }
@@ -60,7 +73,7 @@ export function fillIn(skill: Skill, args: string, variables: Readonly<Record<st
   const command = (text: string): Piece => ({
     command: filled(text, (value, before) => {
       const quoting = quotingAfter(before);
-      // As in `awk '{print $2}'`.
+      // As in `perl -pe 's/(a)/$1/'`.
       if (quoting === 'comment' || (value.isMissing && quoting === 'single')) return undefined;
       return asShellText(value, quoting);
     }),

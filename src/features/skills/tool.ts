@@ -1,6 +1,7 @@
+import { boundTo } from '../../core/bound.ts';
 import type { Context } from '../../core/extension.ts';
 import { toContent } from '../../core/messages.ts';
-import { didYouMean } from '../../core/text.ts';
+import { didYouMean, oneLine } from '../../core/text.ts';
 import type { Action, ToolOutput } from '../../core/tool.ts';
 import { catalogueOf, named, type Shelf } from './catalogue.ts';
 import { invokeApart, invokeHere } from './invoke.ts';
@@ -28,15 +29,44 @@ export async function prepareSkill(
     subject: skill.name,
     // One at a time, since the gate holds the rules of each while it runs.
     effects: [{ kind: 'delegate' }, { kind: 'session' }],
-    // A child is apart already, and would otherwise fork itself for ever.
-    run: () => (skill.isForked && context.depth === 0 ? invokeApart : load)(skill, args.trim(), context),
+    run: ({ signal }) => start(skill, args.trim(), boundTo(signal, context)),
   };
+}
+
+async function start(skill: Skill, args: string, context: Context): Promise<ToolOutput> {
+  const withheld = await whyWithheld(skill, args, context);
+  const granted = withheld ? { ...skill, allow: [], hooks: undefined } : skill;
+  if (withheld) context.ui.warn(`${withheld} The rule Skill(${skill.name}) would allow them.`);
+  // A child is apart already, and would otherwise fork itself for ever.
+  const output: ToolOutput =
+    skill.isForked && context.depth === 0
+      ? { content: await invokeApart(granted, args, context) }
+      : await load(granted, args, context);
+  return withheld ? { ...output, content: [...toContent(output.content), ...toContent(withheld)] } : output;
+}
+
+/** The model must not widen its own permissions by its choice of a skill. */
+async function whyWithheld({ name, allow, hooks }: Skill, args: string, context: Context): Promise<string | undefined> {
+  const grant = [allow.length > 0 && `allow ${allow.join(', ')} for this turn`, hooks && 'add hooks']
+    .filter(Boolean)
+    .join(' and ');
+  if (!grant) return undefined;
+  const { allowed, reason } = await context.permit({
+    tool: 'Skill',
+    input: { skill: name, args },
+    summary: oneLine(`${name}: ${grant}`),
+    subject: name,
+    effects: [{ kind: 'unknown', grant }],
+  });
+  context.signal.throwIfAborted();
+  return allowed ? undefined : `${name} goes without its allowed-tools and hooks, because ${reason}.`;
 }
 
 const usable = ({ skills }: Shelf): Skill[] => skills.filter(({ isForModel }) => isForModel);
 
 async function load(skill: Skill, args: string, context: Context): Promise<ToolOutput> {
   const { text, attachments } = await invokeHere(skill, args, context);
+  context.signal.throwIfAborted();
   const isNews = loadedIn(context).add(skill, text);
   const lead = `Loaded ${skill.name}. Its instructions are in the note ${isNews ? 'that follows' : 'above'}.`;
   return {

@@ -5,6 +5,10 @@ const BYPASSING = { options: { settings: { permissions: { defaultMode: 'bypassPe
 
 test.each([
   ['$ARGUMENTS|$0|$ARGUMENTS[1]|$2', 'a "b c"', 'a "b c"|a|b c|$2'],
+  ["$1 $2 !`echo x y | awk '{print $1, $0}'`", 'a b', 'a b x x y'],
+  ["$ARGUMENTS $2 `perl -pe 's/(.)/$9$1/'`\n```sh\nf $1\n```", 'a', "a $2 `perl -pe 's/(.)/$9$1/'`\n```sh\nf $1\n```"],
+  ["$ARGUMENTS !`echo x y | awk -F ' ' '{print $1}'`", 'a b', 'a b x'],
+  ['Run `git diff $1 $2`', 'a b', 'Run `git diff a b`'],
   ['$1 then $2', 'a b', 'a then b'],
   [file('$to from $from', 'arguments: [from, to]'), 'a b', 'b from a'],
   ['It costs $1.50, or \\$0', "it's so", "It costs $1.50, or $0\n\nARGUMENTS: it's so"],

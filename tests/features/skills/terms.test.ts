@@ -73,7 +73,9 @@ test('a forked skill runs in a child, on its own terms, and only its answer come
   const files = {
     '~/.claude/skills/a/SKILL.md': file('BODY $0', `description: x\ncontext: fork\nmodel: opus\n${TOUCHING}`),
   };
-  const p = await withSkills(files, [load('a', 'arg'), bash('touch child'), 'ANSWER', bash('touch parent'), 'ok']);
+  const p = await withSkills(files, [load('a', 'arg'), bash('touch child'), 'ANSWER', bash('touch parent'), 'ok'], {
+    options: { settings: { permissions: { allow: ['Skill(a)'] } } },
+  });
   await p.session.prompt('PRIVATE');
   expect([p.told(1).match(/BODY arg|PRIVATE/g), p.told().match(/BODY|ANSWER/g)]).toEqual([['BODY arg'], ['ANSWER']]);
   expect(p.model.requests.map(({ body }) => body.model.includes('opus'))).toEqual([false, true, true, false, false]);
@@ -123,4 +125,54 @@ test.each([true, false])("a project's skill has its hooks from when it is loaded
   for (const args of [['before'], ['/a', '-c'], ['after', '-c']])
     await p.run(['-p', ...args, ...(trust ? ['--trust'] : [])]);
   expect(p.exists('.claude/skills/a/ran') && p.read('.claude/skills/a/ran')).toBe(trust && '\n\n');
+});
+
+const POWERFUL = {
+  '~/.claude/skills/a/SKILL.md': file(
+    'BODY',
+    `${TOUCHING}\nhooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: touch hooked`,
+  ),
+};
+
+test.each([
+  [['--permission-mode', 'dontAsk'], []],
+  [[], []],
+  [
+    ['--allowedTools', 'Skill(a)'],
+    ['made', 'hooked'],
+  ],
+])('a skill that the model starts with %j has its powers only if allowed, also after a resume', async (flags, made) => {
+  const p = await project({ files: POWERFUL, script: [load('a'), bash('touch made'), 'ok', 'ok'] });
+  await p.run(['-p', 'go', ...flags]);
+  await p.run(['-c', '-p', 'more']);
+  expect(p.model.requests[1].raw).toContain('BODY');
+  expect(p.results()[0].includes('without its allowed-tools')).toBe(made.length === 0);
+  expect(['made', 'hooked'].filter(p.exists)).toEqual(made);
+});
+
+test('a person is asked before a skill grants the model anything', async () => {
+  const asked = [];
+  const approve = ({ reason, always }) => asked.push([reason, always]) > 0;
+  const p = await withSkills(POWERFUL, [load('a'), bash('touch made'), 'ok'], { options: { approve } });
+  await p.session.prompt('go');
+  expect(asked).toEqual([['it would allow Read, Bash(touch *) for this turn and add hooks', ['Skill(a)']]]);
+  expect(p.exists('made')).toBe(true);
+});
+
+test('an interrupted command lends nothing to the next prompt, and starts nothing', async () => {
+  const p = await withSkills({ '~/.claude/commands/c.md': file('BODY', `context: fork\n${TOUCHING}`) }, [
+    bash('touch made'),
+    'ok',
+  ]);
+  let isOver = false;
+  const interrupting = {
+    name: 'interrupting',
+    load: () => ({ beforePrompt: () => void (isOver || setImmediate(() => session.interrupt())) }),
+  };
+  const session = await p.reopen({ extensions: [interrupting] });
+  expect((await session.prompt('/c')).reason).toBe('interrupted');
+  isOver = true;
+  await session.prompt('more');
+  expect(p.model.requests.filter(({ raw }) => raw.includes('BODY'))).toEqual([]);
+  expect(p.exists('made')).toBe(false);
 });
