@@ -2,7 +2,7 @@ import { hashOf } from '../core/hash.ts';
 import { isLean, originOf } from '../core/model.ts';
 import { VERSION } from '../core/version.ts';
 import { offeredTools } from '../tools/index.ts';
-import { toolIndex } from '../tools/tool-search.ts';
+import { toolIndex, toolSearch } from '../tools/tool-search.ts';
 import type { Agent } from './agent.ts';
 import leanPrompt from './lean-prompt.md';
 import fullPrompt from './system-prompt.md';
@@ -11,9 +11,15 @@ import fullPrompt from './system-prompt.md';
 export async function renewEpoch(agent: Agent): Promise<void> {
   const { journal, runtime, instructions } = agent;
   const model = agent.requests.main;
-  const tools = offeredTools(agent.visibleTools(), model);
+  const visible = agent.visibleTools();
+  const declared = visible.filter((tool) => runtime.tools.includes(tool));
+  const mayGrow =
+    declared.length < visible.length ||
+    runtime.offers.all().some(({ pending }) => pending && agent.mayUse(pending.prefix));
+  // Offers come and go, and a new epoch costs the cache and the model's reasoning. One that comes late is deferred.
+  const steady = offeredTools(declared, model, mayGrow);
   const authors = agent.hooks.extensions.flatMap(({ name, revision = '', prompt }) => (prompt ? name + revision : []));
-  const basis = hashOf(JSON.stringify([VERSION, originOf(model), instructions, authors, tools, runtime.folders]));
+  const basis = hashOf(JSON.stringify([VERSION, originOf(model), instructions, authors, steady, runtime.folders]));
   if (journal.state.epoch?.basis === basis) return;
 
   const sections = [
@@ -26,7 +32,7 @@ export async function renewEpoch(agent: Agent): Promise<void> {
     basis,
     model: originOf(model),
     system: sections.filter(Boolean).join('\n\n'),
-    tools,
+    tools: offeredTools(visible, model, mayGrow),
   });
 }
 
@@ -34,7 +40,8 @@ export async function renewEpoch(agent: Agent): Promise<void> {
 export function pinSessionFacts(agent: Agent): void {
   const { context, instructions, scratch } = agent;
   const isBrief = isLean(agent.requests.main);
-  context.pin('tools', toolIndex(agent.deferredTools(), isBrief));
+  const canSearch = agent.visibleTools().includes(toolSearch);
+  context.pin('tools', toolIndex(agent.deferredTools(), isBrief || !canSearch));
   const isTold = instructions.system === undefined && !isBrief;
   context.pin('scratch', isTold ? `Your private scratch folder, for temporary files: ${scratch.path}` : undefined);
 }

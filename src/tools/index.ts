@@ -29,13 +29,15 @@ export const CORE_TOOLS: readonly Tool[] = [
 export const TOOL_ALIASES: readonly ToolAlias[] = [callTool];
 
 /** The tools that go into a request. Each model gets the editing tool that it was trained on; the other is deferred. */
-export function offeredTools(tools: readonly Tool[], model: Model): ToolDeclaration[] {
+export function offeredTools(tools: readonly Tool[], model: Model, mayGrow = false): ToolDeclaration[] {
   const prefersPatches = /(?:^|\/)(?:gpt-|o\d|codex)/.test(model.id);
   const spare = tools.includes(edit) && tools.includes(applyPatch) ? (prefersPatches ? edit : applyPatch) : undefined;
   const isOffered = (tool: Tool): boolean =>
     !tool.deferred && tool !== spare && !(isLean(model) && tool.lean === false);
-  // Without a way to look tools up, none can be deferred.
-  const offered = tools.includes(toolSearch) ? [...tools.filter(isOffered), ...TOOL_ALIASES] : tools;
+  // Without a way to look tools up, none is deferred, but those that come later must still be called.
+  const offered = tools.includes(toolSearch)
+    ? [...tools.filter(isOffered), ...TOOL_ALIASES]
+    : [...tools, ...(mayGrow ? TOOL_ALIASES : [])];
   return offered.map((tool) =>
     isLean(model) && 'lean' in tool && tool.lean ? narrowed(tool, tool.lean) : declared(tool),
   );
