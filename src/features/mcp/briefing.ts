@@ -2,13 +2,23 @@ import type { Context } from '../../core/extension.ts';
 import { legalSpelling, namesOfServer } from '../../core/mcp.ts';
 import { isLean } from '../../core/model.ts';
 import { headOf, oneLine, plural } from '../../core/text.ts';
+import { toolIndex } from '../../tools/tool-search.ts';
 import type { Server } from './server.ts';
 
+/** For the list of servers, the index of tools and the instructions of servers that are not in use yet, together. */
+const UNASKED_CHARS = 4000;
 /** For all servers' instructions together. */
-const INSTRUCTIONS_CHARS = { usual: 4000, lean: 600 };
+const LEAN_CHARS = 600;
+/** The kinds of the pins that hold instructions, so that they can be ended after a resume too. */
+const RECORD = 'mcp.instructions';
 
 /** Tells the model which servers there are, and what they say of themselves. Each is told again only when it changes. */
-export function briefModel(all: readonly Server[], isPartial: boolean, context: Context): void {
+export function briefModel(
+  all: readonly Server[],
+  isPartial: boolean,
+  context: Context,
+  inUse: ReadonlySet<string>,
+): void {
   const servers = all.filter(({ status }) => status !== 'disabled');
   const states = [
     ...servers.map((server) => `${legalSpelling(server.name)} (${stateOf(server)})`),
@@ -19,15 +29,23 @@ export function briefModel(all: readonly Server[], isPartial: boolean, context: 
   // A server whose tools are all denied gets no say.
   const tools = [...context.deferredTools(), ...(context.preamble()?.tools ?? [])].map(({ name }) => name);
   const speakers = servers.filter((server) => server.catalogue?.instructions && tools.some(namesOfServer(server.name)));
-  const share = Math.floor(INSTRUCTIONS_CHARS[isLean(context.model) ? 'lean' : 'usual'] / speakers.length);
-  for (const server of all) {
-    const said = speakers.includes(server) && headOf(server.catalogue?.instructions ?? '', share);
+  const isBrief = isLean(context.model);
+  const share = isBrief ? Math.floor(LEAN_CHARS / speakers.length) : Infinity;
+  let room = UNASKED_CHARS - states.length - (toolIndex(context.deferredTools(), isBrief)?.length ?? 0);
+  const told: string[] = [];
+  for (const server of speakers) {
     const name = legalSpelling(server.name);
-    context.pin(
-      `mcp-${name}`,
-      said ? `The MCP server ${name}, not the user, says this of its own tools:\n${said}` : undefined,
-    );
+    const kind = `mcp-${name}`;
+    const text = `The MCP server ${name}, not the user, says this of its own tools:\n${headOf(server.catalogue?.instructions ?? '', share)}`;
+    if (text.length > room && !isBrief && !inUse.has(server.name) && !context.pinned(kind)) continue;
+    room -= text.length;
+    context.pin(kind, text);
+    told.push(kind);
   }
+
+  const before = (context.records(RECORD).at(-1) as string[] | undefined) ?? [];
+  for (const kind of before) if (!told.includes(kind)) context.pin(kind, undefined);
+  if (before.join() !== told.join()) context.record(RECORD, told);
 }
 
 function stateOf({ reason, catalogue }: Server): string {

@@ -52,6 +52,7 @@ export interface Watcher {
   timeoutMs: number;
   log(line: string): void;
   onCatalogue(catalogue: Catalogue): void;
+  onSecret(secret: string): void;
   /** The connection has ended, other than by `close`. */
   onLost(cause: Error): void;
 }
@@ -136,7 +137,7 @@ export class Connection {
     this.#transport =
       config.type === 'stdio'
         ? new StdioTransport(config, this.#around.local, log)
-        : await remoteTransport(this.#name, config, this.#around, signal);
+        : await remoteTransport(this.#name, config, this.#around, signal, this.#watcher.onSecret);
     await this.client.connect(this.#transport, { timeout, signal });
     await this.#list();
     const { name = 'the server', version = '' } = this.client.getServerVersion() ?? {};

@@ -40,14 +40,17 @@ export function parseEntry(
   entry: unknown,
   variables: Variables,
   cwd: string,
-): { config: ServerConfig; unset: string[] } {
+): { config: ServerConfig; unset: string[]; secrets: string[] } {
   if (!isObject(entry)) throw new Error('its entry must be an object');
   const unset = new Set<string>();
+  const filledIn: string[] = [];
   const text = (key: string, value: unknown): string => {
     if (value === undefined || typeof value === 'object') throw new Error(`"${key}" must be a string`);
     return String(value).replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (whole, name: string, fallback?: string) => {
       const found = own(variables, name);
       if (found === undefined && fallback === undefined) unset.add(name);
+      // A path is left, since it is what makes an error useful.
+      if (found && (isSecretVariable(name, found) || !found.startsWith('/'))) filledIn.push(found);
       return found || (fallback ?? found ?? whole);
     });
   };
@@ -87,7 +90,7 @@ export function parseEntry(
     alwaysLoad: entry.alwaysLoad === true,
     timeoutMs: millisecondsIn(entry.timeout),
   };
-  return { config, unset: [...unset] };
+  return { config, unset: [...unset], secrets: [...filledIn, ...secretsIn(config)] };
 }
 
 function typeOf({ type, url, command }: JsonObject): string {
@@ -109,29 +112,46 @@ export function shownEntry(entry: unknown): string {
   const words = (typeOf(entry) === 'stdio' ? [entry.command ?? '', entry.args ?? []].flat() : [entry.url ?? '']).map(
     String,
   );
-  const shown = words.map((word, at) => {
-    const before = words[at - 1] ?? '';
-    if (/^-[^=]*$/.test(before) && NAMES_SECRET.test(before) && !word.startsWith('-')) return HIDDEN;
-    return word
-      .replace(/(?<=:\/\/)[^/\s]+@/g, `${HIDDEN}@`)
-      .replace(/(?<=:\/\/[^\s?]+\?)\S+/, HIDDEN)
-      .replace(/([\w-]+)(=|: ).+/s, (whole, name: string, sign: string) =>
-        NAMES_SECRET.test(name) ? name + sign + HIDDEN : whole,
-      )
-      .replace(KEY_LIKE, HIDDEN);
-  });
-  return oneLine(shown.join(' '), 300);
+  return oneLine(masked(words).join(' '), 300);
 }
 
-/** Takes a server's own secrets out of what it says. */
-export function withoutSecrets(text: string, config: ServerConfig): string {
+/** `onSecret` is given each part that is left out. */
+function masked(words: readonly string[], onSecret: (secret: string) => void = () => {}): string[] {
+  const hide = (secret: string): string => {
+    onSecret(secret);
+    return HIDDEN;
+  };
+  return words.map((word, at) => {
+    const before = words[at - 1] ?? '';
+    if (/^-[^=]*$/.test(before) && NAMES_SECRET.test(before) && !word.startsWith('-')) return hide(word);
+    return word
+      .replace(/(?<=:\/\/)[^/\s]+(?=@)/g, hide)
+      .replace(/(?<=:\/\/[^\s?]+\?)\S+/, hide)
+      .replace(/([\w-]+)(=|: )(.+)/s, (whole, name: string, sign: string, value: string) =>
+        NAMES_SECRET.test(name) ? name + sign + hide(value) : whole,
+      )
+      .replace(KEY_LIKE, hide);
+  });
+}
+
+function secretsIn(config: LocalConfig | RemoteConfig): string[] {
   const secrets =
     config.type === 'stdio'
       ? Object.entries(config.env).flatMap(([name, value]) => (isSecretVariable(name, value) ? value : []))
       : [
-          ...Object.values(config.headers).map((value) => value.replace(/^\w+ /, '')),
+          ...Object.values(config.headers),
           ...new URL(config.url).searchParams.values(),
           config.oauth.clientSecret ?? '',
         ];
-  return secrets.filter(({ length }) => length >= 6).reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+  masked(config.type === 'stdio' ? config.argv.slice(1) : [config.url], (secret) => secrets.push(secret));
+  return secrets;
+}
+
+/** Takes a server's own secrets out of what it says, also where it leaves off a `Bearer ` or a `user:`. */
+export function withoutSecrets(text: string, secrets: Iterable<string>): string {
+  return [...secrets]
+    .flatMap((secret) => [secret.trim(), secret.trim().replace(/^(?:[\w-]+: ?)?(?:\w+ )?/, '')])
+    .filter(({ length }) => length >= 6)
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
 }

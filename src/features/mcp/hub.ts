@@ -1,6 +1,9 @@
 import { controlOf } from '../../core/control.ts';
+import type { ResultRecord } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
+import type { Advice, Intent } from '../../core/gate.ts';
 import { MCP_PREFIX, MCP_SERVERS, namesOfServer } from '../../core/mcp.ts';
+import { textOf } from '../../core/messages.ts';
 import { pluginsOf } from '../../core/plugins.ts';
 import { briefModel } from './briefing.ts';
 import { offerOf } from './offer.ts';
@@ -17,7 +20,11 @@ export class Hub {
   servers: readonly Server[] = [];
   /** Of whole files. */
   faults: readonly string[] = [];
+  /** The call that is reading a resource which the user has named. */
+  mentioned: { tool: string; uri: string } | undefined;
   readonly #context: Context;
+  /** The servers whose tools the model has looked up or called. */
+  readonly #inUse = new Set<string>();
   readonly #warned = new Set<string>();
   #reading: Promise<unknown> = Promise.resolve();
   #isPartial = false;
@@ -55,8 +62,24 @@ export class Hub {
   }
 
   brief(): void {
-    if (!this.#isBriefed) briefModel(this.servers, this.#isPartial, this.#context);
+    if (!this.#isBriefed) briefModel(this.servers, this.#isPartial, this.#context, this.#inUse);
     this.#isBriefed = true;
+  }
+
+  /** Naming a resource is approval enough, unless a rule or a hook says otherwise. */
+  adviceOn({ aside, tool, input }: Intent): { advice: Advice } | undefined {
+    const isMentioned = aside && tool === this.mentioned?.tool && input.uri === this.mentioned.uri;
+    return isMentioned ? { advice: { answer: 'allow', reason: 'the user mentioned it' } } : undefined;
+  }
+
+  afterTool({ tool, message, aside }: ResultRecord): void {
+    if (aside) return;
+    const names = tool === 'ToolSearch' ? (textOf(message.content).match(/(?<=^\{"name":")[\w-]+/gm) ?? []) : [tool];
+    for (const { name } of this.servers) {
+      if (this.#inUse.has(name) || !names.some(namesOfServer(name))) continue;
+      this.#inUse.add(name);
+      this.#isBriefed = false;
+    }
   }
 
   async start(): Promise<void> {

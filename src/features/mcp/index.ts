@@ -1,6 +1,6 @@
 import { type Context, defineExtension, type Hooks, type Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
-import { callsOf } from '../../core/messages.ts';
+import { type Content, callsOf } from '../../core/messages.ts';
 import { pluginsOf } from '../../core/plugins.ts';
 import type { Hub } from './hub.ts';
 import { claudeFile, projectFiles } from './places.ts';
@@ -25,6 +25,7 @@ async function mayHaveServers(context: Context): Promise<boolean> {
 async function load(context: Context): Promise<Hooks | undefined> {
   if (context.depth > 0) return undefined;
   let hub: Hub | undefined;
+  const typed: Content[] = [];
   const reload = async (): Promise<void> => {
     hub ??= (await mayHaveServers(context)) ? await hubOf(context) : undefined;
     await hub?.read();
@@ -32,12 +33,19 @@ async function load(context: Context): Promise<Hooks | undefined> {
   await reload();
   return {
     reload,
+    beforePrompt: ({ prompt }) =>
+      void typed.push(...prompt.filter((part) => part.type === 'text' && /@\S+:/.test(part.text))),
     async beforeTurn({ prompt }) {
+      const mentioning = typed.splice(0);
       // Here too, so that what is known already comes before the user's words.
       hub?.brief();
-      if (hub && prompt.some((part) => part.type === 'text' && /@\S+:/.test(part.text)))
-        await (await import('./mentions.ts')).attachResources(prompt, hub, context);
+      // A resumed session may have lost its last server.
+      if (!hub && context.pinned('mcp')) (await import('./briefing.ts')).briefModel([], false, context, new Set());
+      if (hub && mentioning.length > 0)
+        await (await import('./mentions.ts')).attachResources(prompt, mentioning, hub, context);
     },
+    beforeTool: (intent) => hub?.adviceOn(intent),
+    afterTool: (result) => hub?.afterTool(result),
     beforeRequest: () => hub?.beforeRequest(),
     afterReply: ({ message }) => void (callsOf(message).length > 0 && hub?.start()),
     close: () => hub?.close(),

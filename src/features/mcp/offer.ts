@@ -1,4 +1,5 @@
 // A server's catalogue as tools, slash commands and mentions.
+import { bound } from '../../core/bound.ts';
 import type { Command } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import { legalSpelling, mcpName } from '../../core/mcp.ts';
@@ -8,7 +9,12 @@ import { defineTool, type Tool } from '../../core/tool.ts';
 import type { ListedPrompt, ListedTool } from './catalogue.ts';
 import type { Server } from './server.ts';
 
-export const resourceToolName = (server: Server): string => mcpName(server.name, 'read_resource');
+/** Never that of one of the server's own tools, which a mention would then call. */
+export function resourceToolName({ name: server, catalogue }: Server): string {
+  let name = 'read_resource';
+  while (catalogue?.tools.some((tool) => legalSpelling(tool.name) === name)) name += '_';
+  return mcpName(server, name);
+}
 
 export function offerOf(server: Server): Offer {
   const { tools = [], prompts = [], resources } = server.catalogue ?? {};
@@ -74,6 +80,6 @@ function commandFor(server: Server, prompt: ListedPrompt, name: string): Command
     name,
     description: prompt.description || `A prompt of ${server.name}`,
     argumentHint: prompt.parameters.map(({ name, isRequired }) => (isRequired ? `<${name}>` : `[${name}]`)).join(' '),
-    run: async (args, context) => (await import('./requests.ts')).runPrompt(server, prompt, args, context),
+    run: bound(async (args, context) => (await import('./requests.ts')).runPrompt(server, prompt, args, context)),
   };
 }

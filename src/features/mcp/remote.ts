@@ -14,9 +14,12 @@ export async function remoteTransport(
   config: RemoteConfig,
   around: Surroundings,
   signal: AbortSignal,
+  onSecret: (secret: string) => void,
 ): Promise<Transport> {
   const { setup } = around;
-  const headers = new Headers({ ...config.headers, ...(await helpersHeaders(name, config, around, signal)) });
+  const helped = await helpersHeaders(name, config, around, signal);
+  for (const value of Object.values(helped)) onSecret(value);
+  const headers = new Headers({ ...config.headers, ...helped });
   const options = {
     fetch: proxiedFetch(setup.env, signal),
     requestInit: { headers: Object.fromEntries(headers) },

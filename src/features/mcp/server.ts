@@ -37,12 +37,14 @@ export class Server {
   readonly #around: Surroundings;
   readonly #onChange: () => void;
   readonly #cataloguePath: string | undefined;
+  readonly #secrets: Set<string>;
   #attempt: { connection: Promise<Connection>; controller: AbortController } | undefined;
 
   constructor(definition: Definition, around: Surroundings, onChange: () => void = () => {}) {
     const { config, fault, offBecause } = definition;
     this.definition = definition;
     this.#around = around;
+    this.#secrets = new Set(definition.secrets);
     this.#onChange = onChange;
     this.status = offBecause ? 'disabled' : fault ? 'failed' : 'pending';
     this.reason = offBecause ?? fault;
@@ -77,14 +79,17 @@ export class Server {
     const timeout =
       this.definition.config?.timeoutMs ?? millisecondsIn(this.#around.setup.env.MCP_TOOL_TIMEOUT) ?? CALL_SILENCE_MS;
     for (let isRetry = false; ; isRetry = true) {
-      const connection = await unlessAborted(this.#connect(), signal);
+      const connecting = this.#connect();
+      const connection = await unlessAborted(connecting, signal);
       try {
         return await send(connection.client, { signal, timeout });
       } catch (thrown) {
         signal.throwIfAborted();
         const error = connection.explain(thrown);
-        if (error instanceof SessionExpired && !isRetry) await this.disconnect();
-        else throw new Error(`MCP server ${this.name}: ${this.#reasonFor(error, 2000)}`);
+        if (!(error instanceof SessionExpired) || isRetry)
+          throw new Error(`MCP server ${this.name}: ${this.#reasonFor(error, 2000)}`);
+        // Another request may have found that out first, and replaced the connection.
+        if (this.#attempt?.connection === connecting) await this.disconnect();
       }
     }
   }
@@ -116,7 +121,7 @@ export class Server {
       this.#become(error instanceof LoginNeeded ? 'needs-auth' : 'failed', this.#reasonFor(error));
     };
     const log = (line: string): void => {
-      if (this.log.push(headOf(withoutSecrets(line, config), MAX_LOG_LINE)) > MAX_LOG_LINES) this.log.shift();
+      if (this.log.push(headOf(withoutSecrets(line, this.#secrets), MAX_LOG_LINE)) > MAX_LOG_LINES) this.log.shift();
     };
     this.#become('pending');
     try {
@@ -126,6 +131,7 @@ export class Server {
         timeoutMs: millisecondsIn(this.#around.setup.env.MCP_TIMEOUT) ?? CONNECT_TIMEOUT_MS,
         log,
         onCatalogue: (catalogue) => signal.aborted || this.#learn(catalogue),
+        onSecret: (secret) => this.#secrets.add(secret),
         onLost: fail,
       });
       if (!signal.aborted) this.#become('connected');
@@ -150,10 +156,8 @@ export class Server {
   }
 
   #reasonFor(error: unknown, length = 400): string {
-    const { config, name } = this.definition;
+    const { name } = this.definition;
     const advice = error instanceof LoginNeeded ? `. Run "/mcp login ${name}" or "harness mcp login ${name}"` : '';
-    return (
-      oneLine(config ? withoutSecrets(messageOf(error), config) : messageOf(error), length).replace(/\.$/, '') + advice
-    );
+    return oneLine(withoutSecrets(messageOf(error), this.#secrets), length).replace(/\.$/, '') + advice;
   }
 }

@@ -9,6 +9,7 @@ import type { Host } from '../../core/host.ts';
 import { isObject, type JsonObject, own } from '../../core/json.ts';
 import { legalSpelling } from '../../core/mcp.ts';
 import type { Plugin } from '../../core/plugins.ts';
+import { isSecretName } from '../../core/secrets.ts';
 import { readClaudeFile } from './claude-file.ts';
 import { parseEntry, type ServerConfig, shownEntry } from './entry.ts';
 import { claudeFile, projectFiles, storedFile } from './places.ts';
@@ -34,6 +35,8 @@ export interface Definition extends Pick<Written, 'name' | 'scope' | 'source'> {
   /** Why it is off. */
   offBecause?: string;
   unset?: string[];
+  /** To be taken out of what the server says. */
+  secrets?: string[];
 }
 
 export interface Found {
@@ -57,15 +60,26 @@ async function projectEntries(source: string): Promise<Written[]> {
   return entriesOf(values.mcpServers, { scope: 'project', source, folder: dirname(source) });
 }
 
-/** The hash stands for all that is not shown. */
+/** All that would run, uncut. The hash stands for the values that may be secrets. */
 function trustItem({ name, entry }: Written): string {
-  const { env, headersHelper } = isObject(entry) ? entry : {};
+  const { command, args, url, env, headers, headersHelper } = isObject(entry) ? entry : {};
+  const spelt = (word: unknown): string => {
+    const text = typeof word === 'string' ? word : JSON.stringify(word);
+    return /^[^\s']+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  };
+  const settings = Object.entries(isObject(env) ? env : {}).map(([key, value]) =>
+    isSecretName(key.toUpperCase()) ? `${key}=…` : `${key}=${spelt(value)}`,
+  );
+  const text = JSON.stringify(entry);
+  const variables = new Set(Array.from(text.matchAll(/\$\{(\w+)/g), ([, variable]) => `$\{${variable}}`));
   const parts = [
-    shownEntry(entry),
-    isObject(env) && Object.keys(env).length > 0 && `with ${Object.keys(env).join(', ')}`,
-    headersHelper && `with headers from ${shownEntry({ command: headersHelper })}`,
+    ...[command ?? [], args ?? [], url ?? []].flat().map(spelt),
+    settings.length > 0 && `with ${settings.join(' ')}`,
+    isObject(headers) && `with the headers ${Object.keys(headers).join(', ')}`,
+    headersHelper && `with headers from ${spelt(headersHelper)}`,
+    variables.size > 0 && `using your ${[...variables].join(', ')}`,
   ];
-  return `${name}: ${parts.filter(Boolean).join(' ')} #${hashOf(JSON.stringify(entry))}`;
+  return `${name}: ${parts.filter(Boolean).join(' ')} #${hashOf(text)}`;
 }
 
 export async function needingTrust(setup: Setup): Promise<Record<string, string[]>> {
@@ -171,10 +185,11 @@ function define(
   const known = { name, scope, source, target: shownEntry(entry) };
   const given = { CLAUDE_PROJECT_DIR: setup.root, ...variables };
   try {
-    const { config, unset } = parseEntry(entry, { ...env, ...given }, folder ?? setup.cwd);
+    const { config, unset, secrets } = parseEntry(entry, { ...env, ...given }, folder ?? setup.cwd);
     return {
       ...known,
       unset,
+      secrets,
       config: config.type === 'stdio' ? { ...config, env: { ...given, ...config.env } } : config,
     };
   } catch (error) {

@@ -35,7 +35,10 @@ const CALLS = {
       if (waiting.push(resolve) === 2) for (const answer of waiting.splice(0)) answer(text('met'));
     }),
 };
-const about = { capabilities: { tools: { listChanged: MODE !== 'modern' } }, instructions: 'ODD-INSTRUCTIONS' };
+const about = {
+  capabilities: { tools: { listChanged: MODE !== 'modern' } },
+  instructions: process.env.SAYS ?? 'ODD-INSTRUCTIONS',
+};
 const METHODS = {
   ...(MODE === 'modern'
     ? { 'server/discover': () => ({ ...about, supportedVersions: ['2026-07-28'] }) }
