@@ -95,7 +95,12 @@ export class App implements Stage, OutboxHost {
     conversation.session.subscribe((event) => this.outbox.onEvent(event));
     conversation.begin();
     // Once the first screen is out.
-    setTimeout(() => this.ending.aborted || conversation.session.wake().catch(() => {}), WAKE_AFTER_MS);
+    setTimeout(async () => {
+      if (this.ending.aborted) return;
+      await conversation.session.wake().catch(() => {});
+      // What has been typed meanwhile may complete to a command that is known only now.
+      if (!this.ending.aborted) this.refresh();
+    }, WAKE_AFTER_MS);
     if (this.transcript.blocks.length > 1) this.#wordmark.settle();
     this.refresh();
   }

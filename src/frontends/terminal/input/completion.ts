@@ -91,7 +91,8 @@ export class Completion {
     const paths = word?.startsWith('@') ? this.#sources.paths() : undefined;
     if (word !== this.#offer?.word) this.#selected = undefined;
     if (word === undefined) this.#offer = undefined;
-    else if (word !== this.#offer?.word || paths !== this.#offer.paths) {
+    // Commands are few, and more arrive as extensions load.
+    else if (!paths || word !== this.#offer?.word || paths !== this.#offer.paths) {
       const choices = paths
         ? mentionChoices(word.replace(/^@"?/, ''), paths, this.#sources.mentions())
         : commandChoices(word.slice(1), this.#sources.commands());
