@@ -47,6 +47,11 @@ test('a short file that the prompt names comes with it, and can be edited at onc
   expect(p.read('docs/a.txt')).toContain('\n2\n');
 });
 
+test('a name with no dot counts as a file only with its capital', async () => {
+  const p = await small(['ok'], { files: { Makefile: 'SHOWN', test: 'UNASKED' }, prompt: 'Add a test to Makefile.' });
+  expect([/SHOWN/.test(p.told(0)), /UNASKED/.test(p.told(0))]).toEqual([true, false]);
+});
+
 test('a denied file is neither listed nor shown', async () => {
   const p = await small(['ok'], {
     files: { 'key.txt': 'HIDDEN', b: '' },

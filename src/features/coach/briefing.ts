@@ -30,9 +30,9 @@ export function listingOf(paths: readonly string[]): string {
   return `Some of the project's files and folders: ${top.slice(0, Math.max(0, top.lastIndexOf(', ', MAX_LISTED_CHARS)))}`;
 }
 
-/** The files that `text` names, by path or by a name that only one has. */
+/** The files that `text` names, by path or by a name that only one has. One with no dot needs a capital: `Makefile`. */
 export function namedIn(text: string, paths: readonly string[]): string[] {
-  const words = new Set(text.match(/(?<![@\w./-])[\w./-]*\w\.\w+/g));
+  const words = new Set(text.match(/(?<![@\w./-])(?:[\w./-]*\w\.\w+|(?:[\w.-]+\/)*[A-Z]\w+)/g));
   const named = [...words].flatMap((word) => {
     const matches = paths.includes(word) ? [word] : paths.filter((path) => path.endsWith(`/${word}`));
     return matches.length === 1 ? matches : [];
