@@ -31,8 +31,8 @@ test('with no service chosen, a key in the environment is not used, and the mode
 
 test('Brave gets the key, and commands do not', async () => {
   const { p, s } = await searching('brave', { '/res/v1/web/search': json({ web: { results: hits('description') } }) });
-  const env = { MY_SEARCH: KEY, TAVILY_API_KEY: KEY };
-  expect(await drive(p, [SEARCH, bash('echo "[$MY_SEARCH$TAVILY_API_KEY]"')], { env })).toEqual([
+  const env = { MY_SEARCH: KEY, BRAVE_API_KEY: KEY };
+  expect(await drive(p, [SEARCH, bash('echo "[$MY_SEARCH$BRAVE_API_KEY]"')], { env })).toEqual([
     FOUND,
     containing('[]'),
   ]);
