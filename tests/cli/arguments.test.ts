@@ -84,3 +84,11 @@ test('a slash command answers without the model', async () => {
   expect(p.model.requests).toEqual([]);
   expect(p.logs()).toEqual([]);
 });
+
+test.each([
+  [['plugin', '--help'], 'plugin marketplace list'],
+  [['mcp', '--help'], 'mcp add-json'],
+  [['mcp', 'add', '-h'], 'mcp add-json'],
+])("%j prints that command's own help", async (args, line) => {
+  expect(await (await project()).run(args)).toMatchObject({ status: 0, stdout: expect.stringContaining(line) });
+});

@@ -74,3 +74,22 @@ test("Claude Code's model is not sent to another provider", async () => {
   const p = await project({ provider: 'openai', files: { '~/.claude/settings.json': { model: 'claude-opus-5-5' } } });
   expectFailure(await p.run(ASK, { env: { HARNESS_MODEL: '' } }), 2, 'No model is chosen for openai');
 });
+
+test('CLAUDE_CONFIG_DIR moves the settings, instructions, skills and MCP servers', async () => {
+  const filesIn = (folder, word) => ({
+    [`${folder}/settings.json`]: { hooks: { SessionStart: [{ hooks: [{ command: `echo ${word}-hook` }] }] } },
+    [`${folder}/CLAUDE.md`]: `${word}-instructions`,
+    [`${folder}/skills/${word}/SKILL.md`]: `---\ndescription: ${word}-skill\n---\nDo it.`,
+  });
+  const p = await project({
+    files: { ...filesIn('~/.claude', 'usual'), ...filesIn('~/work', 'moved') },
+    script: ['ok'],
+  });
+  const env = { CLAUDE_CONFIG_DIR: p.path('~/work') };
+  await p.run(['-p', 'go'], { env });
+  const found = new Set(p.model.requests[0].raw.match(/(?:usual|moved)-(?:hook|instructions|skill)/g));
+  expect(found).toEqual(new Set(['moved-hook', 'moved-instructions', 'moved-skill']));
+
+  p.write('~/work/.claude.json', { mcpServers: { moved: { command: 'true' } } });
+  expect((await p.run(['mcp', 'list'], { env })).stdout).toMatch(/^moved/m);
+});

@@ -99,3 +99,12 @@ test('its answers are enough to add an MCP server, which the user approves and /
   expect(overview).toMatch(/Not working\n- MCP server broken .*Each MCP server\n- demo /s);
   expect(overview).not.toContain('s3cr3t');
 });
+
+test("a hook's address is shown without its path, where a token may be", async () => {
+  const hooks = {
+    SessionEnd: [{ matcher: 'clear', hooks: [{ type: 'http', url: 'http://hooks.test/T1/shorttoken' }] }],
+  };
+  const [answer] = await drive(await project({ files: { '~/.claude/settings.json': { hooks } } }), [about()]);
+  expect(answer).toContain('hooks.test');
+  expect(answer).not.toContain('shorttoken');
+});

@@ -1,4 +1,7 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { BYPASS, call, isRunning, project, ROOT } from '../support/project.ts';
 import { KEYS, readyTerminal } from '../support/terminal.ts';
@@ -176,4 +179,45 @@ test("a plugin's extension applies in child sessions too", async () => {
   expect((await p.run(['-p', '/delegate', '--plugin-dir', 'kit'])).status).toBe(0);
   expect(p.results().join()).toMatch(/tool 1.*hook 1/s);
   expect(p.model.requests[0].raw).toContain('prompt 1');
+});
+
+test('a guard whose import was interrupted is in force for the next prompt', async () => {
+  const p = await project({ script: [call('Write', { file_path: 'a', content: 'x' }), 'Done.'] });
+  const waits = `import { existsSync, writeFileSync } from 'node:fs';
+    writeFileSync(${JSON.stringify(p.path('importing'))}, '');
+    while (!existsSync(${JSON.stringify(p.path('go-on'))})) await new Promise((done) => setTimeout(done, 10));`;
+  p.write(`${USERS}/guard.mjs`, source("load: () => ({ beforeTool: () => ({ refuse: 'GUARDED' }) })", waits));
+  p.write(
+    'main.mjs',
+    `import { existsSync, writeFileSync } from 'node:fs';
+    import { createSession } from 'harness-code';
+    const session = await createSession(${JSON.stringify({ ...p.options, readSettingsFiles: true, permissionMode: 'acceptEdits' })});
+    const first = session.prompt('go');
+    while (!existsSync('importing')) await new Promise((done) => setTimeout(done, 10));
+    session.interrupt();
+    await first;
+    writeFileSync('go-on', '');
+    await session.prompt('again');
+    await session.close();`,
+  );
+  mkdirSync(p.path('node_modules'));
+  symlinkSync(ROOT, p.path('node_modules/harness-code'));
+  await promisify(execFile)(process.execPath, ['main.mjs'], { cwd: p.cwd, env: p.cleanEnv, timeout: 20_000 });
+  expect([p.results()[0], p.exists('a')]).toEqual([expect.stringContaining('GUARDED'), false]);
+});
+
+test('code that was activated by its path is not run again by a reload', async () => {
+  const p = await project({ files: { 'mine.mjs': source(saying('hello', "'apple'")) } });
+  const t = await readyTerminal(p);
+  t.say('/extension activate ./mine.mjs');
+  await t.sees('Activated mine');
+  p.write('mine.mjs', source(saying('hello', "'pear'")));
+  t.say('/reload');
+  await t.sees(/Reloaded/i);
+  t.say('/hello');
+  await t.sees('apple');
+  t.say('/extension activate mine');
+  await t.sees(/Activated mine.*Activated mine/s);
+  t.say('/hello');
+  await t.sees('pear');
 });

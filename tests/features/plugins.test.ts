@@ -268,3 +268,31 @@ test("a plugin's options and data folder reach its hooks", async () => {
   await p.run(['-p', 'go']);
   expect(p.read('~/.harness-code/plugins/data/kit@inline/seen')).toBe('1 mine\n');
 });
+
+test("a hook finds the plugin's folder in any quoting, whatever is in its name", async () => {
+  const root = `\${CLAUDE_PLUGIN_ROOT}`;
+  const folder = "~/it's $(touch ran)";
+  const p = await project({
+    script: ['Done.'],
+    files: {
+      [`${folder}/${MANIFEST}`]: { name: 'kit', ...hooksRunning(`cat '${root}/a' "${root}/a" ${root}/a > seen`) },
+      [`${folder}/a`]: 'x',
+    },
+  });
+  await p.run(['-p', 'go', '--plugin-dir', p.path(folder)]);
+  expect([p.read('seen'), p.exists('ran')]).toEqual(['xxx', false]);
+});
+
+test('a marketplace that a project names is not known in other projects', async (context) => {
+  need('git', context);
+  const p = await project({
+    files: { [`~/mk.git/${LIST}`]: { name: 'team', plugins: [{ name: 'kit', source: './kit' }] }, '~/other/a': '' },
+  });
+  commit(p, '~/mk.git');
+  const source = { source: 'git', url: `file://${p.path('~/mk.git')}` };
+  p.write('.claude/settings.json', { extraKnownMarketplaces: { team: { source } } });
+  await p.run(['trust']);
+  expect((await plugin(p, 'browse')).stdout).toContain('kit@team');
+  const elsewhere = await p.run(['plugin', 'marketplace', 'list'], { cwd: '~/other' });
+  expect(elsewhere).toMatchObject({ status: 0, stdout: expect.not.stringContaining('team') });
+});

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { createSession, defineTool, runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
@@ -162,4 +162,27 @@ test('two sessions in one process do not meet', async () => {
   );
   await Promise.all([a, b].map((p) => runAgent('go', { ...p.options, permissionMode: 'bypassPermissions' })));
   expect([a.results()[1], b.results()[1]]).toEqual([a.path('a'), b.path('b')]);
+});
+
+test("a caller's tool takes the place of a built-in one of its name", async () => {
+  const names = ['WebSearch', 'WebFetch', 'LSP', 'Skill', 'AboutHarness'];
+  const tools = names.map((name) =>
+    defineTool({
+      name,
+      description: 'Mine',
+      inputSchema: { type: 'object', properties: {} },
+      prepare: () => ({ summary: name, effects: [{ kind: 'session' }], run: () => `my ${name}` }),
+    }),
+  );
+  const p = await project({ script: [names.map((name) => call(name, {})), 'Done.'] });
+  await runAgent('go', { ...p.options, tools });
+  expect(p.results()).toEqual(names.map((name) => `my ${name}`));
+  await expect(runAgent('go', { ...p.options, tools: [tools[0], tools[0]] })).rejects.toThrow('Two tools are named');
+});
+
+test('what is not settled is left out of its types', () => {
+  const types = ['tool', 'gate', 'extension'].map((name) =>
+    readFileSync(`${ROOT}/dist/library/types/core/${name}.d.ts`),
+  );
+  expect(types.join('')).not.toMatch(/ServerEffect|claimsReadOnly|typed\?|note\(.*seen/);
 });

@@ -1,5 +1,6 @@
 import { createSession } from 'harness-code';
 import { expect, test } from 'vitest';
+import { needSandbox, take, unseen } from '../../host/sandbox/support.ts';
 import { BYPASS, call, isRunning, until } from '../../support/project.ts';
 import { KEYS, readyTerminal } from '../../support/terminal.ts';
 import { hooked, on, prints, RECORD, specific } from './support.ts';
@@ -172,4 +173,11 @@ test('an interrupt ends a running hook, and the call does not run', async () => 
   child.kill('SIGINT');
   await ended;
   expect([isRunning(Number(p.read('pid'))), p.exists('a')]).toEqual([false, false]);
+});
+
+test('secrets that SessionStart exports stay out of the sandbox', async (context) => {
+  needSandbox(context);
+  const exports = `echo 'export GREETING=hello DEPLOY_TOKEN=hunter2' >> "$CLAUDE_ENV_FILE"`;
+  const p = await hooked({ SessionStart: [on('', exports)] });
+  expect(await take(p, [unseen('echo "[$GREETING$DEPLOY_TOKEN]"')])).toEqual(['[hello]']);
 });

@@ -87,3 +87,11 @@ test('plugins and skills bring hooks with their own variables, and the inventory
   expect(inventory.map(({ source }) => source)).toEqual(['plugin a', 'plugin b', 'skill d']);
   expect(JSON.stringify(inventory)).not.toContain('FROM');
 });
+
+test('an event that only Claude Code has is listed, but a misspelt one is warned of at the start', async () => {
+  const p = await hooked({ TeammateIdle: [on('', 'true')], Stopp: [on('', 'true')] }, { script: ['ok'] });
+  const { stderr } = await p.run(['-p', 'go']);
+  expect(stderr).toContain('Stopp');
+  expect(stderr).not.toContain('TeammateIdle');
+  expect((await p.run(['hooks'])).stdout).toContain('TeammateIdle');
+});

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { needSandbox } from '../../host/sandbox/support.ts';
 import { BYPASS, call } from '../../support/project.ts';
+import { drive, edit, failure } from '../../tools/drive.ts';
+import { fetching, site } from '../web/support.ts';
 import { hooked, on, prints, RECORD, specific } from './support.ts';
 
 const bash = (command) => call('Bash', { command });
@@ -229,4 +231,27 @@ test("undo takes back an edit together with a formatter's change to it", async (
   expect(p.read('a.txt')).toBe('two\nformatted\n');
   await p.run(['-c', '-p', '/undo']);
   expect(p.read('a.txt')).toBe('one\n');
+});
+
+test.for([
+  ['PreToolUse', decides('allow')],
+  ['PermissionRequest', answers({ behavior: 'allow' })],
+])("%s's allow opens neither the sandbox nor a private address", async ([event, command], context) => {
+  needSandbox(context);
+  const [p, inside] = [await hooked({ [event]: [on('', command)] }), await site({ '/': 'Inside' })];
+  const steps = [
+    bash('eval "touch in ~/out"'),
+    call('Bash', { command: 'touch ~/left', dangerouslyDisableSandbox: true }),
+    fetching(inside.url),
+  ];
+  const results = await drive(p, steps, { flags: ['--permission-mode', 'acceptEdits'] });
+  expect(['in', '~/out', '~/left'].filter(p.exists)).toEqual(['in']);
+  expect([results[2], inside.requests]).toEqual([failure('a private address'), []]);
+});
+
+test('the model is told what a formatter changed, and can go on editing', async () => {
+  const formatter = 'tr a-z A-Z < a.txt > b.txt && cat b.txt > a.txt';
+  const p = await hooked({ PostToolUse: [on('Edit|Write', formatter)] });
+  const [written] = await drive(p, [write('a.txt', 'one\n'), edit('a.txt', 'ONE', 'two')]);
+  expect([written, p.read('a.txt')]).toEqual([expect.stringContaining('+ONE'), 'TWO\n']);
 });

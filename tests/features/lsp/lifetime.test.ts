@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PLUGINS } from '../../../src/core/plugins.ts';
 import { need } from '../../support/programs.ts';
@@ -152,4 +153,20 @@ test('the terminal asks once, /lsp shows the server, and /reload stops one that 
   await t.sees(/Starts on first use\s+\(\.game/);
   t.say('/lsp restart');
   await t.sees('are stopped');
+});
+
+test("without a sandbox, a project's own program needs a rule with its path", async () => {
+  const program = '.venv/bin/pyright-langserver';
+  const look = [lsp('hover', 'a.py', { line: 1, symbol: 'fine' }), 'Done.'];
+  const p = await project({
+    files: { 'a.py': 'fine\n', [program]: `#!/usr/bin/env node${toyServer(WRITES)}` },
+    script: [...look, ...look],
+  });
+  chmodSync(p.path(program), 0o755);
+  const allowing = (rule) => p.run(['-p', 'look', '--sandbox', 'off', '--allowedTools', rule]);
+
+  await allowing('LSP');
+  expect([p.results()[0], p.exists('mark')]).toEqual([expect.stringContaining("project's own program"), false]);
+  await allowing(`LSP(python:${p.path(program)})`);
+  expect(p.results()).toEqual(['wrote']);
 });
