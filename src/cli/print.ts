@@ -19,6 +19,7 @@ export const EXIT_STATUS: Record<EndReason, number> = {
   max_turns: 3,
   max_budget: 3,
   max_tokens: 3,
+  max_time: 3,
   interrupted: 130,
 };
 

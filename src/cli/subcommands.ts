@@ -30,13 +30,15 @@ export const hasOwnFlags = (name: string | undefined): boolean =>
 export const hasOwnHelp = (name: string): boolean =>
   FEATURE_COMMANDS.some((command) => command.name === name && /\bhelp\b/.test(command.argumentHint ?? ''));
 
-function asSubcommand({ name, argumentHint, description }: Command): Subcommand {
+function asSubcommand({ name, argumentHint, description, fromShell }: Command): Subcommand {
   return {
     argumentHint,
     description: description.replace(/^./, (first) => first.toLowerCase()),
     async run(args, options) {
       const { runCommand } = await import('../frontends/print/command.ts');
-      const { error, reason } = await runCommand(`/${name} ${joinWords(args)}`, options);
+      const { words = args, resumes } = fromShell?.(args) ?? {};
+      const storing = fromShell ? { resume: options.resume ?? (resumes || undefined) } : { persist: false };
+      const { error, reason } = await runCommand(`/${name} ${joinWords(words)}`, { ...options, ...storing });
       if (error) complain(error);
       return { text: '', status: EXIT_STATUS[reason] };
     },

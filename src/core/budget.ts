@@ -9,7 +9,7 @@ export interface Limits {
 
 /** What a prompt may use. A child session's budget also draws on its parent's. */
 export class Budget {
-  readonly #limits: Limits;
+  #limits: Limits;
   readonly #parent: Budget | undefined;
   #requests = 0;
   #costUsd = 0;
@@ -22,6 +22,11 @@ export class Budget {
   /** Requests are counted afresh for each prompt; money is counted for as long as the session is open. */
   startPrompt(): void {
     this.#requests = 0;
+  }
+
+  /** Puts this many further requests in place of its own limit. Its parent's still holds. */
+  allowOnly(requests: number): void {
+    this.#limits = { ...this.#limits, maxTurns: this.#requests + requests };
   }
 
   countRequest(): void {

@@ -80,6 +80,9 @@ export interface Control {
 
 export const CONTROL: ServiceKey<Control> = { name: 'control' };
 
+/** A further stop after `mode` for the key that cycles the modes. `toggle` says whether it is now on. */
+export const MODE_VARIANT: ServiceKey<{ mode: PermissionMode; toggle(): boolean }> = { name: 'mode variant' };
+
 export function controlOf(context: Context): Control {
   const control = context.service(CONTROL);
   if (!control) throw new Error('A child session cannot do that.');

@@ -6,7 +6,16 @@ import type { Spend } from './usage.ts';
 
 /** Why a turn ended. Later versions may add reasons. */
 export type EndReason =
-  'done' | 'interrupted' | 'max_turns' | 'max_budget' | 'max_tokens' | 'stuck' | 'blocked' | 'refusal' | 'error';
+  | 'done'
+  | 'interrupted'
+  | 'max_turns'
+  | 'max_budget'
+  | 'max_tokens'
+  | 'max_time'
+  | 'stuck'
+  | 'blocked'
+  | 'refusal'
+  | 'error';
 
 export interface Ending {
   reason: EndReason;
@@ -84,13 +93,23 @@ export type LiveEvent =
   | { type: 'request' }
   | { type: 'delta'; kind: 'text' | 'reasoning' | 'call'; text: string }
   /** An attempt failed: the deltas since the last `request` are void. */
-  | { type: 'retry'; kind: ModelFailure; error: string; attempt: number; attempts: number; delayMs: number }
+  | {
+      type: 'retry';
+      kind: ModelFailure;
+      error: string;
+      /** The HTTP status, where there was one. */
+      status?: number;
+      attempt: number;
+      attempts: number;
+      delayMs: number;
+    }
   | { type: 'output'; callId: string; text: string }
   | { type: 'steering'; waiting: Content[][] }
   | { type: 'warning'; text: string }
   | { type: 'show'; view: View }
   | { type: 'switch'; sessionId?: string }
   | { type: 'progress'; text?: string }
+  | { type: 'doing'; text?: string }
   | { type: 'badge'; id: string; text?: string }
   | { type: 'panel'; id: string; view?: View };
 

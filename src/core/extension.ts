@@ -1,11 +1,12 @@
 import type { MaybePromise } from './async.ts';
 import type { Checkup, Finding } from './checkup.ts';
+import type { ChildOptions, Terms } from './children.ts';
 import type { Ending, Entry, LoggedEvent, Replacement, ReplyRecord, ResultRecord } from './events.ts';
 import type { Advice, Clearance, Concern, Decision, Intent, PermissionMode, Ruling } from './gate.ts';
 import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
 import type { Content, SeenFile, UserPart } from './messages.ts';
-import type { Effort, Model, ModelError, ToolDeclaration } from './model.ts';
+import type { Model, ModelError, ToolDeclaration } from './model.ts';
 import type { Offer } from './offers.ts';
 import type { Schema } from './schema.ts';
 import type { Tool } from './tool.ts';
@@ -21,33 +22,8 @@ export interface TurnResult extends Ending {
   costUsd?: number;
 }
 
-/** What holds for one turn, on top of the settings. The caller has seen to trust. */
-export interface Terms {
-  /** Who asks for them, in words for people. */
-  source: string;
-  /** Permission rules. */
-  allow?: readonly string[];
-  deny?: readonly string[];
-  /** Folders, with links resolved, that may be read as the project may. */
-  readable?: readonly string[];
-  model?: string;
-  effort?: Effort;
-}
-
-export interface ChildOptions {
-  prompt: string;
-  /** What kind of agent it is, for hooks to tell it by. */
-  type?: string;
-  /** Stops the child alone. An interrupt of its parent always does. */
-  signal?: AbortSignal;
-  systemPrompt?: string;
-  /** The names of the tools that the child may use. By default, all of its parent's. */
-  tools?: readonly string[];
-  model?: 'main' | 'small';
-  maxTurns?: number;
-  /** @internal */
-  terms?: Terms;
-}
+/** @internal With no ending, the turn is done. */
+export type TurnWork = () => Promise<Ending | undefined>;
 
 export interface SideRequest {
   prompt: string | Content[];
@@ -183,6 +159,10 @@ export interface Context {
 
   /** Starts another turn once the present one has finished well. */
   enqueueTurn(prompt: string | UserPart[]): void;
+  /** @internal A turn in which `work` is done in place of asking the model. It is logged and undone like any other. */
+  enqueueTurn(prompt: string | UserPart[], work?: TurnWork): void;
+  /** @internal Starts a turn once the session has nothing else to do. `take` then gives its prompt, or nothing for none. */
+  requestTurn(take: () => UserPart[] | undefined): void;
   /** @internal They hold until the function given back is called, or the running turn or the command's own is over. */
   applyTerms(terms: Terms): Promise<() => void>;
   /** @internal What `text` mentions with `@`, read through the gate. */
@@ -276,6 +256,8 @@ export interface Command {
   isImmediate?: boolean;
   /** @internal It is also `harness NAME …`, where it runs with no model if none is set up. */
   isSubcommand?: boolean;
+  /** @internal Has the subcommand's session stored, and says what its words mean there. */
+  fromShell?(words: string[]): { words: string[]; resumes: boolean };
   /** @internal It sends the model the line as it was typed, with instructions beside it. */
   isSkill?: boolean;
   /** What may be shown and remembered of its arguments, where they can hold a secret. By default, all. */

@@ -17,6 +17,8 @@ export interface Intent {
   preview?: View;
   /** An extension made the call, not the model. */
   aside?: boolean;
+  /** The subagent whose call it is. */
+  agent?: string;
   /** @internal The user typed it as a command of their own. */
   typed?: boolean;
 }

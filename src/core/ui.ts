@@ -7,9 +7,17 @@ export interface FileDiff {
   patch: string;
 }
 
+/** @internal */
+export type Tone = 'muted' | 'accent' | 'good' | 'warn' | 'bad';
+
 /** Something to show a person, as data. Each front end draws it in its own way. */
 export type View =
-  | { kind: 'text'; text: string }
+  | {
+      kind: 'text';
+      text: string;
+      /** @internal One for each line, where colours can be had. */
+      tones?: (Tone | undefined)[];
+    }
   | { kind: 'markdown'; text: string }
   | { kind: 'table'; title?: string; rows: string[][] }
   | { kind: 'diff'; files: FileDiff[] };
@@ -53,6 +61,8 @@ export interface Ui {
   badge(id: string, text: string | undefined): void;
   /** How far a long wait has come. `undefined` says that it is over. */
   progress(text: string | undefined): void;
+  /** @internal What the session is working on, for the title of its window. `undefined` takes that back. */
+  doing(text: string | undefined): void;
   /** A view that stays in sight. `undefined` removes it. */
   panel(id: string, view: View | undefined): void;
 }

@@ -43,7 +43,7 @@ export async function withRetries<T>(attemptOnce: () => Promise<T>, options: Ret
       }
       const backoff = Math.min(MAX_BACKOFF_MS, BASE_DELAY_MS * 2 ** (attempt - 1)) * (0.5 + Math.random() / 2);
       const delayMs = Math.ceil(Math.max(retryAfterMs, backoff));
-      onRetry({ type: 'retry', kind, error: message, attempt: attempt + 1, attempts, delayMs });
+      onRetry({ type: 'retry', kind, error: message, status: error.status, attempt: attempt + 1, attempts, delayMs });
       await pause(delayMs, signal);
     }
   }

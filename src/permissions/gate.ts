@@ -24,21 +24,20 @@ export interface GateKeeper {
   context(): Context;
   approve: Approver | undefined;
   remember(remedy: Remedy): Promise<void>;
+  /** The latest question of the session or any of its children, since a person is asked one thing at a time. */
+  readonly line: { last: Promise<unknown> };
 }
 
 type Settled = Clearance & { isByPerson?: boolean };
 
 export function createGate(policy: Policy, keeper: GateKeeper): Gate {
-  /** Children share the gate, and a person is asked one thing at a time. */
-  let lastQuestion: Promise<unknown> = Promise.resolve();
-
   async function askPerson(
     intent: Intent,
     { answer, reason, remedies = [] }: Verdict,
     counsel: Counsel,
     signal: AbortSignal,
   ): Promise<Settled> {
-    const { approve } = keeper;
+    const { approve, line } = keeper;
     if (keeper.context().mode === 'dontAsk')
       return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks` };
     const ruling = await counsel.rule?.({ reason, rules: remedies[0]?.allow ?? [] });
@@ -47,12 +46,12 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
       return { allowed: ruling.allowed === true && !rewritten, reason: ruling.reason, rewritten };
     }
     if (!approve) return { allowed: false, reason: `${reason}, which needs approval, and there is nobody to ask` };
-    const question = lastQuestion.then(() => {
+    const question = line.last.then(() => {
       signal.throwIfAborted();
       counsel.onAsked?.();
       return unlessAborted(approve({ ...intent, reason, always: remedies.map(({ label }) => label), signal }), signal);
     });
-    lastQuestion = question.catch(() => {});
+    line.last = question.catch(() => {});
     const approval = await question;
     const {
       allow,

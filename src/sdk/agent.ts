@@ -2,7 +2,7 @@ import { unlessAborted } from '../core/async.ts';
 import { Budget, type Limits } from '../core/budget.ts';
 import type { CallScope, Toolbox } from '../core/call.ts';
 import type { Ending } from '../core/events.ts';
-import type { Context, StartSource } from '../core/extension.ts';
+import type { Context, StartSource, TurnWork } from '../core/extension.ts';
 import type { Gate, PermissionMode } from '../core/gate.ts';
 import { type BoundHook, HookRunner } from '../core/hooks.ts';
 import { Inbox } from '../core/inbox.ts';
@@ -14,6 +14,7 @@ import { hidesTool } from '../permissions/rules.ts';
 import type { SessionJournal } from '../session/journal.ts';
 import { TOOL_ALIASES } from '../tools/index.ts';
 import { createToolbox } from '../tools/toolbox.ts';
+import type { Bounds } from './child-gate.ts';
 import { createContext } from './context.ts';
 import { Permissions } from './permissions.ts';
 import { Requests } from './requests.ts';
@@ -24,6 +25,11 @@ export interface AppliedTerms {
   model?: Model;
   effort?: Effort;
   end(): void;
+}
+
+export interface QueuedTurn {
+  prompt: UserPart[];
+  work?: TurnWork;
 }
 
 export interface AgentSetup {
@@ -38,10 +44,11 @@ export interface AgentSetup {
   source?: StartSource;
   /** Of a child. */
   type?: string;
+  bounds?: Bounds;
   scratch?: Scratch;
 }
 
-/** The parts of one conversation, wired together. A child has its own, but for the gate and the scratch folder. */
+/** The parts of one conversation, wired together. A child has its own, but for the permissions and the scratch folder. */
 export class Agent implements CallScope {
   readonly runtime: Runtime;
   readonly journal: SessionJournal;
@@ -49,6 +56,7 @@ export class Agent implements CallScope {
   readonly instructions: AgentSetup['instructions'];
   readonly parent: Agent | undefined;
   readonly type: string | undefined;
+  readonly bounds: Bounds | undefined;
   readonly scratch: Scratch;
   readonly permissions: Permissions;
   readonly gate: Gate;
@@ -63,7 +71,9 @@ export class Agent implements CallScope {
   /** Of the prompt or command that is running, and between those of `lifetime`. */
   signal: AbortSignal = this.lifetime.signal;
   requestedEnding: Ending | undefined;
-  readonly queuedTurns: UserPart[][] = [];
+  readonly queuedTurns: QueuedTurn[] = [];
+  /** Is handed what extensions ask for with `requestTurn`. A child is never idle, so it has nobody for that. */
+  onTurnRequested: ((take: () => UserPart[] | undefined) => void) | undefined;
   readonly #source: StartSource;
   /** The `sessionStart` hooks that have yet to run to their end. */
   #unstarted: BoundHook<'sessionStart'>[] | undefined;
@@ -82,6 +92,7 @@ export class Agent implements CallScope {
     scratch,
     source = 'startup',
     type,
+    bounds,
   }: AgentSetup) {
     const { places, lineup, settings } = runtime;
     this.runtime = runtime;
@@ -90,10 +101,11 @@ export class Agent implements CallScope {
     this.instructions = instructions;
     this.parent = parent;
     this.type = type;
+    this.bounds = bounds;
     this.#source = source;
     this.scratch = scratch ?? parent?.scratch ?? new Scratch(places, journal.log);
     this.permissions = parent?.permissions ?? new Permissions(this);
-    this.gate = this.permissions.gate;
+    this.gate = bounds?.gate ?? this.permissions.gate;
     this.budget = new Budget(limits, parent?.budget);
     this.inbox = new Inbox(journal, async (steering) => {
       const refusal = await this.refusalOf(steering);
@@ -132,7 +144,7 @@ export class Agent implements CallScope {
 
   get effort(): Effort | undefined {
     return (
-      this.#latestTerm('effort') ?? this.parent?.effort ?? this.journal.state.effort ?? this.runtime.settings.effort
+      this.#latestTerm('effort') ?? this.journal.state.effort ?? this.parent?.effort ?? this.runtime.settings.effort
     );
   }
 

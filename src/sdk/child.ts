@@ -1,44 +1,138 @@
-import type { ChildOptions, TurnResult } from '../core/extension.ts';
+import { setMaxListeners } from 'node:events';
+import { onAbort } from '../core/async.ts';
+import type { ChildOptions } from '../core/children.ts';
+import type { Ending } from '../core/events.ts';
+import type { TurnResult } from '../core/extension.ts';
+import { formatDuration } from '../core/format.ts';
 import { toContent } from '../core/messages.ts';
-import { SessionJournal } from '../session/journal.ts';
-import { newHeader, SessionLog } from '../session/log.ts';
-import { childLogPath } from '../session/store.ts';
+import { tasksOf } from '../core/tasks.ts';
+import { plural } from '../core/text.ts';
 import { Agent } from './agent.ts';
+import { boundsOf } from './child-gate.ts';
+import { closeChildJournal, openChildJournal } from './child-journal.ts';
 import { Tally } from './tally.ts';
-import { runQueuedTurns } from './turn.ts';
+import { modelFor } from './terms.ts';
+import { Cutoff, endingFor, runQueuedTurns } from './turn.ts';
 
 const MAX_DEPTH = 3;
+/** What a child that has reached its limit gets for its report. It may waste a request on a call. */
+const WRAP_UP = { ms: 120_000, requests: 2 };
+const WRAP_UP_PROMPT =
+  'You have reached your limit, and no more calls will run. Write your report now: what you found or changed, and what is left.';
 
 /** Runs one prompt in a session of its own. What it spends and warns of is passed up as it happens. */
 export async function runChild(parent: Agent, options: ChildOptions): Promise<TurnResult> {
   if (parent.context.depth >= MAX_DEPTH) throw new Error(`Child sessions can be nested only ${MAX_DEPTH} deep.`);
-  const { runtime, journal: above } = parent;
-  const header = { ...newHeader(runtime.places.cwd), parent: above.log.header.id };
-  const journal = new SessionJournal(new SessionLog(header, above.log.path && childLogPath(above.log.path, header.id)));
-  journal.subscribe((event) => {
-    if ((event.type === 'assistant' || event.type === 'spend') && event.spend)
-      above.append({ type: 'spend', spend: event.spend });
-    else if (event.type === 'warning') above.emit(event);
-  });
-
-  const child = new Agent({
-    runtime,
-    journal,
-    parent,
-    type: options.type,
-    model: (options.model === 'small' && runtime.lineup.small) || parent.requests.current,
-    mayUse: (name) => parent.mayUse(name) && (options.tools?.includes(name) ?? true),
-    instructions: options.systemPrompt === undefined ? parent.instructions : { system: options.systemPrompt },
-    limits: { maxTurns: options.maxTurns },
-  });
-  child.signal = options.signal ? AbortSignal.any([parent.signal, options.signal]) : parent.signal;
-  child.queuedTurns.push(toContent(options.prompt));
-  const tally = new Tally(journal);
+  const { background } = parent.runtime;
+  const whole = new AbortController();
+  const isDetached = options.isBackground && !parent.parent;
+  const watched = [options.signal, isDetached ? parent.runtime.options.signal : parent.signal];
+  const watches = watched.map((signal) => onAbort(signal, () => whole.abort()));
+  if (isDetached) background.add(whole);
   try {
-    if (options.terms) await child.context.applyTerms(options.terms);
-    return tally.close(await runQueuedTurns(child));
+    return await new Child(parent, options, whole.signal).run();
   } finally {
-    await child.hooks.run('close', undefined);
-    journal.log.close();
+    background.delete(whole);
+    for (const stopWatching of watches) stopWatching();
+  }
+}
+
+class Child {
+  readonly #parent: Agent;
+  readonly #options: ChildOptions;
+  readonly #signal: AbortSignal;
+  #isWrappingUp = false;
+
+  constructor(parent: Agent, options: ChildOptions, signal: AbortSignal) {
+    this.#parent = parent;
+    this.#options = options;
+    this.#signal = signal;
+  }
+
+  async run(): Promise<TurnResult> {
+    const agent = await this.#open();
+    const tally = new Tally(agent.journal);
+    try {
+      return tally.close(await this.#work(agent));
+    } finally {
+      await Promise.allSettled(Array.from(tasksOf(agent.context).values(), (task) => task.stop()));
+      await agent.hooks.run('close', undefined);
+      closeChildJournal(this.#parent, agent.journal, this.#options.key);
+    }
+  }
+
+  async #open(): Promise<Agent> {
+    const [parent, options] = [this.#parent, this.#options];
+    const { terms, systemPrompt, role } = options;
+    const bounds = await boundsOf(parent, options, () =>
+      this.#isWrappingUp ? 'you have reached your limit' : undefined,
+    );
+    const named = terms && (await modelFor(terms, parent));
+    const { places, folders } = bounds.policy;
+    const { system, append } = parent.instructions;
+
+    const journal = openChildJournal(parent, options.key);
+    journal.subscribe((event) => {
+      if ((event.type === 'assistant' || event.type === 'spend') && event.spend)
+        parent.journal.append({ type: 'spend', spend: event.spend });
+      else if (event.type === 'warning') parent.journal.emit(event);
+      options.onEvent?.(event);
+    });
+    if (terms?.effort) journal.append({ type: 'effort', effort: terms.effort });
+    return new Agent({
+      runtime: options.checkout ? { ...parent.runtime, places, folders } : parent.runtime,
+      journal,
+      parent,
+      bounds,
+      type: options.type,
+      model: named ?? ((options.model === 'small' && parent.runtime.lineup.small) || parent.requests.current),
+      mayUse: (name) =>
+        parent.mayUse(name) && (options.tools?.includes(name) ?? true) && (options.mayUse?.(name) ?? true),
+      instructions:
+        systemPrompt === undefined
+          ? { system, append: [append, role].filter(Boolean).join('\n\n') || undefined }
+          : { system: systemPrompt },
+      limits: { maxTurns: options.maxTurns },
+    });
+  }
+
+  async #work(agent: Agent): Promise<Ending> {
+    const { prompt, terms, deadlineMs, maxTurns, onStart } = this.#options;
+    const ending = await this.#within(deadlineMs, agent, async () => {
+      if (terms) await agent.context.applyTerms({ ...terms, model: undefined });
+      await agent.hooks.wake();
+      await onStart?.(agent.context);
+      agent.queuedTurns.push({ prompt: toContent(prompt) });
+    });
+    const isSpent = ending.reason === 'max_turns' && !this.#parent.budget.exceeded();
+    if (deadlineMs === undefined || !(isSpent || ending.reason === 'max_time')) return ending;
+
+    this.#isWrappingUp = true;
+    agent.budget.allowOnly(WRAP_UP.requests);
+    await this.#within(WRAP_UP.ms, agent, () => {
+      agent.queuedTurns.splice(0, Infinity, { prompt: [{ type: 'note', kind: 'limit', text: WRAP_UP_PROMPT }] });
+    });
+    return isSpent ? { ...ending, error: `Stopped at its limit of ${plural(maxTurns ?? 0, 'request')}.` } : ending;
+  }
+
+  /** Runs the turns that `queue` adds, for at most that long. */
+  async #within(ms: number | undefined, agent: Agent, queue: () => Promise<void> | void): Promise<Ending> {
+    const phase = new AbortController();
+    setMaxListeners(0, phase.signal);
+    const stopWatching = onAbort(this.#signal, () => phase.abort());
+    const timeIsUp: Ending = { reason: 'max_time', error: `Stopped at its deadline of ${formatDuration(ms ?? 0)}.` };
+    const timer = ms === undefined ? undefined : setTimeout(() => phase.abort(new Cutoff(timeIsUp)), ms);
+    agent.signal = phase.signal;
+    try {
+      await queue();
+      return await runQueuedTurns(agent);
+    } catch (error) {
+      if (!phase.signal.aborted) throw error;
+      return endingFor(error, phase.signal);
+    } finally {
+      clearTimeout(timer);
+      stopWatching();
+      agent.endTerms();
+    }
   }
 }

@@ -1,6 +1,7 @@
 // What our own front ends use besides the public API. None of it is a promise to others.
 export type { TerminalSettings } from '../config/schema.ts';
 export { deferred, onAbort } from '../core/async.ts';
+export { MODE_VARIANT } from '../core/control.ts';
 export { messageOf, UsageError } from '../core/errors.ts';
 export { foldRedraws, sanitize, spellHidden } from '../core/escapes.ts';
 export type { EndReason, Outcome, ResultRecord, SessionEvent } from '../core/events.ts';

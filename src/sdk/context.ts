@@ -1,6 +1,6 @@
 import { unlessAborted } from '../core/async.ts';
-import type { Context, ServiceKey } from '../core/extension.ts';
-import { type SeenFile, toContent } from '../core/messages.ts';
+import type { Context, ServiceKey, TurnWork } from '../core/extension.ts';
+import { type SeenFile, toContent, type UserPart } from '../core/messages.ts';
 import { distinct } from '../core/offers.ts';
 import { SessionState } from '../session/state.ts';
 import type { Agent } from './agent.ts';
@@ -78,7 +78,10 @@ export function createContext(agent: Agent): Context {
     record: (name, data) => journal.append({ type: 'record', name, data: JSON.parse(JSON.stringify(data) ?? 'null') }),
     records: (name) => state.records.get(name) ?? [],
 
-    enqueueTurn: (prompt) => void agent.queuedTurns.push(typeof prompt === 'string' ? toContent(prompt) : prompt),
+    enqueueTurn(prompt: string | UserPart[], work?: TurnWork) {
+      agent.queuedTurns.push({ prompt: typeof prompt === 'string' ? toContent(prompt) : prompt, work });
+    },
+    requestTurn: (take) => agent.onTurnRequested?.(take),
     applyTerms: async (terms) => (await import('./terms.ts')).applyTerms(agent, terms),
     async attachments(text) {
       const { signal } = agent;

@@ -73,6 +73,8 @@ export interface ClientOptions extends SessionOptions {
   /** The id of the session that the user leaves for this one. */
   follows?: string;
   questions?: Questions;
+  /** The front end is to call `runRequested` when it suits. Without this the session does so itself. */
+  onTurnRequested?(): void;
   /** Opens even when no model is set up. A request then fails, and says why. */
   isModelOptional?: boolean;
   /** Records raw requests and replies. */

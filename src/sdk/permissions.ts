@@ -1,10 +1,10 @@
+import type { Terms } from '../core/children.ts';
 import type { PermissionControl, RuleList } from '../core/control.ts';
 import { messageOf } from '../core/errors.ts';
-import type { Terms } from '../core/extension.ts';
 import type { Gate } from '../core/gate.ts';
 import { isWithin } from '../core/paths.ts';
 import { listDeniedFiles } from '../permissions/denied-files.ts';
-import { createGate } from '../permissions/gate.ts';
+import { createGate, type GateKeeper } from '../permissions/gate.ts';
 import { judge } from '../permissions/policy.ts';
 import { namesTool, parseRule, RULE_LISTS, type Rule } from '../permissions/rules.ts';
 import type { Policy, Remedy } from '../permissions/verdict.ts';
@@ -15,15 +15,16 @@ const EXCLUSIONS = 'sandbox.excludedCommands';
 /** A session's gate, and the ways in which a person can look into it and change its rules. */
 export class Permissions implements PermissionControl {
   readonly gate: Gate;
+  readonly policy: Policy;
+  readonly keeper: GateKeeper;
   readonly #agent: Agent;
-  readonly #policy: Policy;
   #hasToldOfNoSandbox = false;
 
   constructor(agent: Agent) {
     const { places, folders, rules, workspace, settings, options } = agent.runtime;
     const { mode = 'auto', excludedCommands = [], allowedDomains = [] } = settings.sandbox ?? {};
     this.#agent = agent;
-    this.#policy = {
+    this.policy = {
       places,
       folders,
       readable: [],
@@ -33,18 +34,20 @@ export class Permissions implements PermissionControl {
       sandbox: { mode, excludedCommands: [...excludedCommands], allowedDomains, isAvailable: () => this.#hasSandbox() },
       deniedFiles: listDeniedFiles(rules, folders, workspace),
     };
-    this.gate = createGate(this.#policy, {
+    this.keeper = {
+      line: { last: Promise.resolve() },
       context: () => agent.context,
       approve: options.approve,
       remember: (remedy) =>
         this.#remember(remedy).catch((error: unknown) =>
           agent.context.ui.warn(`That holds for this session only. ${messageOf(error)}`),
         ),
-    });
+    };
+    this.gate = createGate(this.policy, this.keeper);
   }
 
   rules(): ReturnType<PermissionControl['rules']> {
-    const { rules, sandbox } = this.#policy;
+    const { rules, sandbox } = this.policy;
     return [
       ...RULE_LISTS.flatMap((list) => rules[list].map(({ text, source }) => ({ list, text, source }))),
       ...sandbox.excludedCommands.map((text) => ({ list: 'unconfined' as const, text, source: EXCLUSIONS })),
@@ -52,7 +55,7 @@ export class Permissions implements PermissionControl {
   }
 
   async addRule(list: RuleList, text: string): Promise<void> {
-    const { places, rules } = this.#policy;
+    const { places, rules } = this.policy;
     const { localFile, addToLocalList } = await import('./saved-rules.ts');
     const rule = await parseRule(text, list, { source: localFile(places), base: places.root }, places);
     if (rule.flaw) throw new Error(`That rule would be ignored: ${rule.flaw}.`);
@@ -67,7 +70,7 @@ export class Permissions implements PermissionControl {
   }
 
   async removeRule(text: string): Promise<string[]> {
-    const { rules, sandbox } = this.#policy;
+    const { rules, sandbox } = this.policy;
     const sources = this.rules().flatMap((rule) => (rule.text === text ? rule.source : []));
     if (sources.length === 0) throw new Error(`There is no rule ${text}.`);
     for (const list of RULE_LISTS) rules[list] = rules[list].filter((rule) => rule.text !== text);
@@ -80,7 +83,7 @@ export class Permissions implements PermissionControl {
 
   /** Adds rules and readable folders until the function given back is called. Rejects for a malformed deny rule. */
   async lend({ source, allow = [], deny = [], readable = [] }: Terms): Promise<() => void> {
-    const policy = this.#policy;
+    const policy = this.policy;
     const { places, rules } = policy;
     const { ui } = this.#agent.context;
     const parsed = async (text: string, list: RuleList): Promise<Rule> => {
@@ -114,19 +117,19 @@ export class Permissions implements PermissionControl {
     const { answer, reason, confine } = await judge(
       { callId: '', tool: 'Bash', input: { command }, summary: command, effects },
       mode,
-      this.#policy,
+      this.policy,
     );
     const asking = answer === 'ask' && mode === 'auto' ? 'is judged' : mode === 'dontAsk' ? 'is refused' : 'asks';
     const outcome = answer === 'run' ? 'runs' : answer === 'refuse' ? 'is refused' : asking;
     return {
       outcome,
       reason,
-      isConfined: confine !== undefined && (outcome !== 'asks' || this.#policy.sandbox.mode === 'always'),
+      isConfined: confine !== undefined && (outcome !== 'asks' || this.policy.sandbox.mode === 'always'),
     };
   }
 
   async sandboxFault(): Promise<string | undefined> {
-    const { workspace, sandbox } = this.#policy;
+    const { workspace, sandbox } = this.policy;
     return sandbox.mode === 'off' ? 'it is switched off' : workspace.sandboxFault(sandbox.allowedDomains.length > 0);
   }
 
@@ -142,7 +145,7 @@ export class Permissions implements PermissionControl {
 
   async #remember({ allow = [], excludedCommands = [], acceptsEdits }: Remedy): Promise<void> {
     if (acceptsEdits) this.#agent.journal.append({ type: 'mode', mode: 'acceptEdits' });
-    this.#policy.sandbox.excludedCommands.push(...excludedCommands);
+    this.policy.sandbox.excludedCommands.push(...excludedCommands);
     const { addToLocalList } = await import('./saved-rules.ts');
     const outcomes = await Promise.allSettled([
       ...allow.map((text) => this.addRule('allow', text)),

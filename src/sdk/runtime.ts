@@ -25,6 +25,8 @@ export interface Runtime extends Configuration {
   local: Host;
   tools: readonly Tool[];
   offers: Offers;
+  /** Stops each child that outlives the turn which started it. */
+  background: Set<AbortController>;
   rules: Rules;
   /** The project and the added folders, with links resolved. */
   folders: readonly string[];
@@ -79,6 +81,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     local: host,
     tools,
     offers: new Offers(),
+    background: new Set(),
     rules,
     folders: [places.cwd, ...added],
     setup: { ...configuration.setup, folders: [places.cwd, ...added] },

@@ -23,7 +23,7 @@ export interface Session {
   prompt(input: string | Content[]): Promise<TurnResult>;
   /** Joins the conversation at the next step, or with the next prompt when nothing is running. */
   steer(input: string | Content[]): void;
-  /** Stops the running prompt and drops those that wait. Gives back the steering that the model has not seen. */
+  /** Stops the running prompt and all subagents, and drops those that wait. Gives back the steering that the model has not seen. */
   interrupt(): Content[][];
   /** Gives a function that unsubscribes. */
   subscribe(listener: (event: SessionEvent) => void): () => void;
@@ -40,6 +40,7 @@ export class ClientSession implements Session {
   readonly #openCopy: (agent: Agent) => Promise<ClientSession>;
   /** One for the running prompt, and one for each that waits. */
   readonly #pending = new Set<AbortController>();
+  readonly #requested: (() => UserPart[] | undefined)[] = [];
   #queue: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 
@@ -48,6 +49,10 @@ export class ClientSession implements Session {
     this.#openCopy = openCopy;
     this.control = createControl(agent);
     agent.context.provide(CONTROL, this.control);
+    const { onTurnRequested = () => void this.runRequested().catch(() => {}) } = agent.runtime.options;
+    agent.onTurnRequested = (take) => {
+      if (!this.#closing && this.#requested.push(take) === 1) onTurnRequested();
+    };
   }
 
   get id(): string {
@@ -60,6 +65,21 @@ export class ClientSession implements Session {
 
   get toolNames(): string[] {
     return this.#agent.visibleTools().map((tool) => tool.name);
+  }
+
+  get isWorkingInBackground(): boolean {
+    return this.#agent.runtime.background.size > 0;
+  }
+
+  /** Runs the turns that extensions have asked for. */
+  runRequested(): Promise<TurnResult> {
+    const requests = this.#requested.splice(0);
+    return this.#enqueue(async () => {
+      const prompts = requests.map((take) => take()).filter((prompt) => prompt !== undefined);
+      const sent = prompts.flat().filter(isContent);
+      this.#agent.queuedTurns.push(...prompts.map((prompt) => ({ prompt })));
+      return sent.length > 0 ? this.#runUnlessRefused(sent) : runQueuedTurns(this.#agent);
+    });
   }
 
   async prompt(input: string | Content[]): Promise<TurnResult> {
@@ -116,7 +136,7 @@ export class ClientSession implements Session {
 
   interrupt(): Content[][] {
     const unseen = this.#agent.inbox.takeSteering();
-    for (const controller of this.#pending) controller.abort();
+    for (const controller of [...this.#pending, ...this.#agent.runtime.background]) controller.abort();
     return unseen;
   }
 
@@ -184,7 +204,7 @@ export class ClientSession implements Session {
   }
 
   #runTurns(first: UserPart[]): Promise<Ending> {
-    this.#agent.queuedTurns.unshift(first);
+    this.#agent.queuedTurns.unshift({ prompt: first });
     return this.#runUnlessRefused(first.filter(isContent));
   }
 

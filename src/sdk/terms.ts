@@ -1,5 +1,5 @@
+import type { Terms } from '../core/children.ts';
 import { messageOf } from '../core/errors.ts';
-import type { Terms } from '../core/extension.ts';
 import type { Model } from '../core/model.ts';
 import type { Agent, AppliedTerms } from './agent.ts';
 import { assertPriced } from './control.ts';
@@ -21,7 +21,7 @@ export async function applyTerms(agent: Agent, terms: Terms): Promise<() => void
 }
 
 /** One that can't be had is no reason to give up the work. */
-async function modelFor({ source, model: name }: Terms, agent: Agent): Promise<Model | undefined> {
+export async function modelFor({ source, model: name }: Terms, agent: Agent): Promise<Model | undefined> {
   const { runtime, context, signal } = agent;
   if (!name) return undefined;
   try {

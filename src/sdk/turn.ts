@@ -3,12 +3,12 @@ import { messageOf } from '../core/errors.ts';
 import type { Ending } from '../core/events.ts';
 import type { TurnResult } from '../core/extension.ts';
 import { runLoop } from '../core/loop.ts';
-import { isContent, toContent, type UserPart } from '../core/messages.ts';
+import { isContent, toContent } from '../core/messages.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { schedule } from '../core/scheduler.ts';
 import { mend } from '../session/mend.ts';
 import { Projection } from '../session/project.ts';
-import type { Agent } from './agent.ts';
+import type { Agent, QueuedTurn } from './agent.ts';
 import { pinSessionFacts, renewEpoch } from './epoch.ts';
 import { Tally } from './tally.ts';
 
@@ -17,7 +17,18 @@ const MAX_QUEUED_TURNS = 1000;
 
 export const INTERRUPTED: Ending = { reason: 'interrupted', error: 'Interrupted.' };
 
+/** The reason of an abort that is not the user's doing. */
+export class Cutoff extends Error {
+  readonly ending: Ending;
+
+  constructor(ending: Ending) {
+    super(ending.error);
+    this.ending = ending;
+  }
+}
+
 export function endingFor(error: unknown, signal: AbortSignal): Ending {
+  if (signal.reason instanceof Cutoff) return signal.reason.ending;
   return signal.aborted ? INTERRUPTED : { reason: 'error', error: messageOf(error) };
 }
 
@@ -29,20 +40,20 @@ export async function runQueuedTurns(agent: Agent): Promise<Ending> {
   for (let count = 0; ending.reason === 'done' && (await isMoreToDo(count)); count += 1) {
     ending =
       count < MAX_QUEUED_TURNS
-        ? await runTurn(agent, agent.queuedTurns.shift() ?? [])
+        ? await runTurn(agent, agent.queuedTurns.shift() ?? { prompt: [] })
         : { reason: 'stuck', error: `Stopped: extensions added ${MAX_QUEUED_TURNS} turns to one prompt.` };
   }
   return ending;
 }
 
-async function runTurn(agent: Agent, prompt: UserPart[]): Promise<Ending> {
+async function runTurn(agent: Agent, queued: QueuedTurn): Promise<Ending> {
   const { journal, hooks, signal } = agent;
   const started = Date.now();
   const tally = new Tally(journal);
   agent.requestedEnding = undefined;
   journal.emit({ type: 'turn_start' });
 
-  let ending = await converse(agent, prompt).catch((error: unknown) => endingFor(error, signal));
+  let ending = await converse(agent, queued).catch((error: unknown) => endingFor(error, signal));
   agent.requests.endFallback();
   agent.endTerms();
   try {
@@ -57,7 +68,7 @@ async function runTurn(agent: Agent, prompt: UserPart[]): Promise<Ending> {
   return ending;
 }
 
-async function converse(agent: Agent, prompt: UserPart[]): Promise<Ending> {
+async function converse(agent: Agent, { prompt, work }: QueuedTurn): Promise<Ending> {
   const { journal, hooks, inbox, budget, requests, signal } = agent;
   agent.scratch.make();
   answerOpenCalls(agent);
@@ -73,6 +84,8 @@ async function converse(agent: Agent, prompt: UserPart[]): Promise<Ending> {
     // The prompt is kept even if the turn gets no further.
     inbox.deliver(journal.state.untoldPins(), prompt);
   }
+  // What the work has to tell the model is logged at once, since no request follows.
+  if (work) return (await work().finally(() => inbox.deliver([]))) ?? { reason: 'done' };
   return runLoop({
     signal,
     hooks,

@@ -14,6 +14,7 @@ export function createUi(journal: Journal, questions: Questions | undefined, cur
       journal.emit({ type: 'show', view: typeof view === 'string' ? { kind: 'text', text: view } : view }),
     warn: (text) => journal.emit({ type: 'warning', text }),
     progress: (text) => journal.emit({ type: 'progress', text }),
+    doing: (text) => journal.emit({ type: 'doing', text }),
     badge: (id, text) => journal.emit({ type: 'badge', id, text }),
     panel: (id, view) => journal.emit({ type: 'panel', id, view }),
     select: (title, choices) => ask((asker, signal) => asker.select(title, choices, signal)),

@@ -1,7 +1,6 @@
-import { sleep, within } from '../core/async.ts';
+import { sleep } from '../core/async.ts';
+import { taskNamed } from '../core/tasks.ts';
 import { defineTool } from '../core/tool.ts';
-import { describeExit, jobsOf, withRemarks } from './shell/jobs.ts';
-import { sandboxRemarks } from './shell/sandbox-remarks.ts';
 import description from './task-output.md';
 
 const DEFAULT_WAIT_MS = 30_000;
@@ -21,20 +20,14 @@ export const taskOutput = defineTool({
     required: ['task_id'],
   },
   prepare({ task_id: id, block, timeout = DEFAULT_WAIT_MS }, context) {
-    const { child, output, isLeftover } = jobsOf(context).get(id);
+    const task = taskNamed(id, context);
     return {
       summary: id,
       effects: [{ kind: 'session' }],
       async run({ signal }) {
         const deadline = Date.now() + (block ? timeout : 0);
-        while (Date.now() < deadline && !signal.aborted && (await child.isAlive())) await sleep(POLL_MS);
-        const exit = (await child.isAlive()) ? undefined : await within(1000, child.exited);
-        const state = !exit ? 'Still running' : exit.stoppedBy ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
-        const text = await output.take(!exit);
-        const blocked = child.takeRemoved
-          ? sandboxRemarks(text, exit !== undefined && exit.code !== 0, child, context.cwd)
-          : [];
-        return withRemarks(text, [state, ...blocked]);
+        while (Date.now() < deadline && !signal.aborted && (await task.isRunning())) await sleep(POLL_MS);
+        return task.read();
       },
     };
   },

@@ -21,17 +21,34 @@ export const UNDO_PIN = 'undo';
 const recorders = new WeakMap<Host, Recorder>();
 
 export function recorderHooks(context: Context): Hooks {
-  const beforeRun: Hooks['beforeRun'] = (call) => recorders.get(context.workspace)?.bracket(call);
-  if (context.depth > 0) return { beforeRun };
-  const recorder = new Recorder(context);
-  recorders.set(context.workspace, recorder);
+  if (context.depth === 0) recorders.set(context.workspace, new Recorder(context));
+  const recorder = recorders.get(context.workspace);
+  // What is done in a checkout of its own reaches the project only through a later call.
+  if (recorder?.project !== context.cwd) return {};
+
+  const open = new Set<Promise<Bracket | undefined>>();
+  const end = async (opening: Promise<Bracket | undefined>): Promise<void> =>
+    open.delete(opening) ? (await opening)?.after() : undefined;
+  // A call that was interrupted before it began never ends its bracket.
+  const endAll = async (): Promise<void> => void (await Promise.allSettled(Array.from(open, end)));
+  const beforeRun: Hooks['beforeRun'] = async (call) => {
+    const opening = recorder.bracket(call);
+    open.add(opening);
+    await opening;
+    return { after: () => end(opening) };
+  };
+  if (context.depth > 0) return { beforeRun, afterTurn: endAll };
   return {
     beforeRun,
     beforeTurn: ({ prompt }) => recorder.startTurn(prompt),
     beforeRequest: () => recorder.beforeRequest(),
-    afterTurn: () => recorder.endTurn(),
+    afterTurn: () => recorder.endTurn(endAll()),
     close: () => recorder.close(),
   };
+}
+
+interface Bracket {
+  after(): Promise<void>;
 }
 
 /**
@@ -60,6 +77,10 @@ class Recorder {
     this.#isEnabled = enabled ?? controlOf(context).isKept;
   }
 
+  get project(): string {
+    return this.#context.cwd;
+  }
+
   startTurn(prompt: readonly Content[]): void {
     // Steering that came too late for a turn still belongs to it.
     if (prompt.length === 0) return;
@@ -78,14 +99,11 @@ class Recorder {
     });
   }
 
-  async endTurn(): Promise<void> {
+  async endTurn(callsEnded: Promise<void>): Promise<void> {
     clearTimeout(this.#headStart);
     this.#headStart = undefined;
-    // A call that was interrupted before it began never ends its bracket.
-    this.#marks = this.#marks.then(() => {
-      [this.#running, this.#baseline] = [0, undefined];
-    });
     this.#context.pin(UNDO_PIN, undefined);
+    await callsEnded;
     await this.#save();
   }
 
@@ -94,7 +112,7 @@ class Recorder {
     await this.#save();
   }
 
-  async bracket(call: Call): Promise<{ after(): Promise<void> } | undefined> {
+  async bracket(call: Call): Promise<Bracket | undefined> {
     if (call.reason === USER_TYPED) return undefined;
     const { paths, isWhole, targets } = await reachOf(call, this.#context);
     if (paths.length === 0 && !isWhole) return undefined;

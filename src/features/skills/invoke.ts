@@ -1,6 +1,8 @@
 // What happens when a skill is called, by the user or by the model.
+
+import type { Terms } from '../../core/children.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Context, Terms } from '../../core/extension.ts';
+import type { Context } from '../../core/extension.ts';
 import { textOf, type UserPart } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
 import { oneLine } from '../../core/text.ts';

@@ -8,7 +8,6 @@ export async function runCommand(line: string, options: ClientOptions): Promise<
   const { lineQuestions, pipedQuestions } = await import('./questions.ts');
   const session = await openSession({
     ...options,
-    persist: false,
     isModelOptional: true,
     questions: canAsk ? lineQuestions : process.stdin.isTTY ? undefined : pipedQuestions,
     onEvent(event) {

@@ -23,6 +23,7 @@ const SUBTYPES: Partial<Record<EndReason, string>> = {
   max_turns: 'error_max_turns',
   max_budget: 'error_max_budget_usd',
   interrupted: 'error_during_execution',
+  max_time: 'error_during_execution',
   stuck: 'error_during_execution',
 };
 const STOP_REASONS = {

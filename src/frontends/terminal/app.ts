@@ -47,7 +47,7 @@ export class App implements Stage, OutboxHost {
     this.dialogs = new Dialogs({
       draft: this.draft,
       edit: (text) => this.#edit(() => text),
-      isWorking: () => this.conversation?.work === 'turn',
+      isWorking: () => this.conversation?.work === 'turn' || (!this.isBusy && this.isStoppable),
       onChange: (needsAttention) => {
         if (needsAttention) this.notify('Waiting for your answer');
         this.refresh();
@@ -67,6 +67,7 @@ export class App implements Stage, OutboxHost {
       signal: this.#ending.signal,
       questions: this.dialogs,
       approve: this.dialogs.approve,
+      onTurnRequested: () => this.outbox.onTurnRequested(),
       extensions: [terminalCommands(this)],
     };
     this.#folder = `${places.cwd}/`.startsWith(`${places.home}/`)
@@ -83,6 +84,10 @@ export class App implements Stage, OutboxHost {
 
   get isBusy(): boolean {
     return this.outbox.isBusy;
+  }
+
+  get isStoppable(): boolean {
+    return this.isBusy || this.conversation?.session.isWorkingInBackground === true;
   }
 
   /** The full screen is up only for a look, at a search or at what was folded. */
@@ -133,7 +138,8 @@ export class App implements Stage, OutboxHost {
 
   refresh(): void {
     const state = this.dialogs.current ? '? ' : this.isBusy ? '● ' : '';
-    this.display.setTitle(state + (this.conversation?.title || `harness: ${basename(this.#folder)}`));
+    const { doing, title } = this.conversation ?? {};
+    this.display.setTitle(state + (doing || title || `harness: ${basename(this.#folder)}`));
     this.display.refresh();
     const isMoving = this.isBusy ? !this.dialogs.current : !this.transcript.isSettled;
     if (!isMoving || this.#beat || this.ending.aborted) return;

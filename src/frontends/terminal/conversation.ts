@@ -40,6 +40,8 @@ export class Conversation {
   readonly activity = new Activity();
   readonly panels = new Map<string, View>();
   title = '';
+  /** What a feature says that the session is working on. */
+  doing: string | undefined;
   lastAnswer = '';
   /** `command` is anything but a model's turn or the user's shell command. */
   work: 'none' | 'command' | 'shell' | 'turn' = 'none';
@@ -104,14 +106,13 @@ export class Conversation {
   /** `isUnsent` is for a message that never reached the model. A stop is no failure: what waits then was typed since. */
   async run(message: Message, parts?: UserPart[]): Promise<{ isUnsent: boolean; hasFailed: boolean }> {
     const kind = kindOf(message, this.session.context);
-    [this.work, this.#wasInterrupted, this.#hasToldEnding] = [kind, false, false];
-    this.activity.start();
-    const result = await this.#perform(message, parts).catch((error: unknown) => void this.complain(messageOf(error)));
-    if (result?.error && !this.#hasToldEnding) this.complain(result.error);
-    this.narrator.settle();
-    this.footer.branch = branchOf(this.session.context.cwd);
-    [this.work, this.#echoed] = ['none', undefined];
+    const result = await this.#do(kind, () => this.#perform(message, parts));
     return { isUnsent: kind === 'turn' && !result, hasFailed: result?.reason !== 'done' && !this.#wasInterrupted };
+  }
+
+  /** Runs the turns that features have asked for. */
+  async runRequested(): Promise<void> {
+    await this.#do('command', () => this.session.runRequested());
   }
 
   /** Runs a command that only looks, while other work goes on. */
@@ -129,6 +130,17 @@ export class Conversation {
 
   complain(text: string): void {
     this.narrator.add(notice('bad', text));
+  }
+
+  async #do(kind: Conversation['work'], work: () => Promise<TurnResult | undefined>): Promise<TurnResult | undefined> {
+    [this.work, this.#wasInterrupted, this.#hasToldEnding] = [kind, false, false];
+    this.activity.start();
+    const result = await work().catch((error: unknown) => void this.complain(messageOf(error)));
+    if (result?.error && !this.#hasToldEnding) this.complain(result.error);
+    this.narrator.settle();
+    this.footer.branch = branchOf(this.session.context.cwd);
+    [this.work, this.#echoed] = ['none', undefined];
+    return result;
   }
 
   async #perform(message: Message, known: UserPart[] | undefined): Promise<TurnResult | undefined> {
@@ -162,6 +174,7 @@ export class Conversation {
   #follow(event: SessionEvent): void {
     this.activity.onEvent(event);
     if (event.type === 'switch') this.leavingFor = event;
+    else if (event.type === 'doing') this.doing = event.text;
     else if (event.type === 'turn_start') this.work = 'turn';
     else if (event.type === 'panel' && event.view) this.panels.set(event.id, event.view);
     else if (event.type === 'panel') this.panels.delete(event.id);

@@ -1,4 +1,4 @@
-import { messageOf, type PermissionMode } from '../../sdk/client.ts';
+import { MODE_VARIANT, messageOf, type PermissionMode } from '../../sdk/client.ts';
 import type { App } from './app.ts';
 import { isKey, typedBy } from './input/keys.ts';
 import { plain } from './look/layout.ts';
@@ -96,12 +96,12 @@ export class Keymap {
   }
 
   #escape(data: string, wasHelpShown: boolean): void {
-    const { composer, draft, outbox, isBusy, isVisiting } = this.#app;
+    const { composer, draft, outbox, dialogs, isBusy, isStoppable, isVisiting } = this.#app;
     // With nothing typed there is no insert mode worth leaving, and stopping must take one key.
-    const isStop = isBusy && draft.text === '';
+    const isStop = isStoppable && draft.text === '';
     if (wasHelpShown || (!isStop && !isVisiting && composer.vim?.handleInput(data))) return;
     if (isVisiting) void this.#app.setExpanded(false);
-    else if (isBusy) outbox.interrupt();
+    else if (isBusy || isStop || (isStoppable && dialogs.current)) outbox.interrupt();
     else if (draft.text === '') {
       const isSecond = Date.now() - this.#escapedAt < DOUBLE_ESCAPE_MS;
       this.#escapedAt = isSecond ? 0 : Date.now();
@@ -110,9 +110,9 @@ export class Keymap {
   }
 
   #backOut(wasAboutToQuit: boolean): void {
-    const { draft, composer, outbox, isBusy } = this.#app;
+    const { draft, composer, outbox, isStoppable } = this.#app;
     if (draft.text !== '') composer.discard();
-    else if (isBusy) outbox.interrupt();
+    else if (isStoppable) outbox.interrupt();
     else if (wasAboutToQuit) this.#app.quit();
     else {
       this.#quitTimer = setTimeout(() => {
@@ -132,6 +132,8 @@ export class Keymap {
     if (!session) return;
     const { mode } = session.context;
     this.#mayBypass ||= mode === 'bypassPermissions';
+    const variant = session.context.service(MODE_VARIANT);
+    if (variant?.mode === mode && variant.toggle()) return;
     const cycle: PermissionMode[] = this.#mayBypass ? [...MODE_CYCLE, 'bypassPermissions'] : MODE_CYCLE;
     session.control.setMode(cycle[cycle.indexOf(mode) + 1] ?? 'default');
   }

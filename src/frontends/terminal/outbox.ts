@@ -33,6 +33,7 @@ export class Outbox {
   #running: Promise<void> | undefined;
   /** The session would put steering ahead of a prompt that it has yet to log. */
   #isPromptLogged = false;
+  #isTurnRequested = false;
 
   constructor(host: OutboxHost) {
     this.#host = host;
@@ -65,6 +66,12 @@ export class Outbox {
       .then(() => this.#admit(entry, waits))
       .catch((error: unknown) => this.#reject(entry, error))
       .finally(() => this.#host.refresh());
+  }
+
+  /** What the user has typed goes first. */
+  onTurnRequested(): void {
+    this.#isTurnRequested = true;
+    queueMicrotask(() => this.#runNext());
   }
 
   /** Stops what is running. Whatever was waiting is given back. */
@@ -146,13 +153,20 @@ export class Outbox {
 
   #runNext(): void {
     const [next] = this.#in('held');
-    if (this.#running || !next) return;
-    this.#remove([next]);
-    this.#running = this.#run(next).finally(() => {
+    if (this.#running || !(next || this.#isTurnRequested)) return;
+    if (next) this.#remove([next]);
+    this.#running = (next ? this.#run(next) : this.#runRequested()).finally(() => {
       this.#running = undefined;
       this.#runNext();
       this.#host.refresh();
     });
+  }
+
+  async #runRequested(): Promise<void> {
+    [this.#isTurnRequested, this.#isPromptLogged] = [false, false];
+    await loadMarkdown();
+    await this.#conversation.runRequested();
+    this.#withdrawSteering();
   }
 
   async #run({ message, parts }: Entry): Promise<void> {

@@ -1,11 +1,16 @@
+import { within } from '../../core/async.ts';
 import type { Context } from '../../core/extension.ts';
 import type { ChildProcess, Exit } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
+import { tasksOf } from '../../core/tasks.ts';
+import { oneLine } from '../../core/text.ts';
 import type { Capture } from './capture.ts';
+import { sandboxRemarks } from './sandbox-remarks.ts';
 
 const MAX_JOBS = 32;
 
 export interface Job {
+  command: string;
   child: ChildProcess;
   /** What the model has not been given yet. */
   output: Capture;
@@ -26,7 +31,9 @@ export class Jobs {
   async forgetEnded(): Promise<void> {
     for (const [id, job] of this.#jobs) {
       if (this.#jobs.size < MAX_JOBS) return;
-      if (!(await job.child.isAlive())) this.#jobs.delete(id);
+      if (await job.child.isAlive()) continue;
+      this.#jobs.delete(id);
+      tasksOf(this.#context).delete(id);
     }
   }
 
@@ -41,6 +48,13 @@ export class Jobs {
     const id = `job-${this.#context.records('shell.job').length + 1}`;
     this.#context.record('shell.job', id);
     this.#jobs.set(id, job);
+    tasksOf(this.#context).set(id, {
+      label: oneLine(job.command),
+      startedAt: Date.now(),
+      isRunning: () => job.child.isAlive(),
+      read: () => this.#read(job),
+      stop: () => this.#stop(job),
+    });
     return id;
   }
 
@@ -53,12 +67,20 @@ export class Jobs {
     );
   }
 
-  get(id: string): Job {
-    const job = this.#jobs.get(id);
-    if (job) return job;
-    const known =
-      this.#jobs.size > 0 ? `The jobs are ${[...this.#jobs.keys()].join(', ')}.` : 'Jobs end when the harness exits.';
-    throw new Error(`There is no job "${id}". ${known}`);
+  async #read({ child, output, isLeftover }: Job): Promise<string> {
+    const exit = (await child.isAlive()) ? undefined : await within(1000, child.exited);
+    const state = !exit ? 'Still running' : exit.stoppedBy ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
+    const text = await output.take(!exit);
+    const blocked = child.takeRemoved
+      ? sandboxRemarks(text, exit !== undefined && exit.code !== 0, child, this.#context.cwd)
+      : [];
+    return withRemarks(text, [state, ...blocked]);
+  }
+
+  async #stop({ child, output }: Job): Promise<string> {
+    const wasRunning = await child.isAlive();
+    await child.stop();
+    return withRemarks(await output.take(), [wasRunning ? 'Stopped' : 'It had already ended', ...this.removals()]);
   }
 }
 

@@ -148,7 +148,7 @@ export async function runCommand(
   remarks.push(...jobsOf(context).removals());
   if (isAlive) {
     await jobsOf(context).forgetEnded();
-    const id = jobsOf(context).add({ child, output, isLeftover: true });
+    const id = jobsOf(context).add({ command: command.command, child, output, isLeftover: true });
     remarks.push(`Something that it started is still running, as ${id}. See TaskOutput and TaskStop.`);
   }
   return { content: withRemarks(text, remarks), isError: exit.code !== 0 || exit.stoppedBy !== undefined };
@@ -167,6 +167,6 @@ export async function startJob(command: Command, context: Context): Promise<stri
     },
     context,
   );
-  const id = jobs.add({ child, output, isLeftover: false });
+  const id = jobs.add({ command: command.command, child, output, isLeftover: false });
   return `Started as ${id}. Give that as task_id to TaskOutput to read it, or to TaskStop to end it.`;
 }

@@ -60,7 +60,7 @@ export class ApprovalDialog implements Dialog {
         ? theme.accent(theme.bold(`› ${key}  ${t(label)}`))
         : `  ${theme.accent(key)}  ${t(label)}`;
     const no = option('n', this.#selected === 'n' ? 'no, because:' : 'no');
-    const { always, tool, reason } = this.#request;
+    const { always, tool, reason, agent } = this.#request;
     const how = this.#selected ? 'enter confirms · esc stops the turn' : 'a letter answers · esc stops the turn';
     const hint = `${always.length > 1 ? `${t('tab widens')} · ` : ''}${t(how)}`;
     const isRoomy = height > 8;
@@ -75,7 +75,8 @@ export class ApprovalDialog implements Dialog {
       ),
       ...(isFocused && isRoomy ? [theme.muted(clip(`  ${hint}`, width))] : []),
     ];
-    const question = `${theme.warn(theme.bold(t(`Allow ${plain(tool)}?`)))} ${theme.muted(t(plain(reason)))}`;
+    const asker = agent ? `${theme.accent(`[${plain(agent, 50)}]`)} ` : '';
+    const question = `${asker}${theme.warn(theme.bold(t(`Allow ${plain(tool)}?`)))} ${theme.muted(t(plain(reason)))}`;
     const title = isRoomy ? wrap(question, width).slice(0, 4) : [clip(question, width)];
     return [
       ...title,

@@ -13,7 +13,12 @@ export function renderView(view: View, width: number, look: Look): string[] {
   const translated = (text: string): string => sanitize(text).split('\n').map(look.t).join('\n');
   switch (view.kind) {
     case 'text':
-      return wrap(translated(view.text), width);
+      return translated(view.text)
+        .split('\n')
+        .flatMap((line, at) => {
+          const tone = view.tones?.[at];
+          return tone ? wrap(line, width).map(look.theme[tone]) : wrap(line, width);
+        });
     case 'markdown': {
       const page = new Transcript();
       new MarkdownStream(page).end(view.text);

@@ -1,0 +1,72 @@
+import type { MaybePromise } from './async.ts';
+import type { SessionEvent } from './events.ts';
+import type { Context } from './extension.ts';
+import type { Intent } from './gate.ts';
+import type { Effort } from './model.ts';
+
+/** What holds for one turn, on top of the settings. The caller has seen to trust. */
+export interface Terms {
+  /** Who asks for them, in words for people. */
+  source: string;
+  /** Permission rules. */
+  allow?: readonly string[];
+  deny?: readonly string[];
+  /** Folders, with links resolved, that may be read as the project may. */
+  readable?: readonly string[];
+  model?: string;
+  effort?: Effort;
+}
+
+/** Gives the reason to refuse a call, which completes "because …". It can allow nothing. */
+export type Guard = (intent: Intent) => MaybePromise<string | undefined>;
+
+/** @internal What a child and its own children may not do, though their parent may. */
+export interface Restraint {
+  /** Refuses what plan mode would. */
+  onlyReads?: boolean;
+  neverAsks?: boolean;
+  /** Permission rules. */
+  deny?: readonly string[];
+  guard?: Guard;
+}
+
+/** @internal A copy of the folder `of`, which holds the project. Rules about paths in the one hold in the other. */
+export interface Checkout {
+  path: string;
+  of: string;
+}
+
+export interface ChildOptions {
+  prompt: string;
+  /** What kind of agent it is, for hooks to tell it by. */
+  type?: string;
+  /** Stops the child alone. An interrupt of its parent always does. */
+  signal?: AbortSignal;
+  systemPrompt?: string;
+  /** The names of the tools that the child may use. By default, all of its parent's. */
+  tools?: readonly string[];
+  model?: 'main' | 'small';
+  maxTurns?: number;
+  /** @internal Their model and effort last as long as the child. */
+  terms?: Terms;
+  /** @internal Names its log. A child that has run under this key before goes on with its history. */
+  key?: string;
+  /** @internal How people are told whose call they are asked about. */
+  label?: string;
+  /** @internal Follows its parent's system prompt. */
+  role?: string;
+  /** @internal Narrows its tools further, those that are offered later included. */
+  mayUse?(toolName: string): boolean;
+  /** @internal */
+  restraint?: Restraint;
+  /** @internal Where it works in place of the project. */
+  checkout?: Checkout;
+  /** @internal After this long, or at `maxTurns`, it is stopped and asked for what it has. */
+  deadlineMs?: number;
+  /** @internal It outlives its parent's turn, though not an interrupt. */
+  isBackground?: boolean;
+  /** @internal Runs once its extensions have loaded. */
+  onStart?(child: Context): MaybePromise<void>;
+  /** @internal */
+  onEvent?(event: SessionEvent): void;
+}

@@ -1,0 +1,26 @@
+import type { Context } from './extension.ts';
+
+/** Work that goes on beside the conversation, such as a background command or a subagent. */
+export interface Task {
+  /** One line for people. */
+  readonly label: string;
+  readonly startedAt: number;
+  isRunning(): Promise<boolean>;
+  /** What the model has not been given yet, and how the task stands. */
+  read(): Promise<string>;
+  /** Ends it, and gives the same. */
+  stop(): Promise<string>;
+}
+
+const create = (): Map<string, Task> => new Map();
+
+/** By id. A child has its own, which end with it. */
+export const tasksOf = (context: Context): Map<string, Task> => context.once(create);
+
+export function taskNamed(id: string, context: Context): Task {
+  const tasks = tasksOf(context);
+  const task = tasks.get(id);
+  if (task) return task;
+  const known = tasks.size > 0 ? `The jobs are ${[...tasks.keys()].join(', ')}.` : 'Jobs end when the harness exits.';
+  throw new Error(`There is no job "${id}". ${known}`);
+}

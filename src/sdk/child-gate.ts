@@ -1,0 +1,45 @@
+import type { ChildOptions, Guard } from '../core/children.ts';
+import type { Gate } from '../core/gate.ts';
+import { createGate } from '../permissions/gate.ts';
+import { narrowed } from '../permissions/narrow.ts';
+import { judge } from '../permissions/policy.ts';
+import { parseRule } from '../permissions/rules.ts';
+import { PLANNING, type Policy } from '../permissions/verdict.ts';
+import type { Agent } from './agent.ts';
+
+/** What binds a child. Its own children start from this, so a restraint holds for the whole branch. */
+export interface Bounds {
+  gate: Gate;
+  policy: Policy;
+  guards: readonly Guard[];
+  neverAsks: boolean;
+}
+
+/** The session's gate, with the child's restraint ahead of it and its label on each question. */
+export async function boundsOf(parent: Agent, options: ChildOptions, last: Guard): Promise<Bounds> {
+  const { label, checkout, restraint = {} } = options;
+  const { keeper, policy: top } = parent.permissions;
+  const above = parent.bounds ?? { policy: top, guards: [], neverAsks: false };
+  const { places } = above.policy;
+  const source = { source: label ?? 'a child session', base: places.root };
+  const denying = await Promise.all((restraint.deny ?? []).map((text) => parseRule(text, 'deny', source, places)));
+  const policy = checkout || denying.length > 0 ? narrowed(above.policy, denying, checkout) : above.policy;
+
+  const onlyReading: Guard = async (intent) =>
+    (await judge(intent, 'plan', policy)).reason === PLANNING.reason ? 'this agent may only read' : undefined;
+  const guards = [...above.guards, ...[last, restraint.onlyReads && onlyReading, restraint.guard].filter((is) => !!is)];
+  const neverAsks = above.neverAsks || restraint.neverAsks === true;
+  const { decide, hiddenUnder } = createGate(policy, neverAsks ? { ...keeper, approve: undefined } : keeper);
+
+  const gate: Gate = {
+    hiddenUnder,
+    async decide(intent, signal, counsel) {
+      for (const guard of guards) {
+        const reason = await guard(intent);
+        if (reason) return { allowed: false, reason };
+      }
+      return decide({ ...intent, agent: label }, signal, counsel);
+    },
+  };
+  return { gate, policy, guards, neverAsks };
+}
