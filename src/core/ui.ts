@@ -54,6 +54,8 @@ export interface Ui {
   readonly interactive: boolean;
   show(view: View | string): void;
   warn(text: string): void;
+  /** @internal For a fault in the set-up, which would otherwise be told each time that it is met. */
+  warnOnce(text: string): void;
   select(title: string, choices: readonly Choice[]): Promise<string | undefined>;
   confirm(question: string): Promise<boolean>;
   input(title: string, options?: InputOptions): Promise<string | undefined>;

@@ -26,7 +26,7 @@ export function createContext(agent: Agent): Context {
     workspace: runtime.workspace,
     local: runtime.local,
     settings: runtime.settings,
-    ui: createUi(journal, runtime.options.questions, () => agent.signal),
+    ui: createUi(journal, runtime.options.questions, () => agent.signal, runtime.warned),
     get model() {
       return requests.current;
     },

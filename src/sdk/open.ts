@@ -14,6 +14,7 @@ import type { ClientOptions } from './options.ts';
 import { openRuntime, type Runtime } from './runtime.ts';
 import type { Scratch } from './scratch.ts';
 import { ClientSession } from './session.ts';
+import { warnOnce } from './ui.ts';
 
 /** A new, resumed or forked session. Rejects with a `UsageError` when the options or settings are wrong. */
 export async function openSession(options: ClientOptions): Promise<ClientSession> {
@@ -56,7 +57,7 @@ async function start(
     const model = await modelFor(runtime, journal);
     assertPriced(runtime, model);
     if (options.onEvent) journal.subscribe(options.onEvent);
-    for (const text of warnings) journal.emit({ type: 'warning', text });
+    for (const text of warnings) warnOnce(text, journal, runtime.warned);
     const mode = modeFor(runtime, journal);
     if (mode !== journal.state.mode) journal.append({ type: 'mode', mode });
     if (options.effort && options.effort !== journal.state.effort)

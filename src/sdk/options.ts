@@ -68,6 +68,8 @@ export interface ClientOptions extends SessionOptions {
   /** Where the files of those two are kept once they are read. */
   givenFiles?: GivenFiles;
   strictMcpConfig?: boolean;
+  /** Shared by sessions that follow one another before one user, so that a fault in the set-up is told once. */
+  warned?: Set<string>;
   /** Works on a copy of the resumed session. */
   forkSession?: boolean;
   /** The id of the session that the user leaves for this one. */

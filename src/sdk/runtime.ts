@@ -32,6 +32,8 @@ export interface Runtime extends Configuration {
   folders: readonly string[];
   /** The latest change to a settings file, which the next waits for. */
   settingsEdits: Promise<unknown>;
+  /** The faults in the set-up that the user has been told of. */
+  warned: Set<string>;
   close(): Promise<void>;
 }
 
@@ -86,6 +88,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     folders: [places.cwd, ...added],
     setup: { ...configuration.setup, folders: [places.cwd, ...added] },
     settingsEdits: Promise.resolve(),
+    warned: options.warned ?? new Set(),
     async close() {
       await Promise.all([lineup.close(), host.close()]);
     },

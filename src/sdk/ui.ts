@@ -3,7 +3,12 @@ import type { Journal } from '../core/events.ts';
 import type { Questions, Ui } from '../core/ui.ts';
 
 /** What extensions say becomes events; what they ask goes to the front end's questions, if it has any. */
-export function createUi(journal: Journal, questions: Questions | undefined, currentSignal: () => AbortSignal): Ui {
+export function createUi(
+  journal: Journal,
+  questions: Questions | undefined,
+  currentSignal: () => AbortSignal,
+  warned: Set<string>,
+): Ui {
   const ask = async <T>(put: (questions: Questions, signal: AbortSignal) => Promise<T>): Promise<T | undefined> => {
     const signal = currentSignal();
     return questions && unlessAborted(put(questions, signal), signal);
@@ -13,6 +18,7 @@ export function createUi(journal: Journal, questions: Questions | undefined, cur
     show: (view) =>
       journal.emit({ type: 'show', view: typeof view === 'string' ? { kind: 'text', text: view } : view }),
     warn: (text) => journal.emit({ type: 'warning', text }),
+    warnOnce: (text) => warnOnce(text, journal, warned),
     progress: (text) => journal.emit({ type: 'progress', text }),
     doing: (text) => journal.emit({ type: 'doing', text }),
     badge: (id, text) => journal.emit({ type: 'badge', id, text }),
@@ -24,4 +30,9 @@ export function createUi(journal: Journal, questions: Questions | undefined, cur
         asker.input(title, options, options.until ? AbortSignal.any([signal, options.until]) : signal),
       ),
   };
+}
+
+export function warnOnce(text: string, journal: Journal, warned: Set<string>): void {
+  if (!warned.has(text)) journal.emit({ type: 'warning', text });
+  warned.add(text);
 }

@@ -60,3 +60,29 @@ test('a command typed before the skills are read still completes', async () => {
   await t.sees('/fix-issue');
   expect(t.screen()).toContain('Mends one issue');
 });
+
+test('a fault in the set-up is told once, through /reload, /clear and repeated use', async () => {
+  const p = await project({
+    files: {
+      '~/.harness-code/config.json': { modle: 'x', hooks: { Stop: [{ hooks: [{ type: 'command' }] }] } },
+      '~/.claude/commands/tidy.md': '---\ncontext: fork\nagent: nobody\n---\nBODY',
+    },
+    script: ['a', 'One.', 'b', 'Two.', 'c', 'Three.'],
+  });
+  const t = await readyTerminal(p, [], { cols: 200, rows: 60 });
+  const told = () => t.screen().match(/modle|The hook|agent nobody/g) ?? [];
+  for (const [typed, shown] of [
+    ['/tidy', /One\.[\s\S]*\ds/],
+    ['/reload', 'Reloaded.'],
+    ['/tidy', /Two\.[\s\S]*\ds/],
+  ]) {
+    t.say(typed);
+    await t.sees(shown);
+  }
+  expect(told().sort()).toEqual(['The hook', 'agent nobody', 'modle']);
+  t.say('/clear');
+  await t.loses('Two.');
+  t.say('/tidy');
+  await t.sees('Three.');
+  expect(told()).toEqual([]);
+});

@@ -22,7 +22,6 @@ export function instructionHooks(context: Context): Hooks {
     pinned: [],
   };
   const looked = new Set<string>();
-  const warned = new Set<string>();
   let current: Library | undefined;
 
   function readAll(): Promise<Library> {
@@ -42,10 +41,7 @@ export function instructionHooks(context: Context): Hooks {
     const latest = { folders, rules, pinned: [...texts.keys()] };
     if (JSON.stringify(latest) !== JSON.stringify(reached)) context.record(RECORD, latest);
     reached = latest;
-    for (const { text: problem } of problems) {
-      if (!warned.has(problem)) context.ui.warn(problem);
-      warned.add(problem);
-    }
+    for (const { text } of problems) context.ui.warnOnce(text);
   }
 
   async function reach(paths: string[]): Promise<void> {

@@ -25,7 +25,6 @@ export class Hub {
   readonly #context: Context;
   /** The servers whose tools the model has looked up or called. */
   readonly #inUse = new Set<string>();
-  readonly #warned = new Set<string>();
   #reading: Promise<unknown> = Promise.resolve();
   #isPartial = false;
   #isBriefed = false;
@@ -156,7 +155,6 @@ export class Hub {
   }
 
   #warn(text: string): void {
-    if (!this.#warned.has(text) && !this.#isClosed) this.#context.ui.warn(text);
-    this.#warned.add(text);
+    if (!this.#isClosed) this.#context.ui.warnOnce(text);
   }
 }

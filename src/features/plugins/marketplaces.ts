@@ -46,7 +46,7 @@ export async function knownMarketplaces({ local, setup, ui }: Context): Promise<
       });
     }
   }
-  const claudes = await claudeMarketplaces(setup).catch((error: Error) => ui.warn(error.message));
+  const claudes = await claudeMarketplaces(setup).catch((error: Error) => ui.warnOnce(error.message));
   for (const [name, value] of Object.entries(objectOr(claudes))) {
     const { source, installLocation } = objectOr(value);
     known.set(name, {
@@ -60,7 +60,7 @@ export async function knownMarketplaces({ local, setup, ui }: Context): Promise<
     const { source, copy } = attempt(() => store.read('marketplaces', name)) ?? {};
     if (source)
       known.set(name, { name, origin: 'harness', source, location: locationOf(source, copy && store.pathOf(copy)) });
-    else ui.warn(`The record of the marketplace ${name} can't be read. Add it again.`);
+    else ui.warnOnce(`The record of the marketplace ${name} can't be read. Add it again.`);
   }
   return [...known.values()];
 }

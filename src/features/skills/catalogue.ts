@@ -50,7 +50,6 @@ export function named(skills: readonly Skill[], given: string): Skill | undefine
 /** The skills of a session and its children, kept in step with the disk and offered as commands. */
 export class Catalogue {
   readonly #context: Context;
-  readonly #warned = new Set<string>();
   /** Fixed when trust is settled. Under `--trust`, a skill that the model writes later must not grant itself more. */
   #trusted: Set<string> | undefined;
   #shelf: Promise<Shelf> | undefined;
@@ -100,9 +99,7 @@ export class Catalogue {
 
     for (const { path, fault } of shelf.broken) {
       // The question about trust has named those.
-      if (fault.endsWith(UNTRUSTED) || this.#warned.has(path + fault)) continue;
-      this.#warned.add(path + fault);
-      context.ui.warn(`${displayPath(path, cwd)} is left out: ${fault}.`);
+      if (!fault.endsWith(UNTRUSTED)) context.ui.warnOnce(`${displayPath(path, cwd)} is left out: ${fault}.`);
     }
     context.offer('skills', { commands: commandsFor(shelf.skills, context) });
     return shelf;

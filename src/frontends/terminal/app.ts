@@ -64,6 +64,7 @@ export class App implements Stage, OutboxHost {
     });
     this.options = {
       ...options,
+      warned: new Set(),
       signal: this.#ending.signal,
       questions: this.dialogs,
       approve: this.dialogs.approve,
