@@ -86,6 +86,8 @@ export class CallRun implements Schedulable {
       let outdated = 0;
       for (let at = 0; at < hooks.length + outdated && 'intent' in this.#state; at += 1) {
         const answer = await hooks[at % hooks.length]?.(this.#state.intent);
+        // A hook that an interrupt cut short has refused nothing.
+        this.#signal.throwIfAborted();
         if (answer && 'refuse' in answer)
           this.#refuse(this.#state.intent, { allowed: false, reason: answer.refuse }, answer.instead);
         else if (answer && at < hooks.length) {

@@ -27,7 +27,6 @@ export class Dispatcher {
   readonly #top: Dispatcher;
   readonly #background = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
-  readonly #reported = new WeakSet<Source>();
   #runs = 0;
 
   constructor(context: Context) {
@@ -40,10 +39,9 @@ export class Dispatcher {
     const { setup, agentType, ui, cwd } = this.#context;
     const sources = sourcesOf(this.#context).all();
     const isOff = disablingLayer(setup.layers) !== undefined;
-    for (const source of isOff ? [] : sources.filter((each) => !this.#top.#reported.has(each))) {
-      this.#top.#reported.add(source);
+    for (const source of isOff ? [] : sources) {
       for (const { where, problem } of parsed(source).faults.filter(({ isForeign }) => !isForeign))
-        ui.warn(`The hook ${where} in ${displayPath(source.name, cwd)} is ignored. ${problem}`);
+        ui.warnOnce(`The hook ${where} in ${displayPath(source.name, cwd)} is ignored. ${problem}`);
     }
     // A hook's agent is guarded like any other, but sets off nothing that could start a further one.
     const mayRun = ({ action: { type } }: Hook): boolean =>
@@ -64,7 +62,8 @@ export class Dispatcher {
 
   /** Runs hooks of one event side by side, each distinct one once. Rejects only on an interrupt. */
   async run(hooks: readonly Hook[], fields: JsonObject, variables?: Source['variables']): Promise<Answer> {
-    const due = [...new Map(hooks.map((hook) => [identityOf(hook), hook])).values()].filter(
+    const distinct = new Map(hooks.map((hook) => [identityOf(hook), hook]));
+    const due = [...distinct.values()].filter(
       ({ runsOnce, lastRun }) => !runsOnce || !lastRun || lastRun === 'interrupted',
     );
     const turn = this.#context.signal;
@@ -72,11 +71,12 @@ export class Dispatcher {
     const signal = due[0]?.event.startsWith('PostToolUse') ? grace.signal : turn;
     const unwatch = onAbort(turn, () => setTimeout(() => grace.abort(), RESULT_GRACE_MS).unref());
     const answers = due.map(async (hook) => {
-      const isDetached = hook.isAsync || hook.event === 'Notification';
-      if (isDetached) return this.#detach(hook, fields);
+      if (isDetached(hook)) return this.#detach(hook, fields);
       return this.#showing(hook, this.#answer(hook, fields, signal, variables));
     });
     const given = await Promise.all(answers).finally(unwatch);
+    // The same hook may be written in several places, and has run for all of them.
+    for (const hook of hooks) if (!isDetached(hook)) hook.lastRun = distinct.get(identityOf(hook))?.lastRun;
     if (signal === turn || given.some(({ isCutShort }) => isCutShort)) turn.throwIfAborted();
     return combine(given);
   }
@@ -158,6 +158,8 @@ export class Dispatcher {
     this.#context.ui.warn(`The ${event} hook "${oneLine(describe(action), 60)}" ${what}.`);
   }
 }
+
+const isDetached = ({ isAsync, event }: Hook): boolean => isAsync || event === 'Notification';
 
 /** One text in two plugins is two hooks, since its variables differ. */
 const identityOf = ({ action, source, isAsync, blocksOnFailure }: Hook): unknown =>

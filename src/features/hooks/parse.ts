@@ -43,9 +43,20 @@ const known = new WeakMap<Source, Parsed>();
 
 /** The hooks of a source that can run, and why the others can't. */
 export function parsed(source: Source): Parsed {
-  const result = known.get(source) ?? parse(source);
+  const result = known.get(source) ?? continued(parse(source), source);
   known.set(source, result);
   return result;
+}
+
+function continued({ hooks, faults }: Parsed, { name, earlier }: Source): Parsed {
+  const kept = hooks.map((hook) => {
+    if (!earlier || hook.action.type === 'function') return hook;
+    const key = JSON.stringify([name, { ...hook, source: undefined }]);
+    const same = Object.assign(earlier.get(key) ?? hook, { source: hook.source });
+    earlier.set(key, same);
+    return same;
+  });
+  return { hooks: kept, faults };
 }
 
 function parse(source: Source): Parsed {

@@ -1,6 +1,7 @@
 import type { Context, ServiceKey, SettingsLayer } from '../../core/extension.ts';
-import { pluginsOf } from '../../core/plugins.ts';
+import { type Plugin, pluginsOf } from '../../core/plugins.ts';
 import type { UserHooks } from '../../core/user-hooks.ts';
+import type { Hook } from './parse.ts';
 
 /** The `hooks` of one file, plugin or skill, unchecked. */
 export interface Source {
@@ -11,6 +12,8 @@ export interface Source {
   isChilds?: boolean;
   /** It is in force by the trust in the project. */
   isProjects?: boolean;
+  /** The hooks of earlier readings. One that is unchanged stays the same hook, and so keeps how it last ran. */
+  earlier?: Map<string, Hook>;
 }
 
 /** The session at the top, which speaks for its children. */
@@ -18,10 +21,14 @@ const TOP: ServiceKey<Context> = { name: 'hooks.top', isInherited: true };
 
 export const topOf = (context: Context): Context => context.service(TOP) ?? context;
 
-export const sourcesIn = (layers: readonly SettingsLayer[]): Source[] =>
-  layers.flatMap(({ source, scope, values: { hooks } }) =>
+export const sourcesIn = (layers: readonly SettingsLayer[], plugins: readonly Plugin[] = []): Source[] => [
+  ...layers.flatMap(({ source, scope, values: { hooks } }) =>
     hooks == null ? [] : { name: source, hooks, isProjects: scope === 'project' || scope === 'local' },
-  );
+  ),
+  ...plugins.flatMap(({ name, hooks, variables }) =>
+    hooks.map((each) => ({ name: `plugin ${name}`, hooks: each, variables })),
+  ),
+];
 
 /** The layer that switches hooks off, if it has the last word. */
 export function disablingLayer(layers: readonly SettingsLayer[]): SettingsLayer | undefined {
@@ -33,6 +40,7 @@ export function disablingLayer(layers: readonly SettingsLayer[]): SettingsLayer 
 class Sources implements UserHooks {
   readonly #context: Context;
   readonly #added = new Map<string, Source>();
+  readonly #earlier = new Map<string, Hook>();
   #configured: Source[] = [];
 
   constructor(context: Context) {
@@ -42,10 +50,8 @@ class Sources implements UserHooks {
 
   async read(): Promise<void> {
     if (this.#context.depth > 0) return;
-    const fromPlugins = (await pluginsOf(this.#context)).flatMap(({ name, hooks, variables }) =>
-      hooks.map((each) => ({ name: `plugin ${name}`, hooks: each, variables })),
-    );
-    this.#configured = [...sourcesIn(this.#context.setup.layers), ...fromPlugins];
+    const sources = sourcesIn(this.#context.setup.layers, await pluginsOf(this.#context));
+    this.#configured = sources.map((source) => ({ ...source, earlier: this.#earlier }));
   }
 
   add(name: string, hooks: unknown, variables?: Source['variables']): () => void {

@@ -181,3 +181,33 @@ test('secrets that SessionStart exports stay out of the sandbox', async (context
   const p = await hooked({ SessionStart: [on('', exports)] });
   expect(await take(p, [unseen('echo "[$GREETING$DEPLOY_TOKEN]"')])).toEqual(['[hello]']);
 });
+
+test('Esc during a PreToolUse hook is no refusal', async () => {
+  const p = await hooked(
+    { PreToolUse: [on('', 'touch begun; sleep 60')] },
+    { script: [call('Bash', { command: 'ls' }), 'Finished.'] },
+  );
+  const t = await readyTerminal(p);
+  t.say('go');
+  await until(() => p.exists('begun'));
+  t.type(KEYS.escape);
+  await t.sees('Interrupted');
+  expect(t.screen()).not.toContain('refused');
+  t.say('more');
+  await t.sees('Finished.');
+  expect(p.results()).toEqual([expect.stringContaining('interrupted before this call started')]);
+});
+
+test('/hooks keeps how a hook last ran through a reload, wherever it is written', async () => {
+  const hooks = { Stop: [on('', 'true')] };
+  const p = await hooked(hooks, { script: ['Finished.'], files: { '~/.harness-code/config.json': { hooks } } });
+  const t = await readyTerminal(p, [], { rows: 40 });
+  t.say('go');
+  await t.sees(/Finished\.[\s\S]*\ds/);
+  p.write('~/.harness-code/config.json', { hooks: { Stop: [on('', 'echo new', 'true')] } });
+  t.say('/reload');
+  await t.sees('Reloaded.');
+  t.say('/hooks');
+  await t.sees('echo new');
+  expect(t.screen().match(/true +ok, \d+ ms/g)).toHaveLength(2);
+});
