@@ -1,4 +1,6 @@
 // How rules about commands meet the steps of a command line.
+import { join } from 'node:path';
+import { scriptPosition } from '../core/scripts.ts';
 import { fitsCommand, isExact, type Rule } from './rules.ts';
 import type { Step } from './shell/analyse.ts';
 import { splitGit } from './shell/read-only-git.ts';
@@ -37,8 +39,20 @@ export function admits(specifier: string, step: Step): boolean {
   return strictForms(step).some((form) => fitsCommand(specifier, form));
 }
 
+/** A skill names its script by its whole path, which the model may shorten. `..` could lead anywhere through a link. */
+function admitsByWholePath(specifier: string, { args, settings, cwds }: Step): boolean {
+  const words = meant(args);
+  const at = scriptPosition(words[0] ?? '');
+  const script = plain(args[at]);
+  if (!script || /^[/-]|\0|(?:^|\/)\.\.(?:\/|$)/.test(script) || (at === 0 && !script.includes('/'))) return false;
+  return cwds.every((cwd) => fitsCommand(specifier, [...settings, ...words.with(at, join(cwd, script))].join(' ')));
+}
+
 export function allowingRule(rules: readonly Rule[], step: Step): Rule | undefined {
-  const fitting = rules.filter((rule) => rule.specifier === undefined || admits(rule.specifier, step));
+  const fitting = rules.filter(
+    ({ specifier, isLent }) =>
+      specifier === undefined || admits(specifier, step) || (isLent && admitsByWholePath(specifier, step)),
+  );
   return fitting.find(isExact) ?? fitting.find((rule) => rule.specifier === undefined || !step.needsExactRule);
 }
 

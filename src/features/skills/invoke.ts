@@ -5,6 +5,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { textOf, type UserPart } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
+import { scriptPosition } from '../../core/scripts.ts';
 import { oneLine } from '../../core/text.ts';
 import { addHooks, foldersOf, variablesOf } from './loaded.ts';
 import type { Skill } from './skill.ts';
@@ -37,7 +38,7 @@ export async function invokeApart(skill: Skill, args: string, context: Context):
   const { name, agent = GENERAL_AGENT } = skill;
   const onlyReads = READING_AGENTS.includes(agent);
   if (!onlyReads && agent !== GENERAL_AGENT)
-    context.ui.warn(`${name} asks for the agent ${agent}, and is run by a general one.`);
+    context.ui.warnOnce(`${name} asks for the agent ${agent}, and is run by a general one.`);
   const terms = await termsOf(skill, context);
   const end = await context.applyTerms({ ...terms, model: undefined });
   const { text, attachments } = await expand(skill, args, context).finally(end);
@@ -57,7 +58,7 @@ export async function invokeApart(skill: Skill, args: string, context: Context):
 
 async function termsOf(skill: Skill, context: Context): Promise<Terms> {
   const { name, place, allow, deny, model, effort, flaws } = skill;
-  for (const flaw of flaws) context.ui.warn(`Part of ${name} is off: ${flaw}.`);
+  for (const flaw of flaws) context.ui.warnOnce(`Part of ${name} is off: ${flaw}.`);
   const variables = variablesOf(skill, context);
   const { id, provider } = context.model;
   // Only Claude's providers know its ids, and a project must not make this machine download a model.
@@ -66,12 +67,27 @@ async function termsOf(skill: Skill, context: Context): Promise<Terms> {
     (provider === 'local' && place.scope === 'project');
   return {
     source: `the ${place.kind} ${name}`,
-    allow: allow.map((rule) => withVariables(rule, variables)),
+    allow: [...allow.map((rule) => withVariables(rule, variables)), ...(await rulesForOwnScripts(skill, context))],
     deny: deny.map((rule) => withVariables(rule, variables)),
     readable: await foldersOf(skill, context),
     model: isOutOfReach ? undefined : model,
     effort,
   };
+}
+
+/** A rule such as `Bash(scripts/check.sh *)` means the skill's own script, though commands run in the project. */
+async function rulesForOwnScripts({ allow, folder, place }: Skill, { workspace }: Context): Promise<string[]> {
+  const rules: string[] = [];
+  for (const rule of place.kind === 'skill' ? allow : []) {
+    const words = /^Bash\((.+)\)$/.exec(rule)?.[1]?.split(' ') ?? [];
+    const at = scriptPosition(words[0] ?? '');
+    const word = words[at] ?? '';
+    const script = word.replace(/^\.\//, '');
+    const [top] = /^\w[\w.-]*/.exec(script) ?? [];
+    if (top && (at > 0 || word.includes('/')) && (await workspace.stat(`${folder}/${top}`)))
+      rules.push(`Bash(${words.with(at, `${folder}/${script}`).join(' ')})`);
+  }
+  return rules;
 }
 
 async function expand(skill: Skill, args: string, context: Context): Promise<Expansion> {

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { chmodSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, project } from '../../support/project.ts';
 import { bash, file, load, withSkills } from './support.ts';
@@ -176,3 +176,27 @@ test('an interrupted command lends nothing to the next prompt, and starts nothin
   expect(p.model.requests.filter(({ raw }) => raw.includes('BODY'))).toEqual([]);
   expect(p.exists('made')).toBe(false);
 });
+
+test.each([`$\{CLAUDE_SKILL_DIR}/bin/run.sh`, 'bin/run.sh'])(
+  "a rule for a skill's script %s admits it by any plain path, and no other",
+  async (script) => {
+    const folder = '.claude/skills/a';
+    const commands = [
+      [`sh ${folder}/bin/run.sh x`, true],
+      [`./${folder}/bin/run.sh`, true],
+      [`cd ${folder} && ./bin/run.sh`, true],
+      ['./bin/other.sh', false],
+      [`sh other/${folder}/bin/run.sh`, false],
+      [`env -C other ./${folder}/bin/run.sh`, false],
+      [`other/../${folder}/bin/run.sh`, false],
+    ];
+    const files = {
+      [`${folder}/SKILL.md`]: file('x', `allowed-tools: Bash(${script} *), Bash(sh ${script} *)`),
+      [`${folder}/bin/run.sh`]: '#!/bin/sh\necho RAN',
+    };
+    const p = await project({ files, script: [...commands.map(([command]) => bash(`(${command})`)), 'ok'] });
+    chmodSync(p.path(`${folder}/bin/run.sh`), 0o755);
+    await p.run(['-p', '/a', '--trust']);
+    expect(p.results()).toEqual(commands.map(([, runs]) => expect.stringContaining(runs ? 'RAN' : 'Refused')));
+  },
+);
