@@ -296,3 +296,17 @@ test('a marketplace that a project names is not known in other projects', async 
   const elsewhere = await p.run(['plugin', 'marketplace', 'list'], { cwd: '~/other' });
   expect(elsewhere).toMatchObject({ status: 0, stdout: expect.not.stringContaining('team') });
 });
+
+test('a fault in a manifest is placed in its source, not in a passing copy', async () => {
+  const p = await project({ files: { [`kit/${MANIFEST}`]: '{ "name": ', [`shop/${LIST}`]: '{ "name": ' } });
+  for (const folder of ['kit', 'shop']) commit(p, folder);
+  for (const [args, named] of [
+    [['install', './kit', '--yes'], p.path(`kit/${MANIFEST}:1`)],
+    [['install', `file://${p.path('kit')}`, '--yes'], `kit: ${MANIFEST}:1`],
+    [['marketplace', 'add', `file://${p.path('shop')}`], `shop: ${LIST}:1`],
+  ]) {
+    const { stderr } = await plugin(p, ...args);
+    expect(stderr).toContain(named);
+    expect(stderr).not.toContain('copies');
+  }
+});

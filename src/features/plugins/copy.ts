@@ -3,7 +3,7 @@ import type { Context } from '../../core/extension.ts';
 import { isWithin } from '../../core/paths.ts';
 import { formatBytes } from '../../core/text.ts';
 import { makePrivateFolder } from '../../host/files.ts';
-import { quoted } from './names.ts';
+import { quoted, relocated } from './names.ts';
 import { Store } from './store.ts';
 
 const MAX_FILES = 50_000;
@@ -24,6 +24,8 @@ export async function withCopy(
     await copyTree(await context.local.realPath(folder), store.pathOf(copy), boundary, context);
     isKept = await keep(copy, store.pathOf(copy));
     return isKept;
+  } catch (error) {
+    throw relocated(error, store.pathOf(copy), `${folder}/`);
   } finally {
     if (!isKept) await store.discard(copy);
   }

@@ -4,7 +4,7 @@ import type { Context } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { oneLine, tailOf } from '../../core/text.ts';
 import { makePrivateFolder } from '../../host/files.ts';
-import { inside, quoted } from './names.ts';
+import { inside, quoted, relocated } from './names.ts';
 import { withoutPasswords } from './passwords.ts';
 import { describeSource, gitUrlOf } from './source.ts';
 import { Store } from './store.ts';
@@ -34,7 +34,9 @@ export async function withFetched<T>(
     context.ui.progress(`Fetching ${describeSource(source)}`);
     const top = await (isGit ? checkOut : installPackage)(source, scratch, context);
     context.ui.progress(undefined);
-    return await use(inside(top, source.source === 'git-subdir' ? source.path : '.'), top);
+    return await use(inside(top, source.source === 'git-subdir' ? source.path : '.'), top).catch((error: unknown) => {
+      throw relocated(error, top, `${describeSource(source)}: `);
+    });
   } finally {
     context.ui.progress(undefined);
     await store.discard(draft);

@@ -5,7 +5,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { Host } from '../../core/host.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Plugin } from '../../core/plugins.ts';
-import { checkedName, inside, quoted } from './names.ts';
+import { checkedName, inside, quoted, relocated } from './names.ts';
 
 export const MANIFEST = '.claude-plugin/plugin.json';
 
@@ -44,7 +44,7 @@ export async function readPlugin(host: Host, folder: string, entry: JsonObject =
     for (const item of items) {
       await read(item).then(
         (result) => results.set(JSON.stringify(result), result),
-        (error: unknown) => faults.push(`${key}: ${messageOf(error)}`),
+        (error: unknown) => faults.push(`${key}: ${messageOf(relocated(error, root, ''))}`),
       );
     }
     return [...results.values()];

@@ -24,3 +24,9 @@ export function inside(folder: string, path: unknown): string {
 }
 
 export const quoted = (value: unknown): string => oneLine(JSON.stringify(value ?? ''), 120);
+
+/** For an error that names a copy of ours, which is gone by the time that it is read. */
+export function relocated(error: unknown, copy: string, original: string): unknown {
+  if (error instanceof Error) error.message = error.message.replaceAll(`${realPathOf(copy)}/`, () => original);
+  return error;
+}
