@@ -32,8 +32,14 @@ export const toolSearch = defineTool({
       const found = search(
         words.map((word) => word.toLowerCase()),
         tools,
-      ).map(({ name, description, inputSchema }) => JSON.stringify({ name, description, input: inputSchema }));
-      return found.join('\n') || `No tool matches. ${toolIndex(tools) ?? ''}`;
+      );
+      const schemas = found.map(({ name, description, inputSchema }) =>
+        JSON.stringify({ name, description, input: inputSchema }),
+      );
+      return {
+        content: schemas.join('\n') || `No tool matches. ${toolIndex(tools) ?? ''}`,
+        view: { kind: 'text', text: found.map(({ name }) => name).join(', ') || 'No tool matches.' },
+      };
     },
   }),
 });

@@ -36,15 +36,16 @@ async function fillForm(title: string, { properties = {}, required = [] }: Schem
     fields.flatMap(([name, field]) => (field.default === undefined ? [] : [[name, field.default as Answer]])),
   );
   for (;;) {
-    const isComplete = required.every((name) => answers.has(name));
+    const missing = fields.findIndex(([name]) => required.includes(name) && !answers.has(name));
+    // The ways out come first, since a long form runs off the screen.
     const picked = await ui.select(title, [
-      ...(isComplete ? [{ value: 'accept', label: 'Send' }] : []),
+      missing < 0 ? { value: 'accept', label: 'Send' } : { value: String(missing), label: 'Fill in what is required' },
+      { value: 'decline', label: 'Decline' },
       ...fields.map(([name, field], at) => ({
         value: String(at),
         label: oneLine(String(field.title ?? name), 60),
         detail: oneLine(String(answers.get(name) ?? (required.includes(name) ? '(required)' : ''))),
       })),
-      { value: 'decline', label: 'Decline' },
     ]);
     if (picked === 'accept') return { action: 'accept', content: Object.fromEntries(answers) };
     const [name, field] = fields[Number(picked)] ?? [];
@@ -85,7 +86,7 @@ async function pickSeveral(title: string, choices: Choice[], initial: string[], 
       value: String(at),
       label: `[${chosen.has(value) ? 'x' : ' '}] ${label}`,
     }));
-    const picked = await ui.select(title, [...rows, { value: 'done', label: 'Done' }]);
+    const picked = await ui.select(title, [{ value: 'done', label: 'Done' }, ...rows]);
     const choice = choices[Number(picked)];
     if (!choice) return picked === undefined ? undefined : [...chosen];
     if (!chosen.delete(choice.value)) chosen.add(choice.value);

@@ -1,7 +1,9 @@
 // A server's catalogue as tools, slash commands and mentions.
+
 import { bound } from '../../core/bound.ts';
 import type { Command } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
+import type { JsonObject } from '../../core/json.ts';
 import { legalSpelling, mcpName } from '../../core/mcp.ts';
 import type { Offer } from '../../core/offers.ts';
 import { oneLine } from '../../core/text.ts';
@@ -25,12 +27,17 @@ export function offerOf(server: Server): Offer {
       ...(resources ? [resourceTool(server)] : []),
     ],
     commands: prompts.map((prompt) => commandFor(server, prompt, promptName(prompt))),
-    mentions: resources?.map(({ uri, name }) => {
-      const label = `${server.name}:${uri}`;
-      return { value: /\s/.test(label) ? `@"${label}"` : `@${label}`, label, detail: name };
-    }),
+    mentions: resources
+      ?.toSorted((a, b) => Number(isTemplate(a)) - Number(isTemplate(b)))
+      .map(({ uri, name }) => {
+        const label = `${server.name}:${uri}`;
+        return { value: /\s/.test(label) ? `@"${label}"` : `@${label}`, label, detail: name };
+      }),
   };
 }
+
+/** It has yet to be filled in, so what can be used as it is comes first. */
+const isTemplate = ({ uri }: { uri: string }): boolean => uri.includes('{');
 
 /** Where `a.b` would be spelt like `a_b`, it gets a mark of its own, whatever their order. */
 function namer(server: Server, items: readonly { name: string }[]): (item: { name: string }) => string {
@@ -50,11 +57,20 @@ function toolFor(server: Server, tool: ListedTool, name: string): Tool {
     deferred: !tool.alwaysLoad && !server.definition.config?.alwaysLoad,
     lean: false,
     prepare: (input, context) => ({
-      summary: oneLine(JSON.stringify(input).slice(1, -1)) || tool.name,
+      summary: summaryOf(input) || name,
       effects: [{ kind: 'unknown', claimsReadOnly: tool.isReadOnly }],
       run: async (options) => (await import('./requests.ts')).callTool(server, tool.name, input, options, context),
     }),
   };
+}
+
+function summaryOf(input: JsonObject): string {
+  const named = (key: string): string => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key));
+  return oneLine(
+    Object.entries(input)
+      .map(([key, value]) => `${named(key)}: ${JSON.stringify(value)}`)
+      .join(', '),
+  );
 }
 
 /** Each server has its own, so that a rule about the server covers its resources too. */

@@ -88,3 +88,21 @@ test('in the terminal, @ completes resources, a form is filled in, and /mcp disa
   t.type(KEYS.down.repeat(3));
   await press(KEYS.enter, /all is disabled/);
 });
+
+test('on a small screen, files complete first, rows are brief, and a long form can be declined', async () => {
+  const script = [
+    call('ToolSearch', { query: 'mcp__all__echo' }),
+    call('mcp__all__echo', { message: 'hi' }),
+    call('mcp__all__trigger-elicitation-request'),
+  ];
+  const p = await withServers({ all: localEverything }, script, { files: { 'alpha.txt': 'x' } });
+  await p.run(['mcp', 'list']);
+  const t = await readyTerminal(p, [BYPASS], { cols: 80, rows: 24 });
+  t.type('@al');
+  await t.sees(/alpha\.txt[\s\S]*all:demo:\S+static/);
+  t.type(KEYS.tab);
+  t.say('go');
+  await t.sees(/MCP server all asks[\s\S]*Decline/);
+  expect(t.all()).toContain('all/echo message: "hi"');
+  expect(t.all()).not.toContain('"description"');
+});

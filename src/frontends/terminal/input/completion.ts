@@ -116,11 +116,11 @@ function commandChoices(typed: string, commands: readonly Command[]): Choice[] {
     }));
 }
 
-/** Files come first, unless what is typed starts the name of something else. */
+/** Files come first, unless what is typed starts a resource's `server:uri`. */
 function mentionChoices(typed: string, paths: readonly string[], others: readonly Choice[]): Choice[] {
   const wanted = typed.toLowerCase();
   const fitting = others.filter(({ label, detail }) => `${label} ${detail ?? ''}`.toLowerCase().includes(wanted));
-  const leading = fitting.filter(({ label }) => wanted !== '' && label.toLowerCase().startsWith(wanted));
+  const leading = fitting.filter(({ label }) => wanted.includes(':') && label.toLowerCase().startsWith(wanted));
   return [...new Set([...leading.slice(0, 50), ...pathChoices(typed, paths), ...fitting.slice(0, 50)])];
 }
 

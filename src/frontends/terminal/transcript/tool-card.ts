@@ -98,7 +98,7 @@ export class ToolCard implements Block {
   #heading(width: number, { theme, isExpanded }: Look): string[] {
     const { tool, summary, command } = this.facts;
     if (command === undefined)
-      return wrap(`${theme.bold(plain(tool))} ${summary === tool ? '' : plain(summary)}`.trimEnd(), width);
+      return wrap(`${theme.bold(plain(titleOf(tool)))} ${summary === tool ? '' : plain(summary)}`.trimEnd(), width);
     const rows = revealed(isExpanded ? command : command.slice(0, 2000))
       .trim()
       .split('\n')
@@ -108,6 +108,9 @@ export class ToolCard implements Block {
     return kept.map((row, at) => (at === 0 ? theme.accent('$ ') : '  ') + theme.bold(row));
   }
 }
+
+/** An MCP tool is `server/tool`. */
+const titleOf = (tool: string): string => tool.replace(/^mcp__(.+?)__/, '$1/');
 
 const linesIn = (text: string): string[] => (text.trim() === '' ? [] : sanitize(text).trimEnd().split('\n'));
 
