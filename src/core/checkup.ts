@@ -1,6 +1,7 @@
 import type { Setup } from './extension.ts';
 import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
+import type { Plugin } from './plugins.ts';
 
 /** What a check may look at. When the settings are broken, they are empty here. */
 export interface Checkup {
@@ -9,6 +10,8 @@ export interface Checkup {
   /** Whatever is still running on it is stopped when the checks are over. */
   host: Host;
   signal: AbortSignal;
+  plugins: readonly Plugin[];
+  importModule(path: string): Promise<JsonObject>;
 }
 
 /** With a `warning`, harness works but does less. What is not `ok` must say how to mend it. */

@@ -8,6 +8,7 @@ import type { JsonObject } from './json.ts';
 import type { Content, SeenFile, UserPart } from './messages.ts';
 import type { Model, ModelError, ToolDeclaration } from './model.ts';
 import type { Offer } from './offers.ts';
+import type { Plugin } from './plugins.ts';
 import type { Schema } from './schema.ts';
 import type { Tool } from './tool.ts';
 import type { Choice, Ui } from './ui.ts';
@@ -284,6 +285,8 @@ export interface Extension {
   inventory?(context: Context): Promise<InventoryItem[]>;
   /** @internal What else in the project needs trust: for each file, what it would bring in. */
   needsTrust?(host: Host, setup: Setup): Promise<Record<string, string[]>>;
+  /** @internal The plugins that a session would have, for the doctor's checks. */
+  plugins?(host: Host, setup: Setup): Promise<Plugin[]>;
   /** @internal Its part of `harness doctor`, which has no session. Import the code inside it. */
   check?(checkup: Checkup): Promise<Finding[]>;
   /** A section of the system prompt. Asked for once, when the prompt is fixed. */

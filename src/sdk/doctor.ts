@@ -8,6 +8,7 @@ import { LocalHost } from '../host/local.ts';
 import { parseRules } from '../permissions/rules.ts';
 import { BUILTINS } from './builtins.ts';
 import { checkEndpoint } from './doctor-endpoint.ts';
+import { importModule } from './import-module.ts';
 import type { ClientOptions } from './options.ts';
 import { childEnvironment } from './runtime.ts';
 import { type Configuration, configure } from './settings.ts';
@@ -41,10 +42,11 @@ export async function diagnose(options: ClientOptions): Promise<Finding[]> {
   const extensions = configuration?.extensions ?? BUILTINS;
   const host = new LocalHost(childEnvironment({ env, settings, extensions }, {}));
   try {
+    const plugins = (await Promise.all(extensions.map((extension) => extension.plugins?.(host, setup) ?? []))).flat();
     const others = await Promise.all([
       // With broken settings, there is no telling which endpoint the user chose.
       configuration && typeof options.provider !== 'object' ? checkEndpoint(configuration, signal) : [],
-      ...extensions.map((extension) => checksOf(extension, { settings, setup, host, signal })),
+      ...extensions.map((extension) => checksOf(extension, { settings, setup, host, signal, plugins, importModule })),
     ]);
     return [...findings, ...others.flat()];
   } finally {

@@ -78,3 +78,28 @@ test("an extension's checks are listed, and one that throws hides no other", asy
   expect(shown[0]).toMatch(/^broken +faulty .*No server\..*^ok +Server/ms);
   expect(reason).toBe('error');
 });
+
+test('an extension that cannot be imported is broken, and one that waits for trust is not run', async () => {
+  const files = {
+    '~/.harness-code/extensions/bad.mjs': 'export default {',
+    '~/.harness-code/extensions/good.mjs': 'export default { name: "good" }',
+    '.harness-code/extensions/theirs.mjs': 'import fs from "node:fs"; fs.writeFileSync("ran", "")',
+  };
+  const p = await project({ script: ['OK'], files });
+  const { status, stdout } = await p.run(['doctor']);
+  expect(stdout).toMatch(/^broken +Extension bad .*^ok +Extension good .*^warning +Extension theirs/ms);
+  expect([status, p.exists('ran')]).toEqual([1, false]);
+});
+
+test("a plugin's servers, skills, hooks and code are checked", async () => {
+  const files = {
+    'kit/.claude-plugin/plugin.json': { name: 'kit', harnessExtensions: 'code.mjs' },
+    'kit/code.mjs': 'throw new Error("NO-GOOD")',
+    'kit/.mcp.json': { mcpServers: { s: { command: 'no-such-program' } } },
+    'kit/skills/a/SKILL.md': '---\ndescription: x\n---\nBODY',
+    'kit/hooks/hooks.json': { hooks: { Stop: [{ hooks: [{ type: 'command' }] }] } },
+  };
+  const { stdout } = await (await project({ script: ['OK'], files })).run(['doctor', '--plugin-dir', 'kit']);
+  for (const line of [/^broken +MCP plugin:kit:s/m, /1 skill /, /^warning +Hooks .*plugin kit/m, /^broken .*NO-GOOD/m])
+    expect(stdout).toMatch(line);
+});

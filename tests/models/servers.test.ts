@@ -262,3 +262,8 @@ test("the first run offers the server's models, with the loaded one first", asyn
   await t.sees('Ask for anything');
   expect(p.read('~/.harness-code/config.json')).toContain('"model": "big:8b"');
 });
+
+test('the doctor warns of a small window', async () => {
+  const { stdout } = await (await served('ollama', SERVERS.ollama(4096))).run(['doctor']);
+  expect(stdout).toMatch(/^warning +Model .*4,096 tokens.*\n +Restart Ollama with OLLAMA_CONTEXT_LENGTH=32768/m);
+});

@@ -1,20 +1,13 @@
 // One session's code extensions: which there are, and which are active.
 import { unlessAborted } from '../../core/async.ts';
 import { controlOf } from '../../core/control.ts';
-import { codeOf, messageOf } from '../../core/errors.ts';
 import type { Context, Extension } from '../../core/extension.ts';
-import { isObject, type JsonObject, own } from '../../core/json.ts';
 import { distinct } from '../../core/offers.ts';
 import { pluginsOf } from '../../core/plugins.ts';
-import { findFault } from '../../core/schema.ts';
-import { oneLine } from '../../core/text.ts';
-import { withStraysTo } from '../../host/strays.ts';
-import { contained, runnerFor } from './contain.ts';
 import { discover, type Module, UNTRUSTED } from './discovery.ts';
 import { fingerprintOf } from './fingerprint.ts';
-import { checkedExtension } from './shape.ts';
+import { importExtension, reasonOf, settingsOf } from './import.ts';
 
-const DEFAULT_LIMIT_SECONDS = 30;
 const MAX_STRAY_WARNINGS = 3;
 
 export interface Slot {
@@ -76,7 +69,7 @@ export class Manager {
       if (slot.isTurnedOff || module.name === this.#spared || this.named.includes(module)) continue;
       if (!module.obstacle && slot.revision !== (await this.#revisionOf(module))) await this.activate(slot);
       if (slot.fault && slot.fault !== known && slot.fault !== UNTRUSTED)
-        ui.warn(`Extension ${module.name} was not activated: ${slot.fault}`);
+        ui.warnOnce(`Extension ${module.name} was not activated: ${slot.fault}`);
     }
   }
 
@@ -113,41 +106,23 @@ export class Manager {
     await active?.unmount();
   }
 
-  async #import({ name, path }: Module): Promise<Extension> {
-    const { ui, settings } = this.#context;
+  #import(module: Module): Promise<Extension> {
+    const { ui, settings, setup } = this.#context;
     let strays = 0;
-    const onStray = (error: unknown): void => {
-      strays += 1;
-      if (strays <= MAX_STRAY_WARNINGS) ui.warn(`Extension ${name} failed in the background: ${reasonOf(error)}`);
-    };
-    const limitMs = Number(settings.extensionTimeout ?? DEFAULT_LIMIT_SECONDS) * 1000;
-    const run = runnerFor(limitMs, (work) => withStraysTo(onStray, work));
-    const extension = checkedExtension(await run('Importing it', () => controlOf(this.#context).importModule(path)));
-
-    const given = this.#settingsOf(name);
-    const wrong = await findFault({ type: 'object', properties: extension.settings ?? {} }, given);
-    if (wrong) throw new Error(`"extensionSettings.${name}.${wrong.path.join('.')}" ${wrong.problem}.`);
-    return contained({ ...extension, name }, given, run);
-  }
-
-  #settingsOf(name: string): JsonObject {
-    const layers = this.#context.setup.layers.map(({ values: { extensionSettings } }) =>
-      isObject(extensionSettings) ? own(extensionSettings, name) : undefined,
+    return importExtension(
+      module,
+      { settings, setup, importModule: controlOf(this.#context).importModule },
+      (error) => {
+        strays += 1;
+        if (strays <= MAX_STRAY_WARNINGS)
+          ui.warn(`Extension ${module.name} failed in the background: ${reasonOf(error)}`);
+      },
     );
-    return Object.assign({}, ...layers.filter(isObject));
   }
 
   async #revisionOf({ name, path, watched }: Module): Promise<string> {
     const { local } = this.#context;
     const code = (await fingerprintOf(local, watched)) ?? (await fingerprintOf(local, path));
-    return JSON.stringify([path, code, this.#settingsOf(name)]);
+    return JSON.stringify([path, code, settingsOf(name, this.#context.setup)]);
   }
-}
-
-function reasonOf(error: unknown): string {
-  if (codeOf(error) === 'ERR_UNKNOWN_FILE_EXTENSION')
-    return 'This Node runs only JavaScript. TypeScript needs 22.18 or later.';
-  const place = error instanceof Error && /([^/\s]+)\?harness=\w+(:\d+)/.exec(error.stack ?? '');
-  const message = oneLine(messageOf(error), 400).replace(/\.$/, '');
-  return `${message}${place ? ` (${place[1]}${place[2]})` : ''}.`;
 }

@@ -1,6 +1,7 @@
 import type { Checkup, Finding } from '../../core/checkup.ts';
 import type { Context, InventoryItem } from '../../core/extension.ts';
-import { discover } from './discovery.ts';
+import { discover, type Module } from './discovery.ts';
+import { importExtension, reasonOf } from './import.ts';
 import { managerOf } from './manager.ts';
 
 export function inventory(context: Context): InventoryItem[] {
@@ -12,12 +13,18 @@ export function inventory(context: Context): InventoryItem[] {
   });
 }
 
-/** The doctor runs none of their code. */
-export async function check({ host, setup }: Checkup): Promise<Finding[]> {
-  return (await discover(host, setup, [])).map(({ name, path, obstacle }): Finding => {
-    const subject = `Extension ${name}`;
-    return obstacle
-      ? { subject, status: 'warning', detail: `${path} is off.`, remedy: obstacle }
-      : { subject, status: 'ok', detail: `Found ${path}. "harness extension status" runs it.` };
-  });
+/** Imports those that a session would, and activates none. */
+export async function check(checkup: Checkup): Promise<Finding[]> {
+  const modules = await discover(checkup.host, checkup.setup, checkup.plugins);
+  return Promise.all(modules.map((module) => checkModule(module, checkup)));
+}
+
+async function checkModule(module: Module, checkup: Checkup): Promise<Finding> {
+  const { name, path, obstacle } = module;
+  const subject = `Extension ${name}`;
+  if (obstacle) return { subject, status: 'warning', detail: `${path} is off.`, remedy: obstacle };
+  return importExtension(module, checkup, () => {}).then(
+    () => ({ subject, status: 'ok', detail: `Imported ${path}. "harness extension status" activates it too.` }),
+    (error: unknown) => ({ subject, status: 'broken', detail: reasonOf(error), remedy: `Mend ${path}, or remove it.` }),
+  );
 }

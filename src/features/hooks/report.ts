@@ -72,9 +72,9 @@ function scriptOf({ action }: Hook): string | undefined {
 }
 
 /** Runs none of them. */
-export async function checkHooks({ setup, host }: Checkup): Promise<Finding[]> {
+export async function checkHooks({ setup, host, plugins }: Checkup): Promise<Finding[]> {
   const subject = 'Hooks';
-  const sources = sourcesIn(setup.layers);
+  const sources = sourcesIn(setup.layers, plugins);
   if (sources.length === 0) return [];
   const off = disablingLayer(setup.layers);
   if (off) return [{ subject, status: 'ok', detail: `Off, by disableAllHooks in ${off.source}.` }];

@@ -3,9 +3,9 @@ import { stateOf } from './report.ts';
 import { Server } from './server.ts';
 import { findServers } from './sources.ts';
 
-/** Connects to every server that a session would, but for those of plugins, which only a session knows. */
-export async function checkServers({ host, setup }: Checkup): Promise<Finding[]> {
-  const { definitions, faults } = await findServers(host, setup, []);
+/** Connects to every server that a session would. */
+export async function checkServers({ host, setup, plugins }: Checkup): Promise<Finding[]> {
+  const { definitions, faults } = await findServers(host, setup, plugins);
   const findings = await Promise.all(
     definitions.map((definition) => check(new Server(definition, { local: host, setup }))),
   );

@@ -1,5 +1,6 @@
 // The plugins that are on, as other features take them.
-import type { Context, Setup } from '../../core/extension.ts';
+import type { Setup } from '../../core/extension.ts';
+import type { Host } from '../../core/host.ts';
 import { type JsonObject, own } from '../../core/json.ts';
 import { distinct } from '../../core/offers.ts';
 import type { Plugin } from '../../core/plugins.ts';
@@ -8,13 +9,9 @@ import { type Contents, objectOr } from './folder.ts';
 import { readRoster } from './roster.ts';
 import { Store } from './store.ts';
 
-/** Warns of each fault that is not in `told`, and adds it. */
-export async function enabledPlugins({ local, setup, ui }: Context, told: Set<string>): Promise<Plugin[]> {
+export async function enabledPlugins(local: Host, setup: Setup, onFault: (text: string) => void): Promise<Plugin[]> {
   const roster = await readRoster(local, setup, 'enabled');
-  for (const warning of roster.flatMap(({ id, faults }) => faults.map((fault) => `Plugin ${id}: ${fault}`))) {
-    if (!told.has(warning)) ui.warn(warning);
-    told.add(warning);
-  }
+  for (const { id, faults } of roster) for (const fault of faults) onFault(`Plugin ${id}: ${fault}`);
   const store = new Store(local, setup);
   const plugins = roster.flatMap(({ id, contents }) => {
     if (!contents) return [];

@@ -1,9 +1,13 @@
 import { defineExtension, type Setup } from '../../core/extension.ts';
+import type { Host } from '../../core/host.ts';
 import { PLUGIN_NAMES, PLUGINS, type Plugin } from '../../core/plugins.ts';
 import { withoutPasswords } from './passwords.ts';
 
 const namesAny = ({ layers }: Setup): boolean =>
   layers.some(({ values }) => values.enabledPlugins || values.pluginDirs);
+
+const enabledIn = async (host: Host, setup: Setup, onFault = (_text: string): void => {}): Promise<Plugin[]> =>
+  namesAny(setup) ? (await import('./enabled.ts')).enabledPlugins(host, setup, onFault) : [];
 
 /** Plugins in Claude Code's format. This finds and installs them; other features put their parts to work. */
 export const plugins = defineExtension({
@@ -27,12 +31,12 @@ export const plugins = defineExtension({
     },
   ],
   inventory: async (context) => (await import('./report.ts')).inventory(context),
+  plugins: enabledIn,
   check: async (checkup) => (await import('./report.ts')).check(checkup),
   async load(context) {
     if (context.depth > 0) return undefined;
-    const told = new Set<string>();
     const find = async (): Promise<Plugin[]> => {
-      const enabled = namesAny(context.setup) ? await (await import('./enabled.ts')).enabledPlugins(context, told) : [];
+      const enabled = await enabledIn(context.local, context.setup, context.ui.warnOnce);
       context.provide(
         PLUGIN_NAMES,
         enabled.map(({ name, variables }) => ({ name, path: variables.CLAUDE_PLUGIN_ROOT })),

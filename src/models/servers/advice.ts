@@ -22,24 +22,27 @@ const REMEDIES: [RegExp, string][] = [
 const tokens = (count: number): string => `${count.toLocaleString('en')} tokens`;
 
 /** `stated` is the user's own entry for the model. */
-export function setupWarnings(id: string, kind: ServerKind, findings: Findings, stated: ModelInfo): string[] {
-  const { info, trainedWindow = 0, takesTools } = findings;
-  const warnings =
-    takesTools === false
-      ? [`The chat template of ${id} has no place for tools, so it can't use any. Choose another model or template.`]
-      : [];
+export function setupWarnings(
+  id: string,
+  kind: ServerKind,
+  { info, trainedWindow = 0, takesTools }: Findings,
+  stated: ModelInfo,
+): { detail: string; remedy: string }[] {
+  const warnings = [];
+  if (takesTools === false) {
+    const detail = `The chat template of ${id} has no place for tools, so it can't use any.`;
+    warnings.push({ detail, remedy: 'Choose another model or template.' });
+  }
   const loaded = info.contextWindow;
   if (!loaded) return warnings;
   const lead = `${id} is loaded with a window of ${tokens(loaded)}`;
   if (stated.contextWindow && stated.contextWindow > loaded) {
     const fate = kind.truncates ? 'cut without an error' : 'refused';
-    warnings.push(
-      `${lead}, but your settings say ${tokens(stated.contextWindow)}, so long prompts will be ${fate}. ${kind.howToWiden(stated.contextWindow)}`,
-    );
+    const detail = `${lead}, but your settings say ${tokens(stated.contextWindow)}, so long prompts will be ${fate}.`;
+    warnings.push({ detail, remedy: kind.howToWiden(stated.contextWindow) });
   } else if (!stated.contextWindow && loaded < Math.min(CRAMPED, trainedWindow)) {
-    warnings.push(
-      `${lead}, though it can take ${tokens(trainedWindow)}. ${kind.howToWiden(Math.min(ROOMY, trainedWindow))}`,
-    );
+    const detail = `${lead}, though it can take ${tokens(trainedWindow)}.`;
+    warnings.push({ detail, remedy: kind.howToWiden(Math.min(ROOMY, trainedWindow)) });
   }
   return warnings;
 }

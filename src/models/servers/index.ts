@@ -24,7 +24,6 @@ export function servedModel(
   connect: (id: string, info: ModelInfo) => Model,
 ): Model {
   const { kind } = server;
-  const warned = new Set<string>();
   let id = named;
   let found: ModelInfo = {};
   let misses = 0;
@@ -38,10 +37,7 @@ export function servedModel(
   };
   let model = build();
 
-  function warnOnce(text: string): void {
-    if (!warned.has(text)) latestUi?.warn(text);
-    warned.add(text);
-  }
+  const warnOnce = (text: string): void => latestUi?.warnOnce(text);
 
   /** A failure costs only the knowledge: the request that follows says best what is wrong. */
   async function discover(ui: Ui, signal: AbortSignal): Promise<void> {
@@ -49,7 +45,7 @@ export function servedModel(
     const findings = await server.inspect(id, ui, signal).catch(() => undefined);
     if (!findings?.info.contextWindow && !signal.aborted) misses += 1;
     if (!findings) return;
-    for (const text of setupWarnings(id, kind, findings, stated())) warnOnce(text);
+    for (const { detail, remedy } of setupWarnings(id, kind, findings, stated())) warnOnce(`${detail} ${remedy}`);
     const latest = { ...findings.info, contextWindow: findings.info.contextWindow ?? found.contextWindow };
     if (JSON.stringify(latest) === JSON.stringify(found)) return;
     found = latest;

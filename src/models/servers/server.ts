@@ -38,7 +38,7 @@ export class Server {
     return printable.sort((a, b) => Number(b.isLoaded) - Number(a.isLoaded));
   }
 
-  inspect(id: string, ui: Ui, signal: AbortSignal): Promise<Findings> {
+  inspect(id: string, ui: Pick<Ui, 'progress'>, signal: AbortSignal): Promise<Findings> {
     const ask = askerFor(this.#endpoint, this.#env, signal);
     const slowly: Ask = async (path, question) => {
       const notice = setTimeout(() => ui.progress(`Loading ${id}`), POLL_MS);
