@@ -17,8 +17,11 @@ export interface Terms {
   effort?: Effort;
 }
 
-/** Gives the reason to refuse a call, which completes "because …". It can allow nothing. */
-export type Guard = (intent: Intent) => MaybePromise<string | undefined>;
+/**
+ * Gives the reason to refuse a call, which completes "because …". It can allow nothing.
+ * `targets` gives the real paths that the call is known to write.
+ */
+export type Guard = (intent: Intent, targets: () => Promise<string[]>) => MaybePromise<string | undefined>;
 
 /** @internal What a child and its own children may not do, though their parent may. */
 export interface Restraint {
@@ -27,7 +30,7 @@ export interface Restraint {
   neverAsks?: boolean;
   /** Permission rules. */
   deny?: readonly string[];
-  guard?: Guard;
+  guards?: readonly Guard[];
 }
 
 /** @internal A copy of the folder `of`, which holds the project. Rules about paths in the one hold in the other. */

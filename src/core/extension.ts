@@ -168,6 +168,8 @@ export interface Context {
   applyTerms(terms: Terms): Promise<() => void>;
   /** @internal What `text` mentions with `@`, read through the gate. */
   attachments(text: string): Promise<UserPart[]>;
+  /** @internal How the turn must end, if the budget has no room for another request. */
+  limitReached(): Ending | undefined;
   /** Ends the turn when the present step is over. */
   endTurn(ending: Ending): void;
   /** Runs a child session that shares this one's gate, budget and abort signal. */

@@ -17,6 +17,8 @@ export type View =
       text: string;
       /** @internal One for each line, where colours can be had. */
       tones?: (Tone | undefined)[];
+      /** @internal A line that is too long is cut, not wrapped. */
+      isClipped?: boolean;
     }
   | { kind: 'markdown'; text: string }
   | { kind: 'table'; title?: string; rows: string[][] }

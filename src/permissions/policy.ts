@@ -88,6 +88,8 @@ export function coversCall(rule: Rule, intent: Intent, isRestrictive: boolean): 
   if (isRestrictive && given !== undefined && fitsWildcards(value, String(given))) return true;
   const hasOwnRules = intent.effects.some((effect) => effect.kind === 'command' || 'path' in effect);
   if (hasOwnRules || intent.subject === undefined) return false;
+  // Claude Code writes `Agent(Explore)`.
+  if (isRestrictive && specifier.toLowerCase() === intent.subject.toLowerCase()) return true;
   // `Skill(deploy *)` means with any arguments.
   return fitsWildcards(specifier, intent.subject) || specifier === `${intent.subject} *`;
 }

@@ -1,5 +1,6 @@
 import type { Extension } from '../core/extension.ts';
 import { about } from '../features/about/index.ts';
+import { agents } from '../features/agents/index.ts';
 import { askUser } from '../features/ask-user/index.ts';
 import { bypass } from '../features/bypass/index.ts';
 import { checkpoints } from '../features/checkpoints/index.ts';
@@ -37,6 +38,7 @@ export const BUILTINS: readonly Extension[] = [
   extensions,
   instructions,
   skills,
+  agents,
   gitSummary,
   date,
   compaction,

@@ -27,15 +27,20 @@ export async function boundsOf(parent: Agent, options: ChildOptions, last: Guard
 
   const onlyReading: Guard = async (intent) =>
     (await judge(intent, 'plan', policy)).reason === PLANNING.reason ? 'this agent may only read' : undefined;
-  const guards = [...above.guards, ...[last, restraint.onlyReads && onlyReading, restraint.guard].filter((is) => !!is)];
+  const guards = [...above.guards, last, ...(restraint.onlyReads ? [onlyReading] : []), ...(restraint.guards ?? [])];
   const neverAsks = above.neverAsks || restraint.neverAsks === true;
   const { decide, hiddenUnder } = createGate(policy, neverAsks ? { ...keeper, approve: undefined } : keeper);
 
   const gate: Gate = {
     hiddenUnder,
     async decide(intent, signal, counsel) {
+      const targets = async (): Promise<string[]> => {
+        const { named = [], writes = [] } = await judge(intent, parent.mode, policy);
+        const declared = [...intent.effects, ...named].flatMap((is) => (is.kind === 'write' && is.realPath) || []);
+        return [...new Set([...declared, ...writes])];
+      };
       for (const guard of guards) {
-        const reason = await guard(intent);
+        const reason = await guard(intent, targets);
         if (reason) return { allowed: false, reason };
       }
       return decide({ ...intent, agent: label }, signal, counsel);

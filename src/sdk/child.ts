@@ -15,6 +15,7 @@ import { modelFor } from './terms.ts';
 import { Cutoff, endingFor, runQueuedTurns } from './turn.ts';
 
 const MAX_DEPTH = 3;
+const MAX_RECENT_WARNINGS = 20;
 /** What a child that has reached its limit gets for its report. It may waste a request on a call. */
 const WRAP_UP = { ms: 120_000, requests: 2 };
 const WRAP_UP_PROMPT =
@@ -35,6 +36,16 @@ export async function runChild(parent: Agent, options: ChildOptions): Promise<Tu
     background.delete(whole);
     for (const stopWatching of watches) stopWatching();
   }
+}
+
+const passedOn = (): string[] => [];
+
+/** A thousand children may all have the same to say. */
+function passOn(warning: string, { context }: Agent): void {
+  const recent = context.once(passedOn);
+  if (recent.includes(warning)) return;
+  if (recent.push(warning) > MAX_RECENT_WARNINGS) recent.shift();
+  context.ui.warn(warning);
 }
 
 class Child {
@@ -75,7 +86,7 @@ class Child {
     journal.subscribe((event) => {
       if ((event.type === 'assistant' || event.type === 'spend') && event.spend)
         parent.journal.append({ type: 'spend', spend: event.spend });
-      else if (event.type === 'warning') parent.journal.emit(event);
+      else if (event.type === 'warning') passOn(event.text, parent);
       options.onEvent?.(event);
     });
     if (terms?.effort) journal.append({ type: 'effort', effort: terms.effort });

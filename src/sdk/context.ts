@@ -87,6 +87,7 @@ export function createContext(agent: Agent): Context {
       const { signal } = agent;
       return (await import('./project-files.ts')).attachMentions(text, context, () => !signal.aborted);
     },
+    limitReached: () => agent.budget.exceeded(),
     endTurn(ending) {
       agent.requestedEnding ??= ending;
     },

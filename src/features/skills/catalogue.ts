@@ -5,7 +5,8 @@ import type { Host } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
 import { pluginsOf } from '../../core/plugins.ts';
 import { oneLine } from '../../core/text.ts';
-import { type Broken, type Found, findIn, placesOf } from './find.ts';
+import type { Broken } from '../../tools/definitions/find.ts';
+import { type Found, findIn, skillPlaces } from './find.ts';
 import type { Skill } from './skill.ts';
 import { asTrusted, trustItems, UNTRUSTED } from './trust.ts';
 
@@ -21,7 +22,7 @@ export interface Shelf {
 
 export async function needsTrust(host: Host, setup: Setup): Promise<Record<string, string[]>> {
   const byFolder: Record<string, string[]> = {};
-  for (const place of placesOf(setup, []).filter(({ scope }) => scope === 'project')) {
+  for (const place of skillPlaces(setup, []).filter(({ scope }) => scope === 'project')) {
     const found = await findIn(place, host, setup);
     setup.handover.set(place.path, found);
     const items = new Set(found.flatMap(trustItems));
@@ -83,7 +84,7 @@ export class Catalogue {
     const context = this.#context;
     const { setup, workspace, cwd } = context;
     const all: Found[] = [];
-    for (const place of placesOf(setup, await pluginsOf(context))) {
+    for (const place of skillPlaces(setup, await pluginsOf(context))) {
       const handed = place.scope === 'project' ? (setup.handover.get(place.path) as Found[] | undefined) : undefined;
       setup.handover.delete(place.path);
       all.push(...(handed ?? (await findIn(place, workspace, setup))));

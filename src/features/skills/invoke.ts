@@ -1,5 +1,6 @@
 // What happens when a skill is called, by the user or by the model.
 
+import { agentsOf } from '../../core/agents.ts';
 import type { Terms } from '../../core/children.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
@@ -7,6 +8,7 @@ import { textOf, type UserPart } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
 import { scriptPosition } from '../../core/scripts.ts';
 import { oneLine } from '../../core/text.ts';
+import { modelInReach } from '../../tools/definitions/fields.ts';
 import { addHooks, foldersOf, variablesOf } from './loaded.ts';
 import type { Skill } from './skill.ts';
 import { fillIn } from './template.ts';
@@ -14,9 +16,6 @@ import { fillIn } from './template.ts';
 /** About half the window. */
 const MAX_CHARS_PER_TOKEN = 2;
 const MAX_INLINE_COMMANDS = 50;
-const GENERAL_AGENT = 'general-purpose';
-const READING_AGENTS = ['Explore', 'Plan'];
-const READING_TOOLS = ['Read', 'Glob', 'Grep'];
 
 export interface Expansion {
   text: string;
@@ -35,10 +34,8 @@ export async function invokeHere(skill: Skill, args: string, context: Context): 
 
 /** Has a child session follow it, and gives the child's answer. */
 export async function invokeApart(skill: Skill, args: string, context: Context): Promise<string> {
-  const { name, agent = GENERAL_AGENT } = skill;
-  const onlyReads = READING_AGENTS.includes(agent);
-  if (!onlyReads && agent !== GENERAL_AGENT)
-    context.ui.warnOnce(`${name} asks for the agent ${agent}, and is run by a general one.`);
+  const { name, agent: type } = skill;
+  const agents = agentsOf(context);
   const terms = await termsOf(skill, context);
   const end = await context.applyTerms({ ...terms, model: undefined });
   const { text, attachments } = await expand(skill, args, context).finally(end);
@@ -47,7 +44,7 @@ export async function invokeApart(skill: Skill, args: string, context: Context):
   const removeHooks = addHooks(skill, context);
   context.ui.progress(`Running ${name}`);
   try {
-    const result = await context.spawn({ prompt, terms, tools: onlyReads ? READING_TOOLS : undefined });
+    const result = await agents.run({ type, description: name, prompt, terms }, context);
     if (result.reason !== 'done') throw new Error(`${name} did not finish. ${result.error}`);
     return result.text;
   } finally {
@@ -60,17 +57,12 @@ async function termsOf(skill: Skill, context: Context): Promise<Terms> {
   const { name, place, allow, deny, model, effort, flaws } = skill;
   for (const flaw of flaws) context.ui.warnOnce(`Part of ${name} is off: ${flaw}.`);
   const variables = variablesOf(skill, context);
-  const { id, provider } = context.model;
-  // Only Claude's providers know its ids, and a project must not make this machine download a model.
-  const isOutOfReach =
-    (model?.startsWith('claude-') && provider !== 'anthropic' && !id.startsWith('claude-')) ||
-    (provider === 'local' && place.scope === 'project');
   return {
     source: `the ${place.kind} ${name}`,
     allow: [...allow.map((rule) => withVariables(rule, variables)), ...(await rulesForOwnScripts(skill, context))],
     deny: deny.map((rule) => withVariables(rule, variables)),
     readable: await foldersOf(skill, context),
-    model: isOutOfReach ? undefined : model,
+    model: modelInReach(model, place, context),
     effort,
   };
 }

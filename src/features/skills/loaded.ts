@@ -10,7 +10,7 @@ const PINNED_CHARS_PER_TOKEN = 1;
 /** What has to survive a resume. */
 interface Entry {
   name: string;
-  kind: 'skill' | 'command';
+  kind: Skill['place']['kind'];
   /** It was loaded with none in force, and gains none until it is loaded again. */
   lacksHooks?: boolean;
 }

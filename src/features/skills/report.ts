@@ -5,7 +5,7 @@ import type { Context, InventoryItem } from '../../core/extension.ts';
 import { displayPath } from '../../core/paths.ts';
 import { didYouMean, oneLine, plural } from '../../core/text.ts';
 import { catalogueOf, named, type Shelf, shelve, typedNames } from './catalogue.ts';
-import { findIn, placesOf } from './find.ts';
+import { findIn, skillPlaces } from './find.ts';
 import { namesOf, type Skill } from './skill.ts';
 import { UNTRUSTED } from './trust.ts';
 
@@ -56,7 +56,7 @@ export function inventoryOf(shelf: Shelf, { cwd }: Context): InventoryItem[] {
 }
 
 export async function checkSkills({ host, setup, plugins }: Checkup): Promise<Finding[]> {
-  const found = await Promise.all(placesOf(setup, plugins).map((place) => findIn(place, host, setup)));
+  const found = await Promise.all(skillPlaces(setup, plugins).map((place) => findIn(place, host, setup)));
   const shelf = shelve(found.flat(), setup.isTrusted);
   const warnings = faultsIn(shelf).map(
     ({ path, fault }): Finding => ({

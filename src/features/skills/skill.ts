@@ -1,37 +1,17 @@
 // What one SKILL.md or markdown command says.
 import { posix } from 'node:path';
-import { splitFrontmatter } from '../../core/frontmatter.ts';
 import { patternsIn } from '../../core/globs.ts';
-import { EFFORTS, type Effort } from '../../core/model.ts';
-import type { Plugin } from '../../core/plugins.ts';
+import type { Effort } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
+import { effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../tools/definitions/fields.ts';
+import type { DefinitionFile } from '../../tools/definitions/find.ts';
 
 export const MAX_DESCRIPTION = 1024;
 
 /** A fence that opens with `!`, or `!` and a code span at the start of a word. */
 export const INLINE_COMMAND = /^[ \t]*```![ \t]*\n([\s\S]*?)\n[ \t]*```[ \t]*$|(?<!\S)!`([^`\n]+)`/gm;
 
-/** A folder that holds skills or commands. A plugin's may also be one of them. */
-export interface Place {
-  path: string;
-  kind: 'skill' | 'command';
-  scope: 'user' | 'project' | 'plugin';
-  plugin?: Plugin;
-}
-
-export interface SkillFile {
-  place: Place;
-  /** The names that lead to it from its place, the last being its own. */
-  trail: string[];
-  path: string;
-  /** These two have their links resolved. */
-  realPath: string;
-  folder: string;
-  /** Where the link leads by which it lies outside the project that names it. */
-  outside?: string;
-}
-
-export interface Skill extends SkillFile {
+export interface Skill extends DefinitionFile {
   name: string;
   aliases: string[];
   description: string;
@@ -55,20 +35,13 @@ export interface Skill extends SkillFile {
 }
 
 /** Rejects, with the reason, for a file that is of no use. */
-export async function parseSkill(file: SkillFile, text: string): Promise<Skill> {
-  const { fields, body } = await splitFrontmatter(text);
-  if (body === text && /^\s*---[ \t]*\n[\w-]+:/.test(text)) throw new Error('its frontmatter has no closing ---');
+export async function parseSkill(file: DefinitionFile, text: string): Promise<Skill> {
+  const { fields, body } = await splitDefinition(text);
   if (body.trim() === '') throw new Error('it holds no instructions');
 
   const flaws: string[] = [];
-  const flag = (key: string, usual: boolean): boolean => {
-    const value = textIn(fields[key])?.toLowerCase();
-    if (value === undefined) return usual;
-    if (!/^(?:true|yes|on|1|false|no|off|0)$/.test(value)) throw new Error(`${key} must be true or false`);
-    return /^(?:true|yes|on|1)$/.test(value);
-  };
-  const effort = EFFORTS.find((level) => level === textIn(fields.effort)?.toLowerCase());
-  if (fields.effort && !effort) flaws.push(`effort must be one of ${EFFORTS.join(', ')}`);
+  const flag = (key: string, usual: boolean): boolean => flagIn(fields, key) ?? usual;
+  const effort = effortIn(fields, flaws);
   const about = [fields.description, fields.when_to_use].flatMap((value) => textIn(value) ?? []).join(' ');
   const hint = fields['argument-hint'];
   const argumentNames = wordsIn(fields.arguments).filter((name) => /^[a-z_][\w-]*$/i.test(name));
@@ -106,7 +79,7 @@ export async function parseSkill(file: SkillFile, text: string): Promise<Skill> 
 }
 
 /** The name that it goes by, then the others that it answers to. */
-export function namesOf({ place, trail, path }: SkillFile, declared?: string): string[] {
+export function namesOf({ place, trail, path }: DefinitionFile, declared?: string): string[] {
   const { kind, plugin } = place;
   const own = trail.at(-1) ?? posix.basename(kind === 'skill' ? posix.dirname(path) : path, '.md');
   // A plugin's folder may be named after its version.
@@ -120,25 +93,3 @@ export function namesOf({ place, trail, path }: SkillFile, declared?: string): s
 /** The first test spares most starts the compiling of Unicode's tables. */
 const asTypable = (name: string): string =>
   /^[\w.:-]+$/.test(name) ? name : name.normalize().replace(/[^\p{L}\p{M}\p{N}_.:-]+/gu, '-');
-
-function textIn(value: unknown): string | undefined {
-  if (Array.isArray(value)) return value.flatMap((item) => textIn(item) ?? []).join(', ') || undefined;
-  return typeof value === 'object' ? undefined : String(value ?? '').trim() || undefined;
-}
-
-/** A list, or one text with spaces or commas outside its brackets. */
-function wordsIn(value: unknown): string[] {
-  const words: string[] = [];
-  let word = '';
-  let depth = 0;
-  for (const character of textIn(value) ?? '') {
-    if (character === '(') depth += 1;
-    else if (character === ')') depth -= 1;
-    if (depth > 0 || !/[\s,"'[\]]/.test(character)) word += character;
-    else if (word) {
-      words.push(word);
-      word = '';
-    }
-  }
-  return word ? [...words, word] : words;
-}

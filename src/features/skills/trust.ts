@@ -1,6 +1,7 @@
 // What in a project's skills waits for trust. Each string holds the whole of what would take effect.
 import { posix } from 'node:path';
 import { hashOf } from '../../core/hash.ts';
+import { hooksInWords } from '../../tools/definitions/fields.ts';
 import type { Found } from './find.ts';
 import { INLINE_COMMAND, type Skill } from './skill.ts';
 
@@ -30,12 +31,10 @@ const linkOf = ({ outside }: Found): string | undefined => outside && `a link to
 function powersOf({ place, path, allow, hooks, body }: Skill): string | undefined {
   if (place.scope !== 'project' || (allow.length === 0 && !hooks)) return undefined;
   const commands = Array.from(body.matchAll(INLINE_COMMAND), ([, fenced, spanned]) => fenced ?? spanned);
-  const withoutSecrets = (key: string, value: unknown): unknown =>
-    key === 'headers' ? '(hidden)' : key === 'url' ? String(value).replace(/(?<=\/\/)[^/]*@|\?.*/g, '') : value;
   const powers = [
     allow.length > 0 && `allows ${allow.join(', ')}`,
     commands.length > 0 && `runs ${commands.join(', ')}`,
-    hooks && `has the hooks ${JSON.stringify(hooks, withoutSecrets)}`,
+    hooks && hooksInWords(hooks),
   ];
   const digest = hashOf(JSON.stringify([allow, commands, hooks])).slice(0, 16);
   return `${posix.relative(place.path, path)} ${powers.filter(Boolean).join('; ')} (${digest})`;

@@ -9,18 +9,22 @@ const FRAME_MS = 100;
 export class Activity {
   #startedAt = 0;
   #label = '';
+  /** A feature's word on a long wait, which says more than the name of its tool. */
+  #progress: string | undefined;
   readonly #running = new Map<string, string>();
   #retry: (Extract<SessionEvent, { type: 'retry' }> & { dueAt: number }) | undefined;
 
   start(): void {
     [this.#startedAt, this.#label, this.#retry] = [Date.now(), 'Working', undefined];
+    this.#progress = undefined;
     this.#running.clear();
   }
 
   onEvent(event: SessionEvent): void {
-    if (event.type === 'request') [this.#label, this.#retry] = ['Waiting for the model', undefined];
+    if (event.type === 'request')
+      [this.#label, this.#retry, this.#progress] = ['Waiting for the model', undefined, undefined];
     else if (event.type === 'retry') this.#retry = { ...event, dueAt: Date.now() + event.delayMs };
-    else if (event.type === 'progress') this.#label = plain(event.text ?? 'Working');
+    else if (event.type === 'progress') [this.#progress, this.#label] = [event.text && plain(event.text), 'Working'];
     else if (event.type === 'turn_end') this.#retry = undefined;
     else if (event.type === 'delta')
       this.#label =
@@ -40,7 +44,8 @@ export class Activity {
       ];
     }
     const ms = Date.now() - this.#startedAt;
-    const label = this.#running.size > 0 ? `Running ${[...new Set(this.#running.values())].join(', ')}` : this.#label;
+    const running = this.#running.size > 0 ? `Running ${[...new Set(this.#running.values())].join(', ')}` : undefined;
+    const label = this.#progress ?? running ?? this.#label;
     const spinner = theme.accent(FRAMES[Math.floor(ms / FRAME_MS) % FRAMES.length] ?? '');
     return [clip(`${spinner} ${t(label)} ${theme.muted(`${formatDuration(ms, 0)} · ${t('esc stops')}`)}`, width)];
   }

@@ -1,6 +1,6 @@
 import { sanitize, type View } from '../../../sdk/client.ts';
 import { columnWidths, tableRow } from '../look/columns.ts';
-import { hang, wrap } from '../look/layout.ts';
+import { clip, hang, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { MarkdownStream } from '../markdown/stream.ts';
 import { diffHeading, diffRows } from './diff.ts';
@@ -17,7 +17,8 @@ export function renderView(view: View, width: number, look: Look): string[] {
         .split('\n')
         .flatMap((line, at) => {
           const tone = view.tones?.[at];
-          return tone ? wrap(line, width).map(look.theme[tone]) : wrap(line, width);
+          const rows = view.isClipped ? [clip(line, width)] : wrap(line, width);
+          return tone ? rows.map(look.theme[tone]) : rows;
         });
     case 'markdown': {
       const page = new Transcript();

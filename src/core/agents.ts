@@ -1,0 +1,56 @@
+import type { Terms } from './children.ts';
+import type { Ending, SessionEvent } from './events.ts';
+import type { Context, ServiceKey } from './extension.ts';
+
+export interface AgentRequest {
+  /** The name of a profile. */
+  type?: string;
+  /** A few words for people. */
+  description: string;
+  prompt: string;
+  /** An agent that has run under this key before goes on where it was, in its worktree too. */
+  key?: string;
+  /** `small`, `inherit`, or a model's name. */
+  model?: string;
+  inWorktree?: boolean;
+  deadlineMs?: number;
+  isBackground?: boolean;
+  terms?: Terms;
+  signal?: AbortSignal;
+  /** Is told in one line what the agent has just said or done. */
+  onProgress?(line: string): void;
+  onEvent?(event: SessionEvent): void;
+}
+
+/** What an agent did in a worktree of its own. It is kept as a patch until the tool `ApplyChanges` is given its name. */
+export interface Changes {
+  name: string;
+  path: string;
+  patch: string;
+  /** What git ignores, and so was removed with the worktree. */
+  dropped: string[];
+}
+
+export interface AgentReport extends Ending {
+  text: string;
+  /** Why each of its refused calls was. */
+  refusals: string[];
+  /** The files that its tools wrote in the project. */
+  written: string[];
+  changes?: Changes;
+}
+
+export interface Agents {
+  /** Rejects when there is no such profile, or a rule or the user refuses it. */
+  admit(type: string | undefined, context: Context): Promise<void>;
+  /** Rejects only when the agent could not be started. */
+  run(request: AgentRequest, context: Context): Promise<AgentReport>;
+}
+
+export const AGENTS: ServiceKey<Agents> = { name: 'agents', isInherited: true };
+
+export function agentsOf(context: Context): Agents {
+  const agents = context.service(AGENTS);
+  if (!agents) throw new Error('There are no subagents here.');
+  return agents;
+}

@@ -1,0 +1,40 @@
+import type { Host } from '../../core/host.ts';
+import { oneLine } from '../../core/text.ts';
+import { quietGitEnvironment } from '../../permissions/quiet-git.ts';
+
+const TIMEOUT_MS = 300_000;
+const MAX_BYTES = 64 * 1024 * 1024;
+
+/** Gives what git prints, and rejects with its complaint. */
+export type Git = (
+  args: readonly string[],
+  options?: { input?: string; env?: Record<string, string> },
+) => Promise<string>;
+
+/** Git in that folder, running nothing that the repository names. */
+export async function gitIn(cwd: string, host: Host): Promise<Git> {
+  const quiet = await quietGitEnvironment([cwd], host);
+  return async (args, { input, env } = {}) => {
+    const output = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
+    let size = 0;
+    const child = await host.spawn({
+      argv: ['git', ...args],
+      cwd,
+      env: { ...quiet, LC_ALL: 'C', ...env },
+      input,
+      timeoutMs: TIMEOUT_MS,
+      onOutput(chunk, stream) {
+        size += chunk.length;
+        if (size <= MAX_BYTES) output[stream].push(chunk);
+      },
+    });
+    const { code } = await child.exited;
+    if (code === 0 && size <= MAX_BYTES) return Buffer.concat(output.stdout).toString();
+    const complaint = Buffer.concat(output.stderr)
+      .toString()
+      .replace(/^(?:error|fatal): /gm, '');
+    throw new Error(oneLine(complaint.trim().replaceAll('\n', '; '), 600) || `git ${args[0]} failed`);
+  };
+}
+
+export const fields = (output: string): string[] => output.split('\0').filter(Boolean);

@@ -1,0 +1,139 @@
+// One agent, from its profile to its report.
+import { randomUUID } from 'node:crypto';
+import type { AgentReport, AgentRequest } from '../../core/agents.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { SessionEvent } from '../../core/events.ts';
+import type { Context } from '../../core/extension.ts';
+import { own } from '../../core/json.ts';
+import { callsOf, textOf } from '../../core/messages.ts';
+import { withVariables } from '../../core/plugins.ts';
+import { oneLine } from '../../core/text.ts';
+import { USER_HOOKS } from '../../core/user-hooks.ts';
+import { modelInReach } from '../../tools/definitions/fields.ts';
+import briefing from './briefing.md';
+import type { Profile } from './profile.ts';
+import { profilesOf } from './profiles.ts';
+import { mayUseUnder, restraintOf } from './restraint.ts';
+import { type Running, rosterOf } from './roster.ts';
+import { settingsOf } from './settings.ts';
+
+/** So that a rule about `Agent(type)` holds wherever such an agent is asked for. */
+export async function admit(type: string | undefined, context: Context): Promise<void> {
+  const { name } = await profilesOf(context).named(type);
+  const intent = { tool: 'Agent', input: { subagent_type: name }, summary: name, subject: name };
+  const { allowed, reason } = await context.permit({ ...intent, effects: [{ kind: 'delegate' }] });
+  if (!allowed) throw new Error(`No ${name} agent may run, because ${reason}.`);
+}
+
+export async function launch(request: AgentRequest, context: Context): Promise<AgentReport> {
+  const { key, description } = request;
+  const profile = await profilesOf(context).named(request.type);
+  const label = `${profile.name}: ${oneLine(description, 60)}`;
+  const running: Running = { key, label, depth: context.depth, startedAt: Date.now(), doing: 'Starting' };
+  const { running: all } = rosterOf(context);
+  all.add(running);
+  try {
+    return await run(request, profile, running, context);
+  } finally {
+    all.delete(running);
+  }
+}
+
+async function run(request: AgentRequest, profile: Profile, running: Running, context: Context): Promise<AgentReport> {
+  const { key, prompt, signal, isBackground } = request;
+  const { models, timeoutMinutes } = settingsOf(context);
+  const chosen = request.model ?? request.terms?.model ?? own(models, profile.name);
+  const model = chosen ?? modelInReach(profile.model, profile.file?.place, context);
+  const worktree =
+    (request.inWorktree ?? profile.inWorktree)
+      ? await (await import('./worktree.ts')).Worktree.open(key ?? randomUUID().slice(0, 8), context)
+      : undefined;
+  const trail = new Trail(request, running);
+
+  const result = await context
+    .spawn({
+      key,
+      prompt,
+      signal,
+      isBackground,
+      type: profile.name,
+      label: running.label,
+      role: withVariables(profile.role, profile.file?.place.plugin?.variables ?? {}),
+      model: model === 'small' ? 'small' : 'main',
+      terms: {
+        source: `the agent ${profile.name}`,
+        ...request.terms,
+        model: model === 'small' || model === 'inherit' ? undefined : String(model ?? '') || undefined,
+        effort: request.terms?.effort ?? profile.effort,
+      },
+      mayUse: mayUseUnder(profile),
+      restraint: restraintOf(profile, worktree?.checkout, context),
+      checkout: worktree?.checkout,
+      maxTurns: profile.maxTurns,
+      deadlineMs: request.deadlineMs ?? timeoutMinutes * 60_000,
+      onStart: (child) => brief(child, profile),
+      onEvent: (event) => trail.follow(event),
+    })
+    .catch(async (error: unknown) => {
+      await worktree?.close().catch(() => {});
+      throw error;
+    });
+
+  const { reason, error, text } = result;
+  const report = { reason, error, text, refusals: trail.refusals, written: worktree ? [] : [...trail.written] };
+  try {
+    return { ...report, changes: await worktree?.close() };
+  } catch (failure) {
+    const kept = `Its changes are still in ${worktree?.checkout.path}: ${messageOf(failure)}`;
+    return { ...report, reason: 'error', error: kept };
+  }
+}
+
+async function brief(child: Context, { name, hooks, file, skills, flaws }: Profile): Promise<void> {
+  for (const flaw of flaws) child.ui.warn(`Part of the agent ${name} is off: ${flaw}.`);
+  child.pin('role', briefing.trim());
+  if (hooks && file) child.service(USER_HOOKS)?.add(file.path, hooks, file.place.plugin?.variables);
+  for (const skill of child.history().length === 0 ? skills : []) {
+    const { outcome, message } = await child.callTool('Skill', { skill });
+    if (outcome !== 'ok') child.ui.warn(`The agent ${name} goes without ${skill}. ${oneLine(textOf(message.content))}`);
+  }
+}
+
+/** Follows what an agent does, for people now and for its report later. */
+class Trail {
+  readonly refusals: string[] = [];
+  readonly written = new Set<string>();
+  readonly #request: AgentRequest;
+  readonly #running: Running;
+  readonly #writing = new Map<string, string[]>();
+
+  constructor(request: AgentRequest, running: Running) {
+    this.#request = request;
+    this.#running = running;
+  }
+
+  follow(event: SessionEvent): void {
+    this.#request.onEvent?.(event);
+    if (event.type === 'assistant' && callsOf(event.message).length > 0) this.#tell(textOf(event.message.content));
+    else if (event.type === 'retry') this.#tell(`${event.error} Trying again.`);
+    else if (event.type === 'call') {
+      const { callId, tool, summary, effects, decision } = event;
+      this.#tell(`${tool} ${summary}${decision.allowed ? '' : ' (refused)'}`);
+      if (!decision.allowed) this.refusals.push(decision.reason);
+      this.#writing.set(
+        callId,
+        effects.flatMap((effect) => (effect.kind === 'write' && effect.realPath) || []),
+      );
+    } else if (event.type === 'result') {
+      const paths = event.outcome === 'ok' ? this.#writing.get(event.message.callId) : undefined;
+      for (const path of paths ?? []) this.written.add(path);
+      this.#writing.delete(event.message.callId);
+    }
+  }
+
+  #tell(text: string): void {
+    if (text.trim() === '') return;
+    this.#running.doing = oneLine(text);
+    this.#request.onProgress?.(this.#running.doing);
+  }
+}

@@ -1,0 +1,71 @@
+// What one agent's markdown file says.
+import { posix } from 'node:path';
+import type { Effort } from '../../core/model.ts';
+import { oneLine } from '../../core/text.ts';
+import { effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../tools/definitions/fields.ts';
+import type { DefinitionFile } from '../../tools/definitions/find.ts';
+
+const MAX_DESCRIPTION = 1024;
+
+export interface Profile {
+  name: string;
+  description: string;
+  role: string;
+  /** Absent for a built-in one. */
+  file?: DefinitionFile;
+  /** Absent for all of its caller's. */
+  tools?: string[];
+  disallowedTools: string[];
+  model?: string;
+  effort?: Effort;
+  maxTurns?: number;
+  /** Of the permission modes, only those that allow less are heeded. */
+  onlyReads: boolean;
+  neverAsks: boolean;
+  keepsOriginals: boolean;
+  isBackground: boolean;
+  inWorktree: boolean;
+  skills: string[];
+  hooks?: unknown;
+  /** Why a part of it is not in force. */
+  flaws: string[];
+}
+
+/** Rejects, with the reason, for a file that is of no use. */
+export async function parseProfile(file: DefinitionFile | undefined, text: string): Promise<Profile> {
+  const { fields, body } = await splitDefinition(text);
+  const description = textIn(fields.description);
+  if (!description) throw new Error('it has no description');
+  const own = oneLine(textIn(fields.name) ?? posix.basename(file?.path ?? '', '.md'), 64).replaceAll(' ', '-');
+
+  const flaws: string[] = [];
+  const mode = textIn(fields.permissionMode);
+  if (mode && !['plan', 'dontAsk', 'default'].includes(mode))
+    flaws.push(`its permissionMode ${mode} is ignored, since an agent never gets more than its caller`);
+  if ([fields.mcpServers].flat().some((server) => server && typeof server === 'object'))
+    flaws.push("servers that its mcpServers defines are not started; add them to the session's");
+  const turns = Number(fields.maxTurns);
+  const maxTurns = Number.isInteger(turns) && turns > 0 ? turns : undefined;
+  if (fields.maxTurns != null && !maxTurns) flaws.push('maxTurns must be a whole number above 0');
+  const tools = wordsIn(fields.tools);
+  const plugin = file?.place.plugin;
+  return {
+    name: plugin ? `${plugin.name}:${own}` : own,
+    description: oneLine(description, MAX_DESCRIPTION),
+    role: body.trim(),
+    file,
+    tools: tools.length > 0 || Array.isArray(fields.tools) ? tools : undefined,
+    disallowedTools: wordsIn(fields.disallowedTools ?? fields['disallowed-tools']),
+    model: textIn(fields.model),
+    effort: effortIn(fields, flaws),
+    maxTurns,
+    onlyReads: mode === 'plan',
+    neverAsks: mode === 'dontAsk',
+    keepsOriginals: flagIn(fields, 'keepsOriginals') ?? false,
+    isBackground: flagIn(fields, 'background') ?? false,
+    inWorktree: textIn(fields.isolation) === 'worktree',
+    skills: wordsIn(fields.skills),
+    hooks: fields.hooks ?? undefined,
+    flaws,
+  };
+}

@@ -1,0 +1,58 @@
+// What a profile keeps its agent from doing.
+import type { Checkout, Guard, Restraint } from '../../core/children.ts';
+import type { Context } from '../../core/extension.ts';
+import { displayPath, isWithin } from '../../core/paths.ts';
+import { inCheckout } from '../../permissions/narrow.ts';
+import { namesTool } from '../../permissions/rules.ts';
+import type { Profile } from './profile.ts';
+
+/** These need a person, who is talking to the session at the top. */
+const NOT_FOR_AGENTS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'];
+const SAME_TOOLS: Record<string, string> = { Task: 'Agent', MultiEdit: 'Edit', ApplyPatch: 'Edit' };
+
+const isBare = (rule: string): boolean => !rule.includes('(');
+
+export function mayUseUnder({ tools: listed, disallowedTools, skills }: Profile): (toolName: string) => boolean {
+  const usual = (name: string): string => (Object.hasOwn(SAME_TOOLS, name) ? String(SAME_TOOLS[name]) : name);
+  const isIn = (rules: string[], toolName: string): boolean =>
+    rules.some((text) =>
+      namesTool(
+        { text, source: '', specifier: undefined, tool: usual(text.replace(/\(.*/s, '')).toLowerCase() },
+        usual(toolName),
+      ),
+    );
+  const tools = listed && skills.length > 0 ? [...listed, 'Skill'] : listed;
+  const barred = [...NOT_FOR_AGENTS, ...disallowedTools.filter(isBare)];
+  const verdicts = new Map<string, boolean>();
+  return (name) => {
+    if (!verdicts.has(name)) verdicts.set(name, !isIn(barred, name) && (!tools || isIn(tools, name)));
+    return verdicts.get(name) === true;
+  };
+}
+
+export function restraintOf(profile: Profile, checkout: Checkout | undefined, context: Context): Restraint {
+  const { onlyReads, neverAsks, disallowedTools, keepsOriginals } = profile;
+  const guards = [checkout && stayingIn(checkout), keepsOriginals && keepingOriginals(context)].filter((is) => !!is);
+  return { onlyReads, neverAsks, deny: disallowedTools.filter((rule) => !isBare(rule)), guards };
+}
+
+/** A prompt often names a file by its path in the project. */
+const stayingIn =
+  (checkout: Checkout): Guard =>
+  async (_intent, targets) => {
+    const stray = (await targets()).find((path) => isWithin(checkout.of, path) && !isWithin(checkout.path, path));
+    return stray && `you work in a copy of the project, where that file is ${inCheckout(stray, checkout)}`;
+  };
+
+function keepingOriginals({ workspace, scratch, cwd }: Context): Guard {
+  const made = new Set<string>();
+  return async (_intent, targets) => {
+    const paths = (await targets()).filter((path) => !made.has(path) && !isWithin(scratch, path));
+    const statuses = await workspace.inspect(paths);
+    // A folder is named to put something into it.
+    const original = paths.find((_path, at) => statuses[at]?.kind === 'file' || statuses[at]?.kind === 'link');
+    if (original) return `${displayPath(original, cwd)} is an original, and results go to new paths`;
+    for (const path of paths) made.add(path);
+    return undefined;
+  };
+}

@@ -1,0 +1,24 @@
+import type { Context, ServiceKey } from '../../core/extension.ts';
+
+export interface Running {
+  /** The id by which its caller knows it, where it has one. */
+  key: string | undefined;
+  label: string;
+  depth: number;
+  startedAt: number;
+  doing: string;
+}
+
+/** The agents of a whole tree. */
+export interface Roster {
+  running: Set<Running>;
+  /** Of those that the model started one by one: how many run now, and how many since the user last spoke. */
+  atOnce: number;
+  inPrompt: number;
+}
+
+export const ROSTER: ServiceKey<Roster> = { name: 'agents.roster', isInherited: true };
+
+const create = (): Roster => ({ running: new Set(), atOnce: 0, inPrompt: 0 });
+
+export const rosterOf = (context: Context): Roster => context.service(ROSTER) ?? context.once(create);

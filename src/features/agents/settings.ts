@@ -1,0 +1,34 @@
+import type { Context } from '../../core/extension.ts';
+import type { Infer } from '../../core/schema.ts';
+
+export const SETTINGS = {
+  type: 'object',
+  description: 'Subagents',
+  properties: {
+    models: {
+      type: 'object',
+      additionalProperties: { type: 'string' },
+      description: 'A model for each profile, by its name: an id, `small` or `inherit`',
+    },
+    maxAtOnce: { type: 'integer', minimum: 1, description: 'How many may run at once, outside a batch; 16 by default' },
+    maxPerPrompt: {
+      type: 'integer',
+      minimum: 1,
+      description: 'How many one prompt may start, outside a batch; 100 by default',
+    },
+    timeoutMinutes: {
+      type: 'number',
+      minimum: 0.001,
+      maximum: 10_000,
+      description: 'The deadline of each; 30 by default',
+    },
+  },
+} as const;
+
+export const settingsOf = ({ settings }: Context): Required<Infer<typeof SETTINGS>> => ({
+  models: {},
+  maxAtOnce: 16,
+  maxPerPrompt: 100,
+  timeoutMinutes: 30,
+  ...(settings.agents as Infer<typeof SETTINGS> | undefined),
+});

@@ -1,0 +1,66 @@
+// /tasks: what is running beside the conversation.
+import { UsageError } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { formatDuration } from '../../core/format.ts';
+import { taskNamed, tasksOf } from '../../core/tasks.ts';
+import { oneLine } from '../../core/text.ts';
+import type { View } from '../../core/ui.ts';
+import { rosterOf } from './roster.ts';
+
+const REFRESH_MS = 500;
+const PANEL_ROWS = 8;
+
+const watcher = (): { timer?: NodeJS.Timeout; shown?: string } => ({});
+
+export async function runTasks(args: string, context: Context): Promise<void> {
+  const { ui } = context;
+  const [verb, id, ...rest] = args.split(/\s+/).filter(Boolean);
+  if (verb === 'stop' && id && rest.length === 0) {
+    context.note('task', `The user stopped ${id}. What it had, which is data:\n${await taskNamed(id, context).stop()}`);
+    return ui.show(`${id} is stopped.`);
+  }
+  if (verb) throw new UsageError('Use /tasks, or /tasks stop ID.');
+
+  const watching = context.once(watcher);
+  const hide = (): void => {
+    clearInterval(watching.timer);
+    [watching.timer, watching.shown] = [undefined, undefined];
+    ui.panel('tasks', undefined);
+  };
+  if (watching.timer) return hide();
+  const { running, ended } = await rowsOf(context);
+  if (running.length === 0 || !ui.interactive)
+    return ui.show(
+      running.length + ended.length > 0 ? { kind: 'table', rows: [...running, ...ended] } : 'Nothing is running.',
+    );
+
+  const draw = async (): Promise<void> => {
+    const { running } = await rowsOf(context);
+    if (running.length === 0 || !watching.timer) return hide();
+    const lines = running.slice(0, PANEL_ROWS).map((cells) => cells.filter(Boolean).join('  '));
+    const more = running.length > PANEL_ROWS ? [`and ${running.length - PANEL_ROWS} more`] : [];
+    const text = ['Tasks · /tasks hides · /tasks stop ID', ...lines, ...more].join('\n');
+    const view: View = { kind: 'text', text, tones: ['muted'], isClipped: true };
+    if (text !== watching.shown) ui.panel('tasks', view);
+    watching.shown = text;
+  };
+  watching.timer = setInterval(() => void draw().catch(hide), REFRESH_MS).unref();
+  await draw();
+}
+
+async function rowsOf(context: Context): Promise<{ running: string[][]; ended: string[][] }> {
+  const since = (time: number): string => formatDuration(Date.now() - time, 0);
+  const agents = [...rosterOf(context).running];
+  const running = agents.map(({ key = 'agent', depth, label, startedAt, doing }) => [
+    depth > 0 ? `${'  '.repeat(depth - 1)}└` : key,
+    since(startedAt),
+    `${label} · ${oneLine(doing, 100)}`,
+  ]);
+  const ended: string[][] = [];
+  for (const [id, task] of tasksOf(context)) {
+    if (agents.some(({ key, depth }) => key === id && depth === 0)) continue;
+    if (await task.isRunning()) running.push([id, since(task.startedAt), task.label]);
+    else ended.push([id, 'ended', task.label]);
+  }
+  return { running, ended };
+}

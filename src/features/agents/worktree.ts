@@ -1,0 +1,142 @@
+import { posix } from 'node:path';
+import type { Changes } from '../../core/agents.ts';
+import type { Checkout } from '../../core/children.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import type { Host } from '../../core/host.ts';
+import { fields, type Git, gitIn } from './git.ts';
+
+/** In the project, so that tools which look upwards find its installed packages. The folder is protected. */
+const FOLDER = '.harness-code/worktrees';
+const MAX_SHOWN_BYTES = 1024 * 1024;
+const PLAIN_DIFF =
+  '--binary --no-renames --no-ext-diff --no-textconv --no-color --no-relative -U3 --src-prefix=a/ --dst-prefix=b/';
+const IDENTITY = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'harness'],
+    [`GIT_${role}_EMAIL`, 'harness@localhost'],
+  ]),
+);
+
+/** Git's list of worktrees is not safe to change from two sides, so a session takes turns. */
+const line = (): { last: Promise<unknown> } => ({ last: Promise.resolve() });
+
+export interface Repository {
+  top: string;
+  /** Where worktrees and their patches are kept. */
+  folder: string;
+  git: Git;
+}
+
+export async function repositoryOf({ cwd, workspace }: Context): Promise<Repository> {
+  const top = await (await gitIn(cwd, workspace))(['rev-parse', '--show-toplevel']).then(
+    (printed) => workspace.realPath(printed.replace(/\n$/, '')),
+    () => Promise.reject(new Error('A worktree needs a git repository, and the project is in none.')),
+  );
+  const folder = posix.join(top, FOLDER);
+  if ((await workspace.realPath(folder)) !== folder) throw new Error(`No worktree is made through the link ${FOLDER}.`);
+  return { top, folder, git: await gitIn(top, workspace) };
+}
+
+/** Removes a patch, and the folders that held nothing else. */
+export async function forget(name: string, { folder }: Repository, host: Host): Promise<void> {
+  for (const ending of ['patch', 'base']) await host.remove(`${folder}/${name}.${ending}`).catch(() => {});
+  if ((await host.list(folder).catch(() => [])).some((entry) => entry.name !== '.gitignore')) return;
+  await host.remove(`${folder}/.gitignore`).catch(() => {});
+  for (const empty of [folder, posix.dirname(folder)]) await host.removeFolder(empty).catch(() => {});
+}
+
+export function inTurn<T>(context: Context, work: () => Promise<T>): Promise<T> {
+  const queue = context.once(line);
+  const result = queue.last.then(work);
+  queue.last = result.catch(() => {});
+  return result;
+}
+
+/**
+ * The project as it stands, uncommitted work included, for one agent to change. `NAME.base` beside it names the commit
+ * that it began as, and once it is closed `NAME.patch` holds all that was done. So it can be opened again at any point.
+ */
+export class Worktree {
+  readonly checkout: Checkout;
+  readonly #name: string;
+  readonly #repository: Repository;
+  readonly #context: Context;
+  #base = '';
+
+  static async open(key: string, context: Context): Promise<Worktree> {
+    const worktree = new Worktree(`${context.sessionId.slice(0, 8)}-${key}`, await repositoryOf(context), context);
+    await inTurn(context, () => worktree.#make()).catch((error: unknown) => {
+      throw new Error(`No worktree could be made: ${messageOf(error)}`);
+    });
+    return worktree;
+  }
+
+  private constructor(name: string, repository: Repository, context: Context) {
+    this.checkout = { path: `${repository.folder}/${name}`, of: repository.top };
+    this.#name = name;
+    this.#repository = repository;
+    this.#context = context;
+  }
+
+  /** Removes it, but only once its changes are safe. */
+  async close(): Promise<Changes | undefined> {
+    const { workspace } = this.#context;
+    const { path: tree } = this.checkout;
+    const path = `${tree}.patch`;
+    const git = await gitIn(tree, workspace);
+    await git(['add', '--all']);
+    await git(['diff', '--cached', ...PLAIN_DIFF.split(' '), `--output=${path}`, this.#base]);
+    const dropped = fields(await git(['ls-files', '--others', '--ignored', '--exclude-standard', '--directory', '-z']));
+    const size = (await workspace.stat(path))?.size ?? 0;
+    await inTurn(this.#context, async () => {
+      await this.#repository.git(['worktree', 'remove', '--force', '--force', tree]);
+      if (size === 0) await forget(this.#name, this.#repository, workspace);
+    });
+    if (size === 0) return undefined;
+    const patch = size > MAX_SHOWN_BYTES ? '' : Buffer.from(await workspace.readFile(path)).toString();
+    return { name: this.#name, path, patch, dropped };
+  }
+
+  async #make(): Promise<void> {
+    const { workspace } = this.#context;
+    const { git, folder } = this.#repository;
+    const { path } = this.checkout;
+    const [tree, base, patch] = await workspace.inspect([path, `${path}.base`, `${path}.patch`]);
+    if (base)
+      this.#base = Buffer.from(await workspace.readFile(`${path}.base`))
+        .toString()
+        .trim();
+    if (base && tree) return;
+
+    const head = await git(['rev-parse', '--verify', 'HEAD']).catch(() => {
+      throw new Error('the repository has no commit yet');
+    });
+    await workspace.writeFile(`${folder}/.gitignore`, Buffer.from('*\n'));
+    this.#base ||= await this.#commitAsItStands(head.trim());
+    // One with no base was cut short while it was being made.
+    if (tree) await workspace.removeFolder(path, true);
+    await git(['worktree', 'add', '--force', '--force', '--detach', '--quiet', '--', path, this.#base]);
+    if (patch) await (await gitIn(path, workspace))(['apply', '--whitespace=nowarn', `${path}.patch`]);
+    await workspace.writeFile(`${path}.base`, Buffer.from(`${this.#base}\n`));
+  }
+
+  /** The commit is on no branch, and the user's index is not touched. */
+  async #commitAsItStands(head: string): Promise<string> {
+    const { git } = this.#repository;
+    const status = await git(['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules=all']);
+    // A path with a closing slash is a repository of its own.
+    const changed = fields(status).flatMap((entry) => (entry.endsWith('/') ? [] : entry.slice(3)));
+    if (changed.length === 0) return head;
+    const env = { ...IDENTITY, GIT_INDEX_FILE: `${this.checkout.path}.index` };
+    try {
+      await git(['read-tree', head], { env });
+      const input = changed.map((path) => `${path}\0`).join('');
+      await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { env, input });
+      const tree = (await git(['write-tree'], { env })).trim();
+      return (await git(['commit-tree', '--no-gpg-sign', '-p', head, '-m', 'Uncommitted work', tree], { env })).trim();
+    } finally {
+      await this.#context.workspace.remove(env.GIT_INDEX_FILE).catch(() => {});
+    }
+  }
+}
