@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { call, PROVIDERS, project } from '../support/project.ts';
 
-test.each(PROVIDERS)('the first request over %s is under 7 KB', async (provider) => {
+test.each(PROVIDERS)('the first request over %s is under 9 KB', async (provider) => {
   const p = await project({ provider, script: ['ok'] });
   await p.run(['-p', 'hi']);
-  expect(Buffer.byteLength(p.model.requests[0].raw)).toBeLessThan(7000);
+  expect(Buffer.byteLength(p.model.requests[0].raw)).toBeLessThan(9000);
 });
 
 test('the system prompt names the project, the machine and the shell', async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { project } from '../support/project.ts';
+import { call, project } from '../support/project.ts';
 import { after, containing, drive, failure, numbered, read, session } from './drive.ts';
 
 test('lines are numbered with a gutter that cannot pass for indentation', async () => {
@@ -73,6 +73,12 @@ test('what cannot be read as text is refused with the reason, and never waited o
     failure('NUL'),
     failure('loop'),
   ]);
+});
+
+test('a path with a folder too many in front is pointed to the file', async () => {
+  const p = await project({ files: { 'src/a.ts': '' } });
+  await drive(p, [call('Read', { file_path: 'project/src/a.ts' })]);
+  expect(p.results()).toEqual(['project/src/a.ts does not exist. Did you mean src/a.ts?']);
 });
 
 test('a page that is still in context comes back as a marker, until the file changes', async () => {

@@ -9,6 +9,7 @@ import { ripgrep } from '../../tools/search/ripgrep.ts';
 
 const MAX_KNOWN_FILES = 2000;
 const MAX_LISTED_CHARS = 600;
+const MAX_TOP_FILES = 20;
 const MAX_SHOWN_FILES = 3;
 const MAX_SHOWN_BYTES = 3000;
 
@@ -26,7 +27,10 @@ export function listingOf(paths: readonly string[]): string {
   if (paths.length === 0) return 'The project has no files yet.';
   const all = paths.join(', ');
   if (all.length <= MAX_LISTED_CHARS) return `The project's files: ${all}`;
-  const top = `${[...new Set(paths.map((path) => path.replace(/\/.*/, '/')))].join(', ')}, `;
+  // After a folder's name, a small model takes the next ones to be in it.
+  const folders = new Set(paths.flatMap((path) => /^[^/]*\//.exec(path)?.[0] ?? []));
+  const files = paths.filter((path) => !path.includes('/')).slice(0, MAX_TOP_FILES);
+  const top = `${[...files, ...folders].join(', ')}, `;
   return `Some of the project's files and folders: ${top.slice(0, Math.max(0, top.lastIndexOf(', ', MAX_LISTED_CHARS)))}`;
 }
 

@@ -15,6 +15,7 @@ import { toCall } from '../protocol.ts';
 import { grammarSchema } from './grammar-schema.ts';
 import { toHistory, toParts } from './history.ts';
 import type { Chat, Functions, Llama, LlamaLibrary, LoadedModel, Sequence, Wrapper } from './llama.ts';
+import { isLooping } from './looping.ts';
 import { availableMemory } from './offers.ts';
 
 const MIN_WINDOW = 2048;
@@ -133,19 +134,27 @@ export class Engine {
     const [inputBefore, outputBefore] = [meter.usedInputTokens, meter.usedOutputTokens];
     await this.#read(prompt, signal);
     const begun: string[] = [];
+    const looping = new AbortController();
+    let said = '';
     const response = await this.#chat.generateResponse(chatHistory, {
       ...SAMPLING,
-      signal,
+      signal: AbortSignal.any([signal, looping.signal]),
+      stopOnAbortSignal: true,
       maxTokens: Math.min(room, request.maxOutputTokens ?? room),
       contextShift: { size: 1 },
       functions: functionsOf(request.tools, grammarSchema),
-      onResponseChunk: ({ segmentType, text }) => onDelta(segmentType === 'thought' ? 'reasoning' : 'text', text),
+      onResponseChunk({ segmentType, text }) {
+        onDelta(segmentType === 'thought' ? 'reasoning' : 'text', text);
+        said += text;
+        if (isLooping(said)) looping.abort();
+      },
       onFunctionCallParamsChunk({ callIndex, functionName }) {
         if (callIndex < begun.length) return;
         begun.push(functionName);
         onDelta('call', functionName);
       },
     });
+    signal.throwIfAborted();
     const cutCalls = begun.slice(response.functionCalls?.length ?? 0).map((name) => toCall('', name, '', true));
     const input = Math.min(prompt.length, meter.usedInputTokens - inputBefore);
     return {

@@ -1,6 +1,6 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import type { Context } from '../../core/extension.ts';
-import { absolutePath, displayPath } from '../../core/paths.ts';
+import { absolutePath, displayPath, isWithin } from '../../core/paths.ts';
 import { didYouMean } from '../../core/text.ts';
 import type { PathEffect } from '../../core/tool.ts';
 
@@ -28,12 +28,19 @@ export async function assertUnmoved({ path, realPath, label }: Location, { works
 }
 
 /** The error for a path that is not there, with its likeliest neighbour. */
-export async function notFound({ path, label }: Location, { workspace }: Context): Promise<Error> {
+export async function notFound({ path, label }: Location, { workspace, cwd }: Context): Promise<Error> {
+  // Models put a folder too many in front, most often the project's own name.
+  const segments = isWithin(cwd, path) ? label.split(sep) : [];
+  const shorter = segments.slice(1).map((_segment, at) => join(...segments.slice(at + 1)));
+  const statuses = await workspace.inspect(shorter.map((candidate) => join(cwd, candidate)));
   const siblings = await workspace.list(dirname(path)).catch(() => []);
-  const hint = didYouMean(
-    basename(path),
-    siblings.slice(0, 2000).map((entry) => entry.name),
-  );
+  const meant = shorter.find((_candidate, at) => statuses[at]);
+  const hint = meant
+    ? ` Did you mean ${meant}?`
+    : didYouMean(
+        basename(path),
+        siblings.slice(0, 2000).map((entry) => entry.name),
+      );
   return new Error(`${label} does not exist.${hint}`);
 }
 
