@@ -17,7 +17,7 @@ export async function callAside(
   agent: Agent,
   name: string,
   input: JsonObject,
-  scope: Partial<Pick<CallScope, 'gate' | 'isTyped'>> = {},
+  scope: Partial<Pick<CallScope, 'gate' | 'isTyped' | 'toolbox'>> = {},
 ): Promise<ResultRecord> {
   const { journal, hooks, toolbox, gate } = agent;
   const calls = agent.context.once(counter);

@@ -29,6 +29,7 @@ import { requestRepair } from '../features/request-repair/index.ts';
 import { sessions } from '../features/sessions/index.ts';
 import { skills } from '../features/skills/index.ts';
 import { status } from '../features/status/index.ts';
+import { todos } from '../features/todos/index.ts';
 import { trace } from '../features/trace/index.ts';
 import { web } from '../features/web/index.ts';
 
@@ -54,6 +55,7 @@ export const BUILTINS: readonly Extension[] = [
   sessions,
   trace,
   checkpoints,
+  todos,
   plan,
   permissions,
   models,

@@ -5,11 +5,12 @@ import { UsageError } from '../core/errors.ts';
 import type { Ending, LoggedEvent, SessionEvent } from '../core/events.ts';
 import type { CloseReason, Context, TurnResult } from '../core/extension.ts';
 import { type Content, isBlank, isContent, toContent, type UserPart } from '../core/messages.ts';
+import { OVERSIGHT } from '../core/work.ts';
 import type { Agent } from './agent.ts';
 import { findCommand, type Invocation, parseCommand } from './commands.ts';
 import { createControl } from './control.ts';
 import { Tally } from './tally.ts';
-import { endingFor, INTERRUPTED, runQueuedTurns } from './turn.ts';
+import { Cutoff, endingFor, INTERRUPTED, runQueuedTurns } from './turn.ts';
 
 /** How long extensions may hold up the end of a session. */
 const SESSION_END_LIMIT_MS = 60_000;
@@ -49,6 +50,11 @@ export class ClientSession implements Session {
     this.#openCopy = openCopy;
     this.control = createControl(agent);
     agent.context.provide(CONTROL, this.control);
+    agent.context.provide(OVERSIGHT, {
+      subscribe: (listener) => this.subscribe(listener),
+      cutOff: (ending) => [...this.#pending].find(({ signal }) => signal === agent.signal)?.abort(new Cutoff(ending)),
+      runCheck: async (command) => (await import('./user-check.ts')).runUserCheck(agent, command),
+    });
     const { onTurnRequested = () => void this.runRequested().catch(() => {}) } = agent.runtime.options;
     agent.onTurnRequested = (take) => {
       if (!this.#closing && this.#requested.push(take) === 1) onTurnRequested();

@@ -265,6 +265,7 @@ export const CHINESE: Record<string, string> = {
   'the rule {} denies it': '规则 $1 禁止此操作',
   'the rule {} asks for it': '规则 $1 要求询问',
   'Take back the last turns: files and conversation': '撤销最近几轮：文件和对话',
+  'Show the todo list': '显示待办列表',
   'Take back the conversation only': '仅撤销对话',
   'Pick a point to go back to': '选择要回到的位置',
   'Bring back what was last taken back': '恢复上次撤销的内容',

@@ -1,0 +1,55 @@
+import { oneLine } from '../../core/text.ts';
+import type { Tone, View } from '../../core/ui.ts';
+import { isOpen, isUnderWay, progressOf, type Todo } from './todo.ts';
+
+/** With its heading and the current item on two rows, the panel stays within its ten. */
+const PANEL_LINES = 6;
+/** Only the current item may take a second row on a narrow screen. */
+const PANEL_CHARS = { current: 100, other: 54 };
+
+type Line = [text: string, tone?: Tone];
+
+const LOOKS: Record<Todo['status'], Line> = { completed: ['✓', 'muted'], in_progress: ['▸', 'accent'], pending: ['○'] };
+
+const viewOf = (lines: Line[]): View => ({
+  kind: 'text',
+  text: lines.map(([text]) => text).join('\n'),
+  tones: lines.map(([, tone]) => tone),
+});
+
+/** A phase is named above its first item. */
+function linesOf(todos: readonly Todo[], indent = '  '): Line[] {
+  return todos.flatMap(({ content, status, phase }, at) => {
+    const [mark, tone] = LOOKS[status];
+    const item: Line = [`${indent}${mark} ${content}`, tone];
+    return phase && phase !== todos[at - 1]?.phase ? [[phase, 'muted'], item] : [item];
+  });
+}
+
+export const wholeList = (todos: readonly Todo[]): View => viewOf([[`Todos: ${progressOf(todos)}`], ...linesOf(todos)]);
+
+/** The items that a write adds, or whose status it changes. */
+export function changesBetween(before: readonly Todo[], after: readonly Todo[]): View | undefined {
+  const changed = after.filter(
+    (todo) => !before.some((old) => old.content === todo.content && old.status === todo.status),
+  );
+  return changed.length > 0 ? viewOf(linesOf(changed, '')) : undefined;
+}
+
+/** The part of the list around the current item, or one line when all is done. */
+export function panelOf(todos: readonly Todo[]): View {
+  const current = todos.find(isUnderWay) ?? todos.find(isOpen);
+  if (!current) return viewOf([[`✓ Todos: ${progressOf(todos)}`, 'good']]);
+  const short = todos.map((todo) => ({
+    ...todo,
+    content: oneLine(todo.content, todo === current ? PANEL_CHARS.current : PANEL_CHARS.other),
+    phase: todo.phase && oneLine(todo.phase, PANEL_CHARS.other),
+  }));
+  const fits = (from: number, to: number): boolean => linesOf(short.slice(from, to)).length <= PANEL_LINES;
+  const at = todos.indexOf(current);
+  let [start, end] = [Math.max(0, at - 1), at + 1];
+  while (end < todos.length && fits(start, end + 1)) end += 1;
+  while (start > 0 && fits(start - 1, end)) start -= 1;
+  const rest: Line[] = end < todos.length ? [[`  … ${todos.length - end} more (/todos)`, 'muted']] : [];
+  return viewOf([[`Todos: ${progressOf(todos)}`, 'muted'], ...linesOf(short.slice(start, end)), ...rest]);
+}
