@@ -26,6 +26,7 @@ import { plugins } from '../features/plugins/index.ts';
 import { preferTools } from '../features/prefer-tools/index.ts';
 import { prefs } from '../features/prefs/index.ts';
 import { requestRepair } from '../features/request-repair/index.ts';
+import { schedules } from '../features/schedules/index.ts';
 import { sessions } from '../features/sessions/index.ts';
 import { skills } from '../features/skills/index.ts';
 import { status } from '../features/status/index.ts';
@@ -67,6 +68,7 @@ export const BUILTINS: readonly Extension[] = [
   bypass,
   web,
   about,
+  schedules,
 ];
 
 /** Those that are of use only where a person can be asked. */
