@@ -257,6 +257,8 @@ export interface Command {
   argumentHint?: string;
   /** Runs at once, even during a turn. Otherwise it waits as a prompt would. */
   isImmediate?: boolean;
+  /** @internal In place of `isImmediate`, where that depends on what is asked for. */
+  isImmediateFor?(args: string, context: Context): boolean;
   /** @internal It is also `harness NAME …`, where it runs with no model if none is set up. */
   isSubcommand?: boolean;
   /** @internal Has the subcommand's session stored, and says what its words mean there. */

@@ -12,6 +12,7 @@ import { date } from '../features/date/index.ts';
 import { doctor } from '../features/doctor/index.ts';
 import { extensions } from '../features/extensions/index.ts';
 import { gitSummary } from '../features/git-summary/index.ts';
+import { goals } from '../features/goals/index.ts';
 import { help } from '../features/help/index.ts';
 import { hooks } from '../features/hooks/index.ts';
 import { instructions } from '../features/instructions/index.ts';
@@ -56,6 +57,7 @@ export const BUILTINS: readonly Extension[] = [
   sessions,
   trace,
   checkpoints,
+  goals,
   todos,
   plan,
   permissions,

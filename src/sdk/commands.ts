@@ -30,6 +30,7 @@ export function findCommand(input: string, context: Context): Invocation | undef
   const commands = name ? context.commands() : [];
   const command =
     commands.find((command) => command.name === name) ?? commands.find(({ aliases }) => aliases?.includes(name ?? ''));
+  if (command?.isImmediateFor?.(args, context)) return { command: { ...command, isImmediate: true }, args };
   return command && { command, args };
 }
 
