@@ -63,3 +63,12 @@ test('the conversation comes back after a crash', async () => {
   expect((await p.run(['-c', '-p', 'next'])).stdout).toBe('Later.\n');
   expect(textIn(p.model.requests[3])).toMatch(/Earlier answer[\s\S]*cut short/);
 });
+
+test('what was waiting for the model when the loop began outlasts it', async () => {
+  const p = await project({ script: ['One.', 'Later.'] });
+  const load = (context) => ({ sessionStart: () => context.note('news', 'The office has moved.') });
+  const session = await open(p, { extensions: [{ name: 'news', load }] });
+  await session.prompt('/loop 1 go');
+  await session.prompt('next');
+  expect(textIn(p.model.requests[1])).toContain('The office has moved.');
+});

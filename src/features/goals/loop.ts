@@ -17,7 +17,6 @@ const MAX_ANSWER_CHARS = 4000;
 interface Stored {
   version: number;
   position?: number;
-  prompt?: string;
 }
 
 export async function loop(args: string, context: Context): Promise<void> {
@@ -43,11 +42,18 @@ export function recoverLoop(context: Context): void {
   bringBack('It was cut short, and may have left work half done.', context);
 }
 
+/** The loop's prompt, with the notes that were waiting then, such as a hook's. Pins come back by themselves. */
+function askedAfter(position: number, context: Context): UserPart[] {
+  const first = context.events().find(({ type, seq }) => type === 'user' && seq > position);
+  const parts = first?.type === 'user' ? first.message.content : [];
+  return parts.filter((part) => part.type !== 'note' || (part.kind !== RECORD && !context.pinned(part.kind)));
+}
+
 function bringBack(outcome: string, context: Context): void {
-  const { version, position, prompt = '' } = context.records(RECORD).at(-1) as Stored;
+  const { version, position } = context.records(RECORD).at(-1) as Stored;
   if (version !== VERSION || position === undefined) return;
   const text = `The user had the prompt below repeated with /loop, in fresh contexts that you no longer see. ${outcome}`;
-  const content: UserPart[] = [{ type: 'note', kind: RECORD, text }, ...toContent(prompt)];
+  const content: UserPart[] = [{ type: 'note', kind: RECORD, text }, ...askedAfter(position, context)];
   const told: Entry = { seq: context.position, message: { role: 'user', content } };
   context.replace({ reason: BROUGHT_BACK, remove: [[0, told.seq]], insert: [...context.historyAt(position), told] });
   context.record(RECORD, { version: VERSION } satisfies Stored);
@@ -86,7 +92,7 @@ class Loop implements Course {
 
   begin(): void {
     const { position } = this.#context;
-    this.#context.record(RECORD, { version: VERSION, position, prompt: this.#order.text } satisfies Stored);
+    this.#context.record(RECORD, { version: VERSION, position } satisfies Stored);
   }
 
   beforeTurn(): void {

@@ -22,7 +22,7 @@ export class TodoList {
     oversight.subscribe((event) => {
       const before = writes.latest;
       writes.apply(event);
-      if (writes.latest !== before) this.draw();
+      if (writes.latest !== before) this.draw(event.type === 'record');
     });
   }
 
@@ -53,11 +53,13 @@ export class TodoList {
     this.#context.ui.show(this.#todos.length > 0 ? wholeList(this.#todos) : 'There are no todos.');
   }
 
-  draw(): void {
+  /** A finished list is shown only when it has just been finished. */
+  draw(isNews = false): void {
     const { ui, depth } = this.#context;
     if (depth > 0) return;
     const current = this.#todos.find(isUnderWay);
-    ui.panel(RECORD, this.#todos.length > 0 ? panelOf(this.#todos) : undefined);
+    const isShown = isNews ? this.#todos.length > 0 : this.#todos.some(isOpen);
+    ui.panel(RECORD, isShown ? panelOf(this.#todos) : undefined);
     ui.doing(current?.activeForm ?? current?.content);
   }
 
