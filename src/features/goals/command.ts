@@ -8,6 +8,7 @@ import { goOn, pursuitOf } from './pursuit.ts';
 import { askForGoal } from './setup.ts';
 
 const EXAMPLE = '/goal get the tests to pass --verify "npm test"';
+const OTHERS = 'It takes --turns, --tokens and --time. Then: /goal status, pause, resume, update, replace or off.';
 
 export async function goal(args: string, context: Context): Promise<void> {
   const { ui } = context;
@@ -15,7 +16,9 @@ export async function goal(args: string, context: Context): Promise<void> {
   const latest = pursuit.goal;
   const open = latest?.status === 'met' ? undefined : latest;
   if (args === '' || args === 'status')
-    return ui.show(latest ? statusOf(latest) : `There is no goal. Set one with /goal setup, or as in: ${EXAMPLE}`);
+    return ui.show(
+      latest ? statusOf(latest) : `There is no goal. Set one with /goal setup, or as in: ${EXAMPLE}\n${OTHERS}`,
+    );
   if (args === 'pause') return pursuit.isRunning ? pursuit.pause() : ui.show('No goal is running.');
   if (args === 'off') {
     if (open) pursuit.drop();

@@ -11,7 +11,7 @@ export const goals = defineExtension({
   commands: [
     {
       name: 'goal',
-      argumentHint: '[text [--verify "command"]|status|pause|resume|update|replace|off|setup]',
+      argumentHint: '[text|setup|pause|resume]',
       description: 'Keep working until a goal is met',
       isImmediateFor: (args, context) =>
         /^(?:status|pause|off|)$/.test(args) || context.service(GOAL)?.isActive() === true,
@@ -20,7 +20,7 @@ export const goals = defineExtension({
     { name: 'goaloff', description: 'Drop the goal', isImmediate: true, run: (_args, context) => goal('off', context) },
     {
       name: 'loop',
-      argumentHint: '[count|duration] prompt [--verify "command"]',
+      argumentHint: '[count|time] prompt',
       description: 'Repeat a prompt in a fresh context until a check passes',
       run: bound(async (args, context) => (await import('./loop.ts')).loop(args, context)),
     },

@@ -1,18 +1,16 @@
-import { oneLine } from '../../core/text.ts';
 import type { Tone, View } from '../../core/ui.ts';
 import { isOpen, isUnderWay, progressOf, type Todo } from './todo.ts';
 
-/** With its heading and the current item on two rows, the panel stays within its ten. */
-const PANEL_LINES = 6;
-/** Only the current item may take a second row on a narrow screen. */
-const PANEL_CHARS = { current: 100, other: 54 };
+/** With its heading and its count of the rest, the panel stays within its ten rows. */
+const PANEL_LINES = 7;
 
 type Line = [text: string, tone?: Tone];
 
 const LOOKS: Record<Todo['status'], Line> = { completed: ['✓', 'muted'], in_progress: ['▸', 'accent'], pending: ['○'] };
 
-const viewOf = (lines: Line[]): View => ({
+const viewOf = (lines: Line[], isClipped?: boolean): View => ({
   kind: 'text',
+  isClipped,
   text: lines.map(([text]) => text).join('\n'),
   tones: lines.map(([, tone]) => tone),
 });
@@ -40,16 +38,11 @@ export function changesBetween(before: readonly Todo[], after: readonly Todo[]):
 export function panelOf(todos: readonly Todo[]): View {
   const current = todos.find(isUnderWay) ?? todos.find(isOpen);
   if (!current) return viewOf([[`✓ Todos: ${progressOf(todos)}`, 'good']]);
-  const short = todos.map((todo) => ({
-    ...todo,
-    content: oneLine(todo.content, todo === current ? PANEL_CHARS.current : PANEL_CHARS.other),
-    phase: todo.phase && oneLine(todo.phase, PANEL_CHARS.other),
-  }));
-  const fits = (from: number, to: number): boolean => linesOf(short.slice(from, to)).length <= PANEL_LINES;
+  const fits = (from: number, to: number): boolean => linesOf(todos.slice(from, to)).length <= PANEL_LINES;
   const at = todos.indexOf(current);
   let [start, end] = [Math.max(0, at - 1), at + 1];
   while (end < todos.length && fits(start, end + 1)) end += 1;
   while (start > 0 && fits(start - 1, end)) start -= 1;
   const rest: Line[] = end < todos.length ? [[`  … ${todos.length - end} more (/todos)`, 'muted']] : [];
-  return viewOf([[`Todos: ${progressOf(todos)}`, 'muted'], ...linesOf(short.slice(start, end)), ...rest]);
+  return viewOf([[`Todos: ${progressOf(todos)}`, 'muted'], ...linesOf(todos.slice(start, end)), ...rest], true);
 }
