@@ -9,3 +9,8 @@ declare module '*.jinja' {
   const text: string;
   export default text;
 }
+
+declare module '*.py' {
+  const text: string;
+  export default text;
+}

@@ -25,7 +25,7 @@ async function bundle({ plugins = [], ...options }) {
     target: 'node20.20',
     mainFields: ['module', 'main'],
     external: ['@vscode/ripgrep'],
-    loader: { '.md': 'text', '.jinja': 'text' },
+    loader: { '.md': 'text', '.jinja': 'text', '.py': 'text' },
     minifySyntax: true,
     minifyWhitespace: true,
     lineLimit: 200,

@@ -16,6 +16,7 @@ import { goals } from '../features/goals/index.ts';
 import { help } from '../features/help/index.ts';
 import { hooks } from '../features/hooks/index.ts';
 import { instructions } from '../features/instructions/index.ts';
+import { kernel } from '../features/kernel/index.ts';
 import { login } from '../features/login/index.ts';
 import { loopGuard } from '../features/loop-guard/index.ts';
 import { lsp } from '../features/lsp/index.ts';
@@ -56,6 +57,7 @@ export const BUILTINS: readonly Extension[] = [
   help,
   sessions,
   trace,
+  kernel,
   checkpoints,
   goals,
   todos,

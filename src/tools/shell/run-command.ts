@@ -47,6 +47,13 @@ export function shellFolder(context: Context): string {
   return typeof folder === 'string' ? folder : context.cwd;
 }
 
+/** What is added to the environment of a process that runs the model's code. */
+export function commandEnvironment(restrictions: Restrictions | undefined, context: Context): Record<string, string> {
+  const fromHooks = { ...context.service(SHELL_VARIABLES) };
+  if (restrictions?.confinement) for (const name of withheldFromSandbox(fromHooks)) delete fromHooks[name];
+  return { ...NON_INTERACTIVE, ...fromHooks, ...restrictions?.env };
+}
+
 /** The command's two streams are joined, which keeps their order and frees standard error to report the final folder. */
 async function spawnOptions(
   { command, cwd, timeoutMs, restrictions }: Command,
@@ -61,13 +68,11 @@ async function spawnOptions(
     body = `. ${quoted(path)}`;
   }
   const script = `exec 9>&2 2>&1; ${body} 9>&-; { set -- $?; command printf '\\0%s' "$PWD" >&9; exit $1; } 2>/dev/null`;
-  const fromHooks = { ...context.service(SHELL_VARIABLES) };
-  if (restrictions?.confinement) for (const name of withheldFromSandbox(fromHooks)) delete fromHooks[name];
   return {
     argv: [(await workspace.machine()).shell, '-c', script],
     cwd,
     // The gate takes `cd x` to mean the x that is here.
-    env: { ...NON_INTERACTIVE, ...fromHooks, ...restrictions?.env, PWD: cwd, CDPATH: '' },
+    env: { ...commandEnvironment(restrictions, context), PWD: cwd, CDPATH: '' },
     confinement: restrictions?.confinement,
     timeoutMs,
   };
@@ -98,7 +103,7 @@ async function startShell(
 }
 
 /** The user may have made it in another window, which can't be told from the job's doing. */
-function warnOfRemoval(path: string, keptAt: string, { ui, cwd }: Context): void {
+export function warnOfRemoval(path: string, keptAt: string, { ui, cwd }: Context): void {
   ui.warn(
     `${displayPath(path, cwd)} is protected and appeared while a sandboxed job ran, so it was moved to ${keptAt}.`,
   );

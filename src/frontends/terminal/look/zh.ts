@@ -139,6 +139,8 @@ export const CHINESE: Record<string, string> = {
   'Show the status of code extensions, or activate or deactivate one': '查看代码扩展的状态，或启用、停用某个扩展',
   'Show the settings in force, or save one': '显示当前设置，或保存一项设置',
   'List the scheduled prompts, or delete them': '列出或删除定时提示',
+  'Give the model a Python kernel, or take it away': '为模型开启或关闭 Python 内核',
+  'Limit how deep Python code may nest subagents': '限制 Python 代码嵌套子代理的深度',
   'Let everything run without asking': '不经询问运行所有操作',
   'Copy the last answer, or its last block of code': '复制上一条回答，或其中最后一段代码',
   'Search the transcript': '搜索对话记录',

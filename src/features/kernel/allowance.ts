@@ -1,0 +1,32 @@
+/** A time limit whose clock stands still while the code waits for subagents, which have deadlines of their own. */
+export class Allowance {
+  readonly #onSpent: () => void;
+  #leftMs: number;
+  #since = 0;
+  #pauses = 1;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(ms: number, onSpent: () => void) {
+    this.#leftMs = ms;
+    this.#onSpent = onSpent;
+    this.#resume();
+  }
+
+  async pausedFor<T>(work: Promise<T>): Promise<T> {
+    this.pause();
+    return work.finally(() => this.#resume());
+  }
+
+  /** For good, unless it is `pausedFor` that calls. */
+  pause(): void {
+    if (this.#pauses++ > 0) return;
+    clearTimeout(this.#timer);
+    this.#leftMs -= performance.now() - this.#since;
+  }
+
+  #resume(): void {
+    if (--this.#pauses > 0) return;
+    this.#since = performance.now();
+    this.#timer = setTimeout(this.#onSpent, Math.max(0, this.#leftMs));
+  }
+}
