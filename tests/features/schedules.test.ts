@@ -42,7 +42,7 @@ test('jobs are created, listed and deleted, and -p ends without waiting for them
     expect.stringMatching(/^cron-[13] /),
   ]);
   expect(p.results()[1]).toBe('Scheduled cron-2 (30 8 * * *), once at 2030-01-07 08:30 UTC.');
-  expect(await listed(p)).toContain('cron-1 (0 9 * * 1-5), next at 2030-01-08 09:00 Asia/Tokyo\n  stand-up');
+  expect(await listed(p)).toContain('cron-1 (0 9 * * 1-5), next at 2030-01-08 09:00 Asia/Tokyo\nstand-up');
   expect((await p.run(['-c', '-p', '/schedules delete cron-9'])).stderr).toContain('The jobs are cron-1, cron-3.');
   await p.run(['-c', '-p', '/schedules delete all']);
   expect(await listed(p)).toContain('Nothing is scheduled.');
@@ -133,4 +133,11 @@ test("the judge of auto mode does not take a scheduled prompt for the user's req
   const { said } = p.model.asides.find(({ said }) => said.includes('The action'));
   expect(said).toContain('keep watch');
   expect(said).not.toContain('every download');
+});
+
+test('a subagent cannot schedule', async () => {
+  const p = await scheduling([call('Agent', { prompt: 'watch' }), create('* * * * *', 'x'), 'No luck.', 'Over.']);
+  await p.run(['-p', 'go']);
+  expect(p.model.requests[2].result).toContain('Only the main session has schedules');
+  expect(await listed(p)).toContain('Nothing is scheduled.');
 });

@@ -65,6 +65,11 @@ class Channel:
     def is_in_fork(self):
         return os.getpid() != self._pid
 
+    def say(self, text):
+        """Adds to the call's output, even if the code has replaced or closed its own."""
+        with open(self._output, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as output:
+            output.write(text)
+
     def send(self, **message):
         text = json.dumps(message)
         with self._sending:

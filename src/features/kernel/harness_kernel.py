@@ -56,10 +56,10 @@ class Kernel:
                 signal.signal(signal.SIGINT, self._on_interrupt)
             return True
         except SystemExit as error:
-            _say("SystemExit: %s (the kernel goes on)\n" % (error.code or 0))
+            self._channel.say("SystemExit: %s (the kernel goes on)\n" % (error.code or 0))
             return not error.code
         except BaseException as error:
-            _say(_describe(error))
+            self._channel.say(_describe(error))
             return False
         finally:
             if tree:
@@ -72,13 +72,7 @@ class Kernel:
         value = eval(compile(ast.Expression(tree.body[-1].value), name, "eval"), self._namespace) if has_value else None
         if value is not None:
             self._namespace["_"] = value
-            _say(repr(value) + "\n")
-
-
-def _say(text):
-    """The code may have replaced or closed sys.stdout."""
-    with open(1, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as output:
-        output.write(text)
+            self._channel.say(repr(value) + "\n")
 
 
 def _describe(error):

@@ -10,8 +10,8 @@ export function runCommand(args: string, context: Context): void {
   if (jobs.list().length === 0) context.ui.show('Nothing is scheduled.');
   else if (target) deleteJobs(target === 'all' ? jobs.list().map(({ id }) => id) : [target], context);
   else {
-    const entries = jobs.list().map((job) => `${describeJob(job)}\n  ${oneLine(job.prompt, 400)}`);
-    context.ui.show(entries.join('\n'));
+    const entries = jobs.list().map((job) => `${describeJob(job)}\n${oneLine(job.prompt, 400)}`);
+    context.ui.show(entries.join('\n\n'));
   }
 }
 

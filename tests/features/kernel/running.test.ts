@@ -26,7 +26,7 @@ test('variables last, and output comes in order before the last value', async (c
       py('def ('),
       py('input()'),
       py('exit(3)'),
-      py('for i in range(300_000): print("line", i, "\\0" * (i < 0))\nx'),
+      py('for i in range(300_000): print("line", i)\nx'),
     ],
     FREE,
   );
@@ -36,7 +36,7 @@ test('variables last, and output comes in order before the last value', async (c
   expect(results.join()).not.toContain('harness_');
   expect(results[4]).toContain('EOFError');
   expect(results[5]).toContain('SystemExit: 3');
-  expect(results[6]).toMatch(/^line 0.*left out.*line 299999 \n20$/s);
+  expect(results[6]).toMatch(/^line 0.*left out.*line 299999\n20$/s);
   expect(results[6].length).toBeLessThan(20_000);
 });
 
