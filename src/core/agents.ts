@@ -10,6 +10,8 @@ export interface AgentRequest {
   prompt: string;
   /** An agent that has run under this key before goes on where it was, in its worktree too. */
   key?: string;
+  /** Takes the place of `prompt` for such an agent. */
+  promptIfResumed?: string;
   /** `small`, `inherit`, or a model's name. */
   model?: string;
   inWorktree?: boolean;

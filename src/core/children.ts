@@ -54,6 +54,8 @@ export interface ChildOptions {
   terms?: Terms;
   /** @internal Names its log. A child that has run under this key before goes on with its history. */
   key?: string;
+  /** @internal Takes the place of `prompt` for a child that goes on. */
+  promptIfResumed?: string;
   /** @internal How people are told whose call they are asked about. */
   label?: string;
   /** @internal Follows its parent's system prompt. */

@@ -2,6 +2,7 @@ import type { Extension } from '../core/extension.ts';
 import { about } from '../features/about/index.ts';
 import { agents } from '../features/agents/index.ts';
 import { askUser } from '../features/ask-user/index.ts';
+import { batch } from '../features/batch/index.ts';
 import { bypass } from '../features/bypass/index.ts';
 import { checkpoints } from '../features/checkpoints/index.ts';
 import { coach } from '../features/coach/index.ts';
@@ -43,6 +44,7 @@ export const BUILTINS: readonly Extension[] = [
   instructions,
   skills,
   agents,
+  batch,
   gitSummary,
   date,
   compaction,

@@ -108,7 +108,8 @@ class Child {
   }
 
   async #work(agent: Agent): Promise<Ending> {
-    const { prompt, terms, deadlineMs, maxTurns, onStart } = this.#options;
+    const { promptIfResumed, terms, deadlineMs, maxTurns, onStart } = this.#options;
+    const prompt = (agent.journal.state.history.length > 0 && promptIfResumed) || this.#options.prompt;
     const ending = await this.#within(deadlineMs, agent, async () => {
       if (terms) await agent.context.applyTerms({ ...terms, model: undefined });
       await agent.hooks.wake();

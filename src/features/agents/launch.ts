@@ -40,7 +40,7 @@ export async function launch(request: AgentRequest, context: Context): Promise<A
 }
 
 async function run(request: AgentRequest, profile: Profile, running: Running, context: Context): Promise<AgentReport> {
-  const { key, prompt, signal, isBackground } = request;
+  const { key, prompt, promptIfResumed, signal, isBackground } = request;
   const { models, timeoutMinutes } = settingsOf(context);
   const chosen = request.model ?? request.terms?.model ?? own(models, profile.name);
   const model = chosen ?? modelInReach(profile.model, profile.file?.place, context);
@@ -54,6 +54,7 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
     .spawn({
       key,
       prompt,
+      promptIfResumed,
       signal,
       isBackground,
       type: profile.name,

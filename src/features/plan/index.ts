@@ -1,4 +1,5 @@
-import { controlOf } from '../../core/control.ts';
+import { boundTo } from '../../core/bound.ts';
+import { controlOf, MODE_VARIANT } from '../../core/control.ts';
 import { type Context, defineExtension } from '../../core/extension.ts';
 import { defineTool } from '../../core/tool.ts';
 import enterDescription from './enter.md';
@@ -6,20 +7,41 @@ import exitDescription from './exit.md';
 
 const planFile = ({ scratch }: Context): string => `${scratch}/plan.md`;
 
+const FUSION = 'plan.fusion';
+
+/** Whether the next prompt goes to several planners first. */
+const isFusionDue = (context: Context): boolean => context.mode === 'plan' && context.records(FUSION).at(-1) === true;
+
+function setFusion(isOn: boolean, context: Context): boolean {
+  if (isOn !== (context.records(FUSION).at(-1) === true)) context.record(FUSION, isOn);
+  context.ui.badge('fusion', isOn ? 'fusion' : undefined);
+  return isOn;
+}
+
 const enter = defineTool({
   name: 'EnterPlanMode',
   description: enterDescription,
   deferred: true,
-  inputSchema: { type: 'object', properties: {} },
-  prepare: (_input, context) => ({
-    summary: 'EnterPlanMode',
+  inputSchema: {
+    type: 'object',
+    properties: {
+      strategy: { type: 'string', enum: ['single', 'fusion'] },
+      task: { type: 'string' },
+      workers: { type: 'integer', minimum: 1, maximum: 3 },
+      timeout: { type: 'number', minimum: 100, maximum: 3_600_000 },
+    },
+  },
+  prepare: ({ strategy, task, workers, timeout: timeoutMs }, context) => ({
+    summary: strategy === 'fusion' ? 'fusion' : 'EnterPlanMode',
     // Whatever comes after it must wait for the mode that it sets.
     effects: [{ kind: 'session' }, { kind: 'delegate' }],
-    run() {
-      if (!context.ui.interactive || context.depth > 0)
+    async run({ signal }) {
+      if (context.depth > 0 || (!context.ui.interactive && context.mode !== 'plan'))
         throw new Error('Nobody is here to approve a plan, so go on with the work.');
       controlOf(context).setMode('plan');
-      return 'Plan mode is on.';
+      if (strategy !== 'fusion') return 'Plan mode is on.';
+      const plans = await (await import('./fusion.ts')).fuse({ task, workers, timeoutMs }, boundTo(signal, context));
+      return { content: `Plan mode is on. ${plans}`, view: { kind: 'text', text: 'Plan mode is on.' } };
     },
   }),
 });
@@ -47,6 +69,7 @@ export const plan = defineExtension({
       description: 'Look and plan before changing anything',
       async run(args, context) {
         const wasOn = context.mode === 'plan';
+        if (args === 'off') setFusion(false, context);
         if (args !== 'off') controlOf(context).setMode('plan');
         else if (wasOn) controlOf(context).setMode('default');
         const written =
@@ -56,8 +79,23 @@ export const plan = defineExtension({
         if (args && args !== 'off') context.enqueueTurn(args);
       },
     },
+    {
+      name: 'fusion',
+      argumentHint: '[task]',
+      description: 'Plan with three planners at once',
+      run(task, context) {
+        controlOf(context).setMode('plan');
+        setFusion(true, context);
+        if (task) context.enqueueTurn(task);
+        else context.ui.show('Your next prompt goes to three planners.');
+      },
+    },
   ],
   load(context) {
+    let hasPrompt = false;
+    if (context.depth === 0)
+      context.provide(MODE_VARIANT, { mode: 'plan', toggle: () => setFusion(!isFusionDue(context), context) });
+    if (context.records(FUSION).length > 0) setFusion(isFusionDue(context), context);
     const tell = (): void => {
       const ending =
         context.ui.interactive && context.depth === 0
@@ -67,6 +105,22 @@ export const plan = defineExtension({
         context.pin('mode', `Plan mode is on: read and search, but change nothing. ${ending}`);
       else if (context.pinned('mode')) context.pin('mode', 'Plan mode is off.');
     };
-    return { beforeTurn: tell, beforeRequest: tell };
+    return {
+      beforeTurn({ prompt }) {
+        hasPrompt = prompt.length > 0 && isFusionDue(context);
+        if (!isFusionDue(context) && context.records(FUSION).at(-1)) setFusion(false, context);
+        tell();
+      },
+      // Not before the turn, so that the prompt is in the log, and on the screen, while the planners work.
+      async beforeRequest() {
+        if (hasPrompt) {
+          hasPrompt = false;
+          const bound = boundTo(context.signal, context);
+          context.note('plans', await (await import('./fusion.ts')).fuse({}, bound));
+          setFusion(false, context);
+        }
+        tell();
+      },
+    };
   },
 });

@@ -1,0 +1,57 @@
+// What the log holds of a session's batches.
+import { UsageError } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { RECORD } from './index.ts';
+import type { ItemOutcome, Plan } from './work.ts';
+
+const VERSION = 1;
+
+type LedgerEvent = ({ event: 'planned' } & Plan) | { event: 'ended'; id: string; index: number; outcome: ItemOutcome };
+
+export interface Batch {
+  plan: Plan;
+  /** By the item's index. The latest try counts. */
+  outcomes: Map<number, ItemOutcome>;
+}
+
+export const note = (context: Context, event: LedgerEvent): void =>
+  context.record(RECORD, { version: VERSION, ...event });
+
+export function batchesOf(context: Context): Map<string, Batch> {
+  const batches = new Map<string, Batch>();
+  for (const event of context.records(RECORD) as (LedgerEvent & { version: number })[]) {
+    if (event.version !== VERSION) throw new Error("This session's batches need a newer harness.");
+    if (event.event === 'planned') batches.set(event.id, { plan: event, outcomes: new Map() });
+    else batches.get(event.id)?.outcomes.set(event.index, event.outcome);
+  }
+  return batches;
+}
+
+/** The indices of the items that have not run to their end, or have failed. */
+export const remaining = ({ plan, outcomes }: Batch): number[] =>
+  plan.items.flatMap((_item, index) => ((outcomes.get(index)?.status ?? 'failed') === 'failed' ? index : []));
+
+/** With no id, the latest that has items left. */
+export function batchToResume(id: string | undefined, context: Context): Batch {
+  const batches = [...batchesOf(context).values()];
+  const found = id
+    ? batches.find(({ plan }) => plan.id === id)
+    : (batches.findLast((batch) => remaining(batch).length > 0) ?? batches.at(-1));
+  if (found) return found;
+  const known = batches.map(({ plan }) => plan.id).join(', ');
+  throw new UsageError(
+    known
+      ? `There is no batch "${id}". The batches are ${known}.`
+      : 'This session has no batch. From a shell, name its session with --resume ID.',
+  );
+}
+
+/** A crash leaves the model no result that names the batch, and compaction may drop one. */
+export function pinUnfinished(context: Context): void {
+  const lines = [...batchesOf(context).values()].flatMap(({ plan: { id, items }, outcomes }) =>
+    outcomes.size < items.length
+      ? `${id} stopped after ${outcomes.size} of ${items.length} items. Batch with {"resume": "${id}"} does the rest.`
+      : [],
+  );
+  context.pin('batches', lines.join('\n') || undefined);
+}

@@ -1,0 +1,20 @@
+import type { Context } from '../../core/extension.ts';
+
+const KIND = 'batch mode';
+const ON =
+  'Batch mode is on. Whenever work splits into like, independent items, such as files, issues or documents, give it to the Batch tool and do not go through them yourself.';
+
+/** The pin is the mode's only state. */
+export const isModeOn = (context: Context): boolean => context.pinned(KIND) !== undefined;
+
+export function showMode(context: Context): void {
+  if (isModeOn(context)) context.ui.badge('batch', 'batch');
+}
+
+export function toggleMode(context: Context): void {
+  const isOn = !isModeOn(context);
+  context.pin(KIND, isOn ? ON : undefined);
+  if (!isOn) context.note(KIND, 'Batch mode is off.');
+  context.ui.badge('batch', isOn ? 'batch' : undefined);
+  context.ui.show(`Batch mode is ${isOn ? 'on' : 'off'}.`);
+}

@@ -1,0 +1,76 @@
+// From what was asked for to a list of items.
+import { posix } from 'node:path';
+import { UsageError } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { tryParseJson } from '../../core/json.ts';
+import type { Infer } from '../../core/schema.ts';
+import { formatBytes } from '../../core/text.ts';
+import { decodeText } from '../../tools/files/encoding.ts';
+import { locate, notFound } from '../../tools/files/locate.ts';
+import { ripgrep } from '../../tools/search/ripgrep.ts';
+import type { BATCH_INPUT } from './index.ts';
+import { type Batch, batchesOf } from './ledger.ts';
+
+export type BatchInput = Infer<typeof BATCH_INPUT>;
+
+const DEFAULT_CONCURRENCY = 8;
+const MAX_ITEMS = 100_000;
+const MAX_LIST_BYTES = 16 * 1024 * 1024;
+const PLACEHOLDER = /\{\{\s*item\s*\}\}|\{item\}/g;
+
+export const promptFor = (template: string, item: string): string => template.replace(PLACEHOLDER, () => item);
+
+export function checkInput({ prompt = '', items, items_file: file, glob }: BatchInput): void {
+  if (prompt.search(PLACEHOLDER) === -1) throw new UsageError('The prompt must have {item} where each item goes.');
+  if (!items?.length && !file && !glob) throw new UsageError('There are no items: give a list, a file or a glob.');
+}
+
+/** An item that is given twice is done once. */
+export async function planBatch(input: BatchInput, context: Context): Promise<Batch> {
+  const { prompt = '', items: listed = [], items_file: file, glob, concurrency = DEFAULT_CONCURRENCY } = input;
+  const all = [listed, file ? await itemsIn(file, context) : [], glob ? await filesFitting(glob, context) : []].flat();
+  const items = [...new Set(all.filter((item) => item.trim() !== ''))];
+  if (items.length === 0) throw new UsageError(`There are no items${file || glob ? ` in ${file || glob}` : ''}.`);
+  if (items.length > MAX_ITEMS) throw new UsageError(`A batch can have ${MAX_ITEMS} items at most.`);
+  const id = `batch-${batchesOf(context).size + 1}`;
+  const inWorktree = input.isolation === 'worktree' || undefined;
+  return { plan: { id, template: prompt, items, type: input.subagent_type, inWorktree, concurrency }, outcomes: new Map() };
+}
+
+/** One a line, or a JSON list. */
+async function itemsIn(path: string, context: Context): Promise<string[]> {
+  const location = await locate(path, context);
+  const { label, realPath } = location;
+  const info = await context.workspace.stat(realPath);
+  if (!info) throw new UsageError((await notFound(location, context)).message);
+  if (info.kind !== 'file') throw new UsageError(`${label} is not a file.`);
+  if (info.size > MAX_LIST_BYTES) throw new UsageError(`${label} is over ${formatBytes(MAX_LIST_BYTES)}.`);
+  const text = (await decodeText(await context.workspace.readFile(realPath)))?.text;
+  if (text === undefined) throw new UsageError(`${label} is not text.`);
+
+  const isJson = /\.jsonc?$/i.test(path);
+  const list = isJson ? await parseList(text) : tryParseJson(text);
+  if (Array.isArray(list)) return list.map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
+  if (isJson) throw new UsageError(`${label} must hold one JSON list.`);
+  return text.split(/\r\n?|\n/).map((line) => line.trim());
+}
+
+async function parseList(text: string): Promise<unknown> {
+  const errors: import('jsonc-parser').ParseError[] = [];
+  const value: unknown = (await import('jsonc-parser')).parse(text, errors, { allowTrailingComma: true });
+  return errors.length === 0 ? value : undefined;
+}
+
+/** Of the project's files that git does not ignore and no rule hides. */
+async function filesFitting(glob: string, context: Context): Promise<string[]> {
+  const { cwd, signal } = context;
+  const pattern = glob.replace(/^\.\//, '');
+  const fits = (await import('picomatch')).default(glob.includes('/') ? pattern : `**/${pattern}`, { dot: true });
+  const isHidden = context.hiddenUnder(cwd);
+  const found: string[] = [];
+  const onLine = (path: string): boolean => !fits(path) || isHidden(posix.join(cwd, path)) || found.push(path) <= MAX_ITEMS;
+  const { timedOut } = await ripgrep({ args: ['--files'], target: '.', cwd, signal, onLine }, context);
+  signal.throwIfAborted();
+  if (timedOut) throw new Error(`Listing the files for ${glob} took too long.`);
+  return found.sort();
+}
