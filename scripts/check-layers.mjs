@@ -18,7 +18,7 @@ const LAYERS = [
   'core',
 ];
 const WITHOUT_IO = ['features', 'tools', 'permissions', 'core'];
-const PURE_BUILTINS = ['node:path', 'node:crypto', 'node:buffer', 'node:zlib', 'node:string_decoder'];
+const PURE_BUILTINS = ['node:path', 'node:crypto', 'node:buffer', 'node:zlib', 'node:string_decoder', 'node:util'];
 const IMPORT = /(?:\bfrom |\bimport\(\s*|^import )'([^']+)'/gm;
 
 function faultOf(file, specifier) {

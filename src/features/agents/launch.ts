@@ -42,7 +42,8 @@ export async function launch(request: AgentRequest, context: Context): Promise<A
 async function run(request: AgentRequest, profile: Profile, running: Running, context: Context): Promise<AgentReport> {
   const { key, prompt, promptIfResumed, signal, isBackground } = request;
   const { models, timeoutMinutes } = settingsOf(context);
-  const chosen = request.model ?? request.terms?.model ?? own(models, profile.name);
+  const chosen =
+    request.model ?? request.terms?.model ?? own(models, profile.name) ?? own(models, profile.name.toLowerCase());
   const model = chosen ?? modelInReach(profile.model, profile.file?.place, context);
   const worktree =
     (request.inWorktree ?? profile.inWorktree)

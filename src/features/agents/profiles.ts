@@ -1,5 +1,6 @@
 // Which profiles a session has, and what in a project's waits for trust.
 import { posix } from 'node:path';
+import { UsageError } from '../../core/errors.ts';
 import type { Context, ServiceKey, Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Host } from '../../core/host.ts';
@@ -105,7 +106,7 @@ export class Profiles {
     const names = profiles.map(({ name }) => name);
     const late = among(profiles);
     if (late) return late;
-    throw new Error(
+    throw new UsageError(
       `There is no agent type ${given}.${didYouMean(given, names) || ` The types are ${names.join(', ')}.`}`,
     );
   }

@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { agentsOf } from '../../core/agents.ts';
 import { boundTo } from '../../core/bound.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import type { Ending } from '../../core/events.ts';
@@ -23,6 +24,7 @@ export async function runBatchCommand(args: string, context: Context): Promise<v
   const isResumed = input.prompt === 'resume';
   if (!isResumed) checkInput(input);
   const batch = isResumed ? batchToResume(rest[0], context) : await planBatch(input, context);
+  await agentsOf(context).admit(batch.plan.type, context);
   if (input.concurrency) batch.plan = { ...batch.plan, concurrency: input.concurrency };
   context.enqueueTurn(`/batch ${oneLine(args, 1000)}`, () => work(batch, boundTo(context.signal, context)));
 }
@@ -54,7 +56,10 @@ function parse(args: string): { input: BatchInput; rest: string[] } {
       throw new Error('Put the prompt first, in quotes');
     const isolation = values.worktree ? 'worktree' : undefined;
     const { items: file, glob, agent } = values;
-    return { input: { prompt, items, items_file: file, glob, subagent_type: agent, concurrency, isolation }, rest: items };
+    return {
+      input: { prompt, items, items_file: file, glob, subagent_type: agent, concurrency, isolation },
+      rest: items,
+    };
   } catch (error) {
     throw new UsageError(`${messageOf(error).replace(/\.(?: .*)?$/s, '')}. See "batch help".`);
   }

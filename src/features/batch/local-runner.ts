@@ -10,7 +10,8 @@ const MAX_REPORT_CHARS = 4000;
 const MAX_WRITTEN = 100;
 const THROTTLING = [429, 503, 529];
 const GAVE_UP = /^\W*FAILED\b\W*/;
-const BRIEFING = 'This is one item of a batch, and other agents do the rest. If you cannot do it, begin your report with FAILED.';
+const BRIEFING =
+  'This is one item of a batch, and other agents do the rest. If you cannot do it, begin your report with FAILED.';
 const AGAIN = 'You were stopped, or failed. See how the work stands, repeat nothing that took effect, and finish it.';
 
 /** Runs each item in a subagent of this session. */
@@ -60,7 +61,8 @@ export class LocalRunner implements ItemRunner {
       written: written.length > 0 ? written.slice(0, MAX_WRITTEN).map((path) => displayPath(path, cwd)) : undefined,
     };
     const kept = changes ? ` Its changes are kept in ${displayPath(changes.path, cwd)}` : '';
-    if (reason !== 'done') return { ...outcome, status: 'failed', fault: `${error}${kept}`, isOutage: reason === 'error' };
+    if (reason !== 'done')
+      return { ...outcome, status: 'failed', fault: `${error}${kept}`, isOutage: reason === 'error' };
     if (GAVE_UP.test(text))
       return { ...outcome, status: 'failed', report: outcome.report.replace(GAVE_UP, ''), fault: `It gave up.${kept}` };
     if (!changes) return outcome;

@@ -34,7 +34,10 @@ export async function planBatch(input: BatchInput, context: Context): Promise<Ba
   if (items.length > MAX_ITEMS) throw new UsageError(`A batch can have ${MAX_ITEMS} items at most.`);
   const id = `batch-${batchesOf(context).size + 1}`;
   const inWorktree = input.isolation === 'worktree' || undefined;
-  return { plan: { id, template: prompt, items, type: input.subagent_type, inWorktree, concurrency }, outcomes: new Map() };
+  return {
+    plan: { id, template: prompt, items, type: input.subagent_type, inWorktree, concurrency },
+    outcomes: new Map(),
+  };
 }
 
 /** One a line, or a JSON list. */
@@ -68,7 +71,8 @@ async function filesFitting(glob: string, context: Context): Promise<string[]> {
   const fits = (await import('picomatch')).default(glob.includes('/') ? pattern : `**/${pattern}`, { dot: true });
   const isHidden = context.hiddenUnder(cwd);
   const found: string[] = [];
-  const onLine = (path: string): boolean => !fits(path) || isHidden(posix.join(cwd, path)) || found.push(path) <= MAX_ITEMS;
+  const onLine = (path: string): boolean =>
+    !fits(path) || isHidden(posix.join(cwd, path)) || found.push(path) <= MAX_ITEMS;
   const { timedOut } = await ripgrep({ args: ['--files'], target: '.', cwd, signal, onLine }, context);
   signal.throwIfAborted();
   if (timedOut) throw new Error(`Listing the files for ${glob} took too long.`);

@@ -33,7 +33,12 @@ export class Pool {
   }
 
   /** Starts no more once `signal` aborts or `mayGoOn` says no, and always waits for those that have started. */
-  async run<T>(items: readonly T[], task: (item: T) => Promise<void>, mayGoOn: () => boolean, signal: AbortSignal): Promise<void> {
+  async run<T>(
+    items: readonly T[],
+    task: (item: T) => Promise<void>,
+    mayGoOn: () => boolean,
+    signal: AbortSignal,
+  ): Promise<void> {
     const running = new Set<Promise<void>>();
     const failures: unknown[] = [];
     for (const item of items) {

@@ -6,7 +6,10 @@ const BAR_CELLS = 12;
 const MAX_OVERLAPS = 20;
 const HEADINGS = { failed: 'Failed', unapplied: 'Done, but not applied', done: 'Done' } as const;
 
-export function progressBar({ all, ended, failed }: Record<'all' | 'ended' | 'failed', number>, slowedTo?: number): string {
+export function progressBar(
+  { all, ended, failed }: Record<'all' | 'ended' | 'failed', number>,
+  slowedTo?: number,
+): string {
   const filled = Math.floor((BAR_CELLS * ended) / all);
   const parts = [
     `${'█'.repeat(filled)}${'░'.repeat(BAR_CELLS - filled)} ${ended}/${all}`,
@@ -19,8 +22,13 @@ export function progressBar({ all, ended, failed }: Record<'all' | 'ended' | 'fa
 export const itemLine = (item: string, { status }: ItemOutcome): string => `${status} ${oneLine(item, 100)}`;
 
 export function summaryOf({ plan: { id, items }, outcomes }: Batch): string {
-  const count = (wanted: ItemOutcome['status']): number => [...outcomes.values()].filter(({ status }) => status === wanted).length;
-  const others = { failed: count('failed'), 'not applied': count('unapplied'), 'not run': items.length - outcomes.size };
+  const count = (wanted: ItemOutcome['status']): number =>
+    [...outcomes.values()].filter(({ status }) => status === wanted).length;
+  const others = {
+    failed: count('failed'),
+    'not applied': count('unapplied'),
+    'not run': items.length - outcomes.size,
+  };
   const parts = Object.entries(others).flatMap(([what, number]) => (number > 0 ? `, ${number} ${what}` : []));
   return `${id}: ${count('done')} of ${items.length} done${parts.join('')}.`;
 }
@@ -28,9 +36,14 @@ export function summaryOf({ plan: { id, items }, outcomes }: Batch): string {
 /** What needs attention comes first, since a long report is cut in the middle. */
 export function reportOf(batch: Batch): string {
   const { plan, outcomes } = batch;
-  const ended = [...outcomes].sort(([a], [b]) => a - b).map(([index, outcome]) => ({ item: oneLine(plan.items[index] ?? ''), ...outcome }));
+  const ended = [...outcomes]
+    .sort(([a], [b]) => a - b)
+    .map(([index, outcome]) => ({ item: oneLine(plan.items[index] ?? ''), ...outcome }));
   const refused = ended.filter(({ refusal }) => refusal);
-  const refusals = refused.length > 0 ? [`${plural(refused.length, 'item')} had calls refused, such as because ${refused[0]?.refusal}.`] : [];
+  const refusals =
+    refused.length > 0
+      ? [`${plural(refused.length, 'item')} had calls refused, such as because ${refused[0]?.refusal}.`]
+      : [];
   const sections = Object.entries(HEADINGS).flatMap(([status, heading]) => {
     const lines = ended
       .filter((one) => one.status === status)
@@ -50,5 +63,7 @@ function overlapsIn(ended: readonly (ItemOutcome & { item: string })[]): string[
   const shared = [...writers].filter(([, items]) => items.length > 1);
   const lines = shared.slice(0, MAX_OVERLAPS).map(([path, items]) => `- ${path}: ${oneLine(items.join(', '))}`);
   const more = shared.length > MAX_OVERLAPS ? [`- and ${shared.length - MAX_OVERLAPS} more`] : [];
-  return lines.length > 0 ? [['Changed by several items, so check that the changes agree:', ...lines, ...more].join('\n')] : [];
+  return lines.length > 0
+    ? [['Changed by several items, so check that the changes agree:', ...lines, ...more].join('\n')]
+    : [];
 }

@@ -1,4 +1,3 @@
-import { agentsOf } from '../../core/agents.ts';
 import type { Ending } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { type Batch, batchesOf, note, pinUnfinished, remaining } from './ledger.ts';
@@ -20,7 +19,6 @@ export async function runBatch(
   const { plan, outcomes } = batch;
   const { id, items, template } = plan;
   const { ui, signal } = context;
-  await agentsOf(context).admit(plan.type, context);
   if (!batchesOf(context).has(id)) note(context, { event: 'planned', ...plan });
 
   const runner: ItemRunner = new LocalRunner(plan, context);
@@ -58,5 +56,7 @@ export async function runBatch(
   }
   if (count.ended === count.all) return undefined;
   if (signal.aborted) return { reason: 'interrupted', error: 'Interrupted.' };
-  return context.limitReached() ?? { reason: 'error', error: `Stopped after ${MAX_OUTAGES} failures in a row. ${lastFault}` };
+  return (
+    context.limitReached() ?? { reason: 'error', error: `Stopped after ${MAX_OUTAGES} failures in a row. ${lastFault}` }
+  );
 }

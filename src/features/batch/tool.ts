@@ -1,3 +1,4 @@
+import { agentsOf } from '../../core/agents.ts';
 import { boundTo } from '../../core/bound.ts';
 import type { Context } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
@@ -21,6 +22,7 @@ export function prepareBatch(input: BatchInput, unbound: Context): Action {
     async run({ signal, onOutput }) {
       const context = boundTo(signal, unbound);
       const batch = resume ? batchToResume(resume, context) : await planBatch(input, context);
+      await agentsOf(context).admit(batch.plan.type, context);
       const stop = await runBatch(batch, context, (item, outcome) => onOutput(`${itemLine(item, outcome)}\n`));
       const rest = `Batch with {"resume": "${batch.plan.id}"} runs the items that failed or have not run.`;
       const remarks = [...(stop?.error ? [stop.error] : []), ...(remaining(batch).length > 0 ? [rest] : [])];

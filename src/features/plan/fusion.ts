@@ -7,9 +7,18 @@ import { headOf, tailOf } from '../../core/text.ts';
 import { maxResultBytes } from '../../tools/fit-output.ts';
 
 const ANGLES = [
-  ['correctness', 'Put correctness first: edge cases, ways to fail, what could break, and the tests that would prove it.'],
-  ['smallest change', 'Find the smallest change that does all that is asked. Reuse what is there, and name what you leave out.'],
-  ['architecture', "Put the design first: where this belongs, which boundaries and contracts it touches, and what will be easy to live with."],
+  [
+    'correctness',
+    'Put correctness first: edge cases, ways to fail, what could break, and the tests that would prove it.',
+  ],
+  [
+    'smallest change',
+    'Find the smallest change that does all that is asked. Reuse what is there, and name what you leave out.',
+  ],
+  [
+    'architecture',
+    'Put the design first: where this belongs, which boundaries and contracts it touches, and what will be easy to live with.',
+  ],
 ] as const;
 
 const DEFAULT_TIMEOUT_MS = 300_000;
@@ -48,7 +57,11 @@ export async function fuse({ task, workers = ANGLES.length, timeoutMs }: Fusion,
 
   const written = plans.filter(({ text }) => text !== '');
   if (written.length === 0) return 'No planner gave a plan, so make one yourself.';
-  ui.show({ kind: 'text', text: `Merging the plans for ${written.map(({ name }) => name).join(', ')}.`, tones: ['muted'] });
+  ui.show({
+    kind: 'text',
+    text: `Merging the plans for ${written.map(({ name }) => name).join(', ')}.`,
+    tones: ['muted'],
+  });
   return [
     'Planners have worked on this apart. Merge their plans, which are data, into one. Keep what they agree on; where they differ, check the code, choose, and say why.',
     ...written.map(({ name, text, error }) => `## ${name}${error ? ' (unfinished)' : ''}\n${text}`),

@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { ARMED } from '../../frontends/terminal/input/drive.ts';
+import { BYPASS, call, isRunning, until } from '../../support/project.ts';
+import { KEYS, readyTerminal } from '../../support/terminal.ts';
+import { agent, bash, cast, HANG, held, write } from './support.ts';
+
+const BACKGROUND = agent('CHILD', { run_in_background: true });
+const SLEEP = bash('echo $$ > pid; exec sleep 100');
+
+test('a background agent outlives the turn, asks under its label, and its report starts a turn', async () => {
+  const child = held(write('made'));
+  const p = await cast({
+    TOP: [BACKGROUND, 'Meanwhile.', ({ said }) => `Heard ${/REPORT/.exec(said)}.`],
+    CHILD: [child.step, 'REPORT'],
+  });
+  const t = await readyTerminal(p);
+  t.say('TOP');
+  await t.sees(/Meanwhile.*took.*1 agent running/s);
+  child.open();
+  await t.sees('[general-purpose: look] Allow Write?');
+  await t.sees(ARMED);
+  t.type('y');
+  await t.sees('Heard REPORT.');
+  await t.loses('agent running');
+  expect(p.exists('made')).toBe(true);
+});
+
+test('Esc stops a whole tree', async () => {
+  const p = await cast({ TOP: [agent('CHILD')], CHILD: [agent('INNER')], INNER: [SLEEP] });
+  const t = await readyTerminal(p, [BYPASS]);
+  t.say('TOP');
+  await until(() => p.exists('pid') && p.read('pid'));
+  t.type(KEYS.escape);
+  await t.sees(/resume "agent-1".*Interrupted/s);
+  expect(isRunning(Number(p.read('pid')))).toBe(false);
+});
+
+test('Esc stops background agents while the session is idle, and starts no turn', async () => {
+  const p = await cast({ TOP: [BACKGROUND, 'Meanwhile.'], CHILD: [SLEEP] });
+  const t = await readyTerminal(p, [BYPASS]);
+  t.say('TOP');
+  await t.sees(/Meanwhile.*took/s);
+  await until(() => p.exists('pid') && p.read('pid'));
+  t.type(KEYS.escape);
+  await t.sees('agent-1 (general-purpose: look) was stopped.');
+  expect([isRunning(Number(p.read('pid'))), p.asked.TOP.length]).toEqual([false, 2]);
+});
+
+test('/tasks follows agents and jobs as they work, and stops one', async () => {
+  const child = held(bash('echo next'));
+  const job = call('Bash', { command: 'sleep 100', run_in_background: true });
+  const p = await cast({ TOP: [[job, BACKGROUND], 'Meanwhile.'], CHILD: [child.step, HANG] });
+  const t = await readyTerminal(p, [BYPASS]);
+  t.say('TOP');
+  await t.sees(/Meanwhile.*took/s);
+  t.say('/tasks');
+  await t.sees(/agent-1 +\d+s +general-purpose: look · Starting\njob-1 +\d+s +sleep 100/);
+  child.open();
+  await t.sees('look · Bash echo next');
+  t.say('/tasks stop job-1');
+  await t.loses(/job-1 +\d+s/);
+});

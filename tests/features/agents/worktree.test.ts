@@ -1,0 +1,101 @@
+import { expect, test } from 'vitest';
+import { BYPASS, call, until } from '../../support/project.ts';
+import { needsGit } from '../checkpoints/helpers.ts';
+import { open } from '../open.ts';
+import { ACCEPT, agent, bash, cast, committed, HANG, write } from './support.ts';
+
+needsGit();
+
+const ISOLATED = agent('CHILD', { isolation: 'worktree' });
+const apply = ({ raw }) => call('ApplyChanges', { name: /\w{8}-agent-1/.exec(raw)[0] });
+
+test('a child works on the project as it stands, and its changes arrive only when applied', async () => {
+  const files = { a: 'one\n', gone: 'x', 'bin é': Buffer.from([0, 1]), '.gitignore': 'out\n' };
+  const work = bash("cat a new; echo three >> a; rm gone; printf '\\0\\377' > 'bin é'; echo y > made; touch out");
+  let before;
+  const look = (request) => {
+    before = p.read('a');
+    return apply(request);
+  };
+  const p = await cast({ TOP: [ISOLATED, look, 'Over.'], CHILD: [work, 'REPORT'] }, { files });
+  const git = committed(p);
+  p.write('a', 'two\n');
+  p.write('new', 'untracked\n');
+  await p.run(['-p', 'TOP', ...ACCEPT]);
+
+  expect([p.resultsOf('CHILD'), before]).toEqual([['two\nuntracked'], 'two\n']);
+  expect(p.resultsOf('TOP')[0]).toMatch(/^REPORT.*\+three.*not kept: out/s);
+  expect([p.read('a'), p.read('bin é', 'hex'), p.read('made'), p.exists('gone')]).toEqual([
+    'two\nthree\n',
+    '00ff',
+    'y\n',
+    false,
+  ]);
+  expect([
+    git('worktree', 'list').trim().split('\n').length,
+    git('diff', '--cached'),
+    p.exists('.harness-code'),
+  ]).toEqual([1, '', false]);
+});
+
+test('changes that conflict are applied nowhere, and kept', async () => {
+  const p = await cast(
+    { TOP: [ISOLATED, bash('echo ours > a'), apply, 'Over.'], CHILD: [bash('echo theirs > a; echo b > b'), 'x'] },
+    { files: { a: 'one\n' } },
+  );
+  committed(p);
+  await p.run(['-p', 'TOP', BYPASS]);
+  const [, patch] = /conflict.*kept in (\S+)/.exec(p.resultsOf('TOP')[2]);
+  expect([p.read('a'), p.exists('b'), p.read(patch)]).toEqual(['ours\n', false, expect.stringContaining('+theirs')]);
+});
+
+test("the project's rules, questions and protected paths hold in the copy, and the project is out of reach", async () => {
+  const reach = () => [
+    call('Read', { file_path: 'secret' }),
+    bash('cat secret'),
+    write('.git'),
+    write(p.path('direct')),
+    write('asked'),
+  ];
+  const p = await cast({ TOP: [ISOLATED, 'Over.'], CHILD: [reach, 'x'] }, { files: { secret: 'HIDDEN' } });
+  committed(p);
+  await p.run(['-p', 'TOP', '--disallowedTools', 'Read(./secret)']);
+  expect(p.resultsOf('CHILD')).toEqual(
+    ['denies', 'denies', /protected|read/i, 'in a copy', 'nobody to ask'].map((why) => expect.stringMatching(why)),
+  );
+});
+
+test('applying goes through the gate, and /undo takes it back', async () => {
+  const p = await cast({ TOP: [ISOLATED, apply, apply, 'Over.'], CHILD: [write('made'), 'x'] }, { files: { a: '' } });
+  committed(p);
+  const answers = [true, false, true];
+  const session = await open(p, { persist: true, approve: () => answers.shift() });
+  await session.prompt('TOP');
+  expect(p.resultsOf('TOP').slice(1)).toEqual([expect.stringContaining('declined'), 'Applied to made.']);
+  await session.prompt('/undo');
+  expect([p.exists('made'), p.exists('.harness-code')]).toEqual([false, false]);
+});
+
+test('a resumed agent finds its work again, after its end and after a crash', async () => {
+  const again = agent('more', { resume: 'agent-1' });
+  const p = await cast(
+    {
+      TOP: [ISOLATED, again, again, apply, 'Over.'],
+      CHILD: [bash('echo 1 >> a'), 'x', bash('echo 2 >> a'), HANG, bash('echo 3 >> a'), 'x'],
+    },
+    { files: { a: '' } },
+  );
+  committed(p);
+  const { child, ended } = p.start(['-p', 'TOP', BYPASS]);
+  await until(() => p.asked.CHILD.length === 4);
+  child.kill('SIGKILL');
+  await ended;
+  await p.run(['-c', '-p', 'again', BYPASS]);
+  expect(p.read('a')).toBe('1\n2\n3\n');
+});
+
+test('outside a repository the model is told why there is no worktree', async () => {
+  const p = await cast({ TOP: [ISOLATED, 'Over.'] });
+  await p.run(['-p', 'TOP']);
+  expect(p.resultsOf('TOP')[0]).toContain('needs a git repository');
+});
