@@ -23,7 +23,7 @@ export interface TurnResult extends Ending {
   costUsd?: number;
 }
 
-/** @internal With no ending, the turn is done. */
+/** With no ending, the turn is done. */
 export type TurnWork = () => Promise<Ending | undefined>;
 
 export interface SideRequest {

@@ -67,15 +67,12 @@ test('a failed item makes the status 1, and a resume tries only that one', async
 });
 
 test('a 429 halves the pool', async () => {
-  let [open, isThrottled, most] = [0, false, 0];
+  let [open, tries, most] = [0, 0, 0];
+  const throttled = { status: 429, headers: { 'retry-after': '1' }, body: { error: { message: 'slow down' } } };
   const p = await cast({
     async ITEM(request) {
-      if (!isThrottled && itemOf(request) === '8') {
-        isThrottled = true;
-        return { status: 429, headers: { 'retry-after': '1' }, body: { error: { message: 'slow down' } } };
-      }
-      if (Number(itemOf(request)) <= 8)
-        return until(() => isThrottled).then(() => new Promise((go) => setTimeout(go, 300, 'fine')));
+      if (itemOf(request) === '8' && ++tries === 1) return throttled;
+      if (Number(itemOf(request)) <= 8) return until(() => tries === 2).then(() => 'fine');
       most = Math.max(most, ++open);
       await new Promise((go) => setTimeout(go, 100));
       open -= 1;

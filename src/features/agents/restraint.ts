@@ -6,9 +6,11 @@ import { inCheckout } from '../../permissions/narrow.ts';
 import { namesTool } from '../../permissions/rules.ts';
 import type { Profile } from './profile.ts';
 
-/** These need a person, who is talking to the session at the top. */
-const NOT_FOR_AGENTS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'];
+/** These work only in the session at the top. */
+const NOT_FOR_AGENTS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 'Batch', 'Cron*'];
 const SAME_TOOLS: Record<string, string> = { Task: 'Agent', MultiEdit: 'Edit', ApplyPatch: 'Edit' };
+
+const REMOVING = /\b(?:rm|mv|find)\s/;
 
 const isBare = (rule: string): boolean => !rule.includes('(');
 
@@ -46,11 +48,12 @@ const stayingIn =
 
 function keepingOriginals({ workspace, scratch, cwd }: Context): Guard {
   const made = new Set<string>();
-  return async (_intent, targets) => {
+  return async ({ effects }, targets) => {
     const paths = (await targets()).filter((path) => !made.has(path) && !isWithin(scratch, path));
     const statuses = await workspace.inspect(paths);
-    // A folder is named to put something into it.
-    const original = paths.find((_path, at) => statuses[at]?.kind === 'file' || statuses[at]?.kind === 'link');
+    // Most commands name a folder to put something into it.
+    const mayRemove = effects.some((effect) => effect.kind === 'command' && REMOVING.test(effect.command));
+    const original = paths.find((_path, at) => statuses[at] && (mayRemove || statuses[at].kind !== 'folder'));
     if (original) return `${displayPath(original, cwd)} is an original, and results go to new paths`;
     for (const path of paths) made.add(path);
     return undefined;

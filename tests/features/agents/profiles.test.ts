@@ -5,7 +5,6 @@ import { agent, bash, cast, write } from './support.ts';
 
 const profile = (fields, body = 'ROLE') => `---\nname: mine\ndescription: Does MY-THING\n${fields}\n---\n${body}\n`;
 const MINE = '.claude/agents/mine.md';
-const toolsOf = ({ tools }) => tools.map(({ name }) => name);
 
 async function run(type, steps, files = {}, args = [BYPASS]) {
   const p = await cast(
@@ -23,7 +22,7 @@ test('each built-in profile is listed, and named to the model', async () => {
   const p = await cast({ TOP: ['ok'] });
   const listed = (await p.run(['-p', '/agents'])).stdout.match(/^\S+/gm);
   await p.run(['-p', 'TOP']);
-  const { description } = p.asked.TOP[0].tools.find(({ name }) => name === 'Agent');
+  const { description } = p.asked.TOP[0].body.tools.find(({ name }) => name === 'Agent');
   expect(listed).toHaveLength(9);
   for (const name of listed) expect(description).toContain(name);
 });
@@ -36,7 +35,7 @@ test.each([
   const p = await run('mine', [], { [`~/${MINE}`]: saved(profile('tools: Read, Grep\nmodel: haiku')) });
   const [request] = p.asked.CHILD;
   expect(p.asked.TOP[0].said).toContain('mine: Does MY-THING');
-  expect([request.system.endsWith('ROLE'), toolsOf(request), request.body.model]).toEqual([
+  expect([request.system.endsWith('ROLE'), request.tools, request.body.model]).toEqual([
     true,
     ['Read', 'Grep'],
     expect.stringContaining('haiku'),

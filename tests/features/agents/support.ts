@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { deferred } from '../../../src/core/async.ts';
 import { call, project } from '../../support/project.ts';
 
 export const agent = (prompt, more = {}) => call('Agent', { description: 'look', prompt, ...more });
@@ -28,11 +29,8 @@ export async function cast(parts, options = {}) {
 
 /** A step that waits until `open` is called. */
 export function held(step) {
-  let open;
-  const opened = new Promise((resolve) => {
-    open = resolve;
-  });
-  return { step: () => opened.then(() => step), open };
+  const { promise, resolve } = deferred();
+  return { step: () => promise.then(() => step), open: resolve };
 }
 
 /** Makes the project a repository with all its files committed, and gives a way to run git there. */

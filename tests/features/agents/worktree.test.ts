@@ -12,7 +12,7 @@ const apply = ({ raw }) => call('ApplyChanges', { name: /\w{8}-agent-1/.exec(raw
 test('a child works on the project as it stands, and its changes arrive only when applied', async () => {
   const files = { a: 'one\n', gone: 'x', 'bin é': Buffer.from([0, 1]), '.gitignore': 'out\n' };
   const work = bash("cat a new; echo three >> a; rm gone; printf '\\0\\377' > 'bin é'; echo y > made; touch out");
-  let before;
+  let before = '';
   const look = (request) => {
     before = p.read('a');
     return apply(request);

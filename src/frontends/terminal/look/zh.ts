@@ -130,7 +130,7 @@ export const CHINESE: Record<string, string> = {
   'List the hooks, and how each last ran': '列出钩子及其最近一次运行结果',
   'Show the language servers, or restart them': '查看或重启语言服务器',
   'Show, add and manage MCP servers': '查看、添加和管理 MCP 服务器',
-  'Read skills, hooks, servers and plugins again': '重新读取技能、钩子、服务器和插件',
+  'Read rules, skills, hooks, servers and plugins again': '重新读取规则、技能、钩子、服务器和插件',
   'Choose the service that searches the web': '选择网页搜索服务',
   'Set how hard the model reasons': '设置模型的推理强度',
   'Show the session, the model and where requests go': '显示会话、模型和请求地址',
