@@ -40,7 +40,7 @@ export interface CallScope {
   isTyped?: boolean;
 }
 
-type Settlement = ToolOutput & { outcome: Outcome };
+export type Settlement = ToolOutput & { outcome: Outcome };
 
 const SKIPPED: Settlement = { outcome: 'skipped', content: NOT_RUN };
 
@@ -220,7 +220,10 @@ export class CallRun implements Schedulable {
       .catch(() => undefined);
     if (!watchers || this.#signal.aborted) return SKIPPED;
     this.#watchers = watchers;
-    return this.#perform(action, restrictions);
+    const instead = watchers.find((watcher) => watcher.instead)?.instead;
+    const settlement: Settlement = instead ? { ...instead, outcome: 'ok' } : await this.#perform(action, restrictions);
+    for (const watcher of watchers) watcher.onSettled?.(settlement);
+    return settlement;
   }
 
   #log({ preview: _, typed: __, ...intent }: Intent, decision: Decision): void {

@@ -1,6 +1,7 @@
 import type { Decision, Intent, PermissionMode } from './gate.ts';
 import type { AssistantMessage, Content, Message, ToolMessage, UserMessage } from './messages.ts';
 import type { Effort, ModelFailure, Stop, ToolDeclaration } from './model.ts';
+import type { Receipt } from './receipt.ts';
 import type { View } from './ui.ts';
 import type { Spend } from './usage.ts';
 
@@ -74,7 +75,7 @@ export type LogEntry =
   | ({ type: 'call'; decision: Decision } & Omit<Intent, 'preview'>)
   | ({ type: 'result' } & ResultRecord)
   | ({ type: 'replace' } & Replacement)
-  | ({ type: 'turn_end'; ms: number } & Ending)
+  | ({ type: 'turn_end'; ms: number; receipt?: Receipt } & Ending)
   /** A choice that outranks the settings. With no value, the settings apply again. */
   | { type: 'mode'; mode?: PermissionMode }
   | { type: 'effort'; effort?: Effort }

@@ -1,7 +1,7 @@
 import type { MaybePromise } from './async.ts';
 import type { Checkup, Finding } from './checkup.ts';
 import type { ChildOptions, Terms } from './children.ts';
-import type { Ending, Entry, LoggedEvent, Replacement, ReplyRecord, ResultRecord } from './events.ts';
+import type { Ending, Entry, LoggedEvent, Outcome, Replacement, ReplyRecord, ResultRecord } from './events.ts';
 import type { Advice, Clearance, Concern, Decision, Intent, PermissionMode, Ruling } from './gate.ts';
 import type { Host } from './host.ts';
 import type { JsonObject } from './json.ts';
@@ -9,8 +9,9 @@ import type { Content, SeenFile, UserPart } from './messages.ts';
 import type { Model, ModelError, ToolDeclaration } from './model.ts';
 import type { Offer } from './offers.ts';
 import type { Plugin } from './plugins.ts';
+import type { Receipt } from './receipt.ts';
 import type { Schema } from './schema.ts';
-import type { Tool } from './tool.ts';
+import type { Tool, ToolOutput } from './tool.ts';
 import type { Choice, Ui } from './ui.ts';
 import type { Usage } from './usage.ts';
 
@@ -21,6 +22,8 @@ export interface TurnResult extends Ending {
   usage: Usage;
   /** Absent when the model has no known price. */
   costUsd?: number;
+  /** Absent when no file is known to have changed. */
+  receipt?: Receipt;
 }
 
 /** With no ending, the turn is done. */
@@ -217,7 +220,16 @@ export interface HookTypes {
   /** A person is being asked to approve the call. Nothing waits for this hook. */
   approvalAsked: [event: Intent, answer: never];
   /** The call has been let through, and waits for this. `after` follows its `afterTool`, even on an interrupt. */
-  beforeRun: [event: Intent & Pick<Clearance, 'reason' | 'writes' | 'named'>, answer: { after(): Promise<void> }];
+  beforeRun: [
+    event: Intent & Pick<Clearance, 'reason' | 'writes' | 'named'>,
+    answer: {
+      after(): Promise<void>;
+      /** @internal The call's output, in place of running it. */
+      instead?: ToolOutput;
+      /** @internal Is told how the call came out, before any `afterTool`. */
+      onSettled?(settlement: ToolOutput & { outcome: Outcome }): void;
+    },
+  ];
   /** Runs for every result, refused and malformed calls included. Only those that ran have an `intent`. */
   afterTool: [
     event: ResultRecord & { input: JsonObject; intent?: Intent },

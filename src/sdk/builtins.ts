@@ -35,6 +35,7 @@ import { skills } from '../features/skills/index.ts';
 import { status } from '../features/status/index.ts';
 import { todos } from '../features/todos/index.ts';
 import { trace } from '../features/trace/index.ts';
+import { verify } from '../features/verify/index.ts';
 import { web } from '../features/web/index.ts';
 
 /** Every feature, in the order in which their hooks run. */
@@ -63,6 +64,7 @@ export const BUILTINS: readonly Extension[] = [
   checkpoints,
   goals,
   todos,
+  verify,
   plan,
   permissions,
   models,

@@ -19,6 +19,7 @@ export {
   type UserPart,
 } from '../core/messages.ts';
 export { PLUGIN_NAMES } from '../core/plugins.ts';
+export { receiptView } from '../core/receipt.ts';
 export { headOf, oneLine, tailOf } from '../core/text.ts';
 export {
   type Choice,

@@ -1,6 +1,7 @@
 import type { Ending, SessionEvent } from '../core/events.ts';
 import type { TurnResult } from '../core/extension.ts';
 import { callsOf, textOf } from '../core/messages.ts';
+import { mergeReceipts, type Receipt } from '../core/receipt.ts';
 import { viewText } from '../core/ui.ts';
 import { addSpend, type Spend, totalSpend } from '../core/usage.ts';
 import type { SessionJournal } from '../session/journal.ts';
@@ -12,6 +13,7 @@ export class Tally {
   readonly #stop: () => void;
   readonly #sessionId: string;
   #answer: string | undefined;
+  #receipt: Receipt | undefined;
   #wasCut = false;
 
   constructor(journal: SessionJournal) {
@@ -29,12 +31,14 @@ export class Tally {
       ...ending,
       usage,
       ...(costUsd !== undefined && { costUsd }),
+      ...(this.#receipt?.files.length && { receipt: this.#receipt }),
     };
   }
 
   #follow(event: SessionEvent): void {
     if ((event.type === 'assistant' || event.type === 'spend') && event.spend) addSpend(this.#spend, event.spend);
     if (event.type === 'show') this.#shown.push(viewText(event.view));
+    if (event.type === 'turn_end' && event.receipt) this.#receipt = mergeReceipts(this.#receipt, event.receipt);
     if (event.type !== 'assistant') return;
     this.#answer = (this.#wasCut ? this.#answer : '') + textOf(event.message.content);
     this.#wasCut = (event.stop === 'length' || event.stop === 'pause') && callsOf(event.message).length === 0;

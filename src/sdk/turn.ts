@@ -5,6 +5,7 @@ import type { TurnResult } from '../core/extension.ts';
 import { runLoop } from '../core/loop.ts';
 import { isContent, toContent } from '../core/messages.ts';
 import type { ModelRequest } from '../core/model.ts';
+import { RECEIPTS, type Receipt } from '../core/receipt.ts';
 import { schedule } from '../core/scheduler.ts';
 import { mend } from '../session/mend.ts';
 import { Projection } from '../session/project.ts';
@@ -56,9 +57,10 @@ async function runTurn(agent: Agent, queued: QueuedTurn): Promise<Ending> {
   let ending = await converse(agent, queued).catch((error: unknown) => endingFor(error, signal));
   agent.requests.endFallback();
   agent.endTerms();
+  const receipt = await receiptOf(agent);
   try {
     answerOpenCalls(agent);
-    journal.append({ type: 'turn_end', ms: Date.now() - started, ...ending });
+    journal.append({ type: 'turn_end', ms: Date.now() - started, ...ending, ...(receipt && { receipt }) });
     journal.log.sync();
   } catch (error) {
     ending = { reason: 'error', error: messageOf(error) };
@@ -66,6 +68,14 @@ async function runTurn(agent: Agent, queued: QueuedTurn): Promise<Ending> {
   const result: TurnResult = tally.close(ending);
   await hooks.run('afterTurn', result);
   return ending;
+}
+
+async function receiptOf({ context }: Agent): Promise<Receipt | undefined> {
+  try {
+    return await context.service(RECEIPTS)?.close();
+  } catch (error) {
+    return void context.ui.warn(`This turn has no receipt: ${messageOf(error)}`);
+  }
 }
 
 async function converse(agent: Agent, { prompt, work }: QueuedTurn): Promise<Ending> {

@@ -72,7 +72,7 @@ export async function compare(
   return { changes, uncovered: [...uncovered].map(([path, why]) => ({ what: displayPath(path, context.cwd), why })) };
 }
 
-function differing({ found: before }: Snapshot, { found: after }: Snapshot): string[] {
+export function differing({ found: before }: Snapshot, { found: after }: Snapshot): string[] {
   const paths: string[] = [];
   for (const path of after.keys()) if (before.get(path) !== after.get(path)) paths.push(path);
   for (const path of before.keys()) if (!after.has(path)) paths.push(path);

@@ -1,3 +1,5 @@
+import { unlessAborted, within } from '../../core/async.ts';
+import { FILE_WATCH, type FileWatch, type Tree } from '../../core/changes.ts';
 import { controlOf } from '../../core/control.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context, Hooks } from '../../core/extension.ts';
@@ -11,9 +13,12 @@ import { type Call, type Reach, reachOf } from './reach.ts';
 import { type Snapshot, type Snapshots, snapshotsOf } from './snapshots.ts';
 import { keepStart } from './start.ts';
 import { note, type Outcome, timelineOf } from './timeline.ts';
+import { SnapshotTree } from './tree.ts';
 
 /** The first snapshot starts once the request has had time to go out. */
 const HEAD_START_MS = 50;
+/** The end of a turn waits no longer for a look at the project. */
+const LOOK_LIMIT_MS = 5000;
 
 export const UNDO_PIN = 'undo';
 
@@ -38,6 +43,7 @@ export function recorderHooks(context: Context): Hooks {
     return { after: () => end(opening) };
   };
   if (context.depth > 0) return { beforeRun, afterTurn: endAll };
+  context.provide(FILE_WATCH, recorder);
   return {
     beforeRun,
     beforeTurn: ({ prompt }) => recorder.startTurn(prompt),
@@ -55,13 +61,15 @@ interface Bracket {
  * Takes a snapshot whenever a call that may change files starts or ends, and notes the difference if any such call
  * was running. So whatever changes between calls is never taken for the agent's work.
  */
-class Recorder {
+class Recorder implements FileWatch {
   readonly #context: Context;
   readonly #snapshots: Snapshots;
   readonly #isEnabled: boolean;
   #running = 0;
   /** The latest snapshot, for as long as a call is running. */
   #baseline: Snapshot | undefined;
+  /** The latest snapshot, if it was of the whole project. */
+  #whole: Snapshot | undefined;
   #marks: Promise<unknown> = Promise.resolve();
   #turnStart = 0;
   #headStart: NodeJS.Timeout | undefined;
@@ -69,6 +77,8 @@ class Recorder {
   #start: Promise<void> | undefined;
   /** Why commands can't be covered, once that is known. */
   #tooMuch: string | undefined;
+  /** The latest snapshot could not be taken. */
+  #hasFailed = false;
 
   constructor(context: Context) {
     const { enabled } = (context.settings.checkpoints ?? {}) as { enabled?: boolean };
@@ -79,6 +89,23 @@ class Recorder {
 
   get project(): string {
     return this.#context.cwd;
+  }
+
+  covers(path: string): boolean {
+    return this.#isEnabled && !this.#hasFailed && this.#snapshots.covers(path);
+  }
+
+  latest(): Tree | undefined {
+    return this.#whole && new SnapshotTree(this.#whole);
+  }
+
+  async now(): Promise<Tree | undefined> {
+    const { signal } = this.#context;
+    if (!this.#isEnabled || this.#tooMuch || signal.aborted) return undefined;
+    const look = this.#marks.then(() => this.#take({ paths: [], isWhole: true, targets: [] }, undefined));
+    this.#marks = look.catch(() => {});
+    const snapshot = await within(LOOK_LIMIT_MS, unlessAborted(look, signal)).catch(() => undefined);
+    return snapshot?.ignored && new SnapshotTree(snapshot);
   }
 
   startTurn(prompt: readonly Content[]): void {
@@ -140,9 +167,11 @@ class Recorder {
     const mark = this.#marks.then(async () => {
       const before = this.#baseline;
       this.#baseline = undefined;
+      [this.#whole, this.#hasFailed] = [undefined, true];
       if (step < 0) this.#running = Math.max(0, this.#running - 1);
       const now = await this.#take(reach, before);
       if (before) this.#note(await compare(before, now, this.#turnStart, this.#context));
+      [this.#whole, this.#hasFailed] = [now.ignored && now, false];
       if (step > 0) this.#running += 1;
       if (this.#running > 0) this.#baseline = now;
     });

@@ -1,5 +1,7 @@
+import { CHANGE_LISTENER } from '../../core/changes.ts';
 import type { Replacement } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
+import { fileChanges } from './file-changes.ts';
 
 export const RECORD = 'checkpoint';
 const VERSION = 1;
@@ -69,6 +71,9 @@ export const isSame = (a: FileState | undefined, b: FileState | undefined): bool
 
 export function note(context: Context, event: TimelineEvent): void {
   context.record(RECORD, { version: VERSION, ...event });
+  const listener = context.service(CHANGE_LISTENER);
+  if (event.type === 'changes') listener?.changed(fileChanges(event.changes));
+  else if (event.type === 'undo' || event.type === 'redo') listener?.rewound();
 }
 
 export function eventsIn(records: readonly unknown[]): TimelineEvent[] {

@@ -98,7 +98,7 @@ export class JsonOutput implements Output {
     }
   }
 
-  finish({ reason, error, text, usage }: TurnResult): void {
+  finish({ reason, error, text, usage, receipt }: TurnResult): void {
     const spend = this.#session?.control.spend() ?? [];
     const subtype = this.#session ? (SUBTYPES[reason] ?? 'success') : 'error_during_execution';
     this.#send({
@@ -127,6 +127,7 @@ export class JsonOutput implements Output {
         ]),
       ),
       permission_denials: this.#denials,
+      receipt: receipt && wireReceipt(receipt),
     });
     if (this.#shape !== 'stream') this.#write(this.#shape === 'all' ? this.#held : this.#held.at(-1));
   }
@@ -176,6 +177,16 @@ function resultContent(content: Content[]): string | JsonObject[] {
       ? { type: 'text', text: part.text }
       : { type: 'image', source: { type: 'base64', media_type: part.mediaType, data: part.data } },
   );
+}
+
+function wireReceipt(receipt: NonNullable<TurnResult['receipt']>): JsonObject {
+  return {
+    verdict: receipt.verdict,
+    files: receipt.files,
+    checks: receipt.checks.map(({ command, status, isCurrent }) => ({ command, status, is_current: isCurrent })),
+    required: receipt.required,
+    is_partial: receipt.isPartial ?? false,
+  };
 }
 
 function wireUsage({ input, output, cacheRead, cacheWrite }: Usage): JsonObject {

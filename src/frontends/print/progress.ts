@@ -1,4 +1,4 @@
-import { oneLine, type SessionEvent, sanitize, textOf } from '../../sdk/client.ts';
+import { oneLine, receiptView, type SessionEvent, sanitize, textOf } from '../../sdk/client.ts';
 import type { PrintOptions } from './index.ts';
 
 /** How often a log, which can't redraw a line, is told how a long wait is going. */
@@ -33,6 +33,9 @@ export class Progress {
         break;
       case 'result':
         this.#onResult(event);
+        break;
+      case 'turn_end':
+        for (const line of receiptView(event.receipt)?.text.split('\n') ?? []) this.#line(line);
         break;
       case 'retry':
         // An address that never answers is given up on in a moment, and its one line says it all.

@@ -1,4 +1,4 @@
-import { type CallPart, type SessionEvent, USER_TYPED } from '../../../sdk/client.ts';
+import { type CallPart, receiptView, type SessionEvent, USER_TYPED } from '../../../sdk/client.ts';
 import { Lookups } from './lookups.ts';
 import { elapsed, notice, shown, userMessage } from './messages.ts';
 import { Reply } from './reply.ts';
@@ -61,11 +61,7 @@ export class Narrator {
         this.#onResult(event);
         break;
       case 'turn_end':
-        if (event.reason === 'interrupted') this.#streamed.clear();
-        this.settle();
-        this.add(
-          event.error ? notice(event.reason === 'interrupted' ? 'warn' : 'bad', event.error) : elapsed(event.ms),
-        );
+        this.#onTurnEnd(event);
         break;
       case 'replace':
         if (event.reason === 'undo')
@@ -97,6 +93,14 @@ export class Narrator {
     if (this.#streamed.has('text'))
       this.add(notice('warn', 'That reply broke off, and is no part of the conversation.'));
     this.#streamed.clear();
+  }
+
+  #onTurnEnd({ reason, error, ms, receipt }: EventOf<'turn_end'>): void {
+    if (reason === 'interrupted') this.#streamed.clear();
+    this.settle();
+    const view = receiptView(receipt);
+    if (view) this.add(shown(view));
+    this.add(error ? notice(reason === 'interrupted' ? 'warn' : 'bad', error) : elapsed(ms));
   }
 
   #onReply({ message, stop }: EventOf<'assistant'>): void {

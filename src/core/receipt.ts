@@ -1,0 +1,103 @@
+import type { ServiceKey } from './extension.ts';
+import { oneLine, plural } from './text.ts';
+import type { Tone, View } from './ui.ts';
+
+const MAX_SHOWN_CHECKS = 3;
+const MAX_NAMES_CHARS = 70;
+
+export interface CheckRun {
+  command: string;
+  /** `unknown` when its exit status was masked, or it did not run to its end. */
+  status: 'passed' | 'failed' | 'unknown';
+  /** No code has changed since. */
+  isCurrent: boolean;
+}
+
+/** What was changed and checked, by the log and not by the model's word. */
+export interface Receipt {
+  /** How the final state stands. With `no_code`, only prose and the like changed. */
+  verdict: 'passed' | 'failed' | 'unchecked' | 'no_code';
+  /** Relative to the project, where they lie in it. */
+  files: string[];
+  hasCodeChanges: boolean;
+  /** The latest run of each check, in order. */
+  checks: CheckRun[];
+  /** The checks that must all pass, where the settings name them. */
+  required?: string[];
+  /** Commands ran unwatched, so more may have changed than `files`. */
+  isPartial?: boolean;
+}
+
+type Facts = Omit<Receipt, 'verdict'>;
+
+/** @internal `close` is called as each turn ends, however it ends. */
+export const RECEIPTS: ServiceKey<{ close(): Promise<Receipt | undefined> }> = { name: 'receipts' };
+
+const isPass = ({ status, isCurrent }: CheckRun): boolean => status === 'passed' && isCurrent;
+
+/** @internal */
+export const missingFrom = ({ required = [], checks }: Pick<Facts, 'required' | 'checks'>): string[] =>
+  required.filter((command) => !checks.some((check) => check.command === command && isPass(check)));
+
+/** @internal */
+export function withVerdict(facts: Facts): Receipt {
+  const failures = facts.checks.filter(({ status }) => status === 'failed');
+  if (failures.some(({ isCurrent }) => isCurrent)) return { verdict: 'failed', ...facts };
+  if (failures.length === 0 && facts.checks.some(isPass) && missingFrom(facts).length === 0)
+    return { verdict: 'passed', ...facts };
+  return { verdict: facts.hasCodeChanges || facts.isPartial ? 'unchecked' : 'no_code', ...facts };
+}
+
+/** @internal One receipt for two turns in a row. */
+export function mergeReceipts(first: Receipt | undefined, second: Receipt): Receipt {
+  if (!first) return second;
+  const { verdict, ...facts } = second;
+  const hasMoved = second.hasCodeChanges || second.isPartial;
+  const earlier = first.checks
+    .filter(({ command }) => !second.checks.some((check) => check.command === command))
+    .map((check) => ({ ...check, isCurrent: check.isCurrent && !hasMoved }))
+    .filter(({ status, isCurrent }) => status !== 'failed' || isCurrent || verdict !== 'passed');
+  return withVerdict({
+    ...facts,
+    files: [...new Set([...first.files, ...second.files])].sort(),
+    hasCodeChanges: first.hasCodeChanges || second.hasCodeChanges,
+    checks: [...earlier, ...second.checks],
+    ...(first.isPartial && { isPartial: true }),
+  });
+}
+
+type Line = [text: string, tone: Tone];
+
+/** @internal A few lines, however much was done. Nothing where no file is known to have changed. */
+export function receiptView(receipt: Receipt | undefined): Extract<View, { kind: 'text' }> | undefined {
+  if (!receipt?.files.length) return undefined;
+  const { files, checks, verdict, isPartial } = receipt;
+  const weight = (check: CheckRun): number => (check.status === 'failed' ? 2 : 0) + Number(check.isCurrent);
+  const shown = new Set(checks.toSorted((a, b) => weight(a) - weight(b)).slice(-MAX_SHOWN_CHECKS));
+  const lines: Line[] = [[`Changed ${plural(files.length, 'file')}: ${namesOf(files)}`, 'muted']];
+  if (isPartial) lines.push(['What commands changed is not known: no checkpoint covered them.', 'muted']);
+  for (const check of checks) if (shown.has(check)) lines.push(lineOf(check, isPartial));
+  if (checks.length > shown.size) lines.push([`… ${plural(checks.length - shown.size, 'more check')}`, 'muted']);
+  const missing = missingFrom(receipt).filter((command) => !checks.some((check) => check.command === command));
+  if (verdict === 'unchecked' && missing.length > 0) lines.push([`! Not run: ${oneLine(missing.join(', '))}`, 'warn']);
+  else if (verdict === 'unchecked' && checks.length === 0) lines.push(['! No check was run', 'warn']);
+  return { kind: 'text', text: lines.map(([text]) => text).join('\n'), tones: lines.map(([, tone]) => tone) };
+}
+
+function namesOf(files: readonly string[]): string {
+  const names: string[] = [];
+  for (const file of files) {
+    if (names.length > 0 && [...names, file].join(', ').length > MAX_NAMES_CHARS) break;
+    names.push(oneLine(file));
+  }
+  return names.join(', ') + (names.length < files.length ? ` and ${files.length - names.length} more` : '');
+}
+
+function lineOf({ command, status, isCurrent }: CheckRun, isPartial = false): Line {
+  const name = oneLine(command, 80);
+  if (status === 'unknown') return [`? ${name} ran, but its exit status was not seen`, 'warn'];
+  if (!isCurrent) return [`! ${name} ${status}, but files ${isPartial ? 'may have ' : ''}changed afterwards`, 'warn'];
+  return status === 'passed'
+    ? [`✓ ${name} passed on the final state`, 'good']
+    : [`✗ ${name} failed on the final state`, 'bad'];
+}

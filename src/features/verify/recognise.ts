@@ -1,0 +1,109 @@
+// Finds the checks in a command line.
+import { posix } from 'node:path';
+import type { Context } from '../../core/extension.ts';
+import { isWithin } from '../../core/paths.ts';
+import { detectChecks, scriptBodies } from './detect.ts';
+import { isInProject } from './files.ts';
+import { checksNothing, kindOf } from './known-checks.ts';
+import type { Check } from './ledger.ts';
+import { type Program, programsIn } from './line.ts';
+import { settingsOf } from './settings.ts';
+
+const MAX_NAMED = 4;
+const SETS_UP = /^(?:cd|pushd|set|export|source|\.)$/;
+const ONLY_LOOKS = /^(?:echo|printf|tail|head|cat|grep|wc|ls|pwd|true|exit|git (?:status|diff|log))(?: |$)/;
+
+export interface Reading {
+  checks: (Check & { isHeard: boolean })[];
+  /** Nothing that could change a file comes after the first check. */
+  endsInChecks: boolean;
+  /** Nor before it. */
+  isOnlyChecks: boolean;
+  /** All of it runs in the folder that it starts in. */
+  staysPut: boolean;
+}
+
+const quoted = (word: string): string => (/^[\w@%+=:,./*-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+const inFolder = (command: string, folder: string, { cwd }: Context): string =>
+  folder === cwd ? command : `cd ${quoted(posix.relative(cwd, folder))} && ${command}`;
+
+/** One spelling for each command, so that runs can be compared with each other and with the settings. */
+const spelt = ({ words, folder }: Program, context: Context): string =>
+  inFolder(
+    words
+      .map(quoted)
+      .join(' ')
+      .replace(/^(npm|pnpm|yarn) run test(?= |$)/, '$1 test'),
+    folder,
+    context,
+  );
+
+/** `a && b` is two checks. One with a pipe or the like is a check only as a whole, by its own exit status. */
+export function requiredChecks(context: Context): string[] | undefined {
+  return settingsOf(context).commands?.flatMap((line) => {
+    if (line.trim() === '') return [];
+    const programs = programsIn(line, context.cwd).filter(({ words: [name = ''] }) => !SETS_UP.test(name));
+    const isPlain = programs.length > 0 && programs.every(({ isHeard }) => isHeard) && !/[|<>=]/.test(line);
+    return isPlain ? programs.map((program) => spelt(program, context)) : line.trim();
+  });
+}
+
+/** The commands to name to the model. */
+export async function projectChecks(changed: readonly string[], context: Context): Promise<string[]> {
+  const required = requiredChecks(context);
+  if (required) return required;
+  const found = await detectChecks(changed, context);
+  return found?.commands.slice(0, MAX_NAMED).map((command) => inFolder(command, found.folder, context)) ?? [];
+}
+
+/** With `mayLook`, a line with none of the usual checks is compared with the project's scripts too. */
+export async function readLine(line: string, cwd: string, context: Context, mayLook: boolean): Promise<Reading> {
+  const required = requiredChecks(context);
+  const programs = programsIn(line, cwd);
+  const staysPut =
+    programs.every(({ folder }) => folder === cwd) && !/^(?:cd|pushd)$/.test(programs.at(-1)?.words[0] ?? '');
+  if (cwd === context.cwd && required?.includes(line.trim())) {
+    const checks = [{ command: line.trim(), kind: line.trim(), isHeard: true }];
+    return { checks, endsInChecks: true, isOnlyChecks: true, staysPut };
+  }
+
+  const isOurs = ({ folder, words }: Program): boolean =>
+    (isInProject(folder, context) || isWithin(context.setup.root, folder)) && !checksNothing(words);
+  const configured = (program: Program): string | undefined =>
+    required?.find((command) => `${spelt(program, context)} `.startsWith(`${command} `));
+  let kinds = programs.map((program) =>
+    !isOurs(program) ? undefined : required ? configured(program) : kindOf(program.words),
+  );
+  if (mayLook && !required && !kinds.some(Boolean)) {
+    const scripts = await scriptedChecks(context);
+    kinds = programs.map((program) => scripts.get(spelt(program, context)));
+  }
+
+  const isHarmless = ({ words }: Program, at: number): boolean =>
+    kinds[at] !== undefined || SETS_UP.test(words[0] ?? '') || ONLY_LOOKS.test(words.join(' '));
+  const first = kinds.findIndex(Boolean);
+  // What `echo` and its like are redirected to may be code.
+  const redirectsToCode = />\s*(?!&|\/dev\/|\/tmp\/|\S*\.(?:log|txt|out)\b)[^\s>]/.test(line);
+  const isQuiet = (program: Program, at: number): boolean =>
+    isHarmless(program, at) && (kinds[at] !== undefined || !redirectsToCode);
+  return {
+    checks: programs.flatMap((program, at) => {
+      const kind = kinds[at];
+      return kind ? { command: spelt(program, context), kind, isHeard: program.isHeard } : [];
+    }),
+    endsInChecks: first >= 0 && programs.every((program, at) => at < first || isQuiet(program, at)),
+    isOnlyChecks: first >= 0 && programs.every(isQuiet),
+    staysPut,
+  };
+}
+
+/** The kinds of the scripts that are a single command, by that command. */
+async function scriptedChecks(context: Context): Promise<Map<string, string>> {
+  const kinds = new Map<string, string>();
+  for (const { line, kind } of await scriptBodies(context)) {
+    const [only, ...others] = programsIn(line, context.cwd);
+    if (only && others.length === 0) kinds.set(spelt(only, context), kind);
+  }
+  return kinds;
+}

@@ -1,0 +1,105 @@
+// What to tell a model that wants to stop.
+import { controlOf } from '../../core/control.ts';
+import type { ReplyRecord } from '../../core/events.ts';
+import type { Context } from '../../core/extension.ts';
+import { textOf } from '../../core/messages.ts';
+import { isLean } from '../../core/model.ts';
+import { missingFrom } from '../../core/receipt.ts';
+import { oneLine } from '../../core/text.ts';
+import { GOAL, TODOS } from '../../core/work.ts';
+import type { Conduct } from './conduct.ts';
+import { projectChecks, requiredChecks } from './recognise.ts';
+import type { Tracker } from './tracker.ts';
+
+const MAX_REMINDERS = 5;
+const MAX_LISTED = 5;
+const BARE =
+  /^(?:(?:all|it'?s|task|is|ok(?:ay)?|done|fixed|finished|completed?|已?完成了?|好了|好的|搞定了?)|[^\p{L}\p{N}]){0,20}$/iu;
+const CLOSING = 'Then give your final answer in full: it replaces the last one.';
+
+type Causes = Partial<Record<'failed' | 'masked' | 'unchecked' | 'edit' | 'bare' | 'todos', string>>;
+
+function listed(items: readonly string[]): string {
+  const shown = items.slice(0, MAX_LISTED).map((item) => oneLine(item));
+  return shown.join(', ') + (items.length > MAX_LISTED ? ` and ${items.length - MAX_LISTED} more` : '');
+}
+
+const commands = (lines: readonly string[]): string => listed(lines.map((line) => `\`${line}\``));
+
+/** All the causes that are new, in one note. */
+export async function reminderFor(reply: ReplyRecord, conduct: Conduct, tracker: Tracker): Promise<string | undefined> {
+  const { context } = tracker;
+  const text = textOf(reply.message.content);
+  // A reply that was cut off or is empty is already sent back. After a refusal, stopping to ask is right.
+  if (reply.stop !== 'end' || text === '' || conduct.lastOutcome === 'refused') return undefined;
+  if (context.mode === 'plan' || conduct.reminders >= MAX_REMINDERS) return undefined;
+
+  const causes = { ...(await ofWork(text, conduct, tracker)), ...ofTodos(context) };
+  const due = Object.entries(causes).filter(([cause]) => !conduct.remindedOf.has(cause));
+  if (due.length === 0) return undefined;
+  conduct.reminders += 1;
+  for (const [cause] of due) conduct.remindedOf.add(cause);
+  if (causes.masked) conduct.remindedOf.add('unchecked');
+  return [...due.map(([, reminder]) => reminder), CLOSING].join('\n');
+}
+
+async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise<Causes> {
+  const { ledger, context } = tracker;
+  const code = ledger.changedCode();
+  const unmade = [...conduct.failedEdits].flatMap(([path, since]) =>
+    ledger.changed(since).includes(path) ? [] : path,
+  );
+  if (code.length + unmade.length === 0) return {};
+  const own = await projectChecks([...code, ...unmade], context);
+  if (own.length === 0 && ledger.runs().length === 0) return {};
+
+  const causes = code.length > 0 && !conduct.wasCheckRefused ? await ofChecks(code, own, tracker) : {};
+  // A small model is told of a last call that failed by its coach.
+  if (unmade.length > 0 && !(isLean(context.model) && conduct.lastOutcome === 'failed'))
+    causes.edit = `Your edit of ${listed(ledger.names(unmade))} failed and was never made. Make it, or say why it is not needed.`;
+  if (code.length > 0 && BARE.test(text.trim()))
+    causes.bare = 'Your reply tells the user nothing. Say what you changed, and how it was checked.';
+  return causes;
+}
+
+async function ofChecks(code: string[], own: string[], { ledger, context }: Tracker): Promise<Causes> {
+  const runs = ledger.runs().map((run) => ({ ...run, isCurrent: run.seemsCurrent }));
+  const failures = runs.filter(({ status }) => status === 'failed');
+  const standing = failures.filter(({ isCurrent }) => isCurrent).map(({ command }) => command);
+  if (standing.length > 0) {
+    return {
+      failed: `${commands(standing)} failed, and no code has changed since. Fix the cause and run it again, or tell the user that it fails and why.`,
+    };
+  }
+
+  const required = requiredChecks(context);
+  const hasPassed = runs.some(({ status, isCurrent }) => status === 'passed' && isCurrent);
+  const outdated = failures.map(({ command }) => command);
+  const wanted = required ? missingFrom({ required, checks: runs }) : outdated.length > 0 || hasPassed ? outdated : own;
+  const runnable = await thoseAllowed(wanted, context);
+  if (runnable.length === 0) return {};
+  const advice = `From the project folder, run ${runnable.length > 1 && wanted === own ? 'what fits of ' : ''}${commands(runnable)}`;
+  const masked = runs.filter(({ status, isCurrent }) => status === 'unknown' && isCurrent);
+  if (masked.length > 0) {
+    return {
+      masked: `The exit status of ${commands(masked.map(({ command }) => command))} was hidden, so it does not count as passed. ${advice} in the foreground, with no pipe and nothing after it.`,
+    };
+  }
+  return {
+    unchecked: `You changed ${listed(ledger.names(code))}, and that is not checked yet. ${advice}. If that can't be done, or the user asked you not to, say that the change is unchecked.`,
+  };
+}
+
+/** The model is not urged to do what it has no way to. */
+async function thoseAllowed(lines: readonly string[], context: Context): Promise<string[]> {
+  if (!context.preamble()?.tools.some(({ name }) => name === 'Bash')) return [];
+  const { permissions } = controlOf(context);
+  const answers = await Promise.all(lines.map((line) => permissions.explain(line)));
+  return lines.filter((_, at) => answers[at]?.outcome !== 'is refused');
+}
+
+function ofTodos(context: Context): Causes {
+  const open = context.service(GOAL)?.isActive() ? (context.service(TODOS)?.unfinished() ?? []) : [];
+  if (open.length === 0) return {};
+  return { todos: `These todos are still open: ${listed(open)}. Do them, or bring the list up to date.` };
+}

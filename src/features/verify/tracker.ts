@@ -1,0 +1,141 @@
+import type { Settlement } from '../../core/call.ts';
+import { FILE_WATCH, type FileWatch, type Tree } from '../../core/changes.ts';
+import type { Context, HookTypes } from '../../core/extension.ts';
+import { USER_TYPED } from '../../core/gate.ts';
+import { type Receipt, withVerdict } from '../../core/receipt.ts';
+import { tasksOf } from '../../core/tasks.ts';
+import { isCode } from './files.ts';
+import { Ledger } from './ledger.ts';
+import type { Reading } from './recognise.ts';
+import { Reuse } from './reuse.ts';
+import { settingsOf } from './settings.ts';
+
+type Call = HookTypes['beforeRun'][0];
+
+/** Puts the calls of a session and its children on the top session's ledger. */
+export class Tracker {
+  readonly context: Context;
+  readonly ledger: Ledger;
+  readonly reuse = new Reuse();
+  /** The calls that may change files: how many have started, and those that have not ended. */
+  #started = 0;
+  readonly #open = new Set<{ signal: AbortSignal }>();
+  /** The project as the latest check left it. */
+  #checked: Tree | undefined;
+
+  constructor(context: Context) {
+    this.context = context;
+    this.ledger = new Ledger(context);
+  }
+
+  get #watch(): FileWatch | undefined {
+    return this.context.service(FILE_WATCH);
+  }
+
+  /** Comes after the checkpoint's own hook, at both ends of the call. */
+  async follow(call: Call, caller: Context): Promise<HookTypes['beforeRun'][1] | undefined> {
+    const { effects, writes, input } = call;
+    if (call.reason === USER_TYPED) return void this.reuse.take(undefined, undefined);
+    const command = effects.find((effect) => effect.kind === 'command');
+    const paths = effects.flatMap((effect) => (effect.kind === 'write' ? (effect.realPath ?? effect.path) : []));
+    paths.push(...(writes ?? []));
+    const isWhole = command ? !writes : effects.some((effect) => effect.kind === 'unknown' && !effect.claimsReadOnly);
+    const mayChange = isWhole || paths.length > 0;
+    if (!mayChange && !(command && settingsOf(this.context).commands)) return undefined;
+
+    const tree = isWhole ? this.#watch?.latest() : undefined;
+    const reading = command && (await this.read(command.command, command.cwd));
+    const hasChecks = Boolean(reading?.checks.length);
+    if (!mayChange && !hasChecks) return undefined;
+    if (hasChecks) this.#noteDrift(tree);
+    const isInBackground = input.run_in_background === true;
+    const key =
+      reading && !call.aside && !isInBackground && (await this.#mayReuse(reading, caller))
+        ? JSON.stringify([caller.sessionId, command])
+        : undefined;
+
+    // A call that was interrupted before it began never ends.
+    for (const other of this.#open) if (other.signal.aborted) this.#open.delete(other);
+    const [wasAlone, open] = [this.#open.size === 0, { signal: caller.signal }];
+    this.#open.add(open);
+    const [ordinal, start] = [++this.#started, this.ledger.position];
+    const instead = this.reuse.take(wasAlone ? key : undefined, tree);
+    let result: Settlement | undefined;
+    const after = async (): Promise<void> => {
+      this.#open.delete(open);
+      if (!result) return;
+      const isAlone = wasAlone && this.#started === ordinal;
+      const left = isWhole ? this.#watch?.latest() : undefined;
+      if (result.outcome === 'ok') this.#noteWrites(paths, call.callId);
+      if (isWhole && !left && !reading?.isOnlyChecks) this.ledger.add({ type: 'unwatched' });
+      if (!reading || !hasChecks) return;
+      // What a check writes itself, such as a build's output, does not outdate it.
+      const position = isAlone && reading.endsInChecks ? this.ledger.position : start;
+      this.#noteChecks(reading, isInBackground ? 'interrupted' : result.outcome, position);
+      this.#checked = left;
+      if (key && left && isAlone && !instead && result.outcome === 'ok')
+        this.reuse.keep({ key, output: result, tree: left, endedAt: Date.now() });
+    };
+    const onSettled = (settlement: Settlement): void => {
+      result = settlement;
+    };
+    return { instead, onSettled, after };
+  }
+
+  async read(line: string, cwd: string): Promise<Reading> {
+    return (await import('./recognise.ts')).readLine(line, cwd, this.context, this.ledger.hasChanges);
+  }
+
+  /** Ends the account of a turn. */
+  async close(): Promise<Receipt | undefined> {
+    const { ledger, context } = this;
+    if (ledger.isEmpty) return undefined;
+    if (this.#checked && ledger.hasChanges && ledger.runs().some(({ isCurrent }) => isCurrent))
+      this.#noteDrift(await this.#watch?.now());
+    const required = settingsOf(context).commands && (await import('./recognise.ts')).requiredChecks(context);
+    const receipt = withVerdict({
+      files: ledger.names(ledger.changed()),
+      hasCodeChanges: ledger.changedCode().length > 0,
+      checks: ledger.runs().map(({ seemsCurrent: _, ...run }) => run),
+      ...(required?.length && { required }),
+      ...(ledger.isPartial && { isPartial: true }),
+    });
+    this.forget();
+    return receipt.files.length + receipt.checks.length > 0 || receipt.isPartial ? receipt : undefined;
+  }
+
+  forget(): void {
+    this.#checked = undefined;
+    this.ledger.add({ type: 'closed' });
+  }
+
+  /** With a job running, such as a server under test, more than the files decides how a check comes out. */
+  async #mayReuse({ checks, isOnlyChecks, staysPut }: Reading, caller: Context): Promise<boolean> {
+    if (settingsOf(this.context).reuse === false || !isOnlyChecks || !staysPut) return false;
+    if (!checks.every(({ isHeard }) => isHeard)) return false;
+    const tasks = [...tasksOf(this.context).values(), ...tasksOf(caller).values()];
+    return !(await Promise.all(tasks.map((task) => task.isRunning()))).includes(true);
+  }
+
+  /** The user, or a job in the background, may have changed code between calls. */
+  #noteDrift(now: Tree | undefined): void {
+    if (this.#checked && now?.since(this.#checked).files.some((path) => isCode(path, this.context)))
+      this.ledger.add({ type: 'drifted' });
+  }
+
+  /** Where nothing compares contents, a call that says it writes a file is taken at its word. */
+  #noteWrites(paths: readonly string[], callId: string): void {
+    const unwatched = paths.filter((path) => !this.#watch?.covers(path));
+    this.ledger.addChanges(unwatched.map((path) => ({ path, before: 'unknown', after: callId })));
+  }
+
+  #noteChecks({ checks: all }: Reading, outcome: Settlement['outcome'], position: number): void {
+    const failed = [];
+    for (const { isHeard, ...check } of all) {
+      const status = isHeard && outcome === 'ok' ? 'passed' : 'unknown';
+      if (isHeard && outcome === 'failed') failed.push(check);
+      else this.ledger.add({ type: 'checked', checks: [check], status, position });
+    }
+    if (failed.length > 0) this.ledger.add({ type: 'checked', checks: failed, status: 'failed', position });
+  }
+}
