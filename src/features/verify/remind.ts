@@ -54,6 +54,7 @@ async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise
   if (own.length === 0 && ledger.runs().length === 0) return {};
 
   const causes = code.length > 0 && !conduct.wasCheckRefused ? await ofChecks(code, own, tracker) : {};
+  if (own.length === 0) return causes;
   // A small model is told of a last call that failed by its coach.
   if (unmade.length > 0 && !(isLean(context.model) && conduct.lastOutcome === 'failed'))
     causes.edit = `Your edit of ${listed(ledger.names(unmade))} failed and was never made. Make it, or say why it is not needed.`;
