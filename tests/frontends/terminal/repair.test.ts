@@ -59,6 +59,9 @@ test('a repair at 60 columns', async () => {
       should have added them.
     • All 20 cases pass.
 
+    Changed 1 file: src/math.js
+    ✓ node test.js passed on the final state
+
     took Ns
 
     ────────────────────────────────────────────────────────────
@@ -98,6 +101,9 @@ test('a repair at 100 columns', async () => {
 
     • add in src/math.js subtracted its arguments where it should have added them.
     • All 20 cases pass.
+
+    Changed 1 file: src/math.js
+    ✓ node test.js passed on the final state
 
     took Ns
 
