@@ -144,10 +144,17 @@ test('a glob leaves out what is ignored or denied', async () => {
   expect(p.model.requests.map(itemOf)).toEqual(['x/a.md']);
 });
 
+test('the prompt may be in curly quotes, and a glob may have the full path', async () => {
+  const p = await cast({ ITEM: () => 'fine' }, { files: { 'x/a.md': '' } });
+  await p.run(['-p', `/batch “${PROMPT} isn't short” --glob "${p.cwd}/x/*.md"`]);
+  expect(p.model.requests.map(itemOf)).toEqual(['x/a.md']);
+});
+
 test.each([
   [['no placeholder', 'a'], 'must have {item}'],
   [[PROMPT], 'There are no items'],
   [[PROMPT, '--items', 'nowhere'], 'nowhere does not exist'],
+  [[PROMPT, '--glob', '*.a', '--glob', '*.b'], 'Give --glob once'],
   [[PROMPT, 'a', '--jobs', '0'], '--jobs must be'],
   [[PROMPT, 'a', '--job', '2'], "Unknown option '--job'"],
   [[PROMPT, 'a', '--agent', 'codr'], 'Did you mean coder?'],
@@ -164,7 +171,7 @@ test('/wp toggles a mode that has a badge and urges the tool', async () => {
   await t.sees(/· batch ·/);
   t.say('TOP');
   await t.sees(/One.*took/s);
-  t.say('/wolfpack');
+  t.say('/wolfpack off');
   await t.loses(/· batch ·/);
   t.say('again');
   await t.sees('Two.');
@@ -174,7 +181,7 @@ test('/wp toggles a mode that has a badge and urges the tool', async () => {
   ]);
 });
 
-test('in the terminal a batch has a progress bar, Esc stops it, and /undo takes it back', async () => {
+test('in the terminal a batch has a progress bar, Esc stops it, and /undo takes it back, so that a resume does it again', async () => {
   const work = doing(write);
   const p = await cast({ ITEM: (request) => (itemOf(request) === 'b' ? HANG : work(request)) });
   const t = await readyTerminal(p, ACCEPT);
@@ -185,4 +192,15 @@ test('in the terminal a batch has a progress bar, Esc stops it, and /undo takes 
   expect(p.exists('a')).toBe(true);
   t.say('/undo');
   await until(() => !p.exists('a'));
+  t.say('/batch resume');
+  await until(() => p.model.requests.filter((request) => itemOf(request) === 'a').length === 3);
+});
+
+test('a resumed session tells the user of a batch that a crash cut short', async () => {
+  const p = await cast({ ITEM: (request) => (itemOf(request) === 'b' ? HANG : 'fine') });
+  const { child, ended } = p.start(['batch', PROMPT, 'a', 'b', '--jobs', '1']);
+  await until(() => p.model.requests.length === 2);
+  child.kill('SIGKILL');
+  await ended;
+  await (await readyTerminal(p, ['-c'])).sees('batch-1 stopped after 1 of 2 items.');
 });

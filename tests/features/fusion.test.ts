@@ -37,6 +37,14 @@ test('one more Shift+Tab leaves it', async () => {
   expect([t.screen().includes('fusion'), p.model.requests.length]).toEqual([false, 1]);
 });
 
+test('/fusion off is not a task for the planners', async () => {
+  const p = await cast({ TOP: ['Plain.'] });
+  const t = await readyTerminal(p);
+  for (const line of ['/fusion', '/fusion off', 'TOP']) t.say(line);
+  await t.sees('Plain.');
+  expect(p.model.requests.length).toBe(1);
+});
+
 test('the model chooses it with a count and a timeout, and a late planner hands in what it has', async () => {
   const byLimit =
     (plan) =>

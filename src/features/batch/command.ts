@@ -6,19 +6,21 @@ import type { Ending } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { textOf, toContent } from '../../core/messages.ts';
 import { oneLine } from '../../core/text.ts';
-import { splitWords } from '../../core/words.ts';
+import { joinWords, splitWords } from '../../core/words.ts';
 import { fitOutput } from '../../tools/fit-output.ts';
 import help from './help.md';
 import { type Batch, batchToResume, remaining } from './ledger.ts';
-import { toggleMode } from './mode.ts';
+import { isModeOn, setMode } from './mode.ts';
 import { type BatchInput, checkInput, planBatch } from './plan.ts';
 import { reportOf, summaryOf } from './report.ts';
 import { runBatch } from './run.ts';
 
 const MAX_JOBS = 128;
+const CURLY_PROMPT = /^[“„](.*?\{item\}.*?)[”“](?=\s|$)/s;
 
 export async function runBatchCommand(args: string, context: Context): Promise<void> {
-  if (args === '') return toggleMode(context);
+  if (args === '') return setMode(!isModeOn(context), context);
+  if (args === 'on' || args === 'off') return setMode(args === 'on', context);
   if (args === 'help') return context.ui.show(help.trim());
   const { input, rest } = parse(args);
   const isResumed = input.prompt === 'resume';
@@ -47,7 +49,11 @@ function parse(args: string): { input: BatchInput; rest: string[] } {
   const text = { type: 'string' } as const;
   const options = { items: text, glob: text, agent: text, jobs: text, worktree: { type: 'boolean' } } as const;
   try {
-    const { values, positionals } = parseArgs({ args: splitWords(args), options, allowPositionals: true });
+    const words = splitWords(args.replace(CURLY_PROMPT, (_all, prompt: string) => joinWords([prompt])));
+    const { values, positionals, tokens } = parseArgs({ args: words, options, allowPositionals: true, tokens: true });
+    const names = tokens.flatMap((token) => (token.kind === 'option' ? token.name : []));
+    const repeated = names.find((name, at) => names.indexOf(name) < at);
+    if (repeated) throw new Error(`Give --${repeated} once${repeated === 'glob' ? ', as in {src,lib}/**' : ''}`);
     const [prompt, ...items] = positionals;
     const concurrency = values.jobs === undefined ? undefined : Number(values.jobs);
     if (concurrency !== undefined && !(Number.isInteger(concurrency) && concurrency >= 1 && concurrency <= MAX_JOBS))

@@ -45,6 +45,6 @@ export const batch = defineExtension({
   ],
   async load(context) {
     if (context.depth === 0) showMode(context);
-    if (context.records(RECORD).length > 0) (await import('./ledger.ts')).pinUnfinished(context);
+    if (context.records(RECORD).length > 0) (await import('./ledger.ts')).recall(context);
   },
 });

@@ -11,10 +11,9 @@ export function showMode(context: Context): void {
   if (isModeOn(context)) context.ui.badge('batch', 'batch');
 }
 
-export function toggleMode(context: Context): void {
-  const isOn = !isModeOn(context);
+export function setMode(isOn: boolean, context: Context): void {
+  if (!isOn && isModeOn(context)) context.note(KIND, 'Batch mode is off.');
   context.pin(KIND, isOn ? ON : undefined);
-  if (!isOn) context.note(KIND, 'Batch mode is off.');
   context.ui.badge('batch', isOn ? 'batch' : undefined);
   context.ui.show(`Batch mode is ${isOn ? 'on' : 'off'}.`);
 }

@@ -67,7 +67,7 @@ async function parseList(text: string): Promise<unknown> {
 /** Of the project's files that git does not ignore and no rule hides. */
 async function filesFitting(glob: string, context: Context): Promise<string[]> {
   const { cwd, signal } = context;
-  const pattern = glob.replace(/^\.\//, '');
+  const pattern = glob.startsWith(`${cwd}/`) ? glob.slice(cwd.length + 1) : glob.replace(/^\.\//, '');
   const fits = (await import('picomatch')).default(glob.includes('/') ? pattern : `**/${pattern}`, { dot: true });
   const isHidden = context.hiddenUnder(cwd);
   const found: string[] = [];

@@ -14,6 +14,10 @@ const OPTION = /(?<=^|\s)(?:--|[—–])(verify|turns|tokens|time)(?:=|\s+|$)/;
 const QUOTES = ['"“”„', "'‘’"];
 const UNITS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000 };
 
+/** A guess at a command, which would cost turn after turn if it were taken for the task. */
+export const isOnlyControl = (text: string): boolean =>
+  /^(?:stop|cancel|clear|end|off|on|pause|resume|status|show|list|help|--help|-h)$/i.test(text);
+
 export function parseOrder(args: string): Order {
   const order: Order = { text: '', limits: {} };
   const prose: string[] = [];

@@ -1,20 +1,22 @@
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
-import { type Order, parseOrder } from './arguments.ts';
+import { isOnlyControl, type Order, parseOrder } from './arguments.ts';
 import { type Goal, statusOf } from './goal.ts';
 import { DEFAULT_LIMITS, NOTHING, spentLimit } from './limits.ts';
 import { goOn, pursuitOf } from './pursuit.ts';
 import { askForGoal } from './setup.ts';
 
 const EXAMPLE = '/goal get the tests to pass --verify "npm test"';
-const OTHERS = 'It takes --turns, --tokens and --time. Then: /goal status, pause, resume, update, replace or off.';
+const VERBS = 'Use /goal status, pause, resume, update, replace or off.';
+const OTHERS = `It takes --turns, --tokens and --time. ${VERBS}`;
 
 export async function goal(args: string, context: Context): Promise<void> {
   const { ui } = context;
   const pursuit = pursuitOf(context);
   const latest = pursuit.goal;
   const open = latest?.status === 'met' ? undefined : latest;
+  if (args === 'help') return ui.show(`Set a goal with /goal setup, or as in: ${EXAMPLE}\n${OTHERS}`);
   if (args === '' || args === 'status')
     return ui.show(
       latest ? statusOf(latest) : `There is no goal. Set one with /goal setup, or as in: ${EXAMPLE}\n${OTHERS}`,
@@ -27,6 +29,7 @@ export async function goal(args: string, context: Context): Promise<void> {
 
   const order = parseOrder(args);
   if (order.text === 'resume') return resume(open, order, context);
+  if (isOnlyControl(order.text)) throw new UsageError(`There is no /goal ${args}. ${VERBS}`);
   // With no goal to change, these are a goal's own first words, as in "update the docs".
   const [, verb, text = ''] = /^(update|replace)(?:\s+(.*))?$/s.exec(order.text) ?? [];
   if (open && verb === 'update') return update(open, { ...order, text }, context);

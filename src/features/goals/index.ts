@@ -14,7 +14,7 @@ export const goals = defineExtension({
       argumentHint: '[text|setup|pause|resume]',
       description: 'Keep working until a goal is met',
       isImmediateFor: (args, context) =>
-        /^(?:status|pause|off|)$/.test(args) || context.service(GOAL)?.isActive() === true,
+        /^(?:status|pause|off|help|)$/.test(args) || context.service(GOAL)?.isActive() === true,
       run: bound(goal),
     },
     { name: 'goaloff', description: 'Drop the goal', isImmediate: true, run: (_args, context) => goal('off', context) },

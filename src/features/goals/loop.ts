@@ -4,7 +4,7 @@ import type { Context, TurnResult } from '../../core/extension.ts';
 import { toContent, type UserPart } from '../../core/messages.ts';
 import { headOf, plural } from '../../core/text.ts';
 import { BROUGHT_BACK, SET_ASIDE } from '../../core/work.ts';
-import { type Order, parseDuration, parseLimit, parseOrder } from './arguments.ts';
+import { isOnlyControl, type Order, parseDuration, parseLimit, parseOrder } from './arguments.ts';
 import { type Amounts, DEFAULT_LIMITS, HIGHEST_LIMITS, NOTHING } from './limits.ts';
 import { type Course, failureText, Run, unrunText } from './run.ts';
 
@@ -24,7 +24,10 @@ export async function loop(args: string, context: Context): Promise<void> {
   const [, first = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(order.text) ?? [];
   const option = /^\d+$/.test(first) ? 'turns' : parseDuration(first) === undefined ? undefined : 'time';
   const text = option ? rest : order.text;
-  if (!text) throw new UsageError('Give a prompt, as in: /loop 5 fix the next failing test --verify "npm test"');
+  if (!text || isOnlyControl(order.text))
+    throw new UsageError(
+      'Give a prompt, as in: /loop 5 fix the next failing test --verify "npm test". Esc stops a loop.',
+    );
   const given = { ...(option && parseLimit(option, first, 'The first word')), ...order.limits };
   // Whoever gives one of count and time does not expect the other to come first.
   const others = given.turns || given.ms ? HIGHEST_LIMITS : { ...HIGHEST_LIMITS, turns: DEFAULT_ROUNDS };

@@ -81,9 +81,13 @@ export const plan = defineExtension({
     },
     {
       name: 'fusion',
-      argumentHint: '[task]',
+      argumentHint: '[task|off]',
       description: 'Plan with three planners at once',
       run(task, context) {
+        if (task === 'off') {
+          setFusion(false, context);
+          return context.ui.show('Fusion is off.');
+        }
         controlOf(context).setMode('plan');
         setFusion(true, context);
         if (task) context.enqueueTurn(task);
