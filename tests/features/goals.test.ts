@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { HANG, open as openTerminal, request } from '../frontends/terminal/input/drive.ts';
 import { ACCEPT, bash, needSandbox } from '../host/sandbox/support.ts';
-import { BYPASS, call, project } from '../support/project.ts';
-import { KEYS } from '../support/terminal.ts';
+import { BYPASS, call, project, ROOT } from '../support/project.ts';
+import { KEYS, readyTerminal } from '../support/terminal.ts';
 import { open, textIn } from './open.ts';
 
 const report = (input) => call('CallTool', { name: 'GoalReport', input });
@@ -112,6 +112,8 @@ test.each([
   ['/goal go --time soon', '--time must be a time'],
   ['/goal --verify "true"', 'Say what the goal is'],
   ['/goal setup', 'needs someone to ask'],
+  ['/goal clear', 'There is no /goal clear'],
+  ['/loop stop', 'Esc stops a loop'],
   ['/loop 0 go', 'from 1 to 400'],
   ['/loop 5', 'Give a prompt'],
 ])('%s is refused before anything runs', async (line, message) => {
@@ -163,4 +165,21 @@ test('in the terminal a goal is set up, shown and changed as it runs, and paused
   t.say('/goal resume');
   await t.settles('The goal is met, after 2 turns.');
   await t.loses('goal 2/25');
+});
+
+test('a goal calls the user back once, at its end, and a review adds no line of its own', async () => {
+  const p = await project({ files: { '~/clock': '2030-01-01T00:00Z' } });
+  const slow = (minute, step) => () => {
+    p.write('~/clock', `2030-01-01T00:0${minute}Z`);
+    return step;
+  };
+  p.model.add(slow(1, 'One.'), slow(2, 'Two.'), slow(3, MET), 'Over.');
+  const env = { NODE_OPTIONS: `--require "${ROOT}/tests/support/clock.cjs"`, CLOCK_FILE: p.path('~/clock') };
+  const t = await readyTerminal(p, ['--settings', '{"terminal":{"notify":"bell"}}'], { env });
+  const rungAt = [];
+  t.emulator.onBell(() => rungAt.push(p.model.requests.length));
+  t.say('/goal go');
+  await t.sees('The goal is met');
+  await expect.poll(() => rungAt).toEqual([4]);
+  expect(t.all()).not.toMatch(/took .*\s+took/);
 });

@@ -19,7 +19,7 @@ import { commandEcho, notice, userMessage } from './transcript/messages.ts';
 import { Narrator } from './transcript/narrator.ts';
 import type { Transcript } from './transcript/transcript.ts';
 
-/** A turn that took longer than this calls the user back when it ends. */
+/** A prompt whose turns took longer than this calls the user back when the last one ends. */
 const LONG_TURN_MS = 10_000;
 /** A resumed session prints this many blocks. The rest can be read on the full screen. */
 const REPLAYED_BLOCKS = 1000;
@@ -52,6 +52,7 @@ export class Conversation {
   #isNamed = false;
   #wasInterrupted = false;
   #hasToldEnding = false;
+  #turnsMs = 0;
   /** The running command's line, which is not drawn again if it is sent as a message. */
   #echoed: string | undefined;
 
@@ -133,10 +134,11 @@ export class Conversation {
   }
 
   async #do(kind: Conversation['work'], work: () => Promise<TurnResult | undefined>): Promise<TurnResult | undefined> {
-    [this.work, this.#wasInterrupted, this.#hasToldEnding] = [kind, false, false];
+    [this.work, this.#wasInterrupted, this.#hasToldEnding, this.#turnsMs] = [kind, false, false, 0];
     this.activity.start();
     const result = await work().catch((error: unknown) => void this.complain(messageOf(error)));
     if (result?.error && !this.#hasToldEnding) this.complain(result.error);
+    if (this.#turnsMs >= LONG_TURN_MS && result?.reason !== 'interrupted') this.#stage.notify(result?.error ?? 'Done');
     this.narrator.settle();
     this.footer.branch = branchOf(this.session.context.cwd);
     [this.work, this.#echoed] = ['none', undefined];
@@ -180,7 +182,7 @@ export class Conversation {
     else if (event.type === 'panel') this.panels.delete(event.id);
     else if (event.type === 'turn_end') {
       [this.work, this.#hasToldEnding] = ['command', true];
-      if (event.ms >= LONG_TURN_MS && event.reason !== 'interrupted') this.#stage.notify(event.error ?? 'Done');
+      this.#turnsMs += event.ms;
     }
   }
 }

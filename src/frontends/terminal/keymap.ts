@@ -87,7 +87,7 @@ export class Keymap {
   }
 
   #actionFor(data: string): (() => Promise<void>) | undefined {
-    if (isKey(data, 'shift+tab')) return async () => this.#cycleMode();
+    if (isKey(data, 'shift+tab')) return () => this.#cycleMode();
     if (isKey(data, 'ctrl+o')) return () => this.#expand();
     if (isKey(data, 'ctrl+shift+f')) return () => this.#app.display.search();
     if (isKey(data, 'ctrl+r')) return () => this.#searchHistory();
@@ -127,9 +127,11 @@ export class Keymap {
     this.#quitTimer = undefined;
   }
 
-  #cycleMode(): void {
+  async #cycleMode(): Promise<void> {
     const session = this.#app.conversation?.session;
     if (!session) return;
+    // The first screen is out before the extensions have loaded, and one of them has the step after plan mode.
+    if (session.context.mode === 'plan' && !session.context.service(MODE_VARIANT)) await session.wake();
     const { mode } = session.context;
     this.#mayBypass ||= mode === 'bypassPermissions';
     const variant = session.context.service(MODE_VARIANT);

@@ -15,6 +15,8 @@ export class Narrator {
   readonly #asked = new Map<string, CallPart>();
   readonly #open = new Map<string, { card: ToolCard; fold?: Lookups }>();
   #lookups: Lookups | undefined;
+  /** The last turn's time. A turn that shows nothing adds no second one. */
+  #elapsed: Block | undefined;
   /** What has been streamed since the last request, and is not yet in the log. */
   #streamed = new Set<string>();
 
@@ -100,7 +102,11 @@ export class Narrator {
     this.settle();
     const view = receiptView(receipt);
     if (view) this.add(shown(view));
-    this.add(error ? notice(reason === 'interrupted' ? 'warn' : 'bad', error) : elapsed(ms));
+    if (error) this.add(notice(reason === 'interrupted' ? 'warn' : 'bad', error));
+    else if (!this.#elapsed || this.#transcript.blocks.at(-1) !== this.#elapsed) {
+      this.#elapsed = elapsed(ms);
+      this.add(this.#elapsed);
+    }
   }
 
   #onReply({ message, stop }: EventOf<'assistant'>): void {
