@@ -61,7 +61,7 @@ test('? lists the keys on an empty draft, and is only a character in a sentence'
 
 test('Shift+Tab goes through the modes, and never into a bypass', async () => {
   const { t } = await open();
-  for (const mode of [/^accept ?edits/im, /^plan/m, /^default/m]) {
+  for (const mode of [/^accept ?edits/im, /^plan/m, /^plan .* fusion/m, /^default/m]) {
     t.type(KEYS.shiftTab);
     await t.sees(mode);
   }

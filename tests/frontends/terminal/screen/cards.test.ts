@@ -149,6 +149,8 @@ test('a diff has numbers, wraps its changed lines, and shows no line endings', a
 
     Over.
 
+    Changed 1 file: a.txt
+
     took Ns"
   `);
 });
