@@ -12,6 +12,8 @@ export interface AgentRequest {
   key?: string;
   /** Takes the place of `prompt` for such an agent. */
   promptIfResumed?: string;
+  /** The prompt makes no sense without the history under `key`. */
+  isResumed?: boolean;
   /** `small`, `inherit`, or a model's name. */
   model?: string;
   inWorktree?: boolean;

@@ -106,12 +106,14 @@ export interface Host {
   readLink(path: string): Promise<string>;
   /** @internal */
   makeLink(path: string, target: string): Promise<void>;
-  /** @internal Does nothing to one that is not empty, unless `withContent`. */
+  /** @internal Does nothing to one that is not empty or that a sandbox is protecting, unless `withContent`. */
   removeFolder(path: string, withContent?: boolean): Promise<void>;
   /** @internal As `writeFile`, for the harness's own stores: private, and not waiting for the disk. */
   writeQuickly(path: string, bytes: Uint8Array): Promise<void>;
   /** @internal Why processes can't be confined here, or `undefined` when they can. */
   sandboxFault(needsDomains: boolean): Promise<string | undefined>;
+  /** @internal Whether a confined process that is running can write there, as it can in a protected folder made since it started. */
+  isInSandboxReach(path: string): Promise<boolean>;
   /** @internal The command that runs ripgrep on this machine. */
   ripgrep(): Promise<string>;
   /** Starts a process in a group of its own, with no terminal. Rejects when it can't be started. */

@@ -117,7 +117,8 @@ export class LocalHost implements Host {
 
   async removeFolder(path: string, withContent = false): Promise<void> {
     if (withContent) await fs.promises.rm(path, { recursive: true, force: true });
-    else if (unlessAbsent(() => fs.readdirSync(path))?.length === 0) fs.rmdirSync(path);
+    else if (unlessAbsent(() => fs.readdirSync(path))?.length === 0 && !this.#sandbox?.hasMountAt(path))
+      fs.rmdirSync(path);
   }
 
   async writeQuickly(path: string, bytes: Uint8Array): Promise<void> {
@@ -129,6 +130,10 @@ export class LocalHost implements Host {
 
   async sandboxFault(needsDomains: boolean): Promise<string | undefined> {
     return (await this.#openSandbox()).fault(needsDomains);
+  }
+
+  async isInSandboxReach(path: string): Promise<boolean> {
+    return this.#sandbox?.reaches(path) ?? false;
   }
 
   async spawn(options: SpawnOptions): Promise<ChildProcess> {

@@ -52,7 +52,10 @@ export class ClientSession implements Session {
     agent.context.provide(CONTROL, this.control);
     agent.context.provide(OVERSIGHT, {
       subscribe: (listener) => this.subscribe(listener),
-      cutOff: (ending) => [...this.#pending].find(({ signal }) => signal === agent.signal)?.abort(new Cutoff(ending)),
+      cutOff: (ending) => {
+        [...this.#pending].find(({ signal }) => signal === agent.signal)?.abort(new Cutoff(ending));
+        for (const child of agent.runtime.background) child.abort();
+      },
       runCheck: async (command) => (await import('./user-check.ts')).runUserCheck(agent, command),
     });
     const { onTurnRequested = () => void this.runRequested().catch(() => {}) } = agent.runtime.options;

@@ -73,7 +73,11 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
       checkout: worktree?.checkout,
       maxTurns: profile.maxTurns,
       deadlineMs: request.deadlineMs ?? timeoutMinutes * 60_000,
-      onStart: (child) => brief(child, profile),
+      onStart(child) {
+        if (request.isResumed && child.history().length === 0)
+          throw new Error('Its history is not in this session. Start a new agent, and give it the whole task.');
+        return brief(child, profile);
+      },
       onEvent: (event) => trail.follow(event),
     })
     .catch(async (error: unknown) => {

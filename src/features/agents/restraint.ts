@@ -55,7 +55,7 @@ function keepingOriginals({ workspace, scratch, cwd }: Context): Guard {
     const mayRemove = effects.some((effect) => effect.kind === 'command' && REMOVING.test(effect.command));
     const original = paths.find((_path, at) => statuses[at] && (mayRemove || statuses[at].kind !== 'folder'));
     if (original) return `${displayPath(original, cwd)} is an original, and results go to new paths`;
-    for (const path of paths) made.add(path);
+    for (const [at, path] of paths.entries()) if (!statuses[at]) made.add(path);
     return undefined;
   };
 }

@@ -38,6 +38,7 @@ export async function prepareAgent(input: Infer<typeof AGENT_INPUT>, context: Co
         {
           prompt: task.join('\n\n'),
           isBackground,
+          isResumed: earlier !== undefined,
           onProgress: isBackground ? undefined : (line) => onOutput(`${line}\n`),
         },
       );

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Changes } from '../../core/agents.ts';
+import { sleep } from '../../core/async.ts';
 import type { Checkout } from '../../core/children.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
@@ -9,6 +10,8 @@ import { fields, type Git, gitIn } from './git.ts';
 /** In the project, so that tools which look upwards find its installed packages. The folder is protected. */
 const FOLDER = '.harness-code/worktrees';
 const MAX_SHOWN_BYTES = 1024 * 1024;
+/** A command that is about to end is waited for. */
+const PATIENCE = { looks: 30, ms: 100 };
 const PLAIN_DIFF =
   '--binary --no-renames --no-ext-diff --no-textconv --no-color --no-relative -U3 --src-prefix=a/ --dst-prefix=b/';
 const IDENTITY = Object.fromEntries(
@@ -20,6 +23,9 @@ const IDENTITY = Object.fromEntries(
 
 /** Git's list of worktrees is not safe to change from two sides, so a session takes turns. */
 const line = (): { last: Promise<unknown> } => ({ last: Promise.resolve() });
+
+/** Of a path that git lists as untracked. */
+const isRepository = (path: string): boolean => path.endsWith('/');
 
 export interface Repository {
   top: string;
@@ -38,9 +44,23 @@ export async function repositoryOf({ cwd, workspace }: Context): Promise<Reposit
   return { top, folder, git: await gitIn(top, workspace) };
 }
 
+/** Git runs unconfined on what is in the folder, so nothing confined may be able to change it. */
+export async function assertOutOfReach({ folder }: Repository, host: Host): Promise<void> {
+  for (let looks = 1; await host.isInSandboxReach(folder); looks += 1) {
+    if (looks === PATIENCE.looks)
+      throw new Error(`A sandboxed job or Python kernel could write in ${FOLDER}. Stop it first, or use no worktree.`);
+    await sleep(PATIENCE.ms);
+  }
+}
+
+/** Whether the worktree of that name is whole, and so has later work than its patch. */
+export async function isLive(name: string, { folder }: Repository, host: Host): Promise<boolean> {
+  return (await host.inspect([`${folder}/${name}`, `${folder}/${name}.live`])).every(Boolean);
+}
+
 /** Removes a patch, and the folders that held nothing else. */
 export async function forget(name: string, { folder }: Repository, host: Host): Promise<void> {
-  for (const ending of ['patch', 'base']) await host.remove(`${folder}/${name}.${ending}`).catch(() => {});
+  for (const ending of ['patch', 'base', 'live']) await host.remove(`${folder}/${name}.${ending}`).catch(() => {});
   if ((await host.list(folder).catch(() => [])).some((entry) => entry.name !== '.gitignore')) return;
   await host.remove(`${folder}/.gitignore`).catch(() => {});
   for (const empty of [folder, posix.dirname(folder)]) await host.removeFolder(empty).catch(() => {});
@@ -55,7 +75,8 @@ export function inTurn<T>(context: Context, work: () => Promise<T>): Promise<T> 
 
 /**
  * The project as it stands, uncommitted work included, for one agent to change. `NAME.base` beside it names the commit
- * that it began as, and once it is closed `NAME.patch` holds all that was done. So it can be opened again at any point.
+ * that it began as, and once it is closed `NAME.patch` holds all that was done. `NAME.live` is there
+ * only while the worktree is whole. So it can be opened again at any point.
  */
 export class Worktree {
   readonly checkout: Checkout;
@@ -85,11 +106,14 @@ export class Worktree {
     const { path: tree } = this.checkout;
     const path = `${tree}.patch`;
     const git = await gitIn(tree, workspace);
+    const nested = fields(await git(['ls-files', '--others', '--exclude-standard', '-z'])).find(isRepository);
+    if (nested) throw new Error(`${nested} is a repository of its own, which a patch cannot hold.`);
     await git(['add', '--all']);
     await git(['diff', '--cached', ...PLAIN_DIFF.split(' '), `--output=${path}`, this.#base]);
     const dropped = fields(await git(['ls-files', '--others', '--ignored', '--exclude-standard', '--directory', '-z']));
     const size = (await workspace.stat(path))?.size ?? 0;
     await inTurn(this.#context, async () => {
+      await workspace.remove(`${tree}.live`);
       await this.#repository.git(['worktree', 'remove', '--force', '--force', tree]);
       if (size === 0) await forget(this.#name, this.#repository, workspace);
     });
@@ -102,37 +126,51 @@ export class Worktree {
     const { workspace } = this.#context;
     const { git, folder } = this.#repository;
     const { path } = this.checkout;
+    await assertOutOfReach(this.#repository, workspace);
     const [tree, base, patch] = await workspace.inspect([path, `${path}.base`, `${path}.patch`]);
     if (base)
       this.#base = Buffer.from(await workspace.readFile(`${path}.base`))
         .toString()
         .trim();
-    if (base && tree) return;
+    if (base && (await isLive(this.#name, this.#repository, workspace))) return;
 
     const head = await git(['rev-parse', '--verify', 'HEAD']).catch(() => {
       throw new Error('the repository has no commit yet');
     });
+    // A job may have started meanwhile. Those that start once the folder is there find it protected.
+    await assertOutOfReach(this.#repository, workspace);
     await workspace.writeFile(`${folder}/.gitignore`, Buffer.from('*\n'));
     this.#base ||= await this.#commitAsItStands(head.trim());
-    // One with no base was cut short while it was being made.
+    await workspace.remove(`${path}.live`);
+    // It was cut short while it was being made or removed.
     if (tree) await workspace.removeFolder(path, true);
     await git(['worktree', 'add', '--force', '--force', '--detach', '--quiet', '--', path, this.#base]);
     if (patch) await (await gitIn(path, workspace))(['apply', '--whitespace=nowarn', `${path}.patch`]);
     await workspace.writeFile(`${path}.base`, Buffer.from(`${this.#base}\n`));
+    await workspace.writeFile(`${path}.live`, Buffer.alloc(0));
   }
 
-  /** The commit is on no branch, and the user's index is not touched. */
+  /**
+   * The commit is on no branch, and the user's index is not touched. Files that rules hide are left out, since for
+   * other agents no rule covers the copy.
+   */
   async #commitAsItStands(head: string): Promise<string> {
-    const { git } = this.#repository;
+    const { git, top } = this.#repository;
+    const hides = this.#context.hiddenUnder(top);
+    const isHidden = (path: string): boolean => hides(posix.join(top, path));
+    const hidden = fields(await git(['ls-tree', '-r', '--name-only', '-z', head])).filter(isHidden);
     const status = await git(['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules=all']);
-    // A path with a closing slash is a repository of its own.
-    const changed = fields(status).flatMap((entry) => (entry.endsWith('/') ? [] : entry.slice(3)));
-    if (changed.length === 0) return head;
+    const changed = fields(status)
+      .map((entry) => entry.slice(3))
+      .filter((path) => !isRepository(path) && !isHidden(path));
+    if (changed.length + hidden.length === 0) return head;
     const env = { ...IDENTITY, GIT_INDEX_FILE: `${this.checkout.path}.index` };
     try {
       await git(['read-tree', head], { env });
-      const input = changed.map((path) => `${path}\0`).join('');
-      await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { env, input });
+      const update = (paths: string[], ...flags: string[]): Promise<string> =>
+        git(['update-index', ...flags, '-z', '--stdin'], { env, input: paths.map((path) => `${path}\0`).join('') });
+      if (hidden.length > 0) await update(hidden, '--force-remove');
+      await update(changed, '--add', '--remove', '--replace');
       const tree = (await git(['write-tree'], { env })).trim();
       return (await git(['commit-tree', '--no-gpg-sign', '-p', head, '-m', 'Uncommitted work', tree], { env })).trim();
     } finally {

@@ -12,6 +12,8 @@ import { settingsOf } from './settings.ts';
 const MAX_NAMED = 4;
 const SETS_UP = /^(?:cd|pushd|set|export|source|\.)$/;
 const ONLY_LOOKS = /^(?:echo|printf|tail|head|cat|grep|wc|ls|pwd|true|exit|git (?:status|diff|log))(?: |$)/;
+const FIXES = /(?::| --)(?:fix|write)\b/;
+const SWAPS = /^(?:mv|cp|sed|patch|git (?:stash|checkout|switch|restore|reset|apply))(?: |$)/;
 
 export interface Reading {
   checks: (Check & { isHeard: boolean })[];
@@ -19,6 +21,8 @@ export interface Reading {
   endsInChecks: boolean;
   /** Nor before it. */
   isOnlyChecks: boolean;
+  /** Files may be put aside for a check and back after it, as with `git stash`, which no snapshot would show. */
+  swapsFiles: boolean;
   /** All of it runs in the folder that it starts in. */
   staysPut: boolean;
 }
@@ -65,7 +69,7 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
     programs.every(({ folder }) => folder === cwd) && !/^(?:cd|pushd)$/.test(programs.at(-1)?.words[0] ?? '');
   if (cwd === context.cwd && required?.includes(line.trim())) {
     const checks = [{ command: line.trim(), kind: line.trim(), isHeard: true }];
-    return { checks, endsInChecks: true, isOnlyChecks: true, staysPut };
+    return { checks, endsInChecks: true, isOnlyChecks: true, swapsFiles: false, staysPut };
   }
 
   const isOurs = ({ folder, words }: Program): boolean =>
@@ -87,13 +91,17 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
   const redirectsToCode = />\s*(?!&|\/dev\/|\/tmp\/|\S*\.(?:log|txt|out)\b)[^\s>]/.test(line);
   const isQuiet = (program: Program, at: number): boolean =>
     isHarmless(program, at) && (kinds[at] !== undefined || !redirectsToCode);
+  // A linter that mends the code outdates the checks before it.
+  const isFixedAfter = programs.slice(first + 1).some(({ words }) => FIXES.test(words.join(' ')));
+  const swaps = programs.map(({ words }, at) => !kinds[at] && SWAPS.test(words.join(' ')));
   return {
     checks: programs.flatMap((program, at) => {
       const kind = kinds[at];
       return kind ? { command: spelt(program, context), kind, isHeard: program.isHeard } : [];
     }),
-    endsInChecks: first >= 0 && programs.every((program, at) => at < first || isQuiet(program, at)),
+    endsInChecks: first >= 0 && !isFixedAfter && programs.every((program, at) => at < first || isQuiet(program, at)),
     isOnlyChecks: first >= 0 && programs.every(isQuiet),
+    swapsFiles: kinds.some((kind, at) => kind && swaps.slice(0, at).includes(true) && swaps.includes(true, at)),
     staysPut,
   };
 }

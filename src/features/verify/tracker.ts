@@ -72,6 +72,7 @@ export class Tracker {
       // What a check writes itself, such as a build's output, does not outdate it.
       const position = isAlone && reading.endsInChecks ? this.ledger.position : start;
       this.#noteChecks(reading, isInBackground ? 'interrupted' : result.outcome, position);
+      if (reading.swapsFiles) this.ledger.add({ type: 'drifted' });
       this.#checked = left;
       if (key && left && isAlone && !instead && result.outcome === 'ok')
         this.reuse.keep({ key, output: result, tree: left, endedAt: Date.now() });

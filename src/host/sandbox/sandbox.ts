@@ -66,7 +66,22 @@ export class Sandbox {
     };
     const sweeper = new Sweeper(confinement, options.onRemoved);
     const argv = [...prefix, ...options.argv];
-    return this.#swept(await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env }), sweeper);
+    this.#sweepers.add(sweeper);
+    try {
+      return this.#swept(await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env }), sweeper);
+    } catch (error) {
+      this.#sweepers.delete(sweeper);
+      throw error;
+    }
+  }
+
+  reaches(path: string): boolean {
+    return [...this.#sweepers].some((sweeper) => sweeper.reaches(path));
+  }
+
+  /** Removing such a folder would take the mount away, and leave its place open to the process. */
+  hasMountAt(path: string): boolean {
+    return [...this.#sweepers].some((sweeper) => sweeper.hasMountAt(path));
   }
 
   /** Starts a command that runs as the user, so that what it creates is not blamed on a confined job. */
@@ -101,7 +116,6 @@ export class Sandbox {
     // Nobody may ask after a job for hours: not while it runs, and not once it has ended.
     const timer = setInterval(() => (hasExited ? isAlive() : sweeper.sweep()), SWEEP_MS).unref();
     let hasExited = false;
-    this.#sweepers.add(sweeper);
     writeWatchers.add(onWrite);
     return {
       write: child.write,

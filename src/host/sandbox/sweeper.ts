@@ -14,6 +14,9 @@ export class Sweeper {
   readonly #watched = new Map<string, string | undefined>();
   readonly #caught = new Set<string>();
   readonly #unreported = new Set<string>();
+  readonly #writable: readonly string[];
+  /** The protected paths that were there when it started, and so have a mount. */
+  readonly #mounted: string[];
   readonly #bin: string;
   readonly #onRemoved: ((path: string, keptAt: string) => void) | undefined;
   #pauses = 0;
@@ -25,8 +28,21 @@ export class Sweeper {
       const real = attempt(() => realPathOf(path)) ?? path;
       if (!exists(real) && writable.some((folder) => isWithin(folder, real))) this.#watched.set(real, undefined);
     }
+    this.#writable = writable;
+    this.#mounted = paths.map((path) => attempt(() => realPathOf(path)) ?? path).filter(exists);
     this.#bin = join(dirname(temp), 'removed');
     this.#onRemoved = onRemoved;
+  }
+
+  /** Whether the process can write there, if only until the next sweep. */
+  reaches(target: string): boolean {
+    const innermost = (folders: readonly string[]): number =>
+      Math.max(-1, ...folders.flatMap((folder) => (isWithin(folder, target) ? folder.length : [])));
+    return innermost(this.#writable) > innermost(this.#mounted);
+  }
+
+  hasMountAt(path: string): boolean {
+    return this.#mounted.includes(path);
   }
 
   /** The harness is about to write there, which makes the place the user's. */

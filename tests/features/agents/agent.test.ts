@@ -129,3 +129,14 @@ test('TaskOutput shows how a background agent is doing, and TaskStop ends it', a
     expect.stringContaining('Interrupted'),
   ]);
 });
+
+test('an agent whose history a fork lacks is not resumed as if it had one', async () => {
+  const p = await cast({
+    TOP: [agent('CHILD'), 'Over.', agent('MORE', { resume: 'agent-1' }), 'Over.'],
+    CHILD: ['x'],
+    MORE: ['y'],
+  });
+  await p.run(['-p', 'TOP']);
+  await p.run(['-c', '--fork-session', '-p', 'again']);
+  expect([p.asked.MORE.length, p.resultsOf('TOP').at(-1)]).toEqual([0, expect.stringContaining('history is not')]);
+});

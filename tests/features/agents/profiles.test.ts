@@ -101,7 +101,7 @@ test('a worker makes new files and may mend its own, but leaves the originals', 
     bash('cp in.txt docs'),
     bash('echo more >> out.txt'),
   ];
-  const p = await run('worker', [call('Read', { file_path: 'in.txt' }), ...harmful, ...fine], {
+  const p = await run('worker', [call('Read', { file_path: 'in.txt' }), ...harmful, ...fine, bash('rm -rf docs')], {
     'in.txt': 'one\n',
     'docs/a': 'a',
   });

@@ -60,3 +60,25 @@ test('/tasks follows agents and jobs as they work, and stops one', async () => {
   t.say('/tasks stop job-1');
   await t.loses(/job-1 +\d+s/);
 });
+
+test('a goal is judged only once its background agents have ended', async () => {
+  const child = held(write('made'));
+  const p = await cast({ TOP: [BACKGROUND, 'Meanwhile.', 'Over.'], CHILD: [child.step, 'REPORT'] });
+  const t = await readyTerminal(p, [BYPASS]);
+  t.say('/goal TOP --verify "test -e made"');
+  await t.sees(/Waiting for 1 agent|is blocked/);
+  child.open();
+  await t.sees(/The goal is met, after 1 turn|is blocked/);
+  expect(p.asked.TOP.at(-1).said).toContain('REPORT');
+});
+
+test("a goal's limit stops its background agents too", async () => {
+  const p = await cast({ TOP: [BACKGROUND, 'Meanwhile.'], CHILD: [HANG] });
+  const t = await readyTerminal(p, [BYPASS]);
+  t.say('/goal TOP --time 1h');
+  await t.sees('Waiting for 1 agent');
+  t.say('/goal update --time 1s');
+  await t.sees('reached its limit');
+  await t.sees('agent-1 (general-purpose: look) was stopped.');
+  expect(p.asked.TOP).toHaveLength(2);
+});

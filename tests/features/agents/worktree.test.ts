@@ -1,7 +1,9 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { need } from '../../support/programs.ts';
 import { BYPASS, call, until } from '../../support/project.ts';
 import { needsGit } from '../checkpoints/helpers.ts';
-import { open } from '../open.ts';
+import { open, textIn } from '../open.ts';
 import { ACCEPT, agent, bash, cast, committed, HANG, write } from './support.ts';
 
 needsGit();
@@ -61,7 +63,7 @@ test("the project's rules, questions and protected paths hold in the copy, and t
   committed(p);
   await p.run(['-p', 'TOP', '--disallowedTools', 'Read(./secret)']);
   expect(p.resultsOf('CHILD')).toEqual(
-    ['denies', 'denies', /protected|read/i, 'in a copy', 'nobody to ask'].map((why) => expect.stringMatching(why)),
+    ['denies', 'No such file', /protected|read/i, 'in a copy', 'nobody to ask'].map((why) => expect.stringMatching(why)),
   );
 });
 
@@ -98,4 +100,76 @@ test('outside a repository the model is told why there is no worktree', async ()
   const p = await cast({ TOP: [ISOLATED, 'Over.'] });
   await p.run(['-p', 'TOP']);
   expect(p.resultsOf('TOP')[0]).toContain('needs a git repository');
+});
+
+test('a denied file is not copied, so no other agent can read it there', async () => {
+  const files = { a: '', secret: 'HIDDEN' };
+  const p = await cast({ TOP: [ISOLATED, 'Over.'], CHILD: [() => look(), 'x'] }, { files });
+  let copied: string[] = [];
+  const look = () => {
+    const folder = p.path('.harness-code/worktrees');
+    copied = readdirSync(`${folder}/${readdirSync(folder).find((name) => name.endsWith('agent-1'))}`);
+    return 'x';
+  };
+  committed(p);
+  p.write('untracked', 'HIDDEN');
+  await p.run(['-p', 'TOP', '--disallowedTools', 'Read(./secret),Read(./untracked)']);
+  expect(copied.sort()).toEqual(['.git', 'a']);
+});
+
+test('no worktree is made within the reach of a sandboxed job', async (context) => {
+  need('bwrap', context);
+  const job = call('Bash', { command: 'touch started; sleep 100', run_in_background: true });
+  const stop = ({ turns }) => call('TaskStop', { task_id: /Started as ([\w-]+)/.exec(textIn({ turns }))[1] });
+  const p = await cast({ TOP: [job, ISOLATED, stop, ISOLATED, 'Over.'], CHILD: ['REPORT'] }, { files: { a: '' } });
+  committed(p);
+  await p.run(['-p', 'TOP', ...ACCEPT]);
+  expect(p.resultsOf('TOP')).toMatchObject({
+    1: expect.stringContaining('sandboxed job'),
+    3: expect.stringContaining('REPORT'),
+  });
+});
+
+test("tidying up after a patch leaves a sandboxed job's protection in place", async (context) => {
+  need('bwrap', context);
+  const files = { 'job.sh': 'touch on; until [ -e go ]; do sleep 0.01; done; mkdir -p .harness-code/x; touch off' };
+  const job = call('Bash', { command: 'sh job.sh', run_in_background: true });
+  const after = (name, step) => (request) => until(() => p.exists(name)).then(() => step(request));
+  const go = () => p.write('go', '') ?? until(() => p.exists('off')).then(() => 'Over.');
+  const p = await cast({ TOP: [ISOLATED, job, after('on', apply), go], CHILD: [write('made'), 'x'] }, { files });
+  committed(p);
+  await p.run(['-p', 'TOP', ...ACCEPT]);
+  expect([p.exists('off'), p.exists('.harness-code/x')]).toEqual([true, false]);
+});
+
+test('a patch that came with the project cannot copy a file past its rule', async () => {
+  const patch = 'diff --git a/secret b/open\nsimilarity index 100%\ncopy from secret\ncopy to open\n';
+  const files = { secret: 'HIDDEN', '.harness-code/worktrees/x.patch': patch };
+  const p = await cast({ TOP: [call('ApplyChanges', { name: 'x' }), 'Over.'] }, { files });
+  committed(p);
+  await p.run(['-p', 'TOP', ...ACCEPT, '--disallowedTools', 'Read(./secret)']);
+  expect([p.exists('open'), p.resultsOf('TOP')[0]]).toEqual([false, expect.stringContaining('no agent')]);
+});
+
+test('work in a repository that the agent made is not removed with the worktree', async () => {
+  const make = 'git init -q sub; cd sub; echo work > f; git add f; git -c user.name=a -c user.email=a@b commit -qm f';
+  const p = await cast({ TOP: [ISOLATED, 'Over.'], CHILD: [bash(make), 'x'] }, { files: { a: '' } });
+  committed(p);
+  await p.run(['-p', 'TOP', BYPASS]);
+  expect(p.read(`${/still in (\S+):/.exec(p.resultsOf('TOP')[0])?.[1]}/sub/f`)).toBe('work\n');
+});
+
+test('a worktree that a crash left half made or half removed does not take the place of its patch', async () => {
+  const again = ({ raw }) => {
+    const tree = `.harness-code/worktrees/${/\w{8}-agent-1/.exec(raw)[0]}`;
+    git('worktree', 'add', '--detach', '--quiet', tree);
+    return agent('more', { resume: 'agent-1' });
+  };
+  const p = await cast(
+    { TOP: [ISOLATED, again, apply, 'Over.'], CHILD: [write('made'), 'x', 'x'] },
+    { files: { a: '' } },
+  );
+  const git = committed(p);
+  await p.run(['-p', 'TOP', BYPASS]);
+  expect(p.exists('made')).toBe(true);
 });

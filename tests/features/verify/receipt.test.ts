@@ -34,6 +34,8 @@ test('a check passes only where the exit status proves it', async () => {
     "bash -c '(cd . && sh test.sh)'": 'passed',
     'echo 1 > made.js && sh test.sh': 'passed',
     'sh test.sh && echo 2 > made.js': 'unchecked',
+    'mv made.js ~/kept && sh test.sh && mv ~/kept made.js': 'unchecked',
+    'sh test.sh && sh test_style.sh --fix': 'unchecked',
     'sh test.sh | tail -1': 'unchecked',
     'sh test.sh || true': 'unchecked',
     'true || sh test.sh': 'unchecked',
@@ -51,7 +53,7 @@ test('a check passes only where the exit status proves it', async () => {
   };
   const lines = Object.keys(expected);
   const script = lines.flatMap((line, at) => [write(`f${at}.js`), bash(line), ANSWER]);
-  const p = await project({ files: { ...FILES, '~/test.sh': 'true' }, script });
+  const p = await project({ files: { ...FILES, '~/test.sh': 'true', 'test_style.sh': 'echo >> made.js' }, script });
   const session = await createSession({ ...p.options, ...WATCHED });
   const verdicts = {};
   for (const line of lines) verdicts[line] = (await session.prompt('go')).receipt.verdict;
