@@ -107,10 +107,12 @@ export class HookRunner {
   }
 
   async #guarded<T>(extension: Extension, work: () => MaybePromise<T>, onFailure?: T): Promise<T | undefined> {
+    // By the time that an interrupted hook rejects, its prompt may be over, and the context have another signal.
+    const { signal } = this.#context;
     try {
       return await work();
     } catch (error) {
-      if (!this.#context.signal.aborted)
+      if (!signal.aborted && !this.#context.signal.aborted)
         this.#context.ui.warn(`Extension ${extension.name} failed: ${messageOf(error)}`);
       return onFailure;
     }

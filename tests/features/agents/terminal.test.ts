@@ -80,5 +80,7 @@ test("a goal's limit stops its background agents too", async () => {
   t.say('/goal update --time 1s');
   await t.sees('reached its limit');
   await t.sees('agent-1 (general-purpose: look) was stopped.');
+  await t.loses('agent running');
+  await t.loses('Extension agents failed');
   expect(p.asked.TOP).toHaveLength(2);
 });

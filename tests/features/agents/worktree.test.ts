@@ -63,7 +63,9 @@ test("the project's rules, questions and protected paths hold in the copy, and t
   committed(p);
   await p.run(['-p', 'TOP', '--disallowedTools', 'Read(./secret)']);
   expect(p.resultsOf('CHILD')).toEqual(
-    ['denies', 'No such file', /protected|read/i, 'in a copy', 'nobody to ask'].map((why) => expect.stringMatching(why)),
+    ['denies', 'No such file', /protected|read/i, 'in a copy', 'nobody to ask'].map((why) =>
+      expect.stringMatching(why),
+    ),
   );
 });
 
