@@ -61,7 +61,7 @@ test.each([
   ['litellm', { model: 'big' }, 'haiku', ['big', 'big']],
   ['litellm', { model: 'big', smallModel: 'little' }, 'sonnet', ['big', 'big']],
 ])("on %s with %j, Claude Code's name %s is understood", async (provider, models, name, ids) => {
-  const lineup = await openLineup({ settings: { provider, baseURL: 'http://model.test', ...models } }, {}, undefined);
+  const lineup = await openLineup({ settings: { provider, baseURL: 'http://model.test', ...models } }, { env: {} });
   expect([lineup.main.id, (await lineup.open(name)).id]).toEqual(ids);
 });
 
