@@ -5,11 +5,15 @@ const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', ...SETTINGS.map((name
 
 /** Wraps a command in bubblewrap. It sees the system's programs, a `/tmp` of its own, and the paths that are named. */
 export function confined(command, { cwd, readable = [], writable = [], network = false }) {
+  // bubblewrap can't mount on a link, which a program in a system folder often is.
+  const others = [dirname(process.execPath), ...readable].filter(
+    (path) => !SYSTEM.some((top) => path.startsWith(`${top}/`)),
+  );
   return [
     ...['bwrap', '--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
     ...(network ? ['--share-net'] : []),
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
-    ...[...SYSTEM, dirname(process.execPath), ...readable].flatMap((path) => ['--ro-bind-try', path, path]),
+    ...[...SYSTEM, ...others].flatMap((path) => ['--ro-bind-try', path, path]),
     ...writable.flatMap((path) => ['--bind', path, path]),
     ...['--chdir', cwd, '--', ...command],
   ];

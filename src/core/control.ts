@@ -60,6 +60,8 @@ export interface Control {
   setEffort(effort: Effort | undefined): void;
   /** This project's, the latest first. */
   sessions(): Promise<SessionSummary[]>;
+  /** Throws while agents work in the background, since what follows would end them or be overtaken by them. */
+  assertAtRest(): void;
   /** Stores a copy of this session, and gives its id. */
   copy(): string;
   /** Asks the front end to leave this session for that one, or for a new one. */

@@ -66,6 +66,10 @@ export function createControl(agent: Agent): Control {
     setMode: (mode) => journal.append({ type: 'mode', mode }),
     setEffort: (effort) => journal.append({ type: 'effort', effort }),
     sessions: async () => (await import('../session/summary.ts')).summariseSessions(runtime.places),
+    assertAtRest() {
+      if (runtime.background.size > 0)
+        throw new UsageError('Agents are still working in the background. Wait for them, or stop them with Esc.');
+    },
     copy() {
       const { header, isStored } = journal.log;
       if (!isStored) throw new UsageError('Nothing of this session is stored, so there is nothing to copy.');

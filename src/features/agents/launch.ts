@@ -5,6 +5,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { SessionEvent } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
+import { MCP_PREFIX } from '../../core/mcp.ts';
 import { callsOf, textOf } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
 import { oneLine } from '../../core/text.ts';
@@ -29,7 +30,7 @@ export async function launch(request: AgentRequest, context: Context): Promise<A
   const { key, description } = request;
   const profile = await profilesOf(context).named(request.type);
   const label = `${profile.name}: ${oneLine(description, 60)}`;
-  const running: Running = { key, label, depth: context.depth, startedAt: Date.now(), doing: 'Starting' };
+  const running: Running = { key, label, depth: context.depth, startedAt: Date.now(), doing: 'Thinking' };
   const { running: all } = rosterOf(context);
   all.add(running);
   try {
@@ -95,8 +96,11 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
   }
 }
 
-async function brief(child: Context, { name, hooks, file, skills, flaws }: Profile): Promise<void> {
+async function brief(child: Context, { name, hooks, file, skills, flaws, tools }: Profile): Promise<void> {
   for (const flaw of flaws) child.ui.warn(`Part of the agent ${name} is off: ${flaw}.`);
+  const isBare = tools?.length && child.history().length === 0 && child.deferredTools().length === 0;
+  if (isBare && !tools.some((tool) => tool.startsWith(MCP_PREFIX)))
+    child.ui.warnOnce(`The agent ${name} has no tools, since harness has none of ${oneLine(tools.join(', '))}.`);
   child.pin('role', briefing.trim());
   if (hooks && file) child.service(USER_HOOKS)?.add(file.path, hooks, file.place.plugin?.variables);
   for (const skill of child.history().length === 0 ? skills : []) {

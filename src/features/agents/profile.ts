@@ -1,5 +1,6 @@
 // What one agent's markdown file says.
 import { posix } from 'node:path';
+import { isObject } from '../../core/json.ts';
 import type { Effort } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../tools/definitions/fields.ts';
@@ -47,15 +48,20 @@ export async function parseProfile(file: DefinitionFile | undefined, text: strin
   const turns = Number(fields.maxTurns);
   const maxTurns = Number.isInteger(turns) && turns > 0 ? turns : undefined;
   if (fields.maxTurns != null && !maxTurns) flaws.push('maxTurns must be a whole number above 0');
-  const tools = wordsIn(fields.tools);
+  // opencode's form, `{ write: false }`, takes tools away.
+  const switches = Object.entries(isObject(fields.tools) ? fields.tools : {});
+  const listed = /^(?:all(?: tools)?|inherit)$/i.test(textIn(fields.tools) ?? '') ? [] : wordsIn(fields.tools);
   const plugin = file?.place.plugin;
   return {
     name: plugin ? `${plugin.name}:${own}` : own,
-    description: oneLine(description, MAX_DESCRIPTION),
+    description: oneLine(description.replaceAll('\\n', ' '), MAX_DESCRIPTION),
     role: body.trim(),
     file,
-    tools: tools.length > 0 || Array.isArray(fields.tools) ? tools : undefined,
-    disallowedTools: wordsIn(fields.disallowedTools ?? fields['disallowed-tools']),
+    tools: listed.length > 0 || (Array.isArray(fields.tools) && fields.tools.length === 0) ? listed : undefined,
+    disallowedTools: [
+      ...wordsIn(fields.disallowedTools ?? fields['disallowed-tools']),
+      ...switches.flatMap(([tool, isOn]) => (isOn === false ? tool : [])),
+    ],
     model: textIn(fields.model),
     effort: effortIn(fields, flaws),
     maxTurns,

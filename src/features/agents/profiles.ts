@@ -94,7 +94,7 @@ export class Profiles {
 
   /** Rejects when there is none. */
   async named(given = DEFAULT_TYPE): Promise<Profile> {
-    const wanted = (given.trim() || DEFAULT_TYPE).toLowerCase();
+    const wanted = (given.trim() || DEFAULT_TYPE).toLowerCase().replaceAll(' ', '-');
     const among = (profiles: Profile[]): Profile | undefined =>
       profiles.find(({ name }) => name.toLowerCase() === wanted) ??
       profiles.find(({ name }) => name.toLowerCase().endsWith(`:${wanted}`));

@@ -1,6 +1,7 @@
 // What a profile keeps its agent from doing.
 import type { Checkout, Guard, Restraint } from '../../core/children.ts';
 import type { Context } from '../../core/extension.ts';
+import { own } from '../../core/json.ts';
 import { displayPath, isWithin } from '../../core/paths.ts';
 import { inCheckout } from '../../permissions/narrow.ts';
 import { namesTool } from '../../permissions/rules.ts';
@@ -8,20 +9,17 @@ import type { Profile } from './profile.ts';
 
 /** These work only in the session at the top. */
 const NOT_FOR_AGENTS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 'Batch', 'Cron*'];
-const SAME_TOOLS: Record<string, string> = { Task: 'Agent', MultiEdit: 'Edit', ApplyPatch: 'Edit' };
+const SAME_TOOLS: Record<string, string> = { task: 'agent', multiedit: 'edit', applypatch: 'edit' };
 
 const REMOVING = /\b(?:rm|mv|find)\s/;
 
 const isBare = (rule: string): boolean => !rule.includes('(');
 
 export function mayUseUnder({ tools: listed, disallowedTools, skills }: Profile): (toolName: string) => boolean {
-  const usual = (name: string): string => (Object.hasOwn(SAME_TOOLS, name) ? String(SAME_TOOLS[name]) : name);
+  const usual = (name: string): string => own(SAME_TOOLS, name.toLowerCase()) ?? name.toLowerCase();
   const isIn = (rules: string[], toolName: string): boolean =>
     rules.some((text) =>
-      namesTool(
-        { text, source: '', specifier: undefined, tool: usual(text.replace(/\(.*/s, '')).toLowerCase() },
-        usual(toolName),
-      ),
+      namesTool({ text, source: '', specifier: undefined, tool: usual(text.replace(/\(.*/s, '')) }, usual(toolName)),
     );
   const tools = listed && skills.length > 0 ? [...listed, 'Skill'] : listed;
   const barred = [...NOT_FOR_AGENTS, ...disallowedTools.filter(isBare)];

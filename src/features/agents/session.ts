@@ -1,7 +1,7 @@
 import { AGENTS } from '../../core/agents.ts';
 import type { Context, Hooks } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
-import { GOAL } from '../../core/work.ts';
+import { REVIEW } from '../../core/work.ts';
 import type { Crew } from './crew.ts';
 import { RECORD } from './ledger.ts';
 import type { Profile } from './profile.ts';
@@ -39,7 +39,7 @@ export async function agentHooks(context: Context): Promise<Hooks> {
     async beforeStop() {
       // Where nobody is there to see a later turn, the end of this one would be the end of the agents.
       // A goal would be judged, and found to make no progress, while they work on it.
-      if (!isTop || !context.ui.interactive || context.service(GOAL)?.isActive()) await slot.crew?.awaitBackground();
+      if (!isTop || !context.ui.interactive || context.service(REVIEW)?.()) await slot.crew?.awaitBackground();
       return slot.crew?.tellReports() ? { continueWith: 'Go on, with what your agents have reported.' } : undefined;
     },
     afterTurn: () => (isTop ? profiles.expire() : undefined),

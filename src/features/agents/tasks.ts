@@ -51,8 +51,9 @@ export async function runTasks(args: string, context: Context): Promise<void> {
 async function rowsOf(context: Context): Promise<{ running: string[][]; ended: string[][] }> {
   const since = (time: number): string => formatDuration(Date.now() - time, 0);
   const agents = [...rosterOf(context).running];
-  const running = agents.map(({ key = 'agent', depth, label, startedAt, doing }) => [
-    depth > 0 ? `${'  '.repeat(depth - 1)}└` : key,
+  const running = agents.map(({ key = '', depth, label, startedAt, doing }) => [
+    // Only what can be stopped by itself shows its id.
+    depth === 0 && tasksOf(context).has(key) ? key : `${'  '.repeat(depth)}└`,
     since(startedAt),
     `${label} · ${oneLine(doing, 100)}`,
   ]);

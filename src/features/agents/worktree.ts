@@ -5,6 +5,7 @@ import type { Checkout } from '../../core/children.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
+import { inCheckout } from '../../permissions/narrow.ts';
 import { fields, type Git, gitIn } from './git.ts';
 
 /** In the project, so that tools which look upwards find its installed packages. The folder is protected. */
@@ -146,6 +147,10 @@ export class Worktree {
     if (tree) await workspace.removeFolder(path, true);
     await git(['worktree', 'add', '--force', '--force', '--detach', '--quiet', '--', path, this.#base]);
     if (patch) await (await gitIn(path, workspace))(['apply', '--whitespace=nowarn', `${path}.patch`]);
+    // Git keeps no folder that is empty or ignored, and the agent must start in this one.
+    const placeholder = `${inCheckout(this.#context.cwd, this.checkout)}/.harness-${this.#name}`;
+    await workspace.writeFile(placeholder, Buffer.alloc(0));
+    await workspace.remove(placeholder);
     await workspace.writeFile(`${path}.base`, Buffer.from(`${this.#base}\n`));
     await workspace.writeFile(`${path}.live`, Buffer.alloc(0));
   }

@@ -70,7 +70,8 @@ export class LocalRunner implements ItemRunner {
     const applying = this.#applying.then(() => this.#context.callTool('ApplyChanges', { name: changes.name }));
     this.#applying = applying.catch(() => {});
     const { outcome: applied, message } = await applying;
-    if (applied === 'ok' || applied === 'skipped') return applied === 'ok' ? outcome : undefined;
+    if (applied === 'ok') return outcome;
+    if (applied === 'skipped' || applied === 'interrupted') return undefined;
     const fault = applied === 'refused' ? `Applying them was refused.${kept}` : oneLine(textOf(message.content), 1000);
     return { ...outcome, status: 'unapplied', fault };
   }

@@ -1,3 +1,4 @@
+import { controlOf } from '../../core/control.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Entry, Replacement } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
@@ -91,6 +92,7 @@ async function takeBack(
   { files, conversation }: { files: boolean; conversation: boolean },
   context: Context,
 ): Promise<void> {
+  controlOf(context).assertAtRest();
   const { turns } = timelineOf(context);
   if (turns.length === 0) return context.ui.show('There is nothing to take back.');
   if (count > turns.length) throw new UsageError(`This session has only ${plural(turns.length, 'turn')} to take back.`);

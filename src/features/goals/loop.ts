@@ -89,6 +89,10 @@ class Loop implements Course {
     this.run = new Run(context, this, NOTHING);
   }
 
+  get check(): string | undefined {
+    return this.#order.check;
+  }
+
   limits(): Amounts {
     return this.#limits;
   }

@@ -46,6 +46,10 @@ export class Pursuit implements Course {
     return goal && this.#run && this.isRunning ? { ...goal, used: this.#run.used } : goal;
   }
 
+  get check(): string | undefined {
+    return this.goal?.check;
+  }
+
   /** A goal that was running when its process died waits for the user. */
   recover(): void {
     const { goal } = this;

@@ -1,13 +1,14 @@
 import type { Ending, SessionEvent } from '../../core/events.ts';
 import type { Context, TurnResult } from '../../core/extension.ts';
 import { callsOf, type UserPart } from '../../core/messages.ts';
-import { type CheckResult, OVERSIGHT, type Oversight } from '../../core/work.ts';
+import { type CheckResult, OVERSIGHT, type Oversight, REVIEW } from '../../core/work.ts';
 import { type Amounts, limitEnding, spentLimit, type Wording } from './limits.ts';
 import { hookSlot } from './slot.ts';
 
 /** What tells a goal from a loop. */
 export interface Course {
   readonly wording: Wording;
+  readonly check: string | undefined;
   limits(): Amounts;
   /** Reaching a limit is how it is meant to end, so no turn is cut short. */
   readonly isOpenEnded?: boolean;
@@ -58,6 +59,7 @@ export class Run {
 
   start(prompt: UserPart[]): void {
     this.#context.once(hookSlot).run = this;
+    this.#context.provide(REVIEW, () => (this.isLive ? this.#course : undefined));
     this.#context.enqueueTurn(prompt);
   }
 

@@ -9,11 +9,14 @@ const planFile = ({ scratch }: Context): string => `${scratch}/plan.md`;
 
 const FUSION = 'plan.fusion';
 
+const isFusionOn = (context: Context): boolean =>
+  (context.records(FUSION).at(-1) as { isOn?: boolean } | undefined)?.isOn === true;
+
 /** Whether the next prompt goes to several planners first. */
-const isFusionDue = (context: Context): boolean => context.mode === 'plan' && context.records(FUSION).at(-1) === true;
+const isFusionDue = (context: Context): boolean => context.mode === 'plan' && isFusionOn(context);
 
 function setFusion(isOn: boolean, context: Context): boolean {
-  if (isOn !== (context.records(FUSION).at(-1) === true)) context.record(FUSION, isOn);
+  if (isOn !== isFusionOn(context)) context.record(FUSION, { version: 1, isOn });
   context.ui.badge('fusion', isOn ? 'fusion' : undefined);
   return isOn;
 }
@@ -112,7 +115,7 @@ export const plan = defineExtension({
     return {
       beforeTurn({ prompt }) {
         hasPrompt = prompt.length > 0 && isFusionDue(context);
-        if (!isFusionDue(context) && context.records(FUSION).at(-1)) setFusion(false, context);
+        if (!isFusionDue(context) && isFusionOn(context)) setFusion(false, context);
         tell();
       },
       // Not before the turn, so that the prompt is in the log, and on the screen, while the planners work.

@@ -25,6 +25,7 @@ export const sessions = defineExtension({
       name: 'fork',
       description: 'Go on in a copy of this session',
       run(_args, context) {
+        controlOf(context).assertAtRest();
         const id = controlOf(context).copy();
         if (context.ui.interactive) switchTo(id, context);
         else context.ui.show(`Copied to ${id}.`);
@@ -88,6 +89,7 @@ function switchTo(sessionId: string | undefined, context: Context): void {
     throw new UsageError(
       'Here each run is one session. Use --resume to choose it, or neither that nor --continue for a new one.',
     );
+  controlOf(context).assertAtRest();
   controlOf(context).switchTo(sessionId);
 }
 

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import { isWithin } from '../../core/paths.ts';
+import { REVIEW } from '../../core/work.ts';
 import { detectChecks, scriptBodies } from './detect.ts';
 import { isInProject } from './files.ts';
 import { checksNothing, kindOf } from './known-checks.ts';
@@ -67,7 +68,8 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
   const programs = programsIn(line, cwd);
   const staysPut =
     programs.every(({ folder }) => folder === cwd) && !/^(?:cd|pushd)$/.test(programs.at(-1)?.words[0] ?? '');
-  if (cwd === context.cwd && required?.includes(line.trim())) {
+  const isUsers = required?.includes(line.trim()) || line.trim() === context.service(REVIEW)?.()?.check?.trim();
+  if (cwd === context.cwd && isUsers) {
     const checks = [{ command: line.trim(), kind: line.trim(), isHeard: true }];
     return { checks, endsInChecks: true, isOnlyChecks: true, swapsFiles: false, staysPut };
   }

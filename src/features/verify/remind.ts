@@ -6,7 +6,7 @@ import { textOf } from '../../core/messages.ts';
 import { isLean } from '../../core/model.ts';
 import { missingFrom } from '../../core/receipt.ts';
 import { oneLine } from '../../core/text.ts';
-import { GOAL, TODOS } from '../../core/work.ts';
+import { GOAL, REVIEW, TODOS } from '../../core/work.ts';
 import type { Conduct } from './conduct.ts';
 import { projectChecks, requiredChecks } from './recognise.ts';
 import type { Tracker } from './tracker.ts';
@@ -53,7 +53,9 @@ async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise
   const own = await projectChecks([...code, ...unmade], context);
   if (own.length === 0 && ledger.runs().length === 0) return {};
 
-  const causes = code.length > 0 && !conduct.wasCheckRefused ? await ofChecks(code, own, tracker) : {};
+  // A goal's or a loop's own check is about to run.
+  const isOwed = code.length > 0 && !conduct.wasCheckRefused && !context.service(REVIEW)?.()?.check;
+  const causes = isOwed ? await ofChecks(code, own, tracker) : {};
   if (own.length === 0) return causes;
   // A small model is told of a last call that failed by its coach.
   if (unmade.length > 0 && !(isLean(context.model) && conduct.lastOutcome === 'failed'))

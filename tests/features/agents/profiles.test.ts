@@ -142,3 +142,12 @@ test('a forked skill runs in the agent that it names', async () => {
   await p.run(['-p', 'TOP']);
   expect([p.asked.CHILD[0].system.endsWith('ROLE'), p.resultsOf('TOP')]).toEqual([true, ['REPORT']]);
 });
+
+test.each([
+  ['tools: All tools', (tools) => tools.includes('Write'), ''],
+  ['tools:\n  write: false\n  bash: true', (tools) => tools.includes('Bash') && !tools.includes('Write'), ''],
+  ['tools: codebase, search', (tools) => tools.length === 0, 'has none of codebase, search'],
+])("other agents' ways to write the tools are understood, or named: %j", async (fields, isRight, warning) => {
+  const p = await run('My Agent', [], { [MINE]: profile(fields).replace('mine', 'My Agent') });
+  expect([isRight(p.asked.CHILD[0].tools), p.stderr]).toEqual([true, expect.stringContaining(warning)]);
+});

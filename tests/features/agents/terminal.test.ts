@@ -54,7 +54,7 @@ test('/tasks follows agents and jobs as they work, and stops one', async () => {
   t.say('TOP');
   await t.sees(/Meanwhile.*took/s);
   t.say('/tasks');
-  await t.sees(/agent-1 +\d+s +general-purpose: look · Starting\njob-1 +\d+s +sleep 100/);
+  await t.sees(/agent-1 +\d+s +general-purpose: look · Thinking\njob-1 +\d+s +sleep 100/);
   child.open();
   await t.sees('look · Bash echo next');
   t.say('/tasks stop job-1');
@@ -83,4 +83,25 @@ test("a goal's limit stops its background agents too", async () => {
   await t.loses('agent running');
   await t.loses('Extension agents failed');
   expect(p.asked.TOP).toHaveLength(2);
+});
+
+test.each(['/undo', '/clear', '/fork'])('%s is refused while an agent works in the background', async (command) => {
+  const p = await cast({ TOP: [BACKGROUND, 'Meanwhile.'], CHILD: [HANG] });
+  const t = await readyTerminal(p);
+  t.say('TOP');
+  await t.sees(/Meanwhile.*took/s);
+  t.say(command);
+  await t.sees(/still working in the background.*1 agent running/s);
+  expect(p.logs()).toHaveLength(1);
+});
+
+test("a loop's check waits for the round's background agents", async () => {
+  const child = held(write('ok'));
+  const p = await cast({
+    TOP: [BACKGROUND, () => child.open() ?? 'Waiting.', 'It has reported.'],
+    CHILD: [child.step, 'REPORT'],
+  });
+  const t = await readyTerminal(p, [BYPASS]);
+  t.say('/loop 1 TOP --verify "test -f ok"');
+  await t.sees('The check passed after 1 round.');
 });

@@ -175,3 +175,13 @@ test('a worktree that a crash left half made or half removed does not take the p
   await p.run(['-p', 'TOP', BYPASS]);
   expect(p.exists('made')).toBe(true);
 });
+
+test('an agent starts in a subfolder that git does not keep', async () => {
+  const p = await cast(
+    { TOP: [ISOLATED, 'Over.'], CHILD: [bash('basename "$PWD"'), 'x'] },
+    { files: { '.gitignore': 'sub', 'sub/a': '' } },
+  );
+  committed(p);
+  await p.run(['-p', 'TOP', BYPASS], { cwd: 'sub' });
+  expect(p.resultsOf('CHILD')).toEqual(['sub']);
+});
