@@ -42,7 +42,11 @@ export async function prepareAgent(input: Infer<typeof AGENT_INPUT>, context: Co
           onProgress: isBackground ? undefined : (line) => onOutput(`${line}\n`),
         },
       );
-      return isBackground ? `Started as ${id}. Its report will come by itself, so do not poll for it.` : ended;
+      if (!isBackground) return ended;
+      return {
+        content: `Started as ${id}. Its report will come by itself, so do not poll for it.`,
+        view: { kind: 'text', text: `In the background, as ${id}. /tasks shows it.`, tones: ['muted'] },
+      };
     },
   };
 }
