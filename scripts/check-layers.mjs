@@ -9,6 +9,7 @@ const LAYERS = [
   'frontends',
   'sdk',
   'features',
+  'search',
   'tools',
   'session',
   'permissions',

@@ -24,7 +24,7 @@ async function bundle({ plugins = [], ...options }) {
     platform: 'node',
     target: 'node20.20',
     mainFields: ['module', 'main'],
-    external: ['@vscode/ripgrep'],
+    external: ['@vscode/ripgrep', '@photostructure/sqlite', 'sqlite-vec'],
     loader: { '.md': 'text', '.jinja': 'text', '.py': 'text' },
     minifySyntax: true,
     minifyWhitespace: true,

@@ -1,0 +1,65 @@
+// BM25 over FTS5's postings. Its own ranking is no use for small collections, where it weighs most words at nothing.
+import type { Database } from './database.ts';
+import { bestFirst, type Hit } from './hits.ts';
+import { termsOf } from './terms.ts';
+
+/** The rarest words are scored first, and the rest only while this many postings last. That bounds the time. */
+const MAX_POSTINGS = 12_000;
+/** What scores less than this share of the best hit matched by the way. */
+const MIN_SHARE = 0.25;
+/** A word that no entry has is more often filler than the point of the question. */
+const ABSENT_WEIGHT = 0.3;
+/** The most that repeats of a word add up to in FTS5's formula. */
+const SATURATION = 2.2;
+
+interface Term {
+  phrase: string;
+  entries: number;
+}
+
+/** Any word may match. A score is about the share of the question that the entry covers. */
+export function keywordHits(query: string, db: Database): Hit[] {
+  const total = db.get<{ entries: number }>('SELECT entries FROM totals')?.entries ?? 0;
+  const count = (phrase: string): number =>
+    db.get<{ entries: number }>('SELECT count(*) AS entries FROM words WHERE words MATCH ?', phrase)?.entries ?? 0;
+  const terms = termsOf(query)
+    .map((word): Term => ({ phrase: `"${word}"`, entries: count(`"${word}"`) }))
+    .sort((a, b) => a.entries - b.entries);
+  const oddsOf = ({ entries }: Term): number => (total - entries + 0.5) / (entries + 0.5);
+  const rarity = (term: Term): number => Math.log(1 + oddsOf({ ...term, entries: Math.max(1, term.entries) }));
+  /** FTS5's own factor, which is divided out of its scores. */
+  const theirRarity = (term: Term): number => Math.max(1e-6, Math.log(oddsOf(term)));
+
+  const present = terms.filter(({ entries }) => entries > 0);
+  const affordable = present.filter((_term, at) => sum(present.slice(0, at + 1).map(({ entries }) => entries)) <= MAX_POSTINGS);
+  const scores = new Map<number, number>();
+  const add = (group: Term[]): void => {
+    const weight = sum(group.map(rarity)) / sum(group.map(theirRarity));
+    for (const [id, score] of postings(group.map(({ phrase }) => phrase).join(' AND '), db))
+      scores.set(id, (scores.get(id) ?? 0) + score * weight);
+  };
+  for (const term of affordable) add([term]);
+  // When every word is everywhere, the entries that have them all are the ones worth ranking.
+  for (let size = Math.min(3, present.length); scores.size === 0 && size > 0; size -= 1) add(present.slice(0, size));
+
+  const scored = affordable.length > 0 ? affordable : present.slice(0, 3);
+  const whole = sum(scored.map(rarity)) + ABSENT_WEIGHT * sum(terms.filter(({ entries }) => entries === 0).map(rarity));
+  const best = Array.from(scores.values()).reduce((most, score) => Math.max(most, score), 0);
+  return Array.from(scores, ([id, score]) => ({ id, score }))
+    .filter(({ score }) => score >= best * MIN_SHARE)
+    .sort(bestFirst)
+    .map(({ id, score }) => ({ id, score: Math.min(1, Math.sqrt(score / whole / SATURATION)) }));
+}
+
+const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
+
+/** As one JSON text, which is several times quicker to fetch than as many rows. A title counts for three. */
+function postings(match: string, db: Database): [id: number, score: number][] {
+  const { list = '[]' } =
+    db.get<{ list: string }>(
+      `WITH found AS MATERIALIZED (SELECT rowid AS id, -bm25(words, 3, 1) AS score FROM words WHERE words MATCH ? LIMIT ${MAX_POSTINGS})
+       SELECT json_group_array(json_array(id, CAST(score * 1e12 AS INTEGER))) AS list FROM found`,
+      match,
+    ) ?? {};
+  return (JSON.parse(list) as [number, number][]).map(([id, score]) => [id, score / 1e12]);
+}

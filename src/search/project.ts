@@ -1,0 +1,41 @@
+import { posix } from 'node:path';
+import type { Context } from '../core/extension.ts';
+import { hashOf } from '../core/hash.ts';
+import type { Host } from '../core/host.ts';
+
+export interface ProjectName {
+  /** The top of its repository's main worktree, or else the folder itself. */
+  home: string;
+  /** For a folder of the state's. */
+  key: string;
+}
+
+/** What the project is known by in all its worktrees and subfolders. It starts no process. */
+export const projectOf = (context: Context): Promise<ProjectName> => context.once(find);
+
+async function find({ setup, workspace }: Context): Promise<ProjectName> {
+  const segments = setup.cwd.split('/');
+  const above = segments.map((_segment, at) => segments.slice(0, segments.length - at).join('/'));
+  // Dotfiles in a repository at home must not make one project of every folder under it.
+  const folders = above.filter((folder) => folder === setup.cwd || (folder !== '' && folder !== setup.home));
+  const statuses = await workspace.inspect(folders.map((folder) => `${folder}/.git`));
+  const at = statuses.findIndex(Boolean);
+  const top = folders[at] ?? setup.cwd;
+  const home = (statuses[at]?.kind === 'file' && (await mainOf(top, workspace).catch(() => undefined))) || top;
+  const name = posix.basename(home).replace(/[^A-Za-z0-9]+/g, '-').slice(0, 40);
+  return { home, key: `${name}-${hashOf(home).slice(0, 12)}` };
+}
+
+async function mainOf(worktree: string, host: Host): Promise<string | undefined> {
+  const pathIn = async (file: string): Promise<string> => {
+    const info = await host.stat(file);
+    if (info?.kind !== 'file' || info.size > 8192) throw new Error(`${file} names no path.`);
+    const named = Buffer.from(await host.readFile(file)).toString().replace(/^gitdir: /, '').trim();
+    return host.realPath(posix.resolve(posix.dirname(file), named));
+  };
+  const own = await pathIn(`${worktree}/.git`);
+  const common = await pathIn(`${own}/commondir`);
+  // A folder can claim to be any project's worktree, so the repository must agree.
+  if ((await pathIn(`${own}/gitdir`)) !== `${worktree}/.git` || posix.dirname(own) !== `${common}/worktrees`) return undefined;
+  return posix.basename(common) === '.git' ? posix.dirname(common) : common;
+}

@@ -1,0 +1,100 @@
+import type { Embedder } from '../core/embedder.ts';
+import type { Database } from './database.ts';
+import type { Hit } from './hits.ts';
+
+const BATCH = 32;
+
+export interface Embedding {
+  signal: AbortSignal;
+  onProgress?(done: number, all: number): void;
+}
+
+/** The entries' vectors. They are made after the entries, so a failure or a kill leaves only some still to make. */
+export class Vectors {
+  readonly #db: Database;
+  readonly #embedder: Embedder;
+
+  static async open(db: Database, embedder: Embedder): Promise<Vectors> {
+    db.loadExtension((await import('sqlite-vec')).getLoadablePath());
+    return new Vectors(db, embedder);
+  }
+
+  private constructor(db: Database, embedder: Embedder) {
+    this.#db = db;
+    this.#embedder = embedder;
+  }
+
+  /** How many entries have no vector from this model. */
+  get missing(): number {
+    const sql = this.#isCurrent ? 'SELECT count(*) AS count FROM unembedded' : 'SELECT entries AS count FROM totals';
+    return this.#db.get<{ count: number }>(sql)?.count ?? 0;
+  }
+
+  /** Makes the missing vectors, at most `limit` of them. After a change of model that is all of them. */
+  async catchUp({ signal, onProgress }: Embedding, limit = Infinity): Promise<void> {
+    const db = this.#db;
+    const all = Math.min(limit, this.missing);
+    for (let done = 0; done < all; done += BATCH) {
+      signal.throwIfAborted();
+      onProgress?.(done, all);
+      const rows = db.all<{ id: number; title: string; body: string }>(
+        `SELECT id, title, body FROM entries ${this.#isCurrent ? 'WHERE id IN (SELECT id FROM unembedded LIMIT ?)' : 'LIMIT ?'}`,
+        BATCH,
+      );
+      if (rows.length === 0) return;
+      const vectors = await this.#embedder.embed(rows.map(({ title, body }) => `${title}\n${body}`), 'passage', signal);
+      await db.transaction(() => {
+        this.#renewUnlessFor(vectors[0]?.length ?? 0);
+        for (const [at, { id }] of rows.entries()) {
+          // Another process may have embedded or removed it meanwhile.
+          if (!db.get('DELETE FROM unembedded WHERE id = ? RETURNING id', id)) continue;
+          db.run('INSERT INTO vectors (rowid, vector) VALUES (?, vec_int8(?))', BigInt(id), quantised(vectors[at]));
+        }
+      });
+    }
+  }
+
+  async hits(query: string, limit: number, signal: AbortSignal): Promise<Hit[]> {
+    const db = this.#db;
+    if (!this.#isCurrent) return [];
+    const [vector] = await this.#embedder.embed([query], 'query', signal);
+    if (db.get('SELECT 1 FROM removed LIMIT 1') || vector?.length !== this.#state?.dimensions)
+      await db.transaction(() => this.#renewUnlessFor(vector?.length ?? 0));
+    return db
+      .all<{ id: number; distance: number }>(
+        'SELECT rowid AS id, distance FROM vectors WHERE vector MATCH vec_int8(?) AND k = ? ORDER BY distance',
+        quantised(vector),
+        BigInt(limit),
+      )
+      .map(({ id, distance }) => ({ id, score: Math.min(1, 1 - distance) }))
+      .filter(({ score }) => score >= this.#embedder.minSimilarity);
+  }
+
+  get #state(): { model: string; dimensions: number } | undefined {
+    return this.#db.get('SELECT model, dimensions FROM embedding');
+  }
+
+  get #isCurrent(): boolean {
+    return this.#state?.model === this.#embedder.id;
+  }
+
+  /** Also drops the vectors of removed entries, which a process without the extension can only list. */
+  #renewUnlessFor(dimensions: number): void {
+    const db = this.#db;
+    if (dimensions === 0) throw new Error('The embedding model gave an empty vector.');
+    if (!this.#isCurrent || this.#state?.dimensions !== dimensions) {
+      db.exec(`DROP TABLE IF EXISTS vectors; DELETE FROM embedding; DELETE FROM removed;
+        CREATE VIRTUAL TABLE vectors USING vec0(vector int8[${dimensions}] distance_metric=cosine);
+        INSERT OR IGNORE INTO unembedded SELECT id FROM entries`);
+      db.run('INSERT INTO embedding VALUES (?, ?)', this.#embedder.id, dimensions);
+    }
+    for (const { id } of db.all<{ id: number }>('DELETE FROM removed RETURNING id'))
+      db.run('DELETE FROM vectors WHERE rowid = ?', BigInt(id));
+  }
+}
+
+/** A byte for each dimension, which is a quarter as much to scan. The cosine takes no notice of the scale. */
+function quantised(vector: Float32Array = new Float32Array()): Uint8Array {
+  const largest = vector.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
+  return new Uint8Array(Int8Array.from(vector, (value) => Math.round((127 * value) / largest)).buffer);
+}
