@@ -22,6 +22,7 @@ import { login } from '../features/login/index.ts';
 import { loopGuard } from '../features/loop-guard/index.ts';
 import { lsp } from '../features/lsp/index.ts';
 import { mcp } from '../features/mcp/index.ts';
+import { memory } from '../features/memory/index.ts';
 import { models } from '../features/models/index.ts';
 import { permissions } from '../features/permissions/index.ts';
 import { plan } from '../features/plan/index.ts';
@@ -46,6 +47,7 @@ export const BUILTINS: readonly Extension[] = [
   skills,
   agents,
   batch,
+  memory,
   gitSummary,
   date,
   compaction,

@@ -98,7 +98,11 @@ export class Corpus {
 }
 
 /** Opens the file for `work` alone. If it turns out damaged, it is set aside and `work` is run again on a new one. */
-export async function withCorpus<T>(file: CorpusFile, signal: AbortSignal, work: (corpus: Corpus) => Promise<T> | T): Promise<T> {
+export async function withCorpus<T>(
+  file: CorpusFile,
+  signal: AbortSignal,
+  work: (corpus: Corpus) => Promise<T> | T,
+): Promise<T> {
   const identity = (): number | undefined => statSync(file.path, { throwIfNoEntry: false })?.ino;
   const opened = identity();
   try {
@@ -111,7 +115,11 @@ export async function withCorpus<T>(file: CorpusFile, signal: AbortSignal, work:
   }
 }
 
-async function attempt<T>({ path, version, schema }: CorpusFile, wasReset: boolean, work: (corpus: Corpus) => Promise<T> | T): Promise<T> {
+async function attempt<T>(
+  { path, version, schema }: CorpusFile,
+  wasReset: boolean,
+  work: (corpus: Corpus) => Promise<T> | T,
+): Promise<T> {
   const db = await Database.open(path);
   try {
     const stored = (): number => db.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;

@@ -28,7 +28,9 @@ export class Database {
     makePrivateFolder(dirname(path));
     const database = new Database(new DatabaseSync(path, { allowExtension: true, timeout: BLOCKING_WAIT_MS }));
     try {
-      await patiently(() => database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON'));
+      await patiently(() =>
+        database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON'),
+      );
       return database;
     } catch (error) {
       database.close();
@@ -95,7 +97,8 @@ async function patiently<T>(attempt: () => T): Promise<T> {
       return attempt();
     } catch (error) {
       if (!isBusy(error)) throw error;
-      if (Date.now() > deadline) throw new Error('Another process has been writing to the index for a minute. Try again.');
+      if (Date.now() > deadline)
+        throw new Error('Another process has been writing to the index for a minute. Try again.');
     }
   }
 }

@@ -31,7 +31,9 @@ export function keywordHits(query: string, db: Database): Hit[] {
   const theirRarity = (term: Term): number => Math.max(1e-6, Math.log(oddsOf(term)));
 
   const present = terms.filter(({ entries }) => entries > 0);
-  const affordable = present.filter((_term, at) => sum(present.slice(0, at + 1).map(({ entries }) => entries)) <= MAX_POSTINGS);
+  const affordable = present.filter(
+    (_term, at) => sum(present.slice(0, at + 1).map(({ entries }) => entries)) <= MAX_POSTINGS,
+  );
   const scores = new Map<number, number>();
   const add = (group: Term[]): void => {
     const weight = sum(group.map(rarity)) / sum(group.map(theirRarity));

@@ -22,7 +22,10 @@ async function find({ setup, workspace }: Context): Promise<ProjectName> {
   const at = statuses.findIndex(Boolean);
   const top = folders[at] ?? setup.cwd;
   const home = (statuses[at]?.kind === 'file' && (await mainOf(top, workspace).catch(() => undefined))) || top;
-  const name = posix.basename(home).replace(/[^A-Za-z0-9]+/g, '-').slice(0, 40);
+  const name = posix
+    .basename(home)
+    .replace(/[^A-Za-z0-9]+/g, '-')
+    .slice(0, 40);
   return { home, key: `${name}-${hashOf(home).slice(0, 12)}` };
 }
 
@@ -30,12 +33,16 @@ async function mainOf(worktree: string, host: Host): Promise<string | undefined>
   const pathIn = async (file: string): Promise<string> => {
     const info = await host.stat(file);
     if (info?.kind !== 'file' || info.size > 8192) throw new Error(`${file} names no path.`);
-    const named = Buffer.from(await host.readFile(file)).toString().replace(/^gitdir: /, '').trim();
+    const named = Buffer.from(await host.readFile(file))
+      .toString()
+      .replace(/^gitdir: /, '')
+      .trim();
     return host.realPath(posix.resolve(posix.dirname(file), named));
   };
   const own = await pathIn(`${worktree}/.git`);
   const common = await pathIn(`${own}/commondir`);
   // A folder can claim to be any project's worktree, so the repository must agree.
-  if ((await pathIn(`${own}/gitdir`)) !== `${worktree}/.git` || posix.dirname(own) !== `${common}/worktrees`) return undefined;
+  if ((await pathIn(`${own}/gitdir`)) !== `${worktree}/.git` || posix.dirname(own) !== `${common}/worktrees`)
+    return undefined;
   return posix.basename(common) === '.git' ? posix.dirname(common) : common;
 }

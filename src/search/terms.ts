@@ -14,7 +14,8 @@ const COMMON = new Set(
   would you your`.split(/\s+/),
 );
 /** The same for Chinese. These are taken out before it is cut up. */
-const COMMON_CHINESE = /为什么|什么|怎么样|怎么|怎样|如何|哪里|哪个|哪些|是否|可以|应该|我们|你们|请问|[的吗呢吧了是我]/g;
+const COMMON_CHINESE =
+  /为什么|什么|怎么样|怎么|怎样|如何|哪里|哪个|哪些|是否|可以|应该|我们|你们|请问|[的吗呢吧了是我]/g;
 
 /** Scripts that have no spaces are indexed as overlapping pairs, which needs no dictionary. */
 function pairsOf(run: string): string[] {

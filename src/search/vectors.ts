@@ -42,7 +42,11 @@ export class Vectors {
         BATCH,
       );
       if (rows.length === 0) return;
-      const vectors = await this.#embedder.embed(rows.map(({ title, body }) => `${title}\n${body}`), 'passage', signal);
+      const vectors = await this.#embedder.embed(
+        rows.map(({ title, body }) => `${title}\n${body}`),
+        'passage',
+        signal,
+      );
       await db.transaction(() => {
         this.#renewUnlessFor(vectors[0]?.length ?? 0);
         for (const [at, { id }] of rows.entries()) {

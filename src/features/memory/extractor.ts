@@ -1,0 +1,163 @@
+import { randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
+import { messageOf } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { callsOf, isContent, textOf } from '../../core/messages.ts';
+import { originOf } from '../../core/model.ts';
+import { oneLine, tailOf } from '../../core/text.ts';
+import { takeLock } from '../../host/lock.ts';
+import { readIndex } from './contents.ts';
+import system from './extract.md';
+import { foldersOf } from './folders.ts';
+import { keptPath, readKept, writeKept } from './kept.ts';
+import { draftIn, listIn, roomIn } from './reply.ts';
+import { type Saved, save } from './save.ts';
+import { secretRemover } from './secrets.ts';
+import { toldIndex } from './session.ts';
+
+/** The position in the log up to which the conversation has been looked at. */
+const RECORD = 'memory.extracted';
+const MAX_CHARS = 40_000;
+const MAX_MESSAGE_CHARS = 3000;
+/** Less is not worth a request that nobody asked for. */
+const MIN_UNASKED_CHARS = 400;
+const MAX_SAVED = 5;
+const MAX_CAUGHT_UP = 3;
+const MAX_WAIT_MS = 30 * 24 * 3600_000;
+const TIMEOUT_MS = 120_000;
+
+/**
+ * Has the small model pick memories out of the conversation. Nothing waits for that but `/memory save`: what is not
+ * done when the session closes is left in a file for the project's next session with the same model.
+ */
+export class Extractor {
+  readonly #context: Context;
+  readonly #closing = new AbortController();
+  /** Taken from the history, and not yet looked at. */
+  #held = '';
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** Keeps what has been said since last time, before a compaction or the session's end takes it away. */
+  hold(): void {
+    const context = this.#context;
+    const news = digestSince(Number(context.records(RECORD).at(-1) ?? 0), context);
+    if (news === '') return;
+    this.#held = tailOf(`${this.#held}\n\n${news}`.trim(), MAX_CHARS);
+    context.record(RECORD, context.position);
+  }
+
+  extract(signal: AbortSignal, minChars = 1): Promise<Saved[]> {
+    this.hold();
+    return this.#inTurn(async () => {
+      const text = this.#held;
+      if (text.length < minChars) return [];
+      const saved = await this.#ask(text, signal);
+      this.#held = this.#held.startsWith(text) ? this.#held.slice(text.length) : this.#held;
+      return saved;
+    });
+  }
+
+  extractUnasked(): void {
+    if (!this.#closing.signal.aborted) this.#report(this.extract(this.#closing.signal, MIN_UNASKED_CHARS));
+  }
+
+  /** Does what earlier sessions have left. */
+  catchUp(): void {
+    this.#report(this.#inTurn(() => this.#catchUp()));
+  }
+
+  async close(): Promise<void> {
+    const context = this.#context;
+    this.#closing.abort();
+    await this.#queue;
+    if (this.#held.length < MIN_UNASKED_CHARS || !context.logPath) return;
+    const left = { model: originOf(context.smallModel), time: Date.now(), text: this.#held };
+    await writeKept(`left/${Date.now()}-${randomUUID().slice(0, 8)}.json`, left, context);
+  }
+
+  async #catchUp(): Promise<Saved[]> {
+    const context = this.#context;
+    const folder = await keptPath('left', context);
+    const names = (await context.local.list(folder).catch(() => []))
+      .map(({ name }) => name)
+      .filter((name) => name.endsWith('.json'));
+    const release = names.length > 0 && takeLock(`${folder}.lock`);
+    if (typeof release !== 'function') return [];
+    const saved: Saved[][] = [];
+    try {
+      for (const name of names.sort()) {
+        const { model, time, text } = await readKept(`left/${name}`, context);
+        // A conversation goes to no model but the one that the user chose for it.
+        const isDue = model === originOf(context.smallModel) && saved.length < MAX_CAUGHT_UP;
+        if (isDue) saved.push(await this.#ask(String(text), this.#closing.signal));
+        if (isDue || Date.now() - Number(time ?? 0) > MAX_WAIT_MS) await context.local.remove(posix.join(folder, name));
+      }
+    } finally {
+      release();
+    }
+    return saved.flat();
+  }
+
+  async #ask(conversation: string, signal: AbortSignal): Promise<Saved[]> {
+    const context = this.#context;
+    const known = await readIndex((await foldersOf(context)).project, context.local);
+    const room = roomIn(context.smallModel.info?.contextWindow, MAX_CHARS);
+    const prompt = `Known memories:\n${known || 'None.'}\n\nThe conversation:\n${tailOf(conversation, room)}`;
+    const answer = await context.complete({ system, prompt, signal, timeoutMs: TIMEOUT_MS });
+    const saved: Saved[] = [];
+    for (const draft of listIn(answer)
+      .flatMap((item) => draftIn(item) ?? [])
+      .slice(0, MAX_SAVED))
+      saved.push(await save(draft, 'project', context));
+    context.once(toldIndex).isTold &&= saved.every(({ how }) => how === 'known');
+    return saved;
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  #report(extracting: Promise<Saved[]>): void {
+    const { ui } = this.#context;
+    extracting.then(
+      (saved) => {
+        const ids = saved.flatMap(({ id, how }) => (how === 'known' ? [] : id));
+        if (ids.length > 0 && ui.interactive)
+          ui.show({ kind: 'text', text: `Remembered ${ids.join(', ')}.`, tones: ['muted'] });
+      },
+      (error: unknown) => {
+        const isStopped = error instanceof Error && error.name === 'AbortError';
+        if (ui.interactive && !isStopped) ui.warnOnce(`No memories were saved. ${messageOf(error)}`);
+      },
+    );
+  }
+}
+
+/** What people and the model said, and which calls failed. What tools returned is left out: anyone may have written it. */
+function digestSince(position: number, context: Context): string {
+  const lines = context.history().flatMap(({ seq, message }) => {
+    if (seq <= position) return [];
+    if (message.role === 'tool') return message.isError ? '(It failed.)' : [];
+    const own =
+      message.role === 'user'
+        ? message.content.filter((part) => isContent(part) && !('isPiped' in part && part.isPiped))
+        : message.content;
+    const said = oneLine(textOf(own), MAX_MESSAGE_CHARS);
+    const calls =
+      message.role === 'assistant'
+        ? callsOf(message).map(({ name, input }) => `(${name} ${oneLine(JSON.stringify(input), 200)})`)
+        : [];
+    return [...(said ? [`${message.role}: ${said}`] : []), ...calls];
+  });
+  return secretRemover(context)(tailOf(lines.join('\n'), MAX_CHARS));
+}
+
+const create = (context: Context): Extractor => new Extractor(context);
+
+export const extractorOf = (context: Context): Extractor => context.once(create);

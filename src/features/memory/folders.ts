@@ -1,0 +1,28 @@
+import { UsageError } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { projectOf } from '../../search/project.ts';
+import { settingsOf } from './inputs.ts';
+
+export type OwnScope = 'project' | 'global';
+/** Claude Code's are read, never written. */
+export type Scope = OwnScope | 'claude';
+export const SCOPES: readonly Scope[] = ['project', 'global', 'claude'];
+
+export const INDEX_FILE = 'MEMORY.md';
+
+export const isMemoryFile = (name: string): boolean => /^[^.].*\.md$/s.test(name) && name !== INDEX_FILE;
+
+/** In a folder of memories: what is harness's own business. */
+export const housekeeping = (folder: string, name: string): string => `${folder}/.harness/${name}`;
+
+/** Rejects when memory is off. */
+export async function foldersOf(context: Context): Promise<Record<Scope, string>> {
+  if (!settingsOf(context).enabled) throw new UsageError('Memory is off. The setting memory.enabled turns it on.');
+  const { state, claude } = context.setup;
+  const { home, key } = await projectOf(context);
+  return {
+    project: `${state}/memory/${key}`,
+    global: `${state}/memory/global`,
+    claude: `${claude}/projects/${home.replace(/[^A-Za-z0-9]/g, '-')}/memory`,
+  };
+}

@@ -1,0 +1,172 @@
+// The SQLite index of the three folders, which follows their files, and the ranking of what it finds.
+import { embedderOf } from '../../core/embedder.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import type { PathStatus } from '../../core/host.ts';
+import { type Corpus, withCorpus } from '../../search/corpus.ts';
+import { wordsOf } from '../../search/terms.ts';
+import { foldersOf, housekeeping, SCOPES, type Scope } from './folders.ts';
+import type { Memory } from './memory.ts';
+import { scanned } from './session.ts';
+import { Shelf } from './shelf.ts';
+import { Store } from './store.ts';
+import { readUses } from './uses.ts';
+
+const SCHEMA = `CREATE TABLE files (id TEXT PRIMARY KEY, stamp TEXT NOT NULL, entry INTEGER UNIQUE, flaw TEXT)`;
+/** Files that go into the index in one transaction. */
+const BATCH = 200;
+/** How many more hits than are wanted get weighed by all that is known of them. */
+const SPARE_HITS = 20;
+const HALF_LIFE_MS = 60 * 24 * 3600_000;
+const WEIGHTS = { relevance: 0.7, recency: 0.08, use: 0.07, project: 0.07, tags: 0.08 };
+
+export interface Found {
+  id: string;
+  scope: Scope;
+  memory: Memory;
+  /** From 0 to 1. */
+  score: number;
+}
+
+export interface Query {
+  text: string;
+  limit: number;
+  scopes?: readonly Scope[];
+  byWordsAlone?: boolean;
+}
+
+export async function shelvesOf(context: Context): Promise<Record<Scope, Shelf>> {
+  const claude = new Shelf((await foldersOf(context)).claude, context.local);
+  return { project: await Store.open('project', context), global: await Store.open('global', context), claude };
+}
+
+/** An id is `scope/name`, and the scope may be left out. */
+export async function memoryNamed(id: string, context: Context): Promise<Found | undefined> {
+  const shelves = await shelvesOf(context);
+  const [, given, name = ''] = /^(?:(project|global|claude)\/)?(.*?)(?:\.md)?$/s.exec(id.trim()) ?? [];
+  for (const scope of SCOPES.filter((one) => one === (given ?? one) && name.length <= 200)) {
+    const memory = await shelves[scope].read(name);
+    if (memory) return { id: `${scope}/${name}`, scope, memory, score: 1 };
+  }
+  return undefined;
+}
+
+export async function lookUp(query: Query, context: Context): Promise<Found[]> {
+  const { text, limit, scopes = SCOPES, byWordsAlone } = query;
+  const { ui, signal } = context;
+  const shelves = await shelvesOf(context);
+  const hits = await withIndex(shelves, context, async (corpus) => {
+    const idOf = (entry: number): string =>
+      corpus.db.get<{ id: string }>('SELECT id FROM files WHERE entry = ?', entry)?.id ?? '';
+    const found = await corpus
+      .search(text, {
+        limit: limit + SPARE_HITS,
+        embedder: byWordsAlone ? undefined : await embedderOf(context),
+        accepts: (entry) => scopes.some((scope) => idOf(entry).startsWith(`${scope}/`)),
+        signal,
+        onProgress: (done, all) => ui.progress(`Embedding memories: ${done} of ${all}`),
+        onDegraded: (why) => ui.warnOnce(why),
+      })
+      .finally(() => byWordsAlone || ui.progress(undefined));
+    return found.map(({ id, score }) => ({ id: idOf(id), score }));
+  });
+
+  const [uses, words] = [await readUses(context), new Set(wordsOf(text))];
+  const ranked: Found[] = [];
+  for (const { id, score } of hits) {
+    const scope = id.slice(0, id.indexOf('/')) as Scope;
+    const [memory] = await shelves[scope].readAll([id.slice(scope.length + 1)]);
+    if (!memory) continue;
+    const factors: typeof WEIGHTS = {
+      relevance: 1,
+      recency: 0.5 ** (Math.max(0, Date.now() - memory.updatedAt) / HALF_LIFE_MS),
+      use: 1 - 1 / (1 + (uses.get(id) ?? 0) / 3),
+      project: Number(scope !== 'global'),
+      tags: Number(memory.tags.some((tag) => wordsOf(tag).every((word) => words.has(word)))),
+    };
+    // A share of its relevance, so that nothing else can lift a memory that does not answer.
+    const weight = Object.entries(WEIGHTS).reduce(
+      (sum, [name, share]) => sum + share * factors[name as keyof typeof WEIGHTS],
+      0,
+    );
+    ranked.push({ id, scope, memory, score: score * weight });
+  }
+  return ranked.sort((a, b) => b.score - a.score).slice(0, limit);
+}
+
+/** Each file that is left out or only partly understood, as a sentence. */
+export async function flawsIn(context: Context): Promise<{ id: string; flaw: string }[]> {
+  return withIndex(await shelvesOf(context), context, ({ db }) =>
+    db.all('SELECT id, flaw FROM files WHERE flaw IS NOT NULL'),
+  );
+}
+
+function withIndex<T>(
+  shelves: Record<Scope, Shelf>,
+  context: Context,
+  work: (corpus: Corpus) => Promise<T> | T,
+): Promise<T> {
+  const path = housekeeping(shelves.project.folder, 'index-1.db');
+  return withCorpus({ path, version: 1, schema: SCHEMA }, context.signal, async (corpus) => {
+    if (corpus.wasReset)
+      context.ui.warn('The index of memories was damaged, and has been made again from their files.');
+    // A file that is edited in place leaves its folder as it was, so each turn looks at them all once.
+    const last = context.once(scanned);
+    const stamps = await context.local.inspect(SCOPES.map((scope) => shelves[scope].folder));
+    const now = stamps.map((status) => status?.changedAt).join();
+    if (last.folders !== now || !corpus.db.get('SELECT 1 FROM files LIMIT 1')) await follow(shelves, corpus, context);
+    last.folders = now;
+    return work(corpus);
+  });
+}
+
+const stampOf = ({ changedAt, size, inode }: PathStatus): string => `${changedAt} ${size} ${inode}`;
+
+async function follow(shelves: Record<Scope, Shelf>, corpus: Corpus, { ui, signal }: Context): Promise<void> {
+  const { db } = corpus;
+  const indexed = new Map(
+    db.all<{ id: string; stamp: string }>('SELECT id, stamp FROM files').map(({ id, stamp }) => [id, stamp]),
+  );
+  const drop = (id: string): void => {
+    const entry = db.get<{ entry: number | null }>('DELETE FROM files WHERE id = ? RETURNING entry', id)?.entry;
+    if (entry) corpus.remove(entry);
+  };
+
+  for (const scope of SCOPES) {
+    const shelf = shelves[scope];
+    const listed = (await shelf.list()).map(({ name, status }) => ({
+      name,
+      id: `${scope}/${name}`,
+      stamp: stampOf(status),
+    }));
+    const changed = listed.filter(({ id, stamp }) => indexed.get(id) !== stamp);
+    for (const { id } of listed) indexed.delete(id);
+    for (let at = 0; at < changed.length; at += BATCH) {
+      const rows = await Promise.all(
+        changed.slice(at, at + BATCH).map(({ name, id, stamp }) =>
+          shelf.read(name).then(
+            (memory) => ({ id, stamp, memory, flaw: memory?.flaw && `${shelf.pathOf(name)}: ${memory.flaw}.` }),
+            (error: unknown) => ({ id, stamp, memory: undefined, flaw: messageOf(error) }),
+          ),
+        ),
+      );
+      await db.transaction(() => {
+        for (const { id, stamp, memory, flaw } of rows) {
+          drop(id);
+          const entry =
+            memory &&
+            corpus.add(
+              [memory.title, ...memory.tags].join(', '),
+              [memory.description, memory.content].join('\n').trim(),
+            );
+          db.run('INSERT INTO files VALUES (?, ?, ?, ?)', id, stamp, entry ?? null, flaw ?? null);
+        }
+      });
+      for (const { flaw } of rows) if (flaw) ui.warnOnce(flaw);
+      // The keyboard gets its turn.
+      await new Promise(setImmediate);
+      signal.throwIfAborted();
+    }
+  }
+  if (indexed.size > 0) await db.transaction(() => [...indexed.keys()].forEach(drop));
+}

@@ -1,0 +1,93 @@
+import type { Context } from '../../core/extension.ts';
+import { formatBytes } from '../../core/text.ts';
+import { wordsOf } from '../../search/terms.ts';
+import type { OwnScope } from './folders.ts';
+import { lookUp } from './lookup.ts';
+import { type Draft, fileOf, type Memory, nameFor, tagsOf } from './memory.ts';
+import { secretRemover } from './secrets.ts';
+import { scanned } from './session.ts';
+import { type Changes, Store } from './store.ts';
+
+const MAX_CONTENT_BYTES = 32 * 1024;
+/** The share of their words that two memories must have in common to be one. */
+const MIN_OVERLAP = 0.8;
+
+export interface Saved {
+  id: string;
+  /** `merged` has added to a memory that was there, and `known` has found nothing to add. */
+  how: 'new' | 'merged' | 'known';
+  hadSecrets: boolean;
+}
+
+export function assertFits(content: string): void {
+  if (Buffer.byteLength(content) > MAX_CONTENT_BYTES)
+    throw new Error(
+      `A memory can have ${formatBytes(MAX_CONTENT_BYTES)} at most. Save the gist, and where the rest is.`,
+    );
+}
+
+export async function save(given: Draft, scope: OwnScope, context: Context): Promise<Saved> {
+  assertFits(given.content);
+  const clean = secretRemover(context);
+  const draft: Draft = {
+    ...given,
+    title: clean(given.title),
+    content: clean(given.content.trim()),
+    description: given.description && clean(given.description),
+    tags: tagsOf(given.tags.map(clean)),
+  };
+  const hadSecrets = draft.content !== given.content.trim() || draft.title !== given.title;
+  const store = await Store.open(scope, context);
+  return store.locked(async () => {
+    context.once(scanned).folders = undefined;
+    const query = { text: `${draft.title}\n${draft.content}`, limit: 5, scopes: [scope], byWordsAlone: true };
+    // The files are the memories, so one is saved even where the index can't be had.
+    const near = (await lookUp(query, context).catch(() => [])).map(({ memory }) => memory);
+    const twin = [...(await store.readAll([nameFor(draft.title)])), ...near].find((memory) => isSame(memory, draft));
+    const name = twin?.name ?? (await store.freeName(draft.title));
+    const next = twin ? merged(twin, draft) : draft;
+    const isKnown = next.content === twin?.content && next.tags.length === twin.tags.length;
+    if (!isKnown) await store.commit({ [name]: fileOf(next) });
+    return { id: `${scope}/${name}`, how: isKnown ? 'known' : twin ? 'merged' : 'new', hadSecrets };
+  });
+}
+
+/** Makes changes that were decided on the strength of `seen`, unless one of those has changed since. */
+export async function commitUnlessChanged(
+  store: Store,
+  seen: readonly Memory[],
+  changes: () => Promise<Changes>,
+  context: Context,
+): Promise<string> {
+  return store.locked(async () => {
+    for (const { name, text } of seen)
+      if ((await store.read(name))?.text !== text)
+        throw new Error(`${name} has changed meanwhile, so nothing was done.`);
+    context.once(scanned).folders = undefined;
+    return store.commit(await changes());
+  });
+}
+
+const plain = (text: string): string =>
+  ` ${text
+    .toLowerCase()
+    .replace(/[.。!\s]+$/, '')
+    .replace(/\s+/g, ' ')} `;
+
+function isSame(memory: Memory, draft: Draft): boolean {
+  if (memory.flaw || Buffer.byteLength(memory.content + draft.content) > MAX_CONTENT_BYTES) return false;
+  if (plain(memory.title) === plain(draft.title) || plain(memory.content) === plain(draft.content)) return true;
+  const [ours, theirs] = [wordsOf(`${memory.title} ${memory.content}`), wordsOf(`${draft.title} ${draft.content}`)];
+  const all = new Set([...ours, ...theirs]).size;
+  return (ours.length + theirs.length - all) / all >= MIN_OVERLAP;
+}
+
+/** A word can turn a meaning round, so a paragraph is dropped only where it stands whole in the other text. */
+function merged(memory: Memory, draft: Draft): Draft {
+  const paragraphs = memory.content.split(/\n{2,}/);
+  const added = draft.content.split(/\n{2,}/).filter((part) => !paragraphs.some((old) => plain(old) === plain(part)));
+  const content = added.length > 0 ? `${memory.content}\n\n${added.join('\n\n')}` : memory.content;
+  // The index shows the latest word on the matter.
+  const description = draft.description ?? added[0] ?? memory.description;
+  return { ...memory, content, description, tags: tagsOf([...memory.tags, ...draft.tags]) };
+}
