@@ -1,0 +1,45 @@
+// How long MemoryLookup takes among many memories.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { call, ms, spread, withProject } from './support.mjs';
+
+const [MEMORIES, WORDS, VOCABULARY, LOOKUPS] = [10_000, 60, 20_000, 100];
+
+let seed = 1;
+function random() {
+  seed = (seed * 48_271) % 2_147_483_647;
+  return seed / 2_147_483_647;
+}
+/** Drawn as words are in real text: the nth commonest is n times rarer than the first. */
+const words = (count) =>
+  Array.from({ length: count }, () => `w${Math.floor(VOCABULARY ** random()).toString(36)}x`).join(' ');
+
+/** From each call's decision to its result, by the times in the session's log. */
+async function lookups({ home, model, run }, count) {
+  model.add(...Array.from({ length: count }, () => call('MemoryLookup', { query: words(6) })), 'ok');
+  const { session_id: id } = JSON.parse((await run(['-p', 'go', '--output-format', 'json'])).stdout);
+  const projects = join(home, '.harness-code/projects');
+  const log = readFileSync(join(projects, readdirSync(projects)[0], `${id}.jsonl`), 'utf8');
+  const events = log
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const [calls, results] = ['call', 'result'].map((type) => events.filter((event) => event.type === type));
+  if (results.some(({ outcome }) => outcome !== 'ok')) throw new Error('A lookup failed.');
+  return results.map(({ time }, at) => time - calls[at].time);
+}
+
+export default () =>
+  withProject({}, async (project) => {
+    const [, folder] = /kept in (.*)/.exec((await project.run(['memory', 'list'])).stdout);
+    mkdirSync(folder, { recursive: true });
+    for (let at = 0; at < MEMORIES; at += 1)
+      writeFileSync(join(folder, `note-${at}.md`), `---\ntitle: ${words(4)}\nkind: project\n---\n${words(WORDS)}\n`);
+    const [building] = await lookups(project, 1);
+    const [first, ...later] = await lookups(project, LOOKUPS + 1);
+    return [
+      [`A lookup among ${MEMORIES}`, spread(later)],
+      ["A session's first, which loads SQLite and looks at every file", ms(first)],
+      ['Building the index', ms(building)],
+    ];
+  });
