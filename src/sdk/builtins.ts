@@ -18,6 +18,7 @@ import { help } from '../features/help/index.ts';
 import { hooks } from '../features/hooks/index.ts';
 import { instructions } from '../features/instructions/index.ts';
 import { kernel } from '../features/kernel/index.ts';
+import { knowledge } from '../features/knowledge/index.ts';
 import { login } from '../features/login/index.ts';
 import { loopGuard } from '../features/loop-guard/index.ts';
 import { lsp } from '../features/lsp/index.ts';
@@ -48,6 +49,7 @@ export const BUILTINS: readonly Extension[] = [
   agents,
   batch,
   memory,
+  knowledge,
   gitSummary,
   date,
   compaction,

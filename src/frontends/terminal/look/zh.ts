@@ -309,6 +309,7 @@ export const CHINESE: Record<string, string> = {
   '! {} failed, but files may have changed afterwards': '! $1 曾失败，但之后文件可能有改动',
   '! Not run: {}': '! 未运行：$1',
   '! No check was run': '! 未运行任何检查',
+  'Keep a library of documents for the model to search': '管理供模型检索的文档库',
   'Browse, edit and save memories': '浏览、编辑和保存记忆',
   'Merge memories that repeat or contradict each other': '合并重复或互相矛盾的记忆',
   'Plan mode is on.': '计划模式已开启。',

@@ -1,0 +1,17 @@
+import { sleep } from '../../core/async.ts';
+import type { Context } from '../../core/extension.ts';
+
+const BREATH_MS = 50;
+
+/** For long work that seldom waits: between its steps, this shows progress and lets an interrupt in. */
+export function pacer({ ui, signal }: Context): (progress: string) => Promise<void> {
+  let breathedAt = 0;
+  return async (progress) => {
+    if (Date.now() - breathedAt >= BREATH_MS) {
+      ui.progress(progress);
+      await sleep(0);
+      breathedAt = Date.now();
+    }
+    signal.throwIfAborted();
+  };
+}

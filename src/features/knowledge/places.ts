@@ -1,0 +1,35 @@
+import { UsageError } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
+import { projectOf } from '../../search/project.ts';
+import { settingsOf } from './settings.ts';
+
+export type Scope = 'project' | 'global';
+
+/** Where a library is kept. */
+export interface Place {
+  scope: Scope;
+  index: string;
+  sources: string;
+}
+
+/** Rejects when the feature is off. */
+export async function placeOf(scope: Scope, context: Context): Promise<Place> {
+  if (!settingsOf(context).enabled)
+    throw new UsageError('The knowledge library is off. The setting knowledge.enabled turns it on.');
+  const folder = `${context.setup.state}/knowledge/${scope === 'global' ? scope : (await projectOf(context)).key}`;
+  return { scope, index: `${folder}/index.db`, sources: `${folder}/sources.json` };
+}
+
+/** The libraries that hold something. It opens none of them. */
+export async function usedPlaces(context: Context): Promise<Place[]> {
+  const places = [await placeOf('project', context), await placeOf('global', context)];
+  const statuses = await context.local.inspect(places.map(({ sources }) => sources));
+  return places.filter((_place, at) => statuses[at]);
+}
+
+/** Also those that have been emptied, or have lost their list of sources. */
+export async function existingPlaces(context: Context): Promise<Place[]> {
+  const places = [await placeOf('project', context), await placeOf('global', context)];
+  const statuses = await Promise.all(places.map(({ index, sources }) => context.local.inspect([index, sources])));
+  return places.filter((_place, at) => statuses[at]?.some(Boolean));
+}
