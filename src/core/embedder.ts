@@ -4,8 +4,8 @@ import type { Context, ServiceKey } from './extension.ts';
 export interface Embedder {
   /** Vectors made under one id are never compared with another's, so a change re-indexes. */
   readonly id: string;
-  /** Texts that are less alike than this are unrelated. */
-  readonly minSimilarity: number;
+  /** Texts that are less alike than this are unrelated. Without it, the index measures the model. */
+  readonly minSimilarity?: number;
   /** One for each text, all of one length. Rejects with a message for people. */
   embed(texts: readonly string[], as: 'query' | 'passage', signal: AbortSignal): Promise<Float32Array[]>;
 }

@@ -16,6 +16,8 @@ export interface PackageSet {
   name: string;
   /** Exact versions. Optional dependencies are left out, so those for this machine are named here. */
   versions: Record<string, string>;
+  /** Dependencies that are never called, each with a version that satisfies. Empty modules stand in for them. */
+  unused?: Record<string, string>;
   /** On disk, for people. */
   size: string;
 }
@@ -29,6 +31,8 @@ export interface Installer {
 
 const folderOf = ({ name, versions }: PackageSet, state: string): string =>
   join(state, 'runtimes', `${name.replace(/\W+/g, '-')}-${hashOf(JSON.stringify(versions)).slice(0, 8)}`);
+
+export const isInstalled = (packages: PackageSet, state: string): boolean => existsSync(folderOf(packages, state));
 
 /** Installs the set unless it is there, whole or not at all, and with no install scripts. Gives its folder. */
 export async function ensureInstalled(packages: PackageSet, installer: Installer): Promise<string> {
@@ -48,20 +52,32 @@ export async function importInstalled<T>(packages: PackageSet, installer: Instal
   return import(pathToFileURL(join(await ensureInstalled(packages, installer), 'index.mjs')).href);
 }
 
-async function install({ name, versions }: PackageSet, folder: string, { env, signal }: Installer): Promise<void> {
+async function install(
+  { name, versions, unused = {} }: PackageSet,
+  folder: string,
+  { env, signal }: Installer,
+): Promise<void> {
   const draft = `${folder}.partial`;
   const supervisor = new Supervisor(env);
   let said = '';
   try {
     rmSync(draft, { recursive: true, force: true });
     makePrivateFolder(draft);
-    writeWhole(join(draft, 'package.json'), JSON.stringify({ private: true, dependencies: versions }));
+    const dependencies = { ...versions };
+    for (const [other, version] of Object.entries(unused)) {
+      makePrivateFolder(join(draft, 'unused', other));
+      writeWhole(join(draft, 'unused', other, 'package.json'), JSON.stringify({ name: other, version }));
+      writeWhole(join(draft, 'unused', other, 'index.js'), '');
+      dependencies[other] = `file:unused/${other}`;
+    }
+    writeWhole(join(draft, 'package.json'), JSON.stringify({ private: true, dependencies }));
     writeWhole(join(draft, 'index.mjs'), `export * from '${name}';\n`);
     const npm = [
       'npm',
       'install',
       '--ignore-scripts',
       '--omit=optional',
+      '--install-links',
       '--no-audit',
       '--no-fund',
       '--fetch-retries=1',

@@ -22,8 +22,14 @@ const NEXT_STEP: Partial<Record<ModelFailure, string>> = {
   too_long: 'Start a new session, or use a model with a larger window.',
 };
 
-/** What an HTTP error means. */
-export function httpFailure(host: string, status: number, headers: Headers, body: string): ModelError {
+/** What an HTTP error means. `advice` is for a request that the model's flags have no say in. */
+export function httpFailure(
+  host: string,
+  status: number,
+  headers: Headers,
+  body: string,
+  advice?: typeof NEXT_STEP,
+): ModelError {
   const verdict = headers['x-should-retry'];
   const natural = kindOf(status, body);
   const isFinal = verdict === 'false' && natural === 'transient';
@@ -32,7 +38,7 @@ export function httpFailure(host: string, status: number, headers: Headers, body
   const reason =
     status < 400 && headers.location ? `it redirects to ${headers.location}` : reasonIn(tryParseJson(body) ?? body);
   const next = isMisaddressed ? 'Check --base-url and --provider.' : (resetTimeIn(body) ?? NEXT_STEP[kind]);
-  const message = sentence(`${status} from ${host}`, reason, next);
+  const message = sentence(`${status} from ${host}`, reason, advice ? advice[kind] : next);
   return Object.assign(new ModelError(kind, message, retryAfterMs(headers, body)), { status });
 }
 

@@ -83,7 +83,7 @@ export async function exchange(
     maxBytes,
     ...request
   }: Omit<HttpRequest, 'signal'> & { signal?: AbortSignal; limitMs: number; maxBytes: number },
-): Promise<{ status: number; text: string }> {
+): Promise<{ status: number; headers: IncomingMessage['headers']; text: string }> {
   const deadline = AbortSignal.timeout(limitMs);
   try {
     const response = await send(url, {
@@ -91,7 +91,8 @@ export async function exchange(
       silenceMs: limitMs,
       signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
     });
-    return { status: response.statusCode ?? 0, text: (await bodyOf(response, maxBytes)).toString() };
+    const { statusCode: status = 0, headers } = response;
+    return { status, headers, text: (await bodyOf(response, maxBytes)).toString() };
   } catch (error) {
     signal?.throwIfAborted();
     throw deadline.aborted ? deadline.reason : error;

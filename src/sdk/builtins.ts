@@ -11,6 +11,7 @@ import { config } from '../features/config/index.ts';
 import { continuation } from '../features/continuation/index.ts';
 import { date } from '../features/date/index.ts';
 import { doctor } from '../features/doctor/index.ts';
+import { embeddings } from '../features/embeddings/index.ts';
 import { extensions } from '../features/extensions/index.ts';
 import { gitSummary } from '../features/git-summary/index.ts';
 import { goals } from '../features/goals/index.ts';
@@ -48,6 +49,7 @@ export const BUILTINS: readonly Extension[] = [
   skills,
   agents,
   batch,
+  embeddings,
   memory,
   knowledge,
   gitSummary,

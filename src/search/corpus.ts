@@ -11,6 +11,8 @@ import { type Embedding, Vectors } from './vectors.ts';
 
 /** Of each ranking that is fused. */
 const CANDIDATES = 50;
+/** The nearest vectors may all be of entries that the search does not accept. */
+const CANDIDATES_TO_SIFT = 500;
 /** A search first makes this many missing vectors, at most. */
 const EMBEDDED_ON_THE_WAY = 512;
 
@@ -20,7 +22,7 @@ const SCHEMA = `
     tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
   CREATE TABLE totals (entries INTEGER NOT NULL);
   INSERT INTO totals VALUES (0);
-  CREATE TABLE embedding (model TEXT NOT NULL, dimensions INTEGER NOT NULL);
+  CREATE TABLE embedding (model TEXT NOT NULL, dimensions INTEGER NOT NULL, baseline REAL);
   CREATE TABLE unembedded (id INTEGER PRIMARY KEY);
   CREATE TABLE removed (id INTEGER PRIMARY KEY);`;
 
@@ -87,7 +89,8 @@ export class Corpus {
       await vectors.catchUp(search, EMBEDDED_ON_THE_WAY);
       const { missing } = vectors;
       if (missing > 0) onDegraded(`${missing} entries have no vector yet, and are found only by their words.`);
-      const byMeaning = (await vectors.hits(query, wanted, signal)).filter(({ id }) => accepts(id));
+      const near = await vectors.hits(query, search.accepts ? Math.max(wanted, CANDIDATES_TO_SIFT) : wanted, signal);
+      const byMeaning = near.filter(({ id }) => accepts(id)).slice(0, wanted);
       return fuse([byWords, byMeaning]).slice(0, limit);
     } catch (error) {
       if (signal.aborted || isDamaged(error)) throw error;

@@ -2,7 +2,7 @@ import { renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import { sleep } from '../core/async.ts';
-import { messageOf } from '../core/errors.ts';
+import { codeOf, messageOf } from '../core/errors.ts';
 import { makePrivateFolder, unlessAbsent } from '../host/files.ts';
 
 /** SQLite's wait blocks the thread, so it is short, and `transaction` does the rest of the waiting. */
@@ -11,7 +11,9 @@ const WAIT_LIMIT_MS = 60_000;
 
 export type Value = string | number | bigint | Uint8Array | null;
 
+/** Only SQLite's word counts: a server's complaint of a "malformed" request must not cost the index. */
 export const isDamaged = (error: unknown): boolean =>
+  codeOf(error) === 'ERR_SQLITE_ERROR' &&
   /not a database|malformed|corrupt|vtable constructor failed|no such table|fts5: /i.test(messageOf(error));
 
 const isBusy = (error: unknown): boolean => /database (?:table )?is locked/.test(messageOf(error));

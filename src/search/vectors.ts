@@ -1,8 +1,13 @@
 import type { Embedder } from '../core/embedder.ts';
+import { measureBaseline } from './baseline.ts';
 import type { Database } from './database.ts';
 import type { Hit } from './hits.ts';
 
 const BATCH = 32;
+/** The most that sqlite-vec gives. */
+const MAX_NEIGHBOURS = 4096;
+/** On a scale from the model's baseline to 1. */
+const MIN_SCORE = 0.25;
 
 export interface Embedding {
   signal: AbortSignal;
@@ -64,18 +69,33 @@ export class Vectors {
     const [vector] = await this.#embedder.embed([query], 'query', signal);
     if (db.get('SELECT 1 FROM removed LIMIT 1') || vector?.length !== this.#state?.dimensions)
       await db.transaction(() => this.#renewUnlessFor(vector?.length ?? 0));
-    return db
-      .all<{ id: number; distance: number }>(
-        'SELECT rowid AS id, distance FROM vectors WHERE vector MATCH vec_int8(?) AND k = ? ORDER BY distance',
-        quantised(vector),
-        BigInt(limit),
-      )
-      .map(({ id, distance }) => ({ id, score: Math.min(1, 1 - distance) }))
-      .filter(({ score }) => score >= this.#embedder.minSimilarity);
+    const { minSimilarity } = this.#embedder;
+    const baseline = minSimilarity === undefined ? await this.#baseline(signal) : 0;
+    return (
+      db
+        .all<{ id: number; distance: number | null }>(
+          'SELECT rowid AS id, distance FROM vectors WHERE vector MATCH vec_int8(?) AND k = ? ORDER BY distance',
+          quantised(vector),
+          BigInt(Math.min(limit, MAX_NEIGHBOURS)),
+        )
+        // A vector of zeros has no distance.
+        .map(({ id, distance }) => ({ id, score: Math.min(1, 1 - (distance ?? 2) / (1 - baseline)) }))
+        .filter(({ score }) => score >= (minSimilarity ?? MIN_SCORE))
+    );
   }
 
-  get #state(): { model: string; dimensions: number } | undefined {
-    return this.#db.get('SELECT model, dimensions FROM embedding');
+  async #baseline(signal: AbortSignal): Promise<number> {
+    const stored = this.#state?.baseline;
+    if (typeof stored === 'number') return stored;
+    const baseline = await measureBaseline(this.#embedder, signal);
+    await this.#db.transaction(() =>
+      this.#db.run('UPDATE embedding SET baseline = ? WHERE model = ?', baseline, this.#embedder.id),
+    );
+    return baseline;
+  }
+
+  get #state(): { model: string; dimensions: number; baseline: number | null } | undefined {
+    return this.#db.get('SELECT model, dimensions, baseline FROM embedding');
   }
 
   get #isCurrent(): boolean {
@@ -90,7 +110,7 @@ export class Vectors {
       db.exec(`DROP TABLE IF EXISTS vectors; DELETE FROM embedding; DELETE FROM removed;
         CREATE VIRTUAL TABLE vectors USING vec0(vector int8[${dimensions}] distance_metric=cosine);
         INSERT OR IGNORE INTO unembedded SELECT id FROM entries`);
-      db.run('INSERT INTO embedding VALUES (?, ?)', this.#embedder.id, dimensions);
+      db.run('INSERT INTO embedding (model, dimensions) VALUES (?, ?)', this.#embedder.id, dimensions);
     }
     for (const { id } of db.all<{ id: number }>('DELETE FROM removed RETURNING id'))
       db.run('DELETE FROM vectors WHERE rowid = ?', BigInt(id));
