@@ -55,6 +55,8 @@ export type DeltaListener = (kind: 'text' | 'reasoning' | 'call', text: string) 
 export interface Model {
   readonly id: string;
   readonly provider?: string;
+  /** @internal Where its requests go, for one that can be at any address. */
+  readonly address?: string;
   readonly info?: ModelInfo;
   /** @internal Awaited before each use, so quick after the first: fetches what the model needs, and completes `info`. */
   prepare?(ui: Ui, signal: AbortSignal): Promise<void>;

@@ -45,6 +45,7 @@ export function remoteModel(target: Target, transport: Transport): Model {
   return {
     id,
     provider: endpoint.provider,
+    address: String(endpoint.url),
     info,
     async reply(request, { signal, onDelta }) {
       const decoder = protocol.decoder(onDelta);

@@ -16,6 +16,7 @@ export function withTextCalls(model: Model): Model {
       return model.id;
     },
     provider: model.provider,
+    address: model.address,
     get info() {
       return model.info;
     },

@@ -1,30 +1,34 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
+import { boundTo } from '../../core/bound.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
-import { callsOf, isContent, textOf } from '../../core/messages.ts';
-import { originOf } from '../../core/model.ts';
-import { oneLine, tailOf } from '../../core/text.ts';
+import { hashOf } from '../../core/hash.ts';
+import { type Model, originOf } from '../../core/model.ts';
+import { tailOf } from '../../core/text.ts';
 import { takeLock } from '../../host/lock.ts';
 import { readIndex } from './contents.ts';
+import { digestSince } from './digest.ts';
 import system from './extract.md';
 import { foldersOf } from './folders.ts';
 import { keptPath, readKept, writeKept } from './kept.ts';
 import { draftIn, listIn, roomIn } from './reply.ts';
 import { type Saved, save } from './save.ts';
-import { secretRemover } from './secrets.ts';
 import { toldIndex } from './session.ts';
 
 /** The position in the log up to which the conversation has been looked at. */
 const RECORD = 'memory.extracted';
 const MAX_CHARS = 40_000;
-const MAX_MESSAGE_CHARS = 3000;
 /** Less is not worth a request that nobody asked for. */
 const MIN_UNASKED_CHARS = 400;
 const MAX_SAVED = 5;
 const MAX_CAUGHT_UP = 3;
 const MAX_WAIT_MS = 30 * 24 * 3600_000;
+const MAX_TRIES = 3;
 const TIMEOUT_MS = 120_000;
+
+/** Two servers may well have models of one name. An address may hold a password. */
+const recipientOf = (model: Model): string => `${originOf(model)} ${hashOf(model.address ?? '')}`;
 
 /**
  * Has the small model pick memories out of the conversation. Nothing waits for that but `/memory save`: what is not
@@ -35,6 +39,8 @@ export class Extractor {
   readonly #closing = new AbortController();
   /** Taken from the history, and not yet looked at. */
   #held = '';
+  /** It is recorded only once what is held has been dealt with, so that a resume can try again. */
+  #heldUpTo = 0;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(context: Context) {
@@ -44,18 +50,19 @@ export class Extractor {
   /** Keeps what has been said since last time, before a compaction or the session's end takes it away. */
   hold(): void {
     const context = this.#context;
-    const news = digestSince(Number(context.records(RECORD).at(-1) ?? 0), context);
+    const news = digestSince(this.#heldUpTo || Number(context.records(RECORD).at(-1) ?? 0), context);
     if (news === '') return;
     this.#held = tailOf(`${this.#held}\n\n${news}`.trim(), MAX_CHARS);
-    context.record(RECORD, context.position);
+    this.#heldUpTo = context.position;
   }
 
   extract(signal: AbortSignal, minChars = 1): Promise<Saved[]> {
     this.hold();
     return this.#inTurn(async () => {
-      const text = this.#held;
+      const [text, position] = [this.#held, this.#heldUpTo];
       if (text.length < minChars) return [];
       const saved = await this.#ask(text, signal);
+      this.#context.record(RECORD, position);
       this.#held = this.#held.startsWith(text) ? this.#held.slice(text.length) : this.#held;
       return saved;
     });
@@ -75,8 +82,9 @@ export class Extractor {
     this.#closing.abort();
     await this.#queue;
     if (this.#held.length < MIN_UNASKED_CHARS || !context.logPath) return;
-    const left = { model: originOf(context.smallModel), time: Date.now(), text: this.#held };
+    const left = { model: recipientOf(context.smallModel), time: Date.now(), text: this.#held };
     await writeKept(`left/${Date.now()}-${randomUUID().slice(0, 8)}.json`, left, context);
+    context.record(RECORD, this.#heldUpTo);
   }
 
   async #catchUp(): Promise<Saved[]> {
@@ -90,11 +98,20 @@ export class Extractor {
     const saved: Saved[][] = [];
     try {
       for (const name of names.sort()) {
-        const { model, time, text } = await readKept(`left/${name}`, context);
-        // A conversation goes to no model but the one that the user chose for it.
-        const isDue = model === originOf(context.smallModel) && saved.length < MAX_CAUGHT_UP;
-        if (isDue) saved.push(await this.#ask(String(text), this.#closing.signal));
-        if (isDue || Date.now() - Number(time ?? 0) > MAX_WAIT_MS) await context.local.remove(posix.join(folder, name));
+        const left = await readKept(`left/${name}`, context);
+        const tries = Number(left.tries ?? 0);
+        if (Date.now() - Number(left.time ?? 0) <= MAX_WAIT_MS && tries < MAX_TRIES) {
+          // A conversation goes to no model but the one that the user chose for it.
+          if (left.model !== recipientOf(context.smallModel) || saved.length >= MAX_CAUGHT_UP) continue;
+          try {
+            saved.push(await this.#ask(String(left.text), this.#closing.signal));
+          } catch (error) {
+            // One that the model can't cope with must not be paid for in every session, and hold up the rest.
+            if (!isStopped(error)) await writeKept(`left/${name}`, { ...left, tries: tries + 1 }, context);
+            throw error;
+          }
+        }
+        await context.local.remove(posix.join(folder, name));
       }
     } finally {
       release();
@@ -112,7 +129,7 @@ export class Extractor {
     for (const draft of listIn(answer)
       .flatMap((item) => draftIn(item) ?? [])
       .slice(0, MAX_SAVED))
-      saved.push(await save(draft, 'project', context));
+      saved.push(await save(draft, 'project', boundTo(signal, context)));
     context.once(toldIndex).isTold &&= saved.every(({ how }) => how === 'known');
     return saved;
   }
@@ -132,31 +149,13 @@ export class Extractor {
           ui.show({ kind: 'text', text: `Remembered ${ids.join(', ')}.`, tones: ['muted'] });
       },
       (error: unknown) => {
-        const isStopped = error instanceof Error && error.name === 'AbortError';
-        if (ui.interactive && !isStopped) ui.warnOnce(`No memories were saved. ${messageOf(error)}`);
+        if (ui.interactive && !isStopped(error)) ui.warnOnce(`No memories were saved. ${messageOf(error)}`);
       },
     );
   }
 }
 
-/** What people and the model said, and which calls failed. What tools returned is left out: anyone may have written it. */
-function digestSince(position: number, context: Context): string {
-  const lines = context.history().flatMap(({ seq, message }) => {
-    if (seq <= position) return [];
-    if (message.role === 'tool') return message.isError ? '(It failed.)' : [];
-    const own =
-      message.role === 'user'
-        ? message.content.filter((part) => isContent(part) && !('isPiped' in part && part.isPiped))
-        : message.content;
-    const said = oneLine(textOf(own), MAX_MESSAGE_CHARS);
-    const calls =
-      message.role === 'assistant'
-        ? callsOf(message).map(({ name, input }) => `(${name} ${oneLine(JSON.stringify(input), 200)})`)
-        : [];
-    return [...(said ? [`${message.role}: ${said}`] : []), ...calls];
-  });
-  return secretRemover(context)(tailOf(lines.join('\n'), MAX_CHARS));
-}
+const isStopped = (error: unknown): boolean => error instanceof Error && error.name === 'AbortError';
 
 const create = (context: Context): Extractor => new Extractor(context);
 

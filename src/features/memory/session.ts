@@ -16,7 +16,8 @@ export function memoryHooks(context: Context): Hooks | undefined {
   /** A model on this machine would keep the user's next prompt waiting. */
   const mayExtract = (): boolean => extract && !isLean(context.smallModel) && context.smallModel.provider !== 'local';
   const extracting = async (): Promise<Extractor | undefined> => {
-    extractor ??= mayExtract() ? (await import('./extractor.ts')).extractorOf(context) : undefined;
+    if (!mayExtract()) return undefined;
+    extractor ??= (await import('./extractor.ts')).extractorOf(context);
     return extractor;
   };
 
@@ -33,7 +34,7 @@ export function memoryHooks(context: Context): Hooks | undefined {
     },
     beforeCompact: async () => (await extracting())?.hold(),
     async afterCompact() {
-      extractor?.extractUnasked();
+      (await extracting())?.extractUnasked();
       await tellIndex(context, { isFresh: true });
     },
     afterTurn() {

@@ -57,6 +57,7 @@ export function servedModel(
       return id;
     },
     provider: model.provider,
+    address: model.address,
     get info() {
       return model.info;
     },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { call, KEY, project, until } from '../../support/project.ts';
+import { call, endpoint, KEY, project, until } from '../../support/project.ts';
 import { KEYS, readyTerminal } from '../../support/terminal.ts';
 import { HANG } from '../agents/support.ts';
 import { textIn } from '../open.ts';
@@ -10,8 +10,8 @@ const LONG = `Understood. ${'It shall be pnpm from now on. '.repeat(20)}`;
 const isExtraction = ({ system }) => system.includes('long-term memory');
 const settings = (memory) => ['--settings', JSON.stringify({ memory })];
 
-async function talk(p, args = []) {
-  const t = await readyTerminal(p, args);
+async function talk(p, args = [], options = {}) {
+  const t = await readyTerminal(p, args, options);
   t.say('always use pnpm');
   await t.sees('took');
   return t;
@@ -34,13 +34,16 @@ test('/memory save asks the small model about what was said, without secrets or 
   ]);
 });
 
-test('an answer that is no list is an error, and saves nothing', async () => {
-  const p = await project({ script: ['Noted.'], aside: 'I would rather not.' });
+test('an answer that is no list is an error, and the conversation can be tried again', async () => {
+  let answer = 'I would rather not.';
+  const p = await project({ script: ['Noted.'], aside: () => answer });
   await p.run(['-p', 'hello']);
   expect(await p.run(['-c', '-p', '/memory save'])).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('did not answer with a list'),
   });
+  answer = PICKED;
+  expect((await p.run(['-c', '-p', '/memory save'])).stdout).toContain('project/use-pnpm');
 });
 
 test('being idle extracts', async () => {
@@ -70,7 +73,9 @@ test('the exit waits for no model, and the next session with the same one does w
   answer = PICKED;
   p.model.add('Hello.');
   await talk(p, ['--model', 'another']);
-  expect(p.model.asides).toHaveLength(1);
+  const elsewhere = await endpoint(['Hello.']);
+  await talk(p, [], { env: { HARNESS_BASE_URL: elsewhere.url } });
+  expect([p.model.asides.length, elsewhere.asides]).toEqual([1, []]);
   await (await readyTerminal(p)).sees('Remembered project/use-pnpm.');
 });
 
