@@ -20,11 +20,8 @@ export async function briefing(scopes: readonly Scope[], context: Context): Prom
     if (
       scope !== 'claude' &&
       ((await local.stat(housekeeping(folder, 'pending.json'))) || (await isStale(text, folder, local)))
-    ) {
-      const store = await (await import('./store.ts')).Store.open(scope, context);
-      await store.locked(() => store.renewIndex());
-      text = await readIndex(folder, local);
-    }
+    )
+      text = await (await (await import('./store.ts')).Store.open(scope, context)).freshIndex();
     lines.push(...asTold(text, scope, SHARES[scope] * (isLean(model) ? LEAN_SHARE : 1)));
   }
   return lines.length > 0 ? [LEAD, ...lines].join('\n') : undefined;

@@ -2,13 +2,16 @@ import { UsageError } from '../../core/errors.ts';
 import type { Context, InventoryItem } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
 import { oneLine, plural } from '../../core/text.ts';
+import { flawsIn, shelvesOf } from './catalogue.ts';
+import { withinNote } from './contents.ts';
 import { extractorOf } from './extractor.ts';
 import { foldersOf, SCOPES } from './folders.ts';
 import help from './help.md';
 import { settingsOf } from './inputs.ts';
-import { type Found, flawsIn, lookUp, memoryNamed, shelvesOf } from './lookup.ts';
+import { type Found, lookUp, memoryNamed } from './lookup.ts';
 import { gistOf } from './memory.ts';
 import { commitUnlessChanged } from './save.ts';
+import { REMOVED } from './secrets.ts';
 import { toldIndex } from './session.ts';
 import { Store } from './store.ts';
 import { changeable, described } from './tools.ts';
@@ -100,7 +103,7 @@ async function browse(context: Context): Promise<void> {
 
 async function inject(id: string, context: Context): Promise<void> {
   const found = await existing(id, context);
-  context.note('recalled', `The user has you recall this memory:\n${described(found, Infinity)}`);
+  context.note('recalled', `The user has you recall this memory:\n${withinNote(described(found, Infinity))}`);
   context.ui.show(`${found.id} goes to the model with your next prompt.`);
 }
 
@@ -113,8 +116,10 @@ async function edit(given: string, context: Context): Promise<void> {
   // What the user has typed wins, and whatever it replaces is in the archive.
   await commitUnlessChanged(store, [], async () => ({ [memory.name]: `${text}\n` }), context);
   context.once(toldIndex).isTold = false;
-  const flaw = (await store.read(memory.name))?.flaw;
-  context.ui.show(`Changed ${id}${flaw ? `, but ${flaw}` : ''}.`);
+  const stored = await store.read(memory.name);
+  const hadSecrets = stored?.text.split(REMOVED).length !== text.split(REMOVED).length;
+  const caveat = stored?.flaw ?? (hadSecrets && `what looked like a secret now reads ${REMOVED}`);
+  context.ui.show(`Changed ${id}${caveat ? `, but ${caveat}` : ''}.`);
 }
 
 async function remove(given: string, context: Context): Promise<void> {

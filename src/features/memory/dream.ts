@@ -89,9 +89,10 @@ async function undo(store: Store, context: Context): Promise<void> {
       if (hashOf(text) === after[name]) changes.set(name, null);
     for (const [name, text] of Object.entries(before)) {
       const now = await store.read(name);
-      if (now?.text !== text) changes.set(now ? await store.freeName(name, [...changes.keys()]) : name, text);
+      if (now?.text !== text)
+        changes.set(now ? await store.freeName(name, [...changes.keys(), ...Object.keys(before)]) : name, text);
     }
-    await store.commit(Object.fromEntries(changes));
+    await store.commit(Object.fromEntries(changes), { isVerbatim: true });
     await local.remove(wayBackPath(store));
     return Object.keys(before).length;
   });

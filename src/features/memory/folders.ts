@@ -1,5 +1,6 @@
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
+import type { Host, PathStatus } from '../../core/host.ts';
 import { projectOf } from '../../search/project.ts';
 import { settingsOf } from './inputs.ts';
 
@@ -14,6 +15,15 @@ export const isMemoryFile = (name: string): boolean => /^[^.].*\.md$/s.test(name
 
 /** In a folder of memories: what is harness's own business. */
 export const housekeeping = (folder: string, name: string): string => `${folder}/.harness/${name}`;
+
+/** For a link, that of the file that it leads to, which is what people edit. */
+export async function statusesOf(paths: readonly string[], host: Host): Promise<(PathStatus | undefined)[]> {
+  const statuses = await host.inspect(paths);
+  for (const [at, path] of paths.entries())
+    if (statuses[at]?.kind === 'link')
+      [statuses[at]] = await host.inspect([await host.realPath(path).catch(() => path)]);
+  return statuses;
+}
 
 /** Rejects when memory is off. */
 export async function foldersOf(context: Context): Promise<Record<Scope, string>> {

@@ -68,25 +68,31 @@ export async function commitUnlessChanged(
   });
 }
 
+/** Only a first capital is of no account: `-d` is not `-D`. */
 const plain = (text: string): string =>
-  ` ${text
-    .toLowerCase()
-    .replace(/[.。!\s]+$/, '')
-    .replace(/\s+/g, ' ')} `;
+  text
+    .replace(/\s+/g, ' ')
+    .replace(/^\p{Lu}/u, (letter) => letter.toLowerCase())
+    .replace(/[.。! ]{1,9}$/, '');
 
 function isSame(memory: Memory, draft: Draft): boolean {
   if (memory.flaw || Buffer.byteLength(memory.content + draft.content) > MAX_CONTENT_BYTES) return false;
-  if (plain(memory.title) === plain(draft.title) || plain(memory.content) === plain(draft.content)) return true;
+  const isNamesake = plain(memory.title.toLowerCase()) === plain(draft.title.toLowerCase());
+  if (isNamesake || plain(memory.content) === plain(draft.content)) return true;
   const [ours, theirs] = [wordsOf(`${memory.title} ${memory.content}`), wordsOf(`${draft.title} ${draft.content}`)];
   const all = new Set([...ours, ...theirs]).size;
   return (ours.length + theirs.length - all) / all >= MIN_OVERLAP;
 }
 
-/** A word can turn a meaning round, so a paragraph is dropped only where it stands whole in the other text. */
+/** A word can turn a meaning round, and a return to an older state is news, so only a repeat of the end is dropped. */
 function merged(memory: Memory, draft: Draft): Draft {
-  const paragraphs = memory.content.split(/\n{2,}/);
-  const added = draft.content.split(/\n{2,}/).filter((part) => !paragraphs.some((old) => plain(old) === plain(part)));
-  const content = added.length > 0 ? `${memory.content}\n\n${added.join('\n\n')}` : memory.content;
+  const [older, newer] = [memory.content.split(/\n{2,}/).map(plain), draft.content.split(/\n{2,}/)];
+  const head = plain(newer[0] ?? '');
+  const from = older.findIndex(
+    (first, start) => first === head && older.slice(start).every((old, at) => old === plain(newer[at] ?? '')),
+  );
+  const added = newer.slice(from === -1 ? 0 : older.length - from);
+  const content = [memory.content, ...added].join('\n\n');
   // The index shows the latest word on the matter.
   const description = draft.description ?? added[0] ?? memory.description;
   return { ...memory, content, description, tags: tagsOf([...memory.tags, ...draft.tags]) };

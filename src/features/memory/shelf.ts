@@ -2,7 +2,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
 import { formatBytes } from '../../core/text.ts';
 import { decodeText } from '../../tools/files/encoding.ts';
-import { isMemoryFile } from './folders.ts';
+import { isMemoryFile, statusesOf } from './folders.ts';
 import { type Memory, parseMemory } from './memory.ts';
 
 export const MAX_FILE_BYTES = 256 * 1024;
@@ -31,19 +31,21 @@ export class Shelf {
     const names = entries.flatMap(({ name, kind }) =>
       kind !== 'folder' && isMemoryFile(name) ? name.slice(0, -3) : [],
     );
-    const statuses = await this.host.inspect(names.map((name) => this.pathOf(name)));
+    const statuses = await statusesOf(
+      names.map((name) => this.pathOf(name)),
+      this.host,
+    );
     return names.flatMap((name, at) => (statuses[at] ? { name, status: statuses[at] } : []));
   }
 
   /** `undefined` when there is none. Rejects, with the reason, for a file that is no memory. */
   async read(name: string): Promise<Memory | undefined> {
     const path = this.pathOf(name);
-    const [status] = /[/\\\0]/.test(name) || !isMemoryFile(`${name}.md`) ? [] : await this.host.inspect([path]);
-    const info = status?.kind === 'link' ? await this.host.stat(path) : status;
-    if (!status || !info) return undefined;
+    const [status] = /[/\\\0]/.test(name) || !isMemoryFile(`${name}.md`) ? [] : await statusesOf([path], this.host);
+    if (!status) return undefined;
     try {
-      if (info.kind !== 'file') throw new Error('it is not a file');
-      if (info.size > MAX_FILE_BYTES) throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}`);
+      if (status.kind !== 'file') throw new Error('it is not a file');
+      if (status.size > MAX_FILE_BYTES) throw new Error(`it is over ${formatBytes(MAX_FILE_BYTES)}`);
       const text = (await decodeText(await this.host.readFile(path)))?.text;
       if (text === undefined) throw new Error('it is not text');
       return await parseMemory(name, text.toWellFormed().replace(/\r\n?/g, '\n'), status.changedAt);

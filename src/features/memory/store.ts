@@ -1,17 +1,22 @@
+import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
 import { formatBytes } from '../../core/text.ts';
 import { makePrivateFolder } from '../../host/files.ts';
 import { withLock } from '../../host/lock.ts';
-import { indexText } from './contents.ts';
+import { indexText, isAsWritten, notesIn, readIndex } from './contents.ts';
 import { foldersOf, housekeeping, INDEX_FILE, type OwnScope } from './folders.ts';
-import { nameFor } from './memory.ts';
+import { fileOf, nameFor } from './memory.ts';
 import { secretRemover } from './secrets.ts';
 import { MAX_FILE_BYTES, Shelf } from './shelf.ts';
 
 const JOURNAL_VERSION = 1;
 const LOCK_LIMIT_MS = 30_000;
+/** Whoever only reads can do without the lock. */
+const READER_LIMIT_MS = 2000;
+const NOTES_TITLE = 'Notes from the index';
 const PRIVATE = 0o600;
+const WRITABLE = 0o200;
 
 /** By name: a file's new text, or `null` to remove it. */
 export type Changes = Record<string, string | null>;
@@ -23,7 +28,7 @@ export class Store extends Shelf {
   static async open(scope: OwnScope, context: Context): Promise<Store> {
     const store = new Store((await foldersOf(context))[scope], context);
     // A change that is under way, or that a kill cut short, is finished before anything is read.
-    if (await context.local.stat(store.#journal)) await store.locked(async () => {});
+    if (await context.local.stat(store.#journal)) await store.#tidy(async () => {});
     return store;
   }
 
@@ -33,12 +38,12 @@ export class Store extends Shelf {
   }
 
   /** Runs `work` while no other process changes the folder. */
-  async locked<T>(work: () => Promise<T>): Promise<T> {
+  async locked<T>(work: () => Promise<T>, limitMs = LOCK_LIMIT_MS): Promise<T> {
     const lock = housekeeping(this.folder, 'lock');
     makePrivateFolder(housekeeping(this.folder, ''));
-    const deadline = AbortSignal.timeout(LOCK_LIMIT_MS);
+    const deadline = AbortSignal.timeout(limitMs);
     return withLock(lock, AbortSignal.any([deadline, this.#context.signal]), async () => {
-      await this.#finishJournal();
+      await this.#recover();
       return work();
     }).catch((error: unknown) => {
       throw error === deadline.reason ? new Error(`Another process is holding ${lock}. Try again.`) : error;
@@ -46,19 +51,25 @@ export class Store extends Shelf {
   }
 
   /** While `locked`: makes all the changes or none. Gives the folder that has what they replaced. */
-  async commit(given: Changes): Promise<string> {
+  async commit(given: Changes, { isVerbatim = false } = {}): Promise<string> {
     const withoutSecrets = secretRemover(this.#context);
-    const archive = `${this.folder}/archive/${new Date().toISOString().replace(/[:.]/g, '-')}`;
-    const changes = Object.entries(given).map(([name, text]) => [name, text && withoutSecrets(text)] as const);
-    if (changes.some(([, text]) => Buffer.byteLength(text ?? '') > MAX_FILE_BYTES))
-      throw new Error(`A memory can have ${formatBytes(MAX_FILE_BYTES)} at most.`);
-    for (const [name] of changes)
-      if (await this.host.stat(this.pathOf(name)))
-        await this.host.writeFile(`${archive}/${name}.md`, await this.host.readFile(this.pathOf(name)), PRIVATE);
+    const changes: Changes = isVerbatim
+      ? given
+      : Object.fromEntries(Object.entries(given).map(([name, text]) => [name, text && withoutSecrets(text)]));
+    for (const [name, text] of Object.entries(changes)) {
+      if (Buffer.byteLength(text ?? '') > MAX_FILE_BYTES)
+        throw new Error(`A memory can have ${formatBytes(MAX_FILE_BYTES)} at most.`);
+      const info = await this.host.stat(this.pathOf(name));
+      if (info && !(info.mode & WRITABLE)) throw new Error(`${this.pathOf(name)} is read-only, so nothing was done.`);
+    }
+    const archive = await this.#archive(Object.keys(changes));
     // From here on it is made, by this process or by the next.
-    const journal = JSON.stringify({ version: JOURNAL_VERSION, changes: Object.fromEntries(changes) });
-    await this.host.writeFile(this.#journal, Buffer.from(journal), PRIVATE);
-    await this.#finishJournal();
+    await this.host.writeFile(
+      this.#journal,
+      Buffer.from(JSON.stringify({ version: JOURNAL_VERSION, changes })),
+      PRIVATE,
+    );
+    await this.#apply(changes);
     return archive;
   }
 
@@ -72,25 +83,64 @@ export class Store extends Shelf {
     }
   }
 
-  /** While `locked`. */
-  async renewIndex(): Promise<void> {
-    await this.host.writeQuickly(`${this.folder}/${INDEX_FILE}`, Buffer.from(await indexText(this, this.host)));
+  /** What MEMORY.md should say, even if it can't be written. */
+  async freshIndex(): Promise<string> {
+    return (await this.#tidy(() => this.#renewIndex())) ?? indexText(this, this.host);
+  }
+
+  /** A full disk or a stopped process must not keep memories from being read. */
+  #tidy<T>(work: () => Promise<T>): Promise<T | undefined> {
+    return this.locked(work, READER_LIMIT_MS).catch((error: unknown) => this.#warn(error));
+  }
+
+  #warn(error: unknown): undefined {
+    this.#context.signal.throwIfAborted();
+    this.#context.ui.warnOnce(`Memories can't be brought up to date. ${messageOf(error)}`);
+  }
+
+  async #renewIndex(): Promise<string> {
+    const path = `${this.folder}/${INDEX_FILE}`;
+    const old = await readIndex(this.folder, this.host);
+    if (!isAsWritten(old) && (await this.host.stat(path))?.size) {
+      await this.#archive([INDEX_FILE.slice(0, -3)]);
+      const content = secretRemover(this.#context)(notesIn(old));
+      const notes = Buffer.from(fileOf({ title: NOTES_TITLE, content, kind: 'project', tags: [] }));
+      if (content) await this.host.writeFile(this.pathOf(await this.freeName(NOTES_TITLE)), notes, PRIVATE);
+    }
+    const text = await indexText(this, this.host);
+    await this.host.writeQuickly(path, Buffer.from(text));
+    return text;
+  }
+
+  /** Gives the folder of the copies. */
+  async #archive(names: readonly string[]): Promise<string> {
+    const archive = `${this.folder}/archive/${new Date().toISOString().replace(/[:.]/g, '-')}`;
+    for (const name of names)
+      if (await this.host.stat(this.pathOf(name)))
+        await this.host.writeFile(`${archive}/${name}.md`, await this.host.readFile(this.pathOf(name)), PRIVATE);
+    return archive;
   }
 
   get #journal(): string {
     return housekeeping(this.folder, 'pending.json');
   }
 
-  async #finishJournal(): Promise<void> {
+  async #recover(): Promise<void> {
     if (!(await this.host.stat(this.#journal))) return;
     const journal = tryParseJson(Buffer.from(await this.host.readFile(this.#journal)).toString());
     if (!isObject(journal) || journal.version !== JOURNAL_VERSION || !isObject(journal.changes))
       throw new Error(`${this.#journal} is damaged, or from a newer harness. Mend it or delete it.`);
-    for (const [name, text] of Object.entries(journal.changes as Changes)) {
+    // They may have been edited by hand since the change began.
+    await this.#archive(Object.keys(journal.changes));
+    await this.#apply(journal.changes as Changes);
+  }
+
+  async #apply(changes: Changes): Promise<void> {
+    for (const [name, text] of Object.entries(changes)) {
       if (text === null) await this.host.remove(this.pathOf(name));
       else await this.host.writeFile(this.pathOf(name), Buffer.from(text), PRIVATE);
     }
-    await this.renewIndex();
+    await this.#renewIndex().catch((error: unknown) => this.#warn(error));
     await this.host.remove(this.#journal);
   }
 }
