@@ -73,7 +73,7 @@ test('the exit waits for no model, and the next session with the same one does w
   answer = PICKED;
   p.model.add('Hello.');
   await talk(p, ['--model', 'another']);
-  const elsewhere = await endpoint(['Hello.']);
+  const elsewhere = await endpoint(['Hello.'], { aside: PICKED });
   await talk(p, [], { env: { HARNESS_BASE_URL: elsewhere.url } });
   expect([p.model.asides.length, elsewhere.asides]).toEqual([1, []]);
   await (await readyTerminal(p)).sees('Remembered project/use-pnpm.');
