@@ -83,6 +83,20 @@ async function buildLibrary() {
   execFileSync(process.execPath, [tsc, '--noCheck'], { cwd: root, stdio: 'inherit' });
 }
 
+/** A program of its own, which the command and the library each find beside them. */
+async function buildPdfReader() {
+  const outfile = join(dist, 'pdf-reader.cjs');
+  await bundle({
+    entryPoints: ['src/features/knowledge/pdf-reader.ts'],
+    format: 'cjs',
+    outfile,
+    // Only text is read, so the image decoders are left out. With no `import.meta`, it looks for no other package.
+    external: ['#pdfjs-decoders'],
+    logOverride: { 'empty-import-meta': 'silent' },
+  });
+  copyFileSync(outfile, join(dist, 'library/pdf-reader.cjs'));
+}
+
 function licenceNotices() {
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
   const notices = [...folders].sort().map((folder) => {
@@ -91,12 +105,17 @@ function licenceNotices() {
     return `${name} ${version} (${license})\n\n${file ? readFileSync(join(root, folder, file), 'utf8').trim() : ''}`;
   });
   const catalogue = readFileSync(join(root, 'src/models/catalogue/NOTICE'), 'utf8').trim();
-  return `${[...notices, catalogue].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+  const inUnpdf = ['PDFJS', 'BROTLI', 'QCMS', 'PDFJS_QCMS'].map((name) => {
+    const licence = readFileSync(join(root, `node_modules/unpdf/dist/licenses/LICENSE_${name}`), 'utf8').trim();
+    return `${name}, within unpdf\n\n${licence}`;
+  });
+  return `${[...notices, ...inUnpdf, catalogue].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }
 
 rmSync(dist, { recursive: true, force: true });
 await buildLibrary();
 await buildCommand();
+await buildPdfReader();
 for (const folder of [dist, join(dist, 'library')])
   cpSync(join(root, 'docs'), join(folder, 'manual'), { recursive: true, filter: (path) => !path.endsWith('.svg') });
 writeFileSync(join(dist, 'NOTICES.txt'), licenceNotices());

@@ -69,10 +69,7 @@ async function runIngest({ words, scope = 'project', wantsGraph }: Request, cont
     );
     if (barren.length > 0)
       await library.changeSources((sources) => sources.filter(({ path }) => !barren.includes(path)), context);
-    if (barren.length === roots.length)
-      throw new Error(
-        `Nothing was ingested.${tally.skipped > 0 ? '' : ' No markdown, text, HTML or PDF file was found.'}`,
-      );
+    if (barren.length === roots.length) throw new Error('Nothing was ingested.');
     const counts = Object.entries(tally).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
     context.ui.show(
       `Documents: ${counts.join(', ') || 'none'}.\nThe ${scope} library has ${plural(library.count('chunks'), 'passage')}.`,

@@ -40,7 +40,7 @@ export async function extractAll(library: Library, context: Context): Promise<vo
       return document && !isHidden(document);
     });
   if (pending.length === 0) return;
-  ui.show(`Extracting entities takes ${plural(pending.length, 'request')} to ${smallModel.id}.`);
+  ui.show(`Extracting entities takes ${plural(pending.length, 'request')} to ${smallModel.id || 'the small model'}.`);
 
   const queue = pending.values();
   let [done, failuresInARow] = [0, 0];

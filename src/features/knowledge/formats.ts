@@ -18,16 +18,19 @@ export const formatOf = (path: string): Format | undefined => ENDINGS.find(([, e
 export const maxBytesOf = (format: Format): number => (format === 'pdf' ? 50 : 10) * 1024 ** 2;
 
 /** Rejects with the reason why there are none. */
-export async function chunksIn(bytes: Uint8Array, path: string, format: Format, _context: Context): Promise<Chunk[]> {
+export async function chunksIn(bytes: Uint8Array, path: string, format: Format, context: Context): Promise<Chunk[]> {
   const name = posix.basename(path);
-  if (format === 'pdf') throw new Error('PDF is not read yet');
+  if (format === 'pdf') return (await import('./pdf.ts')).pdfChunks(bytes, name, context);
   const text = (await decodeText(bytes))?.text.toWellFormed().replaceAll('\0', ' ');
   if (text === undefined) throw new Error('it is binary');
-  const readable =
-    format === 'html'
-      ? (await import('../../tools/html/to-markdown.ts')).htmlToMarkdown(text, `file://${encodeURI(path)}`)
-      : text;
+  const readable = format === 'html' ? await markdownOf(text) : text;
   const chunks = chunksOf(readable, name, { isMarkdown: format !== 'text' });
   if (chunks.length === 0) throw new Error('it has no text');
   return chunks;
+}
+
+async function markdownOf(html: string): Promise<string> {
+  const { htmlToMarkdown } = await import('../../tools/html/to-markdown.ts');
+  // Links to other files keep only their words, or every passage would match a search for a folder's name.
+  return htmlToMarkdown(html, 'file:///', { isWhole: true }).replace(/!?\[([^[\]]*)\]\(file:[^()]*\)/g, '$1');
 }

@@ -80,7 +80,10 @@ async function survey(
     try {
       const info = await workspace.stat(path);
       if (!info) ui.warn(`${displayPath(path, cwd)} is gone. It stays a source until you delete it from the library.`);
-      else for (const file of info.kind === 'folder' ? await documentsUnder(path, context) : [path]) present.add(file);
+      const files = info?.kind === 'folder' ? await documentsUnder(path, context) : info ? [path] : undefined;
+      if (files?.length === 0)
+        ui.warn(`${displayPath(path, cwd)} has no markdown, text, HTML or PDF file that is not ignored.`);
+      for (const file of files ?? []) present.add(file);
     } catch (error) {
       context.signal.throwIfAborted();
       skip(path, reasonFor(error));

@@ -6,6 +6,7 @@ import { formatBytes, plural } from '../../core/text.ts';
 import { hiddenTest, stalenessOf } from './files.ts';
 import type { Document, Library } from './library.ts';
 import { withLibrary } from './open.ts';
+import { pacer } from './pace.ts';
 import type { Place } from './places.ts';
 
 export const EMPTY = 'The library is empty. "knowledge ingest PATH" fills it.';
@@ -21,23 +22,31 @@ async function showTables(
   let hasShown = false;
   for (const place of places) {
     const rows = await withLibrary(place, context, rowsOf);
+    context.ui.progress(undefined);
     if (rows.length > 0) context.ui.show({ kind: 'table', title: TITLES[place.scope], rows });
     hasShown ||= rows.length > 0;
   }
   return hasShown;
 }
 
-const stateOf = async (document: Document, context: Context): Promise<string | undefined> =>
-  hiddenTest(context)(document) ? 'hidden' : stalenessOf(document, context);
+/** Tells what is amiss with a document, if anything. */
+function examiner(context: Context): (document: Document) => Promise<string | undefined> {
+  const [isHidden, pace] = [hiddenTest(context), pacer(context)];
+  return async (document) => {
+    await pace('Looking for changes');
+    return isHidden(document) ? 'hidden' : stalenessOf(document, context);
+  };
+}
 
 export async function showSources(places: readonly Place[], context: Context): Promise<void> {
+  const stateOf = examiner(context);
   const hasShown = await showTables(places, context, async (library) => {
     const rows: string[][] = [];
     for (const { path, isExcluded } of library.sources()) {
       const documents = library.documentsIn(path);
       const states = new Map<string, number>();
       for (const document of documents) {
-        const state = await stateOf(document, context);
+        const state = await stateOf(document);
         if (state) states.set(state, (states.get(state) ?? 0) + 1);
       }
       const facts = [
@@ -52,10 +61,11 @@ export async function showSources(places: readonly Place[], context: Context): P
 }
 
 export async function showDocuments(path: string, places: readonly Place[], context: Context): Promise<void> {
+  const stateOf = examiner(context);
   const hasShown = await showTables(places, context, async (library) => {
     const rows: string[][] = [];
     for (const document of library.documentsIn(path)) {
-      const facts = [plural(document.chunks, 'passage'), await stateOf(document, context)];
+      const facts = [plural(document.chunks, 'passage'), await stateOf(document)];
       rows.push([displayPath(document.path, context.cwd), facts.filter(Boolean).join(', ')]);
     }
     return rows;

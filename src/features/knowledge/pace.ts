@@ -5,7 +5,7 @@ const BREATH_MS = 50;
 
 /** For long work that seldom waits: between its steps, this shows progress and lets an interrupt in. */
 export function pacer({ ui, signal }: Context): (progress: string) => Promise<void> {
-  let breathedAt = 0;
+  let breathedAt = Date.now();
   return async (progress) => {
     if (Date.now() - breathedAt >= BREATH_MS) {
       ui.progress(progress);

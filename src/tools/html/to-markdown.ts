@@ -12,11 +12,15 @@ const [MAX_ARTICLE_TAGS, MAX_TAGS] = [20_000, 300_000];
 /** An article with less of the page's text is more likely one part of a reference, or one post of a thread. */
 const MIN_ARTICLE_SHARE = 0.6;
 
-/** The readable part of a page. One that is too large or too tangled for that is given as plain text. */
-export function htmlToMarkdown(html: string, url: string): string {
+/**
+ * The readable part of a page. One that is too large or too tangled for that is given as plain text. With `isWhole`
+ * it is not narrowed to its article, which can drop text and changes the levels of headings.
+ */
+export function htmlToMarkdown(html: string, url: string, { isWhole = false } = {}): string {
   const tags = html.split('<', MAX_TAGS + 1).length;
   try {
-    if (tags <= MAX_TAGS) return runWithin(TIME_LIMIT_MS, () => convert(html, url, tags <= MAX_ARTICLE_TAGS));
+    if (tags <= MAX_TAGS)
+      return runWithin(TIME_LIMIT_MS, () => convert(html, url, !isWhole && tags <= MAX_ARTICLE_TAGS));
   } catch {
     // Out of time or of stack. The text is still worth having.
   }
