@@ -5,14 +5,14 @@ import { messageOf } from '../core/errors.ts';
 import { withLock } from '../host/lock.ts';
 import { Database, isDamaged, setAside } from './database.ts';
 import { fuse, type Hit } from './hits.ts';
-import { keywordHits } from './keywords.ts';
+import { keywordHits, type WordHit } from './keywords.ts';
 import { indexable } from './terms.ts';
 import { type Embedding, Vectors } from './vectors.ts';
 
 /** Of each ranking that is fused. */
 const CANDIDATES = 50;
-/** The nearest vectors may all be of entries that the search does not accept. */
-const CANDIDATES_TO_SIFT = 500;
+const TELLING_COVERAGE = 0.5;
+const QUOTED_COVERAGE = 0.9;
 /** A search first makes this many missing vectors, at most. */
 const EMBEDDED_ON_THE_WAY = 512;
 
@@ -81,7 +81,7 @@ export class Corpus {
   async search(query: string, search: Search): Promise<Hit[]> {
     const { limit, embedder, accepts = () => true, signal, onDegraded } = search;
     const wanted = embedder ? Math.max(limit, CANDIDATES) : limit;
-    const byWords: Hit[] = [];
+    const byWords: WordHit[] = [];
     for (const hit of keywordHits(query, this.db)) if (accepts(hit.id) && byWords.push(hit) === wanted) break;
     if (!embedder || query.trim() === '') return byWords.slice(0, limit);
     try {
@@ -89,15 +89,21 @@ export class Corpus {
       await vectors.catchUp(search, EMBEDDED_ON_THE_WAY);
       const { missing } = vectors;
       if (missing > 0) onDegraded(`${missing} entries have no vector yet, and are found only by their words.`);
-      const near = await vectors.hits(query, search.accepts ? Math.max(wanted, CANDIDATES_TO_SIFT) : wanted, signal);
-      const byMeaning = near.filter(({ id }) => accepts(id)).slice(0, wanted);
-      return fuse([byWords, byMeaning]).slice(0, limit);
+      const byMeaning = await vectors.hits(query, wanted, signal, accepts);
+      return (missing > 0 ? fuse([byWords, byMeaning]) : weighed(byWords, byMeaning)).slice(0, limit);
     } catch (error) {
       if (signal.aborted || isDamaged(error)) throw error;
       onDegraded(`Searching by words alone. ${messageOf(error)}`);
       return byWords.slice(0, limit);
     }
   }
+}
+
+/** Meaning counts double, unless the question is all but quoted, as a name or an error message is. */
+function weighed(byWords: readonly WordHit[], byMeaning: readonly Hit[]): Hit[] {
+  // When nothing is near in meaning, a stray word in common is chance.
+  if (byMeaning.length === 0) return byWords.filter(({ coverage }) => coverage >= TELLING_COVERAGE);
+  return fuse([byWords, byMeaning], [1, (byWords[0]?.coverage ?? 0) >= QUOTED_COVERAGE ? 1 : 2]);
 }
 
 /** Opens the file for `work` alone. If it turns out damaged, it is set aside and `work` is run again on a new one. */

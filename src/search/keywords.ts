@@ -17,8 +17,13 @@ interface Term {
   entries: number;
 }
 
-/** Any word may match. A score is about the share of the question that the entry covers. */
-export function keywordHits(query: string, db: Database): Hit[] {
+export interface WordHit extends Hit {
+  /** The share of the question's words that the entry has, the rare ones counting for more. */
+  coverage: number;
+}
+
+/** Any word may match. */
+export function keywordHits(query: string, db: Database): WordHit[] {
   const total = db.get<{ entries: number }>('SELECT entries FROM totals')?.entries ?? 0;
   const count = (phrase: string): number =>
     db.get<{ entries: number }>('SELECT count(*) AS entries FROM words WHERE words MATCH ?', phrase)?.entries ?? 0;
@@ -35,22 +40,31 @@ export function keywordHits(query: string, db: Database): Hit[] {
     (_term, at) => sum(present.slice(0, at + 1).map(({ entries }) => entries)) <= MAX_POSTINGS,
   );
   const scores = new Map<number, number>();
+  const matched = new Map<number, number>();
   const add = (group: Term[]): void => {
-    const weight = sum(group.map(rarity)) / sum(group.map(theirRarity));
-    for (const [id, score] of postings(group.map(({ phrase }) => phrase).join(' AND '), db))
+    const worth = sum(group.map(rarity));
+    const weight = worth / sum(group.map(theirRarity));
+    for (const [id, score] of postings(group.map(({ phrase }) => phrase).join(' AND '), db)) {
       scores.set(id, (scores.get(id) ?? 0) + score * weight);
+      matched.set(id, (matched.get(id) ?? 0) + worth);
+    }
   };
   for (const term of affordable) add([term]);
   // When every word is everywhere, the entries that have them all are the ones worth ranking.
   for (let size = Math.min(3, present.length); scores.size === 0 && size > 0; size -= 1) add(present.slice(0, size));
 
   const scored = affordable.length > 0 ? affordable : present.slice(0, 3);
-  const whole = sum(scored.map(rarity)) + ABSENT_WEIGHT * sum(terms.filter(({ entries }) => entries === 0).map(rarity));
+  const [findable, absent] = [sum(scored.map(rarity)), sum(terms.filter(({ entries }) => entries === 0).map(rarity))];
+  const whole = findable + ABSENT_WEIGHT * absent;
   const best = Array.from(scores.values()).reduce((most, score) => Math.max(most, score), 0);
   return Array.from(scores, ([id, score]) => ({ id, score }))
     .filter(({ score }) => score >= best * MIN_SHARE)
     .sort(bestFirst)
-    .map(({ id, score }) => ({ id, score: Math.min(1, Math.sqrt(score / whole / SATURATION)) }));
+    .map(({ id, score }) => ({
+      id,
+      score: Math.min(1, Math.sqrt(score / whole / SATURATION)),
+      coverage: (matched.get(id) ?? 0) / (findable + absent),
+    }));
 }
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);

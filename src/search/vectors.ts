@@ -4,8 +4,7 @@ import type { Database } from './database.ts';
 import type { Hit } from './hits.ts';
 
 const BATCH = 32;
-/** The most that sqlite-vec gives. */
-const MAX_NEIGHBOURS = 4096;
+const MAX_NEIGHBOURS = 1000;
 /** On a scale from the model's baseline to 1. */
 const MIN_SCORE = 0.25;
 
@@ -63,7 +62,7 @@ export class Vectors {
     }
   }
 
-  async hits(query: string, limit: number, signal: AbortSignal): Promise<Hit[]> {
+  async hits(query: string, limit: number, signal: AbortSignal, accepts: (id: number) => boolean): Promise<Hit[]> {
     const db = this.#db;
     if (!this.#isCurrent) return [];
     const [vector] = await this.#embedder.embed([query], 'query', signal);
@@ -71,17 +70,23 @@ export class Vectors {
       await db.transaction(() => this.#renewUnlessFor(vector?.length ?? 0));
     const { minSimilarity } = this.#embedder;
     const baseline = minSimilarity === undefined ? await this.#baseline(signal) : 0;
-    return (
+    const nearest = (count: number): Hit[] =>
       db
         .all<{ id: number; distance: number | null }>(
           'SELECT rowid AS id, distance FROM vectors WHERE vector MATCH vec_int8(?) AND k = ? ORDER BY distance',
           quantised(vector),
-          BigInt(Math.min(limit, MAX_NEIGHBOURS)),
+          BigInt(count),
         )
         // A vector of zeros has no distance.
         .map(({ id, distance }) => ({ id, score: Math.min(1, 1 - (distance ?? 2) / (1 - baseline)) }))
-        .filter(({ score }) => score >= (minSimilarity ?? MIN_SCORE))
-    );
+        .filter(({ score }) => score >= (minSimilarity ?? MIN_SCORE));
+    const near = nearest(Math.min(limit, MAX_NEIGHBOURS));
+    const accepted = near.filter(({ id }) => accepts(id));
+    // A wider scan is slower, so it is made only when most of the places went to entries that are not accepted.
+    if (near.length < limit || accepted.length >= limit / 2) return accepted;
+    return nearest(MAX_NEIGHBOURS)
+      .filter(({ id }) => accepts(id))
+      .slice(0, limit);
   }
 
   async #baseline(signal: AbortSignal): Promise<number> {

@@ -70,6 +70,23 @@ test.each([0, 1.7])('unrelated entries stay out when all vectors share a part of
   expect((await ask('feline')).ids).toEqual(['project/pet']);
 });
 
+test('a stray word in common is not enough, when nothing is near in meaning', async () => {
+  const { ask, configure } = await embedded();
+  expect((await ask('six wives of Henry')).ids).toEqual([]);
+  configure({ provider: 'off' });
+  expect((await ask('six wives of Henry')).ids).toEqual(['project/pet']);
+});
+
+test("nearer entries of another scope don't crowd out the one that was asked for", async () => {
+  const { p, shelf } = await embedded();
+  const crowd = (from) => Array.from({ length: 60 }, (_none, at) => shelf.put(`car${from + at}`, 'An automobile.'));
+  crowd(0);
+  p.write('~/.harness-code/memory/global/van.md', 'The automobile is a van.');
+  await inSession(p, lookup('vehicle'));
+  crowd(60);
+  expect(idsIn((await inSession(p, lookup('vehicle', { scope: 'global' })))[0])).toEqual(['global/van']);
+});
+
 test('vectors are kept, until the model changes', async () => {
   const { ask, server, configure } = await embedded();
   const kittens = () => server.texts().filter((text) => text.includes('kitten'));
