@@ -58,7 +58,10 @@ export class Database {
 
   /** Gives the id of the row that was last inserted. */
   run(sql: string, ...values: Value[]): number {
-    return Number(this.#prepared(sql).run(...values).lastInsertRowid);
+    const statement = this.#prepared(sql);
+    // That id is read after any statement, and FTS5's deletions leave one that is too large for a number.
+    statement.setReadBigInts(true);
+    return Number(statement.run(...values).lastInsertRowid);
   }
 
   /** All of `work` or none of it, once no other process is writing. */

@@ -128,3 +128,13 @@ test('a wrong command names its fault, and changes nothing', async () => {
   expect((await p.knowledge('list')).stdout).toBe('Project library\ndocs  1 document\n');
   expect(p.exists(p.stored('index.db.damaged'))).toBe(false);
 });
+
+test('a document of many passages can be replaced and deleted', async () => {
+  const manual = (word) => Array.from({ length: 20 }, (_, at) => `# Part ${at}\n${word}\n`).join('');
+  const p = await library({ 'a.md': manual('wombat') });
+  await p.ingest('a.md');
+  p.write('a.md', manual('koala'));
+  await p.ingest();
+  expect([await p.filesFor('wombat'), await p.filesFor('koala')]).toEqual([[], ['a.md']]);
+  expect((await p.knowledge('delete', 'a.md')).stdout).toContain('Took 1 document');
+});
