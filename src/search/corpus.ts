@@ -81,8 +81,7 @@ export class Corpus {
   async search(query: string, search: Search): Promise<Hit[]> {
     const { limit, embedder, accepts = () => true, signal, onDegraded } = search;
     const wanted = embedder ? Math.max(limit, CANDIDATES) : limit;
-    const byWords: WordHit[] = [];
-    for (const hit of keywordHits(query, this.db)) if (accepts(hit.id) && byWords.push(hit) === wanted) break;
+    const byWords = keywordHits(query, this.db, wanted, accepts);
     if (!embedder || query.trim() === '') return byWords.slice(0, limit);
     try {
       const vectors = await this.vectors(embedder);
@@ -115,21 +114,22 @@ export async function withCorpus<T>(
   const identity = (): number | undefined => statSync(file.path, { throwIfNoEntry: false })?.ino;
   const opened = identity();
   try {
-    return await attempt(file, false, work);
+    return await attempt(file, false, signal, work);
   } catch (error) {
     if (!isDamaged(error)) throw error;
     // Another process may have found it so first.
     await withLock(`${file.path}.lock`, signal, async () => identity() === opened && setAside(file.path));
-    return attempt(file, true, work);
+    return attempt(file, true, signal, work);
   }
 }
 
 async function attempt<T>(
   { path, version, schema }: CorpusFile,
   wasReset: boolean,
+  signal: AbortSignal,
   work: (corpus: Corpus) => Promise<T> | T,
 ): Promise<T> {
-  const db = await Database.open(path);
+  const db = await Database.open(path, signal);
   try {
     const stored = (): number => db.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
     if (stored() === 0)

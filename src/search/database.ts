@@ -21,16 +21,18 @@ const isBusy = (error: unknown): boolean => /database (?:table )?is locked/.test
 /** One connection to a file that several processes share. */
 export class Database {
   readonly #connection: DatabaseSyncInstance;
+  readonly #signal: AbortSignal;
   readonly #statements = new Map<string, ReturnType<DatabaseSyncInstance['prepare']>>();
 
-  static async open(path: string): Promise<Database> {
+  /** `signal` ends any wait for another process. */
+  static async open(path: string, signal: AbortSignal): Promise<Database> {
     const { DatabaseSync } = await import('@photostructure/sqlite').catch((error: unknown) => {
       throw new Error(`SQLite could not be loaded on this machine: ${messageOf(error)}`);
     });
     makePrivateFolder(dirname(path));
-    const database = new Database(new DatabaseSync(path, { allowExtension: true, timeout: BLOCKING_WAIT_MS }));
+    const database = new Database(new DatabaseSync(path, { allowExtension: true, timeout: BLOCKING_WAIT_MS }), signal);
     try {
-      await patiently(() =>
+      await patiently(signal, () =>
         database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON'),
       );
       return database;
@@ -40,8 +42,9 @@ export class Database {
     }
   }
 
-  private constructor(connection: DatabaseSyncInstance) {
+  private constructor(connection: DatabaseSyncInstance, signal: AbortSignal) {
     this.#connection = connection;
+    this.#signal = signal;
   }
 
   exec(sql: string): void {
@@ -66,7 +69,7 @@ export class Database {
 
   /** All of `work` or none of it, once no other process is writing. */
   async transaction<T>(work: () => T): Promise<T> {
-    return patiently(() => {
+    return patiently(this.#signal, () => {
       this.exec('BEGIN IMMEDIATE');
       try {
         const result = work();
@@ -96,8 +99,8 @@ export class Database {
   }
 }
 
-async function patiently<T>(attempt: () => T): Promise<T> {
-  for (const deadline = Date.now() + WAIT_LIMIT_MS; ; await sleep(10 + Math.random() * 40)) {
+async function patiently<T>(signal: AbortSignal, attempt: () => T): Promise<T> {
+  for (const deadline = Date.now() + WAIT_LIMIT_MS; ; await sleep(10 + Math.random() * 40, signal)) {
     try {
       return attempt();
     } catch (error) {

@@ -1,7 +1,7 @@
 // BM25 over FTS5's postings. Its own ranking is no use for small collections, where it weighs most words at nothing.
 import type { Database } from './database.ts';
 import { bestFirst, type Hit } from './hits.ts';
-import { termsOf } from './terms.ts';
+import { isUnspaced, termsOf } from './terms.ts';
 
 /** The rarest words are scored first, and the rest only while this many postings last. That bounds the time. */
 const MAX_POSTINGS = 12_000;
@@ -9,6 +9,9 @@ const MAX_POSTINGS = 12_000;
 const MIN_SHARE = 0.25;
 /** A word that no entry has is more often filler than the point of the question. */
 const ABSENT_WEIGHT = 0.3;
+/** From this size on, a word that no entry has says that the question is about something else. */
+const TELLING_SIZE = 200;
+const MIN_COVERAGE_IF_FOREIGN = 0.4;
 /** The most that repeats of a word add up to in FTS5's formula. */
 const SATURATION = 2.2;
 
@@ -22,8 +25,8 @@ export interface WordHit extends Hit {
   coverage: number;
 }
 
-/** Any word may match. */
-export function keywordHits(query: string, db: Database): WordHit[] {
+/** Any word may match. Gives the best `limit` of those that are accepted. */
+export function keywordHits(query: string, db: Database, limit: number, accepts: (id: number) => boolean): WordHit[] {
   const total = db.get<{ entries: number }>('SELECT entries FROM totals')?.entries ?? 0;
   const count = (phrase: string): number =>
     db.get<{ entries: number }>('SELECT count(*) AS entries FROM words WHERE words MATCH ?', phrase)?.entries ?? 0;
@@ -56,15 +59,20 @@ export function keywordHits(query: string, db: Database): WordHit[] {
   const scored = affordable.length > 0 ? affordable : present.slice(0, 3);
   const [findable, absent] = [sum(scored.map(rarity)), sum(terms.filter(({ entries }) => entries === 0).map(rarity))];
   const whole = findable + ABSENT_WEIGHT * absent;
-  const best = Array.from(scores.values()).reduce((most, score) => Math.max(most, score), 0);
-  return Array.from(scores, ([id, score]) => ({ id, score }))
-    .filter(({ score }) => score >= best * MIN_SHARE)
-    .sort(bestFirst)
-    .map(({ id, score }) => ({
-      id,
-      score: Math.min(1, Math.sqrt(score / whole / SATURATION)),
-      coverage: (matched.get(id) ?? 0) / (findable + absent),
-    }));
+  // Pairs of characters often span two words, so their absence says nothing.
+  const foreign = sum(terms.filter(({ entries, phrase }) => entries === 0 && !isUnspaced(phrase)).map(rarity));
+  const minCoverage = total >= TELLING_SIZE && foreign >= findable ? MIN_COVERAGE_IF_FOREIGN : 0;
+
+  const hits: WordHit[] = [];
+  let best = 0;
+  for (const { id, score } of Array.from(scores, ([id, score]) => ({ id, score })).sort(bestFirst)) {
+    if (hits.length === limit || score < best * MIN_SHARE) break;
+    const coverage = (matched.get(id) ?? 0) / (findable + absent);
+    if (coverage < minCoverage || !accepts(id)) continue;
+    best ||= score;
+    hits.push({ id, score: Math.min(1, Math.sqrt(score / whole / SATURATION)), coverage });
+  }
+  return hits;
 }
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);

@@ -23,6 +23,8 @@ function pairsOf(run: string): string[] {
   return characters.slice(1).map((second, at) => characters[at] + second);
 }
 
+export const isUnspaced = (text: string): boolean => text.search(UNSPACED) !== -1;
+
 const withParts = (word: string): string => `${word} ${word.replace(/(?<=[a-z\d])(?=[A-Z])/g, ' ')}`;
 
 /** `fetchUser` is also found as "fetch user", and a Chinese word of one character by itself. */

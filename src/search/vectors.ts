@@ -11,6 +11,8 @@ const MIN_SCORE = 0.25;
 export interface Embedding {
   signal: AbortSignal;
   onProgress?(done: number, all: number): void;
+  /** The text of an entry that this turns down is never sent to the model. */
+  maySend?(id: number): boolean;
 }
 
 /** The entries' vectors. They are made after the entries, so a failure or a kill leaves only some still to make. */
@@ -35,17 +37,22 @@ export class Vectors {
   }
 
   /** Makes the missing vectors, at most `limit` of them. After a change of model that is all of them. */
-  async catchUp({ signal, onProgress }: Embedding, limit = Infinity): Promise<void> {
+  async catchUp({ signal, onProgress, maySend = () => true }: Embedding, limit = Infinity): Promise<void> {
     const db = this.#db;
     const all = Math.min(limit, this.missing);
-    for (let done = 0; done < all; done += BATCH) {
+    for (let [done, after] = [0, 0]; done < all; ) {
       signal.throwIfAborted();
       onProgress?.(done, all);
-      const rows = db.all<{ id: number; title: string; body: string }>(
-        `SELECT id, title, body FROM entries ${this.#isCurrent ? 'WHERE id IN (SELECT id FROM unembedded LIMIT ?)' : 'LIMIT ?'}`,
+      const from = this.#isCurrent ? 'unembedded JOIN entries USING (id)' : 'entries';
+      const next = db.all<{ id: number; title: string; body: string }>(
+        `SELECT id, title, body FROM ${from} WHERE id > ? ORDER BY id LIMIT ?`,
+        after,
         BATCH,
       );
-      if (rows.length === 0) return;
+      if (next.length === 0) return;
+      const rows = next.filter(({ id }) => maySend(id));
+      [done, after] = [done + rows.length, next.at(-1)?.id ?? after];
+      if (rows.length === 0) continue;
       const vectors = await this.#embedder.embed(
         rows.map(({ title, body }) => `${title}\n${body}`),
         'passage',

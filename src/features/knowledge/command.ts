@@ -63,7 +63,7 @@ async function runIngest({ words, scope = 'project', wantsGraph }: Request, cont
     );
     const roots = named.length > 0 ? named : earlier.flatMap(({ path, isExcluded }) => (isExcluded ? [] : path));
     if (roots.length === 0) throw new UsageError('"knowledge ingest" needs a file or a folder.');
-    const tally = await ingest(library, roots, context);
+    const tally = await ingest(library, roots, context, named);
     const barren = named.filter(
       (path) => !earlier.some((one) => one.path === path) && library.documentsIn(path).length === 0,
     );

@@ -6,20 +6,24 @@ import { isLean } from '../../core/model.ts';
 import { plural } from '../../core/text.ts';
 import { isDamaged } from '../../search/database.ts';
 import { extract } from './ask.ts';
-import { hiddenTest } from './files.ts';
+import { hiddenTest, visibleIn } from './files.ts';
 import type { Library } from './library.ts';
 
 const AT_ONCE = 4;
 const MAX_FAILURES_IN_A_ROW = 5;
 
-export async function embedAll({ corpus }: Library, context: Context): Promise<void> {
+export async function embedAll(library: Library, context: Context): Promise<void> {
   const { ui, signal } = context;
   try {
     const embedder = await embedderOf(context);
     if (!embedder) return;
     const onProgress = (done: number, all: number): void =>
       ui.progress(`Embedding ${done} of ${plural(all, 'passage')}`);
-    await (await corpus.vectors(embedder)).catchUp({ signal, onProgress });
+    await (await library.corpus.vectors(embedder)).catchUp({
+      signal,
+      onProgress,
+      maySend: visibleIn(library, context),
+    });
   } catch (error) {
     if (signal.aborted || isDamaged(error)) throw error;
     ui.warn(`Some passages have no vector yet, and are found by their words. ${messageOf(error)}`);

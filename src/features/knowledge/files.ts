@@ -4,7 +4,7 @@ import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { PathStatus } from '../../core/host.ts';
 import { maxBytesOf } from './formats.ts';
-import type { Document } from './library.ts';
+import type { Document, Library } from './library.ts';
 
 export const stampOf = ({ size, inode, changedAt }: PathStatus): string => `${size} ${inode} ${changedAt}`;
 
@@ -16,6 +16,14 @@ export function hiddenTest(context: Context): (file: Pick<Document, 'path' | 're
     isHidden(path) ||
     isHidden(realPath) ||
     (projectPath !== null && isHidden(posix.join(context.setup.root, projectPath)));
+}
+
+export function visibleIn(library: Library, context: Context): (id: number) => boolean {
+  const isHidden = hiddenTest(context);
+  return (id) => {
+    const document = library.documentOf(id);
+    return document !== undefined && !isHidden(document);
+  };
 }
 
 export type Staleness = 'changed' | 'gone';

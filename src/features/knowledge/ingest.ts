@@ -19,8 +19,13 @@ export type Tally = Record<'added' | 'updated' | 'unchanged' | 'removed' | 'skip
 /** A file that reads as it did has no `chunks`. A failure that may pass leaves what the library has of it. */
 type Reading = { document: Document; chunks?: Chunk[] } | { unfit: string; mayPass: boolean };
 
-/** Brings the library into line with what is now at these paths, each of which is in one of its sources. */
-export async function ingest(library: Library, roots: readonly string[], context: Context): Promise<Tally> {
+/** Brings the library into line with what is now at these paths, each of which is in one of its sources. `named` are those that the user has just given. */
+export async function ingest(
+  library: Library,
+  roots: readonly string[],
+  context: Context,
+  named: readonly string[] = [],
+): Promise<Tally> {
   const { ui, cwd } = context;
   const tally: Tally = { added: 0, updated: 0, unchanged: 0, removed: 0, skipped: 0 };
   const skip = (path: string, why: string): void => {
@@ -33,7 +38,13 @@ export async function ingest(library: Library, roots: readonly string[], context
     for (const [at, path] of present.entries()) {
       await pace(`Ingesting ${at + 1} of ${present.length}: ${displayPath(path, cwd)}`);
       const known = library.document(path);
-      const reading = await read(path, known, library, context);
+      const reading = await read(
+        path,
+        known,
+        named.some((root) => isWithin(root, path)),
+        library,
+        context,
+      );
       context.signal.throwIfAborted();
       if ('unfit' in reading) {
         skip(path, reading.unfit);
@@ -80,6 +91,8 @@ async function survey(
     try {
       const info = await workspace.stat(path);
       if (!info) ui.warn(`${displayPath(path, cwd)} is gone. It stays a source until you delete it from the library.`);
+      // Outside the project, it may be on a disk that is not mounted.
+      if (!info && !isWithin(context.setup.root, path)) unseen.push(path);
       const files = info?.kind === 'folder' ? await documentsUnder(path, context) : info ? [path] : undefined;
       if (files?.length === 0)
         ui.warn(`${displayPath(path, cwd)} has no markdown, text, HTML or PDF file that is not ignored.`);
@@ -102,7 +115,13 @@ async function survey(
   };
 }
 
-async function read(path: string, known: Document | undefined, { place }: Library, context: Context): Promise<Reading> {
+async function read(
+  path: string,
+  known: Document | undefined,
+  isNamed: boolean,
+  { place }: Library,
+  context: Context,
+): Promise<Reading> {
   const { workspace, setup } = context;
   try {
     const realPath = await workspace.realPath(path);
@@ -110,7 +129,12 @@ async function read(path: string, known: Document | undefined, { place }: Librar
       place.scope === 'project' && isWithin(setup.root, path)
         ? posix.relative(setup.root, path)
         : (known?.projectPath ?? null);
-    if (hiddenTest(context)({ path, realPath, projectPath })) throw new Error('a Read rule hides it');
+    // The rule may be this project's alone.
+    if (hiddenTest(context)({ path, realPath, projectPath }))
+      return { unfit: 'a Read rule hides it', mayPass: place.scope === 'global' };
+    // A pull can turn a document, or its folder, into a link to anything.
+    if (!isNamed && projectPath !== null && realPath !== known?.realPath && !isWithin(setup.root, realPath))
+      throw new Error('it now leads out of the project; name it to ingest it');
     const [status] = await workspace.inspect([realPath]);
     if (status?.kind !== 'file') throw new Error(status ? 'it is not a regular file' : 'it is gone');
     const stamp = stampOf(status);

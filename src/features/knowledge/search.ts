@@ -3,7 +3,7 @@ import { messageOf, UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Hit } from '../../search/hits.ts';
 import { entitiesOf, rerank } from './ask.ts';
-import { hiddenTest } from './files.ts';
+import { visibleIn } from './files.ts';
 import { hasGraph, widen } from './graph.ts';
 import type { Library, StoredChunk } from './library.ts';
 import { withLibrary } from './open.ts';
@@ -72,14 +72,6 @@ export async function search(query: Query, places: readonly Place[], context: Co
   return Promise.all(best.map((found) => passageOf(found, context)));
 }
 
-function visibleIn(library: Library, context: Context): (id: number) => boolean {
-  const isHidden = hiddenTest(context);
-  return (id) => {
-    const document = library.documentOf(id);
-    return document !== undefined && !isHidden(document);
-  };
-}
-
 const hitsIn = (
   { corpus }: Library,
   text: string,
@@ -92,6 +84,7 @@ const hitsIn = (
     limit,
     embedder,
     accepts,
+    maySend: accepts,
     signal,
     onDegraded: (why) => ui.warnOnce(why),
     onProgress: (done, all) => ui.progress(`Embedding ${done} of ${all}`),

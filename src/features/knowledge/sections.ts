@@ -79,7 +79,10 @@ function endOfBlock(lines: readonly string[], start: number): number | undefined
 function frontmatterLength(lines: readonly string[]): number {
   const [mark, key = ''] = lines;
   if ((mark !== '---' && mark !== '+++') || !/^(?:[\w"' .-]{1,80}[:=]|#|\[|---$)/.test(key)) return 0;
-  return lines.findIndex((line, at) => at > 0 && (line === mark || line === '...')) + 1;
+  const length = lines.findIndex((line, at) => at > 0 && (line === mark || line === '...')) + 1;
+  // A rule and a heading are no frontmatter that starts with a comment.
+  const isProse = (line: string): boolean => /^[^\s#-]/.test(line) && !/^[\w"' .-]{1,80}[:=]|^\[/.test(line);
+  return key.startsWith('#') && lines.slice(1, Math.max(1, length - 1)).some(isProse) ? 0 : length;
 }
 
 const plain = (title: string): string =>

@@ -75,6 +75,8 @@ async function follow(shelves: Record<Scope, Shelf>, corpus: Corpus, { ui, signa
       );
       await db.transaction(() => {
         for (const { id, stamp, memory, flaw } of rows) {
+          // Another process may have indexed it meanwhile, and be about to look up the entry that it made.
+          if (db.get('SELECT 1 FROM files WHERE id = ? AND stamp = ?', id, stamp)) continue;
           drop(id);
           const entry =
             memory &&

@@ -102,6 +102,7 @@ async function browse(context: Context): Promise<void> {
 }
 
 async function inject(id: string, context: Context): Promise<void> {
+  if (!context.ui.interactive) throw new UsageError('There is no next prompt here. "memory show" prints it.');
   const found = await existing(id, context);
   context.note('recalled', `The user has you recall this memory:\n${withinNote(described(found, Infinity))}`);
   context.ui.show(`${found.id} goes to the model with your next prompt.`);
