@@ -168,6 +168,27 @@ test("an untrusted project can't send memories anywhere", async () => {
   expect(server.requests).toEqual([]);
 });
 
+test.each(['deny', 'ask'])('a passage that a later Read rule under %s hides is never sent', async (kind) => {
+  const { p, server, configure } = await embedded({ provider: 'off' });
+  p.write('docs/open.md', 'The automobile needs petrol.');
+  p.write('private/pay.md', 'The invoice is for a million.');
+  await p.run(['knowledge', 'ingest', 'docs', 'private']);
+  p.write('.harness-code/config.json', { permissions: { [kind]: ['Read(./private/**)'] } });
+  // A change of model has every vector made again, so each command has that passage before it.
+  for (const args of [
+    ['search', 'billing'],
+    ['ingest', 'docs'],
+  ]) {
+    configure({ model: args[0] });
+    server.requests.length = 0;
+    expect((await p.run(['knowledge', ...args])).stdout).not.toContain('million');
+    expect(server.texts().join()).toContain('petrol');
+    expect(server.texts().join()).not.toContain('million');
+  }
+  rmSync(p.path('.harness-code/config.json'));
+  expect((await p.run(['knowledge', 'search', 'billing'])).stdout).toContain('million');
+});
+
 test('a session that searches nothing loads, installs and sends nothing', async () => {
   const { p, server } = await embedded();
   p.write('report.cjs', "process.on('exit', () => console.error(process.report.getReport().sharedObjects.join()));");
