@@ -2,6 +2,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { Context, InventoryItem } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
 import { oneLine, plural } from '../../core/text.ts';
+import { joinWords, splitWords } from '../../core/words.ts';
 import { flawsIn, shelvesOf } from './catalogue.ts';
 import { withinNote } from './contents.ts';
 import { extractorOf } from './extractor.ts';
@@ -46,7 +47,17 @@ export async function runMemory(args: string, context: Context): Promise<void> {
   if (rest === '' && ['search', 'show', ...Object.keys(ON_ONE)].includes(verb))
     throw new UsageError(`"memory ${verb}" needs ${verb === 'search' ? 'some words' : 'an id'}.`);
   await foldersOf(context);
-  await run(rest.replace(/^(['"])(.*)\1$/s, '$2'), context);
+  await run(unquoted(rest), context);
+}
+
+/** Words from a shell come quoted, where a typed apostrophe, as in `bob's`, opens no quotation. */
+function unquoted(text: string): string {
+  try {
+    const words = splitWords(text);
+    return words.length === 1 || joinWords(words) === text ? words.join(' ') : text;
+  } catch {
+    return text;
+  }
 }
 
 async function existing(id: string, context: Context): Promise<Found> {

@@ -67,7 +67,10 @@ export const withinNote = (text: string): string => text.replace(/<(?=\/?note\b)
 export function asTold(text: string, scope: string, share: number): string[] {
   const lines = withinNote(text)
     .replace(HEADER, '')
-    .replace(/\[(.{0,200}?)\]\((?:\.\/)?([^)\n]{1,255}?)\.md\)/g, (_link, title, name) => `${scope}/${name} (${title})`)
+    .replace(
+      /\[(.{0,200}?)\]\((?:\.\/)?((?:[^)\n]|\([^()\n]{0,255}\)){1,255}?)\.md\)/g,
+      (_link, title, name) => `${scope}/${name} (${title})`,
+    )
     .split('\n')
     .filter((line) => line.trim() !== '');
   const kept = within(BUDGET * share * 1.1, lines);

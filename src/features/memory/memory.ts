@@ -30,7 +30,8 @@ export interface Memory extends Draft {
 export async function parseMemory(name: string, text: string, changedAt: number): Promise<Memory> {
   const { fields, body } = await splitFrontmatter(text);
   const isUnclosed = body === text && /^\s*---[ \t]*\n/.test(text);
-  const isUnreadable = body !== text && Object.keys(fields).length === 0;
+  const head = text.slice(0, text.length - body.length);
+  const isUnreadable = Object.keys(fields).length === 0 && /[^\s-]/.test(head);
   // Claude Code has `name` and `type`, the latter sometimes under `metadata`.
   const named = textIn(fields.kind ?? fields.type ?? (isObject(fields.metadata) ? fields.metadata.type : undefined));
   const kind = KINDS.find((one) => one === named?.toLowerCase());

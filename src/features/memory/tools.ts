@@ -168,6 +168,7 @@ function edited(memory: Memory, input: Infer<typeof EDIT_INPUT>): Draft {
     content = pieces.join(replacement);
   }
   if (content.trim() === '') throw new Error('That would leave it empty. Delete it instead.');
+  if (title.trim() === '') throw new Error('A memory needs a title.');
   assertFits(content);
   // A summary of the older text would go on saying what has just been corrected.
   const description = content === memory.content ? memory.description : undefined;

@@ -1,8 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { project } from '../../support/project.ts';
+import { call, project } from '../../support/project.ts';
 import { KEYS, readyTerminal } from '../../support/terminal.ts';
-import { remember, shelfOf } from './support.ts';
+import { inSession, remember, shelfOf } from './support.ts';
 
 test('/memory browses, injects, edits and deletes', async () => {
   const p = await project({ script: ['Fine.'], files: { '~/editor': '#!/bin/sh\nsed -i s/8080/9090/ "$1"' } });
@@ -48,4 +48,36 @@ test('from a shell, memory searches and shows, and names a wrong word', async ()
     status: 2,
     stderr: expect.stringContaining('no memory nothing'),
   });
+});
+
+test('a file with an odd name has an id that works, typed, from a shell and for the model', async () => {
+  const p = await project({ script: ['Fine.'] });
+  const shelf = await shelfOf(p);
+  shelf.put("bob's notes (old)", 'It is 8080.');
+  const id = "project/bob's notes (old)";
+  for (const args of [
+    ['memory', 'show', id],
+    ['memory', 'show', ...id.split(' ')],
+    ['-p', `/memory show ${id}`],
+  ])
+    expect((await p.run(args)).stdout).toContain('It is 8080.');
+  await p.run(['-p', 'go']);
+  expect(p.model.requests[0].said).toContain(`- ${id} (`);
+});
+
+test('frontmatter with no fields is no flaw', async () => {
+  const p = await project();
+  p.write(`${(await shelfOf(p)).folder}/port.md`, '---\n---\nIt is 8080.');
+  expect(await p.run(['memory', 'list'])).toMatchObject({
+    stdout: expect.stringMatching(/project +It is 8080/),
+    stderr: '',
+  });
+});
+
+test('an edit cannot leave a memory without a title', async () => {
+  const p = await project();
+  const shelf = await shelfOf(p);
+  shelf.put('port', 'It is 8080.');
+  expect((await inSession(p, call('MemoryEdit', { id: 'port', title: ' ' })))[0]).toContain('needs a title');
+  expect(shelf.read('port')).toContain('title: port');
 });
