@@ -3,7 +3,7 @@ import type { Context } from '../../core/extension.ts';
 import { displayPath, isWithin } from '../../core/paths.ts';
 import { plural } from '../../core/text.ts';
 import type { Tone } from '../../core/ui.ts';
-import { locate, notFound } from '../../tools/files/locate.ts';
+import { type Location, locate, notFound } from '../../tools/files/locate.ts';
 import { embedAll, extractAll } from './enrich.ts';
 import help from './help.md';
 import { ingest, removeAll } from './ingest.ts';
@@ -23,7 +23,7 @@ const VERBS: Record<Request['verb'], (request: Request, context: Context) => Pro
   async list(request, context) {
     const places = await placesFor(request, context);
     if (request.words.length === 0) return showSources(places, context);
-    for (const word of request.words) await showDocuments((await locate(word, context)).path, places, context);
+    for (const word of request.words) await showDocuments((await locateNamed(word, context)).path, places, context);
   },
   stats: async (request, context) => showStats(await placesFor(request, context), context),
   help: async (_request, { ui }) => ui.show(help.trim()),
@@ -41,12 +41,20 @@ export async function runKnowledge(args: string, context: Context): Promise<void
 const placesFor = async ({ scope }: Request, context: Context): Promise<Place[]> =>
   (await existingPlaces(context)).filter((place) => !scope || place.scope === scope);
 
+/** The terminal completes a path after an `@`, and leaves that in place. */
+async function locateNamed(word: string, context: Context): Promise<Location> {
+  const literal = await locate(word, context);
+  if (!/^@./.test(word) || (await context.workspace.stat(literal.path))) return literal;
+  const mentioned = await locate(word.slice(1), context);
+  return (await context.workspace.stat(mentioned.path)) ? mentioned : literal;
+}
+
 async function runIngest({ words, scope = 'project', wantsGraph }: Request, context: Context): Promise<void> {
   const place = await placeOf(scope, context);
   const named: string[] = [];
   for (const word of words) {
     if (word === '' || /^https?:\/\//.test(word)) throw new UsageError('Only files and folders can be ingested.');
-    const location = await locate(word, context);
+    const location = await locateNamed(word, context);
     if (!(await context.workspace.stat(location.path)))
       throw new UsageError((await notFound(location, context)).message);
     named.push(location.path);
@@ -82,7 +90,7 @@ async function runIngest({ words, scope = 'project', wantsGraph }: Request, cont
 async function runDelete(request: Request, context: Context): Promise<void> {
   const { words, scope = 'project' } = request;
   if (words.length === 0 || words.includes('')) throw new UsageError('"knowledge delete" needs a file or a folder.');
-  const paths = await Promise.all(words.map(async (word) => (await locate(word, context)).path));
+  const paths = await Promise.all(words.map(async (word) => (await locateNamed(word, context)).path));
   const isNamed = (path: string): boolean => paths.some((root) => isWithin(root, path));
   await withLibrary(await placeOf(scope, context), context, async (library) => {
     const documents = paths.flatMap((path) => library.documentsIn(path).map((document) => document.path));

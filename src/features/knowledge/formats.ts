@@ -1,6 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import type { Context } from '../../core/extension.ts';
-import { decodeText } from '../../tools/files/encoding.ts';
+import { asBuffer, decodeText } from '../../tools/files/encoding.ts';
 import { type Chunk, chunksOf } from './chunks.ts';
 
 export type Format = 'markdown' | 'text' | 'html' | 'pdf';
@@ -21,12 +22,22 @@ export const maxBytesOf = (format: Format): number => (format === 'pdf' ? 50 : 1
 export async function chunksIn(bytes: Uint8Array, path: string, format: Format, context: Context): Promise<Chunk[]> {
   const name = posix.basename(path);
   if (format === 'pdf') return (await import('./pdf.ts')).pdfChunks(bytes, name, context);
-  const text = (await decodeText(bytes))?.text.toWellFormed().replaceAll('\0', ' ');
+  const declared = format === 'html' ? await asDeclared(asBuffer(bytes)) : undefined;
+  const text = (declared ?? (await decodeText(bytes))?.text)?.toWellFormed().replaceAll('\0', ' ');
   if (text === undefined) throw new Error('it is binary');
   const readable = format === 'html' ? await markdownOf(text) : text;
   const chunks = chunksOf(readable, name, { isMarkdown: format !== 'text' });
   if (chunks.length === 0) throw new Error('it has no text');
   return chunks;
+}
+
+/** A page's own word beats a guess, unless it has been saved again as UTF-8. */
+async function asDeclared(bytes: Buffer): Promise<string | undefined> {
+  const label = /<meta\s[^>]*?charset\s*=\s*["']?([\w-]+)/i.exec(bytes.toString('latin1', 0, 4096))?.[1];
+  // Pages that claim these are often in something else.
+  if (!label || /^(?:utf|iso-8859-1$|latin1|(?:us-)?ascii)/i.test(label) || isUtf8(bytes)) return undefined;
+  const { default: iconv } = await import('iconv-lite');
+  return iconv.encodingExists(label) ? iconv.decode(bytes, label) : undefined;
 }
 
 async function markdownOf(html: string): Promise<string> {

@@ -107,3 +107,19 @@ test.for(['node_modules/', 'node_modules/**', '/node_modules/*'])(
     expect(await p.filesFor('wombat')).toEqual(['a.md', 'node_modules/x/docs/build/c.md']);
   },
 );
+
+test('a page is read in the encoding that it declares, unless it is in UTF-8 by now', async () => {
+  const head = '<meta charset="gbk"><p>';
+  const p = await library({
+    'docs/old.html': Buffer.from(`${head}old \xd6\xd0\xce\xc4`, 'latin1'),
+    'docs/new.html': `${head}new 中文`,
+  });
+  await p.ingest('docs');
+  expect(await p.filesFor('中文')).toEqual(['docs/new.html', 'docs/old.html']);
+});
+
+test('a path may have the @ that completes it, unless that is part of its name', async () => {
+  const p = await library({ 'docs/a.md': 'wombat a', '@types/b.md': 'wombat b', 'types/c.md': 'wombat c' });
+  await p.ingest('@docs/', '@types');
+  expect(await p.filesFor('wombat')).toEqual(['@types/b.md', 'docs/a.md']);
+});
