@@ -9,6 +9,12 @@ export const TEST_ARGS = ['--test', '--test-reporter=spec'];
 const SOURCE = 'src/paginate.js';
 const runTests = call('Bash', { command: `node ${TEST_ARGS.join(' ')}` });
 
+/** Even a script should not claim a success that it has not seen. */
+const verdict = ({ result = '' }) =>
+  /\bfail 0\b/.test(result)
+    ? `${SOURCE} rounded the page count down, which lost a partly filled last page. It now rounds up, and the tests pass.`
+    : 'The tests still fail.';
+
 export const STEPS = [
   { text: 'I will run the tests to see the failure.', ...runTests },
   { text: 'The page count is one short.', ...call('Grep', { pattern: 'pageCount', path: 'src' }) },
@@ -18,9 +24,7 @@ export const STEPS = [
     ...call('Edit', { file_path: SOURCE, old_string: 'Math.floor', new_string: 'Math.ceil' }),
   },
   runTests,
-  // Even a script should not claim a success that it has not seen.
-  ({ result }) =>
-    /\bfail 0\b/.test(result)
-      ? `${SOURCE} rounded the page count down, which lost a partly filled last page. It now rounds up, and the tests pass.`
-      : 'The tests still fail.',
+  verdict,
+  // For when the tests fail, and the harness sends the model back.
+  verdict,
 ];

@@ -45,6 +45,7 @@ export interface AgentReport extends Ending {
 }
 
 export interface Agents {
+  knows(type: string): Promise<boolean>;
   /** Rejects when there is no such profile, or a rule or the user refuses it. */
   admit(type: string | undefined, context: Context): Promise<void>;
   /** Rejects only when the agent could not be started. */

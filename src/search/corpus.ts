@@ -85,8 +85,8 @@ export class Corpus {
     if (!embedder || query.trim() === '') return byWords.slice(0, limit);
     try {
       const vectors = await this.vectors(embedder);
-      await vectors.catchUp(search, EMBEDDED_ON_THE_WAY);
-      const { missing } = vectors;
+      const withheld = await vectors.catchUp(search, EMBEDDED_ON_THE_WAY);
+      const missing = vectors.missing - withheld;
       if (missing > 0) onDegraded(`${missing} entries have no vector yet, and are found only by their words.`);
       const byMeaning = await vectors.hits(query, wanted, signal, accepts);
       return (missing > 0 ? fuse([byWords, byMeaning]) : weighed(byWords, byMeaning)).slice(0, limit);

@@ -36,10 +36,11 @@ export class Vectors {
     return this.#db.get<{ count: number }>(sql)?.count ?? 0;
   }
 
-  /** Makes the missing vectors, at most `limit` of them. After a change of model that is all of them. */
-  async catchUp({ signal, onProgress, maySend = () => true }: Embedding, limit = Infinity): Promise<void> {
+  /** Makes the missing vectors, at most `limit` of them. After a change of model that is all of them. Gives how many were withheld. */
+  async catchUp({ signal, onProgress, maySend = () => true }: Embedding, limit = Infinity): Promise<number> {
     const db = this.#db;
     const all = Math.min(limit, this.missing);
+    let withheld = 0;
     for (let [done, after] = [0, 0]; done < all; ) {
       signal.throwIfAborted();
       onProgress?.(done, all);
@@ -49,9 +50,10 @@ export class Vectors {
         after,
         BATCH,
       );
-      if (next.length === 0) return;
+      if (next.length === 0) break;
       const rows = next.filter(({ id }) => maySend(id));
       [done, after] = [done + rows.length, next.at(-1)?.id ?? after];
+      withheld += next.length - rows.length;
       if (rows.length === 0) continue;
       const vectors = await this.#embedder.embed(
         rows.map(({ title, body }) => `${title}\n${body}`),
@@ -67,6 +69,7 @@ export class Vectors {
         }
       });
     }
+    return withheld;
   }
 
   async hits(query: string, limit: number, signal: AbortSignal, accepts: (id: number) => boolean): Promise<Hit[]> {

@@ -138,6 +138,6 @@ test("the judge of auto mode does not take a scheduled prompt for the user's req
 test('a subagent cannot schedule', async () => {
   const p = await scheduling([call('Agent', { prompt: 'watch' }), create('* * * * *', 'x'), 'No luck.', 'Over.']);
   await p.run(['-p', 'go']);
-  expect(p.model.requests[2].result).toContain('Only the main session has schedules');
+  expect(p.model.requests[2].result).toContain('There is no tool named CronCreate');
   expect(await listed(p)).toContain('Nothing is scheduled.');
 });

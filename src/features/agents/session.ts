@@ -20,6 +20,11 @@ export async function agentHooks(context: Context): Promise<Hooks> {
     context.provide(PROFILES, profiles);
     context.provide(ROSTER, roster);
     context.provide(AGENTS, {
+      knows: (type) =>
+        profiles.named(type).then(
+          () => true,
+          () => false,
+        ),
       admit: async (type, caller) => (await import('./launch.ts')).admit(type, caller),
       run: async (request, caller) => (await import('./launch.ts')).launch(request, caller),
     });

@@ -62,7 +62,8 @@ export async function condense(plan: Plan, meter: Meter, context: Context): Prom
 
   const message: UserMessage = {
     role: 'user',
-    content: [...pins, note('summary', lead + summary), ...ledgerNotes, ...request],
+    // A hook may have renewed a pin.
+    content: [...pinsIn(older, context), note('summary', lead + summary), ...ledgerNotes, ...request],
   };
   // Mended entries may share a number, and a range takes them all.
   const kept = history.slice(older.length).filter(({ seq }) => seq === lastSeq);

@@ -32,11 +32,11 @@ export function memoryHooks(context: Context): Hooks | undefined {
       context.once(scanned).folders = undefined;
       await tellIndex(context);
     },
-    beforeCompact: async () => (await extracting())?.hold(),
-    async afterCompact() {
-      (await extracting())?.extractUnasked();
+    async beforeCompact() {
+      (await extracting())?.hold();
       await tellIndex(context, { isFresh: true });
     },
+    afterCompact: async () => (await extracting())?.extractUnasked(),
     afterTurn() {
       if (!ui.interactive || !mayExtract()) return;
       clearTimeout(idleTimer);

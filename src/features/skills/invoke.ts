@@ -34,8 +34,10 @@ export async function invokeHere(skill: Skill, args: string, context: Context): 
 
 /** Has a child session follow it, and gives the child's answer. */
 export async function invokeApart(skill: Skill, args: string, context: Context): Promise<string> {
-  const { name, agent: type } = skill;
+  const { name, agent } = skill;
   const agents = agentsOf(context);
+  const type = agent && (await agents.knows(agent)) ? agent : undefined;
+  if (agent && !type) context.ui.warnOnce(`${name} asks for the agent ${agent}, and is run by a general one.`);
   const terms = await termsOf(skill, context);
   const end = await context.applyTerms({ ...terms, model: undefined });
   const { text, attachments } = await expand(skill, args, context).finally(end);
