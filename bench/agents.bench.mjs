@@ -2,26 +2,22 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { call, MAIN, median, ms, spread, withProject } from './support.mjs';
+import { call, loggedRun, MAIN, ms, spread, withProject } from './support.mjs';
 
 const [AGENTS, ITEMS, AT_ONCE] = [60, 1000, 32];
 
-/** From the parent's reply being sent to the child's request arriving, so one round trip is included. */
+/** From the call, by the time in the log, to the child's request having arrived. */
 function startUp() {
-  const waits = [];
-  let sentAt;
-  const delegate = (at) => () => {
-    sentAt = performance.now();
-    return call('Agent', { description: 'look', prompt: `Task ${at}` });
-  };
-  const report = () => `Report ${waits.push(performance.now() - sentAt)}`;
+  const arrivals = [];
+  const report = () => `Report ${arrivals.push(performance.timeOrigin + performance.now())}`;
+  const delegate = (at) => call('Agent', { description: 'look', prompt: `Task ${at}` });
   const script = [...Array.from({ length: AGENTS }, (_, at) => [delegate(at), report]).flat(), 'ok'];
-  return withProject({ script, files: { 'AGENTS.md': 'Keep it short.\n' } }, async ({ run }) => {
-    await run(['-p', 'go']);
-    const [first, ...later] = waits;
+  return withProject({ script, files: { 'AGENTS.md': 'Keep it short.\n' } }, async (project) => {
+    const calls = (await loggedRun(project)).filter(({ type }) => type === 'call');
+    const [first, ...later] = calls.map(({ time }, at) => arrivals[at] - time);
     return [
       ['Starting a subagent', spread(later)],
-      ["A session's first", `${ms(first)}, against a median of ${ms(median(later))}`],
+      ["A session's first", ms(first)],
     ];
   });
 }

@@ -1,7 +1,7 @@
 // How long MemoryLookup takes among many memories.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { call, ms, spread, withProject } from './support.mjs';
+import { call, loggedRun, ms, spread, withProject } from './support.mjs';
 
 const [MEMORIES, WORDS, VOCABULARY, LOOKUPS] = [10_000, 60, 20_000, 100];
 
@@ -15,15 +15,9 @@ const words = (count) =>
   Array.from({ length: count }, () => `w${Math.floor(VOCABULARY ** random()).toString(36)}x`).join(' ');
 
 /** From each call's decision to its result, by the times in the session's log. */
-async function lookups({ home, model, run }, count) {
-  model.add(...Array.from({ length: count }, () => call('MemoryLookup', { query: words(6) })), 'ok');
-  const { session_id: id } = JSON.parse((await run(['-p', 'go', '--output-format', 'json'])).stdout);
-  const projects = join(home, '.harness-code/projects');
-  const log = readFileSync(join(projects, readdirSync(projects)[0], `${id}.jsonl`), 'utf8');
-  const events = log
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
+async function lookups(project, count) {
+  project.model.add(...Array.from({ length: count }, () => call('MemoryLookup', { query: words(6) })), 'ok');
+  const events = await loggedRun(project);
   const [calls, results] = ['call', 'result'].map((type) => events.filter((event) => event.type === type));
   if (results.some(({ outcome }) => outcome !== 'ok')) throw new Error('A lookup failed.');
   return results.map(({ time }, at) => time - calls[at].time);

@@ -48,6 +48,14 @@ export async function withProject({ script = [], files = {} }, work) {
   }
 }
 
+/** Runs one prompt in a project, and gives the events of its log. */
+export async function loggedRun({ home, run }) {
+  const { session_id: id } = JSON.parse((await run(['-p', 'go', '--output-format', 'json'])).stdout);
+  const projects = join(home, '.harness-code/projects');
+  const log = readFileSync(join(projects, readdirSync(projects)[0], `${id}.jsonl`), 'utf8');
+  return log.trim().split('\n').map((line) => JSON.parse(line));
+}
+
 /** By nearest rank, so it is always a value that was measured. */
 export function percentile(values, rank) {
   return values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil((rank * values.length) / 100) - 1)];

@@ -35,6 +35,9 @@ export async function warm(dist) {
     writeFileSync(join(home, '.claude.json'), '{"mcpServers":{"off":{"command":"off","args":["a"],"disabled":true}}}');
     mkdirSync(join(home, '.claude/skills/a'), { recursive: true });
     writeFileSync(join(home, '.claude/skills/a/SKILL.md'), '---\ndescription: A skill\n---\nIts steps.\n');
+    // Enough for it to read hooks, with none that is due.
+    const hooks = { PreCompact: [{ matcher: 'auto|manual', hooks: [{ type: 'command', command: 'true' }] }] };
+    writeFileSync(join(home, '.claude/settings.json'), JSON.stringify({ hooks }));
     for (const [flags, variables] of [
       [['-p'], {}],
       [[], { AS_TERMINAL: '1' }],

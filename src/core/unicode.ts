@@ -12,6 +12,8 @@ export function sniffUnicode(bytes: Uint8Array): UnicodeForm | undefined {
   if (first === 0xfe && second === 0xff) return { encoding: 'utf-16be', bomLength: 2 };
 
   const pairs = Math.min(bytes.length / 2, 512);
+  // Nearly every file has no zero byte, which is far quicker to learn than to count.
+  if (!bytes.subarray(0, pairs * 2).includes(0)) return undefined;
   const isPlain = (byte = 0): boolean => (byte >= 0x20 && byte < 0x7f) || (byte >= 9 && byte <= 13);
   let little = 0;
   let big = 0;

@@ -3,8 +3,8 @@ import type { Database } from './database.ts';
 import { bestFirst, type Hit } from './hits.ts';
 import { isUnspaced, termsOf } from './terms.ts';
 
-/** The rarest words are scored first, and the rest only while this many postings last. That bounds the time. */
-const MAX_POSTINGS = 12_000;
+/** The rarest words are scored first, and the rest only while the postings last: one for every eight entries, within these bounds. */
+const [MIN_POSTINGS, MAX_POSTINGS] = [3000, 12_000];
 /** What scores less than this share of the best hit matched by the way. */
 const MIN_SHARE = 0.25;
 /** A word that no entry has is more often filler than the point of the question. */
@@ -39,15 +39,16 @@ export function keywordHits(query: string, db: Database, limit: number, accepts:
   const theirRarity = (term: Term): number => Math.max(1e-6, Math.log(oddsOf(term)));
 
   const present = terms.filter(({ entries }) => entries > 0);
+  const budget = Math.min(MAX_POSTINGS, Math.max(MIN_POSTINGS, Math.floor(total / 8)));
   const affordable = present.filter(
-    (_term, at) => sum(present.slice(0, at + 1).map(({ entries }) => entries)) <= MAX_POSTINGS,
+    (_term, at) => sum(present.slice(0, at + 1).map(({ entries }) => entries)) <= budget,
   );
   const scores = new Map<number, number>();
   const matched = new Map<number, number>();
   const add = (group: Term[]): void => {
     const worth = sum(group.map(rarity));
     const weight = worth / sum(group.map(theirRarity));
-    for (const [id, score] of postings(group.map(({ phrase }) => phrase).join(' AND '), db)) {
+    for (const [id, score] of postings(group.map(({ phrase }) => phrase).join(' AND '), budget, db)) {
       scores.set(id, (scores.get(id) ?? 0) + score * weight);
       matched.set(id, (matched.get(id) ?? 0) + worth);
     }
@@ -78,12 +79,13 @@ export function keywordHits(query: string, db: Database, limit: number, accepts:
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** As one JSON text, which is several times quicker to fetch than as many rows. A title counts for three. */
-function postings(match: string, db: Database): [id: number, score: number][] {
+function postings(match: string, limit: number, db: Database): [id: number, score: number][] {
   const { list = '[]' } =
     db.get<{ list: string }>(
-      `WITH found AS MATERIALIZED (SELECT rowid AS id, -bm25(words, 3, 1) AS score FROM words WHERE words MATCH ? LIMIT ${MAX_POSTINGS})
+      `WITH found AS MATERIALIZED (SELECT rowid AS id, -bm25(words, 3, 1) AS score FROM words WHERE words MATCH ? LIMIT ?)
        SELECT json_group_array(json_array(id, CAST(score * 1e12 AS INTEGER))) AS list FROM found`,
       match,
+      BigInt(limit),
     ) ?? {};
   return (JSON.parse(list) as [number, number][]).map(([id, score]) => [id, score / 1e12]);
 }
