@@ -53,7 +53,10 @@ export async function loggedRun({ home, run }) {
   const { session_id: id } = JSON.parse((await run(['-p', 'go', '--output-format', 'json'])).stdout);
   const projects = join(home, '.harness-code/projects');
   const log = readFileSync(join(projects, readdirSync(projects)[0], `${id}.jsonl`), 'utf8');
-  return log.trim().split('\n').map((line) => JSON.parse(line));
+  return log
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 }
 
 /** By nearest rank, so it is always a value that was measured. */
