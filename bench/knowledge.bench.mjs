@@ -2,20 +2,13 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { call, ms, spread, withProject } from './support.mjs';
+import { call, madeUpWords, ms, spread, withProject } from './support.mjs';
 
 const PASSAGES = Number(process.env.PASSAGES ?? 100_000);
 const [PER_FILE, WORDS, VOCABULARY, LOOKUPS, DIMENSIONS] = [50, 120, 100_000, 100, 384];
 const TELL_PEAK = `process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));`;
 
-let seed = 1;
-function random() {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed / 2_147_483_647;
-}
-/** By Zipf's law, as in real text: the nth commonest word is n times rarer than the first. */
-const words = (count) =>
-  Array.from({ length: count }, () => `w${Math.floor(VOCABULARY ** random()).toString(36)}x`).join(' ');
+const words = madeUpWords(VOCABULARY);
 
 function writeDocuments(folder, passages) {
   mkdirSync(folder);

@@ -1,18 +1,11 @@
 // How long MemoryLookup takes among many memories.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { call, loggedRun, ms, spread, withProject } from './support.mjs';
+import { call, loggedRun, madeUpWords, ms, spread, withProject } from './support.mjs';
 
 const [MEMORIES, WORDS, VOCABULARY, LOOKUPS] = [10_000, 60, 20_000, 100];
 
-let seed = 1;
-function random() {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed / 2_147_483_647;
-}
-/** Drawn as words are in real text: the nth commonest is n times rarer than the first. */
-const words = (count) =>
-  Array.from({ length: count }, () => `w${Math.floor(VOCABULARY ** random()).toString(36)}x`).join(' ');
+const words = madeUpWords(VOCABULARY);
 
 /** From each call's decision to its result, by the times in the session's log. */
 async function lookups(project, count) {

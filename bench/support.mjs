@@ -59,6 +59,16 @@ export async function loggedRun({ home, run }) {
     .map((line) => JSON.parse(line));
 }
 
+/** Gives a function that makes texts, the same on every run. As in real ones, the nth commonest word is n times rarer than the first. */
+export function madeUpWords(vocabulary) {
+  let seed = 1;
+  const word = () => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return `w${Math.floor(vocabulary ** (seed / 2_147_483_647)).toString(36)}x`;
+  };
+  return (count) => Array.from({ length: count }, word).join(' ');
+}
+
 /** By nearest rank, so it is always a value that was measured. */
 export function percentile(values, rank) {
   return values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil((rank * values.length) / 100) - 1)];

@@ -51,8 +51,15 @@ test("HTTPS_PROXY tunnels, and the server's certificate is still checked", async
   const { seen, host } = await startProxy(p, { tls: { key: p.read('key.pem'), cert: p.read('cert.pem') } });
   const env = { https_proxy: host, HARNESS_BASE_URL: 'https://model.test' };
 
-  expectFailure(await p.run(ASK, { env }), 1, /certificate.*NODE_EXTRA_CA_CERTS/);
-  expectAnswer(await p.run(ASK, { env: { ...env, NODE_EXTRA_CA_CERTS: p.path('cert.pem') } }), 'Done.');
+  // On a busy machine a tunnel can be reset in its handshake, and the retry is then told of too.
+  const { status, stderr } = await p.run(ASK, { env });
+  expect([status, stderr, p.model.requests]).toEqual([
+    1,
+    expect.stringMatching(/certificate.*NODE_EXTRA_CA_CERTS\.\n$/),
+    [],
+  ]);
+  const trusting = { ...env, NODE_EXTRA_CA_CERTS: p.path('cert.pem') };
+  expect(await p.run(ASK, { env: trusting })).toMatchObject({ status: 0, stdout: 'Done.\n' });
   expect(seen.at(-1)).toMatchObject({ method: 'CONNECT', url: 'model.test:443' });
   expect(seen.at(-1).headers).not.toHaveProperty('x-api-key');
 });

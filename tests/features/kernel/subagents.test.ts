@@ -83,11 +83,11 @@ test('a turn does not end with subagents at work', async (context) => {
 test('an interrupt stops the subagents, and starts none of those that wait', async (context) => {
   const p = await kernelProject(context);
   let arrived = 0;
-  const main = [py('handles = [rlm(f"task {n}") for n in range(12)]\nrlm_wait()')];
+  const main = [py('handles = [rlm(f"task {n}") for n in range(12)]\nopen("waiting", "w").close()\nrlm_wait()')];
   route(p, main, () => ++arrived && { text: 'never', breakAfter: 1, by: 'hang' });
   const session = await open(p, { readSettingsFiles: true, permissionMode: 'bypassPermissions' });
   const turn = session.prompt('go');
-  await until(() => arrived === 8);
+  await until(() => arrived === 8 && p.exists('waiting'));
   session.interrupt();
   expect((await turn).reason).toBe('interrupted');
   main.push(py('sum(isinstance(a, RlmError) for a in rlm_wait(handles))'));

@@ -89,8 +89,14 @@ describe('harness models', () => {
 
 describe('a download', () => {
   test('goes on after a cut connection', async () => {
+    const folder = () => p.path('~/.harness-code/models');
+    const isBegun = () =>
+      readdirSync(folder(), { recursive: true }).some(
+        (name) => name.endsWith('.partial') && statSync(`${folder()}/${name}`).size > 0,
+      );
+    const cut = (response) => until(isBegun).then(() => response.socket.end());
     const serve = ({ response, bytes, from }) =>
-      from === 0 && response.write(bytes.subarray(0, 100_000), () => response.socket.end()) !== undefined;
+      from === 0 && response.write(bytes.subarray(0, 100_000), () => cut(response)) !== undefined;
     const p = await withHub(REPOSITORY, { serve });
     await p.run(PULL);
     expect(p.requests.at(-1).from).toBeGreaterThan(0);
