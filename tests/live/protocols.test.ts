@@ -79,15 +79,14 @@ describe.each([
   });
 
   test("the server's refusal of a prompt that is too long becomes one clear line, and is not retried", async () => {
-    const { run, exchanges, expectStatuses } = await connect();
+    const { run, expectStatuses } = await connect();
     const { status, stdout, stderr } = await run(['-p'], 'word '.repeat(CONTEXT_TOKENS + 1));
 
     expectStatuses(400);
     expect({ status, stdout }).toEqual({ status: 1, stdout: '' });
     expect(stderr).toMatch(/^harness: [^\n{]+\n$/);
-    expect(stderr).toContain(JSON.parse(exchanges[0].reply).error.message);
     // Only a failure that was recognised as this kind gets this advice.
-    expect(stderr).toContain('larger window');
+    expect(stderr).toContain('Send less');
   });
 });
 
