@@ -22,13 +22,14 @@ const WRAP_UP_PROMPT =
   'You have reached your limit, and no more calls will run. Write your report now: what you found or changed, and what is left.';
 
 /** Runs one prompt in a session of its own. What it spends and warns of is passed up as it happens. */
-export async function runChild(parent: Agent, options: ChildOptions): Promise<TurnResult> {
+export async function runChild(parent: Agent, options: ChildOptions, ofTurn: AbortSignal): Promise<TurnResult> {
   if (parent.context.depth >= MAX_DEPTH) throw new Error(`Child sessions can be nested only ${MAX_DEPTH} deep.`);
   const { background } = parent.runtime;
   const whole = new AbortController();
   const isDetached = options.isBackground && !parent.parent;
-  const watched = [options.signal, isDetached ? parent.runtime.options.signal : parent.signal];
+  const watched = [options.signal, isDetached ? parent.runtime.options.signal : ofTurn];
   const watches = watched.map((signal) => onAbort(signal, () => whole.abort()));
+  if (ofTurn.aborted) whole.abort();
   if (isDetached) background.add(whole);
   try {
     return await new Child(parent, options, whole.signal).run();

@@ -91,7 +91,11 @@ export function createContext(agent: Agent): Context {
     endTurn(ending) {
       agent.requestedEnding ??= ending;
     },
-    spawn: async (options) => (await import('./child.ts')).runChild(agent, options),
+    async spawn(options) {
+      // Taken first, since an interrupt and the next prompt may both come while the code loads.
+      const { signal } = agent;
+      return (await import('./child.ts')).runChild(agent, options, signal);
+    },
     complete(request) {
       const deadline = request.timeoutMs ? AbortSignal.timeout(request.timeoutMs) : undefined;
       const signals = [agent.signal, deadline, request.signal].filter((signal) => signal !== undefined);

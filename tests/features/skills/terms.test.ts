@@ -167,7 +167,12 @@ test('an interrupted command lends nothing to the next prompt, and starts nothin
   let isOver = false;
   const interrupting = {
     name: 'interrupting',
-    load: () => ({ beforePrompt: () => void (isOver || setImmediate(() => session.interrupt())) }),
+    load({ depth }) {
+      const interrupt = () => isOver || session.interrupt();
+      // At the latest as the child starts, which a quick run reaches before any timer.
+      if (depth > 0) interrupt();
+      return { beforePrompt: () => void (isOver || setImmediate(interrupt)) };
+    },
   };
   const session = await p.reopen({ extensions: [interrupting] });
   expect((await session.prompt('/c')).reason).toBe('interrupted');
