@@ -8,6 +8,7 @@ export type { EndReason, Outcome, ResultRecord, SessionEvent } from '../core/eve
 export type { Command, Context, Extension, TurnResult } from '../core/extension.ts';
 export { formatCost, formatDuration, formatTokens } from '../core/format.ts';
 export { type PermissionMode, USER_TYPED } from '../core/gate.ts';
+export type { Host } from '../core/host.ts';
 export { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 export { MCP_SERVERS } from '../core/mcp.ts';
 export {

@@ -2,6 +2,7 @@ import type { GivenFiles } from '../config/given.ts';
 import type { SessionEvent } from '../core/events.ts';
 import type { Extension } from '../core/extension.ts';
 import type { PermissionMode } from '../core/gate.ts';
+import type { Host } from '../core/host.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Message } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
@@ -77,6 +78,8 @@ export interface ClientOptions extends SessionOptions {
   questions?: Questions;
   /** The front end is to call `runRequested` when it suits. Without this the session does so itself. */
   onTurnRequested?(): void;
+  /** Stands between the tools and the project's machine, as an editor with unsaved buffers does. */
+  overWorkspace?(host: Host): Host;
   /** Opens even when no model is set up. A request then fails, and says why. */
   isModelOptional?: boolean;
   /** Records raw requests and replies. */

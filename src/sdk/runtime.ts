@@ -79,7 +79,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     warnings,
     options,
     lineup,
-    workspace: host,
+    workspace: options.overWorkspace?.(host) ?? host,
     local: host,
     tools,
     offers: new Offers(),
