@@ -3,6 +3,7 @@ import { UsageError } from '../core/errors.ts';
 import type { SettingsLayer } from '../core/extension.ts';
 import { isObject, type JsonObject, own } from '../core/json.ts';
 import { findFault, type Schema } from '../core/schema.ts';
+import { type FileScope, heeds } from '../core/scopes.ts';
 import { didYouMean } from '../core/text.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
@@ -31,6 +32,7 @@ export interface SettingsRequest {
   extra?: string;
   givenFiles?: GivenFiles;
   readFiles: boolean;
+  skippedScopes?: readonly FileScope[];
   /** Trusts the project for this run. */
   trust: boolean;
   /** What else in the project needs trust. */
@@ -83,6 +85,7 @@ const modelsIn = (layers: JsonObject[]): unknown[] =>
   layers.flatMap(({ model, smallModel, fallbackModel }) => [model, smallModel, fallbackModel]);
 
 const CLAUDE_KEYS = ['permissions', 'env', 'model'] as const;
+const ENDPOINT_KEYS = ['provider', 'providers', 'baseURL', 'apiKey', 'authToken', 'model', 'smallModel', 'models'];
 const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);
 
 export async function loadSettings(request: SettingsRequest): Promise<LoadedSettings> {
@@ -102,8 +105,11 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
 
   const layers: Layer[] = [];
   for (const layer of request.readFiles ? settingsFiles(request.places) : []) {
+    const isHeeded = heeds(request, scopeOf(layer));
+    if (!isHeeded && (layer.isClaudes || layer.projectFile)) continue;
     const file = await readSettingsFile(layer.path);
-    if (file)
+    if (file && !isHeeded) layers.push({ ...layer, values: endpointIn(await ownValues(file)) });
+    else if (file)
       layers.push({
         ...layer,
         values: await (layer.isClaudes ? claudeValues(file, request.claudeKeys ?? []) : ownValues(file)),
@@ -155,8 +161,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     ],
     layers: [
       ...layers.map((layer): SettingsLayer => {
-        const scope = !layer.projectFile ? 'user' : layer.projectFile.includes('.local.') ? 'local' : 'project';
-        return { source: layer.path, scope, isClaudes: layer.isClaudes, values: inForce(layer) };
+        return { source: layer.path, scope: scopeOf(layer), isClaudes: layer.isClaudes, values: inForce(layer) };
       }),
       { source: '--settings', scope: 'run', isClaudes: false, values: extra },
       { source: 'this run', scope: 'run', isClaudes: false, values: request.overrides },
@@ -176,6 +181,13 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     locate: (error) => located(error, settings, ownFiles),
   };
 }
+
+const scopeOf = ({ projectFile }: Pick<Layer, 'projectFile'>): FileScope =>
+  !projectFile ? 'user' : projectFile.includes('.local.') ? 'local' : 'project';
+
+/** What still counts of the user's file when it is left out, since there would be no model without it. */
+const endpointIn = (values: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(values).filter(([key]) => ENDPOINT_KEYS.includes(key)));
 
 /** As with a variable, spaces around a text are dropped, and a blank one sets nothing. */
 function trimmed(values: JsonObject): JsonObject {

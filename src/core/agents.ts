@@ -5,6 +5,8 @@ import type { Context, ServiceKey } from './extension.ts';
 export interface AgentRequest {
   /** The name of a profile. */
   type?: string;
+  /** The call that it answers. */
+  callId?: string;
   /** A few words for people. */
   description: string;
   prompt: string;
@@ -46,6 +48,9 @@ export interface AgentReport extends Ending {
 
 export interface Agents {
   knows(type: string): Promise<boolean>;
+  list(): Promise<{ name: string; description: string; model?: string }[]>;
+  /** Resolves once one of the agents in the background has ended and asked for its turn. Absent when there is none. */
+  nextEnding(): Promise<unknown> | undefined;
   /** Rejects when there is no such profile, or a rule or the user refuses it. */
   admit(type: string | undefined, context: Context): Promise<void>;
   /** Rejects only when the agent could not be started. */

@@ -56,6 +56,7 @@ export class CallRun implements Schedulable {
   #state: { intent: Intent; action: Action; decision?: Clearance } | Settlement = SKIPPED;
   #refusal: { intent: Intent; decision: Decision } | undefined;
   #advice: Advice | undefined;
+  #wasRewrittenByPerson = false;
   #watchers: HookTypes['beforeRun'][1][] = [];
   #result: ResultRecord | undefined;
 
@@ -168,7 +169,7 @@ export class CallRun implements Schedulable {
     };
   }
 
-  async #decide(mayRule: boolean): Promise<void> {
+  async #decide(mayRule: boolean, isPersonsOwn = false): Promise<void> {
     if (!('intent' in this.#state)) return;
     const { gate, hooks } = this.#scope;
     const { intent } = this.#state;
@@ -178,17 +179,21 @@ export class CallRun implements Schedulable {
     };
     const counsel: Counsel = {
       advice: this.#advice,
+      isPersonsOwn,
       rule: mayRule ? rule : undefined,
       onAsked: () => void hooks.run('approvalAsked', intent).catch(() => {}),
     };
     const decision = await gate.decide(intent, this.#signal, counsel);
     this.#signal.throwIfAborted();
-    if (decision.rewritten) {
+    if (decision.rewritten && decision.isByPerson && this.#wasRewrittenByPerson) {
+      this.#refuse(intent, { allowed: false, reason: 'a hook and the user keep changing its input' });
+    } else if (decision.rewritten) {
+      this.#wasRewrittenByPerson ||= decision.isByPerson === true;
       this.#input = decision.rewritten;
       await this.#prepare();
       const isRewrittenAgain = await this.review();
-      if (!isRewrittenAgain) this.#advice = { answer: 'allow', reason: decision.reason };
-      await this.#decide(false);
+      if (!isRewrittenAgain && !decision.isByPerson) this.#advice = { answer: 'allow', reason: decision.reason };
+      await this.#decide(false, decision.isByPerson && !isRewrittenAgain);
     } else if (decision.allowed) this.#state.decision = decision;
     else this.#refuse(intent, decision);
   }
@@ -236,7 +241,11 @@ export class CallRun implements Schedulable {
     try {
       const onOutput = (text: string): void => journal.emit({ type: 'output', callId: this.#call.id, text });
       const output = asOutput(
-        await unlessAborted(action.run({ signal, onOutput, restrictions }), signal, INTERRUPT_GRACE_MS),
+        await unlessAborted(
+          action.run({ signal, onOutput, restrictions, callId: this.#call.id }),
+          signal,
+          INTERRUPT_GRACE_MS,
+        ),
       );
       return { ...output, outcome: !output.isError ? 'ok' : signal.aborted ? 'interrupted' : 'failed' };
     } catch (error) {

@@ -52,6 +52,8 @@ export interface ChildOptions {
   maxTurns?: number;
   /** @internal Their model and effort last as long as the child. */
   terms?: Terms;
+  /** @internal The call that it answers, under which a front end may show its events. */
+  callId?: string;
   /** @internal Names its log. A child that has run under this key before goes on with its history. */
   key?: string;
   /** @internal Takes the place of `prompt` for a child that goes on. */

@@ -18,8 +18,10 @@ export type RuleList = 'deny' | 'ask' | 'allow';
 
 export interface PermissionControl {
   rules(): { list: RuleList | 'unconfined'; text: string; source: string }[];
-  /** Applies it at once, and saves it in the project's local settings. */
-  addRule(list: RuleList, text: string): Promise<void>;
+  /** Applies it at once, and unless told not to saves it in the project's local settings. */
+  addRule(list: RuleList, text: string, isSaved?: boolean): Promise<void>;
+  /** Takes back what `addRule` added and did not save. */
+  dropUnsavedRules(): void;
   /** Takes it out of force, and out of harness's own files. Gives the other sources that still hold it. */
   removeRule(text: string): Promise<string[]>;
   /** What the gate would say to a command, without running it or asking anyone. */
@@ -64,6 +66,8 @@ export interface Control {
   assertAtRest(): void;
   /** Stores a copy of this session, and gives its id. */
   copy(): string;
+  /** Whether the front end heeds `switchTo`. */
+  readonly canSwitch: boolean;
   /** Asks the front end to leave this session for that one, or for a new one. */
   switchTo(sessionId: string | undefined): void;
   /** Has extensions read the set-up again, after `edit` has changed it. The edit keeps what trust there was. */

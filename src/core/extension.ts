@@ -11,6 +11,7 @@ import type { Offer } from './offers.ts';
 import type { Plugin } from './plugins.ts';
 import type { Receipt } from './receipt.ts';
 import type { Schema } from './schema.ts';
+import type { FileScope } from './scopes.ts';
 import type { Tool, ToolOutput } from './tool.ts';
 import type { Choice, Ui } from './ui.ts';
 import type { Usage } from './usage.ts';
@@ -84,6 +85,8 @@ export interface Setup {
   /** The project and the added folders. */
   folders: readonly string[];
   readsUserFiles: boolean;
+  /** @internal Whose files are left out even so. */
+  skippedScopes?: readonly FileScope[];
   env: Readonly<Record<string, string | undefined>>;
   /** @internal Lowest first. Unlike `settings`, they are read again for a `reload`. Empty in `needsTrust`. */
   layers: readonly SettingsLayer[];

@@ -42,6 +42,8 @@ export interface Clearance extends Decision {
   restrictions?: Restrictions;
   /** @internal The call is not let through as it is, but is to be put to the gate again with this input. */
   rewritten?: JsonObject;
+  /** @internal A person gave the answer, or wrote the input in `rewritten`. */
+  isByPerson?: boolean;
   /** Every path that a command can change, when that is known. */
   writes?: string[];
   /** The paths that a command names, with links resolved. It may touch others. */
@@ -72,6 +74,8 @@ export interface Ruling extends Decision {
 /** What the extensions of the calling session have to say to the gate. */
 export interface Counsel {
   advice?: Advice;
+  /** @internal A person wrote this very input, so they are not asked about it. What refuses it still does. */
+  isPersonsOwn?: boolean;
   /** Is asked before a person would be. */
   rule?(concern: Concern): Promise<Ruling | undefined>;
   /** The question has been put to a person. */

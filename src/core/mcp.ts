@@ -1,6 +1,7 @@
 // What the rest of harness must know of MCP: how its tools are named, and which servers there are.
 import type { ServiceKey } from './extension.ts';
 import { hashOf } from './hash.ts';
+import type { JsonObject } from './json.ts';
 
 export const MCP_PREFIX = 'mcp__';
 const MAX_NAME = 64;
@@ -9,7 +10,23 @@ const MAX_SERVER_PART = 28;
 /** In Claude Code's words. */
 export type McpStatus = 'pending' | 'connected' | 'failed' | 'needs-auth' | 'disabled';
 
-export const MCP_SERVERS: ServiceKey<{ list(): { name: string; status: McpStatus }[] }> = { name: 'mcp-servers' };
+export interface McpServers {
+  list(): { name: string; status: McpStatus }[];
+  /** The same at more length. Asking starts those that wait to be needed. */
+  report(): { name: string; status: McpStatus; error?: string; scope: string; tools?: { name: string }[] }[];
+}
+
+export const MCP_SERVERS: ServiceKey<McpServers> = { name: 'mcp-servers' };
+
+/** The way to the servers that live in the program which runs the session. Their entries have the type `sdk`. */
+export interface McpRelay {
+  /** Sends one JSON-RPC message, and gives the answer if it was a request. */
+  send(server: string, message: JsonObject, signal: AbortSignal): Promise<unknown>;
+  /** For what the server says of its own accord, until `signal` aborts. */
+  listen(server: string, onMessage: (message: JsonObject) => void, signal: AbortSignal): void;
+}
+
+export const MCP_RELAY: ServiceKey<McpRelay> = { name: 'mcp-relay' };
 
 export const legalSpelling = (name: string): string => name.replace(/[^\w-]/g, '_');
 

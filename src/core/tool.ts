@@ -83,6 +83,8 @@ export interface RunOptions {
   onOutput(text: string): void;
   /** What the gate let a command through on. */
   restrictions?: Restrictions;
+  /** @internal */
+  callId?: string;
 }
 
 export interface Action {
@@ -107,6 +109,8 @@ export interface Tool<Input = JsonObject> extends ToolDeclaration {
   deferred?: boolean;
   /** @internal For a model with a small window. `false` defers it. */
   lean?: LeanForm | false;
+  /** @internal Child sessions don't get it. */
+  isTopOnly?: boolean;
   /** Says what the call would do. It must change nothing: it runs before approval, and may run more than once. */
   prepare(input: Input, context: Context): MaybePromise<Action>;
 }

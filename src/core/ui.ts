@@ -1,3 +1,5 @@
+import type { JsonObject } from './json.ts';
+
 export interface FileDiff {
   path: string;
   change: 'created' | 'edited' | 'deleted';
@@ -41,6 +43,16 @@ export interface InputOptions {
   until?: AbortSignal;
 }
 
+/** @internal A call that is itself a question, for a client that has its own dialog for that tool. */
+export interface HandedCall {
+  callId?: string;
+  tool: string;
+  input: JsonObject;
+}
+
+/** @internal The input with the person's answers in it, or why they declined. */
+export type HandedBack = { input: JsonObject } | { refusal: string };
+
 /** Questions that a front end can put to a person. `undefined` means that it was dismissed. */
 export interface Questions {
   /** @internal Nobody is there, though a pipe may hold the answer to an `input`. */
@@ -48,6 +60,8 @@ export interface Questions {
   select(title: string, choices: readonly Choice[], signal: AbortSignal): Promise<string | undefined>;
   confirm(question: string, signal: AbortSignal): Promise<boolean | undefined>;
   input(title: string, options: InputOptions, signal: AbortSignal): Promise<string | undefined>;
+  /** @internal */
+  handOver?(call: HandedCall, signal: AbortSignal): Promise<HandedBack>;
 }
 
 /** How extensions talk to people, whatever the front end. With nobody there, every question is dismissed at once. */
@@ -61,6 +75,8 @@ export interface Ui {
   select(title: string, choices: readonly Choice[]): Promise<string | undefined>;
   confirm(question: string): Promise<boolean>;
   input(title: string, options?: InputOptions): Promise<string | undefined>;
+  /** @internal `undefined` when the front end takes no calls, and the tool must ask for itself. */
+  handOver(call: HandedCall): Promise<HandedBack | undefined>;
   /** A few words of status. `undefined` removes it. */
   badge(id: string, text: string | undefined): void;
   /** How far a long wait has come. `undefined` says that it is over. */

@@ -2,6 +2,7 @@ import { type MaybePromise, unlessAborted } from '../core/async.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Context } from '../core/extension.ts';
 import type { Clearance, Counsel, Gate, Intent } from '../core/gate.ts';
+import type { JsonObject } from '../core/json.ts';
 import { judge } from './policy.ts';
 import type { Policy, Remedy, Verdict } from './verdict.ts';
 
@@ -10,12 +11,22 @@ export interface ApprovalRequest extends Intent {
   reason: string;
   /** What could be allowed from now on, the narrowest first. */
   always: string[];
+  /** @internal What each of those stands for. */
+  remedies?: readonly Remedy[];
   /** Aborts when the answer is no longer wanted. */
   signal: AbortSignal;
 }
 
 /** A refusal's `reason` is passed on to the model. `always` picks from the request's list, by index. */
-export type Approval = boolean | { allow: boolean; reason?: string; always?: number };
+export type Approval =
+  | boolean
+  | {
+      allow: boolean;
+      reason?: string;
+      always?: number;
+      /** @internal What is allowed in place of the call's own input. It goes through the hooks and the rules again. */
+      input?: JsonObject;
+    };
 
 export type Approver = (request: ApprovalRequest) => MaybePromise<Approval>;
 
@@ -28,18 +39,17 @@ export interface GateKeeper {
   readonly line: { last: Promise<unknown> };
 }
 
-type Settled = Clearance & { isByPerson?: boolean };
-
 export function createGate(policy: Policy, keeper: GateKeeper): Gate {
   async function askPerson(
     intent: Intent,
     { answer, reason, remedies = [] }: Verdict,
     counsel: Counsel,
     signal: AbortSignal,
-  ): Promise<Settled> {
+  ): Promise<Clearance> {
     const { approve, line } = keeper;
     if (keeper.context().mode === 'dontAsk')
       return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks` };
+    if (counsel.isPersonsOwn) return { allowed: true, isByPerson: true, reason: 'the user approved it, with changes' };
     const ruling = await counsel.rule?.({ reason, rules: remedies[0]?.allow ?? [] });
     if (ruling && (!ruling.allowed || answer === 'ask')) {
       const rewritten = ruling.allowed ? ruling.input : undefined;
@@ -49,7 +59,8 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     const question = line.last.then(() => {
       signal.throwIfAborted();
       counsel.onAsked?.();
-      return unlessAborted(approve({ ...intent, reason, always: remedies.map(({ label }) => label), signal }), signal);
+      const always = remedies.map(({ label }) => label);
+      return unlessAborted(approve({ ...intent, reason, always, remedies, signal }), signal);
     });
     line.last = question.catch(() => {});
     const approval = await question;
@@ -57,11 +68,13 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
       allow,
       reason: said,
       always = -1,
+      input,
     } = typeof approval === 'object' ? approval : ({ allow: approval } as Exclude<Approval, boolean>);
     if (allow !== true)
       return { allowed: false, reason: said ? `the user declined, saying: ${said}` : 'the user declined' };
     const remedy = remedies[always];
     if (remedy) await keeper.remember(remedy);
+    if (input) return { allowed: false, isByPerson: true, reason: 'the user changed it', rewritten: input };
     return {
       allowed: true,
       isByPerson: true,
@@ -69,7 +82,7 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     };
   }
 
-  async function settle(intent: Intent, verdict: Verdict, counsel: Counsel, signal: AbortSignal): Promise<Settled> {
+  async function settle(intent: Intent, verdict: Verdict, counsel: Counsel, signal: AbortSignal): Promise<Clearance> {
     const { answer, reason } = verdict;
     const { advice } = counsel;
     const context = keeper.context();
@@ -92,7 +105,7 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     const verdict = await judge(intent, context.mode, policy);
     const { answer, writes, named, gitFolders = [] } = verdict;
     const { isByPerson, ...decision } = await settle(intent, verdict, counsel, signal);
-    if (!decision.allowed) return decision;
+    if (!decision.allowed) return decision.rewritten ? { ...decision, isByPerson } : decision;
 
     // What the small model or an extension allows stays in the sandbox.
     const isWaived = answer === 'ask' && (context.mode === 'auto' || !isByPerson);

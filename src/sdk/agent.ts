@@ -131,8 +131,8 @@ export class Agent implements CallScope {
 
   get tools(): Tool[] {
     const { tools, offers } = this.runtime;
-    return distinct([...tools, ...offers.all().flatMap((offer) => offer.tools ?? [])]).filter(({ name }) =>
-      this.mayUse(name),
+    return distinct([...tools, ...offers.all().flatMap((offer) => offer.tools ?? [])]).filter(
+      ({ name, isTopOnly }) => this.mayUse(name) && !(isTopOnly && this.parent),
     );
   }
 

@@ -39,7 +39,9 @@ export async function callAside(
   return run.result;
 }
 
-export function permit({ gate, hooks, signal }: Agent, part: Omit<Intent, 'callId'>): Promise<Decision> {
+export async function permit({ gate, hooks, signal }: Agent, part: Omit<Intent, 'callId'>): Promise<Decision> {
   const intent = { ...part, callId: newCallId() };
-  return gate.decide(intent, signal, { onAsked: () => void hooks.run('approvalAsked', intent).catch(() => {}) });
+  const onAsked = (): void => void hooks.run('approvalAsked', intent).catch(() => {});
+  const decision = await gate.decide(intent, signal, { onAsked });
+  return decision.rewritten ? { allowed: false, reason: 'the user changed an input that cannot be changed' } : decision;
 }

@@ -40,6 +40,7 @@ import { todos } from '../features/todos/index.ts';
 import { trace } from '../features/trace/index.ts';
 import { verify } from '../features/verify/index.ts';
 import { web } from '../features/web/index.ts';
+import type { ClientOptions } from './options.ts';
 
 /** Every feature, in the order in which their hooks run. */
 export const BUILTINS: readonly Extension[] = [
@@ -87,6 +88,13 @@ export const BUILTINS: readonly Extension[] = [
 
 /** Those that are of use only where a person can be asked. */
 export const INTERACTIVE_BUILTINS: readonly Extension[] = [askUser];
+
+/** Adds the one that is made for a run, from its schema. */
+export async function withStructuredOutput(options: ClientOptions): Promise<ClientOptions> {
+  if (!options.outputSchema) return options;
+  const { structuredOutput } = await import('../features/structured-output/index.ts');
+  return { ...options, extensions: [...(options.extensions ?? []), await structuredOutput(options.outputSchema)] };
+}
 
 /** A built-in's names give way to a caller's, so that a new feature breaks nobody who had the name first. */
 export const isBuiltIn = (extension: Extension): boolean =>

@@ -89,6 +89,7 @@ class Child {
         parent.journal.append({ type: 'spend', spend: event.spend });
       else if (event.type === 'warning') passOn(event.text, parent);
       options.onEvent?.(event);
+      if (options.callId) parent.runtime.options.onChildEvent?.(event, options.callId);
     });
     if (terms?.effort) journal.append({ type: 'effort', effort: terms.effort });
     return new Agent({

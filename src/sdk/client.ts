@@ -1,16 +1,18 @@
 // What our own front ends use besides the public API. None of it is a promise to others.
 export type { TerminalSettings } from '../config/schema.ts';
+export { AGENTS } from '../core/agents.ts';
 export { deferred, onAbort } from '../core/async.ts';
+export type { RuleList } from '../core/control.ts';
 export { MODE_VARIANT } from '../core/control.ts';
 export { messageOf, UsageError } from '../core/errors.ts';
 export { foldRedraws, sanitize, spellHidden } from '../core/escapes.ts';
-export type { EndReason, Outcome, ResultRecord, SessionEvent } from '../core/events.ts';
+export type { EndReason, LoggedEvent, Outcome, ResultRecord, SessionEvent } from '../core/events.ts';
 export type { Command, Context, Extension, TurnResult } from '../core/extension.ts';
 export { formatCost, formatDuration, formatTokens } from '../core/format.ts';
-export { type PermissionMode, USER_TYPED } from '../core/gate.ts';
+export { PERMISSION_MODES, type PermissionMode, USER_TYPED } from '../core/gate.ts';
 export type { Host } from '../core/host.ts';
 export { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
-export { MCP_SERVERS } from '../core/mcp.ts';
+export { MCP_RELAY, MCP_SERVERS, type McpRelay } from '../core/mcp.ts';
 export {
   type AssistantPart,
   type CallPart,
@@ -19,9 +21,13 @@ export {
   textOf,
   type UserPart,
 } from '../core/messages.ts';
+export type { Effort } from '../core/model.ts';
 export { PLUGIN_NAMES } from '../core/plugins.ts';
 export { receiptView } from '../core/receipt.ts';
+export { findFault, type Infer, type Schema } from '../core/schema.ts';
+export { STRUCTURED_OUTPUT } from '../core/structured-output.ts';
 export { headOf, oneLine, tailOf } from '../core/text.ts';
+export type { HandedBack, HandedCall } from '../core/ui.ts';
 export {
   type Choice,
   type FileDiff,
@@ -33,6 +39,7 @@ export {
 } from '../core/ui.ts';
 export { decodeSaved } from '../core/unicode.ts';
 export { NO_USAGE, promptTokens, totalSpend, type Usage } from '../core/usage.ts';
+export { HOOK_EVENTS, type HookFunction, type HookFunctions } from '../core/user-hooks.ts';
 export { VERSION } from '../core/version.ts';
 export { NoProviderError } from '../models/endpoint.ts';
 export type { Approval, ApprovalRequest } from '../permissions/gate.ts';

@@ -82,6 +82,7 @@ export function createControl(agent: Agent): Control {
       }
       return fork.id;
     },
+    canSwitch: runtime.options.canSwitch ?? agent.context.ui.interactive,
     switchTo: (sessionId) => journal.emit({ type: 'switch', sessionId }),
     settingsSchema: () => ({
       type: 'object',

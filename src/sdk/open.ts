@@ -1,14 +1,19 @@
+import { existsSync } from 'node:fs';
+import { UsageError } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
 import type { StartSource } from '../core/extension.ts';
 import type { PermissionMode } from '../core/gate.ts';
+import { MCP_PREFIX } from '../core/mcp.ts';
 import { type Message, toContent } from '../core/messages.ts';
 import type { Model } from '../core/model.ts';
 import { plural } from '../core/text.ts';
 import type { LogHeader, ParsedLog } from '../session/format.ts';
 import { SessionJournal } from '../session/journal.ts';
 import { newHeader, readLog, SessionLog } from '../session/log.ts';
+import { SessionState } from '../session/state.ts';
 import { findNamedSession, logPath } from '../session/store.ts';
 import { Agent } from './agent.ts';
+import { withStructuredOutput } from './builtins.ts';
 import { assertPriced } from './control.ts';
 import type { ClientOptions } from './options.ts';
 import { openRuntime, type Runtime } from './runtime.ts';
@@ -18,7 +23,7 @@ import { warnOnce } from './ui.ts';
 
 /** A new, resumed or forked session. Rejects with a `UsageError` when the options or settings are wrong. */
 export async function openSession(options: ClientOptions): Promise<ClientSession> {
-  const runtime = await openRuntime(options);
+  const runtime = await openRuntime(await withStructuredOutput(options));
   const journal = options.resume ? await resumedJournal(runtime, options.resume) : newJournal(runtime, undefined, []);
   return start(runtime, journal, sourceOf(options, journal.log.header));
 }
@@ -42,6 +47,8 @@ async function openCopy({
     permissionMode: mode,
     messages: undefined,
     onEvent: undefined,
+    sessionId: undefined,
+    resumeAt: undefined,
   });
   return start(runtime, newJournal(runtime, log.header, events), 'fork', scratch);
 }
@@ -58,6 +65,7 @@ async function start(
     assertPriced(runtime, model);
     if (options.onEvent) journal.subscribe(options.onEvent);
     for (const text of warnings) warnOnce(text, journal, runtime.warned);
+    if (options.resumeAt) takeBack(journal, options.resumeAt.seq);
     const mode = modeFor(runtime, journal);
     if (mode !== journal.state.mode) journal.append({ type: 'mode', mode });
     if (options.effort && options.effort !== journal.state.effort)
@@ -71,6 +79,7 @@ async function start(
       journal,
       model,
       instructions,
+      mayUse: toolFilter(options),
       limits: options,
       source,
       scratch: inherited?.share(),
@@ -83,11 +92,34 @@ async function start(
   }
 }
 
+function toolFilter({
+  builtInTools,
+  tools = [],
+  extensions = [],
+}: ClientOptions): ((name: string) => boolean) | undefined {
+  if (!builtInTools) return undefined;
+  const supplied = [...tools, ...extensions.flatMap((extension) => extension.tools ?? [])].map(({ name }) => name);
+  const names = new Set([...builtInTools, ...supplied].map((name) => name.toLowerCase()));
+  return (name) => name.startsWith(MCP_PREFIX) || names.has(name.toLowerCase());
+}
+
+/** Makes the history what it was at `seq`. The log keeps what came later. */
+function takeBack(journal: SessionJournal, seq: number): void {
+  const events = journal.log.events();
+  const wasRewritten = events.some((event) => event.seq > seq && event.type === 'replace');
+  const then = new SessionState();
+  for (const event of wasRewritten ? events : []) if (event.seq <= seq) then.apply(event);
+  const remove: [number, number][] = [[wasRewritten ? 0 : seq + 1, journal.state.seq + 1]];
+  journal.append({ type: 'replace', reason: 'rewind', remove, insert: then.history });
+}
+
 const isStored = ({ options }: Runtime): boolean => options.persist ?? options.resume !== undefined;
 
 function newJournal(runtime: Runtime, source: LogHeader | undefined, events: LoggedEvent[]): SessionJournal {
-  const { places } = runtime;
-  const header = { ...newHeader(places.cwd), forkOf: source?.id, root: source?.root ?? source?.id };
+  const { places, options } = runtime;
+  if (options.sessionId && existsSync(logPath(places, options.sessionId)))
+    throw new UsageError(`The session id ${options.sessionId} is taken. Use --resume to continue that session.`);
+  const header = { ...newHeader(places.cwd, options.sessionId), forkOf: source?.id, root: source?.root ?? source?.id };
   const log = new SessionLog(header, isStored(runtime) ? logPath(places, header.id) : undefined);
   log.append(events);
   return new SessionJournal(log, events);
@@ -95,6 +127,9 @@ function newJournal(runtime: Runtime, source: LogHeader | undefined, events: Log
 
 async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<SessionJournal> {
   const { id, path } = await findNamedSession(runtime.places, wanted);
+  const { resumeAt } = runtime.options;
+  if (resumeAt && !readLog(path).events.some(({ seq, time }) => seq === resumeAt.seq && time === resumeAt.time))
+    throw new UsageError(`The session ${id} does not hold the message that --resume-session-at names.`);
   const fallback = newHeader(runtime.places.cwd, id);
   const eventsOf = ({ events, damagedLines: lines }: ParsedLog): LoggedEvent[] => {
     if (lines.length > 0)

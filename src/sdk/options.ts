@@ -1,11 +1,13 @@
 import type { GivenFiles } from '../config/given.ts';
-import type { SessionEvent } from '../core/events.ts';
+import type { LoggedEvent, SessionEvent } from '../core/events.ts';
 import type { Extension } from '../core/extension.ts';
 import type { PermissionMode } from '../core/gate.ts';
 import type { Host } from '../core/host.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Message } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
+import type { Schema } from '../core/schema.ts';
+import type { FileScope } from '../core/scopes.ts';
 import type { Tool } from '../core/tool.ts';
 import type { Questions } from '../core/ui.ts';
 import type { HookFunctions } from '../core/user-hooks.ts';
@@ -69,6 +71,20 @@ export interface ClientOptions extends SessionOptions {
   /** Where the files of those two are kept once they are read. */
   givenFiles?: GivenFiles;
   strictMcpConfig?: boolean;
+  /** Whose settings, instructions, skills, agents, extensions and MCP servers are left out. */
+  skippedScopes?: readonly FileScope[];
+  /** The only tools that the session has, besides those of MCP servers and of these options. */
+  builtInTools?: readonly string[];
+  /** Each turn must end with a value of this shape, which the service `STRUCTURED_OUTPUT` then gives. */
+  outputSchema?: Schema;
+  /** The id of the new session or the copy. It must be free. */
+  sessionId?: string;
+  /** The event of the resumed session that the conversation is taken back to. */
+  resumeAt?: Pick<LoggedEvent, 'seq' | 'time'>;
+  /** The front end heeds `switch` events. By default, it does if it has `questions`. */
+  canSwitch?: boolean;
+  /** The events of each subagent, with the id of the call that started it. */
+  onChildEvent?(event: SessionEvent, callId: string): void;
   /** Shared by sessions that follow one another before one user, so that a fault in the set-up is told once. */
   warned?: Set<string>;
   /** Works on a copy of the resumed session. */

@@ -11,6 +11,7 @@ import type { Policy, Remedy } from '../permissions/verdict.ts';
 import type { Agent } from './agent.ts';
 
 const EXCLUSIONS = 'sandbox.excludedCommands';
+const UNSAVED = 'this session';
 
 /** A session's gate, and the ways in which a person can look into it and change its rules. */
 export class Permissions implements PermissionControl {
@@ -54,10 +55,15 @@ export class Permissions implements PermissionControl {
     ];
   }
 
-  async addRule(list: RuleList, text: string): Promise<void> {
+  async addRule(list: RuleList, text: string, isSaved = true): Promise<void> {
     const { places, rules } = this.policy;
     const { localFile, addToLocalList } = await import('./saved-rules.ts');
-    const rule = await parseRule(text, list, { source: localFile(places), base: places.root }, places);
+    const rule = await parseRule(
+      text,
+      list,
+      { source: isSaved ? localFile(places) : UNSAVED, base: places.root },
+      places,
+    );
     if (rule.flaw) throw new Error(`That rule would be ignored: ${rule.flaw}.`);
     const tools = this.#agent.tools.map(({ name }) => name);
     if (!/^mcp__/.test(rule.tool) && !tools.some((name) => namesTool(rule, name))) {
@@ -66,7 +72,12 @@ export class Permissions implements PermissionControl {
       throw new Error(`That rule names no tool.${meant}`);
     }
     if (!rules[list].some((other) => other.text === text && other.source === rule.source)) rules[list].push(rule);
-    await addToLocalList(['permissions', list], text, this.#agent.runtime);
+    if (isSaved) await addToLocalList(['permissions', list], text, this.#agent.runtime);
+  }
+
+  dropUnsavedRules(): void {
+    const { rules } = this.policy;
+    for (const list of RULE_LISTS) rules[list] = rules[list].filter(({ source }) => source !== UNSAVED);
   }
 
   async removeRule(text: string): Promise<string[]> {

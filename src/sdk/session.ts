@@ -106,6 +106,11 @@ export class ClientSession implements Session {
     return this.#agent.start();
   }
 
+  /** As `wake`, without telling them that the session has started. */
+  loadExtensions(): Promise<void> {
+    return this.#agent.hooks.wake();
+  }
+
   /** `undefined` for a prompt. Rejects for a command that does not exist. */
   parseCommand(input: string): Promise<Invocation | undefined> {
     return parseCommand(input, this.context, () => this.#agent.hooks.wake());

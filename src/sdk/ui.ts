@@ -24,6 +24,7 @@ export function createUi(
     badge: (id, text) => journal.emit({ type: 'badge', id, text }),
     panel: (id, view) => journal.emit({ type: 'panel', id, view }),
     select: (title, choices) => ask((asker, signal) => asker.select(title, choices, signal)),
+    handOver: (call) => ask(async (asker, signal) => asker.handOver?.(call, signal)),
     confirm: async (question) => (await ask((asker, signal) => asker.confirm(question, signal))) === true,
     input: (title, options = {}) =>
       ask((asker, signal) =>

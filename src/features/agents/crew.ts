@@ -101,6 +101,11 @@ export class Crew {
     await unlessAborted(all, signal).finally(() => ui.progress(undefined));
   }
 
+  nextEnding(): Promise<unknown> | undefined {
+    const endings = this.#background.map((id) => this.#runs.get(id)?.ended);
+    return endings.length > 0 ? Promise.race(endings) : undefined;
+  }
+
   async stopAll(): Promise<void> {
     for (const { stopper } of this.#runs.values()) stopper.abort();
     await Promise.all(Array.from(this.#runs.values(), ({ ended }) => ended));

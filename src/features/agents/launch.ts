@@ -59,6 +59,7 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
       promptIfResumed,
       signal,
       isBackground,
+      callId: request.callId,
       type: profile.name,
       label: running.label,
       role: withVariables(profile.role, profile.file?.place.plugin?.variables ?? {}),
@@ -102,7 +103,7 @@ async function brief(child: Context, { name, hooks, file, skills, flaws, tools }
   if (isBare && !tools.some((tool) => tool.startsWith(MCP_PREFIX)))
     child.ui.warnOnce(`The agent ${name} has no tools, since harness has none of ${oneLine(tools.join(', '))}.`);
   child.pin('role', briefing.trim());
-  if (hooks && file) child.service(USER_HOOKS)?.add(file.path, hooks, file.place.plugin?.variables);
+  if (hooks) child.service(USER_HOOKS)?.add(file?.path ?? `the agent ${name}`, hooks, file?.place.plugin?.variables);
   for (const skill of child.history().length === 0 ? skills : []) {
     const { outcome, message } = await child.callTool('Skill', { skill });
     if (outcome !== 'ok') child.ui.warn(`The agent ${name} goes without ${skill}. ${oneLine(textOf(message.content))}`);

@@ -1,6 +1,6 @@
 // What one agent's markdown file says.
 import { posix } from 'node:path';
-import { isObject } from '../../core/json.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Effort } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import { effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../tools/definitions/fields.ts';
@@ -12,8 +12,9 @@ export interface Profile {
   name: string;
   description: string;
   role: string;
-  /** Absent for a built-in one. */
+  /** Absent for a built-in one, and for one from the settings. */
   file?: DefinitionFile;
+  isFromSettings?: boolean;
   /** Absent for all of its caller's. */
   tools?: string[];
   disallowedTools: string[];
@@ -35,6 +36,10 @@ export interface Profile {
 /** Rejects, with the reason, for a file that is of no use. */
 export async function parseProfile(file: DefinitionFile | undefined, text: string): Promise<Profile> {
   const { fields, body } = await splitDefinition(text);
+  return profileOf(fields, body, file);
+}
+
+export function profileOf(fields: JsonObject, body: string, file?: DefinitionFile): Profile {
   const description = textIn(fields.description);
   if (!description) throw new Error('it has no description');
   const own = oneLine(textIn(fields.name) ?? posix.basename(file?.path ?? '', '.md'), 64).replaceAll(' ', '-');

@@ -9,7 +9,8 @@ import { type Plugin, pluginsOf } from '../../core/plugins.ts';
 import { didYouMean } from '../../core/text.ts';
 import { hooksInWords } from '../../tools/definitions/fields.ts';
 import { type Broken, findDefinitions, type Place, placesOf } from '../../tools/definitions/find.ts';
-import { type Profile, parseProfile } from './profile.ts';
+import { type Profile, parseProfile, profileOf } from './profile.ts';
+import { settingsOf } from './settings.ts';
 
 export const DEFAULT_TYPE = 'general-purpose';
 const UNTRUSTED = 'which needs trust';
@@ -114,7 +115,10 @@ export class Profiles {
   async #read(): Promise<Found[]> {
     const context = this.#context;
     const { setup, workspace, cwd } = context;
-    const all: Found[] = [];
+    const all: Found[] = Object.entries(settingsOf(context).profiles).map(([name, fields]) => ({
+      ...profileOf({ ...fields, name }, fields.prompt),
+      isFromSettings: true,
+    }));
     for (const place of agentPlaces(setup, await pluginsOf(context))) {
       const handed = setup.handover.get(place.path) as Found[] | undefined;
       setup.handover.delete(place.path);

@@ -14,9 +14,9 @@ export async function showProfiles(context: Context): Promise<void> {
   const { ui, cwd } = context;
   const profiles = profilesOf(context);
   profiles.expire();
-  const rows = (await profiles.all()).map(({ name, description, file }) => [
+  const rows = (await profiles.all()).map(({ name, description, file, isFromSettings }) => [
     name,
-    file?.place.scope ?? 'built in',
+    file?.place.scope ?? (isFromSettings ? 'settings' : 'built in'),
     oneLine(description, 100),
   ]);
   const faults = faultsIn(await profiles.found()).map(({ path, fault }) => `${displayPath(path, cwd)}: ${fault}.`);

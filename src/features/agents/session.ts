@@ -25,6 +25,8 @@ export async function agentHooks(context: Context): Promise<Hooks> {
           () => true,
           () => false,
         ),
+      list: async () => (await profiles.all()).map(({ name, description, model }) => ({ name, description, model })),
+      nextEnding: () => slot.crew?.nextEnding(),
       admit: async (type, caller) => (await import('./launch.ts')).admit(type, caller),
       run: async (request, caller) => (await import('./launch.ts')).launch(request, caller),
     });

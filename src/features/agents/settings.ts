@@ -10,6 +10,19 @@ export const SETTINGS = {
       additionalProperties: { type: 'string' },
       description: 'A model for each profile, by its name: an id, `small` or `inherit`',
     },
+    profiles: {
+      type: 'object',
+      additionalProperties: {
+        type: 'object',
+        properties: {
+          description: { type: 'string', pattern: '\\S', description: 'When to use it' },
+          prompt: { type: 'string', description: 'Its role' },
+        },
+        required: ['description', 'prompt'],
+        additionalProperties: true,
+      },
+      description: "Further profiles by name, each with the fields of an agent's frontmatter",
+    },
     maxAtOnce: { type: 'integer', minimum: 1, description: 'How many may run at once, outside a batch; 16 by default' },
     maxPerPrompt: {
       type: 'integer',
@@ -27,6 +40,7 @@ export const SETTINGS = {
 
 export const settingsOf = ({ settings }: Context): Required<Infer<typeof SETTINGS>> => ({
   models: {},
+  profiles: {},
   maxAtOnce: 16,
   maxPerPrompt: 100,
   timeoutMinutes: 30,

@@ -24,7 +24,7 @@ export async function prepareAgent(input: Infer<typeof AGENT_INPUT>, context: Co
     summary: `${profile.name}: ${description}`,
     subject: profile.name,
     effects: [{ kind: 'delegate' }],
-    run({ onOutput }) {
+    run({ onOutput, callId }) {
       // Another call may have resumed it since this one was prepared.
       const id = resume ? crew.resumable(resume).id : crew.nextId;
       const ended = crew.start(
@@ -37,6 +37,7 @@ export async function prepareAgent(input: Infer<typeof AGENT_INPUT>, context: Co
         },
         {
           prompt: task.join('\n\n'),
+          callId,
           isBackground,
           isResumed: earlier !== undefined,
           onProgress: isBackground ? undefined : (line) => onOutput(`${line}\n`),

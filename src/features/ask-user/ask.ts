@@ -1,3 +1,4 @@
+import { isObject, own } from '../../core/json.ts';
 import type { Infer } from '../../core/schema.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import type { Ui } from '../../core/ui.ts';
@@ -9,15 +10,28 @@ const NO_ANSWER = 'The user did not answer.';
 /** A longer one may not fit beside its label. */
 const SHORT_DESCRIPTION = 40;
 
-export async function askAll(questions: readonly Question[], ui: Ui): Promise<ToolOutput> {
+export async function askAll(questions: readonly Question[], callId: string | undefined, ui: Ui): Promise<ToolOutput> {
+  const handed = await ui.handOver({ callId, tool: 'AskUserQuestion', input: { questions: questions.map(inFull) } });
+  if (handed && 'refusal' in handed) return { content: `${NO_ANSWER} ${handed.refusal}`.trim(), isError: true };
   const rows: string[][] = [];
   for (const question of questions) {
-    const answer = await ask(question, ui);
+    const answer = handed ? answerIn(handed.input.answers, question) : await ask(question, ui);
     rows.push([question.question, answer ?? NO_ANSWER]);
-    if (answer === undefined) break;
+    if (answer === undefined && !handed) break;
   }
   return { content: rows.map((row) => row.join('\n')).join('\n\n'), view: { kind: 'table', rows } };
 }
+
+/** Clients count on the fields that a model may leave out. */
+const inFull = ({ header = '', multiSelect = false, options, question }: Question): Question => ({
+  question,
+  header,
+  multiSelect,
+  options: options.map(({ label, description = '' }) => ({ label, description })),
+});
+
+const answerIn = (answers: unknown, { question }: Question): string | undefined =>
+  [(isObject(answers) && own(answers, question)) || []].flat().join(', ') || undefined;
 
 /** Several answers are ticked one at a time, so that any front end that can select can ask. */
 async function ask({ question, options, multiSelect }: Question, ui: Ui): Promise<string | undefined> {

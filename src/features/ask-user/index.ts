@@ -31,7 +31,7 @@ const tool = defineTool({
   prepare: ({ questions }, { ui }) => ({
     summary: questions.map(({ header, question }) => header ?? question).join(', '),
     effects: [{ kind: 'session' }],
-    run: async () => (await import('./ask.ts')).askAll(questions, ui),
+    run: async ({ callId }) => (await import('./ask.ts')).askAll(questions, callId, ui),
   }),
 });
 

@@ -4,6 +4,7 @@ import { splitFrontmatter } from '../../core/frontmatter.ts';
 import { patternsIn } from '../../core/globs.ts';
 import type { Host } from '../../core/host.ts';
 import { absolutePath, isWithin } from '../../core/paths.ts';
+import { heeds } from '../../core/scopes.ts';
 import { formatBytes } from '../../core/text.ts';
 import { decodeText } from '../../tools/files/encoding.ts';
 
@@ -61,14 +62,15 @@ export class Library {
   /** The user's own, then each folder's from the root of the file system down, then those of added folders. */
   async gather(): Promise<this> {
     const { cwd, home, state, claude, folders, readsUserFiles } = this.#setup;
-    if (readsUserFiles) {
+    const readsUsers = readsUserFiles && heeds(this.#setup, 'user');
+    if (readsUsers) {
       for (const folder of [state, claude])
         for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#add(`${folder}/${name}`, {});
       await this.#addRules(`${claude}/rules`, { base: cwd });
     }
     const above = cwd.split('/').map((_segment, at, segments) => segments.slice(0, at + 1).join('/') || '/');
     for (const folder of new Set([...above, ...folders]))
-      if (readsUserFiles || folder !== home) await this.addFolder(folder);
+      if (readsUsers || folder !== home) await this.addFolder(folder);
     this.#isGathered = true;
     return this;
   }
@@ -77,8 +79,10 @@ export class Library {
     const { home } = this.#setup;
     const isUsersOwn = folder === home || (isWithin(folder, home) && !this.#isInProject(folder));
     const fence = isUsersOwn ? undefined : folder;
-    for (const name of NAMES) await this.#add(posix.join(folder, name), { fence });
-    await this.#addRules(posix.join(folder, '.claude/rules'), { fence, base: folder });
+    for (const name of NAMES.filter((name) => heeds(this.#setup, name.includes('.local.') ? 'local' : 'project')))
+      await this.#add(posix.join(folder, name), { fence });
+    if (heeds(this.#setup, 'project'))
+      await this.#addRules(posix.join(folder, '.claude/rules'), { fence, base: folder });
   }
 
   #isInProject(path: string): boolean {

@@ -79,7 +79,7 @@ async function menu(hub: Hub, { ui }: Context): Promise<string[]> {
   ]);
   const server = servers[Number(picked)];
   if (!server) return picked?.split(' ') ?? [];
-  const isRemote = server.definition.config?.type !== 'stdio';
+  const isRemote = !['stdio', 'sdk'].includes(server.definition.config?.type ?? '');
   const actions = server.isUsable
     ? ['get', 'logs', 'reconnect', ...(isRemote ? ['login', 'logout'] : []), 'disable', 'remove']
     : ['get', 'enable', 'remove'];

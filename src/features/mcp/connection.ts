@@ -15,12 +15,14 @@ import {
 } from '@modelcontextprotocol/client';
 import { unlessAborted, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
+import { MCP_RELAY } from '../../core/mcp.ts';
 import { VERSION } from '../../core/version.ts';
 import { type Catalogue, fetchCatalogue } from './catalogue.ts';
 import { elicit } from './elicitation.ts';
-import type { ServerConfig } from './entry.ts';
+import { isRemote, type ServerConfig } from './entry.ts';
 import { LoginNeeded, SessionExpired } from './errors.ts';
 import { rememberChallenge } from './oauth.ts';
+import { RelayedTransport } from './relayed.ts';
 import { remoteTransport } from './remote.ts';
 import type { Surroundings } from './server.ts';
 import { StdioTransport } from './stdio.ts';
@@ -39,6 +41,7 @@ const NEGOTIATIONS: Record<ServerConfig['type'], [Negotiation, Negotiation?]> = 
   stdio: ['legacy', 'auto'],
   http: ['auto', 'legacy'],
   sse: ['legacy'],
+  sdk: ['legacy'],
 };
 
 /** A result that breaks its tool's output schema is still the only word on what the call did. */
@@ -125,7 +128,7 @@ export class Connection {
     client.onerror = (error) => {
       if (!this.#isOpen) return;
       log(error.message);
-      if (config.type !== 'stdio') void this.#checkAfter(error);
+      if (isRemote(config)) void this.#checkAfter(error);
     };
     this.client = client;
   }
@@ -134,10 +137,10 @@ export class Connection {
     const { log, timeoutMs: timeout } = this.#watcher;
     const { signal } = this.#lifetime;
     const config = this.#config;
-    this.#transport =
-      config.type === 'stdio'
-        ? new StdioTransport(config, this.#around.local, log)
-        : await remoteTransport(this.#name, config, this.#around, signal, this.#watcher.onSecret);
+    if (config.type === 'stdio') this.#transport = new StdioTransport(config, this.#around.local, log);
+    else if (config.type === 'sdk')
+      this.#transport = new RelayedTransport(this.#name, this.#around.service?.(MCP_RELAY));
+    else this.#transport = await remoteTransport(this.#name, config, this.#around, signal, this.#watcher.onSecret);
     await this.client.connect(this.#transport, { timeout, signal });
     await this.#list();
     const { name = 'the server', version = '' } = this.client.getServerVersion() ?? {};
@@ -175,7 +178,7 @@ export class Connection {
 
   /** The client's error, in words that say what to do. */
   causeOf(error: unknown): unknown {
-    if (error instanceof InsufficientScopeError && this.#config.type !== 'stdio') {
+    if (error instanceof InsufficientScopeError && isRemote(this.#config)) {
       const { requiredScope: scope, resourceMetadataUrl } = error;
       rememberChallenge(this.#config, this.#around.setup, { scope, resourceMetadataUrl });
       return new LoginNeeded(`it needs a log-in with the scope ${scope ?? 'that it lacks'}`);

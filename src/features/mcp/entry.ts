@@ -33,7 +33,15 @@ export interface RemoteConfig {
   oauth: OAuthOptions;
 }
 
-export type ServerConfig = (LocalConfig | RemoteConfig) & { alwaysLoad: boolean; timeoutMs?: number };
+/** It lives in the program that runs the session. */
+interface RelayedConfig {
+  type: 'sdk';
+}
+
+export type ServerConfig = (LocalConfig | RemoteConfig | RelayedConfig) & { alwaysLoad: boolean; timeoutMs?: number };
+
+export const isRemote = (config: ServerConfig | undefined): config is ServerConfig & RemoteConfig =>
+  config?.type === 'http' || config?.type === 'sse';
 
 /** Checks an entry and fills in its variables. Those that are not set stay as written, and are listed. */
 export function parseEntry(
@@ -82,16 +90,24 @@ export function parseEntry(
     return { type, url, headers, headersHelper, oauth: table('oauth') };
   };
 
+  if ([entry.tools].flat().some(isRestrictive))
+    throw new Error('the policies under its "tools" are not supported. Write them as deny or ask rules');
   const type = typeOf(entry);
+  const timeoutMs = millisecondsIn(entry.timeout);
+  if (type === 'sdk')
+    return { config: { type, alwaysLoad: entry.alwaysLoad !== false, timeoutMs }, unset: [], secrets: [] };
   if (type !== 'stdio' && type !== 'http' && type !== 'sse')
     throw new Error(`the type "${oneLine(type, 20)}" is not supported. Use stdio, http or sse`);
   const config = {
     ...(type === 'stdio' ? local() : remote(type)),
     alwaysLoad: entry.alwaysLoad === true,
-    timeoutMs: millisecondsIn(entry.timeout),
+    timeoutMs,
   };
   return { config, unset: [...unset], secrets: [...filledIn, ...secretsIn(config)] };
 }
+
+const isRestrictive = (policy: unknown): boolean =>
+  isObject(policy) && /ask|deny|blocked/.test(`${policy.permission_policy} ${policy.org_max_permission}`);
 
 function typeOf({ type, url, command }: JsonObject): string {
   return String(type ?? (url && !command ? 'http' : 'stdio')).replace(/^streamable-?http$/i, 'http');

@@ -35,7 +35,19 @@ export class Hub {
 
   constructor(context: Context) {
     this.#context = context;
-    context.provide(MCP_SERVERS, { list: () => this.servers.map(({ name, status }) => ({ name, status })) });
+    context.provide(MCP_SERVERS, {
+      list: () => this.servers.map(({ name, status }) => ({ name, status })),
+      report: () => {
+        void this.start();
+        return this.servers.map(({ name, status, reason, definition, catalogue }) => ({
+          name,
+          status,
+          error: reason,
+          scope: definition.scope,
+          tools: catalogue?.tools.map(({ name, description }) => ({ name, description })),
+        }));
+      },
+    });
   }
 
   /** Reads the set-up again. A server whose entry is unchanged keeps its connection. */
@@ -84,6 +96,12 @@ export class Hub {
   async start(): Promise<void> {
     clearTimeout(this.#timer);
     for (const server of await this.all()) if (server.isWaitingToStart) void this.#settle(server);
+  }
+
+  /** Those in the host's own process answer at once, so their tools are in the first request. */
+  async startRelayed(): Promise<void> {
+    const relayed = this.servers.filter(({ definition }) => definition.config?.type === 'sdk');
+    await Promise.all(relayed.map((server) => this.#settle(server)));
   }
 
   async close(): Promise<void> {

@@ -33,6 +33,7 @@ async function load(context: Context): Promise<Hooks | undefined> {
   await reload();
   return {
     reload,
+    sessionStart: () => hub?.startRelayed(),
     beforePrompt: ({ prompt }) =>
       void typed.push(...prompt.filter((part) => part.type === 'text' && /@\S+:/.test(part.text))),
     async beforeTurn({ prompt }) {

@@ -6,7 +6,7 @@ import type { Context } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
 import { openInBrowser } from '../../host/browser.ts';
 import { type Callback, listenForCallback } from '../../host/callback.ts';
-import type { RemoteConfig } from './entry.ts';
+import { isRemote, type RemoteConfig } from './entry.ts';
 import { proxiedFetch } from './fetch.ts';
 import {
   authorize,
@@ -24,7 +24,7 @@ const BROWSER_WAIT_MS = 10 * 60_000;
 
 function remoteConfigOf({ name, definition: { config }, isUsable, reason }: Server): RemoteConfig {
   if (!config || !isUsable) throw new UsageError(`${name} is off: ${reason}.`);
-  if (config.type === 'stdio') throw new UsageError(`${name} runs on this machine, and has no log-in.`);
+  if (!isRemote(config)) throw new UsageError(`${name} runs on this machine, and has no log-in.`);
   return config;
 }
 

@@ -2,6 +2,7 @@
 import type { InventoryItem } from '../../core/extension.ts';
 import { plural } from '../../core/text.ts';
 import type { View } from '../../core/ui.ts';
+import { isRemote } from './entry.ts';
 import type { Hub } from './hub.ts';
 import type { Server } from './server.ts';
 
@@ -36,7 +37,7 @@ export function detailsOf(server: Server): View {
     [config?.type ?? 'Entry', target],
     config?.type === 'stdio'
       ? ['Variables', Object.keys(config.env).join(', ')]
-      : ['Headers', Object.keys(config?.headers ?? {}).join(', ')],
+      : ['Headers', Object.keys(isRemote(config) ? config.headers : {}).join(', ')],
     ['Tools', names(tools)],
     ['Prompts', names(prompts)],
   ];

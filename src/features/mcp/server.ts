@@ -1,7 +1,7 @@
 import type { Client } from '@modelcontextprotocol/client';
 import { unlessAborted } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Setup } from '../../core/extension.ts';
+import type { Context, Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Host } from '../../core/host.ts';
 import type { McpStatus } from '../../core/mcp.ts';
@@ -24,6 +24,7 @@ export interface Surroundings {
   setup: Setup;
   /** Absent outside a session. */
   ui?: Ui;
+  service?: Context['service'];
 }
 
 /** One server, across its connections. Making it starts nothing. */
@@ -48,7 +49,7 @@ export class Server {
     this.#onChange = onChange;
     this.status = offBecause ? 'disabled' : fault ? 'failed' : 'pending';
     this.reason = offBecause ?? fault;
-    if (this.isUsable && around.setup.readsUserFiles) {
+    if (this.isUsable && around.setup.readsUserFiles && config?.type !== 'sdk') {
       this.#cataloguePath = storedFile(around.setup, 'catalogues', hashOf(JSON.stringify(config)));
       this.catalogue = readCatalogue(this.#cataloguePath);
     }

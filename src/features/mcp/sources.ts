@@ -9,6 +9,7 @@ import type { Host } from '../../core/host.ts';
 import { isObject, type JsonObject, own } from '../../core/json.ts';
 import { legalSpelling } from '../../core/mcp.ts';
 import type { Plugin } from '../../core/plugins.ts';
+import { heeds } from '../../core/scopes.ts';
 import { isSecretName } from '../../core/secrets.ts';
 import { readClaudeFile } from './claude-file.ts';
 import { parseEntry, type ServerConfig, shownEntry } from './entry.ts';
@@ -139,7 +140,7 @@ export async function findServers(
       await Promise.all((isStrict ? [] : projectFiles(setup)).map((path) => attempt(() => projectEntries(path), [])))
     ).flat(),
     ...setup.layers.flatMap(({ values, scope, source }) => entriesOf(values.mcpServers, { scope, source })),
-  ].filter(({ scope }) => !isStrict || scope === 'run');
+  ].filter(({ scope }) => (!isStrict || scope === 'run') && heeds(setup, scope));
 
   const isUntrusted = (server: Written): boolean => server.folder !== undefined && !setup.isTrusted(trustItem(server));
   // An untrusted project must not be able to hide a server of the user's.

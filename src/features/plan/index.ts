@@ -58,7 +58,7 @@ const exit = defineTool({
     summary: 'ExitPlanMode',
     // It must follow a write of the plan, and whatever comes after it must wait for the mode that it sets.
     effects: [{ kind: 'session' }, { kind: 'write', path: planFile(context) }, { kind: 'delegate' }],
-    run: async () => (await import('./review.ts')).reviewPlan(plan, planFile(context), context),
+    run: async ({ callId }) => (await import('./review.ts')).reviewPlan(plan, planFile(context), callId, context),
   }),
 });
 

@@ -27,7 +27,7 @@ export const sessions = defineExtension({
       run(_args, context) {
         controlOf(context).assertAtRest();
         const id = controlOf(context).copy();
-        if (context.ui.interactive) switchTo(id, context);
+        if (controlOf(context).canSwitch) switchTo(id, context);
         else context.ui.show(`Copied to ${id}.`);
       },
     },
@@ -85,7 +85,7 @@ async function setTitle(text: string, context: Context): Promise<void> {
 }
 
 function switchTo(sessionId: string | undefined, context: Context): void {
-  if (!context.ui.interactive)
+  if (!controlOf(context).canSwitch)
     throw new UsageError(
       'Here each run is one session. Use --resume to choose it, or neither that nor --continue for a new one.',
     );

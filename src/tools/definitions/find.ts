@@ -1,10 +1,12 @@
 // Where skills, commands and agents are kept, and the reading of those folders.
+
 import { posix } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
 import type { Plugin } from '../../core/plugins.ts';
+import { heeds } from '../../core/scopes.ts';
 import { formatBytes } from '../../core/text.ts';
 import { decodeSaved } from '../../core/unicode.ts';
 import { decodeText } from '../files/encoding.ts';
@@ -41,7 +43,7 @@ export type Broken = DefinitionFile & { fault: string };
 /** In the order of their precedence: by kind, and the user's before the project's, the nearest first. */
 export function placesOf(
   kinds: readonly Place['kind'][],
-  { cwd, root, home, state, claude, folders, readsUserFiles }: Setup,
+  { cwd, root, home, state, claude, folders, readsUserFiles, skippedScopes }: Setup,
   plugins: readonly Plugin[],
 ): Place[] {
   const upwards = (folder: string): string[] =>
@@ -52,9 +54,11 @@ export function placesOf(
     .flatMap((folder) => under(folder, [OWN_FOLDER, ...OTHERS_FOLDERS]))
     .filter((folder) => !users.includes(folder));
   return kinds.flatMap((kind): Place[] => [
-    ...(readsUserFiles ? [...users, ...projects] : []).map(
-      (folder): Place => ({ path: `${folder}/${kind}s`, kind, scope: users.includes(folder) ? 'user' : 'project' }),
-    ),
+    ...(readsUserFiles ? [...users, ...projects] : [])
+      .map(
+        (folder): Place => ({ path: `${folder}/${kind}s`, kind, scope: users.includes(folder) ? 'user' : 'project' }),
+      )
+      .filter(({ scope }) => heeds({ skippedScopes }, scope)),
     ...plugins.flatMap((plugin) => plugin[`${kind}s`].map((path): Place => ({ path, kind, scope: 'plugin', plugin }))),
   ]);
 }
