@@ -1,3 +1,4 @@
+import type { Guests } from '../frontends/terminal/app.ts';
 import { runTerminal } from '../frontends/terminal/index.ts';
 import type { Arguments } from './arguments.ts';
 import type { Lifetime } from './lifetime.ts';
@@ -9,6 +10,9 @@ export async function interactive({ flags, words, fault }: Arguments, { signal }
   const options = { ...toOptions(flags), signal };
   const prompt = words.join(' ').trim();
   const wantsPicker = flags.resume === true && !prompt && !options.forkSession;
-  await (wantsPicker ? runTerminal({ ...options, resume: undefined }, '/resume') : runTerminal(options, prompt));
+  const guests: Guests = () => [];
+  await (wantsPicker
+    ? runTerminal({ ...options, resume: undefined }, '/resume', guests)
+    : runTerminal(options, prompt, guests));
   return 0;
 }

@@ -2,7 +2,7 @@ import type { Decision, Intent, PermissionMode } from './gate.ts';
 import type { AssistantMessage, Content, Message, ToolMessage, UserMessage } from './messages.ts';
 import type { Effort, ModelFailure, Stop, ToolDeclaration } from './model.ts';
 import type { Receipt } from './receipt.ts';
-import type { View } from './ui.ts';
+import type { Card, View } from './ui.ts';
 import type { Spend } from './usage.ts';
 
 /** Why a turn ended. Later versions may add reasons. */
@@ -112,7 +112,14 @@ export type LiveEvent =
   | { type: 'progress'; text?: string }
   | { type: 'doing'; text?: string }
   | { type: 'badge'; id: string; text?: string }
-  | { type: 'panel'; id: string; view?: View };
+  | { type: 'panel'; id: string; view?: View }
+  | InternalEvents[keyof InternalEvents];
+
+/** The published types lose these members, which they can't do in a union. */
+interface InternalEvents {
+  /** @internal */
+  card: { type: 'card'; id: string; card?: Card };
+}
 
 /** Later versions may add types; ignore those that you don't know. */
 export type SessionEvent = LoggedEvent | LiveEvent;

@@ -26,6 +26,34 @@ export type View =
   | { kind: 'table'; title?: string; rows: string[][] }
   | { kind: 'diff'; files: FileDiff[] };
 
+/** @internal A button that runs a command. With `isDraft`, the command is left for the user to finish. */
+export interface CardAction {
+  label: string;
+  command: string;
+  isDraft?: boolean;
+}
+
+/** @internal */
+export interface CardItem {
+  text: string;
+  detail?: string;
+  /** A heading, which neighbours share. */
+  group?: string;
+  status?: 'pending' | 'active' | 'done';
+  actions?: CardAction[];
+}
+
+/** @internal A feature's standing state, with the commands that manage it. */
+export interface Card {
+  title: string;
+  status?: { text: string; tone: Tone };
+  text?: string;
+  /** `share` is from 0 to 1. */
+  meters?: { label: string; text: string; share: number }[];
+  items?: CardItem[];
+  actions?: CardAction[];
+}
+
 export interface Choice {
   value: string;
   label: string;
@@ -85,6 +113,8 @@ export interface Ui {
   doing(text: string | undefined): void;
   /** A view that stays in sight. `undefined` removes it. */
   panel(id: string, view: View | undefined): void;
+  /** @internal For front ends with room beside the conversation, where it takes the place of the panel with its id. */
+  card(id: string, card: Card | undefined): void;
 }
 
 /** A view as plain text, for front ends that draw nothing. */

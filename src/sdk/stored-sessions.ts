@@ -15,6 +15,8 @@ import { findNamedSession, listSessions, logPath } from '../session/store.ts';
 import { rootOf, summariseSessions } from '../session/summary.ts';
 import type { ClientOptions } from './options.ts';
 
+export { summariseSessions };
+
 /** These need no provider, so they work even when the settings don't. */
 export const placesFor = ({ cwd = '.', env = process.env }: ClientOptions): Places => placesOf(cwd, env);
 
@@ -36,26 +38,29 @@ export async function runSessions([action = 'list', ...words]: string[], options
   throw new UsageError('Use harness sessions, harness sessions search TEXT or harness sessions remove ID.');
 }
 
-/** Looks in titles and in what was said, not in what tools returned. */
 function search(text: string, places: Places): string {
-  const wanted = text.toLowerCase();
   const lines = summariseSessions(places).flatMap((summary) => {
-    let said = [summary.title];
-    try {
-      said = said.concat(
-        readLog(logPath(places, summary.id)).events.flatMap((event) =>
-          event.type === 'user' || event.type === 'assistant' ? textOf(event.message.content) : [],
-        ),
-      );
-    } catch {
-      // A log that can't be read is known by its title alone.
-    }
-    const match = said.find((message) => message.toLowerCase().includes(wanted));
-    return match === undefined
-      ? []
-      : `${row(summary).join('  ')}\n  ${oneLine(match.slice(Math.max(0, match.toLowerCase().indexOf(wanted) - 40)), 120)}`;
+    const excerpt = excerptWith(text, summary, places);
+    return excerpt === undefined ? [] : `${row(summary).join('  ')}\n  ${excerpt}`;
   });
   return lines.join('\n') || 'No session has that.';
+}
+
+/** Where a session has `text`, if it does. Looks in its title and in what was said, not in what tools returned. */
+export function excerptWith(text: string, { id, title }: SessionSummary, places: Places): string | undefined {
+  const wanted = text.toLowerCase();
+  let said = [title];
+  try {
+    said = said.concat(
+      readLog(logPath(places, id)).events.flatMap((event) =>
+        event.type === 'user' || event.type === 'assistant' ? textOf(event.message.content) : [],
+      ),
+    );
+  } catch {
+    // A log that can't be read is known by its title alone.
+  }
+  const match = said.find((message) => message.toLowerCase().includes(wanted));
+  return match && oneLine(match.slice(Math.max(0, match.toLowerCase().indexOf(wanted) - 40)), 120);
 }
 
 async function remove(wanted: string, places: Places): Promise<string> {

@@ -23,6 +23,7 @@ export function createUi(
     doing: (text) => journal.emit({ type: 'doing', text }),
     badge: (id, text) => journal.emit({ type: 'badge', id, text }),
     panel: (id, view) => journal.emit({ type: 'panel', id, view }),
+    card: (id, card) => journal.emit({ type: 'card', id, card }),
     select: (title, choices) => ask((asker, signal) => asker.select(title, choices, signal)),
     handOver: (call) => ask(async (asker, signal) => asker.handOver?.(call, signal)),
     confirm: async (question) => (await ask((asker, signal) => asker.confirm(question, signal))) === true,

@@ -3,6 +3,7 @@ import type { Context } from '../../core/extension.ts';
 import { toContent, type UserPart } from '../../core/messages.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { GOAL } from '../../core/work.ts';
+import { cardOf } from './card.ts';
 import { badgeOf, briefingOf, type Goal, RECORD, storedGoal, storeGoal } from './goal.ts';
 import { type Amounts, DEFAULT_LIMITS, NOTHING } from './limits.ts';
 import { Progress } from './progress.ts';
@@ -54,7 +55,7 @@ export class Pursuit implements Course {
   recover(): void {
     const { goal } = this;
     if (goal?.status === 'active') this.#save({ ...goal, status: 'paused', detail: 'its session ended' });
-    else this.#context.ui.badge(RECORD, badgeOf(goal));
+    else this.#draw(goal);
   }
 
   start(goal: Goal, attachments: UserPart[], prompt: string): void {
@@ -101,7 +102,9 @@ export class Pursuit implements Course {
   }
 
   beforeRequest(): void {
-    const { notes } = this.goal ?? {};
+    const { goal } = this;
+    const notes = goal?.notes;
+    this.#context.ui.card(RECORD, goal && cardOf(goal));
     const isDue = notes && this.#notedIn !== this.#context.history();
     this.#context.pin(NOTES_PIN, isDue ? `Your working notes on the goal:\n${notes}` : undefined);
   }
@@ -170,7 +173,12 @@ export class Pursuit implements Course {
     storeGoal(goal, context);
     context.pin(RECORD, briefingOf(goal));
     if (goal?.status !== 'active') context.pin(NOTES_PIN, undefined);
-    context.ui.badge(RECORD, badgeOf(goal));
+    this.#draw(goal);
+  }
+
+  #draw(goal: Goal | undefined): void {
+    this.#context.ui.badge(RECORD, badgeOf(goal));
+    this.#context.ui.card(RECORD, goal && cardOf(goal));
   }
 }
 

@@ -2,7 +2,7 @@ import type { Context } from '../../core/extension.ts';
 import type { Action } from '../../core/tool.ts';
 import { OVERSIGHT, TODOS } from '../../core/work.ts';
 import { isOpen, isUnderWay, progressOf, type Todo, tidied } from './todo.ts';
-import { changesBetween, panelOf, wholeList } from './views.ts';
+import { cardOf, changesBetween, panelOf, wholeList } from './views.ts';
 import { RECORD, VERSION, type Write, Writes } from './writes.ts';
 
 /** One session's list: what is stored, what people are shown, and what the model is told again. */
@@ -60,6 +60,7 @@ export class TodoList {
     const current = this.#todos.find(isUnderWay);
     const isShown = isNews ? this.#todos.length > 0 : this.#todos.some(isOpen);
     ui.panel(RECORD, isShown ? panelOf(this.#todos) : undefined);
+    ui.card(RECORD, this.#todos.length > 0 ? cardOf(this.#todos) : undefined);
     ui.doing(current?.activeForm ?? current?.content);
   }
 

@@ -1,4 +1,4 @@
-import type { Tone, View } from '../../core/ui.ts';
+import type { Card, Tone, View } from '../../core/ui.ts';
 import { isOpen, isUnderWay, progressOf, type Todo } from './todo.ts';
 
 /** With its heading and its count of the rest, the panel stays within its ten rows. */
@@ -33,6 +33,14 @@ export function changesBetween(before: readonly Todo[], after: readonly Todo[]):
   );
   return changed.length > 0 ? viewOf(linesOf(changed, '')) : undefined;
 }
+
+const CARD_STATUS = { completed: 'done', in_progress: 'active', pending: 'pending' } as const;
+
+export const cardOf = (todos: readonly Todo[]): Card => ({
+  title: 'Todos',
+  status: { text: progressOf(todos), tone: todos.some(isOpen) ? 'muted' : 'good' },
+  items: todos.map(({ content, status, phase }) => ({ text: content, status: CARD_STATUS[status], group: phase })),
+});
 
 /** The part of the list around the current item, or one line when all is done. */
 export function panelOf(todos: readonly Todo[]): View {

@@ -1,5 +1,16 @@
 import { basename, join } from 'node:path';
-import { type ClientOptions, type Configuration, messageOf, type TerminalSettings } from '../../sdk/client.ts';
+import {
+  type ClientOptions,
+  type Configuration,
+  type Extension,
+  messageOf,
+  type TerminalSettings,
+} from '../../sdk/client.ts';
+import { Listeners } from '../../sdk/live/listeners.ts';
+import type { Message } from '../../sdk/live/message.ts';
+import { Outbox, type OutboxHost } from '../../sdk/live/outbox.ts';
+import { QuestionBoard } from '../../sdk/live/questions.ts';
+import type { LiveSession } from '../../sdk/live/session.ts';
 import { terminalCommands } from './commands.ts';
 import { Conversation, type Stage } from './conversation.ts';
 import { Dialogs } from './dialogs/dialogs.ts';
@@ -7,10 +18,9 @@ import { renderDock } from './dock.ts';
 import { Composer } from './input/composer.ts';
 import { Draft } from './input/draft.ts';
 import { History } from './input/history.ts';
-import type { Message } from './input/message.ts';
 import { Keymap } from './keymap.ts';
 import { Look } from './look/look.ts';
-import { Outbox, type OutboxHost } from './outbox.ts';
+import { loadMarkdown } from './markdown/inline.ts';
 import { Display } from './screen/display.ts';
 import { notice } from './transcript/messages.ts';
 import { Transcript } from './transcript/transcript.ts';
@@ -20,8 +30,12 @@ const WAKE_AFTER_MS = 50;
 /** While something moves the screen is drawn on this beat. At all other times no timer runs. */
 const BEAT_MS = 33;
 
+/** Gives the commands with which other front ends join the session. `ending` aborts when the user leaves. */
+export type Guests = (live: LiveSession, ending: AbortSignal) => Extension[];
+
 /** Holds the parts of the screen together. It knows no feature: those reach it as a session's events and commands. */
-export class App implements Stage, OutboxHost {
+export class App implements Stage, OutboxHost, LiveSession {
+  readonly changes = new Listeners();
   readonly transcript = new Transcript();
   readonly keymap = new Keymap(this);
   readonly outbox = new Outbox(this);
@@ -30,6 +44,7 @@ export class App implements Stage, OutboxHost {
   readonly display: Display;
   readonly draft: Draft;
   readonly dialogs: Dialogs;
+  readonly questions: QuestionBoard;
   readonly composer: Composer;
   readonly options: ClientOptions;
   conversation: Conversation | undefined;
@@ -38,7 +53,7 @@ export class App implements Stage, OutboxHost {
   #wordmark: Wordmark;
   #beat: NodeJS.Timeout | undefined;
 
-  constructor(options: ClientOptions, { settings, env, places }: Configuration) {
+  constructor(options: ClientOptions, { settings, env, places }: Configuration, guests: Guests) {
     this.look = new Look(settings.terminal, env);
     this.history = new History(join(places.state, 'history.jsonl'), places.cwd, options.persist === true);
     const dock = { render: (width: number, height: number) => renderDock(this, width, height) };
@@ -53,6 +68,7 @@ export class App implements Stage, OutboxHost {
         this.refresh();
       },
     });
+    this.questions = new QuestionBoard(() => this.changes.tell(), this.dialogs);
     this.composer = new Composer(this.draft, {
       look: this.look,
       history: this.history,
@@ -66,10 +82,10 @@ export class App implements Stage, OutboxHost {
       ...options,
       warned: new Set(),
       signal: this.#ending.signal,
-      questions: this.dialogs,
-      approve: this.dialogs.approve,
+      questions: this.questions,
+      approve: this.questions.approve,
       onTurnRequested: () => this.outbox.onTurnRequested(),
-      extensions: [terminalCommands(this)],
+      extensions: [terminalCommands(this), ...guests(this, this.ending)],
     };
     this.#folder = `${places.cwd}/`.startsWith(`${places.home}/`)
       ? `~${places.cwd.slice(places.home.length)}`
@@ -113,7 +129,18 @@ export class App implements Stage, OutboxHost {
 
   send(message: Message, how: { waits: boolean }): void {
     if (/^(?:exit|quit)$/.test(message.text)) this.quit();
-    else this.outbox.submit(message, how);
+    else this.submit(message, how);
+  }
+
+  submit(message: Message, how: { waits: boolean }): void {
+    this.questions.isLedFromAfar = message.giveBack !== undefined;
+    if (!this.isBusy) this.conversation?.activity.start();
+    this.outbox.submit(message, how);
+    this.changes.tell();
+  }
+
+  prepare(): Promise<unknown> {
+    return loadMarkdown();
   }
 
   quit(): void {
@@ -130,6 +157,7 @@ export class App implements Stage, OutboxHost {
   }
 
   dismissQuestions(): void {
+    this.questions.dismissAll();
     this.dialogs.dismissAll();
   }
 
@@ -139,9 +167,10 @@ export class App implements Stage, OutboxHost {
 
   refresh(): void {
     const state = this.dialogs.current ? '? ' : this.isBusy ? '● ' : '';
-    const { doing, title } = this.conversation ?? {};
-    this.display.setTitle(state + (doing || title || `harness: ${basename(this.#folder)}`));
+    const { standing, title } = this.conversation ?? {};
+    this.display.setTitle(state + (standing?.doing || title || `harness: ${basename(this.#folder)}`));
     this.display.refresh();
+    this.changes.tell();
     const isMoving = this.isBusy ? !this.dialogs.current : !this.transcript.isSettled;
     if (!isMoving || this.#beat || this.ending.aborted) return;
     this.#beat = setTimeout(() => {
@@ -171,15 +200,8 @@ export class App implements Stage, OutboxHost {
   async switchTo(resume: string | undefined): Promise<boolean> {
     const previous = this.conversation;
     if (!previous) return false;
-    const { context, control } = previous.session;
-    const carried = resume
-      ? { permissionMode: undefined }
-      : { model: context.model.id, permissionMode: context.mode, effort: control.effort };
     try {
-      const next = await Conversation.open(
-        { ...this.options, ...carried, resume, forkSession: false, follows: context.sessionId },
-        this,
-      );
+      const next = await Conversation.open(previous.optionsAfter(this.options, resume), this);
       await previous.session.close(resume ? 'resume' : 'clear');
       this.display.turnPage();
       this.transcript.clear();
@@ -189,6 +211,7 @@ export class App implements Stage, OutboxHost {
       return true;
     } catch (error) {
       this.warn(messageOf(error));
+      previous.standing.remark({ kind: 'warning', text: messageOf(error) });
       return false;
     }
   }

@@ -1,16 +1,6 @@
-import {
-  type ClientOptions,
-  type ClientSession,
-  findCommand,
-  messageOf,
-  openSession,
-  type SessionEvent,
-  type TurnResult,
-  textOf,
-  type UserPart,
-  type View,
-} from '../../sdk/client.ts';
-import { kindOf, type Message, withoutSecrets } from './input/message.ts';
+import { type ClientOptions, findCommand, type SessionEvent, type TurnResult, textOf } from '../../sdk/client.ts';
+import { LiveConversation, type Opened, openWatched } from '../../sdk/live/conversation.ts';
+import { withoutSecrets } from '../../sdk/live/message.ts';
 import { loadMarkdown } from './markdown/inline.ts';
 import { Activity } from './status/activity.ts';
 import { branchOf } from './status/branch.ts';
@@ -32,54 +22,33 @@ export interface Stage {
   dismissQuestions(): void;
 }
 
-/** One session on the screen, and the one thing that it is doing. */
-export class Conversation {
-  readonly session: ClientSession;
+/** One session on the screen. */
+export class Conversation extends LiveConversation {
   readonly narrator: Narrator;
   readonly footer: Footer;
   readonly activity = new Activity();
-  readonly panels = new Map<string, View>();
   title = '';
-  /** What a feature says that the session is working on. */
-  doing: string | undefined;
   lastAnswer = '';
-  /** `command` is anything but a model's turn or the user's shell command. */
-  work: 'none' | 'command' | 'shell' | 'turn' = 'none';
-  /** Set once a command has asked for another session. */
-  leavingFor: { sessionId?: string } | undefined;
   readonly #stage: Stage;
   readonly #early: SessionEvent[];
   #isNamed = false;
-  #wasInterrupted = false;
-  #hasToldEnding = false;
   #turnsMs = 0;
   /** The running command's line, which is not drawn again if it is sent as a message. */
   #echoed: string | undefined;
 
   /** Draws nothing until `begin`. */
   static async open(options: ClientOptions, stage: Stage): Promise<Conversation> {
-    const early: SessionEvent[] = [];
-    let isOpening = true;
-    const session = await openSession({
-      ...options,
-      onEvent: (event) => isOpening && !('seq' in event) && early.push(event),
-    });
-    isOpening = false;
+    const opened = await openWatched(options);
     if (options.resume) await loadMarkdown();
-    return new Conversation(session, stage, early);
+    return new Conversation(opened, stage);
   }
 
-  private constructor(session: ClientSession, stage: Stage, early: SessionEvent[]) {
-    this.session = session;
+  private constructor(opened: Opened, stage: Stage) {
+    super(opened, { dismissAll: () => stage.dismissQuestions() });
     this.narrator = new Narrator(stage.transcript);
-    this.footer = new Footer(session);
+    this.footer = new Footer(opened.session);
     this.#stage = stage;
-    this.#early = early;
-  }
-
-  /** A turn that is stopping would never read it. */
-  get takesSteering(): boolean {
-    return this.work === 'turn' && !this.#wasInterrupted;
+    this.#early = opened.early;
   }
 
   /** Draws the session's past, and follows it from here on. */
@@ -91,75 +60,40 @@ export class Conversation {
     this.footer.branch = branchOf(this.session.context.cwd);
     this.session.subscribe((event) => {
       this.#draw(event);
-      this.#follow(event);
+      this.activity.onEvent(event);
+      if (event.type === 'turn_end') this.#turnsMs += event.ms;
       // Text is drawn on the beat, which paces it.
       if (event.type !== 'delta') this.#stage.refresh();
     });
   }
 
-  interrupt(): void {
-    this.#wasInterrupted = true;
-    this.session.interrupt();
-    // A question about an attachment belongs to no turn.
-    this.#stage.dismissQuestions();
-  }
-
-  /** `isUnsent` is for a message that never reached the model. A stop is no failure: what waits then was typed since. */
-  async run(message: Message, parts?: UserPart[]): Promise<{ isUnsent: boolean; hasFailed: boolean }> {
-    const kind = kindOf(message, this.session.context);
-    const result = await this.#do(kind, () => this.#perform(message, parts));
-    return { isUnsent: kind === 'turn' && !result, hasFailed: result?.reason !== 'done' && !this.#wasInterrupted };
-  }
-
-  /** Runs the turns that features have asked for. */
-  async runRequested(): Promise<void> {
-    await this.#do('command', () => this.session.runRequested());
-  }
-
-  /** Runs a command that only looks, while other work goes on. */
-  async runBeside({ text }: Message): Promise<void> {
-    const { error } = await this.#runCommand(text).catch((error: unknown) => ({ error: messageOf(error) }));
-    if (error) this.complain(error);
-  }
-
-  async partsOf({ text, images }: Message, isWanted: () => boolean): Promise<UserPart[]> {
-    const attached = text.includes('@')
-      ? await (await import('../../sdk/project-files.ts')).attachMentions(text, this.session.context, isWanted)
-      : [];
-    return [...attached, ...((await images) ?? []), { type: 'text', text }];
-  }
-
-  complain(text: string): void {
+  override complain(text: string): void {
     this.narrator.add(notice('bad', text));
+    super.complain(text);
   }
 
-  async #do(kind: Conversation['work'], work: () => Promise<TurnResult | undefined>): Promise<TurnResult | undefined> {
-    [this.work, this.#wasInterrupted, this.#hasToldEnding, this.#turnsMs] = [kind, false, false, 0];
+  protected override async do(
+    kind: Conversation['work'],
+    work: () => Promise<TurnResult | undefined>,
+  ): Promise<TurnResult | undefined> {
+    this.#turnsMs = 0;
     this.activity.start();
-    const result = await work().catch((error: unknown) => void this.complain(messageOf(error)));
-    if (result?.error && !this.#hasToldEnding) this.complain(result.error);
+    const result = await super.do(kind, work);
     if (this.#turnsMs >= LONG_TURN_MS && result?.reason !== 'interrupted') this.#stage.notify(result?.error ?? 'Done');
     this.narrator.settle();
     this.footer.branch = branchOf(this.session.context.cwd);
-    [this.work, this.#echoed] = ['none', undefined];
+    this.#echoed = undefined;
     return result;
   }
 
-  async #perform(message: Message, known: UserPart[] | undefined): Promise<TurnResult | undefined> {
-    if (this.work === 'shell') return this.session.runShell(message.text.slice(1).trim());
-    if (this.work === 'command') return this.#runCommand(message.text);
-    const parts = known ?? (await this.partsOf(message, () => !this.#wasInterrupted));
-    return this.#wasInterrupted ? undefined : this.session.send(parts);
-  }
-
-  #runCommand(text: string): Promise<TurnResult> {
+  protected override runCommand(text: string): Promise<TurnResult> {
     const { context } = this.session;
     const { command, args } = findCommand(text, context) ?? {};
     this.narrator.add(
       command?.isSkill ? userMessage([{ type: 'text', text }]) : commandEcho(withoutSecrets(text, context)),
     );
     if (!command?.isImmediate) this.#echoed = `/${command?.name} ${args}`.trim();
-    return this.session.prompt(text);
+    return super.runCommand(text);
   }
 
   /** What the log's events say, live or replayed. */
@@ -171,18 +105,5 @@ export class Conversation {
     else if (event.type === 'user' && !this.#isNamed) this.title = textOf(event.message.content) || this.title;
     else if (event.type === 'record' && event.name === 'title')
       [this.title, this.#isNamed] = [String(event.data), true];
-  }
-
-  #follow(event: SessionEvent): void {
-    this.activity.onEvent(event);
-    if (event.type === 'switch') this.leavingFor = event;
-    else if (event.type === 'doing') this.doing = event.text;
-    else if (event.type === 'turn_start') this.work = 'turn';
-    else if (event.type === 'panel' && event.view) this.panels.set(event.id, event.view);
-    else if (event.type === 'panel') this.panels.delete(event.id);
-    else if (event.type === 'turn_end') {
-      [this.work, this.#hasToldEnding] = ['command', true];
-      this.#turnsMs += event.ms;
-    }
   }
 }

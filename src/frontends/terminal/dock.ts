@@ -1,7 +1,7 @@
 import { CURSOR_MARKER } from '@earendil-works/pi-tui/dist/tui.js';
+import { draftOf, isShell, type Message, withoutSecrets } from '../../sdk/live/message.ts';
 import type { App } from './app.ts';
 import type { Conversation } from './conversation.ts';
-import { draftOf, isShell, type Message, withoutSecrets } from './input/message.ts';
 import { KEY_HELP } from './keymap.ts';
 import { clip, plain, visibleWidth } from './look/layout.ts';
 import type { Look } from './look/look.ts';
@@ -56,8 +56,8 @@ function leadOf({ keymap, composer, isVisiting, look: { theme, t } }: App): stri
   return composer.vim && theme.accent(composer.vim.isNormal ? 'NORMAL' : 'INSERT');
 }
 
-function panelRows({ panels }: Conversation, width: number, look: Look): string[] {
-  return [...panels.values()].flatMap((view) => renderView(view, width, look).slice(0, MAX_PANEL_ROWS));
+function panelRows({ standing }: Conversation, width: number, look: Look): string[] {
+  return [...standing.panels.values()].flatMap((view) => renderView(view, width, look).slice(0, MAX_PANEL_ROWS));
 }
 
 function queuedRows({ outbox, conversation, look: { theme, t } }: App, width: number): string[] {

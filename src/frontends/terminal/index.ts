@@ -1,14 +1,14 @@
 import { type ClientOptions, type Configuration, configure, NoProviderError, onAbort } from '../../sdk/client.ts';
 import type { Asker } from '../../sdk/first-run.ts';
-import { App } from './app.ts';
+import { messageIn } from '../../sdk/live/message.ts';
+import { App, type Guests } from './app.ts';
 import { Conversation } from './conversation.ts';
-import { messageIn } from './input/message.ts';
 import { shown } from './transcript/messages.ts';
 
 /** Runs until the user leaves. Wrong options reject before anything is drawn. `prompt` is sent first. */
-export async function runTerminal(options: ClientOptions, prompt: string): Promise<void> {
+export async function runTerminal(options: ClientOptions, prompt: string, guests: Guests): Promise<void> {
   const configuration = await configure(options);
-  const app = new App(options, configuration);
+  const app = new App(options, configuration, guests);
   onAbort(options.signal, () => app.quit());
   // The terminal has gone.
   process.stdin.on('end', () => app.quit()).on('error', () => app.quit());

@@ -1,10 +1,10 @@
 import { fuzzyFilter } from '@earendil-works/pi-tui/dist/fuzzy.js';
 import type { Choice, Command } from '../../../sdk/client.ts';
+import { isShell } from '../../../sdk/live/message.ts';
 import { choiceRows } from '../dialogs/choice-rows.ts';
 import type { Look } from '../look/look.ts';
 import type { Draft } from './draft.ts';
 import { isKey, stepOf } from './keys.ts';
-import { isShell } from './message.ts';
 
 const MAX_ROWS = 8;
 /** Only this many of the paths that could match are ranked, which keeps each key quick in a huge project. */

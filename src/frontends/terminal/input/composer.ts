@@ -1,5 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { type Command, type Context, type ImagePart, messageOf } from '../../../sdk/client.ts';
+import {
+  draftOf,
+  isShell,
+  kindOf,
+  type Message,
+  messageIn,
+  unescaped,
+  withoutSecrets,
+} from '../../../sdk/live/message.ts';
 import { plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { Completion } from './completion.ts';
@@ -7,7 +16,6 @@ import type { Draft } from './draft.ts';
 import type { History } from './history.ts';
 import { Images, imagePathIn } from './images.ts';
 import { isKey, pastedBy } from './keys.ts';
-import { draftOf, isShell, kindOf, type Message, messageIn, unescaped, withoutSecrets } from './message.ts';
 import type { Vim } from './vim.ts';
 
 const RECALLED_ENTRIES = 100;

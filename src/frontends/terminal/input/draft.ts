@@ -1,9 +1,9 @@
 import { Editor } from '@earendil-works/pi-tui/dist/components/editor.js';
 import type { TUI } from '@earendil-works/pi-tui/dist/tui.js';
 import { sanitize } from '../../../sdk/client.ts';
+import { escaped, isShell } from '../../../sdk/live/message.ts';
 import { clip } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
-import { escaped, isShell } from './message.ts';
 
 /** The editor turns tabs into spaces, which ruins a pasted Makefile. So it is given this non-character instead. */
 const TAB = '\ufdd0';

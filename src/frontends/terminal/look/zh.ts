@@ -151,6 +151,7 @@ export const CHINESE: Record<string, string> = {
   'Turn the background of your messages on or off': '开关你的消息的背景色',
   'Turn the time after each turn on or off': '开关每轮结束后的用时显示',
   'Stop the turn': '停止本轮',
+  'Open this session in a browser': '在浏览器中打开此会话',
   'Leave harness': '退出 harness',
   'It is on.': '已开启。',
   'It is off.': '已关闭。',

@@ -1,4 +1,6 @@
-import { type Content, type Context, findCommand } from '../../../sdk/client.ts';
+import type { Context } from '../../core/extension.ts';
+import type { Content } from '../../core/messages.ts';
+import { findCommand } from '../commands.ts';
 
 /** What the user sent. */
 export interface Message {
@@ -6,6 +8,8 @@ export interface Message {
   images?: Promise<Content[]>;
   /** It is for the model, however it starts. */
   isLiteral?: boolean;
+  /** Returns it to the client where it was typed, if it is never sent. Absent for the session's owner. */
+  giveBack?(): void;
 }
 
 /** The place before a leading `!` or `/name`, and before any backslashes that it already has. */

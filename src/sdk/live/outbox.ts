@@ -1,7 +1,10 @@
-import { deferred, findCommand, messageOf, type SessionEvent, type UserPart } from '../../sdk/client.ts';
-import type { Conversation } from './conversation.ts';
-import { kindOf, type Message } from './input/message.ts';
-import { loadMarkdown } from './markdown/inline.ts';
+import { deferred } from '../../core/async.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { SessionEvent } from '../../core/events.ts';
+import type { UserPart } from '../../core/messages.ts';
+import { findCommand } from '../commands.ts';
+import type { LiveConversation } from './conversation.ts';
+import { kindOf, type Message } from './message.ts';
 
 /** A command waits this long for the one before it, so that each answer stands under its own command. */
 const QUICK_COMMAND_MS = 1000;
@@ -15,8 +18,10 @@ interface Entry {
 
 export interface OutboxHost {
   /** Changes with a switch, so it must be read again after every wait. */
-  readonly conversation: Conversation | undefined;
+  readonly conversation: LiveConversation | undefined;
   refresh(): void;
+  /** Loads what it needs to show a turn. */
+  prepare?(): Promise<unknown>;
   /** Returns what was never sent. `isAsked` when a key of the user's did it. */
   giveBack(messages: Message[], how: { isAsked: boolean }): void;
   /** Says whether it worked. */
@@ -59,7 +64,6 @@ export class Outbox {
 
   /** During a turn a message steers it, unless it is to wait for the end. */
   submit(message: Message, { waits }: { waits: boolean }): void {
-    if (!this.isBusy) this.#conversation.activity.start();
     const entry: Entry = { message, state: 'new' };
     this.#entries.push(entry);
     this.#intake = this.#intake
@@ -95,7 +99,7 @@ export class Outbox {
     } else if (event.type === 'steering') this.#remove(this.#in('steering').reverse().slice(event.waiting.length));
   }
 
-  get #conversation(): Conversation {
+  get #conversation(): LiveConversation {
     const { conversation } = this.#host;
     if (!conversation) throw new Error('There is no session yet.');
     return conversation;
@@ -104,7 +108,7 @@ export class Outbox {
   async #admit(entry: Entry, waits: boolean): Promise<void> {
     const { message } = entry;
     const isWanted = (): boolean => this.#entries.includes(entry);
-    await loadMarkdown();
+    await this.#host.prepare?.();
     // Rejects for a command that does not exist.
     if (!message.isLiteral) await this.#conversation.session.parseCommand(message.text);
     const kind = kindOf(message, this.#conversation.session.context);
@@ -164,7 +168,7 @@ export class Outbox {
 
   async #runRequested(): Promise<void> {
     [this.#isTurnRequested, this.#isPromptLogged] = [false, false];
-    await loadMarkdown();
+    await this.#host.prepare?.();
     await this.#conversation.runRequested();
     this.#withdrawSteering();
   }
@@ -174,7 +178,7 @@ export class Outbox {
     this.#isPromptLogged = false;
     const { isUnsent, hasFailed } = await conversation.run(message, parts);
     if (hasFailed) this.#giveBack(this.#inTurn(), false);
-    if (isUnsent) this.#host.giveBack([message], { isAsked: false });
+    if (isUnsent) this.#return([message], false);
     this.#withdrawSteering();
 
     if (!conversation.leavingFor) return;
@@ -194,8 +198,16 @@ export class Outbox {
   #giveBack(entries: Entry[], isAsked: boolean): void {
     if (entries.some(({ state }) => state === 'steering')) this.#withdrawSteering();
     this.#remove(entries);
-    this.#host.giveBack(
+    this.#return(
       entries.map(({ message }) => message),
+      isAsked,
+    );
+  }
+
+  #return(messages: Message[], isAsked: boolean): void {
+    for (const message of messages) message.giveBack?.();
+    this.#host.giveBack(
+      messages.filter(({ giveBack }) => !giveBack),
       { isAsked },
     );
   }

@@ -1,0 +1,5 @@
+// The part of the client API that needs nothing of Node, for a front end's code that runs in a browser.
+export { messageOf } from '../core/errors.ts';
+export { foldRedraws, sanitize, spellHidden } from '../core/escapes.ts';
+export { formatAge, formatCost, formatDuration, formatTokens } from '../core/format.ts';
+export type { Card, CardAction, CardItem, Choice, FileDiff, View } from '../core/ui.ts';
