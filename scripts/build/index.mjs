@@ -13,7 +13,7 @@ const dist = join(root, 'dist');
 const WASM = 'node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm';
 /** Large and seldom needed, so not even read at start-up. */
 const HEAVY =
-  /^(?:iconv-lite|linkedom|turndown|@mozilla|chardet|croner|js-yaml|vscode-jsonrpc|highlight\.js|@modelcontextprotocol|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
+  /^(?:iconv-lite|linkedom|turndown|@mozilla|chardet|croner|js-yaml|vscode-jsonrpc|highlight\.js|@modelcontextprotocol|@agentclientprotocol|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
 
 const inputs = [];
 

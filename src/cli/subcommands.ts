@@ -48,6 +48,18 @@ function asSubcommand({ name, argumentHint, description, fromShell }: Command): 
 export const SUBCOMMANDS: Record<string, Subcommand> = {
   ...Object.fromEntries(FEATURE_COMMANDS.map((command) => [command.name, asSubcommand(command)])),
 
+  acp: {
+    argumentHint: '[login]',
+    description: 'serve an editor over the Agent Client Protocol',
+    async run(args, options) {
+      // An editor that offers to log in can only add a word to the command that it was given.
+      if (args[0] === 'login' && SUBCOMMANDS.login) return SUBCOMMANDS.login.run(args.slice(1), options);
+      if (args.length > 0) throw new UsageError('Use harness acp, or harness acp login.');
+      await (await import('../frontends/acp/index.ts')).runAcp(options);
+      return '';
+    },
+  },
+
   doctor: {
     description: 'check the set-up, and say how to mend it',
     run: async (_args, options) => (await import('../sdk/doctor.ts')).runDoctor(options),

@@ -88,6 +88,8 @@ export interface ChildProcess {
 
 /** The one door to a machine's files and processes. All paths are absolute. */
 export interface Host {
+  /** @internal Set where an editor stands in between, so that `readFile` may give text which is not yet saved. */
+  readonly buffers?: { disk: Host; save(paths: readonly string[]): Promise<void> };
   machine(): Promise<Machine>;
   /** Follows links. Resolves to `undefined` when nothing is there. */
   stat(path: string): Promise<FileInfo | undefined>;

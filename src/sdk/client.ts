@@ -1,7 +1,7 @@
 // What our own front ends use besides the public API. None of it is a promise to others.
 export type { TerminalSettings } from '../config/schema.ts';
 export { AGENTS } from '../core/agents.ts';
-export { deferred, onAbort } from '../core/async.ts';
+export { type Deferred, deferred, onAbort, within } from '../core/async.ts';
 export type { RuleList } from '../core/control.ts';
 export { MODE_VARIANT } from '../core/control.ts';
 export { messageOf, UsageError } from '../core/errors.ts';
@@ -10,6 +10,7 @@ export type { EndReason, LoggedEvent, Outcome, ResultRecord, SessionEvent } from
 export type { Command, Context, Extension, TurnResult } from '../core/extension.ts';
 export { formatCost, formatDuration, formatTokens } from '../core/format.ts';
 export { PERMISSION_MODES, type PermissionMode, USER_TYPED } from '../core/gate.ts';
+export { hashOf } from '../core/hash.ts';
 export type { Host } from '../core/host.ts';
 export { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 export { MCP_RELAY, MCP_SERVERS, type McpRelay } from '../core/mcp.ts';
@@ -22,12 +23,15 @@ export {
   type UserPart,
 } from '../core/messages.ts';
 export type { Effort } from '../core/model.ts';
+export { EFFORTS } from '../core/model.ts';
+export { isWithin } from '../core/paths.ts';
 export { PLUGIN_NAMES } from '../core/plugins.ts';
 export { receiptView } from '../core/receipt.ts';
 export { findFault, type Infer, type Schema } from '../core/schema.ts';
 export { STRUCTURED_OUTPUT } from '../core/structured-output.ts';
 export { headOf, oneLine, tailOf } from '../core/text.ts';
-export type { HandedBack, HandedCall } from '../core/ui.ts';
+export { TITLE } from '../core/title.ts';
+export type { CardItem, HandedBack, HandedCall } from '../core/ui.ts';
 export {
   type Choice,
   type FileDiff,

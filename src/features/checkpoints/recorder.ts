@@ -151,6 +151,8 @@ class Recorder implements FileWatch {
       return giveUp(messageOf(error));
     };
 
+    // What the user has typed but not saved is theirs, and so belongs to the state before the call.
+    await this.#context.workspace.buffers?.save(paths).catch(fail);
     const lineages = (list: string[]): string[] => list.flatMap((path) => this.#snapshots.lineageOf(path));
     const reach = { paths: lineages(paths), isWhole, targets: lineages(targets) };
     const outside = paths.filter((path) => !this.#snapshots.covers(path));

@@ -25,6 +25,7 @@ export async function planReversal(changes: readonly Change[], context: Context)
   const snapshots = snapshotsOf(context);
   const byPath = new Map<string, Change[]>();
   for (const change of changes) byPath.set(change.path, [change, ...(byPath.get(change.path) ?? [])]);
+  await context.workspace.buffers?.save([...byPath.keys()]);
   const { found } = await snapshots.ofPaths(new Set(byPath.keys()));
 
   for (const [path, history] of byPath) {

@@ -43,7 +43,7 @@ export class Snapshots {
   constructor(context: Context) {
     const { maxFileMB = 10, maxStoreMB = 2000 } = (context.settings.checkpoints ?? {}) as Record<string, number>;
     const { stateFolder, folders } = controlOf(context);
-    this.#host = context.workspace;
+    this.#host = context.workspace.buffers?.disk ?? context.workspace;
     this.#folders = folders;
     this.maxFileBytes = maxFileMB * MB;
     this.#maxTreeBytes = (maxStoreMB * MB) / 4;

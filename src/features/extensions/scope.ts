@@ -113,7 +113,8 @@ export class Scope {
       return child;
     };
     return new Proxy(host, {
-      get: (target, key: keyof Host) => (key === 'spawn' ? spawn : target[key]?.bind(target)),
+      get: (target, key: keyof Host) =>
+        key === 'spawn' ? spawn : key === 'buffers' ? target.buffers : target[key]?.bind(target),
     });
   }
 }
