@@ -3,6 +3,7 @@ import { about } from '../features/about/index.ts';
 import { agents } from '../features/agents/index.ts';
 import { askUser } from '../features/ask-user/index.ts';
 import { batch } from '../features/batch/index.ts';
+import { bridge } from '../features/bridge/index.ts';
 import { bypass } from '../features/bypass/index.ts';
 import { checkpoints } from '../features/checkpoints/index.ts';
 import { coach } from '../features/coach/index.ts';
@@ -84,6 +85,7 @@ export const BUILTINS: readonly Extension[] = [
   web,
   about,
   schedules,
+  bridge,
 ];
 
 /** Those that are of use only where a person can be asked. */
