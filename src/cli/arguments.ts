@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { UsageError } from '../core/errors.ts';
 import { own } from '../core/json.ts';
 import { nearest, oneLine } from '../core/text.ts';
-import { FLAGS, type Flag, type Flags } from './flags.ts';
+import { FLAGS, type Flag, type Flags, UNSUPPORTED } from './flags.ts';
 
 export interface Arguments {
   flags: Flags;
@@ -67,7 +67,13 @@ export function parseArguments(argv: readonly string[], hasOwnFlags = false): Ar
   }
   const flags = values as Flags;
   const ambiguity = claimWords(flags, runs);
-  return { flags, words: runs.flatMap((run) => run.words), fault: fault ?? ambiguity };
+  return { flags, words: runs.flatMap((run) => run.words), fault: fault ?? ambiguity ?? strayStreamFlag(flags) };
+}
+
+function strayStreamFlag(flags: Flags): UsageError | undefined {
+  const name = Object.keys(flags).find((name) => ALL[name]?.isForStream);
+  if (!name || flags['input-format'] === 'stream-json') return undefined;
+  return new UsageError(`--${name} needs --input-format stream-json.`);
 }
 
 function problemWith(
@@ -78,6 +84,7 @@ function problemWith(
 ): string | undefined {
   const flag = own(ALL, name);
   if (!flag) {
+    if (own(UNSUPPORTED, name)) return `${typed} is not supported. ${UNSUPPORTED[name]}`;
     const guess = name.length > 1 && nearest(name, Object.keys(ALL));
     const next = guess ? `Did you mean --${guess}?` : 'See --help. A prompt that starts with a dash goes after --.';
     return `There is no flag ${oneLine(typed, 60)}. ${next}`;

@@ -19,14 +19,15 @@ const USAGE = viewText({
 const EXIT_STATUS = 'Exit status: 0 finished, 1 failed, 2 bad usage or settings, 3 a limit was reached.';
 
 /** Each flag as it is typed, and what it does. */
-export function flagRows(): [string, string][] {
-  return Object.entries<Flag>(FLAGS).map(([name, { short, value, choices, description }]) => [
+export function flagRows(flags = Object.entries<Flag>(FLAGS)): [string, string][] {
+  return flags.map(([name, { short, value, choices, description }]) => [
     `${short ? `-${short}, ` : ''}--${name}${value ? ` <${value}>` : choices ? ' <choice>' : ''}`,
     choices ? `${description}: ${choices.join(', ')}` : description,
   ]);
 }
 
 export function helpText(): string {
-  const table = viewText({ kind: 'table', rows: flagRows().map(([flag, description]) => [`  ${flag}`, description]) });
+  const rows = flagRows(Object.entries<Flag>(FLAGS).filter(([, { isForStream }]) => !isForStream));
+  const table = viewText({ kind: 'table', rows: rows.map(([flag, description]) => [`  ${flag}`, description]) });
   return `${USAGE}\n\n${table}\n\n${EXIT_STATUS}`;
 }

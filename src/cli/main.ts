@@ -27,6 +27,8 @@ async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
   const isOnce =
     flags.print ||
     flags['output-format'] ||
+    flags['json-schema'] ||
+    flags['input-format'] === 'stream-json' ||
     !process.stdout.isTTY ||
     !process.stdin.isTTY ||
     process.env.TERM === 'dumb';

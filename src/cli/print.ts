@@ -23,16 +23,19 @@ export const EXIT_STATUS: Record<EndReason, number> = {
   interrupted: 130,
 };
 
-/** Answers once, and gives the exit status. Whatever goes wrong, the output is closed in its own format. */
-export async function print({ flags, words, fault }: Arguments, lifetime: Lifetime): Promise<number> {
+/** Answers once, or serves a stream of prompts, and gives the exit status. Whatever goes wrong, the output is closed in its own format. */
+export async function print(args: Arguments, lifetime: Lifetime): Promise<number> {
+  const { flags, words, fault } = args;
   const { signal } = lifetime;
-  const format = flags['output-format'] ?? 'text';
-  const output = await openOutput(format, flags.verbose === true);
+  const isStream = flags['input-format'] === 'stream-json';
+  const format = flags['output-format'] ?? (isStream ? 'stream-json' : 'text');
+  const output = await openOutput(format, { isVerbose: flags.verbose, hasPartials: flags['include-partial-messages'] });
   let result: TurnResult;
   let isMisuse = false;
   try {
     if (fault) throw fault;
     const options = { ...toOptions(flags), signal, onEvent: flags.debug && printEvent };
+    if (isStream) return EXIT_STATUS[await (await import('./stream.ts')).stream(args, options)];
     const texts = await withPipedInput(words.join(' '), signal, complain);
     const prompt = texts.join('\n\n');
     if (prompt.trim() === '') throw new UsageError('There is no prompt. Give one after -p, or pipe it in. See --help.');

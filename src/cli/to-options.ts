@@ -4,6 +4,16 @@ import type { PermissionMode } from '../core/gate.ts';
 import type { ClientOptions } from '../sdk/options.ts';
 import { assertFolder } from '../sdk/settings.ts';
 import type { Flags } from './flags.ts';
+import {
+  builtInToolsOf,
+  effortOf,
+  jsonFlag,
+  profilesOf,
+  promptFlag,
+  resumeAtOf,
+  sessionIdOf,
+  skippedScopesOf,
+} from './session-flags.ts';
 
 export function toOptions(flags: Flags): ClientOptions {
   const resume = flags.resume ?? flags.continue;
@@ -13,6 +23,7 @@ export function toOptions(flags: Flags): ClientOptions {
   added?.forEach(assertFolder);
   const pluginDirs = flags['plugin-dir']?.map((folder) => resolve(folder));
   pluginDirs?.forEach(assertFolder);
+  const profiles = profilesOf(flags);
 
   return {
     provider: flags.provider,
@@ -21,7 +32,7 @@ export function toOptions(flags: Flags): ClientOptions {
     model: flags.model,
     smallModel: flags['small-model'],
     fallbackModel: flags['fallback-model'],
-    effort: flags.effort,
+    effort: effortOf(flags),
     settings: {
       permissions: (flags.allowedTools || flags.disallowedTools || added) && {
         allow: splitRules(flags.allowedTools),
@@ -30,6 +41,7 @@ export function toOptions(flags: Flags): ClientOptions {
       },
       sandbox: flags.sandbox && { mode: flags.sandbox },
       pluginDirs,
+      agents: profiles && { profiles },
     },
     settingsSource: flags.settings,
     mcpConfig: flags['mcp-config'],
@@ -37,13 +49,18 @@ export function toOptions(flags: Flags): ClientOptions {
     strictMcpConfig: flags['strict-mcp-config'],
     readSettingsFiles: true,
     trust: flags.trust,
-    systemPrompt: flags['system-prompt'],
-    appendSystemPrompt: flags['append-system-prompt'],
+    systemPrompt: promptFlag(flags, 'system-prompt'),
+    appendSystemPrompt: promptFlag(flags, 'append-system-prompt'),
+    builtInTools: builtInToolsOf(flags),
+    outputSchema: jsonFlag(flags, 'json-schema'),
+    skippedScopes: skippedScopesOf(flags),
     permissionMode: modeOf(flags),
     maxTurns: positive('--max-turns', flags['max-turns'], /^\d+$/, 'a whole number'),
     maxBudgetUsd: positive('--max-budget-usd', flags['max-budget-usd'], /^\d*\.?\d+$/, 'a number'),
     persist: !flags['no-session-persistence'],
     resume,
+    resumeAt: resumeAtOf(flags, resume !== undefined),
+    sessionId: sessionIdOf(flags, resume !== undefined),
     debug: flags.debug,
     forkSession: flags['fork-session'],
   };

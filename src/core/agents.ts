@@ -64,3 +64,18 @@ export function agentsOf(context: Context): Agents {
   if (!agents) throw new Error('There are no subagents here.');
   return agents;
 }
+
+/** Profiles that are given as data, in the settings or for one run. */
+export const PROFILES = {
+  type: 'object',
+  additionalProperties: {
+    type: 'object',
+    properties: {
+      description: { type: 'string', pattern: '\\S', description: 'When to use it' },
+      prompt: { type: 'string', description: 'Its role' },
+    },
+    required: ['description', 'prompt'],
+    additionalProperties: true,
+  },
+  description: "Further profiles by name, each with the fields of an agent's frontmatter",
+} as const;

@@ -20,8 +20,6 @@ export interface PermissionControl {
   rules(): { list: RuleList | 'unconfined'; text: string; source: string }[];
   /** Applies it at once, and unless told not to saves it in the project's local settings. */
   addRule(list: RuleList, text: string, isSaved?: boolean): Promise<void>;
-  /** Takes back what `addRule` added and did not save. */
-  dropUnsavedRules(): void;
   /** Takes it out of force, and out of harness's own files. Gives the other sources that still hold it. */
   removeRule(text: string): Promise<string[]>;
   /** What the gate would say to a command, without running it or asking anyone. */

@@ -64,6 +64,10 @@ export interface Model {
   reply(request: ModelRequest, options: { signal: AbortSignal; onDelta: DeltaListener }): Promise<Reply>;
 }
 
+/** The effort that stands in for a budget of reasoning tokens. */
+export const thinkingEffort = (tokens: number): Effort =>
+  tokens === 0 ? 'none' : tokens <= 4096 ? 'low' : tokens <= 12_288 ? 'medium' : 'high';
+
 const LEAN_WINDOW = 16_384;
 
 export function isLean({ info }: Model): boolean {

@@ -63,6 +63,14 @@ export interface UserHooks {
 
 export const USER_HOOKS: ServiceKey<UserHooks> = { name: 'user-hooks' };
 
+/** Is told that a hook starts, and gives a function to be told how it ended. */
+export type HookWatcher = (
+  event: HookEvent,
+  name: string,
+) => (outcome: 'success' | 'error' | 'cancelled', summary: string) => void;
+
+export const HOOK_WATCHER: ServiceKey<HookWatcher> = { name: 'hook-watcher', isInherited: true };
+
 /** Added to the environment of the agent's shell. */
 export const SHELL_VARIABLES: ServiceKey<Readonly<Record<string, string>>> = {
   name: 'shell-variables',

@@ -1,8 +1,10 @@
 // What our own front ends use besides the public API. None of it is a promise to others.
+
+export { mergeLayers } from '../config/merge.ts';
 export type { TerminalSettings } from '../config/schema.ts';
-export { AGENTS } from '../core/agents.ts';
+export { AGENTS, PROFILES } from '../core/agents.ts';
 export { type Deferred, deferred, onAbort, within } from '../core/async.ts';
-export type { RuleList } from '../core/control.ts';
+export type { Control, RuleList } from '../core/control.ts';
 export { MODE_VARIANT } from '../core/control.ts';
 export { messageOf, UsageError } from '../core/errors.ts';
 export { foldRedraws, sanitize, spellHidden } from '../core/escapes.ts';
@@ -12,7 +14,7 @@ export { formatCost, formatDuration, formatTokens } from '../core/format.ts';
 export { PERMISSION_MODES, type PermissionMode, USER_TYPED } from '../core/gate.ts';
 export { hashOf } from '../core/hash.ts';
 export type { Host } from '../core/host.ts';
-export { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+export { isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
 export { MCP_RELAY, MCP_SERVERS, type McpRelay } from '../core/mcp.ts';
 export {
   type AssistantPart,
@@ -23,7 +25,7 @@ export {
   type UserPart,
 } from '../core/messages.ts';
 export type { Effort } from '../core/model.ts';
-export { EFFORTS } from '../core/model.ts';
+export { EFFORTS, thinkingEffort } from '../core/model.ts';
 export { isWithin } from '../core/paths.ts';
 export { PLUGIN_NAMES } from '../core/plugins.ts';
 export { receiptView } from '../core/receipt.ts';
@@ -42,8 +44,15 @@ export {
   viewText,
 } from '../core/ui.ts';
 export { decodeSaved } from '../core/unicode.ts';
+export type { Spend } from '../core/usage.ts';
 export { NO_USAGE, promptTokens, totalSpend, type Usage } from '../core/usage.ts';
-export { HOOK_EVENTS, type HookFunction, type HookFunctions } from '../core/user-hooks.ts';
+export {
+  HOOK_EVENTS,
+  HOOK_WATCHER,
+  type HookFunction,
+  type HookFunctions,
+  type HookWatcher,
+} from '../core/user-hooks.ts';
 export { VERSION } from '../core/version.ts';
 export { NoProviderError } from '../models/endpoint.ts';
 export type { Approval, ApprovalRequest } from '../permissions/gate.ts';

@@ -75,11 +75,6 @@ export class Permissions implements PermissionControl {
     if (isSaved) await addToLocalList(['permissions', list], text, this.#agent.runtime);
   }
 
-  dropUnsavedRules(): void {
-    const { rules } = this.policy;
-    for (const list of RULE_LISTS) rules[list] = rules[list].filter(({ source }) => source !== UNSAVED);
-  }
-
   async removeRule(text: string): Promise<string[]> {
     const { rules, sandbox } = this.policy;
     const sources = this.rules().flatMap((rule) => (rule.text === text ? rule.source : []));

@@ -1,3 +1,4 @@
+import { PROFILES } from '../../core/agents.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Infer } from '../../core/schema.ts';
 
@@ -10,19 +11,7 @@ export const SETTINGS = {
       additionalProperties: { type: 'string' },
       description: 'A model for each profile, by its name: an id, `small` or `inherit`',
     },
-    profiles: {
-      type: 'object',
-      additionalProperties: {
-        type: 'object',
-        properties: {
-          description: { type: 'string', pattern: '\\S', description: 'When to use it' },
-          prompt: { type: 'string', description: 'Its role' },
-        },
-        required: ['description', 'prompt'],
-        additionalProperties: true,
-      },
-      description: "Further profiles by name, each with the fields of an agent's frontmatter",
-    },
+    profiles: PROFILES,
     maxAtOnce: { type: 'integer', minimum: 1, description: 'How many may run at once, outside a batch; 16 by default' },
     maxPerPrompt: {
       type: 'integer',

@@ -4,7 +4,7 @@ import type { Context } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { displayPath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
-import type { HookEvent, HookInput } from '../../core/user-hooks.ts';
+import { HOOK_WATCHER, type HookEvent, type HookInput } from '../../core/user-hooks.ts';
 import { type Answer, answerIn, combine } from './answer.ts';
 import { EVENTS, HOOK_AGENT, isAboutTools } from './events.ts';
 import { describe, type Hook, parsed } from './parse.ts';
@@ -110,6 +110,7 @@ export class Dispatcher {
     const signal = AbortSignal.any([stop, deadline.signal]);
     const variables = { CLAUDE_PROJECT_DIR: context.setup.root, ...hook.source.variables, ...more };
     const started = Date.now();
+    const tellEnd = context.service(HOOK_WATCHER)?.(hook.event, oneLine(describe(hook.action), 60));
     hook.lastRun = 'running';
     try {
       const changed = hook.source.isProjects && (await changedScriptOf(hook, context));
@@ -133,6 +134,7 @@ export class Dispatcher {
       return hook.blocksOnFailure ? { block: `It has to succeed, and failed: ${why}.` } : {};
     } finally {
       clearTimeout(timer);
+      tellEnd?.(stop.aborted ? 'cancelled' : hook.lastRun.startsWith('failed') ? 'error' : 'success', hook.lastRun);
     }
   }
 

@@ -16,14 +16,17 @@ export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
 export interface Output {
   start(session: ClientSession): void;
   onEvent(event: SessionEvent): void;
+  /** Of the subagent that the call with that id started. */
+  onChildEvent?(event: SessionEvent, callId: string): void;
   /** Called once, even when no session could be opened. */
   finish(result: TurnResult): void;
 }
 
-export async function openOutput(format: OutputFormat, isVerbose: boolean): Promise<Output> {
+export async function openOutput(format: OutputFormat, { isVerbose = false, hasPartials = false }): Promise<Output> {
   if (format === 'text') return new TextOutput(process.stdout);
   const { JsonOutput } = await import('./json.ts');
-  return new JsonOutput(process.stdout, format === 'stream-json' ? 'stream' : isVerbose ? 'all' : 'result');
+  const shape = format === 'stream-json' ? 'stream' : isVerbose ? 'all' : 'result';
+  return new JsonOutput((line) => process.stdout.write(line), { shape, hasPartials });
 }
 
 export interface PrintOptions {
@@ -41,6 +44,7 @@ export async function runPrint(
   const progress = new Progress(process.stderr, level);
   const session = await openSession({
     ...options,
+    onChildEvent: (event, callId) => output.onChildEvent?.(event, callId),
     onEvent(event) {
       output.onEvent(event);
       progress.onEvent(event);

@@ -1,9 +1,19 @@
-import { type SessionEvent, sanitize, type TurnResult, textOf, viewText } from '../../sdk/client.ts';
+import {
+  type ClientSession,
+  type SessionEvent,
+  STRUCTURED_OUTPUT,
+  sanitize,
+  type TurnResult,
+  textOf,
+  viewText,
+} from '../../sdk/client.ts';
 import type { Output } from './index.ts';
+import { jsonLine } from './wire.ts';
 
 /** A terminal sees the answer as it streams. A pipe gets the final answer only, exactly as it was written. */
 export class TextOutput implements Output {
   readonly #stream: NodeJS.WriteStream;
+  #session: ClientSession | undefined;
   #isMidLine = false;
   #hasStreamed = false;
 
@@ -11,7 +21,9 @@ export class TextOutput implements Output {
     this.#stream = stream;
   }
 
-  start(): void {}
+  start(session: ClientSession): void {
+    this.#session = session;
+  }
 
   onEvent(event: SessionEvent): void {
     if (!this.#stream.isTTY) return;
@@ -31,8 +43,11 @@ export class TextOutput implements Output {
   finish({ text, reason }: TurnResult): void {
     // What a failed turn said on its way is no answer, and a script must not take it for one.
     const isAnswer = reason === 'done' || reason === 'max_tokens' || reason === 'interrupted' || reason === 'refusal';
-    if (this.#stream.isTTY) this.#endLine();
-    else if (text && isAnswer) this.#stream.write(text.endsWith('\n') ? text : `${text}\n`);
+    const structured = this.#session?.context.service(STRUCTURED_OUTPUT)?.take();
+    this.#endLine();
+    if (structured) {
+      if (reason === 'done' && structured.value !== undefined) this.#stream.write(jsonLine(structured.value));
+    } else if (!this.#stream.isTTY && text && isAnswer) this.#stream.write(text.endsWith('\n') ? text : `${text}\n`);
   }
 
   #show(text: string): void {

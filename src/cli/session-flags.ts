@@ -1,0 +1,83 @@
+// The flags with which programs, more than people, shape a session.
+import { readFileSync } from 'node:fs';
+import { codeOf, UsageError } from '../core/errors.ts';
+import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import { type Effort, thinkingEffort } from '../core/model.ts';
+import { FILE_SCOPES, type FileScope } from '../core/scopes.ts';
+import { oneLine } from '../core/text.ts';
+import { positionOf } from '../frontends/print/message-id.ts';
+import type { ClientOptions } from '../sdk/options.ts';
+import type { Flags } from './flags.ts';
+
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+const namesIn = (list: string): string[] => list.split(/[\s,]+/).filter(Boolean);
+
+export function jsonFlag(flags: Flags, name: 'agents' | 'json-schema'): JsonObject | undefined {
+  const text = flags[name];
+  if (text === undefined) return undefined;
+  const value = tryParseJson(text);
+  if (!isObject(value)) throw new UsageError(`--${name} must be a JSON object.`);
+  return value;
+}
+
+export function profilesOf(flags: Flags): JsonObject | undefined {
+  const profiles = jsonFlag(flags, 'agents');
+  for (const [name, profile] of Object.entries(profiles ?? {})) {
+    const { description, prompt } = isObject(profile) ? profile : ({} as JsonObject);
+    if (typeof description !== 'string' || !description.trim() || typeof prompt !== 'string')
+      throw new UsageError(`--agents: "${oneLine(name, 60)}" needs a description and a prompt.`);
+  }
+  return profiles;
+}
+
+export function promptFlag(flags: Flags, name: 'system-prompt' | 'append-system-prompt'): string | undefined {
+  const path = flags[`${name}-file`];
+  if (path === undefined) return flags[name];
+  if (flags[name]) throw new UsageError(`Give --${name} or --${name}-file, not both.`);
+  try {
+    return readFileSync(path, 'utf8');
+  } catch (error) {
+    throw new UsageError(`--${name}-file: ${path} can't be read (${codeOf(error)}).`);
+  }
+}
+
+export function effortOf({ effort, thinking, 'max-thinking-tokens': tokens }: Flags): Effort | undefined {
+  if (tokens !== undefined && !/^\d+$/.test(tokens))
+    throw new UsageError(`--max-thinking-tokens must be a whole number, not "${oneLine(tokens, 60)}".`);
+  return thinking === 'disabled' ? 'none' : (effort ?? (tokens === undefined ? undefined : thinkingEffort(+tokens)));
+}
+
+export function builtInToolsOf({ tools }: Flags): string[] | undefined {
+  if (tools === undefined || tools === 'default') return undefined;
+  return namesIn(tools).map((name) => (name === 'Task' ? 'Agent' : name));
+}
+
+export function skippedScopesOf({ bare, 'setting-sources': sources = bare && '' }: Flags): FileScope[] | undefined {
+  if (sources === undefined) return undefined;
+  const kept = namesIn(sources);
+  const unknown = kept.find((name) => !FILE_SCOPES.some((scope) => scope === name));
+  if (unknown)
+    throw new UsageError(`--setting-sources takes ${FILE_SCOPES.join(', ')}, not "${oneLine(unknown, 60)}".`);
+  return FILE_SCOPES.filter((scope) => !kept.includes(scope));
+}
+
+export function sessionIdOf(
+  { 'session-id': id, 'fork-session': isFork }: Flags,
+  isResumed: boolean,
+): string | undefined {
+  if (id === undefined) return undefined;
+  if (!UUID.test(id)) throw new UsageError(`--session-id must be a UUID, not "${oneLine(id, 60)}".`);
+  if (isResumed && !isFork)
+    throw new UsageError('A resumed session keeps its id. Add --fork-session, or leave out --session-id.');
+  return id;
+}
+
+export function resumeAtOf({ 'resume-session-at': id }: Flags, isResumed: boolean): ClientOptions['resumeAt'] {
+  if (id === undefined) return undefined;
+  if (!isResumed) throw new UsageError('--resume-session-at needs --continue or --resume.');
+  const position = positionOf(id);
+  if (!position)
+    throw new UsageError('--resume-session-at takes the uuid of a reply or a tool result of the main agent.');
+  return position;
+}

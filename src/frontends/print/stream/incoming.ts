@@ -1,0 +1,51 @@
+import { isObject, type JsonObject, oneLine, tryParseJson, UsageError } from '../../../sdk/client.ts';
+import { type Line, MAX_LINE_BYTES } from './lines.ts';
+
+/** What a line from the client is. With a `fault`, that is all that is known: whoever waits on it gets the error. */
+export type Incoming = { fault?: UsageError } & (
+  | { kind: 'prompt'; message?: JsonObject }
+  | { kind: 'request'; id: string; request?: unknown }
+  | { kind: 'answer'; id: string; answer?: JsonObject }
+  | { kind: 'nothing' }
+);
+
+const wrong = (problem: string): Incoming => ({ kind: 'nothing', fault: new UsageError(problem) });
+
+export function incomingOf({ text, isTooLong }: Line): Incoming {
+  if (isTooLong) return tooLong(text);
+  if (!text.trim()) return { kind: 'nothing' };
+  const message = tryParseJson(text);
+  if (!isObject(message)) return wrong('The line is not a JSON object.');
+  const { type, request_id: id, request, response } = message;
+  switch (type) {
+    case 'user':
+      return { kind: 'prompt', message };
+    case 'control_request':
+      return typeof id === 'string' ? { kind: 'request', id, request } : wrong('The request has no request_id.');
+    case 'control_response':
+      return answerOf(isObject(response) ? response : {});
+    // Requests are answered as soon as their turn comes, so there is none to cancel.
+    case 'control_cancel_request':
+    case 'keep_alive':
+      return { kind: 'nothing' };
+    default:
+      return wrong(
+        typeof type === 'string' ? `There is no message type "${oneLine(type, 60)}".` : 'The message has no type.',
+      );
+  }
+}
+
+function answerOf({ subtype, request_id: id, response, error }: JsonObject): Incoming {
+  if (typeof id !== 'string') return wrong('The response has no request_id.');
+  if (subtype === 'success') return { kind: 'answer', id, answer: isObject(response) ? response : undefined };
+  return { kind: 'answer', id, fault: new UsageError(typeof error === 'string' ? error : 'the client gave an error') };
+}
+
+function tooLong(head: string): Incoming {
+  const fault = new UsageError(`The line is longer than ${MAX_LINE_BYTES / 2 ** 20} MB.`);
+  const type = /"type":\s*"(\w+)"/.exec(head)?.[1];
+  const id = /"request_id":\s*"([\w-]+)"/.exec(head)?.[1];
+  if (id && type === 'control_request') return { kind: 'request', id, fault };
+  if (id && type === 'control_response') return { kind: 'answer', id, fault };
+  return { kind: type === 'user' ? 'prompt' : 'nothing', fault };
+}
