@@ -1,7 +1,7 @@
 import { appendFileSync, chmodSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isRunning, KEY, project, until } from '../../support/project.ts';
+import { call, isRunning, KEY, project, until } from '../../support/project.ts';
 import { readyTerminal } from '../../support/terminal.ts';
 
 const TOKEN = '123:secret-of-the-bot';
@@ -107,4 +107,32 @@ test('/cc sets it up in the terminal, and the footer follows the service', async
   await later.sees('chat down');
   later.say('/cc stop');
   await later.loses('chat down');
+});
+
+test('under systemd, a chat gets answers and approves a call, and goes on after its agent has been closed', async () => {
+  const write = call('Write', { file_path: 'note.txt', content: 'hello' });
+  const p = await bridged({ script: [write, 'Not written.', write, 'Written.', 'It said hello.'] });
+  const { provider, baseURL, apiKey, model } = p.options;
+  p.write(`${STATE}/config.json`, { provider, baseURL, apiKey, model });
+  await p.setUp();
+  await p.bridge('start systemd');
+  const chat = async (said, heard) => {
+    p.write('~/heard', '');
+    appendFileSync(p.path('~/said'), `${said}\n`);
+    await expect.poll(() => p.read('~/heard'), { timeout: 20_000, interval: 10 }).toContain(heard);
+  };
+  await chat('write a note', 'allow Write?');
+  await chat('deny', 'result: Not written.');
+  expect(p.exists(`${WORK}/note.txt`)).toBe(false);
+  await chat('do write it', 'allow Write?');
+  await chat('allow', 'result: Written.');
+  expect(p.read(`${WORK}/note.txt`)).toBe('hello');
+
+  await chat('/stop', 'exit: 0');
+  await chat('what did it say?', 'result: It said hello.');
+  const { raw } = p.model.requests.at(-1);
+  for (const part of ['write a note', 'You are in a chat.']) expect(raw).toContain(part);
+
+  await p.bridge('stop');
+  expect([p.exists('~/up'), readdirSync(p.path('~/.config/systemd/user'))]).toEqual([false, []]);
 });
