@@ -60,7 +60,6 @@ export class JsonOutput implements Output {
   #partial: PartialReply | undefined;
   #requests = 0;
   #apiMs = 0;
-  #promptTokens = 0;
   #stopReason: string | null = null;
 
   constructor(write: (line: string) => void, options: JsonOptions) {
@@ -85,16 +84,19 @@ export class JsonOutput implements Output {
     else if (event.type === 'assistant') {
       this.#requests += 1;
       this.#apiMs += event.ms ?? 0;
-      this.#promptTokens = promptTokens(event.spend?.usage ?? NO_USAGE);
       this.#stopReason = stopReasonOf(event);
       this.#partialReply();
       this.#endPartial(event);
       this.#sendReply(event, this.#replyId, null);
     } else if (event.type === 'replace' && event.reason === 'compact') {
+      const usage = this.#session?.events().findLast((logged) => logged.type === 'assistant')?.spend?.usage;
       this.#send({
         type: 'system',
         subtype: 'compact_boundary',
-        compact_metadata: { trigger: this.#requests > 0 ? 'auto' : 'manual', pre_tokens: this.#promptTokens },
+        compact_metadata: {
+          trigger: this.#requests > 0 ? 'auto' : 'manual',
+          pre_tokens: promptTokens(usage ?? NO_USAGE),
+        },
       });
     } else this.#onCallEvent(event, null);
   }

@@ -1,6 +1,7 @@
 import { createSdkMcpServer, tool } from '@anthropic-ai/claude-agent-sdk';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { need } from '../../support/programs.ts';
 import { call, project, until } from '../../support/project.ts';
 import { agent, chat, isResult, messagesOf } from './support.ts';
 
@@ -260,6 +261,17 @@ test("settingSources leaves out the other scopes' instructions and rules", async
   expect(p.model.requests[0].raw).not.toContain('The user speaks.');
   expect(p.exists('file')).toBe(false);
 });
+
+test.runIf(process.platform === 'linux')(
+  'the sandbox option confines commands, even under a bypass',
+  async (context) => {
+    need('bwrap', context);
+    const p = await project({ script: [call('Bash', { command: 'touch inside ~/outside' }), 'Done.'] });
+    const bypass = { permissionMode: 'bypassPermissions', allowDangerouslySkipPermissions: true };
+    await messagesOf(agent(p, 'go', { ...bypass, sandbox: { enabled: true }, settingsDelivery: 'initialize' }));
+    expect([p.exists('inside'), p.exists('~/outside')]).toEqual([true, false]);
+  },
+);
 
 test.each([
   [{ managedSettings: { permissions: { deny: ['Bash'] } } }, '--managed-settings is not supported'],

@@ -85,6 +85,23 @@ test("a command's question takes the form of AskUserQuestion", async () => {
   expect(await client.first(isResult)).toMatchObject({ result: expect.stringContaining('haiku-4-5') });
 });
 
+test('a refusal can end the turn, and an interrupt can drop what is queued', async () => {
+  const p = await project({ script: Array(2).fill(call('Write', { file_path: 'a', content: '' })) });
+  const client = raw(p, ASKING);
+  client.send(user('first'), user('second'), user('never', { uuid: 'third' }));
+  const { request_id } = await client.first(({ type }) => type === 'control_request');
+  const response = { behavior: 'deny', message: 'no', interrupt: true };
+  client.send({ type: 'control_response', response: { subtype: 'success', request_id, response } });
+  await client.first((message) => message.type === 'control_request' && message.request_id !== request_id);
+  client.send(request('stop', { subtype: 'interrupt', cancel_queued: true }));
+  const answer = await client.first(({ type }) => type === 'control_response');
+  client.child.stdin.end();
+
+  expect(answer.response.response).toEqual({ still_queued: [], cancelled: ['third'] });
+  expect(await client.ended).toMatchObject({ status: 0 });
+  expect(client.messages().filter(isResult)).toMatchObject([{ reason: 'interrupted' }, { reason: 'interrupted' }]);
+});
+
 test('SIGTERM ends the command and the turn, and drops what is queued', async () => {
   const p = await project({ script: [call('Bash', { command: 'echo $$ > pid; sleep 600' })] });
   const client = raw(p, [BYPASS]);

@@ -20,7 +20,7 @@ import { wireContent } from '../wire.ts';
 import { Approvals } from './approvals.ts';
 import type { Client } from './client.ts';
 import { hookReporter } from './hooks.ts';
-import { noticeOf } from './notices.ts';
+import { Notices } from './notices.ts';
 import { applyUpdate } from './permission-updates.ts';
 import type { Prompt } from './prompt.ts';
 import { questionsThrough } from './questions.ts';
@@ -49,6 +49,7 @@ export class Conversation {
   readonly #manner: Manner;
   readonly #options: ClientOptions;
   readonly #progress = new Progress(process.stderr, 'none');
+  readonly #notices = new Notices();
   readonly #queue: { prompt: Prompt; onDone(): void }[] = [];
   #format: JsonOptions = { shape: 'stream' };
   /** That of the running turn, or else of the last, since agents in the background outlast it. */
@@ -138,7 +139,7 @@ export class Conversation {
     if (this.#isClosing) return;
     if (event.type === 'switch') this.#leavingFor = event;
     this.#output?.onEvent(event);
-    const notice = noticeOf(event);
+    const notice = this.#notices.of(event);
     if (notice) this.#client.notify(notice);
   }
 

@@ -1,7 +1,22 @@
 import { type JsonObject, type SessionEvent, type View, viewText } from '../../../sdk/client.ts';
 
-/** The `system` message for what a session shows beside the conversation. Where Claude Code has one, it has that shape. */
-export function noticeOf(event: SessionEvent): JsonObject | undefined {
+/** Turns events into `system` messages. A badge or a panel is told only when it changes. */
+export class Notices {
+  readonly #standing = new Map<string, unknown>();
+
+  of(event: SessionEvent): JsonObject | undefined {
+    const notice = noticeOf(event);
+    if (!notice || (event.type !== 'badge' && event.type !== 'panel')) return notice;
+    const key = `${event.type} ${event.id}`;
+    if ((this.#standing.get(key) ?? null) === notice.content) return undefined;
+    if (notice.content === null) this.#standing.delete(key);
+    else this.#standing.set(key, notice.content);
+    return notice;
+  }
+}
+
+/** The message for what a session shows beside the conversation. Where Claude Code has one, it has that shape. */
+function noticeOf(event: SessionEvent): JsonObject | undefined {
   switch (event.type) {
     case 'show':
       return { subtype: 'local_command_output', ...shown(event.view) };
