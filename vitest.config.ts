@@ -5,7 +5,7 @@ export default defineConfig({
     {
       name: 'files-as-text',
       transform: (text, id) =>
-        /\.(?:md|jinja|py)$/.test(id) ? { code: `export default ${JSON.stringify(text)};`, map: null } : null,
+        /\.(?:md|jinja|py|sh)$/.test(id) ? { code: `export default ${JSON.stringify(text)};`, map: null } : null,
     },
   ],
   test: {

@@ -14,3 +14,8 @@ declare module '*.py' {
   const text: string;
   export default text;
 }
+
+declare module '*.sh' {
+  const text: string;
+  export default text;
+}

@@ -25,7 +25,7 @@ async function bundle({ plugins = [], ...options }) {
     target: 'node20.20',
     mainFields: ['module', 'main'],
     external: ['@vscode/ripgrep', '@photostructure/sqlite', 'sqlite-vec'],
-    loader: { '.md': 'text', '.jinja': 'text', '.py': 'text' },
+    loader: { '.md': 'text', '.jinja': 'text', '.py': 'text', '.sh': 'text' },
     minifySyntax: true,
     minifyWhitespace: true,
     lineLimit: 200,

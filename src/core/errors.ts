@@ -11,3 +11,6 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
+
+/** A change may or may not have been made, and there is no way to find out now. */
+export class OutcomeUnknown extends Error {}

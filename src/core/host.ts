@@ -58,6 +58,8 @@ export interface SpawnOptions {
   input?: string;
   /** @internal Leaves standard input open, for `write`. */
   keepsInput?: boolean;
+  /** @internal It changes no file that the session may look at. */
+  isReadOnly?: boolean;
   timeoutMs?: number;
   signal?: AbortSignal;
   /** Output is handed over as it arrives and never kept: the caller bounds what it holds. */
@@ -67,8 +69,8 @@ export interface SpawnOptions {
 export interface Exit {
   code: number | null;
   signal: string | null;
-  /** Set when the host ended the process. */
-  stoppedBy?: 'timeout' | 'abort' | 'stop';
+  /** Set when the host ended the process. With `lost`, the connection to its machine ended, and the outcome is unknown. */
+  stoppedBy?: 'timeout' | 'abort' | 'stop' | 'lost';
 }
 
 export interface ChildProcess {
@@ -116,8 +118,13 @@ export interface Host {
   sandboxFault(needsDomains: boolean): Promise<string | undefined>;
   /** @internal Whether a confined process that is running can write there, as it can in a protected folder made since it started. */
   isInSandboxReach(path: string): Promise<boolean>;
-  /** @internal The command that runs ripgrep on this machine. */
-  ripgrep(): Promise<string>;
+  /** @internal The command that runs ripgrep on this machine, if it has any. */
+  ripgrep(): Promise<string | undefined>;
+  /**
+   * @internal A far machine's answers are kept for a moment. This drops them, and fetches anew those about `paths`.
+   * Occasions of one name tend to ask the same.
+   */
+  refresh?(occasion: string, paths?: readonly string[]): void;
   /** Starts a process in a group of its own, with no terminal. Rejects when it can't be started. */
   spawn(options: SpawnOptions): Promise<ChildProcess>;
   /** @internal Stops every process that is still running. */

@@ -3,6 +3,7 @@ import * as os from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
 import { announceWrite, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import { isUsersCommand } from './sandbox/rules.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import { type Environment, Supervisor } from './supervisor.ts';
 
@@ -140,9 +141,7 @@ export class LocalHost implements Host {
     if (options.confinement)
       return (await this.#openSandbox()).spawn(options, options.confinement, () => this.ripgrep());
     const start = (): Promise<ChildProcess> => this.#supervisor.spawn(options);
-    // A job has no time limit, and would excuse confined ones for as long as it ran.
-    const isUsersCommand = options.argv.at(-2) === '-c' && options.timeoutMs !== undefined;
-    return isUsersCommand && this.#sandbox ? this.#sandbox.allowing(start) : start();
+    return isUsersCommand(options) && this.#sandbox ? this.#sandbox.allowing(start) : start();
   }
 
   async close(): Promise<void> {

@@ -1,10 +1,11 @@
-import { readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
-import type { Confinement } from '../../core/host.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { ChildProcess, Confinement, SpawnOptions } from '../../core/host.ts';
 import { own } from '../../core/json.ts';
 import { isWithin } from '../../core/paths.ts';
-import { attempt, realPathOf } from '../files.ts';
+import { oneLine } from '../../core/text.ts';
 import type { Environment } from '../supervisor.ts';
+import type { Disk } from './disk.ts';
 
 /** At the same path, a later kind covers an earlier one. */
 const KINDS = ['own', 'readable', 'writable', 'protected', 'hidden'] as const;
@@ -18,19 +19,46 @@ const ISOLATION = ['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare
  * The ways to isolate a process, the best first. Root keeps the right to change other users' files, which a user
  * namespace would take from it, and nothing else.
  */
-export function isolations(): string[][] {
+function isolations(isRoot: boolean): string[][] {
   const asUser = ['--unshare-user-try', ...ISOLATION];
-  return process.getuid?.() === 0
+  return isRoot
     ? [[...ISOLATION, ...['DAC_OVERRIDE', 'FOWNER', 'CHOWN'].flatMap((right) => ['--cap-add', `CAP_${right}`])], asUser]
     : [asUser];
 }
 
-export const BASE_MOUNTS = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
+const BASE_MOUNTS = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
+const PROBE_TIMEOUT_MS = 10_000;
+
+/** The program and the flags that isolate a process on a machine, or why none do. */
+export type Isolation = string[] | { fault: string };
+
+export async function findIsolation(
+  program: string | undefined,
+  isRoot: boolean,
+  spawn: (options: SpawnOptions) => Promise<ChildProcess>,
+): Promise<Isolation> {
+  if (!program) return { fault: 'bubblewrap is not installed' };
+  let complaint = '';
+  const onOutput = (chunk: Uint8Array): void => {
+    complaint += Buffer.from(chunk).toString();
+  };
+  try {
+    for (const isolation of isolations(isRoot)) {
+      complaint = '';
+      const argv = [program, ...isolation, ...BASE_MOUNTS, '--', program, '--version'];
+      const child = await spawn({ argv, cwd: '/', timeoutMs: PROBE_TIMEOUT_MS, onOutput });
+      if ((await child.exited).code === 0) return [program, ...isolation];
+    }
+    return { fault: `bubblewrap does not work here (${oneLine(complaint)})` };
+  } catch (error) {
+    return { fault: messageOf(error) };
+  }
+}
 
 /** What the project and its tools need from /tmp and /run, which are replaced. */
-function broughtBack({ readable, writable }: Confinement, env: Environment): string[] {
+function broughtBack({ readable, writable }: Confinement, env: Environment, disk: Disk): string[] {
   const tools = (env.PATH ?? '').split(delimiter).filter((path) => path.startsWith('/'));
-  const needed = [...readable, ...writable, env.HOME ?? '/', ...tools].flatMap((path) => [path, resolved(path)]);
+  const needed = [...readable, ...writable, env.HOME ?? '/', ...tools].flatMap((path) => [path, resolved(path, disk)]);
   // Version managers put links in /run. A `bin` needs the `lib` beside it, but a user's whole folder there has sockets.
   const installations = tools
     .filter((path) => path.startsWith('/run/'))
@@ -39,13 +67,13 @@ function broughtBack({ readable, writable }: Confinement, env: Environment): str
 }
 
 /** The flags that make up a confinement. Throws when `cwd` would be out of its sight. */
-export function flagsFor(confinement: Confinement, cwd: string, env: Environment): string[] {
+export function flagsFor(confinement: Confinement, cwd: string, env: Environment, disk: Disk): string[] {
   const { readable, writable, temp, cache } = confinement;
-  const kept = [...broughtBack(confinement, env), ...readable];
+  const kept = [...broughtBack(confinement, env, disk), ...readable];
   const isInSight = (path: string): boolean =>
     !/^\/(?:tmp|run)\//.test(path) || kept.some((folder) => folder !== '/' && isWithin(folder, path));
-  const hidden = [...confinement.hidden, ...hostSockets()].map(resolved).filter(isInSight);
-  const locked = confinement.protected.map(resolved).filter(isInSight);
+  const hidden = [...confinement.hidden, ...hostSockets(disk)].map((path) => resolved(path, disk)).filter(isInSight);
+  const locked = confinement.protected.map((path) => resolved(path, disk)).filter(isInSight);
   // A folder that is a mount can't be renamed, which would carry what is in it away from its rule.
   const covered = [...hidden, ...locked];
   const isOpen = (folder: string): boolean =>
@@ -53,7 +81,7 @@ export function flagsFor(confinement: Confinement, cwd: string, env: Environment
       (top) => isWithin(top, folder) && !covered.some((path) => isWithin(top, path) && isWithin(path, folder)),
     );
   const pinned = covered
-    .filter(statusOf)
+    .filter((path) => disk.kindOf(path))
     .flatMap((path) => foldersBetween(writable, path))
     .filter(isOpen);
 
@@ -66,35 +94,33 @@ export function flagsFor(confinement: Confinement, cwd: string, env: Environment
     hidden,
   };
   const mounts = KINDS.flatMap((kind) =>
-    [...new Set(paths[kind])].map((path) => ({ kind, path, stats: statusOf(path) })),
+    [...new Set(paths[kind])].map((path) => ({ kind, path, found: disk.kindOf(path) })),
   )
-    .filter(({ stats }) => stats)
+    .filter(({ found }) => found)
     .sort((a, b) => a.path.length - b.path.length);
   const around = mounts.findLast(({ path }) => isWithin(path, cwd));
   const isPrivate = around?.kind === 'own' && around.path === '/tmp';
   if (
-    !statusOf(isPrivate ? join(temp, cwd.slice('/tmp'.length)) : cwd) ||
+    !disk.kindOf(isPrivate ? join(temp, cwd.slice('/tmp'.length)) : cwd) ||
     (around?.kind === 'hidden' && around.path !== cwd)
   )
     throw new Error(`The folder ${cwd} is not there in the sandbox.`);
 
-  const flagsOf = ({ kind, path, stats }: (typeof mounts)[number]): string[] => {
+  const flagsOf = ({ kind, path, found }: (typeof mounts)[number]): string[] => {
     if (kind === 'own') return [...(own(OWN, path) ?? ['--bind', temp]), path];
-    if (kind === 'hidden') return stats?.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
+    if (kind === 'hidden') return found === 'folder' ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
     return [kind === 'writable' ? '--bind' : '--ro-bind', path, path];
   };
   return [
     ...['--ro-bind', '/', '/', '--chdir', cwd],
     ...mounts.flatMap(flagsOf),
-    ...mounts.flatMap(({ kind, path, stats }) =>
-      kind === 'hidden' && stats?.isDirectory() ? ['--remount-ro', path] : [],
+    ...mounts.flatMap(({ kind, path, found }) =>
+      kind === 'hidden' && found === 'folder' ? ['--remount-ro', path] : [],
     ),
   ];
 }
 
-const statusOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
-
-const resolved = (path: string): string => (statusOf(path) ? realPathOf(path) : path);
+const resolved = (path: string, disk: Disk): string => (disk.kindOf(path) ? disk.realPath(path) : path);
 
 function foldersBetween(tops: readonly string[], path: string): string[] {
   const folder = dirname(path);
@@ -102,11 +128,7 @@ function foldersBetween(tops: readonly string[], path: string): string[] {
 }
 
 /** A read-only mount does not stop a connection, so each socket that something listens on is covered. */
-function hostSockets(): string[] {
-  try {
-    const listed = readFileSync('/proc/net/unix', 'utf8').matchAll(/^(?:\S+\s+){7}(\/.*)$/gm);
-    return [...new Set(Array.from(listed, ([, path = '']) => path))].filter((path) => statusOf(path)?.isSocket());
-  } catch {
-    return [];
-  }
+function hostSockets(disk: Disk): string[] {
+  const listed = disk.socketTable().matchAll(/^(?:\S+\s+){7}(\/.*)$/gm);
+  return [...new Set(Array.from(listed, ([, path = '']) => path))].filter((path) => disk.kindOf(path) === 'special');
 }

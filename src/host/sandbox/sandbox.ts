@@ -1,18 +1,16 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { messageOf } from '../../core/errors.ts';
 import type { ChildProcess, Confinement, SpawnOptions } from '../../core/host.ts';
-import { withheldFromSandbox } from '../../core/secrets.ts';
-import { oneLine } from '../../core/text.ts';
 import { makeOwnFolder, makePrivateFolder, writeWatchers } from '../files.ts';
 import type { Environment, Supervisor } from '../supervisor.ts';
-import { BASE_MOUNTS, flagsFor, isolations } from './bubblewrap.ts';
+import { findIsolation, flagsFor, type Isolation } from './bubblewrap.ts';
+import { localDisk } from './disk.ts';
 import { type Passage, startProxy } from './proxy.ts';
+import { confinedEnvironment } from './rules.ts';
 import { runtimeFile, runtimePrefix } from './runtime.ts';
 import { Sweeper } from './sweeper.ts';
 
-const PROBE_TIMEOUT_MS = 10_000;
 const SWEEP_MS = 500;
 
 /** Starts processes confined: by bubblewrap on Linux, and by sandbox-runtime on macOS. */
@@ -21,7 +19,7 @@ export class Sandbox {
   readonly #supervisor: Supervisor;
   /** Those of processes that may still be running. */
   readonly #sweepers = new Set<Sweeper>();
-  #bubblewrap: Promise<string[] | { fault: string }> | undefined;
+  #bubblewrap: Promise<Isolation> | undefined;
   readonly #passages = new Map<string, Promise<Passage>>();
   #folder: string | undefined;
 
@@ -58,13 +56,8 @@ export class Sandbox {
         ? // The runtime gives its commands the temporary folder that this names.
           { prefix: runtimePrefix(confinement, this.#ownFolder()), cwd: options.cwd, env: { CLAUDE_CODE_TMPDIR: temp } }
         : await this.#inBubblewrap(confinement, options.cwd, ripgrep);
-    const env = {
-      ...Object.fromEntries(withheldFromSandbox(this.#env).map((name) => [name, undefined])),
-      ...start.env,
-      ...(cache && { XDG_CACHE_HOME: cache, npm_config_cache: join(cache, 'npm'), GOCACHE: join(cache, 'go-build') }),
-      ...options.env,
-    };
-    const sweeper = new Sweeper(confinement, options.onRemoved);
+    const env = { ...confinedEnvironment(this.#env, cache), ...start.env, ...options.env };
+    const sweeper = new Sweeper(confinement, localDisk, options.onRemoved);
     const argv = [...prefix, ...options.argv];
     this.#sweepers.add(sweeper);
     try {
@@ -149,7 +142,7 @@ export class Sandbox {
       allowedDomains.length > 0
         ? await this.#passageTo(allowedDomains, bubblewrap[0] ?? '', await ripgrep())
         : undefined;
-    const flags = [...flagsFor(confinement, cwd, this.#env), ...(passage?.mounts ?? [])];
+    const flags = [...flagsFor(confinement, cwd, this.#env, localDisk), ...(passage?.mounts ?? [])];
     // `cwd` may be in the private /tmp, so it is entered from inside.
     return {
       prefix: [...bubblewrap, ...flags, '--', ...(passage?.prefix ?? [])],
@@ -177,23 +170,10 @@ export class Sandbox {
     return folders.map((folder) => join(folder, program)).find((path) => existsSync(path));
   }
 
-  #findBubblewrap(): Promise<string[] | { fault: string }> {
-    const probe = async (): Promise<string[] | { fault: string }> => {
-      const program = this.#find('bwrap');
-      if (!program) return { fault: 'bubblewrap is not installed' };
-      let complaint = '';
-      for (const isolation of isolations()) {
-        complaint = '';
-        const argv = [program, ...isolation, ...BASE_MOUNTS, '--', program, '--version'];
-        const onOutput = (chunk: Uint8Array): void => {
-          complaint += Buffer.from(chunk).toString();
-        };
-        const child = await this.#supervisor.spawn({ argv, cwd: '/', timeoutMs: PROBE_TIMEOUT_MS, onOutput });
-        if ((await child.exited).code === 0) return [program, ...isolation];
-      }
-      return { fault: `bubblewrap does not work here (${oneLine(complaint)})` };
-    };
-    this.#bubblewrap ??= probe().catch((error: unknown) => ({ fault: messageOf(error) }));
+  #findBubblewrap(): Promise<Isolation> {
+    this.#bubblewrap ??= findIsolation(this.#find('bwrap'), process.getuid?.() === 0, (options) =>
+      this.#supervisor.spawn(options),
+    );
     return this.#bubblewrap;
   }
 }

@@ -1,12 +1,8 @@
-import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Confinement } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
-import { attempt, makeOwnFolder, realPathOf } from '../files.ts';
-
-const exists = (path: string): boolean => attempt(() => fs.lstatSync(path, { throwIfNoEntry: false })) !== undefined;
-const linkAt = (path: string): string | undefined =>
-  exists(path) && fs.lstatSync(path).isSymbolicLink() ? fs.readlinkSync(path) : undefined;
+import { attempt } from '../files.ts';
+import type { Disk } from './disk.ts';
 
 /** A mount can't cover what is not there, nor a link itself. What a process puts in those places is taken away. */
 export class Sweeper {
@@ -17,21 +13,31 @@ export class Sweeper {
   readonly #writable: readonly string[];
   /** The protected paths that were there when it started, and so have a mount. */
   readonly #mounted: string[];
+  readonly #disk: Disk;
   readonly #bin: string;
   readonly #onRemoved: ((path: string, keptAt: string) => void) | undefined;
   #pauses = 0;
 
-  constructor({ protected: paths, writable, temp }: Confinement, onRemoved?: (path: string, keptAt: string) => void) {
+  constructor(
+    { protected: paths, writable, temp }: Confinement,
+    disk: Disk,
+    onRemoved?: (path: string, keptAt: string) => void,
+  ) {
+    this.#disk = disk;
     for (const path of paths) {
-      const link = linkAt(path);
+      const link = disk.linkAt(path);
       if (link !== undefined) this.#watched.set(path, link);
-      const real = attempt(() => realPathOf(path)) ?? path;
-      if (!exists(real) && writable.some((folder) => isWithin(folder, real))) this.#watched.set(real, undefined);
+      const real = disk.realPath(path);
+      if (!this.#exists(real) && writable.some((folder) => isWithin(folder, real))) this.#watched.set(real, undefined);
     }
     this.#writable = writable;
-    this.#mounted = paths.map((path) => attempt(() => realPathOf(path)) ?? path).filter(exists);
+    this.#mounted = paths.map((path) => disk.realPath(path)).filter((path) => this.#exists(path));
     this.#bin = join(dirname(temp), 'removed');
     this.#onRemoved = onRemoved;
+  }
+
+  places(): string[] {
+    return [...this.#watched.keys()];
   }
 
   /** Whether the process can write there, if only until the next sweep. */
@@ -47,7 +53,7 @@ export class Sweeper {
 
   /** The harness is about to write there, which makes the place the user's. */
   yield(target: string): void {
-    const places = [...this.#watched.keys()].filter((path) => isWithin(path, target));
+    const places = this.places().filter((path) => isWithin(path, target));
     if (places.length > 0) this.sweep();
     for (const path of places) if (this.#watched.get(path) === undefined) this.#watched.delete(path);
   }
@@ -82,30 +88,18 @@ export class Sweeper {
   /** Not those that a new link has carried elsewhere: what is found there was never in the project. */
   #changed(): string[] {
     return [...this.#watched]
-      .filter(([path, link]) => (link === undefined ? exists(path) : attempt(() => linkAt(path)) !== link))
+      .filter(([path, link]) => (link === undefined ? this.#exists(path) : this.#disk.linkAt(path) !== link))
       .map(([path]) => path)
-      .filter((path) => attempt(() => realPathOf(dirname(path))) === dirname(path));
+      .filter((path) => this.#disk.realPath(dirname(path)) === dirname(path));
+  }
+
+  #exists(path: string): boolean {
+    return this.#disk.kindOf(path) !== undefined || this.#disk.linkAt(path) !== undefined;
   }
 
   /** Moves rather than deletes, since the user may have made it in another window. Gives where it is now. */
   #takeAway(path: string): string {
     const name = `${basename(path)}.removed-${Math.random().toString(36).slice(2, 8)}`;
-    const [folder, link] = [dirname(path), this.#watched.get(path)];
-    const [aside, target] = [join(folder, name), join(this.#bin, name)];
-    // A new name is enough to disarm it, and needs no right to what the process has made.
-    const { mode } = fs.statSync(folder);
-    if ((mode & 0o300) !== 0o300) fs.chmodSync(folder, mode | 0o300);
-    if (exists(path)) fs.renameSync(path, aside);
-    if (link !== undefined) fs.symlinkSync(link, path);
-    const isMoved = attempt(() => {
-      makeOwnFolder(this.#bin);
-      attempt(() => fs.renameSync(aside, target));
-      if (exists(aside)) {
-        fs.cpSync(aside, target, { recursive: true, verbatimSymlinks: true });
-        fs.rmSync(aside, { recursive: true });
-      }
-      return true;
-    });
-    return isMoved ? target : aside;
+    return this.#disk.takeAway(path, join(this.#bin, name), this.#watched.get(path));
   }
 }

@@ -1,0 +1,96 @@
+import { posix } from 'node:path';
+import { codeOf } from '../../core/errors.ts';
+import type { PathStatus } from '../../core/host.ts';
+import type { Disk } from '../sandbox/disk.ts';
+import type { Facts } from './facts.ts';
+import type { Link } from './link.ts';
+
+interface Place {
+  real: string;
+  /** Of what it leads to. */
+  kind: PathStatus['kind'] | undefined;
+  /** What it holds, if it is a link. */
+  target: string | undefined;
+}
+
+/** The far side's files for the sandbox's code, which is synchronous: what it will ask is fetched first. */
+export class RemoteDisk implements Disk {
+  readonly #link: Link;
+  readonly #facts: Facts;
+  readonly #made: readonly string[];
+  readonly #places = new Map<string, Place>();
+  readonly #missed = new Set<string>();
+  readonly #moves: Promise<unknown>[] = [];
+  #sockets = '';
+
+  /** `made` are folders that will be there by the time that it matters. */
+  constructor(link: Link, facts: Facts, made: readonly string[]) {
+    this.#link = link;
+    this.#facts = facts;
+    this.#made = made;
+  }
+
+  /** Runs `work`, which must change nothing, until it has asked for nothing that was not known. */
+  async settle<T>(work: () => T): Promise<T> {
+    const sockets = this.#facts.sockets().then((table) => {
+      this.#sockets = table;
+    });
+    for (let isFirst = true; ; isFirst = false) {
+      this.#missed.clear();
+      try {
+        const result = work();
+        if (this.#missed.size === 0 && !isFirst) return result;
+      } catch (error) {
+        if (this.#missed.size === 0) throw error;
+      }
+      await Promise.all([this.#load([...this.#missed]), sockets]);
+    }
+  }
+
+  /** Runs `work` on what is now at these paths, and waits for what it takes away. */
+  async with(paths: readonly string[], work: () => unknown): Promise<void> {
+    await this.#load(paths.flatMap((path) => [path, posix.dirname(path)]));
+    work();
+    if (this.#moves.length === 0) return;
+    this.#facts.forget();
+    await Promise.all(this.#moves.splice(0));
+  }
+
+  kindOf(path: string): PathStatus['kind'] | undefined {
+    return this.#made.includes(path) ? 'folder' : this.#at(path)?.kind;
+  }
+
+  realPath(path: string): string {
+    return this.#at(path)?.real ?? path;
+  }
+
+  linkAt(path: string): string | undefined {
+    return this.#at(path)?.target;
+  }
+
+  socketTable(): string {
+    return this.#sockets;
+  }
+
+  takeAway(path: string, keptAt: string, link = ''): string {
+    this.#moves.push(this.#link.ask(['take_away', path, keptAt, link]));
+    return keptAt;
+  }
+
+  #at(path: string): Place | undefined {
+    if (!this.#places.has(path)) this.#missed.add(path);
+    return this.#places.get(path);
+  }
+
+  async #load(paths: readonly string[]): Promise<void> {
+    const facts = this.#facts;
+    const load = async (path: string): Promise<void> => {
+      // What can't be looked into can't be mounted either. A lost machine is another matter.
+      const real = await facts.realPath(path).catch((error: unknown) => (codeOf(error) ? path : Promise.reject(error)));
+      const [own, end] = await Promise.all([facts.status(path), facts.status(real)]);
+      const target = own?.kind === 'link' ? await facts.target(path) : undefined;
+      this.#places.set(path, { real, kind: end?.kind === 'link' ? undefined : end?.kind, target });
+    };
+    await Promise.all([...new Set(paths)].map(load));
+  }
+}

@@ -1,0 +1,199 @@
+import { posix } from 'node:path';
+import { type Deferred, deferred } from '../../core/async.ts';
+import type { FolderEntry, PathStatus } from '../../core/host.ts';
+import type { Request } from './channel.ts';
+import { faultFrom } from './faults.ts';
+import type { Link } from './link.ts';
+import { parseEntries, parseStatuses } from './parse.ts';
+
+/** Others change files too, so nothing is believed for longer. */
+const FRESH_MS = 1000;
+/** A file up to this size is fetched with the first question about its path, since it is usually read next. */
+const PEEK_BYTES = 256 * 1024;
+const MAX_HABIT = 400;
+/** Keeps a command line well within what systems allow. */
+const MAX_LOOK_CHARS = 60_000;
+
+/** A kind of question, a colon, and a path. */
+type Question = `${'real' | 'status' | 'list' | 'target' | 'sockets'}:${string}`;
+
+export interface Peek {
+  realPath: string;
+  bytes: Buffer;
+}
+
+/** What has been learnt since files last may have changed. */
+class Knowledge {
+  readonly answers = new Map<Question, Promise<unknown>>();
+  readonly peeks = new Map<string, Promise<Peek | undefined>>();
+  readonly asked = new Set<Question>();
+  readonly occasion: string;
+  expiresAt = Number.POSITIVE_INFINITY;
+
+  constructor(occasion: string) {
+    this.occasion = occasion;
+  }
+}
+
+/**
+ * Answers questions about far files in few round trips. Questions of one moment travel together, answers are kept
+ * until something may have changed, and the first question on an occasion brings along those of the last such occasion.
+ */
+export class Facts {
+  readonly #link: Link;
+  readonly #habits = new Map<string, ReadonlySet<Question>>();
+  #knowledge = new Knowledge('');
+  /** The paths to resolve and to describe in the next flight. */
+  #waiting: { knowledge: Knowledge; question: Question; answer: Deferred<unknown> }[] = [];
+
+  constructor(link: Link) {
+    this.#link = link;
+  }
+
+  forget(occasion = this.#knowledge.occasion): void {
+    const { asked, occasion: past } = this.#knowledge;
+    if (asked.size > 0) this.#habits.set(past, asked);
+    this.#knowledge = new Knowledge(occasion);
+  }
+
+  /** For a change that concerns nothing else. */
+  forgetPath(path: string): void {
+    const { answers, peeks } = this.#knowledge;
+    peeks.delete(path);
+    for (const each of lineageOf(path))
+      for (const kind of ['status', 'list'] as const) answers.delete(`${kind}:${each}`);
+  }
+
+  /** Fetches what a tool or a checkpoint is about to ask of a path: the folders above it, and its content. */
+  expect(path: string): void {
+    const knowledge = this.#current();
+    const isNew = !knowledge.answers.has(`real:${path}`);
+    for (const each of lineageOf(path)) this.#fetch(`real:${each}`, knowledge);
+    if (isNew) knowledge.peeks.set(path, this.#peek(path));
+  }
+
+  async realPath(path: string): Promise<string> {
+    const real = await this.#ask<string>(`real:${path}`);
+    if (!real.startsWith('/')) throw faultFrom(real, path);
+    return real;
+  }
+
+  /** Of the path itself, not of what a link leads to. */
+  status(path: string): Promise<PathStatus | undefined> {
+    return this.#ask(`status:${path}`);
+  }
+
+  list(path: string): Promise<FolderEntry[]> {
+    return this.#ask(`list:${path}`);
+  }
+
+  target(link: string): Promise<string> {
+    return this.#ask(`target:${link}`);
+  }
+
+  /** The lines of `/proc/net/unix` that have a path. */
+  sockets(): Promise<string> {
+    return this.#ask('sockets:');
+  }
+
+  /** What is known already of a file that is about to be read or written. */
+  async known(path: string): Promise<{ bytes?: Buffer; isReal: boolean }> {
+    const { answers, peeks } = this.#current();
+    const [real, peek] = await Promise.all([answers.get(`real:${path}`)?.catch(() => {}), peeks.get(path)]);
+    return { bytes: peek?.realPath === real ? peek?.bytes : undefined, isReal: real === path };
+  }
+
+  #current(): Knowledge {
+    if (Date.now() > this.#knowledge.expiresAt) this.forget();
+    return this.#knowledge;
+  }
+
+  #ask<T>(question: Question): Promise<T> {
+    const knowledge = this.#current();
+    if (knowledge.asked.size === 0)
+      for (const usual of this.#habits.get(knowledge.occasion) ?? []) this.#fetch(usual, knowledge);
+    if (knowledge.asked.size < MAX_HABIT) knowledge.asked.add(question);
+    return this.#fetch(question, knowledge) as Promise<T>;
+  }
+
+  #fetch(question: Question, knowledge: Knowledge): Promise<unknown> {
+    const known = knowledge.answers.get(question);
+    if (known) return known;
+    const answer = this.#send(question, knowledge);
+    knowledge.answers.set(question, answer);
+    const startClock = (): void => {
+      knowledge.expiresAt = Math.min(knowledge.expiresAt, Date.now() + FRESH_MS);
+    };
+    answer.then(startClock, startClock);
+    return answer;
+  }
+
+  async #send(question: Question, knowledge: Knowledge): Promise<unknown> {
+    const [kind, path] = split(question);
+    const text = async (request: Request): Promise<string> => String((await this.#link.ask(request, path))[0]);
+    if (path.includes('\0')) throw new Error('A path cannot hold a NUL character.');
+    if (kind === 'list') return parseEntries(await text(['list', path]));
+    if (kind === 'target') return (await text(['readlink', path])).slice(0, -1);
+    if (kind === 'sockets') return text(['sockets']);
+    const answer = deferred<unknown>();
+    if (this.#waiting.push({ knowledge, question, answer }) === 1) setImmediate(() => this.#flush());
+    return answer.promise;
+  }
+
+  #flush(): void {
+    const waiting = this.#waiting.splice(0);
+    for (let [from, to, size] = [0, 0, 0]; from < waiting.length; [from, size] = [to, 0]) {
+      for (; to < waiting.length && size < MAX_LOOK_CHARS; to += 1) size += waiting[to]?.question.length ?? 0;
+      const flight = waiting.slice(from, to);
+      const pathsOf = (wanted: string): string[] =>
+        flight.map(({ question }) => split(question)).flatMap(([kind, path]) => (kind === wanted ? path : []));
+      this.#look(pathsOf('real'), pathsOf('status')).then(
+        ({ reals, statusOf }) => {
+          for (const { knowledge, question, answer } of flight) {
+            const [kind, path] = split(question);
+            const real = reals.get(path) ?? path;
+            if (kind === 'real')
+              for (const end of [path, real]) knowledge.answers.set(`status:${end}`, Promise.resolve(statusOf(end)));
+            if (kind === 'real' && real.startsWith('/')) knowledge.answers.set(`real:${real}`, Promise.resolve(real));
+            answer.resolve(kind === 'real' ? real : statusOf(path));
+          }
+        },
+        (error: unknown) => {
+          for (const { answer } of flight) answer.reject(error);
+        },
+      );
+    }
+  }
+
+  async #look(
+    toResolve: string[],
+    toDescribe: string[],
+  ): Promise<{ reals: Map<string, string>; statusOf(path: string): PathStatus | undefined }> {
+    // Two slashes start each record of the answer.
+    const plain = (path: string): string => path.replace(/\/{2,}/g, '/');
+    const paths = [...toResolve, ...toDescribe].map(plain);
+    const [resolved = '', described = ''] = (await this.#link.ask(['look', `${toResolve.length}`, ...paths])).map(
+      String,
+    );
+    const [reals, statuses] = [resolved.split('\0'), parseStatuses(described)];
+    return {
+      reals: new Map(toResolve.map((path, at) => [path, reals[at] ?? ''])),
+      statusOf: (path) => statuses.get(plain(path)),
+    };
+  }
+
+  async #peek(path: string): Promise<Peek | undefined> {
+    const [bytes, real] = await this.#link.ask(['peek', path, `${PEEK_BYTES + 1}`]).catch(() => []);
+    return bytes && bytes.length <= PEEK_BYTES ? { bytes, realPath: String(real) } : undefined;
+  }
+}
+
+function split(question: Question): [kind: string, path: string] {
+  const colon = question.indexOf(':');
+  return [question.slice(0, colon), question.slice(colon + 1)];
+}
+
+function lineageOf(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === path ? [path] : [path, ...lineageOf(folder)];
+}

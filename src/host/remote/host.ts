@@ -1,0 +1,174 @@
+import { randomUUID } from 'node:crypto';
+import { codeOf, messageOf, OutcomeUnknown } from '../../core/errors.ts';
+import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../../core/host.ts';
+import { isUsersCommand } from '../sandbox/rules.ts';
+import type { Environment } from '../supervisor.ts';
+import type { Request } from './channel.ts';
+import { Facts } from './facts.ts';
+import { ConnectionLost } from './faults.ts';
+import type { Link } from './link.ts';
+import { type Launch, RemoteProcess } from './process.ts';
+import { asFormat } from './quote.ts';
+import { RemoteSandbox } from './sandbox.ts';
+
+const CHUNK_BYTES = 1024 * 1024;
+const AFTER_CHANGE = 'a change';
+const AFTER_PROCESS = 'a process';
+
+/** Another machine, or a container. */
+export class RemoteHost implements Host {
+  readonly #link: Link;
+  readonly #env: Environment;
+  readonly #facts: Facts;
+  readonly #sandbox: RemoteSandbox;
+  readonly #children = new Set<ChildProcess>();
+  readonly #unconfirmed = new Set<Promise<unknown>>();
+  /** Why a write that nobody waited for has failed. */
+  #lateFault: unknown;
+
+  /** `env` is added to the far side's own environment. Nothing of this machine's goes there. */
+  constructor(link: Link, env: Environment = {}) {
+    this.#link = link;
+    this.#env = { LC_ALL: link.greeting.env.LC_ALL, ...env };
+    this.#facts = new Facts(link);
+    this.#sandbox = new RemoteSandbox({ link, facts: this.#facts, env, start: (launch) => this.#start(launch) });
+  }
+
+  async machine(): Promise<Machine> {
+    const { system, release, home, programs } = this.#link.greeting;
+    return { system: `${system} ${release}`, platform: system.toLowerCase(), home, shell: programs.bash || '/bin/sh' };
+  }
+
+  refresh(occasion: string, paths: readonly string[] = []): void {
+    this.#facts.forget(occasion);
+    for (const path of paths) this.#facts.expect(path);
+  }
+
+  async stat(path: string): Promise<FileInfo | undefined> {
+    const status = await this.#facts.status(await this.#facts.realPath(path));
+    return status && { kind: status.kind === 'link' ? 'special' : status.kind, size: status.size, mode: status.mode };
+  }
+
+  async realPath(path: string): Promise<string> {
+    this.#facts.expect(path);
+    return this.#facts.realPath(path);
+  }
+
+  async readFile(path: string): Promise<Uint8Array> {
+    const { bytes, isReal } = await this.#facts.known(path);
+    return Buffer.from(bytes ?? (await this.#link.ask(['read_file', path, isReal ? path : '']))[0] ?? []);
+  }
+
+  async *readChunks(path: string): AsyncIterable<Uint8Array> {
+    const real = await this.#facts.realPath(path);
+    for (let at = 0; ; at += 1) {
+      const [chunk = Buffer.alloc(0)] = await this.#link.ask(['read_file', real, real, `${CHUNK_BYTES}`, `${at}`]);
+      if (chunk.length > 0) yield chunk;
+      if (chunk.length < CHUNK_BYTES) return;
+    }
+  }
+
+  async writeFile(path: string, bytes: Uint8Array, mode?: number): Promise<void> {
+    const { isReal } = await this.#facts.known(path);
+    const draft = `.harness-${randomUUID()}.tmp`;
+    await this.#change(
+      ['write_file', path, isReal ? path : '', asFormat(bytes), draft, mode?.toString(8) ?? ''],
+      async () => Buffer.from(bytes).equals(await this.readFile(path)),
+    );
+  }
+
+  remove(path: string): Promise<void> {
+    return this.#change(['remove', path], async () => !(await this.#facts.status(path)));
+  }
+
+  async list(path: string): Promise<FolderEntry[]> {
+    return [...(await this.#facts.list(path))];
+  }
+
+  inspect(paths: readonly string[]): Promise<(PathStatus | undefined)[]> {
+    return Promise.all(paths.map((path) => (path.includes('\0') ? undefined : this.#facts.status(path))));
+  }
+
+  readLink(path: string): Promise<string> {
+    return this.#facts.target(path);
+  }
+
+  makeLink(path: string, target: string): Promise<void> {
+    return this.#change(['make_link', path, target], async () => (await this.readLink(path)) === target);
+  }
+
+  async removeFolder(path: string, withContent = false): Promise<void> {
+    if (!withContent && this.#sandbox.hasMountAt(path)) return;
+    const removal = this.#link.ask([withContent ? 'remove_tree' : 'remove_empty_folder', path]);
+    this.#facts.forget(AFTER_CHANGE);
+    await removal;
+  }
+
+  /** Does not wait for the answer, since later requests come after it anyway. A failure is told to the next caller. */
+  async writeQuickly(path: string, bytes: Uint8Array): Promise<void> {
+    const fault = this.#lateFault;
+    this.#lateFault = undefined;
+    if (fault) throw fault;
+    const write = this.#link.ask(['write_quickly', path, asFormat(bytes)]).then(
+      () => this.#unconfirmed.delete(write),
+      (error: unknown) => {
+        this.#unconfirmed.delete(write);
+        this.#lateFault = error;
+      },
+    );
+    this.#unconfirmed.add(write);
+    this.#facts.forgetPath(path);
+  }
+
+  sandboxFault(needsDomains: boolean): Promise<string | undefined> {
+    return this.#sandbox.fault(needsDomains);
+  }
+
+  async isInSandboxReach(path: string): Promise<boolean> {
+    return this.#sandbox.reaches(path);
+  }
+
+  async ripgrep(): Promise<string | undefined> {
+    return this.#link.greeting.programs.rg || undefined;
+  }
+
+  spawn(options: SpawnOptions): Promise<ChildProcess> {
+    if (options.confinement) return this.#sandbox.spawn(options, options.confinement);
+    const start = (): Promise<ChildProcess> => this.#start(options);
+    return isUsersCommand(options) ? this.#sandbox.allowing(start) : start();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...Array.from(this.#children, (child) => child.stop()), ...this.#unconfirmed]);
+    await this.#sandbox.close();
+  }
+
+  async #start(launch: Launch): Promise<ChildProcess> {
+    const child: RemoteProcess = new RemoteProcess(await this.#link.channel(), launch.onOutput, {
+      onActivity: () => launch.isReadOnly || this.#facts.forget(AFTER_PROCESS),
+      onGone: () => this.#children.delete(child),
+    });
+    this.#children.add(child);
+    await child.start({ ...launch, env: { ...this.#env, ...launch.env } });
+    return child;
+  }
+
+  /** It is sent once. If the answer is lost, `isDone` finds out what became of it. */
+  async #change(request: Request, isDone: () => Promise<boolean>): Promise<void> {
+    const [, path = ''] = request;
+    await this.#sandbox.yield(path);
+    const answer = (await this.#link.channel()).ask(request);
+    this.refresh(AFTER_CHANGE, [path]);
+    try {
+      await answer;
+    } catch (error) {
+      if (!(error instanceof ConnectionLost)) throw error;
+      this.#facts.forget();
+      const hasTakenEffect = await isDone().catch((cause: unknown) => {
+        if (codeOf(cause)) return false;
+        throw new OutcomeUnknown(`the connection was lost, so the outcome is unknown (${messageOf(cause)})`);
+      });
+      if (!hasTakenEffect) throw new Error('the connection was lost before the change was made');
+    }
+  }
+}
