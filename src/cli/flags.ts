@@ -41,6 +41,7 @@ export const FLAGS = {
   disallowedTools: { value: 'rules', alias: 'disallowed-tools', isRepeatable: true, description: 'Add deny rules' },
   tools: { value: 'names', description: 'The only built-in tools that the model gets' },
   agents: { value: 'JSON', description: 'Further subagent profiles, by name' },
+  host: { value: 'address', isRepeatable: true, description: 'Work in ssh://user@box/path or docker://NAME/path' },
   'add-dir': { value: 'folder', isRepeatable: true, description: 'Count a folder as part of the project' },
   'plugin-dir': { value: 'folder', isRepeatable: true, description: 'Use a plugin for one run' },
   sandbox: { choices: SANDBOX_MODES, description: 'When commands are confined' },

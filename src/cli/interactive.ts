@@ -7,7 +7,7 @@ import { toOptions } from './to-options.ts';
 /** Opens the terminal UI, and gives the exit status. */
 export async function interactive({ flags, words, fault }: Arguments, { signal }: Lifetime): Promise<number> {
   if (fault) throw fault;
-  const options = { ...toOptions(flags), signal };
+  const options = { ...(await toOptions(flags)), signal };
   const prompt = words.join(' ').trim();
   const wantsPicker = flags.resume === true && !prompt && !options.forkSession;
   const guests: Guests = () => [];

@@ -34,7 +34,7 @@ export async function print(args: Arguments, lifetime: Lifetime): Promise<number
   let isMisuse = false;
   try {
     if (fault) throw fault;
-    const options = { ...toOptions(flags), signal, onEvent: flags.debug && printEvent };
+    const options = { ...(await toOptions(flags)), signal, onEvent: flags.debug && printEvent };
     if (isStream) return EXIT_STATUS[await (await import('./stream.ts')).stream(args, options)];
     const texts = await withPipedInput(words.join(' '), signal, complain);
     const prompt = texts.join('\n\n');

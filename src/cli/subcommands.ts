@@ -104,13 +104,14 @@ const OF_ONE_RUN: FlagName[] = [
   'mcp-config',
   'strict-mcp-config',
   'trust',
+  'host',
 ];
 
 /** What the arguments ask for in place of a conversation, if anything. A quoted prompt is one word, and never matches. */
 export function subcommandFor({ flags, words }: Arguments, signal: AbortSignal): (() => Promise<Printed>) | undefined {
   if (flags['init-config']) {
     return async () => {
-      const lines = await (await import('../sdk/init-config.ts')).initConfig(toOptions(flags));
+      const lines = await (await import('../sdk/init-config.ts')).initConfig(await toOptions(flags));
       const unsaved = OF_ONE_RUN.filter((name) => name in flags).map(
         (name) => `--${name} is for one run, and was not saved.`,
       );
@@ -121,5 +122,5 @@ export function subcommandFor({ flags, words }: Arguments, signal: AbortSignal):
   const subcommand = flags.print ? undefined : own(SUBCOMMANDS, name);
   if (subcommand && !subcommand.argumentHint && rest.length > 0)
     throw new UsageError(`"harness ${name}" takes no arguments. To send that as a prompt, quote it.`);
-  return subcommand && (() => subcommand.run(rest, { ...toOptions(flags), signal }));
+  return subcommand && (async () => subcommand.run(rest, { ...(await toOptions(flags)), signal }));
 }

@@ -15,12 +15,22 @@ import {
   skippedScopesOf,
 } from './session-flags.ts';
 
-export function toOptions(flags: Flags): ClientOptions {
+/** With `--host`, it connects first, while the terminal is still free for ssh's own questions. */
+export async function toOptions(flags: Flags): Promise<ClientOptions> {
+  const options = optionsOf(flags);
+  const [host, ...others] = flags.host ?? [];
+  if (others.length > 0) throw new UsageError('Only harness batch takes more than one --host.');
+  return host === undefined
+    ? options
+    : { ...options, reached: await (await import('../sdk/reach.ts')).reach(host, options) };
+}
+
+function optionsOf(flags: Flags): ClientOptions {
   const resume = flags.resume ?? flags.continue;
   if (resume === '') throw new UsageError('The id after --resume is empty.');
   if (flags['fork-session'] && !resume) throw new UsageError('--fork-session needs --continue or --resume.');
-  const added = flags['add-dir']?.map((folder) => resolve(folder));
-  added?.forEach(assertFolder);
+  const added = flags['add-dir']?.map((folder) => (flags.host ? folder : resolve(folder)));
+  if (!flags.host) added?.forEach(assertFolder);
   const pluginDirs = flags['plugin-dir']?.map((folder) => resolve(folder));
   pluginDirs?.forEach(assertFolder);
   const profiles = profilesOf(flags);

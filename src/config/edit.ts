@@ -1,13 +1,14 @@
-import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { sleep } from '../core/async.ts';
+import type { Host } from '../core/host.ts';
 import type { JsonObject } from '../core/json.ts';
 import { sniffUnicode } from '../core/unicode.ts';
-import { makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from '../host/files.ts';
+import { makePrivateFolder } from '../host/files.ts';
+import { LocalHost } from '../host/local.ts';
 import { takeLock } from '../host/lock.ts';
 import { checkSettings, parseSettings, readSettingsFile } from './file.ts';
-import type { Places } from './places.ts';
+import { LOCAL_FILE, type Places } from './places.ts';
 import { SETTINGS_SCHEMA, SETTINGS_VERSION } from './schema.ts';
 
 const LOCK_TRIES = 100;
@@ -16,34 +17,44 @@ const LOCK_PAUSE_MS = 20;
 /** The keys that lead to a value, and the value. `undefined` removes it. */
 export type SettingChange = [path: string[], value: unknown];
 
+type Changes = (values: JsonObject) => SettingChange[];
+type Folders = Pick<Places, 'root' | 'state' | 'remote'>;
+
 /**
  * Changes values in a settings file, and keeps its comments, layout and encoding. `changesFor` sees the file as it is
- * under the lock. A file that does not parse, or would no longer be valid, is left as it is.
+ * under the lock, of which a far machine has none. A file that does not parse, or would no longer be valid, is left as it is.
  */
-export async function editSettings(path: string, changesFor: (values: JsonObject) => SettingChange[]): Promise<void> {
-  makePrivateFolder(dirname(path));
-  const release = await lock(path);
+export async function editSettings(path: string, changesFor: Changes, far?: Host): Promise<void> {
+  const host = far ?? new LocalHost({});
+  const release = far ? undefined : await lock(path);
   try {
-    const file = await readSettingsFile(path);
+    far?.refresh?.('settings', [path]);
+    const file = await readSettingsFile(path, far);
     let text = file?.text.trim() ? file.text : `{\n  "version": ${SETTINGS_VERSION}\n}\n`;
     const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: /^ +/m.exec(text)?.[0].length ?? 2 };
     for (const [keys, value] of changesFor(file?.values ?? {}))
       text = applyEdits(text, modify(text, keys, value, { formattingOptions }));
     await checkSettings(await parseSettings(path, text), SETTINGS_SCHEMA);
-    writeWhole(
-      path,
-      encodedLike(
-        unlessAbsent(() => readFileSync(path)),
-        text,
-      ),
-      file ? undefined : 0o600,
-    );
+    await host.writeFile(path, encodedLike(file && (await host.readFile(path)), text), file ? undefined : 0o600);
   } finally {
-    release();
+    release?.();
   }
 }
 
+/** The far machine that a settings file of the user's or the project's is on, if it is not on this one. */
+export const farHostOf = (path: string, { state, remote }: Folders): Host | undefined =>
+  dirname(path) === state ? undefined : remote?.workspace;
+
+/** The same for a file that may be the project's. The project's local file is kept out of git. */
+export async function editSettingsIn(folders: Folders, path: string, changesFor: Changes): Promise<void> {
+  const far = farHostOf(path, folders);
+  await assertNotLinked(path, folders);
+  await editSettings(path, changesFor, far);
+  if (path === join(folders.root, LOCAL_FILE)) await keepOutOfGit(path, far ?? new LocalHost({}));
+}
+
 async function lock(path: string): Promise<() => void> {
+  makePrivateFolder(dirname(path));
   for (let tries = 1; ; tries += 1) {
     const taken = takeLock(`${path}.lock`);
     if (typeof taken === 'function') return taken;
@@ -59,14 +70,16 @@ function encodedLike(original: Uint8Array | undefined, text: string): Uint8Array
 }
 
 /** A cloned project could make its file a link to the user's own. */
-export function assertNotLinked(path: string, { root, state }: Pick<Places, 'root' | 'state'>): void {
-  if (path.startsWith(root) && dirname(path) !== state && realPathOf(path) !== path)
+export async function assertNotLinked(path: string, folders: Folders): Promise<void> {
+  const host = farHostOf(path, folders) ?? new LocalHost({});
+  if (path.startsWith(folders.root) && dirname(path) !== folders.state && (await host.realPath(path)) !== path)
     throw new Error(`${path} is a link, and was left as it is.`);
 }
 
-export function keepOutOfGit(path: string): void {
+async function keepOutOfGit(path: string, host: Host): Promise<void> {
   const [name, ignoreFile] = [basename(path), join(dirname(path), '.gitignore')];
-  if (realPathOf(ignoreFile) !== ignoreFile) return;
-  const text = unlessAbsent(() => readFileSync(ignoreFile, 'utf8')) ?? '.gitignore\n';
-  if (!text.split(/\r?\n/).includes(name)) writeWhole(ignoreFile, `${text}${/[^\n]$/.test(text) ? '\n' : ''}${name}\n`);
+  if ((await host.realPath(ignoreFile)) !== ignoreFile) return;
+  const text = (await host.stat(ignoreFile)) ? Buffer.from(await host.readFile(ignoreFile)).toString() : '.gitignore\n';
+  if (!text.split(/\r?\n/).includes(name))
+    await host.writeFile(ignoreFile, Buffer.from(`${text}${/[^\n]$/.test(text) ? '\n' : ''}${name}\n`));
 }

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { codeOf, messageOf, UsageError } from '../core/errors.ts';
+import type { Host } from '../core/host.ts';
 import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 import { findFault, type Schema } from '../core/schema.ts';
 import { formatBytes } from '../core/text.ts';
@@ -32,16 +33,36 @@ export function readSaved(path: string): string | undefined {
   try {
     const stats = unlessAbsent(() => statSync(path));
     if (!stats) return undefined;
-    if (!stats.isFile()) throw new Error('it is not a regular file');
-    if (stats.size > MAX_FILE_BYTES) throw new Error(`it is over the limit of ${formatBytes(MAX_FILE_BYTES)}`);
+    assertReadable(stats.isFile(), stats.size);
     return decodeSaved(readFileSync(path));
   } catch (error) {
-    throw new UsageError(`Cannot read ${path}: ${codeOf(error) ?? messageOf(error)}.`);
+    throw unreadable(path, error);
   }
 }
 
-export async function readSettingsFile(path: string): Promise<SettingsText | undefined> {
-  const text = readSaved(path);
+/** The same for one that may be on a far machine. */
+export async function readSavedOn(far: Host | undefined, path: string): Promise<string | undefined> {
+  if (!far) return readSaved(path);
+  try {
+    const info = await far.stat(await far.realPath(path));
+    if (!info) return undefined;
+    assertReadable(info.kind === 'file', info.size);
+    return decodeSaved(await far.readFile(path));
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+function assertReadable(isFile: boolean, size: number): void {
+  if (!isFile) throw new Error('it is not a regular file');
+  if (size > MAX_FILE_BYTES) throw new Error(`it is over the limit of ${formatBytes(MAX_FILE_BYTES)}`);
+}
+
+const unreadable = (path: string, error: unknown): UsageError =>
+  new UsageError(`Cannot read ${path}: ${codeOf(error) ?? messageOf(error)}.`);
+
+export async function readSettingsFile(path: string, far?: Host): Promise<SettingsText | undefined> {
+  const text = await readSavedOn(far, path);
   return text === undefined ? undefined : parseSettings(path, text);
 }
 

@@ -103,11 +103,12 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     return Object.fromEntries(Object.entries(trimmed(file.values)).filter(([key]) => own(schema.properties, key)));
   };
 
+  const { root, cwd, remote } = request.places;
   const layers: Layer[] = [];
   for (const layer of request.readFiles ? settingsFiles(request.places) : []) {
     const isHeeded = heeds(request, scopeOf(layer));
     if (!isHeeded && (layer.isClaudes || layer.projectFile)) continue;
-    const file = await readSettingsFile(layer.path);
+    const file = await readSettingsFile(layer.path, layer.projectFile ? remote?.workspace : undefined);
     if (file && !isHeeded) layers.push({ ...layer, values: endpointIn(await ownValues(file)) });
     else if (file)
       layers.push({
@@ -130,7 +131,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
 
   const { model: claudeModel, ...fromClaude } = mergeLayers(layers.filter((layer) => layer.isClaudes).map(inForce));
   const extra = request.extra
-    ? await ownValues(await readGiven('--settings', request.extra, request.places.cwd, request.givenFiles))
+    ? await ownValues(await readGiven('--settings', request.extra, remote?.localCwd ?? cwd, request.givenFiles))
     : {};
   const fromVariables = await variableValues(request.env);
   const usersModels = modelsIn([
@@ -146,7 +147,6 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     extra,
     request.overrides,
   ]);
-  const { root, cwd } = request.places;
   const rulesOf = (source: string, base: string, values: JsonObject): RuleSource => ({
     ...(values as Settings).permissions,
     source,

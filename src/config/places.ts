@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, posix, resolve } from 'node:path';
+import type { Host } from '../core/host.ts';
 import { absolutePath } from '../core/paths.ts';
+import type { Remote } from '../core/remote.ts';
 import { realPathOf } from '../host/files.ts';
 import { homeFolder } from '../host/local.ts';
 import type { Environment } from '../host/supervisor.ts';
 
-const OWN_FOLDER = '.harness-code';
+export const OWN_FOLDER = '.harness-code';
 
 /** Lowest first. */
 export const CLAUDE_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
@@ -23,6 +25,8 @@ export interface Places {
   state: string;
   /** Claude Code's folder for this user. */
   claude: string;
+  /** With this, `cwd` and `root` are on that machine, and the others on this one. */
+  remote?: Remote;
 }
 
 export function placesOf(folder: string, env: Environment): Places {
@@ -33,11 +37,23 @@ export function placesOf(folder: string, env: Environment): Places {
   return { cwd, root: rootOf(cwd, realPathOf(home)), home, state: realPathOf(state), claude };
 }
 
-function rootOf(cwd: string, home: string): string {
+/** From `cwd` upwards. */
+function foldersBelowHome(cwd: string, home: string): string[] {
+  return cwd === home || cwd === dirname(cwd) ? [] : [cwd, ...foldersBelowHome(dirname(cwd), home)];
+}
+
+function rootOf(cwd: string, home: string, exists: (path: string) => boolean = existsSync): string {
   let configured: string | undefined;
-  for (let folder = cwd; folder !== home && folder !== dirname(folder); folder = dirname(folder)) {
-    if (PROJECT_FILES.some((file) => existsSync(join(folder, file)))) configured ??= folder;
-    if (existsSync(join(folder, '.git'))) return configured ?? folder;
+  for (const folder of foldersBelowHome(cwd, home)) {
+    if (PROJECT_FILES.some((file) => exists(join(folder, file)))) configured ??= folder;
+    if (exists(join(folder, '.git'))) return configured ?? folder;
   }
   return cwd;
+}
+
+export async function farRootOf(cwd: string, home: string, host: Host): Promise<string> {
+  const names = [...PROJECT_FILES, '.git'];
+  const paths = foldersBelowHome(cwd, home).flatMap((folder) => names.map((name) => posix.join(folder, name)));
+  const statuses = await host.inspect(paths);
+  return rootOf(cwd, home, (path) => statuses[paths.indexOf(path)] !== undefined);
 }

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import { isObject, type JsonObject, own } from '../core/json.ts';
+import { qualified } from '../core/remote.ts';
 import { OF_A_PROVIDER } from './merge.ts';
 import type { Places } from './places.ts';
 import { SETTINGS_SCHEMA } from './schema.ts';
@@ -70,7 +71,8 @@ export interface Part {
 /** These decide together where requests and keys go, so a change to one is a change to all. */
 const OF_THE_ENDPOINT = ['provider', 'providers', ...OF_A_PROVIDER];
 
-const trustPath = ({ state, root }: Places): string => join(state, 'trust', `${hashOf(root)}.json`);
+const trustPath = (places: Places): string =>
+  join(places.state, 'trust', `${hashOf(qualified(places, places.root))}.json`);
 
 function fingerprint(value: unknown): string {
   const sorted = (_key: string, inner: unknown): unknown =>
@@ -128,7 +130,7 @@ function partsUnder(stored: unknown, parts: Part[]): string[] {
 }
 
 export function recordTrust(places: Places, parts: readonly Part[]): void {
-  writeStored(trustPath(places), { folder: places.root, parts: parts.map(({ id }) => id) });
+  writeStored(trustPath(places), { folder: qualified(places, places.root), parts: parts.map(({ id }) => id) });
 }
 
 export function forgetTrust(places: Places): void {

@@ -56,6 +56,7 @@ export class CallRun implements Schedulable {
   #state: { intent: Intent; action: Action; decision?: Clearance } | Settlement = SKIPPED;
   #refusal: { intent: Intent; decision: Decision } | undefined;
   #advice: Advice | undefined;
+  #hasWaited = false;
   #wasRewrittenByPerson = false;
   #watchers: HookTypes['beforeRun'][1][] = [];
   #result: ResultRecord | undefined;
@@ -149,6 +150,7 @@ export class CallRun implements Schedulable {
     if (this.#call.fault) throw new Error(this.#call.fault);
     const { context, toolbox } = this.#scope;
     const { tool, input } = await toolbox.accept(this.#name, this.#input);
+    context.workspace.refresh?.(tool.name);
     const action = await unlessAborted(tool.prepare(input, context), this.#signal);
     const declared: Effect[] = action.effects?.length ? action.effects : [{ kind: 'unknown' }];
     const effects = await Promise.all(declared.map((effect) => withRealPath(effect, context)));
@@ -181,7 +183,10 @@ export class CallRun implements Schedulable {
       advice: this.#advice,
       isPersonsOwn,
       rule: mayRule ? rule : undefined,
-      onAsked: () => void hooks.run('approvalAsked', intent).catch(() => {}),
+      onAsked: () => {
+        this.#hasWaited = true;
+        hooks.run('approvalAsked', intent).catch(() => {});
+      },
     };
     const decision = await gate.decide(intent, this.#signal, counsel);
     this.#signal.throwIfAborted();
@@ -220,6 +225,10 @@ export class CallRun implements Schedulable {
 
     const { reason, writes, named, restrictions } = decision;
     this.#log(intent, { allowed: true, reason, confined: restrictions?.confinement && true });
+    const paths = intent.effects.flatMap((effect) => ('path' in effect ? effect.path : []));
+    // What was learnt while preparing is good enough for a read that nothing has held up.
+    if (this.#hasWaited || intent.effects.some(({ kind }) => kind === 'write'))
+      this.#scope.context.workspace.refresh?.(`running ${intent.tool}`, paths);
     const watchers = await this.#scope.hooks
       .run('beforeRun', { ...intent, reason, writes, named })
       .catch(() => undefined);

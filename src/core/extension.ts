@@ -10,6 +10,7 @@ import type { Model, ModelError, ToolDeclaration } from './model.ts';
 import type { Offer } from './offers.ts';
 import type { Plugin } from './plugins.ts';
 import type { Receipt } from './receipt.ts';
+import type { Remote } from './remote.ts';
 import type { Schema } from './schema.ts';
 import type { FileScope } from './scopes.ts';
 import type { Tool, ToolOutput } from './tool.ts';
@@ -82,6 +83,8 @@ export interface Setup {
   state: string;
   /** @internal Claude Code's folder for this user. */
   claude: string;
+  /** @internal With this, the project's folders are on that machine, and the user's on this one. */
+  remote?: Remote;
   /** The project and the added folders. */
   folders: readonly string[];
   readsUserFiles: boolean;

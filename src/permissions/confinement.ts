@@ -18,14 +18,18 @@ const MAX_FOLDERS = 100;
 
 /** Those that are already there in subfolders, such as the `.git` of each repository in a folder of several. */
 async function protectedBelow(top: string, host: Host): Promise<string[]> {
-  const queue = [{ folder: top, depth: 0 }];
   const found: string[] = [];
-  for (const { folder, depth } of queue) {
-    for (const { name, kind } of await host.list(folder).catch(() => [])) {
-      if (PROTECTED_NAMES.includes(name)) found.push(posix.join(folder, name));
-      else if (kind === 'folder' && depth < MAX_DEPTH && queue.length < MAX_FOLDERS && !/^\.|^node_modules$/.test(name))
-        queue.push({ folder: posix.join(folder, name), depth: depth + 1 });
-    }
+  let [level, count] = [[top], 1];
+  for (let depth = 0; depth <= MAX_DEPTH; depth += 1) {
+    const lists = await Promise.all(level.map((folder) => host.list(folder).catch(() => [])));
+    const entries = lists.flatMap((list, at) =>
+      list.map((entry) => ({ ...entry, path: posix.join(level[at] ?? '', entry.name) })),
+    );
+    found.push(...entries.flatMap(({ name, path }) => (PROTECTED_NAMES.includes(name) ? path : [])));
+    level = entries
+      .flatMap(({ name, kind, path }) => (kind === 'folder' && !/^\.|^node_modules$/.test(name) ? path : []))
+      .slice(0, MAX_FOLDERS - count);
+    count += level.length;
   }
   return found;
 }

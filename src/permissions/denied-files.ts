@@ -25,7 +25,7 @@ export function listDeniedFiles(rules: Rules, folders: readonly string[], host: 
 
   const filesIn = async (folder: string): Promise<string[]> => {
     const argv = [
-      await host.ripgrep(),
+      (await host.ripgrep()) ?? 'rg',
       '--no-config',
       '--files',
       '--hidden',

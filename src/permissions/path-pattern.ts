@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { own } from '../core/json.ts';
 import { isWithin } from '../core/paths.ts';
+import type { Remote } from '../core/remote.ts';
 
 export interface PathPattern {
   matches(path: string): boolean;
@@ -16,6 +17,7 @@ interface Anchors {
   home: string;
   /** What a single leading slash means in the file that the rule is from. */
   base: string;
+  remote?: Pick<Remote, 'platform'>;
 }
 
 const CLASSES: Record<string, string> = {
@@ -54,7 +56,7 @@ function expressionFor(glob: string, isCaseless: boolean): RegExp {
 /** A pattern as in .gitignore, anchored as Claude Code anchors it. One that stops things is read more widely. */
 export function compilePathPattern(
   specifier: string,
-  { cwd, root, home, base }: Anchors,
+  { cwd, root, home, base, remote }: Anchors,
   isRestrictive: boolean,
 ): PathPattern {
   const [, lead = '', rest = ''] = /^(\/\/|~\/|\.\/|\/|)(.*)$/s.exec(specifier) ?? [];
@@ -70,7 +72,7 @@ export function compilePathPattern(
   const below = segments.slice(climbs).join('/').replace(/^\.$/, '') || '**';
   const isAtAnyDepth = lead === '' && climbs === 0 && (isRestrictive || !rest.replace(/\/$/, '').includes('/'));
 
-  const isCaseless = isRestrictive && process.platform !== 'linux';
+  const isCaseless = isRestrictive && (remote ?? process).platform !== 'linux';
   const pattern = expressionFor(isAtAnyDepth ? `**/${below}` : below, isCaseless);
   const isFixed = !isAtAnyDepth && roots.length === 1 && !/[*?[\\]/.test(below);
   return {

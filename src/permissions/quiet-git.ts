@@ -45,7 +45,7 @@ function environmentWith(overrides: [string, string][]): Record<string, string> 
 }
 
 const runGit = (args: readonly string[], cwd: string, env: Record<string, string>, host: Host) =>
-  capture(host, { argv: ['git', ...args], cwd, env, timeoutMs: TIMEOUT_MS });
+  capture(host, { argv: ['git', ...args], cwd, env, timeoutMs: TIMEOUT_MS, isReadOnly: true });
 
 async function localKeys(cwd: string, host: Host): Promise<string[]> {
   const config = await runGit(

@@ -3,6 +3,7 @@ import type { Places } from '../config/places.ts';
 import type { RuleList } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
 import { MCP_PREFIX, shortMcpName } from '../core/mcp.ts';
+import { onWorkspace } from '../core/remote.ts';
 import { nearest } from '../core/text.ts';
 import type { PathPattern } from './path-pattern.ts';
 
@@ -64,7 +65,7 @@ export async function parseRule(
   if (tool !== 'read' && tool !== 'edit') return rule;
   const { compilePathPattern } = await import('./path-pattern.ts');
   try {
-    return { ...rule, paths: compilePathPattern(specifier, { ...places, base }, list !== 'allow') };
+    return { ...rule, paths: compilePathPattern(specifier, { ...onWorkspace(places), base }, list !== 'allow') };
   } catch {
     throw new UsageError(`The permission rule "${text}" (${source}) is malformed. Check the range in its brackets.`);
   }

@@ -94,7 +94,7 @@ export class Agent implements CallScope {
     type,
     bounds,
   }: AgentSetup) {
-    const { places, lineup, settings } = runtime;
+    const { lineup, settings } = runtime;
     this.runtime = runtime;
     this.journal = journal;
     this.mayUse = mayUse;
@@ -103,7 +103,7 @@ export class Agent implements CallScope {
     this.type = type;
     this.bounds = bounds;
     this.#source = source;
-    this.scratch = scratch ?? parent?.scratch ?? new Scratch(places, journal.log);
+    this.scratch = scratch ?? parent?.scratch ?? new Scratch(runtime, journal.log);
     this.permissions = parent?.permissions ?? new Permissions(this);
     this.gate = bounds?.gate ?? this.permissions.gate;
     this.budget = new Budget(limits, parent?.budget);

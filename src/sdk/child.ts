@@ -80,7 +80,8 @@ class Child {
       this.#isWrappingUp ? 'you have reached your limit' : undefined,
     );
     const named = terms && (await modelFor(terms, parent));
-    const { places, folders } = bounds.policy;
+    const { folders } = bounds.policy;
+    const { cwd, root } = bounds.policy.places;
     const { system, append } = parent.instructions;
 
     const journal = openChildJournal(parent, options.key);
@@ -93,7 +94,9 @@ class Child {
     });
     if (terms?.effort) journal.append({ type: 'effort', effort: terms.effort });
     return new Agent({
-      runtime: options.checkout ? { ...parent.runtime, places, folders } : parent.runtime,
+      runtime: options.checkout
+        ? { ...parent.runtime, places: { ...parent.runtime.places, cwd, root }, folders }
+        : parent.runtime,
       journal,
       parent,
       bounds,

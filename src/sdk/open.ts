@@ -64,6 +64,7 @@ async function start(
     const model = await modelFor(runtime, journal);
     assertPriced(runtime, model);
     if (options.onEvent) journal.subscribe(options.onEvent);
+    runtime.far?.onNews((text) => journal.emit({ type: 'warning', text }));
     for (const text of warnings) warnOnce(text, journal, runtime.warned);
     if (options.resumeAt) takeBack(journal, options.resumeAt.seq);
     const mode = modeFor(runtime, journal);

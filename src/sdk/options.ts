@@ -12,6 +12,7 @@ import type { Tool } from '../core/tool.ts';
 import type { Questions } from '../core/ui.ts';
 import type { HookFunctions } from '../core/user-hooks.ts';
 import type { Approver } from '../permissions/gate.ts';
+import type { Reached } from './reach.ts';
 
 export interface SessionOptions {
   /** A preset such as `anthropic`, `openai` or `ollama`, or a model of your own. */
@@ -94,6 +95,8 @@ export interface ClientOptions extends SessionOptions {
   questions?: Questions;
   /** The front end is to call `runRequested` when it suits. Without this the session does so itself. */
   onTurnRequested?(): void;
+  /** The project is on that machine, and `cwd` plays no part. */
+  reached?: Reached;
   /** Stands between the tools and the project's machine, as an editor with unsaved buffers does. */
   overWorkspace?(host: Host): Host;
   /** Opens even when no model is set up. A request then fails, and says why. */

@@ -3,6 +3,7 @@ import type { PermissionControl, RuleList } from '../core/control.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Gate } from '../core/gate.ts';
 import { isWithin } from '../core/paths.ts';
+import { onWorkspace } from '../core/remote.ts';
 import { listDeniedFiles } from '../permissions/denied-files.ts';
 import { createGate, type GateKeeper } from '../permissions/gate.ts';
 import { judge } from '../permissions/policy.ts';
@@ -26,7 +27,7 @@ export class Permissions implements PermissionControl {
     const { mode = 'auto', excludedCommands = [], allowedDomains = [] } = settings.sandbox ?? {};
     this.#agent = agent;
     this.policy = {
-      places,
+      places: onWorkspace(places),
       folders,
       readable: [],
       rules,

@@ -1,12 +1,13 @@
-import { existsSync } from 'node:fs';
 import { describeParts } from '../config/trust.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
+import { isObject } from '../core/json.ts';
 import { Offers } from '../core/offers.ts';
 import { absolutePath } from '../core/paths.ts';
+import { onWorkspace } from '../core/remote.ts';
 import type { Tool } from '../core/tool.ts';
-import { realPathOf } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
+import type { RemoteHost } from '../host/remote/host.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { keyVariables } from '../models/endpoint.ts';
 import { type Lineup, lineupOf, openLineup } from '../models/lineup.ts';
@@ -23,6 +24,8 @@ export interface Runtime extends Configuration {
   lineup: Lineup;
   workspace: Host;
   local: Host;
+  /** The workspace, if it is another machine. */
+  far: RemoteHost | undefined;
   tools: readonly Tool[];
   offers: Offers;
   /** Stops each child that outlives the turn which started it. */
@@ -50,10 +53,15 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   const tools = [...new Map([...CORE_TOOLS, ...builtIn, ...supplied].map((tool) => [tool.name, tool])).values()];
 
   const lineup = await lineupFor(options, configuration);
-  const added = (settings.permissions?.additionalDirectories ?? []).map((path) =>
-    realPathOf(absolutePath(path, places.root, places.home)),
+  const local = new LocalHost(childEnvironment(configuration, lineup));
+  const far = options.reached?.openHost(farEnvironment(configuration, lineup));
+  const host = far ?? local;
+  const added = await Promise.all(
+    (settings.permissions?.additionalDirectories ?? []).map((path) =>
+      host.realPath(absolutePath(path, places.root, onWorkspace(places).home)),
+    ),
   );
-  const host = new LocalHost(childEnvironment(configuration, lineup));
+  const addedStatuses = await host.inspect(added);
   const { mode, allowedDomains = [] } = settings.sandbox ?? {};
   const sandboxFault = mode === 'always' && (await host.sandboxFault(allowedDomains.length > 0));
   if (sandboxFault)
@@ -67,7 +75,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
       : [
           `${admitted.length > 0 ? 'These new or changed settings are not trusted, so they are off' : 'This folder is not trusted, so these settings are off'}: ${describeParts(waiting)}. ${options.questions ? '/reload asks again.' : 'Run "harness trust", or pass --trust.'}`,
         ]),
-    ...added.filter((path) => !existsSync(path)).map((path) => `The added folder ${path} does not exist.`),
+    ...added.filter((_path, at) => !addedStatuses[at]).map((path) => `The added folder ${path} does not exist.`),
     ...ruleWarnings(
       rules,
       tools.map(({ name }) => name),
@@ -80,7 +88,8 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     options,
     lineup,
     workspace: options.overWorkspace?.(host) ?? host,
-    local: host,
+    local,
+    far,
     tools,
     offers: new Offers(),
     background: new Set(),
@@ -90,7 +99,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     settingsEdits: Promise.resolve(),
     warned: options.warned ?? new Set(),
     async close() {
-      await Promise.all([lineup.close(), host.close()]);
+      await Promise.all([lineup.close(), local.close(), far?.close()]);
     },
   };
 }
@@ -106,9 +115,31 @@ async function lineupFor(options: ClientOptions, configuration: Configuration): 
   }
 }
 
+type Surroundings = Pick<Configuration, 'env' | 'settings' | 'extensions'> &
+  Partial<Pick<Configuration, 'layers' | 'places'>>;
+
 /** No provider's key reaches a command, under its usual name or any other, unless the settings pass it on. */
-export function childEnvironment(
-  { env, settings, extensions }: Pick<Configuration, 'env' | 'settings' | 'extensions'>,
+export function childEnvironment(surroundings: Surroundings, lineup: Pick<Lineup, 'endpoint'>): Environment {
+  const { env, settings, layers = [], places } = surroundings;
+  // A far project is trusted to run code there, and some variables would let it do so here.
+  const added = places?.remote
+    ? layers.flatMap(({ scope, values }) =>
+        ['user', 'run'].includes(scope) && isObject(values.env) ? [values.env] : [],
+      )
+    : [settings.env ?? {}];
+  return Object.assign(withoutKeys(env, surroundings, lineup), ...added.map(asVariables));
+}
+
+/** All that a far machine is told of. No key crosses, whatever the settings say. */
+const farEnvironment = (surroundings: Surroundings, lineup: Pick<Lineup, 'endpoint'>): Environment =>
+  withoutKeys(asVariables(surroundings.settings.env ?? {}), surroundings, lineup);
+
+const asVariables = (values: object): Environment =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));
+
+function withoutKeys(
+  env: Environment,
+  { settings, extensions }: Surroundings,
   { endpoint }: Pick<Lineup, 'endpoint'>,
 ): Environment {
   const names = new Set([
@@ -117,9 +148,7 @@ export function childEnvironment(
   ]);
   // A short key is a placeholder for a local server, and may equal an innocent value.
   const secrets = [endpoint?.apiKey, endpoint?.authToken].filter((secret) => secret && secret.length >= 8);
-  const inherited = Object.entries(env).filter(
-    ([name, value = '']) => !names.has(name) && !secrets.includes(value.trim()),
+  return Object.fromEntries(
+    Object.entries(env).filter(([name, value = '']) => !names.has(name) && !secrets.includes(value.trim())),
   );
-  const added = Object.entries(settings.env ?? {}).map(([name, value]) => [name, String(value)]);
-  return Object.fromEntries([...inherited, ...added]);
 }

@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { assertNotLinked, editSettings, keepOutOfGit, type SettingChange } from '../config/edit.ts';
+import { editSettingsIn, type SettingChange } from '../config/edit.ts';
 import { LOCAL_FILE, OWN_FILES, type Places } from '../config/places.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { RULE_LISTS } from '../permissions/rules.ts';
@@ -25,7 +24,6 @@ export async function addToLocalList(keys: string[], entry: string, runtime: Run
     // Set by its index, an entry leaves the comments among the others alone.
     return [list.length > 0 ? [[...keys, list.length] as string[], entry] : [keys, [entry]]];
   });
-  keepOutOfGit(path);
   if (!isTrusted && keys[1] !== 'deny' && keys[1] !== 'ask')
     throw new Error('It is saved, and applies later once you run "harness trust".');
 }
@@ -54,7 +52,7 @@ export async function removeFromOwnFiles(
 export async function removeExclusion(entry: string, runtime: Runtime): Promise<boolean> {
   const keys = ['sandbox', 'excludedCommands'];
   const path = localFile(runtime.places);
-  if (runtime.options.readSettingsFiles && existsSync(path))
+  if (runtime.options.readSettingsFiles && (await runtime.workspace.stat(path)))
     await editKeepingTrust(path, runtime, (values) =>
       listAt(values, keys).includes(entry) ? [[keys, listAt(values, keys).filter((other) => other !== entry)]] : [],
     );
@@ -66,8 +64,5 @@ function editKeepingTrust(
   runtime: Runtime,
   changesFor: (values: JsonObject) => SettingChange[],
 ): Promise<boolean> {
-  return keepingTrust(runtime, async () => {
-    assertNotLinked(path, runtime.places);
-    await editSettings(path, changesFor);
-  });
+  return keepingTrust(runtime, () => editSettingsIn(runtime.places, path, changesFor));
 }

@@ -1,30 +1,40 @@
 import { randomUUID } from 'node:crypto';
-import { rmdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Places } from '../config/places.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
+import type { Host } from '../core/host.ts';
+import { onWorkspace } from '../core/remote.ts';
 import { makePrivateFolder, realPathOf } from '../host/files.ts';
+import type { RemoteHost } from '../host/remote/host.ts';
 import type { SessionLog } from '../session/log.ts';
+import type { Runtime } from './runtime.ts';
 
-export const storedScratch = ({ state }: Places, rootId: string): string => join(state, 'scratch', rootId.slice(0, 13));
+export const storedScratch = (places: Places, rootId: string): string =>
+  join(onWorkspace(places).state, 'scratch', rootId.slice(0, 13));
 
 /** A session's private folder. A stored session keeps its files, since its history names them. */
 export class Scratch {
   readonly path: string;
   readonly #isTemporary: boolean;
+  readonly #host: Host;
+  readonly #far: RemoteHost | undefined;
   #users = 1;
 
-  constructor(places: Places, { header, path }: SessionLog) {
+  constructor({ places, local, far }: Runtime, { header, path }: SessionLog) {
+    const temporary = places.remote ? join(places.remote.state, 'scratch') : realPathOf(tmpdir());
     this.#isTemporary = path === undefined;
+    this.#host = far ?? local;
+    this.#far = far;
     this.path = this.#isTemporary
-      ? join(realPathOf(tmpdir()), `harness-${randomUUID()}`)
+      ? join(temporary, `harness-${randomUUID()}`)
       : storedScratch(places, header.root ?? header.id);
   }
 
   make(): void {
     try {
-      makePrivateFolder(this.path);
+      if (this.#far) this.#far.makePrivateFolder(this.path);
+      else makePrivateFolder(this.path);
     } catch (error) {
       const variable = this.#isTemporary ? 'TMPDIR' : 'HARNESS_HOME';
       throw new Error(
@@ -39,17 +49,14 @@ export class Scratch {
     return this;
   }
 
-  release(): void {
+  async release(): Promise<void> {
     this.#users -= 1;
     if (this.#users > 0) return;
     try {
-      if (this.#isTemporary) rmSync(this.path, { recursive: true, force: true });
-      else {
-        rmSync(join(this.path, 'tmp'), { recursive: true, force: true });
-        rmdirSync(this.path);
-      }
+      await this.#host.removeFolder(this.#isTemporary ? this.path : join(this.path, 'tmp'), true);
+      await this.#host.removeFolder(this.path);
     } catch {
-      // It holds files, or was never made.
+      // What is left does no harm.
     }
   }
 }

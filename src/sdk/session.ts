@@ -260,6 +260,6 @@ export class ClientSession implements Session {
     lifetime.abort();
     await runtime.close();
     journal.log.close();
-    scratch.release();
+    await scratch.release();
   }
 }

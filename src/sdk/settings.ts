@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { type LoadedSettings, loadSettings } from '../config/load.ts';
 import { mergeLayers } from '../config/merge.ts';
-import { type Places, placesOf } from '../config/places.ts';
+import { type Places, PROJECT_FILES, placesOf } from '../config/places.ts';
 import { joinParts } from '../config/trust.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Extension, Setup } from '../core/extension.ts';
@@ -22,8 +23,13 @@ export interface Configuration extends LoadedSettings {
 /** The settings that a session with these options would have. */
 export async function configure(options: ClientOptions): Promise<Configuration> {
   const env = options.env ?? process.env;
-  const places = placesOf(options.cwd ?? currentFolder(), env);
-  assertFolder(places.cwd);
+  const places = options.reached?.places ?? placesOf(options.cwd ?? currentFolder(), env);
+  const { remote } = places;
+  if (!remote) assertFolder(places.cwd);
+  remote?.workspace.refresh?.(
+    'set-up',
+    PROJECT_FILES.map((file) => join(places.root, file)),
+  );
   const extensions = [
     ...BUILTINS,
     ...(options.questions ? INTERACTIVE_BUILTINS : []),
@@ -44,7 +50,7 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
       options.mcpConfig &&
       (await (
         await import('../config/mcp-config.ts')
-      ).givenMcpServers(options.mcpConfig, places.cwd, options.givenFiles)),
+      ).givenMcpServers(options.mcpConfig, remote?.localCwd ?? places.cwd, options.givenFiles)),
   };
   const readsUserFiles = options.readSettingsFiles ?? false;
   const asIfTrusted: Setup = {
@@ -59,7 +65,7 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     handover: new Map(),
   };
   const listed = await Promise.all(
-    extensions.map((extension) => extension.needsTrust?.(new LocalHost(env), asIfTrusted) ?? {}),
+    extensions.map((extension) => extension.needsTrust?.(remote?.workspace ?? new LocalHost(env), asIfTrusted) ?? {}),
   );
   const reaching = listed.flatMap((byFile, at) => {
     // Stored fingerprints know the instructions' entries by this name.

@@ -6,19 +6,23 @@ import type { SessionSummary } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
 import { formatAge } from '../core/format.ts';
 import { textOf } from '../core/messages.ts';
+import { qualified } from '../core/remote.ts';
 import { oneLine } from '../core/text.ts';
 import { viewText } from '../core/ui.ts';
 import { unlessAbsent } from '../host/files.ts';
+import { LocalHost } from '../host/local.ts';
 import { takeLock } from '../host/lock.ts';
 import { readLog } from '../session/log.ts';
 import { findNamedSession, listSessions, logPath } from '../session/store.ts';
 import { rootOf, summariseSessions } from '../session/summary.ts';
 import type { ClientOptions } from './options.ts';
+import { storedScratch } from './scratch.ts';
 
 export { summariseSessions };
 
 /** These need no provider, so they work even when the settings don't. */
-export const placesFor = ({ cwd = '.', env = process.env }: ClientOptions): Places => placesOf(cwd, env);
+export const placesFor = ({ reached, cwd = '.', env = process.env }: ClientOptions): Places =>
+  reached?.places ?? placesOf(cwd, env);
 
 const row = ({ id, modifiedAt, title }: SessionSummary): string[] => [
   id.slice(0, 8),
@@ -31,7 +35,8 @@ export async function runSessions([action = 'list', ...words]: string[], options
   const subject = words.join(' ');
   if (action === 'list' && !subject)
     return (
-      viewText({ kind: 'table', rows: summariseSessions(places).map(row) }) || `There are no sessions in ${places.cwd}.`
+      viewText({ kind: 'table', rows: summariseSessions(places).map(row) }) ||
+      `There are no sessions in ${qualified(places, places.cwd)}.`
     );
   if (action === 'search' && subject) return search(subject, places);
   if (action === 'remove' && subject) return remove(subject, places);
@@ -78,11 +83,12 @@ async function remove(wanted: string, places: Places): Promise<string> {
     for (const file of [
       path,
       path.replace(/\.jsonl$/, ''),
-      ...(isShared || !/^[\w-]{13}/.test(root) ? [] : [join(places.state, 'scratch', root.slice(0, 13))]),
       join(places.state, 'debug', `${id}.jsonl`),
       join(places.state, 'traces', `${id}.html`),
     ])
       rmSync(file, { recursive: true, force: true });
+    if (!isShared && /^[\w-]{13}/.test(root))
+      await (places.remote?.workspace ?? new LocalHost({})).removeFolder(storedScratch(places, root), true);
   } finally {
     release();
   }

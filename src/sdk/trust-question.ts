@@ -1,6 +1,7 @@
 import { type Part, recordTrust } from '../config/trust.ts';
 import { spellHidden } from '../core/escapes.ts';
 import { isObject } from '../core/json.ts';
+import { qualified } from '../core/remote.ts';
 import type { Ui } from '../core/ui.ts';
 import type { Configuration } from './settings.ts';
 
@@ -15,7 +16,7 @@ export async function askForTrust(
   ]);
   const subject = admitted.length > 0 ? 'These new or changed settings' : 'These settings';
   ui.show([`${subject} could run code, widen permissions or redirect requests:`, ...lines].join('\n'));
-  const answer = await ui.select(`Trust ${places.root}?`, [
+  const answer = await ui.select(`Trust ${qualified(places, places.root)}?`, [
     { value: 'no', label: 'Not now', detail: 'Go on without those settings' },
     { value: 'yes', label: 'Trust it', detail: 'Until those settings change' },
   ]);

@@ -1,4 +1,5 @@
 import { describeParts, forgetTrust, recordTrust } from '../config/trust.ts';
+import { qualified } from '../core/remote.ts';
 import type { ClientOptions } from './options.ts';
 import { configure } from './settings.ts';
 
@@ -6,7 +7,7 @@ import { configure } from './settings.ts';
 export async function trustFolder(options: ClientOptions): Promise<string> {
   const { places, admitted, waiting } = await configure(options);
   const parts = [...admitted, ...waiting];
-  if (parts.length === 0) return `Nothing in ${places.root} needs trust.`;
+  if (parts.length === 0) return `Nothing in ${qualified(places, places.root)} needs trust.`;
   recordTrust(places, parts);
   return `Trusted, until they change: ${describeParts(parts)}.`;
 }
@@ -14,5 +15,5 @@ export async function trustFolder(options: ClientOptions): Promise<string> {
 export async function distrustFolder(options: ClientOptions): Promise<string> {
   const { places } = await configure(options);
   forgetTrust(places);
-  return `${places.root} is not trusted.`;
+  return `${qualified(places, places.root)} is not trusted.`;
 }

@@ -3,6 +3,7 @@ import { join, sep } from 'node:path';
 import type { Places } from '../config/places.ts';
 import { UsageError } from '../core/errors.ts';
 import { hashOf } from '../core/hash.ts';
+import { qualified } from '../core/remote.ts';
 import { unlessAbsent } from '../host/files.ts';
 
 export interface StoredSession {
@@ -12,12 +13,13 @@ export interface StoredSession {
 }
 
 /** Readable, and still distinct for `a/b` and `a-b`. */
-export function projectFolder({ state, cwd }: Places): string {
+export function projectFolder(places: Places): string {
+  const cwd = qualified(places, places.cwd);
   const name = cwd
     .replace(/[^A-Za-z0-9]+/g, '-')
     .slice(-60)
     .replace(/^-/, '');
-  return join(state, 'projects', `${name}-${hashOf(cwd).slice(0, 8)}`);
+  return join(places.state, 'projects', `${name}-${hashOf(cwd).slice(0, 8)}`);
 }
 
 export function logPath(places: Places, id: string): string {
@@ -48,7 +50,7 @@ export async function findNamedSession(places: Places, wanted: string | true): P
   const matches = sessions.filter(({ id }) => wanted === true || id.startsWith(wanted));
   // A few letters may as well be a title.
   if (matches[0] && (wanted === true || (matches.length === 1 && wanted.length >= 8))) return matches[0];
-  if (wanted === true) throw new UsageError(`There is no session to continue in ${places.cwd}.`);
+  if (wanted === true) throw new UsageError(`There is no session to continue in ${qualified(places, places.cwd)}.`);
 
   const named = (await import('./summary.ts')).summariseSessions(places).find(({ title }) => title === wanted);
   const found = sessions.find(({ id }) => id === named?.id) ?? (matches.length === 1 ? matches[0] : undefined);
@@ -56,6 +58,6 @@ export async function findNamedSession(places: Places, wanted: string | true): P
   throw new UsageError(
     matches.length > 1
       ? `${matches.length} sessions start with "${wanted}". Give more of the id.`
-      : `There is no session "${wanted}" in ${places.cwd}.`,
+      : `There is no session "${wanted}" in ${qualified(places, places.cwd)}.`,
   );
 }

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 /** The path of a system program. Without it a test is skipped, loudly, on a user's machine, and fails in CI. */
-export function need(program, { skip }) {
-  const path = process.env.PATH.split(delimiter)
+export function need(program, { skip }, alsoIn = []) {
+  const path = [...process.env.PATH.split(delimiter), ...alsoIn]
     .map((folder) => join(folder, program))
     .find(existsSync);
   if (path) return path;

@@ -1,6 +1,6 @@
 // A scratch project and home, a scripted model, and the built binary to run in them. All is removed after the test.
 
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import {
   existsSync,
   mkdirSync,
@@ -70,9 +70,10 @@ export async function project({
   };
   const modelEnv = { HARNESS_PROVIDER: provider, HARNESS_BASE_URL: model.url, HARNESS_MODEL: id, HARNESS_API_KEY: KEY };
 
-  /** With `unconfigured`, nothing tells the binary where the model is. `stdin` is what is piped in, or `open`. */
-  function start(args, { env = {}, stdin, unconfigured = false, cwd: folder = '.' } = {}) {
-    const child = spawn(process.execPath, [MAIN, ...args], {
+  /** With `unconfigured`, nothing tells the binary where the model is. `stdin` is what is piped in, or `open`. It finds the `unseen` folders empty. */
+  function start(args, { env = {}, stdin, unconfigured = false, cwd: folder = '.', unseen } = {}) {
+    const [program, ...rest] = [...hiding(unseen), process.execPath, MAIN, ...args];
+    const child = spawn(program, rest, {
       cwd: path(folder),
       env: { ...cleanEnv, ...(!unconfigured && modelEnv), ...env },
       stdio: [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
@@ -118,6 +119,15 @@ export async function project({
     /** The text of every tool result that the model was sent, in order. */
     results: () => model.requests.at(-1).turns.flatMap(({ role, text }) => (role === 'tool' ? text : [])),
   };
+}
+
+/** What to put before a command so that it finds `folders` empty, where this machine allows that. */
+function hiding(folders) {
+  if (!folders) return [];
+  const unshare = ['unshare', '--mount', ...(process.getuid() === 0 ? [] : ['--map-current-user', '--keep-caps'])];
+  const script = `${folders.map((folder) => `mount -t tmpfs -o ro none '${folder}'`).join(' && ')} && exec "$@"`;
+  const prefix = [...unshare, 'sh', '-c', script, 'sh'];
+  return spawnSync(prefix[0], [...prefix.slice(1), 'true']).status === 0 ? prefix : [];
 }
 
 /** The scratch folder that a request tells of. */

@@ -7,6 +7,7 @@ import type { Store } from './store.ts';
 const MAX_PATHS = 200_000;
 /** A long walk must not hold up the keyboard. */
 const PATHS_AT_ONCE = 5000;
+const FOLDERS_AT_ONCE = 200;
 
 /** The whole project can't be taken. The message says why. */
 export class TooMuch extends Error {}
@@ -26,6 +27,8 @@ export interface Lister {
   /** The harness's own folders, which could lie in a project. */
   own: readonly string[];
   signal: AbortSignal;
+  /** By the clock that stamps the files. */
+  now(): number;
   /** What each folder held when it was last read. */
   folders: Map<string, { inode: number; changedAt: number; entries: Entry[] }>;
 }
@@ -46,8 +49,7 @@ async function listUnder(top: string, folder: string, lister: Lister): Promise<L
   const listing: Listing = { paths: tracked, ignored: [] };
   const pending = [folder];
 
-  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    const entries = await entriesOf(next, lister);
+  for await (const [next, entries] of walk(pending, lister)) {
     if (next !== folder && entries.some(({ name }) => name === '.git')) {
       const nested = await listUnder(next, next, lister);
       listing.paths = listing.paths.concat(nested.paths);
@@ -66,14 +68,24 @@ async function listUnder(top: string, folder: string, lister: Lister): Promise<L
   return listing;
 }
 
+/** Reads the folders that `pending` holds and gains, many at once, since each may take a round trip. */
+async function* walk(pending: string[], lister: Lister): AsyncGenerator<[string, Entry[]]> {
+  while (pending.length > 0) {
+    const folders = pending.splice(-FOLDERS_AT_ONCE);
+    yield* await Promise.all(
+      folders.map(async (folder): Promise<[string, Entry[]]> => [folder, await entriesOf(folder, lister)]),
+    );
+  }
+}
+
 /** A folder's time changes whenever an entry comes or goes, so most need not be read again. */
-async function entriesOf(folder: string, { host, folders }: Lister): Promise<Entry[]> {
+async function entriesOf(folder: string, { host, folders, now }: Lister): Promise<Entry[]> {
   const [status] = await host.inspect([folder]);
   if (!status) return [];
   const { inode, changedAt } = status;
   const known = folders.get(folder);
   if (known?.inode === inode && known.changedAt === changedAt) return known.entries;
-  const isSettled = isBefore(changedAt, Date.now());
+  const isSettled = isBefore(changedAt, now());
   const listed = await host.list(folder).catch(() => []);
   const entries = listed.map(({ name, kind }) => ({ name, kind, path: `${folder}/${name}` }));
   if (isSettled) folders.set(folder, { inode, changedAt, entries });
@@ -115,8 +127,8 @@ async function repositoryTop(folder: string, host: Host): Promise<string | undef
 
 /** Leaves out the paths that lead through a link: what lies there is some other file. */
 export async function reachable(paths: readonly string[], host: Host): Promise<string[]> {
-  const real = new Set<string>();
-  for (const folder of new Set(paths.map((path) => posix.dirname(path))))
-    if ((await host.realPath(folder).catch(() => '')) === folder) real.add(folder);
+  const folders = [...new Set(paths.map((path) => posix.dirname(path)))];
+  const ends = await Promise.all(folders.map((folder) => host.realPath(folder).catch(() => '')));
+  const real = new Set(folders.filter((folder, at) => ends[at] === folder));
   return paths.filter((path) => real.has(posix.dirname(path)));
 }

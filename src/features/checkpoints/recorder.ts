@@ -6,6 +6,7 @@ import type { Context, Hooks } from '../../core/extension.ts';
 import { USER_TYPED } from '../../core/gate.ts';
 import type { Host } from '../../core/host.ts';
 import { type Content, textOf } from '../../core/messages.ts';
+import { workspaceTime } from '../../core/remote.ts';
 import { oneLine } from '../../core/text.ts';
 import { compare } from './compare.ts';
 import { TooMuch } from './listing.ts';
@@ -112,8 +113,8 @@ class Recorder implements FileWatch {
     // Steering that came too late for a turn still belongs to it.
     if (prompt.length === 0) return;
     const context = this.#context;
-    this.#turnStart = Date.now();
-    note(context, { type: 'turn', prompt: oneLine(textOf(prompt)), time: this.#turnStart, position: context.position });
+    this.#turnStart = workspaceTime(context.setup);
+    note(context, { type: 'turn', prompt: oneLine(textOf(prompt)), time: Date.now(), position: context.position });
   }
 
   beforeRequest(): void {

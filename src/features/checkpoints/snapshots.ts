@@ -3,6 +3,7 @@ import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
+import { onWorkspace, workspaceTime } from '../../core/remote.ts';
 import { isBefore } from './clock.ts';
 import { type Lister, type Listing, listFolder, reachable, TooMuch } from './listing.ts';
 import { Store, storeRoot } from './store.ts';
@@ -11,6 +12,8 @@ import type { FileState } from './timeline.ts';
 const MB = 1024 * 1024;
 /** Reading fewer files than this again costs less than saving what is known of them all. */
 const WORTH_SAVING = 100;
+/** A look at a far store takes round trips, so it is not repeated for every snapshot. */
+const FAR_RECHECK_MS = 60_000;
 
 /** A file or link with no `id` was too large, or could not be read. */
 export type Found = FileState & Omit<PathStatus, 'kind'>;
@@ -33,6 +36,9 @@ export class Snapshots {
   readonly #maxTreeBytes: number;
   readonly #closing = new AbortController();
   readonly #lister: Lister;
+  readonly #now: () => number;
+  readonly #recheckMs: number;
+  #checkedAt = Number.NEGATIVE_INFINITY;
   /** Files whose content is in the store, and which can't change without their attributes showing it. */
   #known = new Map<string, Found>();
   #latest: Snapshot | undefined;
@@ -42,14 +48,24 @@ export class Snapshots {
 
   constructor(context: Context) {
     const { maxFileMB = 10, maxStoreMB = 2000 } = (context.settings.checkpoints ?? {}) as Record<string, number>;
-    const { stateFolder, folders } = controlOf(context);
+    const { folders } = controlOf(context);
+    const { state } = onWorkspace(context.setup);
+    this.#now = () => workspaceTime(context.setup);
+    this.#recheckMs = context.setup.remote ? FAR_RECHECK_MS : 0;
     this.#host = context.workspace.buffers?.disk ?? context.workspace;
     this.#folders = folders;
     this.maxFileBytes = maxFileMB * MB;
     this.#maxTreeBytes = (maxStoreMB * MB) / 4;
-    this.store = new Store(this.#host, storeRoot(stateFolder, context.cwd), maxStoreMB * MB);
-    const own = [stateFolder, context.scratch];
-    this.#lister = { host: this.#host, store: this.store, own, signal: this.#closing.signal, folders: new Map() };
+    this.store = new Store(this.#host, storeRoot(state, context.cwd), maxStoreMB * MB);
+    const own = [state, context.scratch];
+    this.#lister = {
+      host: this.#host,
+      store: this.store,
+      own,
+      signal: this.#closing.signal,
+      folders: new Map(),
+      now: this.#now,
+    };
   }
 
   covers(path: string): boolean {
@@ -64,7 +80,7 @@ export class Snapshots {
   /** Of exactly these paths, whether or not git ignores them. */
   async ofPaths(named: ReadonlySet<string>): Promise<Snapshot> {
     await this.#prepare();
-    return { found: await this.#takeNamed(named), named, takenAt: Date.now() };
+    return { found: await this.#takeNamed(named), named, takenAt: this.#now() };
   }
 
   /** Of all that git would not ignore, the `named` paths, and all that was in the `earlier` snapshot. */
@@ -88,7 +104,7 @@ export class Snapshots {
     for (const [path, is] of await this.#takeNamed(others)) found.set(path, is);
     const passed = listings.flatMap((listing) => listing.ignored);
     const ignored = new Map((await host.inspect(passed)).map((status, at) => [passed[at] ?? '', status]));
-    this.#latest = { found, named, ignored, takenAt: Date.now() };
+    this.#latest = { found, named, ignored, takenAt: this.#now() };
     return this.#latest;
   }
 
@@ -130,7 +146,10 @@ export class Snapshots {
 
   #prepare(): Promise<void> {
     const prepare = async (): Promise<void> => {
-      if (!(await this.store.makeReady())) return;
+      if (performance.now() - this.#checkedAt < this.#recheckMs && !this.store.isDamaged) return;
+      const isNew = await this.store.makeReady();
+      this.#checkedAt = performance.now();
+      if (!isNew) return;
       const saved = await this.store.load('files');
       this.#known = new Map(Array.isArray(saved) ? saved.filter(Array.isArray).map(([key, is]) => [key, is]) : []);
     };
@@ -144,7 +163,7 @@ export class Snapshots {
   }
 
   async #take(paths: readonly string[], statuses: readonly (PathStatus | undefined)[]): Promise<Map<string, Found>> {
-    const [now, known] = [Date.now(), this.#known];
+    const [now, known] = [this.#now(), this.#known];
     const found = new Map<string, Found>();
     const unread: { path: string; size: number; is: Found }[] = [];
     for (let at = 0; at < paths.length; at += 1) {

@@ -45,6 +45,10 @@ export class Store {
     return posix.join(this.#root, String(this.#generation));
   }
 
+  get isDamaged(): boolean {
+    return this.#isDamaged;
+  }
+
   /** Says whether what was known to be stored must be forgotten: this is another generation, or it was damaged. */
   async makeReady(): Promise<boolean> {
     const previous = this.#generation;
@@ -81,7 +85,7 @@ export class Store {
     signal: AbortSignal,
   ): Promise<(string | undefined)[]> {
     const input = files.map(({ path }) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`).join('');
-    // git stops at the first file that it can't read. The rest are done one by one.
+    // git stops at the first file that it can't read. The rest are read here.
     const printed =
       files.length > FEW_FILES
         ? await this.git(
@@ -92,10 +96,12 @@ export class Store {
         : '';
     const ids: (string | undefined)[] = printed?.match(/^[\da-f]{40}$/gm) ?? [];
     this.#added += files.slice(0, ids.length).reduce((sum, { size }) => sum + size, 0);
-    for (const { path } of files.slice(ids.length)) {
+    const read = ({ path }: { path: string }): Promise<Uint8Array | undefined> =>
+      this.#host.readFile(path).catch(() => undefined);
+    while (ids.length < files.length) {
       signal.throwIfAborted();
-      const content = await this.#host.readFile(path).catch(() => undefined);
-      ids.push(content && (await this.put(content)));
+      for (const content of await Promise.all(files.slice(ids.length, ids.length + FEW_FILES).map(read)))
+        ids.push(content && (await this.put(content)));
     }
     return ids;
   }
@@ -129,7 +135,11 @@ export class Store {
       GIT_OPTIONAL_LOCKS: '0',
       GIT_OBJECT_DIRECTORY: `${folder}/objects`,
     };
-    return capture(this.#host, { ...options, argv: ['git', ...args], env, timeoutMs: GIT_TIMEOUT_MS }, statuses);
+    return capture(
+      this.#host,
+      { ...options, argv: ['git', ...args], env, timeoutMs: GIT_TIMEOUT_MS, isReadOnly: true },
+      statuses,
+    );
   }
 
   /** These files only spare work, so one that can't be read counts as absent. */
@@ -157,12 +167,12 @@ export class Store {
 
   /** Says whether anything had to be written. */
   async #mend(): Promise<boolean> {
-    let wasBroken = false;
-    for (const [name, text] of Object.entries(SKELETON)) {
-      if ((await this.#read(name)) === text) continue;
-      await this.#host.writeQuickly(`${this.folder}/${name}`, Buffer.from(text));
-      wasBroken = true;
-    }
+    const mend = async ([name, text]: [string, string]): Promise<boolean> => {
+      const isBroken = (await this.#read(name)) !== text;
+      if (isBroken) await this.#host.writeQuickly(`${this.folder}/${name}`, Buffer.from(text));
+      return isBroken;
+    };
+    const wasBroken = (await Promise.all(Object.entries(SKELETON).map(mend))).includes(true);
     if (wasBroken) await this.#forgetFiles();
     return wasBroken;
   }

@@ -45,7 +45,7 @@ async function versionOf(program: string, { host, signal }: Checkup): Promise<st
 }
 
 async function checkRipgrep(checkup: Checkup): Promise<Finding> {
-  const program = await checkup.host.ripgrep();
+  const program = (await checkup.host.ripgrep()) ?? 'rg';
   const version = await versionOf(program, checkup);
   if (version) return { subject: 'ripgrep', status: 'ok', detail: version };
   return {

@@ -1,7 +1,7 @@
 // Adds servers to harness's own files and to .mcp.json, and takes them out again.
 import { join } from 'node:path';
-import { assertNotLinked, editSettings, keepOutOfGit } from '../../config/edit.ts';
-import { readSaved, readSettingsFile } from '../../config/file.ts';
+import { assertNotLinked, editSettingsIn, farHostOf } from '../../config/edit.ts';
+import { readSavedOn, readSettingsFile } from '../../config/file.ts';
 import { LOCAL_FILE, OWN_FILES } from '../../config/places.ts';
 import { controlOf } from '../../core/control.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
@@ -33,16 +33,16 @@ export async function addServer(name: string, entry: JsonObject, scope: OwnScope
     throw new UsageError(`${name} was not added: ${messageOf(error)}.`);
   }
   const [path = ''] = filesOf(scope, setup);
-  assertNotLinked(path, setup);
+  const far = farHostOf(path, setup);
+  await assertNotLinked(path, setup);
   await controlOf(context).reload(async () => {
     // Other programs read .mcp.json too, so it does not start as a settings file would.
-    if (scope === 'project' && !readSaved(path)?.trim())
-      await local.writeFile(path, Buffer.from('{\n  "mcpServers": {}\n}\n'));
-    await editSettings(path, (values) => {
+    if (scope === 'project' && !(await readSavedOn(far, path))?.trim())
+      await (far ?? local).writeFile(path, Buffer.from('{\n  "mcpServers": {}\n}\n'));
+    await editSettingsIn(setup, path, (values) => {
       if (holds(values, name)) throw new UsageError(`${path} already has a server named ${name}. Remove it first.`);
       return [[['mcpServers', name], entry]];
     });
-    if (scope === 'local') keepOutOfGit(path);
   });
   return path;
 }
@@ -55,12 +55,11 @@ export async function removeServer(
 ): Promise<string | undefined> {
   const holders: string[] = [];
   for (const path of new Set((scope ? [scope] : OWN_SCOPES).flatMap((each) => filesOf(each, context.setup))))
-    if (holds((await readSettingsFile(path))?.values ?? {}, name)) holders.push(path);
+    if (holds((await readSettingsFile(path, farHostOf(path, context.setup)))?.values ?? {}, name)) holders.push(path);
   const [path] = holders;
   if (!path) return undefined;
   if (!scope && holders.length > 1)
     throw new UsageError(`${name} is in ${holders.join(' and ')}. Choose with --scope.`);
-  assertNotLinked(path, context.setup);
-  await controlOf(context).reload(() => editSettings(path, () => [[['mcpServers', name], undefined]]));
+  await controlOf(context).reload(() => editSettingsIn(context.setup, path, () => [[['mcpServers', name], undefined]]));
   return path;
 }

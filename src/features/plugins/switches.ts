@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { assertNotLinked, editSettings, keepOutOfGit } from '../../config/edit.ts';
+import { editSettingsIn } from '../../config/edit.ts';
 import { LOCAL_FILE, OWN_FILES } from '../../config/places.ts';
 import type { Setup } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
@@ -17,9 +17,7 @@ function settingsPath(scope: Scope, { state, root }: Setup): string {
 /** Turns a plugin on or off in one of harness's settings files. `undefined` takes its entry out. */
 export async function writeSwitch(id: string, isOn: boolean | undefined, scope: Scope, setup: Setup): Promise<void> {
   const path = settingsPath(scope, setup);
-  assertNotLinked(path, setup);
-  await editSettings(path, ({ enabledPlugins }) =>
+  await editSettingsIn(setup, path, ({ enabledPlugins }) =>
     own(objectOr(enabledPlugins), id) === isOn ? [] : [[['enabledPlugins', id], isOn]],
   );
-  if (scope === 'local') keepOutOfGit(path);
 }

@@ -4,6 +4,7 @@ import {
   type Configuration,
   type Extension,
   messageOf,
+  qualified,
   type TerminalSettings,
 } from '../../sdk/client.ts';
 import { Listeners } from '../../sdk/live/listeners.ts';
@@ -22,6 +23,7 @@ import { Keymap } from './keymap.ts';
 import { Look } from './look/look.ts';
 import { loadMarkdown } from './markdown/inline.ts';
 import { Display } from './screen/display.ts';
+import { folderLabel } from './status/place.ts';
 import { notice } from './transcript/messages.ts';
 import { Transcript } from './transcript/transcript.ts';
 import { Wordmark } from './transcript/wordmark.ts';
@@ -55,7 +57,11 @@ export class App implements Stage, OutboxHost, LiveSession {
 
   constructor(options: ClientOptions, { settings, env, places }: Configuration, guests: Guests) {
     this.look = new Look(settings.terminal, env);
-    this.history = new History(join(places.state, 'history.jsonl'), places.cwd, options.persist === true);
+    this.history = new History(
+      join(places.state, 'history.jsonl'),
+      qualified(places, places.cwd),
+      options.persist === true,
+    );
     const dock = { render: (width: number, height: number) => renderDock(this, width, height) };
     this.display = new Display({ transcript: this.transcript, dock, onKey: (data) => this.#onKey(data) }, this.look);
     this.draft = new Draft(this.display.inline);
@@ -87,9 +93,7 @@ export class App implements Stage, OutboxHost, LiveSession {
       onTurnRequested: () => this.outbox.onTurnRequested(),
       extensions: [terminalCommands(this), ...guests(this, this.ending)],
     };
-    this.#folder = `${places.cwd}/`.startsWith(`${places.home}/`)
-      ? `~${places.cwd.slice(places.home.length)}`
-      : places.cwd;
+    this.#folder = folderLabel(places);
     this.#wordmark = new Wordmark(this.#folder);
     this.transcript.add(this.#wordmark);
   }

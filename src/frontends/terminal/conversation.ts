@@ -3,8 +3,8 @@ import { LiveConversation, type Opened, openWatched } from '../../sdk/live/conve
 import { withoutSecrets } from '../../sdk/live/message.ts';
 import { loadMarkdown } from './markdown/inline.ts';
 import { Activity } from './status/activity.ts';
-import { branchOf } from './status/branch.ts';
 import { Footer } from './status/footer.ts';
+import { branchOf } from './status/place.ts';
 import { commandEcho, notice, userMessage } from './transcript/messages.ts';
 import { Narrator } from './transcript/narrator.ts';
 import type { Transcript } from './transcript/transcript.ts';
@@ -57,7 +57,7 @@ export class Conversation extends LiveConversation {
     this.narrator.settle();
     this.#stage.transcript.printOnlyLast(REPLAYED_BLOCKS, notice('muted', 'Earlier messages are in /search.'));
     for (const event of this.#early) this.#draw(event);
-    this.footer.branch = branchOf(this.session.context.cwd);
+    void this.#showBranch();
     this.session.subscribe((event) => {
       this.#draw(event);
       this.activity.onEvent(event);
@@ -65,6 +65,14 @@ export class Conversation extends LiveConversation {
       // Text is drawn on the beat, which paces it.
       if (event.type !== 'delta') this.#stage.refresh();
     });
+  }
+
+  async #showBranch(): Promise<void> {
+    const { cwd, workspace } = this.session.context;
+    const branch = await branchOf(cwd, workspace);
+    if (branch === this.footer.branch) return;
+    this.footer.branch = branch;
+    this.#stage.refresh();
   }
 
   override complain(text: string): void {
@@ -81,7 +89,7 @@ export class Conversation extends LiveConversation {
     const result = await super.do(kind, work);
     if (this.#turnsMs >= LONG_TURN_MS && result?.reason !== 'interrupted') this.#stage.notify(result?.error ?? 'Done');
     this.narrator.settle();
-    this.footer.branch = branchOf(this.session.context.cwd);
+    void this.#showBranch();
     this.#echoed = undefined;
     return result;
   }

@@ -17,11 +17,20 @@ exec 3<>"$dir/lock" 4>&1
 echo >&3
 
 system=$(uname -s)
-setsid=$(command -v setsid)
 if [ "$system" = Linux ]; then
   describe() { stat -c '//%f %s %i %h %.3Z %.3W %n' "$@"; }
 else
   describe() { stat -f '//%Xp %z %i %l %Fc %FB %N' "$@"; }
+fi
+
+# Becomes a program in a session of its own. A shell's background jobs ignore INT and QUIT, which dash can't undo.
+setsid=$(command -v setsid) env=$(command -v env) perl=$(command -v perl)
+if [ -n "$setsid" ] && "$env" --default-signal=INT true 2>/dev/null; then
+  detach() { exec "$env" --default-signal=INT,QUIT "$setsid" "$@"; }
+elif [ -n "$perl" ]; then
+  detach() { exec "$perl" -MPOSIX -e '$SIG{INT} = $SIG{QUIT} = "DEFAULT"; setsid; exec { $ARGV[0] } @ARGV' "$@"; }
+else
+  detach() { exec "$setsid" "$@"; }
 fi
 
 frame() { printf '%s%s %s\n' "$mark" "$1" "$2"; }
@@ -60,7 +69,7 @@ hello() {
   for program in cat dd head mv readlink rm stat; do
     command -v "$program" >/dev/null || fail "$program is not installed there" || return
   done
-  [ -n "$setsid" ] || command -v perl >/dev/null || fail 'neither setsid nor perl is installed there' || return
+  [ -n "$setsid$perl" ] || fail 'neither setsid nor perl is installed there' || return
   resolve "${HOME:-/}"
   printf '%s\0' "$dir" "$system" "$(uname -rm)" "$(id -u)" "$real" "$PWD" "$users_locale" \
     "$(command -v bash)" "$(command -v rg)" "$(command -v bwrap)" "$(date +%s.%N)"
@@ -274,8 +283,7 @@ feed() {
 # The exit status goes down both streams, so that it arrives after all that the process wrote.
 supervise() {
   exec 7<&0 </dev/null 9>&2 2>/dev/null
-  if [ -n "$setsid" ]; then set -- "$setsid" "$@"; else set -- perl -MPOSIX -e 'setsid; exec { $ARGV[0] } @ARGV' "$@"; fi
-  (trap - HUP INT QUIT PIPE; cd "$cwd" && eval "$environment" && exec "$@") <&7 2>&9 3>&- 4>&- 6>&- 7>&- 8>&- 9>&- &
+  (trap - HUP INT QUIT PIPE; cd "$cwd" && eval "$environment" && detach "$@") <&7 2>&9 3>&- 4>&- 6>&- 7>&- 8>&- 9>&- &
   exec 7<&-
   leader=$!
   echo "$leader" >"$dir/$job.pid"

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { type Deferred, deferred } from '../../core/async.ts';
-import { codeOf } from '../../core/errors.ts';
+import { codeOf, messageOf } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Environment } from '../supervisor.ts';
 import agent from './agent.sh';
@@ -53,10 +53,11 @@ export class Channel {
       this.#complaint = (this.#complaint + chunk.toString()).slice(-2000);
     });
     carrier.stdin.on('error', () => {});
-    carrier.on('error', (error) => this.close(`${argv[0]} could not be started (${codeOf(error)})`));
-    carrier.on('exit', (code) => {
-      const end = (): void =>
-        this.close(code === 127 && !this.#hasSpoken && mayPrompt ? this.#missing(argv) : undefined);
+    const missing = `${argv[0]} is not installed here`;
+    carrier.on('error', (error) => this.close(codeOf(error) === 'ENOENT' ? missing : messageOf(error)));
+    carrier.on('exit', () => {
+      const isMissing = (): boolean => program !== argv[0] && /^sh: .*\bssh: not found/.test(this.#complaint);
+      const end = (): void => this.close(isMissing() ? missing : undefined);
       // What it started, such as a shared master connection, may hold its streams open.
       const timer = setTimeout(end, 100);
       carrier.on('close', () => {
@@ -118,12 +119,6 @@ export class Channel {
     for (const listener of [...this.#listeners.values()]) listener('lost', Buffer.alloc(0));
     this.#listeners.clear();
     this.#holdProcess();
-  }
-
-  #missing([program]: readonly string[]): string | undefined {
-    return this.#complaint.includes(`${program}: `) && /not found/.test(this.#complaint)
-      ? `${program} is not installed here`
-      : undefined;
   }
 
   #framesOf(mark: string): MarkedStream {

@@ -23,6 +23,7 @@ export class RemoteHost implements Host {
   readonly #sandbox: RemoteSandbox;
   readonly #children = new Set<ChildProcess>();
   readonly #unconfirmed = new Set<Promise<unknown>>();
+  readonly #watchers: ((news: string) => void)[] = [];
   /** Why a write that nobody waited for has failed. */
   #lateFault: unknown;
 
@@ -109,15 +110,18 @@ export class RemoteHost implements Host {
     const fault = this.#lateFault;
     this.#lateFault = undefined;
     if (fault) throw fault;
-    const write = this.#link.ask(['write_quickly', path, asFormat(bytes)]).then(
-      () => this.#unconfirmed.delete(write),
-      (error: unknown) => {
-        this.#unconfirmed.delete(write);
-        this.#lateFault = error;
-      },
-    );
-    this.#unconfirmed.add(write);
-    this.#facts.forgetPath(path);
+    this.#sendAhead(['write_quickly', path, asFormat(bytes)]);
+  }
+
+  /** A folder that only its owner can enter. It is not waited for either. */
+  makePrivateFolder(path: string): void {
+    this.#sendAhead(['make_own_folders', path]);
+  }
+
+  /** `listener` is told when the connection has to be made again. */
+  onNews(listener: (news: string) => void): void {
+    this.#link.watchers.add(listener);
+    this.#watchers.push(listener);
   }
 
   sandboxFault(needsDomains: boolean): Promise<string | undefined> {
@@ -139,6 +143,7 @@ export class RemoteHost implements Host {
   }
 
   async close(): Promise<void> {
+    for (const watcher of this.#watchers.splice(0)) this.#link.watchers.delete(watcher);
     await Promise.all([...Array.from(this.#children, (child) => child.stop()), ...this.#unconfirmed]);
     await this.#sandbox.close();
   }
@@ -151,6 +156,17 @@ export class RemoteHost implements Host {
     this.#children.add(child);
     await child.start({ ...launch, env: { ...this.#env, ...launch.env } });
     return child;
+  }
+
+  #sendAhead(request: Request): void {
+    const answer: Promise<unknown> = this.#link
+      .ask(request)
+      .catch((error: unknown) => {
+        this.#lateFault = error;
+      })
+      .then(() => this.#unconfirmed.delete(answer));
+    this.#unconfirmed.add(answer);
+    this.#facts.forgetPath(request[1] ?? '');
   }
 
   /** It is sent once. If the answer is lost, `isDone` finds out what became of it. */

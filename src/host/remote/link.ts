@@ -8,8 +8,6 @@ import { ConnectionLost } from './faults.ts';
 const RETRY_PAUSES_MS = [250, 500, 1000, 2000, 4000];
 /** A request that ends the connection each time is not sent for ever. */
 const MAX_SENDS = 3;
-/** A session that follows another, as after `/clear`, finds the connection still open. */
-const LINGER_MS = 5000;
 
 /** What the far side says of itself. A program that is missing there is empty. */
 export interface Greeting {
@@ -36,8 +34,6 @@ export class Link {
   #channel: Channel;
   #greeting: Greeting;
   #reconnecting: Promise<Channel> | undefined;
-  #users = 0;
-  #linger: NodeJS.Timeout | undefined;
 
   /** `env` is what the carrier runs with. */
   static async open(address: Address, env: Environment): Promise<Link> {
@@ -82,14 +78,9 @@ export class Link {
     }
   }
 
-  /** The connection is closed soon after its last user has called the function given back. */
-  hold(): () => void {
-    this.#users += 1;
-    clearTimeout(this.#linger);
-    return () => {
-      this.#users -= 1;
-      if (this.#users === 0) this.#linger = setTimeout(() => this.#channel.close(), LINGER_MS).unref();
-    };
+  /** The far side stops all that was started over it. A later request connects again. */
+  close(): void {
+    this.#channel.close();
   }
 
   async #reconnect(): Promise<Channel> {

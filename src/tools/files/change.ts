@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../../core/errors.ts';
+import { codeOf, messageOf, OutcomeUnknown } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import { formatBytes } from '../../core/text.ts';
@@ -117,7 +117,9 @@ async function commit(changes: readonly FileChange[], { workspace }: Context): P
       const state =
         stuck.length > 0
           ? `These were changed and could not be put back: ${stuck.join(', ')}.`
-          : 'Nothing was changed.';
+          : error instanceof OutcomeUnknown
+            ? 'Read it before you go on.'
+            : 'Nothing was changed.';
       const code = codeOf(error);
       throw new Error(
         `Could not write ${location.label}: ${WRITE_FAULTS[code ?? ''] ?? code ?? messageOf(error)}. ${state}`,

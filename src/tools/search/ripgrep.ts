@@ -35,8 +35,9 @@ export async function ripgrep(
   let partial = '';
   let complaint = '';
   const child = await workspace.spawn({
-    argv: [await workspace.ripgrep(), ...COMMON, ...ignoring, ...args, NOT_VERSION_CONTROL, '--', target],
+    argv: [(await workspace.ripgrep()) ?? 'rg', ...COMMON, ...ignoring, ...args, NOT_VERSION_CONTROL, '--', target],
     cwd,
+    isReadOnly: true,
     timeoutMs: TIMEOUT_MS,
     signal: AbortSignal.any([signal, enough.signal]),
     onOutput(chunk, stream) {
@@ -52,13 +53,14 @@ export async function ripgrep(
   });
   const { code, stoppedBy } = await child.exited;
   signal.throwIfAborted();
+  if (stoppedBy === 'lost') throw new Error('The connection was lost during the search. Search again.');
   if (code === 2 && complaint) throw new Error(oneLine(complaint.replace(/^rg: /, ''), 500));
   return { timedOut: stoppedBy === 'timeout' };
 }
 
 async function isInRepository(path: string, workspace: Host): Promise<boolean> {
-  if (await workspace.stat(join(path, '.git')).catch(() => undefined)) return true;
-  return dirname(path) !== path && isInRepository(dirname(path), workspace);
+  const here = workspace.stat(join(path, '.git')).catch(() => undefined);
+  return (await Promise.all([here, dirname(path) !== path && isInRepository(dirname(path), workspace)])).some(Boolean);
 }
 
 export const TIMED_OUT = `[The search was stopped after ${TIMEOUT_MS / 1000}s, so this may not be all. Narrow the path.]`;

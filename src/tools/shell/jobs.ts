@@ -69,7 +69,8 @@ export class Jobs {
 
   async #read({ child, output, isLeftover }: Job): Promise<string> {
     const exit = (await child.isAlive()) ? undefined : await within(1000, child.exited);
-    const state = !exit ? 'Still running' : exit.stoppedBy ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
+    const isStopped = exit?.stoppedBy && exit.stoppedBy !== 'lost';
+    const state = !exit ? 'Still running' : isStopped ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
     const text = await output.take(!exit);
     const blocked = child.takeRemoved
       ? sandboxRemarks(text, exit !== undefined && exit.code !== 0, child, this.#context.cwd)
@@ -88,7 +89,9 @@ const createJobs = (context: Context): Jobs => new Jobs(context);
 
 export const jobsOf = (context: Context): Jobs => context.once(createJobs);
 
-export function describeExit({ code, signal }: Exit): string {
+export function describeExit({ code, signal, stoppedBy }: Exit): string {
+  if (stoppedBy === 'lost')
+    return 'The connection was lost while it ran: outcome unknown. It was not run again. Check what took effect before you repeat it.';
   return signal ? `Killed by ${signal}` : `Exit code ${code}`;
 }
 

@@ -134,7 +134,7 @@ export async function runCommand(
   const remarks: string[] = [];
   if (exit.stoppedBy === 'timeout') {
     remarks.push(`Stopped after ${(command.timeoutMs ?? 0) / 1000}s. Give a longer timeout, or use run_in_background.`);
-  } else if (exit.stoppedBy) remarks.push('Interrupted by the user before it finished.');
+  } else if (exit.stoppedBy && exit.stoppedBy !== 'lost') remarks.push('Interrupted by the user before it finished.');
   else if (exit.code !== 0) remarks.push(describeExit(exit));
 
   const [complaint = '', folder] = report.toString().split('\0');

@@ -44,7 +44,7 @@ export class Footer {
 
   render(width: number, look: Look, lead?: string): string {
     const { theme, t } = look;
-    const { mode, model, cwd } = this.#session.context;
+    const { mode, model, cwd, setup } = this.#session.context;
     const { usage, costUsd } = totalSpend(this.#session.control.spend());
     const [label, colour] = MODES[mode] ?? MODES.default;
     const cached = Math.round((100 * usage.cacheRead) / promptTokens(usage));
@@ -52,6 +52,7 @@ export class Footer {
     let fields: [rank: number, text: string | undefined | false][] = [
       [0, lead],
       [0, theme[colour](t(label))],
+      [0, setup.remote && theme.accent(`@${setup.remote.name}`)],
       [1, theme.muted(plain(model.id).replace(/^claude-/, ''))],
       ...Array.from(this.#badges.values(), (badge): [number, string] => [2, theme.accent(t(badge))]),
       [3, this.#context(model.info?.contextWindow, look)],

@@ -1,0 +1,59 @@
+// Connects to the machine that `host` names, and finds the project there.
+import { join, posix } from 'node:path';
+import { readSettingsFile } from '../config/file.ts';
+import { farRootOf, OWN_FOLDER, type Places, placesOf } from '../config/places.ts';
+import type { Settings } from '../config/schema.ts';
+import { UsageError } from '../core/errors.ts';
+import { absolutePath } from '../core/paths.ts';
+import { attempt } from '../host/files.ts';
+import { LocalHost } from '../host/local.ts';
+import { parseAddress } from '../host/remote/address.ts';
+import { RemoteHost } from '../host/remote/host.ts';
+import { Link } from '../host/remote/link.ts';
+import type { Environment } from '../host/supervisor.ts';
+import { keyVariables } from '../models/endpoint.ts';
+import type { SessionOptions } from './options.ts';
+
+export interface Reached {
+  places: Places;
+  /** For one session, whose processes it stops when it is closed. `env` is added to the far side's. */
+  openHost(env?: Environment): RemoteHost;
+}
+
+/** The connection lasts as long as this process, but does not keep it alive. */
+export async function reach(host: string, { cwd = '.', env = process.env }: SessionOptions): Promise<Reached> {
+  const address = parseAddress(host);
+  const here = placesOf(cwd, env);
+  const link = await Link.open(address, await withoutKeys(env, here.state));
+  const workspace = new RemoteHost(link);
+  const { home, start } = link.greeting;
+  const [folder, state] = await Promise.all([
+    workspace.realPath(absolutePath(address.folder, start, home)),
+    workspace.realPath(posix.join(home, OWN_FOLDER)),
+  ]);
+  if ((await workspace.stat(folder))?.kind !== 'folder')
+    throw new UsageError(`There is no folder ${folder} on ${address.name}.`);
+  const remote = {
+    origin: address.origin,
+    name: address.name,
+    platform: (await workspace.machine()).platform,
+    home,
+    state,
+    env: link.greeting.env,
+    workspace,
+    local: new LocalHost(env),
+    localCwd: here.cwd,
+    now: () => Date.now() + link.greeting.clockOffset,
+  };
+  return {
+    places: { ...here, cwd: folder, root: await farRootOf(folder, home, workspace), remote },
+    openHost: (added) => new RemoteHost(link, added),
+  };
+}
+
+/** An ssh config may pass variables on. A fault in the user's settings is reported when they are loaded. */
+async function withoutKeys(env: Environment, state: string): Promise<Environment> {
+  const file = await readSettingsFile(join(state, 'config.json')).catch(() => undefined);
+  const names = attempt(() => keyVariables((file?.values ?? {}) as Settings)) ?? keyVariables({});
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)));
+}
