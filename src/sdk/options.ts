@@ -95,7 +95,7 @@ export interface ClientOptions extends SessionOptions {
   questions?: Questions;
   /** The front end is to call `runRequested` when it suits. Without this the session does so itself. */
   onTurnRequested?(): void;
-  /** The project is on that machine, and `cwd` plays no part. */
+  /** @internal The project is on that machine, and `cwd` plays no part. */
   reached?: Reached;
   /** Stands between the tools and the project's machine, as an editor with unsaved buffers does. */
   overWorkspace?(host: Host): Host;

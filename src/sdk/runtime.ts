@@ -24,7 +24,7 @@ export interface Runtime extends Configuration {
   lineup: Lineup;
   workspace: Host;
   local: Host;
-  /** The workspace, if it is another machine. */
+  /** @internal The workspace, if it is another machine. */
   far: RemoteHost | undefined;
   tools: readonly Tool[];
   offers: Offers;

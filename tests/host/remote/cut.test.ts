@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -33,7 +33,7 @@ test('when harness is killed, the far side ends what it started', async (context
   const { child } = p.start(['-p', 'go', BYPASS]);
   await until(() => p.exists('held'));
   child.kill('SIGKILL');
-  expect(execFileSync(flock, ['-w', '20', p.path('lock'), 'echo', 'free']).toString()).toBe('free\n');
+  await until(() => spawnSync(flock, ['-n', p.path('lock'), 'true']).status === 0);
 });
 
 test('a write that is cut on its way leaves the old content, and one whose answer is lost counts as made', async (context) => {
@@ -49,7 +49,11 @@ test('a write that is cut on its way leaves the old content, and one whose answe
     return sent > content.length / 2;
   };
   await expect(host.writeFile(path, content)).rejects.toThrow('the connection was lost before the change was made');
-  expect([readFileSync(path, 'utf8'), readdirSync(box.project), existsSync(ownFolder)]).toEqual(['old', ['file'], false]);
+  expect([readFileSync(path, 'utf8'), readdirSync(box.project), existsSync(ownFolder)]).toEqual([
+    'old',
+    ['file'],
+    false,
+  ]);
 
   box.relay.cutsAt = (_chunk, direction) => direction === 'back' && readFileSync(path, 'utf8') === 'newer';
   await host.writeFile(path, Buffer.from('newer'));
@@ -68,21 +72,28 @@ test('a read waits for a machine that comes back, and commands work again', asyn
 
 test('frames come apart the same wherever the chunks end', () => {
   const mark = newMark();
-  const data = fc.oneof(fc.string(), fc.nat(mark.length - 1).map((length) => mark.slice(0, length)));
+  const data = fc.oneof(
+    fc.string(),
+    fc.nat(mark.length - 1).map((length) => mark.slice(0, length)),
+  );
   fc.assert(
-    fc.property(fc.array(fc.tuple(data, fc.stringMatching(/^[\w ]*$/))), fc.integer({ min: 1, max: 60 }), (frames, size) => {
-      const bytes = Buffer.from(frames.map(([text, line]) => `${text}${mark}${line}\n`).join(''));
-      const heard = [];
-      let text = '';
-      const onData = (piece) => {
-        text += piece;
-      };
-      const stream = new MarkedStream(mark, onData, (line) => {
-        heard.push([text, line]);
-        text = '';
-      });
-      for (let at = 0; at < bytes.length; at += size) stream.push(bytes.subarray(at, at + size));
-      expect(heard).toEqual(frames);
-    }),
+    fc.property(
+      fc.array(fc.tuple(data, fc.stringMatching(/^[\w ]*$/))),
+      fc.integer({ min: 1, max: 60 }),
+      (frames, size) => {
+        const bytes = Buffer.from(frames.map(([text, line]) => `${text}${mark}${line}\n`).join(''));
+        const heard = [];
+        let text = '';
+        const onData = (piece) => {
+          text += piece;
+        };
+        const stream = new MarkedStream(mark, onData, (line) => {
+          heard.push([text, line]);
+          text = '';
+        });
+        for (let at = 0; at < bytes.length; at += size) stream.push(bytes.subarray(at, at + size));
+        expect(heard).toEqual(frames);
+      },
+    ),
   );
 });

@@ -42,7 +42,9 @@ test.for([
 
 test('no key crosses, whether ssh or the settings would pass it on', async (context) => {
   const p = await farProject(await sshBox(context), {
-    localFiles: { '~/.harness-code/config.json': { env: { GREETING: 'hello', ALIAS: KEY, OPENAI_API_KEY: 'sk-other' } } },
+    localFiles: {
+      '~/.harness-code/config.json': { env: { GREETING: 'hello', ALIAS: KEY, OPENAI_API_KEY: 'sk-other' } },
+    },
     script: [bash('env'), 'Done.'],
   });
   await p.run(['-p', 'go', BYPASS], { env: { ANTHROPIC_API_KEY: 'sk-ant-x', ONLY_HERE: 'yes', DEPLOY_TOKEN: 'sent' } });
@@ -53,7 +55,12 @@ test('no key crosses, whether ssh or the settings would pass it on', async (cont
 
 test('rules are judged on far real paths, with ~ as the far home', async (context) => {
   const p = await farProject(await sshBox(context), {
-    files: { '~/notes/diary': 'private', '~/other': 'outside', '.claude/settings.json': { permissions: { deny: ['Read(.env)'] } }, '.env': 'A=1' },
+    files: {
+      '~/notes/diary': 'private',
+      '~/other': 'outside',
+      '.claude/settings.json': { permissions: { deny: ['Read(.env)'] } },
+      '.env': 'A=1',
+    },
     localFiles: { '~/.claude/settings.json': { permissions: { deny: ['Read(~/notes/**)'] } } },
     script: [read('innocent'), read('.env'), read('exit'), 'Done.'],
   });
@@ -83,12 +90,13 @@ test('trust is by host and folder', async (context) => {
 
 test('commands run in the far sandbox, and need approval where there is none', async (context) => {
   need('bwrap', context);
-  const script = () => [bash('touch made; touch ~/outside; mkdir .claude'), 'Done.'];
-  const p = await farProject(await sshBox(context), { script: script() });
+  const script = () => [bash('sh build.sh'), 'Done.'];
+  const files = { 'build.sh': 'touch made ~/outside; mkdir .claude' };
+  const p = await farProject(await sshBox(context), { files, script: script() });
   await p.run(['-p', 'go', '--permission-mode', 'acceptEdits']);
   expect(['made', '~/outside', '.claude'].map(p.exists)).toEqual([true, false, false]);
 
-  const bare = await farProject(await sshBox(context, { without: ['bwrap'] }), { script: script() });
+  const bare = await farProject(await sshBox(context, { without: ['bwrap'] }), { files, script: script() });
   const { stderr } = await bare.run(['-p', 'go', '--permission-mode', 'acceptEdits']);
   expect(stderr).toContain('bubblewrap is not installed on box');
   expect([bare.results()[0], bare.exists('made')]).toEqual([expect.stringMatching(/^Refused/), false]);
@@ -96,7 +104,8 @@ test('commands run in the far sandbox, and need approval where there is none', a
 
 test('background jobs can be read and stopped, and none outlives the session', async (context) => {
   const flock = need('flock', context);
-  const hold = (name) => bash(`${flock} ${name} sh -c 'echo held; touch ${name}.held; sleep 300'`, { run_in_background: true });
+  const hold = (name) =>
+    bash(`${flock} ${name} sh -c 'echo held; touch ${name}.held; sleep 300'`, { run_in_background: true });
   const p = await farProject(await sshBox(context), {
     script: [
       hold('a'),
@@ -121,7 +130,9 @@ test('a wrong address, folder, container or key gets one plain line', async (con
   expect(await attempt('box:/srv')).toMatch(/^2 harness: "box:\/srv" is not the address of a host\. Give ssh:.*\n$/);
   expect(await attempt('ssh://-oProxyCommand=x/')).toMatch(/^2 .*not the address/);
   expect(await attempt('ssh://box/~/nowhere')).toBe(`2 harness: There is no folder ${p.path('~/nowhere')} on box.\n`);
-  expect(await attempt('ssh://nobody@box/')).toMatch(/^1 harness: Cannot work on ssh:\/\/nobody@box: .*Permission denied.*\n$/);
+  expect(await attempt('ssh://nobody@box/')).toMatch(
+    /^1 harness: Cannot work on ssh:\/\/nobody@box: .*Permission denied.*\n$/,
+  );
   expect(await attempt('ssh://box/', { PATH: p.here.cwd })).toMatch(/^1 .*ssh is not installed here\.\n$/);
   expect(await attempt('podman://box/', { PATH: p.here.cwd })).toMatch(/^1 .*podman is not installed here\.\n$/);
 });
