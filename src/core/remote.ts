@@ -22,6 +22,14 @@ export interface Remote {
   now(): number;
 }
 
+/** A session's door to that machine. */
+export interface FarHost extends Host {
+  /** A folder that only its owner can enter. It is there for every later request. */
+  makePrivateFolder(path: string): void;
+  /** `listener` is told when the connection has to be made again. */
+  onNews(listener: (news: string) => void): void;
+}
+
 interface MaybeRemote {
   remote?: Remote;
 }

@@ -5,6 +5,7 @@ import { farRootOf, OWN_FOLDER, type Places, placesOf } from '../config/places.t
 import type { Settings } from '../config/schema.ts';
 import { UsageError } from '../core/errors.ts';
 import { absolutePath } from '../core/paths.ts';
+import type { FarHost } from '../core/remote.ts';
 import { attempt } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
 import { parseAddress } from '../host/remote/address.ts';
@@ -17,7 +18,7 @@ import type { SessionOptions } from './options.ts';
 export interface Reached {
   places: Places;
   /** For one session, whose processes it stops when it is closed. `env` is added to the far side's. */
-  openHost(env?: Environment): RemoteHost;
+  openHost(env?: Environment): FarHost;
 }
 
 /** The connection lasts as long as this process, but does not keep it alive. */

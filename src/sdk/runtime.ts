@@ -4,10 +4,9 @@ import type { Host } from '../core/host.ts';
 import { isObject } from '../core/json.ts';
 import { Offers } from '../core/offers.ts';
 import { absolutePath } from '../core/paths.ts';
-import { onWorkspace } from '../core/remote.ts';
+import { type FarHost, onWorkspace } from '../core/remote.ts';
 import type { Tool } from '../core/tool.ts';
 import { LocalHost } from '../host/local.ts';
-import type { RemoteHost } from '../host/remote/host.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { keyVariables } from '../models/endpoint.ts';
 import { type Lineup, lineupOf, openLineup } from '../models/lineup.ts';
@@ -24,8 +23,8 @@ export interface Runtime extends Configuration {
   lineup: Lineup;
   workspace: Host;
   local: Host;
-  /** @internal The workspace, if it is another machine. */
-  far: RemoteHost | undefined;
+  /** The workspace, if it is another machine. */
+  far: FarHost | undefined;
   tools: readonly Tool[];
   offers: Offers;
   /** Stops each child that outlives the turn which started it. */

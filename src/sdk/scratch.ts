@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import type { Places } from '../config/places.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
-import { onWorkspace } from '../core/remote.ts';
+import { type FarHost, onWorkspace } from '../core/remote.ts';
 import { makePrivateFolder, realPathOf } from '../host/files.ts';
-import type { RemoteHost } from '../host/remote/host.ts';
 import type { SessionLog } from '../session/log.ts';
 import type { Runtime } from './runtime.ts';
 
@@ -18,7 +17,7 @@ export class Scratch {
   readonly path: string;
   readonly #isTemporary: boolean;
   readonly #host: Host;
-  readonly #far: RemoteHost | undefined;
+  readonly #far: FarHost | undefined;
   #users = 1;
 
   constructor({ places, local, far }: Runtime, { header, path }: SessionLog) {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { codeOf, messageOf, OutcomeUnknown } from '../../core/errors.ts';
-import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../../core/host.ts';
+import type { ChildProcess, FileInfo, FolderEntry, Machine, PathStatus, SpawnOptions } from '../../core/host.ts';
+import type { FarHost } from '../../core/remote.ts';
 import { isUsersCommand } from '../sandbox/rules.ts';
 import type { Environment } from '../supervisor.ts';
 import type { Request } from './channel.ts';
@@ -16,7 +17,7 @@ const AFTER_CHANGE = 'a change';
 const AFTER_PROCESS = 'a process';
 
 /** Another machine, or a container. */
-export class RemoteHost implements Host {
+export class RemoteHost implements FarHost {
   readonly #link: Link;
   readonly #env: Environment;
   readonly #facts: Facts;
@@ -113,12 +114,10 @@ export class RemoteHost implements Host {
     this.#sendAhead(['write_quickly', path, asFormat(bytes)]);
   }
 
-  /** A folder that only its owner can enter. It is not waited for either. */
   makePrivateFolder(path: string): void {
     this.#sendAhead(['make_own_folders', path]);
   }
 
-  /** `listener` is told when the connection has to be made again. */
   onNews(listener: (news: string) => void): void {
     this.#link.watchers.add(listener);
     this.#watchers.push(listener);
