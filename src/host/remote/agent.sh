@@ -305,12 +305,12 @@ has_ended() {
 
 # Adds the leader's session and all descendants to $family. $strays are those that have left its process group.
 has_family_ended() {
-  living='' strays='' known='' floor=0
-  ! kill -0 "-$leader" || living=yes
+  living='' strays='' known='' unseen='' floor=0
+  ! kill -0 "-$leader" || unseen=yes
   if [ -r /proc/loadavg ]; then
     # Until process ids wrap around, those below the leader's need no look.
     read -r _ _ _ _ newest </proc/loadavg
-    [ -n "$living" ] || [ "$newest" -lt "$leader" ] || floor=$leader
+    [ "$newest" -lt "$leader" ] || floor=$leader
     until [ "$known" = "$family" ]; do
       living='' strays='' known=$family
       for entry in /proc/[0-9]*; do
@@ -318,6 +318,8 @@ has_family_ended() {
       done
     done
   fi
+  # The group has a member that was not found there.
+  [ -z "$unseen" ] || ! kill -0 "-$leader" || living=yes
   [ -z "$living" ]
 } 2>/dev/null
 
@@ -330,7 +332,7 @@ consider() {
     *" $3 "*) family="$family$1 " ;;
     *) [ "$5" = "$leader" ] || return; family="$family$1 " ;;
   esac
-  [ "$4" = "$leader" ] || strays="$strays $1"
+  if [ "$4" = "$leader" ]; then unseen=''; else strays="$strays $1"; fi
   # A container may never reap its zombies, and a sandbox's first process only waits for the others.
   case $2$row in Z* | *' (bwrap) '*) ;; *) living=yes ;; esac
 }
