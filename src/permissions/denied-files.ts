@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { capture } from '../core/capture.ts';
 import type { Host } from '../core/host.ts';
 import { isWithin } from '../core/paths.ts';
+import { isInRepository, statIfAllowed } from '../core/repository.ts';
 import type { PathPattern } from './path-pattern.ts';
 import type { Rule, Rules } from './rules.ts';
 import type { Policy } from './verdict.ts';
@@ -19,24 +20,29 @@ const aboutReading = ({ deny, ask }: Rules): Rule[] =>
 const mayMatchIn = (folder: string, { fixed, roots }: PathPattern): boolean =>
   (fixed ? [fixed] : roots).some((root) => isWithin(root, folder) || isWithin(folder, root));
 
-/** Lists what `Read` rules deny or ask about. A pattern with wildcards is looked for in the project's folders only. */
+const RIPGREP_FLAGS = '--no-config --files --hidden --null --no-messages --glob=!{.git,node_modules} --no-ignore';
+/** It names the folder itself first, since its status can't tell one unreadable folder from not having run. */
+const FIND = 'find . ( -name .git -o -name node_modules ) -prune -o ( -name . -o -type f ) -print0';
+
+async function filesIn(folder: string, host: Host): Promise<string[]> {
+  if ((await statIfAllowed(folder, host))?.kind !== 'folder') return [];
+  const ripgrep = await host.ripgrep();
+  const argv = ripgrep ? [ripgrep, ...RIPGREP_FLAGS.split(' ')] : FIND.split(' ');
+  const options = { argv: ripgrep ? [...argv, '.'] : argv, cwd: folder, timeoutMs: TIMEOUT_MS, isReadOnly: true };
+  const names = (await capture(host, options, [0, 1, 2]))?.split('\0');
+  if (!names || !(ripgrep || names.shift() === '.'))
+    throw new Error(
+      `Not run: Read rules hide files, and listing ${folder} with ${ripgrep ? 'ripgrep' : 'find'} to look for them failed or took over ${TIMEOUT_MS / 1000}s.`,
+    );
+  return names.filter(Boolean).map((name) => posix.join(folder, name));
+}
+
+/**
+ * Lists what `Read` rules deny or ask about, and rejects when it can't tell. A pattern with wildcards is looked for in
+ * the project's folders only.
+ */
 export function listDeniedFiles(rules: Rules, folders: readonly string[], host: Host): Policy['deniedFiles'] {
   let latest: { key: string; at: number; files: Promise<DeniedFiles> } | undefined;
-
-  const filesIn = async (folder: string): Promise<string[]> => {
-    const argv = [
-      (await host.ripgrep()) ?? 'rg',
-      '--no-config',
-      '--files',
-      '--hidden',
-      '--null',
-      '--no-messages',
-      '--glob=!{.git,node_modules}',
-      '--no-ignore',
-      folder,
-    ];
-    return (await capture(host, { argv, cwd: '/', timeoutMs: TIMEOUT_MS }, [0, 1, 2]))?.split('\0') ?? [];
-  };
 
   return () => {
     const reading = aboutReading(rules);
@@ -45,19 +51,22 @@ export function listDeniedFiles(rules: Rules, folders: readonly string[], host: 
       const relevant = folders.filter((folder) =>
         patterns.some((pattern) => !pattern.fixed && mayMatchIn(folder, pattern)),
       );
-      const all = (await Promise.all(relevant.map(filesIn)))
+      const all = (await Promise.all(relevant.map((folder) => filesIn(folder, host))))
         .flat()
         .filter((path) => patterns.some(({ matches }) => matches(path)));
       const fixed = patterns.flatMap(({ fixed }) => fixed ?? []);
       const existing = await Promise.all(
-        fixed.map(async (path) => ((await host.stat(path).catch(() => undefined)) ? host.realPath(path) : [])),
+        fixed.map(async (path) => ((await statIfAllowed(path, host)) ? host.realPath(path) : [])),
       );
       return {
         paths: [...existing.flat(), ...all.filter((path) => !fixed.some((folder) => isWithin(folder, path)))],
       };
     };
     const key = reading.map(({ text }) => text).join();
-    if (latest?.key !== key || Date.now() - latest.at > FRESH_MS) latest = { key, at: Date.now(), files: search() };
+    if (latest?.key !== key || Date.now() - latest.at > FRESH_MS) {
+      latest = { key, at: Date.now(), files: search() };
+      latest.files.catch(() => (latest = undefined));
+    }
     return latest.files;
   };
 }
@@ -71,7 +80,9 @@ export async function holdsDeniedFile(folder: string, policy: Policy): Promise<b
   if (patterns.length === 0) return false;
   const git = await (await import('./quiet-git.ts')).quietGit(folder, policy.workspace);
   const refs = await git(['rev-parse', '--show-toplevel', '--all', '--revs-only', 'HEAD']);
-  const top = refs?.split('\n', 1)[0];
+  // A repository that gave no answer this time may well give one to the command.
+  if (refs === undefined) return isInRepository(folder, policy.workspace);
+  const top = refs.split('\n', 1)[0];
   if (!top || !patterns.some((pattern) => mayMatchIn(top, pattern))) return false;
 
   const known = histories.get(policy);

@@ -45,7 +45,14 @@ async function versionOf(program: string, { host, signal }: Checkup): Promise<st
 }
 
 async function checkRipgrep(checkup: Checkup): Promise<Finding> {
-  const program = (await checkup.host.ripgrep()) ?? 'rg';
+  const program = await checkup.host.ripgrep();
+  if (!program)
+    return {
+      subject: 'ripgrep',
+      status: 'warning',
+      detail: 'The host has none, so searches use git, find and grep, and cannot span lines.',
+      remedy: 'Install the package ripgrep there.',
+    };
   const version = await versionOf(program, checkup);
   if (version) return { subject: 'ripgrep', status: 'ok', detail: version };
   return {

@@ -1,0 +1,12 @@
+import { dirname, join } from 'node:path';
+import { codeOf } from './errors.ts';
+import type { FileInfo, Host } from './host.ts';
+
+/** `undefined` also for a path that may not be looked at. Rejects when the machine gives no answer. */
+export const statIfAllowed = (path: string, host: Host): Promise<FileInfo | undefined> =>
+  host.stat(path).catch((error: unknown) => (codeOf(error) ? undefined : Promise.reject(error)));
+
+export async function isInRepository(path: string, host: Host): Promise<boolean> {
+  const here = statIfAllowed(join(path, '.git'), host);
+  return (await Promise.all([here, dirname(path) !== path && isInRepository(dirname(path), host)])).some(Boolean);
+}
