@@ -43,7 +43,7 @@ function faultOf(file, specifier) {
 
 const source = new URL('../src/', import.meta.url);
 const files = readdirSync(source, { recursive: true }).map((file) => file.replaceAll('\\', '/'));
-for (const file of files.filter((name) => name.endsWith('.ts') && !name.endsWith('.d.ts'))) {
+for (const file of files.filter((name) => /\.tsx?$/.test(name) && !name.endsWith('.d.ts'))) {
   for (const [, specifier] of readFileSync(new URL(file, source), 'utf8').matchAll(IMPORT)) {
     const fault = faultOf(file, specifier);
     if (!fault) continue;

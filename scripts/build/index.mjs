@@ -5,6 +5,7 @@ import { chmodSync, copyFileSync, cpSync, readdirSync, readFileSync, rmSync, wri
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildPage } from './page.mjs';
 import { keptApart, lazyBuiltins, patches } from './plugins.mjs';
 import { warm } from './warm.mjs';
 
@@ -13,7 +14,7 @@ const dist = join(root, 'dist');
 const WASM = 'node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm';
 /** Large and seldom needed, so not even read at start-up. */
 const HEAVY =
-  /^(?:iconv-lite|linkedom|turndown|@mozilla|chardet|croner|js-yaml|vscode-jsonrpc|highlight\.js|@modelcontextprotocol|@agentclientprotocol|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
+  /^(?:iconv-lite|linkedom|turndown|@mozilla|chardet|croner|@?hono|js-yaml|vscode-jsonrpc|highlight\.js|@modelcontextprotocol|@agentclientprotocol|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
 
 const inputs = [];
 
@@ -116,6 +117,7 @@ rmSync(dist, { recursive: true, force: true });
 await buildLibrary();
 await buildCommand();
 await buildPdfReader();
+inputs.push(...(await buildPage(root, join(dist, 'web'))));
 for (const folder of [dist, join(dist, 'library')])
   cpSync(join(root, 'docs'), join(folder, 'manual'), { recursive: true, filter: (path) => !path.endsWith('.svg') });
 writeFileSync(join(dist, 'NOTICES.txt'), licenceNotices());

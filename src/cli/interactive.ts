@@ -1,5 +1,6 @@
 import type { Guests } from '../frontends/terminal/app.ts';
 import { runTerminal } from '../frontends/terminal/index.ts';
+import { webGuest } from '../frontends/web/command.ts';
 import type { Arguments } from './arguments.ts';
 import type { Lifetime } from './lifetime.ts';
 import { toOptions } from './to-options.ts';
@@ -10,7 +11,7 @@ export async function interactive({ flags, words, fault }: Arguments, { signal }
   const options = { ...(await toOptions(flags)), signal };
   const prompt = words.join(' ').trim();
   const wantsPicker = flags.resume === true && !prompt && !options.forkSession;
-  const guests: Guests = () => [];
+  const guests: Guests = (live) => [webGuest(live, options)];
   await (wantsPicker
     ? runTerminal({ ...options, resume: undefined }, '/resume', guests)
     : runTerminal(options, prompt, guests));

@@ -2,6 +2,7 @@ import { UsageError } from '../core/errors.ts';
 import type { Command } from '../core/extension.ts';
 import { own } from '../core/json.ts';
 import { joinWords } from '../core/words.ts';
+import { WEB_FLAGS } from '../frontends/web/command.ts';
 import { BUILTINS } from '../sdk/builtins.ts';
 import type { ClientOptions } from '../sdk/options.ts';
 import type { Arguments } from './arguments.ts';
@@ -24,7 +25,7 @@ interface Subcommand {
 const FEATURE_COMMANDS = BUILTINS.flatMap(({ commands = [] }) => commands).filter(({ isSubcommand }) => isSubcommand);
 
 export const hasOwnFlags = (name: string | undefined): boolean =>
-  FEATURE_COMMANDS.some((command) => command.name === name);
+  name === 'web' || FEATURE_COMMANDS.some((command) => command.name === name);
 
 /** Whether it takes the word `help`, as its hint then says. */
 export const hasOwnHelp = (name: string): boolean =>
@@ -91,6 +92,12 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   untrust: {
     description: 'take that back',
     run: async (_args, options) => (await import('../sdk/trust.ts')).distrustFolder(options),
+  },
+
+  web: {
+    argumentHint: WEB_FLAGS,
+    description: "work on this folder's sessions in a browser",
+    run: async (args, options) => (await import('../frontends/web/index.ts')).runWeb(args, options),
   },
 };
 

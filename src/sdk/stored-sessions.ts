@@ -18,6 +18,7 @@ import { rootOf, summariseSessions } from '../session/summary.ts';
 import type { ClientOptions } from './options.ts';
 import { storedScratch } from './scratch.ts';
 
+export { titleOf } from '../core/title.ts';
 export { summariseSessions };
 
 /** These need no provider, so they work even when the settings don't. */

@@ -4,13 +4,16 @@ import { expect, test } from 'vitest';
 import { flagRows } from '../../src/cli/help.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA } from '../../src/config/schema.ts';
 import { terminalCommands } from '../../src/frontends/terminal/commands.ts';
+import { webGuest } from '../../src/frontends/web/command.ts';
 import { PRESETS } from '../../src/models/presets.ts';
 import { BUILTINS, INTERACTIVE_BUILTINS } from '../../src/sdk/builtins.ts';
 import { CORE_TOOLS, TOOL_ALIASES } from '../../src/tools/index.ts';
 
 const code = (text) => (text ? `\`${text}\`` : '');
 const fromBuiltins = (part) =>
-  [...BUILTINS, ...INTERACTIVE_BUILTINS, terminalCommands(undefined)].flatMap((extension) => extension[part] ?? []);
+  [...BUILTINS, ...INTERACTIVE_BUILTINS, terminalCommands(undefined), webGuest().extension].flatMap(
+    (extension) => extension[part] ?? [],
+  );
 
 function section(title, head, rows) {
   const line = (cells) => `| ${cells.map((cell = '') => cell.replaceAll('|', '\\|')).join(' | ')} |`;

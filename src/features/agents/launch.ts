@@ -8,14 +8,16 @@ import { own } from '../../core/json.ts';
 import { MCP_PREFIX } from '../../core/mcp.ts';
 import { callsOf, textOf } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
+import { tasksOf } from '../../core/tasks.ts';
 import { oneLine } from '../../core/text.ts';
 import { USER_HOOKS } from '../../core/user-hooks.ts';
 import { modelInReach } from '../../tools/definitions/fields.ts';
 import briefing from './briefing.md';
+import { drawRoster } from './card.ts';
 import type { Profile } from './profile.ts';
 import { profilesOf } from './profiles.ts';
 import { mayUseUnder, restraintOf } from './restraint.ts';
-import { type Running, rosterOf } from './roster.ts';
+import { type Roster, type Running, rosterOf } from './roster.ts';
 import { settingsOf } from './settings.ts';
 
 /** So that a rule about `Agent(type)` holds wherever such an agent is asked for. */
@@ -31,12 +33,19 @@ export async function launch(request: AgentRequest, context: Context): Promise<A
   const profile = await profilesOf(context).named(request.type);
   const label = `${profile.name}: ${oneLine(description, 60)}`;
   const running: Running = { key, label, depth: context.depth, startedAt: Date.now(), doing: 'Thinking' };
-  const { running: all } = rosterOf(context);
-  all.add(running);
+  if (key && context.depth === 0 && tasksOf(context).has(key)) running.taskId = key;
+  const roster = rosterOf(context);
+  roster.running.add(running);
+  drawRoster(roster);
+  let report: AgentReport | undefined;
   try {
-    return await run(request, profile, running, context);
+    report = await run(request, profile, running, context);
+    return report;
   } finally {
-    all.delete(running);
+    roster.running.delete(running);
+    const isDone = report?.reason === 'done';
+    roster.ended.push({ text: label, status: isDone ? 'done' : undefined, detail: report?.error });
+    drawRoster(roster);
   }
 }
 
@@ -50,7 +59,7 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
     (request.inWorktree ?? profile.inWorktree)
       ? await (await import('./worktree.ts')).Worktree.open(key ?? randomUUID().slice(0, 8), context)
       : undefined;
-  const trail = new Trail(request, running);
+  const trail = new Trail(request, running, rosterOf(context));
 
   const result = await context
     .spawn({
@@ -116,11 +125,13 @@ class Trail {
   readonly written = new Set<string>();
   readonly #request: AgentRequest;
   readonly #running: Running;
+  readonly #roster: Roster;
   readonly #writing = new Map<string, string[]>();
 
-  constructor(request: AgentRequest, running: Running) {
+  constructor(request: AgentRequest, running: Running, roster: Roster) {
     this.#request = request;
     this.#running = running;
+    this.#roster = roster;
   }
 
   follow(event: SessionEvent): void {
@@ -145,6 +156,7 @@ class Trail {
   #tell(text: string): void {
     if (text.trim() === '') return;
     this.#running.doing = oneLine(text);
+    drawRoster(this.#roster);
     this.#request.onProgress?.(this.#running.doing);
   }
 }

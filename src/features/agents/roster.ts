@@ -1,8 +1,11 @@
 import type { Context, ServiceKey } from '../../core/extension.ts';
+import type { CardItem, Ui } from '../../core/ui.ts';
 
 export interface Running {
   /** The id by which its caller knows it, where it has one. */
   key: string | undefined;
+  /** The same, where `/tasks stop` can end it. */
+  taskId?: string;
   label: string;
   depth: number;
   startedAt: number;
@@ -11,7 +14,10 @@ export interface Running {
 
 /** The agents of a whole tree. */
 export interface Roster {
+  /** Of the session at the top. */
+  ui: Ui;
   running: Set<Running>;
+  ended: CardItem[];
   /** Of those that the model started one by one: how many run now, and how many since the user last spoke. */
   atOnce: number;
   inPrompt: number;
@@ -19,6 +25,6 @@ export interface Roster {
 
 export const ROSTER: ServiceKey<Roster> = { name: 'agents.roster', isInherited: true };
 
-const create = (): Roster => ({ running: new Set(), atOnce: 0, inPrompt: 0 });
+const create = ({ ui }: Context): Roster => ({ ui, running: new Set(), ended: [], atOnce: 0, inPrompt: 0 });
 
 export const rosterOf = (context: Context): Roster => context.service(ROSTER) ?? context.once(create);

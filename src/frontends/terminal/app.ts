@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import {
   type ClientOptions,
+  type Command,
   type Configuration,
-  type Extension,
   messageOf,
   qualified,
   type TerminalSettings,
@@ -11,7 +11,7 @@ import { Listeners } from '../../sdk/live/listeners.ts';
 import type { Message } from '../../sdk/live/message.ts';
 import { Outbox, type OutboxHost } from '../../sdk/live/outbox.ts';
 import { QuestionBoard } from '../../sdk/live/questions.ts';
-import type { LiveSession } from '../../sdk/live/session.ts';
+import type { Guest, LiveSession } from '../../sdk/live/session.ts';
 import { terminalCommands } from './commands.ts';
 import { Conversation, type Stage } from './conversation.ts';
 import { Dialogs } from './dialogs/dialogs.ts';
@@ -32,8 +32,7 @@ const WAKE_AFTER_MS = 50;
 /** While something moves the screen is drawn on this beat. At all other times no timer runs. */
 const BEAT_MS = 33;
 
-/** Gives the commands with which other front ends join the session. `ending` aborts when the user leaves. */
-export type Guests = (live: LiveSession, ending: AbortSignal) => Extension[];
+export type Guests = (live: LiveSession) => Guest[];
 
 /** Holds the parts of the screen together. It knows no feature: those reach it as a session's events and commands. */
 export class App implements Stage, OutboxHost, LiveSession {
@@ -49,7 +48,9 @@ export class App implements Stage, OutboxHost, LiveSession {
   readonly questions: QuestionBoard;
   readonly composer: Composer;
   readonly options: ClientOptions;
+  readonly ownCommands: readonly Command[];
   conversation: Conversation | undefined;
+  readonly #guests: Guest[];
   readonly #ending = new AbortController();
   readonly #folder: string;
   #wordmark: Wordmark;
@@ -84,6 +85,9 @@ export class App implements Stage, OutboxHost, LiveSession {
       warn: (text) => this.warn(text),
       refresh: () => this.refresh(),
     });
+    const own = terminalCommands(this);
+    this.ownCommands = own.commands ?? [];
+    this.#guests = guests(this);
     this.options = {
       ...options,
       warned: new Set(),
@@ -91,7 +95,7 @@ export class App implements Stage, OutboxHost, LiveSession {
       questions: this.questions,
       approve: this.questions.approve,
       onTurnRequested: () => this.outbox.onTurnRequested(),
-      extensions: [terminalCommands(this), ...guests(this, this.ending)],
+      extensions: [own, ...this.#guests.map(({ extension }) => extension)],
     };
     this.#folder = folderLabel(places);
     this.#wordmark = new Wordmark(this.#folder);
@@ -229,7 +233,7 @@ export class App implements Stage, OutboxHost, LiveSession {
     try {
       const closing = this.conversation?.session.close('quit');
       this.dismissQuestions();
-      await closing;
+      await Promise.all([closing, ...this.#guests.map((guest) => guest.close())]);
       this.conversation?.narrator.settle();
       // The release of the key that quit would otherwise reach the shell.
       if (this.display.terminal.kittyProtocolActive) await this.display.terminal.drainInput();

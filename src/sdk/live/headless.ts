@@ -9,13 +9,14 @@ import { QuestionBoard } from './questions.ts';
 import type { LiveSession } from './session.ts';
 
 /** Says whether that session is open elsewhere, having sent the clients there if it is. */
-export type Divert = (from: HeadlessSession, sessionId: string) => boolean;
+export type Divert = (sessionId: string) => boolean;
 
 /** A live session with no screen of its own. */
 export class HeadlessSession implements LiveSession, OutboxHost {
   readonly changes = new Listeners();
   readonly outbox = new Outbox(this);
   readonly questions = new QuestionBoard(() => this.refresh());
+  readonly ownCommands = [];
   conversation: LiveConversation | undefined;
   readonly #options: ClientOptions;
   readonly #divert: Divert;
@@ -51,7 +52,7 @@ export class HeadlessSession implements LiveSession, OutboxHost {
 
   async switchTo(resume: string | undefined): Promise<boolean> {
     const previous = this.conversation;
-    if (!previous || (resume && this.#divert(this, resume))) return false;
+    if (!previous || (resume && this.#divert(resume))) return false;
     try {
       const opened = await openWatched(previous.optionsAfter(this.#options, resume));
       const next = new LiveConversation(opened, this.questions);

@@ -48,6 +48,11 @@ export class Outbox {
     return this.#running !== undefined || this.#entries.length > 0;
   }
 
+  /** How many messages wait. */
+  get size(): number {
+    return this.#entries.length;
+  }
+
   /** Whether a turn is running, or about to. */
   get isSteerable(): boolean {
     const [first] = this.#entries;

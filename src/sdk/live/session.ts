@@ -1,3 +1,4 @@
+import type { Command, Extension } from '../../core/extension.ts';
 import type { LiveConversation } from './conversation.ts';
 import type { Listeners } from './listeners.ts';
 import type { Message } from './message.ts';
@@ -12,8 +13,15 @@ export interface LiveSession {
   readonly questions: QuestionBoard;
   /** Is told whenever any of those may have changed. */
   readonly changes: Listeners;
+  /** Those that mean something only on the owner's screen. */
+  readonly ownCommands: readonly Command[];
   /** For a message that was typed in another client than the session's owner. */
   submit(message: Message, how: { waits: boolean }): void;
-  /** Has every client look again. */
-  refresh(): void;
+}
+
+/** Another front end that can join a live session. It is closed when the user leaves. */
+export interface Guest {
+  /** The commands that bring it in. */
+  extension: Extension;
+  close(): Promise<void>;
 }

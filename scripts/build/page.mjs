@@ -1,0 +1,24 @@
+// The browser front end's page, as files of its own that the command serves and never loads.
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const SOURCE = 'src/frontends/web/page';
+
+/** Gives the paths of what went into it. */
+export async function buildPage(root, outdir) {
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: { page: `${SOURCE}/main.tsx`, style: `${SOURCE}/styles/index.css` },
+    outdir,
+    bundle: true,
+    format: 'esm',
+    splitting: true,
+    target: 'es2023',
+    minify: true,
+    legalComments: 'none',
+    metafile: true,
+  });
+  for (const name of ['index.html', 'icon.svg']) copyFileSync(join(root, SOURCE, name), join(outdir, name));
+  return Object.keys(metafile.inputs);
+}

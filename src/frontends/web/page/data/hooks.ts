@@ -1,0 +1,67 @@
+import { useEffect, useReducer, useRef, useState } from 'preact/hooks';
+import type { SessionList } from '../../protocol.ts';
+import { request } from './api.ts';
+import { Session } from './session.ts';
+
+const LIST_REFRESH_MS = 5000;
+const SEARCH_PAUSE_MS = 150;
+
+export const idInAddress = (): string => location.hash.slice(1);
+
+/** The session that the address names. */
+export function useSession(): Session | undefined {
+  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
+  const current = useRef<Session | undefined>(undefined);
+  useEffect(() => {
+    let leaving = new AbortController();
+    const enter = (): void => {
+      const id = idInAddress();
+      if (id === current.current?.id) return;
+      leaving.abort();
+      leaving = new AbortController();
+      const session = new Session(id, {
+        redraw,
+        onSwitch: (next) => location.assign(`#${next}`),
+      });
+      current.current = id ? session : undefined;
+      void current.current?.follow(leaving.signal);
+      redraw();
+    };
+    enter();
+    addEventListener('hashchange', enter);
+    return () => removeEventListener('hashchange', enter);
+  }, []);
+  return current.current;
+}
+
+/** Is fetched again when `cue` changes, and now and then for what other sessions do. */
+export function useSessionList(query: string, cue: string): SessionList | undefined {
+  const [list, setList] = useState<SessionList>();
+  useEffect(() => {
+    const stale = new AbortController();
+    // The session's own stream tells of a server that is away.
+    const load = (): Promise<void> =>
+      request(`sessions?q=${encodeURIComponent(query)}`, { signal: stale.signal })
+        .then(async (response) => setList(await response.json()))
+        .catch(() => {});
+    const first = setTimeout(load, query ? SEARCH_PAUSE_MS : 0);
+    const later = setInterval(() => query || document.hidden || load(), LIST_REFRESH_MS);
+    return () => {
+      stale.abort();
+      clearTimeout(first);
+      clearInterval(later);
+    };
+  }, [query, cue]);
+  return list;
+}
+
+export function useMedia(query: string): boolean {
+  const [matches, setMatches] = useState(() => matchMedia(query).matches);
+  useEffect(() => {
+    const media = matchMedia(query);
+    const update = (): void => setMatches(media.matches);
+    media.addEventListener('change', update);
+    return () => media.removeEventListener('change', update);
+  }, [query]);
+  return matches;
+}

@@ -1,0 +1,160 @@
+import type { PermissionMode } from '../../../../sdk/client.ts';
+import { type CardAction, messageOf, tailOf } from '../../../../sdk/portable.ts';
+import type { Answer, Outgoing, Partials, SessionState } from '../../protocol.ts';
+import { ApiError, createSession, post } from './api.ts';
+import { Draft, type Unsent } from './draft.ts';
+import { follow, type Reader, type StreamEvent } from './stream.ts';
+import { Timeline } from './timeline.ts';
+
+const OUTPUT_CHARS = 16_000;
+const MAX_REMEMBERED = 20;
+
+export interface Owner {
+  redraw(): void;
+  /** The session has become another, or asks for another to be shown. */
+  onSwitch(id: string): void;
+}
+
+/** The page's copy of one live session, and what can be done to it. */
+export class Session {
+  id: string;
+  timeline = new Timeline();
+  /** Absent until the first catching up is over. */
+  state: SessionState | undefined;
+  partials: Partials = { reply: { text: '', reasoning: '' }, outputs: {} };
+  isConnected = true;
+  /** Why it can't be followed. */
+  refusal = '';
+  /** Why the last thing that was asked of it failed. */
+  failure = '';
+  readonly draft: Draft;
+  readonly #owner: Owner;
+  /** By `ref`, in case they are given back. */
+  readonly #sent = new Map<string, Unsent>();
+  #sending: Promise<unknown> = Promise.resolve();
+  #room = '';
+
+  constructor(id: string, owner: Owner) {
+    this.id = id;
+    this.#owner = owner;
+    this.draft = new Draft(() => `draft.${this.id}`, owner.redraw);
+  }
+
+  async follow(signal: AbortSignal): Promise<void> {
+    const path = (): string => `${this.#path}/events?after=${this.timeline.seq}&room=${this.#room}`;
+    const onLost = (): void => {
+      this.isConnected = false;
+      this.#owner.redraw();
+    };
+    const reader: Reader = { path, onLost, onEvent: (event) => this.#onEvent(event) };
+    try {
+      await follow(reader, signal).catch(async (error: unknown) => {
+        // A session is stored with its first message. One that was let go before that is as good as a new one.
+        if (!(error instanceof ApiError && error.status === 404 && this.state?.title === '')) throw error;
+        this.#become(await createSession());
+        await this.follow(signal);
+      });
+    } catch (error) {
+      this.refusal = messageOf(error);
+      this.#owner.redraw();
+    }
+  }
+
+  /** Empties the draft at once, and fills it again if the message does not get through. */
+  sendDraft({ waits }: { waits: boolean }): void {
+    const { text, pictures } = this.draft;
+    if (!text.trim() && pictures.length === 0) return;
+    const ref = Math.random().toString(36).slice(2);
+    this.#sent.set(ref, { text, pictures });
+    for (const old of [...this.#sent.keys()].slice(0, -MAX_REMEMBERED)) this.#sent.delete(old);
+    this.draft.set({ text: '', pictures: [] });
+    const images = pictures.map(({ url }) => url.slice(url.indexOf(',') + 1));
+    // One after another, or a short message could overtake a large one.
+    this.#sending = this.#sending
+      .then(() => this.#ask('messages', { text, images, waits, ref } satisfies Outgoing))
+      .then((isSent) => isSent || this.#takeBack([ref]));
+  }
+
+  run({ command, isDraft }: Omit<CardAction, 'label'>): void {
+    if (isDraft) this.draft.restore({ text: command });
+    else void this.#ask('messages', { text: command });
+  }
+
+  has(command: string): boolean {
+    return this.state?.commands.some(({ name }) => `/${name}` === command.split(' ')[0]) === true;
+  }
+
+  answer(id: string, answer: Answer): void {
+    void this.#ask(`questions/${id}`, { answer });
+  }
+
+  interrupt(): void {
+    void this.#ask('interrupt');
+  }
+
+  setMode(mode: PermissionMode): void {
+    void this.#ask('mode', { mode });
+  }
+
+  fail(failure: string): void {
+    this.failure = failure;
+    this.#owner.redraw();
+  }
+
+  get #path(): string {
+    return `sessions/${encodeURIComponent(this.id)}`;
+  }
+
+  async #ask(route: string, body?: object): Promise<boolean> {
+    const failure = await post(`${this.#path}/${route}`, body).then(() => '', messageOf);
+    this.fail(failure);
+    return !failure;
+  }
+
+  #become(id: string): void {
+    [this.id, this.timeline, this.state] = [id, new Timeline(), undefined];
+    this.#owner.onSwitch(id);
+  }
+
+  #takeBack(refs: string[]): void {
+    for (const ref of refs.toReversed()) {
+      const unsent = this.#sent.get(ref);
+      if (unsent && this.#sent.delete(ref)) this.draft.restore(unsent);
+    }
+  }
+
+  #onEvent({ name, data }: StreamEvent): void {
+    const { reply, outputs } = this.partials;
+    switch (name) {
+      case 'session':
+        [this.#room, this.isConnected] = [data.room, true];
+        if (data.id !== this.id) this.#become(data.id);
+        break;
+      case 'moved':
+        this.#owner.onSwitch(data.id);
+        break;
+      case 'log':
+        this.timeline.add(data);
+        if (data.type === 'assistant' || data.type === 'turn_end') this.partials.reply = { text: '', reasoning: '' };
+        else if (data.type === 'result') delete outputs[data.message.callId];
+        break;
+      case 'remark':
+        this.timeline.addRemark(data);
+        break;
+      case 'state':
+        this.state = { ...this.state, ...data } as SessionState;
+        this.#takeBack(data.returned ?? []);
+        break;
+      case 'partials':
+        this.partials = data;
+        break;
+      case 'delta':
+        reply[data.kind] += data.text;
+        break;
+      case 'output':
+        outputs[data.callId] = tailOf((outputs[data.callId] ?? '') + data.text, OUTPUT_CHARS);
+        break;
+    }
+    if (this.state) this.#owner.redraw();
+  }
+}

@@ -1,0 +1,98 @@
+import type { ServerResponse } from 'node:http';
+import type { Remark, StreamEvents } from '../protocol.ts';
+import type { Room } from './room.ts';
+
+/** With this much unsent, a client is behind: it is sent nothing more until that has gone. */
+const MAX_UNSENT_BYTES = 256 * 1024;
+/** A client that is behind is dropped after this long, or once it has missed this much. */
+const MAX_STALL_MS = 60_000;
+const MAX_MISSED_CHARS = 4 * 1024 * 1024;
+
+export function frameOf<Name extends keyof StreamEvents>(name: Name, data: StreamEvents[Name], id?: number): string {
+  return `event: ${name}\n${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`;
+}
+
+export interface Wish {
+  /** The sequence number that the client has. */
+  after: number;
+  /** The stream ends once the client has caught up. */
+  isOnce: boolean;
+}
+
+/** One client's stream. Nothing is queued for it and nothing waits for it: if it falls behind, it catches up later. */
+export class Follower {
+  readonly #room: Room;
+  readonly #response: ServerResponse;
+  readonly #isOnce: boolean;
+  #seq: number;
+  #lastRemark: Remark | undefined;
+  #session: string | undefined;
+  #stall: { timer: NodeJS.Timeout; missed: number } | undefined;
+
+  constructor(room: Room, response: ServerResponse, { after, isOnce }: Wish) {
+    this.#room = room;
+    this.#response = response;
+    this.#isOnce = isOnce;
+    this.#seq = after;
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.on('close', () => clearTimeout(this.#stall?.timer));
+    response.on('drain', () => {
+      if (!this.#stall) return;
+      clearTimeout(this.#stall.timer);
+      this.#stall = undefined;
+      this.catchUp();
+    });
+  }
+
+  /** For what `catchUp` makes up for. */
+  send(frame: string): void {
+    if (this.#hasRoom()) this.#response.write(frame);
+    else if (this.#stall) {
+      this.#stall.missed += frame.length;
+      if (this.#stall.missed > MAX_MISSED_CHARS) this.drop();
+    }
+  }
+
+  /** Sends what the log and the remarks have gained. Says whether there was room for it all. */
+  advance(): boolean {
+    if (!this.#hasRoom()) return false;
+    const { log, conversation } = this.#room;
+    for (const event of log.after(this.#seq)) {
+      if (!this.#hasRoom()) return false;
+      this.#response.write(frameOf('log', event, event.seq));
+      this.#seq = event.seq;
+    }
+    const { remarks } = conversation.standing;
+    for (const remark of remarks.slice(remarks.indexOf(this.#lastRemark as Remark) + 1)) {
+      if (!this.#hasRoom()) return false;
+      this.#response.write(frameOf('remark', remark));
+      this.#lastRemark = remark;
+    }
+    return true;
+  }
+
+  catchUp(): void {
+    if (!this.#hasRoom()) return;
+    const room = this.#room;
+    if (this.#session !== room.id) {
+      if (this.#session) this.#seq = 0;
+      this.#session = room.id;
+      this.#response.write(frameOf('session', { id: room.id, room: room.key }, this.#seq));
+    }
+    if (!this.advance()) return;
+    this.#response.write(room.snapshot());
+    if (this.#isOnce) this.#response.end();
+  }
+
+  drop(): void {
+    this.#response.destroy();
+  }
+
+  #hasRoom(): boolean {
+    const response = this.#response;
+    if (response.destroyed || response.writableEnded) return false;
+    if (response.writableLength > MAX_UNSENT_BYTES)
+      this.#stall ??= { timer: setTimeout(() => this.drop(), MAX_STALL_MS), missed: 0 };
+    return !this.#stall;
+  }
+}
