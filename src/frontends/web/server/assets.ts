@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { extname } from 'node:path';
+import { extname, join } from 'node:path';
+import { shippedPath } from '../../../sdk/client.ts';
 
 const TYPES: Record<string, string> = {
   '.html': 'text/html',
@@ -10,13 +11,13 @@ const TYPES: Record<string, string> = {
 
 /** The page's files by name, which the build puts beside the command. No request's path ever reaches the disk. */
 export function readAssets(): Map<string, { type: string; text: string }> {
-  const folder = new URL('./web/', import.meta.url);
+  const folder = shippedPath('web');
   return new Map(
     readdirSync(folder).map((name) => [
       name,
       {
         type: `${TYPES[extname(name)] ?? 'text/plain'}; charset=utf-8`,
-        text: readFileSync(new URL(name, folder), 'utf8'),
+        text: readFileSync(join(folder, name), 'utf8'),
       },
     ]),
   );

@@ -73,7 +73,8 @@ function Select({ question, answer }: Props<'select'>) {
         value={filter}
         onInput={({ currentTarget }) => setFilter(currentTarget.value)}
         onKeyDown={(event) =>
-          move(event) || (event.key === 'Enter' && !event.isComposing && current && answer(current.value))
+          move(event) ||
+          (event.key === 'Enter' && !event.isComposing && !event.repeat && current && answer(current.value))
         }
         {...field}
       />

@@ -46,7 +46,7 @@ export function App() {
   const trouble = session?.refusal || (session?.isConnected === false ? 'The connection is lost. Trying again…' : '');
 
   return (
-    <div class="app">
+    <div class="app" data-status={state?.status}>
       <button type="button" class="button skip" onClick={() => document.getElementById('message')?.focus()}>
         Skip to the message
       </button>

@@ -10,7 +10,7 @@ const LIVE_LINES = 12;
 const FOLDED_LINES = 6;
 const ICONS = ['command', 'write', 'network', 'delegate', 'read'] satisfies IconName[];
 const OUTCOMES: Record<Outcome, [word: string, tone: string]> = {
-  ok: ['done', 'muted'],
+  ok: ['done', 'good'],
   failed: ['failed', 'bad'],
   refused: ['refused', 'warn'],
   skipped: ['not run', 'muted'],
@@ -42,7 +42,9 @@ export function Call({ block, output }: { block: CallBlock; output: string | und
         </span>
         <span class={`outcome ${tone}`}>
           {isRunning && <Icon name="active" />}
-          {word} {ms >= 1000 && formatDuration(ms)}
+          {ms >= 1000 && <span class="muted">{formatDuration(ms)}</span>}
+          {outcome === 'ok' && <Icon name="check" />}
+          <span class={outcome === 'ok' ? 'unseen' : ''}>{word}</span>
         </span>
       </button>
       {isOpen && (

@@ -1,6 +1,8 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { textOf } from '../../../../sdk/portable.ts';
 import type { SessionState } from '../../protocol.ts';
 import type { Session } from '../data/session.ts';
+import type { Block } from '../data/timeline.ts';
 import { Icon, IconButton } from '../icon.tsx';
 import { Markdown } from '../text/markdown.tsx';
 import { BlockView, Reasoning } from './block.tsx';
@@ -34,7 +36,7 @@ export function Transcript({ session, state, folder }: { session: Session; state
             </button>
           )}
           {!state.title && blocks.length < 3 && state.status === 'idle' && <Welcome folder={folder} />}
-          {blocks.slice(first).map((block) => (
+          {withoutRepeats(blocks.slice(first)).map((block) => (
             <BlockView key={block.key} block={block} output={block.kind === 'call' ? outputs[block.callId] : ''} />
           ))}
           {reply.reasoning && (
@@ -59,6 +61,13 @@ export function Transcript({ session, state, folder }: { session: Session; state
     </div>
   );
 }
+
+/** A command that is sent on to the model as it was typed is shown once. */
+const withoutRepeats = (blocks: Block[]): Block[] =>
+  blocks.filter((block, at) => {
+    const next = blocks[at + 1];
+    return !(block.kind === 'echo' && next?.kind === 'user' && textOf(next.parts) === block.text);
+  });
 
 const Welcome = ({ folder }: { folder: string }) => (
   <div class="welcome">

@@ -1,0 +1,217 @@
+import { expect, test } from 'vitest';
+import { BYPASS, call, endpoint, project, until } from '../../support/project.ts';
+import { KEYS, readyTerminal } from '../../support/terminal.ts';
+import { accessibilityFaults, serve, serveIn, sharedBrowser } from './support.ts';
+
+const open = sharedBrowser();
+const PHONE = { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true, colorScheme: 'dark' };
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const TODOS = [
+  { content: 'Find it', status: 'completed', phase: 'Look' },
+  { content: 'Mend it', status: 'in_progress', phase: 'Repair' },
+];
+const hanging = (text) => ({ text, pieceLength: 1000, breakAfter: 3, by: 'hang' });
+const card = (page, name) => page.getByRole('region', { name });
+
+test('a repair is approved by keyboard, and rewound', async (context) => {
+  const p = await serve({
+    files: { 'add.mjs': 'export const add = (a, b) => a - b;\n' },
+    script: [
+      [call('Read', { file_path: 'add.mjs' }), call('TodoWrite', { todos: TODOS })],
+      call('Edit', { file_path: 'add.mjs', old_string: 'a - b', new_string: 'a + b' }),
+      call('Bash', { command: 'rm add.mjs' }),
+      'It is **fixed**.\n\n```js\nconst sum = add(1, 2);\n```',
+    ],
+  });
+  const page = await open(p.url, context);
+  await page.say('Fix the sum');
+  await page.question('Allow Edit?');
+  expect(await page.locator('.question .diff-row.added').innerText()).toContain('a + b');
+  expect(await card(page, 'Todos').innerText()).toMatch(/look.*Find it.*repair.*Mend it/is);
+  expect(await accessibilityFaults(page)).toEqual([]);
+  for (const key of ['Enter', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+
+  await page.question('Allow Bash?');
+  await page.getByLabel('Why not').fill('keep it');
+  await page.keyboard.press('Enter');
+  await page.locator('.reply-block .hljs-keyword').waitFor();
+  expect(await page.locator('.reply-block strong').first().innerText()).toBe('fixed');
+  expect(p.read('add.mjs')).toContain('a + b');
+  expect(p.model.requests[3].result).toContain('keep it');
+  await expect.poll(() => card(page, 'Session').last().innerText()).toMatch(/Cost\s+\$0\.0/);
+
+  await page.button('Rewind').click();
+  await page.question('Go back to before');
+  await page.keyboard.press('Enter');
+  await page.getByRole('option', { name: 'Files and conversation' }).click();
+  await page.sees('Took back 1 turn');
+  expect(p.read('add.mjs')).toContain('a - b');
+  expect(await page.locator('.reply-block').count()).toBe(0);
+  await page.say('/redo');
+  await page.sees('const sum');
+});
+
+test('a reload in mid-stream loses nothing and repeats nothing', async (context) => {
+  const command = 'echo $((6 * 7)); until [ -e go ]; do sleep 0.05; done';
+  const p = await serve({ script: [call('Bash', { command }), hanging('Half of a reply')] }, ['--no-open', BYPASS]);
+  const page = await open(p.url, context);
+  await page.say('Count');
+  await page.sees(/^42$/);
+  await page.reload();
+  await page.sees(/^42$/);
+  p.write('go', '');
+  await page.sees('Half of a reply');
+  await page.message.fill('not sent yet');
+  const before = await page.locator('.block').allTextContents();
+  await page.reload();
+  await page.sees('Half of a reply');
+  expect(await page.locator('.block').allTextContents()).toEqual(before);
+  expect(await page.message.inputValue()).toBe('not sent yet');
+
+  await page.message.press('Enter');
+  await page.getByRole('list', { name: 'Waiting to be sent' }).waitFor();
+  await page.button('Stop').click();
+  await expect.poll(() => page.message.inputValue()).toBe('not sent yet');
+});
+
+test('more tabs than a browser has connections stay in step, and the first answer closes them all', async (context) => {
+  const p = await serve({ script: [call('Write', { file_path: 'a.txt', content: 'a' }), 'Written.'] });
+  const first = await open(p.url, context);
+  const tabs = [first];
+  while (tabs.length < 7) tabs.push(await open(p.url, context, { beside: first }));
+  const last = tabs.at(-1);
+  const all = (wait) => Promise.all(tabs.map(wait));
+  await last.say('Write it');
+  await all((tab) => tab.question('Allow Write?'));
+  await last.button('Allow').click();
+  await all((tab) => tab.sees('Written.'));
+  await all((tab) => tab.getByRole('dialog').waitFor({ state: 'hidden' }));
+  expect(await all((tab) => tab.locator('.reply-block').allTextContents())).toEqual(tabs.map(() => ['Written.']));
+
+  await first.say('/clear');
+  await all((tab) => tab.sees('What shall we do'));
+  expect(new Set(tabs.map((tab) => tab.url())).size).toBe(1);
+});
+
+test('markup from a model, a tool or a file name stays text, and no image is fetched', async (context) => {
+  const elsewhere = await endpoint([], { routes: {} });
+  const markup = `<img src="${elsewhere.url}/a" onerror="document.title='run'"><script>document.title='run'</script>`;
+  const reply = `${markup}\n\n![chart](${elsewhere.url}/b) [link](javascript:alert(1)) <b>inline</b>\n\n\`\`\`html\n${markup}\n\`\`\``;
+  const script = [
+    call('Write', { file_path: '<img src=x>.txt', content: markup }),
+    call('Bash', { command: 'cat ./*.txt' }),
+    reply,
+  ];
+  const p = await serve({ script }, ['--no-open', BYPASS]);
+  const page = await open(p.url, context);
+  await page.say(markup);
+  await page.sees('Took');
+  await page.locator('.hljs-name').first().waitFor();
+
+  expect(await page.conversation.locator('img, script, .prose b').count()).toBe(0);
+  expect(await page.conversation.locator('a').evaluateAll((links) => links.map(({ href }) => href))).toEqual([
+    `${elsewhere.url}/b`,
+  ]);
+  // The prompt, the diff, the output, the reply and its code.
+  expect((await page.conversation.textContent()).split(markup).length - 1).toBe(5);
+  expect(elsewhere.lookups).toEqual([]);
+});
+
+test('a page without the token, or of another origin, gets nothing', async (context) => {
+  const p = await serve();
+  const page = await open(new URL(p.url).origin, context);
+  expect(await page.locator('body').innerText()).toContain('The token is missing');
+
+  const elsewhere = await endpoint([], { routes: { '/': () => ({}) } });
+  await page.goto(elsewhere.url);
+  const cdp = await page.context().newCDPSession(page);
+  const statuses = [];
+  cdp.on('Network.responseReceivedExtraInfo', ({ statusCode }) => statuses.push(statusCode));
+  await cdp.send('Network.enable');
+  await page.evaluate((url) => fetch(url, { method: 'POST' }).catch(() => {}), `${p.url}api/v1/sessions`);
+  await expect.poll(() => statuses).toContain(403);
+});
+
+test('on a phone: search, an earlier session, an image, the mode and the model', async (context) => {
+  const p = await project({ script: ['It is in the pantry.', 'Blue.', 'One pixel.'] });
+  for (const prompt of ['Where is the jam?', 'What colour?']) await p.run(['-p', prompt]);
+  const page = await open((await serveIn(p)).url, context, PHONE);
+  await page.button('Sessions').tap();
+  await page.getByRole('link', { name: 'What colour?' }).waitFor();
+  await page.getByRole('searchbox').fill('pantry');
+  await page.getByRole('link', { name: 'What colour?' }).waitFor({ state: 'hidden' });
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.getByRole('link', { name: 'Where is the jam?' }).tap();
+  await page.sees('It is in the pantry.');
+
+  await page.getByLabel('Permission mode').selectOption('Plan');
+  await page.getByRole('button', { name: 'Model:' }).tap();
+  await page.question('Choose a model');
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.getByRole('option', { name: 'claude-haiku-4-5' }).first().tap();
+  const buffer = Buffer.from(PIXEL, 'base64');
+  await page.locator('[type=file]').setInputFiles({ name: 'dot.png', mimeType: 'image/png', buffer });
+  await page.button('Send').tap();
+  await page.sees('One pixel.');
+
+  const { raw, body } = p.model.requests.at(-1);
+  expect([body.model, raw.includes(PIXEL), /plan mode/i.test(raw)]).toEqual(['claude-haiku-4-5', true, true]);
+  expect(await page.getByAltText('Attached').evaluate((image) => image.naturalWidth)).toBe(1);
+  expect(await page.conversation.evaluate((box) => box.scrollWidth <= box.clientWidth)).toBe(true);
+});
+
+test('a goal is set, paused and dropped, and its subagent stopped', async (context) => {
+  const agent = call('Agent', { description: 'Look around', prompt: 'Look' });
+  const p = await serve({ script: [agent, hanging('Looking'), hanging('Going on alone')] });
+  const page = await open(p.url, context, { viewport: { width: 1300, height: 900 } });
+  await page.message.pressSequentially('/goa');
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.keyboard.press('Tab');
+  expect(await page.message.inputValue()).toBe('/goal ');
+  await page.message.clear();
+
+  await page.button('Set a goal').click();
+  await page.question('What should be true');
+  await page.keyboard.type('All is tidy\n');
+  await page.question('Which command');
+  await page.keyboard.press('Enter');
+  await page.getByRole('dialog').getByRole('option').first().click();
+  await card(page, 'Subagents').getByText('Look around').waitFor();
+  await until(() => p.model.requests.length === 2);
+  expect(await page.getByRole('list', { name: 'Badges' }).innerText()).toContain('goal');
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await card(page, 'Subagents').getByRole('button', { name: 'Stop' }).click();
+  await page.sees('Going on alone');
+
+  await page.button('Pause').click();
+  await card(page, 'Goal').getByText('paused', { exact: true }).waitFor();
+  await page.button('Drop').click();
+  await card(page, 'Goal').waitFor({ state: 'hidden' });
+});
+
+test('/web shares the terminal session, and either side may answer', async (context) => {
+  const write = (name) => call('Write', { file_path: name, content: name });
+  const p = await project({ script: ['Said before.', write('a.txt'), write('b.txt'), 'Both are written.'] });
+  const t = await readyTerminal(p, ['Hello']);
+  await t.sees('Said before.');
+  t.say('/web --no-open');
+  await t.sees('http://');
+  const [url] = /http:\S+/.exec(t.screen());
+  const page = await open(url, context);
+  await page.sees('Said before.');
+
+  await page.say('Write two files');
+  await t.sees(/Write two files.*Allow Write\?/s);
+  await page.button('Allow').click();
+  await t.sees(/Allow Write\?.*b\.txt/s);
+  await page.getByRole('dialog').getByText('b.txt').first().waitFor();
+  // The terminal ignores keys that come just as a question does.
+  await expect.poll(() => t.type(KEYS.enter) ?? p.exists('b.txt'), { timeout: 20_000, interval: 500 }).toBe(true);
+  await Promise.all([page.sees('Both are written.'), t.sees('Both are written.')]);
+  expect([p.read('a.txt'), await page.getByRole('dialog').count()]).toEqual(['a.txt', 0]);
+
+  t.say('/clear');
+  await page.sees('What shall we do');
+  t.say('/web off');
+  await page.getByRole('alert').getByText('The connection is lost').waitFor();
+});
