@@ -112,18 +112,18 @@ test('of many answers to one approval, one counts', async () => {
 });
 
 test('a client that reads nothing is dropped, and holds nobody up', async () => {
-  const flood = call('Bash', { command: `head -c 40000000 /dev/zero | tr '\\0' '"' | fold -w 100` });
-  const p = await serve({ script: [flood, 'Done.'] }, ['--no-open', BYPASS]);
+  // Far more than the system's own buffers take.
+  const p = await serve({ script: [{ text: 'word '.repeat(3_000_000), pieceLength: 20_000 }] });
   const { base, post, follow } = await homeOf(p.url);
   const { port, host, pathname } = new URL(`${base}/events`);
   const stalled = connect(port, '127.0.0.1').on('error', () => {});
   stalled.write(`GET ${pathname} HTTP/1.1\r\nhost: ${host}\r\n\r\n`);
   await once(stalled, 'readable');
   await post('messages', { text: 'Go' });
-  await until(() => p.model.requests.length === 2);
+  await until(() => p.logs().length > 0 && p.read(p.logs()[0]).includes('turn_end'));
 
   await once(stalled.resume(), 'close');
-  await until(async () => turnsIn(await follow('?once')) === 1);
+  expect(turnsIn(await follow('?once'))).toBe(1);
 });
 
 test('a signal ends the commands that are running, and the session can be resumed', async () => {

@@ -1,10 +1,11 @@
 // `harness web` from the built binary, with a real browser or a plain HTTP client before it.
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { request } from 'node:http';
 import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createParser } from 'eventsource-parser';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { need } from '../../support/programs.ts';
 import { project, until } from '../../support/project.ts';
@@ -29,10 +30,14 @@ export async function serveIn(p, args = ['--no-open'], env = {}) {
 
 /** One browser for a file's tests. Gives a function that opens a tab, in which any error fails the test. */
 export function sharedBrowser() {
-  let launching;
-  afterAll(async () => (await launching)?.close());
+  let launching: Promise<Browser> | undefined;
+  const home = mkdtempSync(join(tmpdir(), 'harness-browser-'));
+  afterAll(async () => {
+    await (await launching)?.close();
+    rmSync(home, { recursive: true, force: true });
+  });
   return async (url, test, { beside, ...options } = {}) => {
-    const env = { PATH: process.env.PATH, HOME: tmpdir() };
+    const env = { PATH: process.env.PATH, HOME: home };
     launching ??= chromium.launch({ executablePath: need('chromium', test), args: QUIET, env });
     const context = beside?.context() ?? (await (await launching).newContext({ reducedMotion: 'reduce', ...options }));
     const page = await context.newPage();
