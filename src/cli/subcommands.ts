@@ -18,6 +18,7 @@ interface Subcommand {
   description: string;
   /** Absent for one that takes none. */
   argumentHint?: string;
+  spreads?: boolean;
   run(args: string[], options: ClientOptions): Promise<Printed>;
 }
 
@@ -31,8 +32,9 @@ export const hasOwnFlags = (name: string | undefined): boolean =>
 export const hasOwnHelp = (name: string): boolean =>
   FEATURE_COMMANDS.some((command) => command.name === name && /\bhelp\b/.test(command.argumentHint ?? ''));
 
-function asSubcommand({ name, argumentHint, description, fromShell }: Command): Subcommand {
+function asSubcommand({ name, argumentHint, description, fromShell, spreads }: Command): Subcommand {
   return {
+    spreads,
     argumentHint,
     description: description.replace(/^./, (first) => first.toLowerCase()),
     async run(args, options) {
@@ -129,5 +131,5 @@ export function subcommandFor({ flags, words }: Arguments, signal: AbortSignal):
   const subcommand = flags.print ? undefined : own(SUBCOMMANDS, name);
   if (subcommand && !subcommand.argumentHint && rest.length > 0)
     throw new UsageError(`"harness ${name}" takes no arguments. To send that as a prompt, quote it.`);
-  return subcommand && (async () => subcommand.run(rest, { ...(await toOptions(flags)), signal }));
+  return subcommand && (async () => subcommand.run(rest, { ...(await toOptions(flags, subcommand.spreads)), signal }));
 }

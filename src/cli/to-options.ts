@@ -16,9 +16,11 @@ import {
 } from './session-flags.ts';
 
 /** With `--host`, it connects first, while the terminal is still free for ssh's own questions. */
-export async function toOptions(flags: Flags): Promise<ClientOptions> {
+export async function toOptions(flags: Flags, maySpread = false): Promise<ClientOptions> {
   const options = optionsOf(flags);
-  const [host, ...others] = flags.host ?? [];
+  const hosts = [...new Set(flags.host)];
+  const [host, ...others] = hosts;
+  if (others.length > 0 && maySpread) return (await import('../sdk/fleet.ts')).spreadOver(hosts, options);
   if (others.length > 0) throw new UsageError('Only harness batch takes more than one --host.');
   return host === undefined
     ? options

@@ -279,6 +279,8 @@ export interface Command {
   isImmediateFor?(args: string, context: Context): boolean;
   /** @internal It is also `harness NAME …`, where it runs with no model if none is set up. */
   isSubcommand?: boolean;
+  /** @internal As a subcommand it takes several `--host`, which the service `FLEET` then gives. */
+  spreads?: boolean;
   /** @internal Has the subcommand's session stored, and says what its words mean there. */
   fromShell?(words: string[]): { words: string[]; resumes: boolean };
   /** @internal It sends the model the line as it was typed, with instructions beside it. */

@@ -106,7 +106,7 @@ export class Agent implements CallScope {
     this.scratch = scratch ?? parent?.scratch ?? new Scratch(runtime, journal.log);
     this.permissions = parent?.permissions ?? new Permissions(this);
     this.gate = bounds?.gate ?? this.permissions.gate;
-    this.budget = new Budget(limits, parent?.budget);
+    this.budget = new Budget(limits, parent?.budget ?? runtime.options.sharedBudget);
     this.inbox = new Inbox(journal, async (steering) => {
       const refusal = await this.refusalOf(steering);
       if (refusal) this.context.ui.warn(refusal);

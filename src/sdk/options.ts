@@ -1,4 +1,5 @@
 import type { GivenFiles } from '../config/given.ts';
+import type { Budget } from '../core/budget.ts';
 import type { LoggedEvent, SessionEvent } from '../core/events.ts';
 import type { Extension } from '../core/extension.ts';
 import type { PermissionMode } from '../core/gate.ts';
@@ -97,6 +98,8 @@ export interface ClientOptions extends SessionOptions {
   onTurnRequested?(): void;
   /** @internal The project is on that machine, and `cwd` plays no part. */
   reached?: Reached;
+  /** @internal Other sessions draw on it too. */
+  sharedBudget?: Budget;
   /** Stands between the tools and the project's machine, as an editor with unsaved buffers does. */
   overWorkspace?(host: Host): Host;
   /** Opens even when no model is set up. A request then fails, and says why. */

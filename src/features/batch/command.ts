@@ -4,16 +4,19 @@ import { boundTo } from '../../core/bound.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import type { Ending } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
+import { FLEET } from '../../core/fleet.ts';
 import { textOf, toContent } from '../../core/messages.ts';
+import { qualified } from '../../core/remote.ts';
 import { oneLine } from '../../core/text.ts';
 import { joinWords, splitWords } from '../../core/words.ts';
 import { fitOutput } from '../../tools/fit-output.ts';
 import help from './help.md';
-import { type Batch, batchToResume, remaining } from './ledger.ts';
+import { type Batch, batchToResume, hostFlags, remaining, unknown } from './ledger.ts';
 import { isModeOn, setMode } from './mode.ts';
 import { type BatchInput, checkInput, planBatch } from './plan.ts';
 import { reportOf, summaryOf } from './report.ts';
-import { runBatch } from './run.ts';
+import { type Running, runBatch } from './run.ts';
+import { SpreadRunner } from './spread-runner.ts';
 
 const MAX_JOBS = 128;
 const CURLY_PROMPT = /^[“„](.*?\{item\}.*?)[”“](?=\s|$)/s;
@@ -22,17 +25,25 @@ export async function runBatchCommand(args: string, context: Context): Promise<v
   if (args === '') return setMode(!isModeOn(context), context);
   if (args === 'on' || args === 'off') return setMode(args === 'on', context);
   if (args === 'help') return context.ui.show(help.trim());
-  const { input, rest } = parse(args);
-  const isResumed = input.prompt === 'resume';
-  if (!isResumed) checkInput(input);
-  const batch = isResumed ? batchToResume(rest[0], context) : await planBatch(input, context);
-  await agentsOf(context).admit(batch.plan.type, context);
-  if (input.concurrency) batch.plan = { ...batch.plan, concurrency: input.concurrency };
-  context.enqueueTurn(`/batch ${oneLine(args, 1000)}`, () => work(batch, boundTo(context.signal, context)));
+  const { input, rest, retriesUnknown } = parse(args);
+  const resumed = input.prompt === 'resume' ? batchToResume(rest[0], context) : undefined;
+  if (!resumed) checkInput(input);
+  const fleet = context.service(FLEET);
+  const stations = await fleet?.open();
+  const batch = resumed ?? (await planBatch(input, context, { project: stations?.[0].context, isTyped: true }));
+  const { concurrency, hosts = fleet?.addresses, type } = batch.plan;
+  batch.plan = { ...batch.plan, concurrency: input.concurrency ?? concurrency, hosts };
+  for (const place of stations?.map((station) => station.context) ?? [context])
+    await agentsOf(place).admit(type, place);
+  const running = {
+    runner: stations && new SpreadRunner(batch.plan, stations),
+    todo: [...(retriesUnknown ? unknown(batch) : []), ...remaining(batch)],
+  };
+  context.enqueueTurn(`/batch ${oneLine(args, 1000)}`, () => work(batch, running, boundTo(context.signal, context)));
 }
 
-async function work(batch: Batch, context: Context): Promise<Ending | undefined> {
-  const stop = await runBatch(batch, context, () => {});
+async function work(batch: Batch, running: Running, context: Context): Promise<Ending | undefined> {
+  const stop = await runBatch(batch, context, running);
   const report = reportOf(batch);
   context.ui.show(report);
   const told = textOf(await fitOutput(toContent(report), context));
@@ -40,14 +51,27 @@ async function work(batch: Batch, context: Context): Promise<Ending | undefined>
 
   const isWhole = [...batch.outcomes.values()].every(({ status }) => status === 'done');
   if (!stop && isWhole) return undefined;
-  const fromShell = context.logPath ? `, or "harness batch resume -r ${context.sessionId.slice(0, 8)}",` : '';
-  const way = remaining(batch).length > 0 ? ` "/batch resume"${fromShell} runs what is left.` : '';
-  return { reason: stop?.reason ?? 'error', error: `${stop?.error ?? summaryOf(batch)}${way}` };
+  return { reason: stop?.reason ?? 'error', error: `${stop?.error ?? summaryOf(batch)}${wayOn(batch, context)}` };
 }
 
-function parse(args: string): { input: BatchInput; rest: string[] } {
+function wayOn(batch: Batch, context: Context): string {
+  const { logPath, sessionId, setup, cwd } = context;
+  const hosts = context.service(FLEET)?.addresses ?? (setup.remote ? [qualified(setup, cwd)] : []);
+  const fromShell = `"${`harness batch resume -r ${sessionId.slice(0, 8)} ${hostFlags(hosts)}`.trimEnd()}"`;
+  if (!batch.plan.hosts)
+    return remaining(batch).length > 0
+      ? ` "/batch resume"${logPath ? `, or ${fromShell},` : ''} runs what is left.`
+      : '';
+  if (!logPath) return '';
+  if (unknown(batch).length > 0)
+    return ` ${fromShell} runs what is left, but those with outcome unknown only with --retry-unknown.`;
+  return remaining(batch).length > 0 ? ` ${fromShell} runs what is left.` : '';
+}
+
+function parse(args: string): { input: BatchInput; rest: string[]; retriesUnknown?: boolean } {
   const text = { type: 'string' } as const;
-  const options = { items: text, glob: text, agent: text, jobs: text, worktree: { type: 'boolean' } } as const;
+  const flag = { type: 'boolean' } as const;
+  const options = { items: text, glob: text, agent: text, jobs: text, worktree: flag, 'retry-unknown': flag };
   try {
     const words = splitWords(args.replace(CURLY_PROMPT, (_all, prompt: string) => joinWords([prompt])));
     const { values, positionals, tokens } = parseArgs({ args: words, options, allowPositionals: true, tokens: true });
@@ -65,6 +89,7 @@ function parse(args: string): { input: BatchInput; rest: string[] } {
     return {
       input: { prompt, items, items_file: file, glob, subagent_type: agent, concurrency, isolation },
       rest: items,
+      retriesUnknown: values['retry-unknown'],
     };
   } catch (error) {
     throw new UsageError(`${messageOf(error).replace(/\.(?: .*)?$/s, '')}. See "batch help".`);

@@ -1,6 +1,8 @@
 // What the log holds of a session's batches.
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
+import { FLEET } from '../../core/fleet.ts';
+import { joinWords } from '../../core/words.ts';
 import { RECORD } from './index.ts';
 import type { ItemOutcome, Plan } from './work.ts';
 
@@ -31,6 +33,10 @@ export function batchesOf(context: Context, records = context.records(RECORD)): 
 export const remaining = ({ plan, outcomes }: Batch): number[] =>
   plan.items.flatMap((_item, index) => ((outcomes.get(index)?.status ?? 'failed') === 'failed' ? index : []));
 
+/** Those that were cut off on a host. They run again only when the user says so. */
+export const unknown = ({ outcomes }: Batch): number[] =>
+  [...outcomes].flatMap(([index, { isUnknown }]) => (isUnknown ? index : []));
+
 /** Less the outcomes of turns that were taken back. Plans stay, so that no id is used twice. */
 function standingRecords(context: Context): LedgerEvent[] {
   const logged: { seq: number; data: LedgerEvent }[] = [];
@@ -52,13 +58,26 @@ export function batchToResume(id: string | undefined, context: Context): Batch {
   const batches = [...batchesOf(context, standingRecords(context)).values()];
   const found = id
     ? batches.find(({ plan }) => plan.id === id)
-    : (batches.findLast((batch) => remaining(batch).length > 0) ?? batches.at(-1));
-  if (found) return found;
+    : (batches.findLast((batch) => remaining(batch).length + unknown(batch).length > 0) ?? batches.at(-1));
+  if (found) return assertPlaced(found, context);
   const known = batches.map(({ plan }) => plan.id).join(', ');
   throw new UsageError(
     known
       ? `There is no batch "${id}". The batches are ${known}.`
       : 'This session has no batch. From a shell, name its session with --resume ID.',
+  );
+}
+
+export const hostFlags = (hosts: readonly string[]): string => joinWords(hosts.flatMap((host) => ['--host', host]));
+
+/** Items that were meant for one place must not run in another. */
+function assertPlaced(batch: Batch, context: Context): Batch {
+  const { id, hosts } = batch.plan;
+  if (Boolean(hosts) === Boolean(context.service(FLEET))) return batch;
+  throw new UsageError(
+    hosts
+      ? `${id} is spread over hosts. Resume it from a shell, with ${hostFlags(hosts)}.`
+      : `${id} ran on this machine. Resume it without --host.`,
   );
 }
 

@@ -25,10 +25,25 @@ export function checkInput({ prompt = '', items, items_file: file, glob }: Batch
   if (!items?.length && !file && !glob) throw new UsageError('There are no items: give a list, a file or a glob.');
 }
 
+export interface Sources {
+  /** The session whose files a glob is matched against. */
+  project?: Context;
+  /** The user has named the file of items, so it is on this machine. */
+  isTyped?: boolean;
+}
+
 /** An item that is given twice is done once. */
-export async function planBatch(input: BatchInput, context: Context): Promise<Batch> {
+export async function planBatch(
+  input: BatchInput,
+  context: Context,
+  { project = context, isTyped }: Sources = {},
+): Promise<Batch> {
   const { prompt = '', items: listed = [], items_file: file, glob, concurrency = DEFAULT_CONCURRENCY } = input;
-  const all = [listed, file ? await itemsIn(file, context) : [], glob ? await filesFitting(glob, context) : []].flat();
+  const all = [
+    listed,
+    file ? await itemsIn(file, isTyped ? onThisMachine(context) : context) : [],
+    glob ? await filesFitting(glob, project) : [],
+  ].flat();
   const items = [...new Set(all.filter((item) => item.trim() !== ''))];
   if (items.length === 0) throw new UsageError(`There are no items${file || glob ? ` in ${file || glob}` : ''}.`);
   if (items.length > MAX_ITEMS) throw new UsageError(`A batch can have ${MAX_ITEMS} items at most.`);
@@ -38,6 +53,12 @@ export async function planBatch(input: BatchInput, context: Context): Promise<Ba
     plan: { id, template: prompt, items, type: input.subagent_type, inWorktree, concurrency },
     outcomes: new Map(),
   };
+}
+
+function onThisMachine(context: Context): Context {
+  const { remote } = context.setup;
+  if (!remote) return context;
+  return Object.create(context, { workspace: { value: context.local }, cwd: { value: remote.localCwd } });
 }
 
 /** One a line, or a JSON list. */

@@ -4,7 +4,11 @@ import type { ItemOutcome } from './work.ts';
 
 const BAR_CELLS = 12;
 const MAX_OVERLAPS = 20;
-const HEADINGS = { failed: 'Failed', unapplied: 'Done, but not applied', done: 'Done' } as const;
+const HEADINGS = { unknown: 'Cut off', failed: 'Failed', unapplied: 'Done, but not applied', done: 'Done' } as const;
+
+const kindOf = ({ status, isUnknown }: ItemOutcome): keyof typeof HEADINGS => (isUnknown ? 'unknown' : status);
+
+const onHost = (name: string, host?: string): string => (host ? `${name} on ${host}` : name);
 
 export function progressBar(
   { all, ended, failed }: Record<'all' | 'ended' | 'failed', number>,
@@ -22,11 +26,12 @@ export function progressBar(
 export const itemLine = (item: string, { status }: ItemOutcome): string => `${status} ${oneLine(item, 100)}`;
 
 export function summaryOf({ plan: { id, items }, outcomes }: Batch): string {
-  const count = (wanted: ItemOutcome['status']): number =>
-    [...outcomes.values()].filter(({ status }) => status === wanted).length;
+  const count = (wanted: keyof typeof HEADINGS): number =>
+    [...outcomes.values()].filter((outcome) => kindOf(outcome) === wanted).length;
   const others = {
     failed: count('failed'),
     'not applied': count('unapplied'),
+    'with outcome unknown': count('unknown'),
     'not run': items.length - outcomes.size,
   };
   const parts = Object.entries(others).flatMap(([what, number]) => (number > 0 ? `, ${number} ${what}` : []));
@@ -46,10 +51,10 @@ export function reportOf(batch: Batch): string {
       : [];
   const sections = Object.entries(HEADINGS).flatMap(([status, heading]) => {
     const lines = ended
-      .filter((one) => one.status === status)
-      .map(({ item, fault, refusal, report }) => {
+      .filter((one) => kindOf(one) === status)
+      .map(({ item, fault, refusal, report, host }) => {
         const text = [fault, report.trim()].filter(Boolean).join('\n').replace(/\n+/g, '\n  ');
-        return `- ${item}${refusal ? ' (a call was refused)' : ''}: ${text}`;
+        return `- ${onHost(item, host)}${refusal ? ' (a call was refused)' : ''}: ${text}`;
       });
     return lines.length > 0 ? `${heading}:\n${lines.join('\n')}` : [];
   });
@@ -58,8 +63,9 @@ export function reportOf(batch: Batch): string {
 
 function overlapsIn(ended: readonly (ItemOutcome & { item: string })[]): string[] {
   const writers = new Map<string, string[]>();
-  for (const { item, written = [] } of ended)
-    for (const path of written) if (!writers.get(path)?.push(item)) writers.set(path, [item]);
+  for (const { item, written = [], host } of ended)
+    for (const path of written.map((name) => onHost(name, host)))
+      if (!writers.get(path)?.push(item)) writers.set(path, [item]);
   const shared = [...writers].filter(([, items]) => items.length > 1);
   const lines = shared.slice(0, MAX_OVERLAPS).map(([path, items]) => `- ${path}: ${oneLine(items.join(', '))}`);
   const more = shared.length > MAX_OVERLAPS ? [`- and ${shared.length - MAX_OVERLAPS} more`] : [];

@@ -23,7 +23,9 @@ export function prepareBatch(input: BatchInput, unbound: Context): Action {
       const context = boundTo(signal, unbound);
       const batch = resume ? batchToResume(resume, context) : await planBatch(input, context);
       await agentsOf(context).admit(batch.plan.type, context);
-      const stop = await runBatch(batch, context, (item, outcome) => onOutput(`${itemLine(item, outcome)}\n`));
+      const stop = await runBatch(batch, context, {
+        onItem: (item, outcome) => onOutput(`${itemLine(item, outcome)}\n`),
+      });
       const rest = `Batch with {"resume": "${batch.plan.id}"} runs the items that failed or have not run.`;
       const remarks = [...(stop?.error ? [stop.error] : []), ...(remaining(batch).length > 0 ? [rest] : [])];
       return {

@@ -7,6 +7,8 @@ export interface Plan {
   type?: string;
   inWorktree?: boolean;
   concurrency: number;
+  /** Those that it was first spread over. */
+  hosts?: readonly string[];
 }
 
 export interface WorkItem {
@@ -14,6 +16,8 @@ export interface WorkItem {
   key: string;
   item: string;
   prompt: string;
+  /** Where it was last tried. */
+  host?: string;
 }
 
 export interface ItemOutcome {
@@ -28,15 +32,23 @@ export interface ItemOutcome {
   refusal?: string;
   /** The files that it wrote straight into the project. */
   written?: string[];
+  /** Where it ran, in a batch that is spread over hosts. */
+  host?: string;
+  /** It was cut off there. Its status is `unapplied`, which no release runs again by itself. */
+  isUnknown?: boolean;
 }
 
 export interface RunSignals {
   signal: AbortSignal;
   /** The provider has asked for fewer requests, and for a pause this long. */
   onThrottled(delayMs: number): void;
+  /** The item is about to start, and this is its outcome if no other follows. */
+  onStart(meanwhile: ItemOutcome): void;
 }
 
 export interface ItemRunner {
   /** Gives nothing when it was stopped before its end. Never rejects. */
   run(work: WorkItem, signals: RunSignals): Promise<ItemOutcome | undefined>;
+  /** Why it can run no more items, if so. */
+  fault?(): string | undefined;
 }
