@@ -1,5 +1,6 @@
 import { unlessAborted } from '../../core/async.ts';
 import type { Station } from '../../core/fleet.ts';
+import { oneLine } from '../../core/text.ts';
 import { LocalRunner } from './local-runner.ts';
 import type { ItemOutcome, ItemRunner, Plan, RunSignals, WorkItem } from './work.ts';
 
@@ -64,6 +65,8 @@ async function runOn({ station, runner }: Worker, work: WorkItem, signals: RunSi
     fault: `Outcome unknown: ${fault}.`,
     host,
   });
+  if (work.host && work.host !== host)
+    context.ui.warn(`${oneLine(work.item, 100)} starts afresh here. What it did on ${work.host} is still there.`);
   signals.onStart(unknown('harness ended while it ran'));
   const running = runner.run(work, { ...signals, signal: AbortSignal.any([signals.signal, lost]) });
   const outcome = await unlessAborted(running, lost).catch(() => undefined);

@@ -17,6 +17,7 @@ export async function grepFiles(
   search: ContentSearch,
   host: Host,
 ): Promise<{ timedOut: boolean }> {
+  if (query['only-matching'] && contextOf(query).some(Boolean)) throw needsRipgrep('-o with lines of context');
   const { perl, extended = '', ignoresCase } = translate(query.regexp ?? '', query['only-matching'] === true);
   const { code, complaint, timedOut } = await streamLines(
     {
