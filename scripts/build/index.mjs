@@ -6,12 +6,12 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { buildPage } from './page.mjs';
+import { inlineWasm, packParts, VENDOR_LOADER } from './parts.mjs';
 import { keptApart, lazyBuiltins, patches } from './plugins.mjs';
 import { warm } from './warm.mjs';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const dist = join(root, 'dist');
-const WASM = 'node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm';
 /** Large and seldom needed, so not even read at start-up. */
 const HEAVY =
   /^(?:iconv-lite|linkedom|turndown|@mozilla|chardet|croner|@?hono|js-yaml|vscode-jsonrpc|highlight\.js|@modelcontextprotocol|@agentclientprotocol|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
@@ -32,7 +32,7 @@ async function bundle({ plugins = [], ...options }) {
     lineLimit: 200,
     legalComments: 'none',
     metafile: true,
-    plugins: [...plugins, lazyBuiltins, ...patches],
+    plugins: [...plugins, inlineWasm, lazyBuiltins, ...patches],
     ...options,
   });
   inputs.push(...Object.keys(result.metafile.inputs));
@@ -49,24 +49,19 @@ async function buildCommand() {
     plugins: [keptApart(HEAVY, vendors)],
   });
   const code = outputFiles[0].text
+    .replace(/\brequire\(\s*"\.\/vendor/g, 'requireVendor("vendor')
+    .replace(/\bimport\(\s*"\.\/vendor/g, 'loadVendor("vendor')
     // A script that V8 has cached can't import by itself, so the launcher lends it a way.
-    .replace(/\bimport\(\s*"\.\/vendor/g, 'loadVendor("./vendor')
     .replace(/\bimport\(/g, 'launcherImport(')
     .replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
   await bundle({ entryPoints: vendors, format: 'cjs', mainFields: ['main'], outdir: join(dist, 'vendor') });
-  const loadVendor =
-    'const loadVendor = async (path) => (require(path).__esModule ? require(path) : { ...require(path), default: require(path) });';
   writeFileSync(
     join(dist, 'cli.js'),
-    `(function (require, launcherImport, moduleURL) {"use strict";${loadVendor}\n${code}})`,
+    `(function (require, launcherImport, moduleURL) {"use strict";${VENDOR_LOADER}\n${code}})`,
   );
   copyFileSync(join(root, 'scripts/build/launcher.cjs'), join(dist, 'main.js'));
   chmodSync(join(dist, 'main.js'), 0o755);
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
-  copyFileSync(join(root, WASM), join(dist, 'vendor/photon_rs_bg.wasm'));
-  await warm(dist).catch((error) =>
-    console.error(`The compiled form was not made, so start-up is slower. ${error.message}`),
-  );
 }
 
 async function buildLibrary() {
@@ -79,12 +74,11 @@ async function buildLibrary() {
     define: { __dirname: 'import.meta.dirname' },
   });
   writeFileSync(join(library, 'package.json'), '{ "type": "module" }\n');
-  copyFileSync(join(root, WASM), join(library, 'photon_rs_bg.wasm'));
   const tsc = join(dirname(fileURLToPath(import.meta.resolve('typescript/package.json'))), 'bin/tsc');
   execFileSync(process.execPath, [tsc, '--noCheck'], { cwd: root, stdio: 'inherit' });
 }
 
-/** A program of its own, which the command and the library each find beside them. */
+/** A program of its own. */
 async function buildPdfReader() {
   const outfile = join(dist, 'pdf-reader.cjs');
   await bundle({
@@ -95,7 +89,6 @@ async function buildPdfReader() {
     external: ['#pdfjs-decoders'],
     logOverride: { 'empty-import-meta': 'silent' },
   });
-  copyFileSync(outfile, join(dist, 'library/pdf-reader.cjs'));
 }
 
 function licenceNotices() {
@@ -118,6 +111,9 @@ await buildLibrary();
 await buildCommand();
 await buildPdfReader();
 inputs.push(...(await buildPage(root, join(dist, 'web'))));
-for (const folder of [dist, join(dist, 'library')])
-  cpSync(join(root, 'docs'), join(folder, 'manual'), { recursive: true, filter: (path) => !path.endsWith('.svg') });
+cpSync(join(root, 'docs'), join(dist, 'manual'), { recursive: true, filter: (path) => !path.endsWith('.svg') });
+packParts(dist, ['vendor', 'pdf-reader.cjs', 'manual', 'web']);
 writeFileSync(join(dist, 'NOTICES.txt'), licenceNotices());
+await warm(dist).catch((error) =>
+  console.error(`The compiled form was not made, so start-up is slower. ${error.message}`),
+);

@@ -3,6 +3,7 @@ import * as os from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
 import { announceWrite, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import { ripgrepPath } from './native.ts';
 import { isUsersCommand } from './sandbox/rules.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import { type Environment, Supervisor } from './supervisor.ts';
@@ -91,10 +92,7 @@ export class LocalHost implements Host {
 
   ripgrep(): Promise<string> {
     // The package has no binary for some platforms.
-    return import('@vscode/ripgrep').then(
-      ({ rgPath }) => rgPath,
-      () => 'rg',
-    );
+    return ripgrepPath().catch(() => 'rg');
   }
 
   async inspect(paths: readonly string[]): Promise<(PathStatus | undefined)[]> {

@@ -1,9 +1,76 @@
+// What the build puts beside the bundle. The parts that load late are in one archive, which the command holds open from
+// its launch: a file that is open stays readable after an update has replaced or removed it.
+import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { compileFunction } from 'node:vm';
+import { attempt } from './files.ts';
 
-/** The path of something that the build puts beside the running bundle. */
-export function shippedPath(name: string): string {
-  // The command's launcher gives a path in place of a URL.
-  const bundle = import.meta.url;
-  return join(dirname(bundle.startsWith('file:') ? fileURLToPath(bundle) : bundle), name);
+/** The command's launcher gives a path in place of a URL. */
+const IS_COMMAND = !import.meta.url.startsWith('file:');
+/** The library lies one folder below the command. */
+const DIST = IS_COMMAND ? dirname(import.meta.url) : dirname(dirname(fileURLToPath(import.meta.url)));
+
+export const shippedPath = (name: string): string => join(DIST, name);
+
+/** Windows can't rename a folder in which a file is open, so there it would stand in an update's way. */
+export const holdOpen = (path: string): number | undefined =>
+  IS_COMMAND && process.platform !== 'win32' ? attempt(() => openSync(path, 'r')) : undefined;
+
+/** The length of the index in four bytes, the index as JSON, then the contents. */
+const ARCHIVE = shippedPath('parts.bin');
+const HELD = holdOpen(ARCHIVE);
+
+type Index = Record<string, [offset: number, length: number]>;
+
+export function readAt(file: number, position: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  if (readSync(file, bytes, 0, length, position) < length) throw new Error('harness is damaged. Install it again.');
+  return bytes;
+}
+
+/** The parts whose names start with `prefix`, by the rest of their names. */
+export function readShippedUnder(prefix: string): Map<string, Buffer> {
+  const file = HELD ?? openSync(ARCHIVE, 'r');
+  try {
+    const indexLength = readAt(file, 0, 4).readUInt32LE();
+    const index: Index = JSON.parse(readAt(file, 4, indexLength).toString());
+    return new Map(
+      Object.entries(index)
+        .filter(([name]) => name.startsWith(prefix))
+        .map(([name, [offset, length]]) => [name.slice(prefix.length), readAt(file, 4 + indexLength + offset, length)]),
+    );
+  } finally {
+    if (file !== HELD) closeSync(file);
+  }
+}
+
+function readShipped(name: string): Buffer {
+  const bytes = readShippedUnder(name).get('');
+  if (!bytes) throw new Error(`${ARCHIVE} has no ${name}. Install harness again.`);
+  return bytes;
+}
+
+/** Makes a part a file while `work` lasts, for another process to read. */
+export async function withShippedFile<T>(name: string, work: (path: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'harness-part-'));
+  try {
+    writeFileSync(join(folder, name), readShipped(name));
+    return await work(join(folder, name));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Runs a part as a CommonJS module, and gives its exports. */
+export function runShipped(name: string): unknown {
+  const filename = shippedPath(name);
+  const module = { exports: {} };
+  const run = compileFunction(readShipped(name).toString(), ['module', 'exports', 'require', '__dirname'], {
+    filename,
+  });
+  run.call(module.exports, module, module.exports, createRequire(filename), dirname(filename));
+  return module.exports;
 }

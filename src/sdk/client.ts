@@ -55,7 +55,7 @@ export {
   type HookWatcher,
 } from '../core/user-hooks.ts';
 export { VERSION } from '../core/version.ts';
-export { shippedPath } from '../host/shipped.ts';
+export { readShippedUnder } from '../host/shipped.ts';
 export { NoProviderError } from '../models/endpoint.ts';
 export type { Approval, ApprovalRequest } from '../permissions/gate.ts';
 export { findCommand } from './commands.ts';

@@ -4,6 +4,7 @@ import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import { sleep } from '../core/async.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { makePrivateFolder, unlessAbsent } from '../host/files.ts';
+import { loadSqlite } from '../host/native.ts';
 
 /** SQLite's wait blocks the thread, so it is short, and `transaction` does the rest of the waiting. */
 const BLOCKING_WAIT_MS = 200;
@@ -26,7 +27,7 @@ export class Database {
 
   /** `signal` ends any wait for another process. */
   static async open(path: string, signal: AbortSignal): Promise<Database> {
-    const { DatabaseSync } = await import('@photostructure/sqlite').catch((error: unknown) => {
+    const { DatabaseSync } = await loadSqlite().catch((error: unknown) => {
       throw new Error(`SQLite could not be loaded on this machine: ${messageOf(error)}`);
     });
     makePrivateFolder(dirname(path));

@@ -1,4 +1,5 @@
 import type { Embedder } from '../core/embedder.ts';
+import { sqliteVecPath } from '../host/native.ts';
 import { measureBaseline } from './baseline.ts';
 import type { Database } from './database.ts';
 import type { Hit } from './hits.ts';
@@ -21,7 +22,7 @@ export class Vectors {
   readonly #embedder: Embedder;
 
   static async open(db: Database, embedder: Embedder): Promise<Vectors> {
-    db.loadExtension((await import('sqlite-vec')).getLoadablePath());
+    db.loadExtension(await sqliteVecPath());
     return new Vectors(db, embedder);
   }
 

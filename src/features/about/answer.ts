@@ -9,7 +9,7 @@ export async function answer(
   { page, search, offset = 0 }: { page?: string; search?: string; offset?: number },
   context: Context,
 ): Promise<ToolOutput> {
-  const manual = await loadManual(context.local);
+  const manual = loadManual();
   const pages = page ? [pageNamed(page, manual)] : manual;
   const text = search
     ? searchManual(search, pages)

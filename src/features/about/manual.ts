@@ -1,7 +1,5 @@
-import { join } from 'node:path';
-import type { Host } from '../../core/host.ts';
 import { didYouMean } from '../../core/text.ts';
-import { shippedPath } from '../../host/shipped.ts';
+import { readShippedUnder } from '../../host/shipped.ts';
 
 const MAX_SECTIONS = 4;
 /** Of a longer section, only the lines that match are given. */
@@ -14,16 +12,11 @@ export interface Page {
   text: string;
 }
 
-export async function loadManual(host: Host): Promise<Page[]> {
-  const folder = shippedPath('manual');
-  const files = (await host.list(folder)).map(({ name }) => name).filter((name) => name.endsWith('.md'));
-  return Promise.all(
-    files.sort().map(async (file) => ({
-      name: file.replace(/\.md$/, ''),
-      text: Buffer.from(await host.readFile(join(folder, file))).toString(),
-    })),
-  );
-}
+export const loadManual = (): Page[] =>
+  [...readShippedUnder('manual/')].map(([file, bytes]) => ({
+    name: file.replace(/\.md$/, ''),
+    text: bytes.toString(),
+  }));
 
 export const contentsOf = (pages: readonly Page[]): string => pages.map(({ name }) => name).join(', ');
 

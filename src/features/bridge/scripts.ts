@@ -1,4 +1,4 @@
-import { delimiter, join } from 'node:path';
+import { delimiter } from 'node:path';
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { joinWords } from '../../core/words.ts';
@@ -16,9 +16,7 @@ export async function writeScripts(context: Context): Promise<void> {
   if (files.folder.includes(delimiter))
     throw new UsageError(`${files.folder} can't go on a PATH, as it has a "${delimiter}". Set HARNESS_HOME elsewhere.`);
 
-  // The library lies one folder below the command.
-  const main = (await local.stat(shippedPath('main.js'))) ? shippedPath('main.js') : shippedPath(join('..', 'main.js'));
-  const command = [process.execPath, main];
+  const command = [process.execPath, shippedPath('main.js')];
   await local.writeFile(files.agent, Buffer.from(`${HEADER}exec ${joinWords(command)} "$@"\n`), RUNNABLE);
   if ((await local.machine()).platform === 'win32') {
     const words = command.map((word) => `"${word.replaceAll('%', '%%')}"`);

@@ -2,7 +2,7 @@
 import type { Context } from '../../core/extension.ts';
 import { tryParseJson } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
-import { shippedPath } from '../../host/shipped.ts';
+import { withShippedFile } from '../../host/shipped.ts';
 import { type Chunk, chunksOf } from './chunks.ts';
 
 const TIME_LIMIT_MS = 120_000;
@@ -20,7 +20,7 @@ export type PdfText = { parts: PdfPart[] } | { fault: string };
 
 /** Rejects with the reason why there are none. */
 export async function pdfChunks(bytes: Uint8Array, name: string, context: Context): Promise<Chunk[]> {
-  const read = await readPdf(bytes, context);
+  const read = await withShippedFile('pdf-reader.cjs', (reader) => readPdf(reader, bytes, context));
   if ('fault' in read) throw new Error(read.fault);
   const chunks = read.parts.flatMap(({ page, heading, text }) =>
     chunksOf(
@@ -36,16 +36,11 @@ export async function pdfChunks(bytes: Uint8Array, name: string, context: Contex
   return chunks;
 }
 
-async function readPdf(bytes: Uint8Array, { local, signal }: Context): Promise<PdfText> {
+async function readPdf(reader: string, bytes: Uint8Array, { local, signal }: Context): Promise<PdfText> {
   const output: Uint8Array[] = [];
   let size = 0;
   const child = await local.spawn({
-    argv: [
-      process.execPath,
-      '--disallow-code-generation-from-strings',
-      `--max-old-space-size=${MAX_HEAP_MB}`,
-      shippedPath('pdf-reader.cjs'),
-    ],
+    argv: [process.execPath, '--disallow-code-generation-from-strings', `--max-old-space-size=${MAX_HEAP_MB}`, reader],
     cwd: '/',
     keepsInput: true,
     timeoutMs: TIME_LIMIT_MS,
