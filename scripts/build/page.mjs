@@ -5,15 +5,26 @@ import { build } from 'esbuild';
 
 const SOURCE = 'src/frontends/web/page';
 
+/** Splitting would do this too, but leaves a shared chunk that the page must fetch before it can start. */
+const highlighterApart = {
+  name: 'highlighter-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\/highlight\.ts$/ }, () => ({ path: './highlight.js', external: true })),
+};
+
 /** Gives the paths of what went into it. */
 export async function buildPage(root, outdir) {
   const { metafile } = await build({
     absWorkingDir: root,
-    entryPoints: { page: `${SOURCE}/main.tsx`, style: `${SOURCE}/styles/index.css` },
+    entryPoints: {
+      page: `${SOURCE}/main.tsx`,
+      highlight: `${SOURCE}/text/highlight.ts`,
+      style: `${SOURCE}/styles/index.css`,
+    },
     outdir,
     bundle: true,
     format: 'esm',
-    splitting: true,
+    plugins: [highlighterApart],
     target: 'es2023',
     minify: true,
     legalComments: 'none',

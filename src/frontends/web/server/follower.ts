@@ -7,6 +7,8 @@ const MAX_UNSENT_BYTES = 256 * 1024;
 /** A client that is behind is dropped after this long, or once it has missed this much. */
 const MAX_STALL_MS = 60_000;
 const MAX_MISSED_CHARS = 4 * 1024 * 1024;
+/** A write for each event of a long log would take longer than all else in opening it. */
+const BATCH_CHARS = 64 * 1024;
 
 export function frameOf<Name extends keyof StreamEvents>(name: Name, data: StreamEvents[Name], id?: number): string {
   return `event: ${name}\n${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`;
@@ -57,11 +59,16 @@ export class Follower {
   advance(): boolean {
     if (!this.#hasRoom()) return false;
     const { log, conversation } = this.#room;
+    let frames = '';
     for (const event of log.after(this.#seq)) {
-      if (!this.#hasRoom()) return false;
-      this.#response.write(frameOf('log', event, event.seq));
+      frames += frameOf('log', event, event.seq);
       this.#seq = event.seq;
+      if (frames.length < BATCH_CHARS) continue;
+      this.#response.write(frames);
+      frames = '';
+      if (!this.#hasRoom()) return false;
     }
+    if (frames) this.#response.write(frames);
     const { remarks } = conversation.standing;
     for (const remark of remarks.slice(remarks.indexOf(this.#lastRemark as Remark) + 1)) {
       if (!this.#hasRoom()) return false;

@@ -16,9 +16,14 @@ export function CodeBlock({ code, language }: { code: string; language: string }
     if (!language || latest.isDue || code.length > MAX_COLOURED_CHARS) return;
     latest.isDue = true;
     setTimeout(async () => {
-      const { highlight } = await import('./highlight.tsx').catch(() => ({ highlight: (plain: string) => plain }));
+      const library = await import('./highlight.ts').catch(() => undefined);
       latest.isDue = false;
-      setColoured({ code: latest.code, spans: highlight(latest.code, latest.language) });
+      const spans = library?.highlight(latest.code, latest.language);
+      if (spans)
+        setColoured({
+          code: latest.code,
+          spans: spans.map(({ text, scope }) => (scope ? <span class={scope}>{text}</span> : text)),
+        });
     }, COLOUR_MS);
   }, [code, language]);
   return (

@@ -35,7 +35,7 @@ export function Transcript({ session, state, folder }: { session: Session; state
               Show earlier messages
             </button>
           )}
-          {!state.title && blocks.length < 3 && state.status === 'idle' && <Welcome folder={folder} />}
+          {blocks.every(({ kind }) => kind === 'warning') && state.status === 'idle' && <Welcome folder={folder} />}
           {withoutRepeats(blocks.slice(first)).map((block) => (
             <BlockView key={block.key} block={block} output={block.kind === 'call' ? outputs[block.callId] : ''} />
           ))}
