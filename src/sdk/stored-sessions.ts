@@ -19,7 +19,7 @@ import type { ClientOptions } from './options.ts';
 import { storedScratch } from './scratch.ts';
 
 export { titleOf } from '../core/title.ts';
-export { summariseSessions };
+export { findNamedSession, summariseSessions };
 
 /** These need no provider, so they work even when the settings don't. */
 export const placesFor = ({ reached, cwd = '.', env = process.env }: ClientOptions): Places =>

@@ -9,7 +9,7 @@ import { QuestionBoard } from './questions.ts';
 import type { LiveSession } from './session.ts';
 
 /** Says whether that session is open elsewhere, having sent the clients there if it is. */
-export type Divert = (sessionId: string) => boolean;
+export type Divert = (idOrTitle: string) => Promise<boolean>;
 
 /** A live session with no screen of its own. */
 export class HeadlessSession implements LiveSession, OutboxHost {
@@ -52,8 +52,9 @@ export class HeadlessSession implements LiveSession, OutboxHost {
 
   async switchTo(resume: string | undefined): Promise<boolean> {
     const previous = this.conversation;
-    if (!previous || (resume && this.#divert(resume))) return false;
+    if (!previous) return false;
     try {
+      if (resume && (await this.#divert(resume))) return false;
       const opened = await openWatched(previous.optionsAfter(this.#options, resume));
       const next = new LiveConversation(opened, this.questions);
       await previous.session.close(resume ? 'resume' : 'clear');

@@ -143,6 +143,11 @@ test('on a phone: search, an earlier session, an image, the mode and the model',
   expect(await accessibilityFaults(page)).toEqual([]);
   await page.getByRole('link', { name: 'Where is the jam?' }).tap();
   await page.sees('It is in the pantry.');
+  await page.goBack();
+  await page.sees('What shall we do');
+  await page.message.fill('/resume Where is the jam?');
+  await page.button('Send').tap();
+  await page.sees('It is in the pantry.');
 
   await page.getByLabel('Permission mode').selectOption('Plan');
   await page.getByRole('button', { name: 'Model:' }).tap();

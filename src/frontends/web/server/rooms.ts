@@ -1,7 +1,7 @@
 import type { ClientOptions } from '../../../sdk/client.ts';
 import { HeadlessSession } from '../../../sdk/live/headless.ts';
 import type { LiveSession } from '../../../sdk/live/session.ts';
-import { placesFor, summariseSessions } from '../../../sdk/stored-sessions.ts';
+import { findNamedSession, placesFor, summariseSessions } from '../../../sdk/stored-sessions.ts';
 import { frameOf } from './follower.ts';
 import { Refusal } from './refusal.ts';
 import { Room } from './room.ts';
@@ -80,7 +80,8 @@ export class Rooms {
       if (!oldest) throw new Refusal(503, `${MAX_OPEN} sessions are in use, which is the limit. Close a tab.`);
       await this.#remove(oldest);
     }
-    const live = await HeadlessSession.open(options, (id) => {
+    const live = await HeadlessSession.open(options, async (wanted) => {
+      const { id } = await findNamedSession(this.places, wanted);
       const isOpen = this.withSession(id) !== undefined;
       if (isOpen) room.broadcast(frameOf('moved', { id }));
       return isOpen;

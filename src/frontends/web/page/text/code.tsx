@@ -15,16 +15,19 @@ export function CodeBlock({ code, language }: { code: string; language: string }
   useEffect(() => {
     if (!language || latest.isDue || code.length > MAX_COLOURED_CHARS) return;
     latest.isDue = true;
-    setTimeout(async () => {
-      const library = await import('./highlight.ts').catch(() => undefined);
-      latest.isDue = false;
-      const spans = library?.highlight(latest.code, latest.language);
-      if (spans)
-        setColoured({
-          code: latest.code,
-          spans: spans.map(({ text, scope }) => (scope ? <span class={scope}>{text}</span> : text)),
-        });
-    }, COLOUR_MS);
+    setTimeout(
+      async () => {
+        const library = await import('./highlight.ts').catch(() => undefined);
+        latest.isDue = false;
+        const spans = library?.highlight(latest.code, latest.language);
+        if (spans)
+          setColoured({
+            code: latest.code,
+            spans: spans.map(({ text, scope }) => (scope ? <span class={scope}>{text}</span> : text)),
+          });
+      },
+      coloured ? COLOUR_MS : 0,
+    );
   }, [code, language]);
   return (
     <div class="code">

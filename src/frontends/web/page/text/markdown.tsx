@@ -50,7 +50,7 @@ function element(given: Token): ComponentChildren {
     case 'blockquote':
       return <blockquote>{elements(token.tokens)}</blockquote>;
     case 'list': {
-      const items = token.items.map((item) => <li>{elements(item.tokens)}</li>);
+      const items = token.items.map((item) => <li class={item.task ? 'task' : undefined}>{elements(item.tokens)}</li>);
       return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
     }
     case 'checkbox':
