@@ -1,20 +1,18 @@
-// Builds dist/: the command as one CommonJS file with its compiled form beside it, and the library as ES modules.
+// Builds dist/: the command as one pack of chunks with their compiled form, and the library as ES modules.
 // Either way, what is imported with `import()` is not run until it is used.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { Pack } from './pack.mjs';
 import { buildPage } from './page.mjs';
-import { inlineWasm, packParts, VENDOR_LOADER } from './parts.mjs';
-import { keptApart, lazyBuiltins, patches } from './plugins.mjs';
+import { inlineWasm, packParts } from './parts.mjs';
+import { lazyBuiltins, patches } from './plugins.mjs';
 import { warm } from './warm.mjs';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const dist = join(root, 'dist');
-/** Large and seldom needed, so not even read at start-up. */
-const HEAVY =
-  /^(?:iconv-lite|linkedom|turndown|@mozilla|chardet|croner|@?hono|js-yaml|vscode-jsonrpc|highlight\.js|@modelcontextprotocol|@agentclientprotocol|@silvia-odwyer|https?-proxy-agent)\b|openrouter\.json$/;
 
 const inputs = [];
 
@@ -40,28 +38,20 @@ async function bundle({ plugins = [], ...options }) {
 }
 
 async function buildCommand() {
-  const vendors = {};
   const { outputFiles } = await bundle({
     entryPoints: ['src/cli/main.ts'],
-    format: 'cjs',
+    format: 'esm',
+    splitting: true,
+    outdir: dist,
     write: false,
     define: { 'import.meta.url': 'moduleURL' },
-    plugins: [keptApart(HEAVY, vendors)],
   });
-  const code = outputFiles[0].text
-    .replace(/\brequire\(\s*"\.\/vendor/g, 'requireVendor("vendor')
-    .replace(/\bimport\(\s*"\.\/vendor/g, 'loadVendor("vendor')
-    // A script that V8 has cached can't import by itself, so the launcher lends it a way.
-    .replace(/\bimport\(/g, 'launcherImport(')
-    .replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  await bundle({ entryPoints: vendors, format: 'cjs', mainFields: ['main'], outdir: join(dist, 'vendor') });
-  writeFileSync(
-    join(dist, 'cli.js'),
-    `(function (require, launcherImport, moduleURL) {"use strict";${VENDOR_LOADER}\n${code}})`,
-  );
+  const pack = new Pack(outputFiles, 'main.js');
+  pack.write(join(dist, 'cli.pack'));
   copyFileSync(join(root, 'scripts/build/launcher.cjs'), join(dist, 'main.js'));
   chmodSync(join(dist, 'main.js'), 0o755);
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+  return pack;
 }
 
 async function buildLibrary() {
@@ -108,12 +98,12 @@ function licenceNotices() {
 
 rmSync(dist, { recursive: true, force: true });
 await buildLibrary();
-await buildCommand();
+const pack = await buildCommand();
 await buildPdfReader();
 inputs.push(...(await buildPage(root, join(dist, 'web'))));
 cpSync(join(root, 'docs'), join(dist, 'manual'), { recursive: true, filter: (path) => !path.endsWith('.svg') });
-packParts(dist, ['vendor', 'pdf-reader.cjs', 'manual', 'web']);
+packParts(dist, ['pdf-reader.cjs', 'manual', 'web']);
 writeFileSync(join(dist, 'NOTICES.txt'), licenceNotices());
-await warm(dist).catch((error) =>
+await warm(dist, pack).catch((error) =>
   console.error(`The compiled form was not made, so start-up is slower. ${error.message}`),
 );

@@ -48,17 +48,3 @@ export const patches = [
     ],
   ]),
 ];
-
-/** Leaves the packages whose names match for `require` to find in files of their own, and lists them in `found`. */
-export function keptApart(filter, found) {
-  return {
-    name: 'kept-apart',
-    setup(bundler) {
-      bundler.onResolve({ filter }, ({ path, resolveDir }) => {
-        const name = path.replace(/\W+/g, '-').replace(/^-/, '');
-        found[name] = path.startsWith('.') ? `${resolveDir}/${path}` : path;
-        return { path: `./vendor/${name}.js`, external: true };
-      });
-    },
-  };
-}
