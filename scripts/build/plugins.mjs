@@ -1,15 +1,26 @@
 import { readFileSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 
-/** `import 'node:fs'` reads every export of the module, and so loads streams and promises that may never be used. */
+/**
+ * `import 'node:fs'` reads every export of the module, and so loads streams and promises that may never be used.
+ * esbuild would copy every export for each importer, so an importer gets an object that only inherits them.
+ */
 export const lazyBuiltins = {
   name: 'lazy-builtins',
   setup(bundler) {
     const filter = new RegExp(`^(?:node:.+|${builtinModules.join('|')})$`);
-    bundler.onResolve({ filter }, ({ path }) => ({ path: path.replace(/^node:/, ''), namespace: 'builtin' }));
-    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule('node:${path}');`,
+    bundler.onResolve({ filter }, ({ path, kind }) => ({
+      path: path.replace(/^node:/, ''),
+      namespace: kind === 'require-call' ? 'required' : 'builtin',
     }));
+    const real = (path) => `process.getBuiltinModule('node:${path}')`;
+    bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
+      contents: `module.exports = ${real(path)};`,
+    }));
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => {
+      const isFunction = typeof process.getBuiltinModule(`node:${path}`) === 'function';
+      return { contents: `module.exports = ${isFunction ? real(path) : `Object.create(${real(path)})`};` };
+    });
   },
 };
 

@@ -60,7 +60,7 @@ export class LocalHost implements Host {
   }
 
   async stat(path: string): Promise<FileInfo | undefined> {
-    const stats = unlessAbsent(() => fs.statSync(path));
+    const stats = unlessAbsent(() => fs.statSync(path, { throwIfNoEntry: false }));
     return stats && { kind: kindOf(stats), size: stats.size, mode: stats.mode & 0o7777 };
   }
 
@@ -115,6 +115,7 @@ export class LocalHost implements Host {
   }
 
   async removeFolder(path: string, withContent = false): Promise<void> {
+    if (!unlessAbsent(() => fs.lstatSync(path, { throwIfNoEntry: false }))) return;
     if (withContent) await fs.promises.rm(path, { recursive: true, force: true });
     else if (unlessAbsent(() => fs.readdirSync(path))?.length === 0 && !this.#sandbox?.hasMountAt(path))
       fs.rmdirSync(path);

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { sleep } from '../core/async.ts';
 import { attempt } from './files.ts';
 
 const TERM_GRACE_MS = 1000;
 const POLL_MS = 10;
+const FEW_IDS = 32;
 /** The kernel's flag for a process on its way out, which for a sandbox's first process takes a while. */
 const EXITING = 0x4;
 
@@ -30,22 +31,33 @@ function isGroupAlive(leader: number): boolean {
 
 /** Whether anything in the leader's session still runs, in its first group or in another. */
 export function isTreeAlive(leader: number): boolean {
-  const hasGroup = isGroupAlive(leader);
-  if (process.platform !== 'linux') return hasGroup;
+  if (process.platform !== 'linux') return isGroupAlive(leader);
   // This is asked after every command. Until process ids wrap around, those below the leader's need no look.
   const newest = Number(attempt(() => readFileSync('/proc/loadavg', 'latin1'))?.split(' ')[4]);
-  const table = processTable(!hasGroup && newest >= leader ? leader : 0);
+  // Nothing has been started since, on the whole machine.
+  if (newest === leader && !existsSync(`/proc/${leader}`)) return false;
+  const hasGroup = isGroupAlive(leader);
+  const table = processTable(!hasGroup && newest >= leader ? idsFrom(leader + 1, newest) : undefined);
   // A sandbox's first process only waits for the others, and outlives the last of them by a moment.
   const isSpent = ({ pid, name, parent }: ProcessRow): boolean =>
     name === 'bwrap' && ![pid, parent].includes(leader) && !table?.some((row) => row.parent === pid);
   return table?.some((row) => row.session === leader && !isSpent(row)) ?? hasGroup;
 }
 
+/** Trying a few ids costs less than listing them all. */
+function idsFrom(first: number, last: number): string[] | undefined {
+  if (last - first >= FEW_IDS) return allIds()?.filter((id) => Number(id) >= first);
+  return Array.from({ length: last - first + 1 }, (_, at) => String(first + at)).filter((id) =>
+    existsSync(`/proc/${id}`),
+  );
+}
+
+const allIds = (): string[] | undefined => attempt(() => readdirSync('/proc'))?.filter(Number);
+
 /** Living processes, where the system lists them in files. Zombies are left out: a container may never reap them. */
-function processTable(fromPid = 0): ProcessRow[] | undefined {
+function processTable(ids?: string[]): ProcessRow[] | undefined {
   if (process.platform !== 'linux') return undefined;
-  const rows = attempt(() => readdirSync('/proc'))?.filter((name) => Number(name) >= fromPid);
-  return rows?.flatMap((pid) => {
+  return (ids ?? allIds())?.flatMap((pid) => {
     const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
     const [state, parent, group, session, , , flags] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];
     if (!state || state === 'Z' || Number(flags) & EXITING) return [];

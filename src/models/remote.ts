@@ -47,6 +47,7 @@ export function remoteModel(target: Target, transport: Transport): Model {
     provider: endpoint.provider,
     address: String(endpoint.url),
     info,
+    prepare: async () => transport.loadWhenIdle(),
     async reply(request, { signal, onDelta }) {
       const decoder = protocol.decoder(onDelta);
       let sawDone = false;

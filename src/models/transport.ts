@@ -51,10 +51,7 @@ export class Transport {
 
   /** Resolves when the stream ends, whether or not it was complete. */
   async post(post: Post): Promise<void> {
-    // Loaded here so that plain HTTP never pays for TLS.
-    const client = process.getBuiltinModule(
-      this.#url.protocol === 'https:' ? 'node:https' : 'node:http',
-    ) as typeof import('node:http');
+    const client = this.#client();
     this.#agent ??= this.#proxy ? await proxyAgent(this.#proxy, this.#url) : new client.Agent({ keepAlive: true });
     for (;;) {
       post.signal.throwIfAborted();
@@ -70,8 +67,20 @@ export class Transport {
     }
   }
 
+  /** A first request often waits for something else, and that is the time to load what sends it. */
+  loadWhenIdle(): void {
+    if (!this.#agent) setImmediate(() => this.#client());
+  }
+
   close(): void {
     this.#agent?.destroy();
+  }
+
+  /** Loaded on use, so that plain HTTP never pays for TLS. */
+  #client(): typeof import('node:http') {
+    return process.getBuiltinModule(
+      this.#url.protocol === 'https:' ? 'node:https' : 'node:http',
+    ) as typeof import('node:http');
   }
 
   #exchange(request: ClientRequest, { body, signal, onEvent }: Post): Promise<void> {

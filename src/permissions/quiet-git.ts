@@ -47,6 +47,9 @@ function environmentWith(overrides: [string, string][]): Record<string, string> 
 /** Enough for a call that only lists names, and saves asking what the repository's config holds. */
 export const QUIET_LISTING: Readonly<Record<string, string>> = environmentWith(ALWAYS);
 
+/** Switches off what needs no look at a repository's config. Filters and diff drivers are not among that. */
+export const plainGitEnvironment = (): Record<string, string> => environmentWith(ALWAYS);
+
 const runGit = (args: readonly string[], cwd: string, env: Record<string, string>, host: Host) =>
   capture(host, { argv: ['git', ...args], cwd, env, timeoutMs: TIMEOUT_MS, isReadOnly: true });
 

@@ -54,7 +54,6 @@ export const BUILTINS: readonly Extension[] = [
   embeddings,
   memory,
   knowledge,
-  gitSummary,
   date,
   compaction,
   continuation,
@@ -86,6 +85,8 @@ export const BUILTINS: readonly Extension[] = [
   about,
   schedules,
   bridge,
+  // It waits for git, which works meanwhile.
+  gitSummary,
 ];
 
 /** Those that are of use only where a person can be asked. */

@@ -9,7 +9,9 @@ export interface Invocation {
 }
 
 const partsOf = (input: string): string[] =>
-  /^\/([\p{L}\p{M}\p{N}_.:-]+)(?:\s+(.*))?$/su.exec(input.trim())?.slice(1) ?? [];
+  // The expression takes a millisecond to compile.
+  (input.trimStart().startsWith('/') && /^\/([\p{L}\p{M}\p{N}_.:-]+)(?:\s+(.*))?$/su.exec(input.trim())?.slice(1)) ||
+  [];
 
 /** Of two with one name the later counts, and a caller's alias beats a built-in's name or alias. */
 export function declaredCommands(extensions: readonly Extension[]): Command[] {

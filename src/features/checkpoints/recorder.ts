@@ -16,8 +16,8 @@ import { keepStart } from './start.ts';
 import { note, type Outcome, timelineOf } from './timeline.ts';
 import { SnapshotTree } from './tree.ts';
 
-/** The first snapshot starts once the request has had time to go out. */
-const HEAD_START_MS = 50;
+/** The first snapshot starts while the model is still thinking. An answer that comes sooner has cost none. */
+const HEAD_START_MS = 500;
 /** The end of a turn waits no longer for a look at the project. */
 const LOOK_LIMIT_MS = 5000;
 

@@ -12,8 +12,8 @@ import type { FileState } from './timeline.ts';
 const MB = 1024 * 1024;
 /** Reading fewer files than this again costs less than saving what is known of them all. */
 const WORTH_SAVING = 100;
-/** A look at a far store takes round trips, so it is not repeated for every snapshot. */
-const FAR_RECHECK_MS = 60_000;
+/** How long a store that was found sound is taken to be so. A look at a far one takes round trips. */
+const RECHECK_MS = { here: 200, far: 60_000 };
 
 /** A file or link with no `id` was too large, or could not be read. */
 export type Found = FileState & Omit<PathStatus, 'kind'>;
@@ -51,7 +51,7 @@ export class Snapshots {
     const { folders } = controlOf(context);
     const { state } = onWorkspace(context.setup);
     this.#now = () => workspaceTime(context.setup);
-    this.#recheckMs = context.setup.remote ? FAR_RECHECK_MS : 0;
+    this.#recheckMs = context.setup.remote ? RECHECK_MS.far : RECHECK_MS.here;
     this.#host = context.workspace.buffers?.disk ?? context.workspace;
     this.#folders = folders;
     this.maxFileBytes = maxFileMB * MB;
@@ -136,7 +136,8 @@ export class Snapshots {
   async #list(): Promise<Listing[]> {
     const { home } = await this.#host.machine();
     if (this.covers(await this.#host.realPath(home))) throw new TooMuch('the project is the home folder');
-    await this.#prepare();
+    // git refuses a store that is damaged, which would end the cover of commands for good.
+    await this.#prepare(this.#recheckMs === RECHECK_MS.here);
     return Promise.all(this.#folders.map((folder) => listFolder(folder, this.#lister)));
   }
 
@@ -144,9 +145,9 @@ export class Snapshots {
     return kind === 'file' && size <= this.maxFileBytes;
   }
 
-  #prepare(): Promise<void> {
+  #prepare(isDue = false): Promise<void> {
     const prepare = async (): Promise<void> => {
-      if (performance.now() - this.#checkedAt < this.#recheckMs && !this.store.isDamaged) return;
+      if (!isDue && performance.now() - this.#checkedAt < this.#recheckMs && !this.store.isDamaged) return;
       const isNew = await this.store.makeReady();
       this.#checkedAt = performance.now();
       if (!isNew) return;

@@ -2,33 +2,54 @@ import { capture } from '../../core/capture.ts';
 import { type Context, defineExtension } from '../../core/extension.ts';
 import { isLean } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
-import { shallowGitEnvironment } from '../../permissions/quiet-git.ts';
+import { plainGitEnvironment, shallowGitEnvironment } from '../../permissions/quiet-git.ts';
 
 const MAX_CHANGES = 10;
-/** The first request waits no longer than this for each answer from git. */
+/** The first request waits no longer than this for git. */
 const TIMEOUT_MS = 1000;
+const STATUS = 'git -c core.quotePath=false status --porcelain --branch --ignore-submodules=dirty';
+const LOG = "git log -3 --no-color '--format=%h %s'";
+/** The two run at once, and print in turn. */
+const LOOK = `${LOG} | { ${STATUS} && printf '\\0' && cat; }`;
+/**
+ * The first request waits for this, and one process is started sooner than three. Of all that a repository can name,
+ * only filters have to be known to be switched off, so where there are any it takes a second look.
+ */
+const LOOK_UNLESS_FILTERED = `case $(git config --show-scope --name-only --get-regexp '^filter\\.' || [ $? = 1 ] || echo local) in
+  *local*|*worktree*) echo filtered ;;
+  *) ${LOOK} ;;
+esac`;
 
 /** Tells the model, once, how the repository stood when the session began. */
 export const gitSummary = defineExtension({
   name: 'git-summary',
-  load: (context) => ({
-    async beforeTurn() {
-      if (context.depth === 0 && !isLean(context.model) && !context.pinned('git'))
-        context.pin('git', await describe(context));
-    },
-  }),
+  load(context) {
+    const isDue = (): boolean => context.depth === 0 && !isLean(context.model) && !context.pinned('git');
+    let early: Promise<string | undefined> | undefined;
+    return {
+      beforePrompt() {
+        // git works while the rest of the first request is made ready.
+        if (isDue()) early = describe(context).catch(() => undefined);
+        return undefined;
+      },
+      async beforeTurn() {
+        const summary = early;
+        early = undefined;
+        if (isDue()) context.pin('git', await (summary ?? describe(context)));
+      },
+    };
+  },
 });
 
 async function describe({ workspace, cwd, signal }: Context): Promise<string | undefined> {
   const above = cwd.split('/').map((_segment, at, segments) => `${segments.slice(0, at + 1).join('/')}/.git`);
   if (!(await workspace.inspect(above)).some(Boolean)) return undefined;
-  const env = await shallowGitEnvironment(cwd, workspace);
-  const git = (...args: string[]): Promise<string | undefined> =>
-    capture(workspace, { argv: ['git', ...args], cwd, env, signal, timeoutMs: TIMEOUT_MS });
-  const [status, log = ''] = await Promise.all([
-    git('-c', 'core.quotePath=false', 'status', '--porcelain', '--branch', '--ignore-submodules=dirty'),
-    git('log', '-3', '--no-color', '--format=%h %s'),
-  ]);
+  const { shell } = await workspace.machine();
+  const run = (script: string, env: Record<string, string>): Promise<string | undefined> =>
+    capture(workspace, { argv: [shell, '-ec', script], cwd, env, signal, timeoutMs: TIMEOUT_MS, isReadOnly: true });
+  const first = await run(LOOK_UNLESS_FILTERED, plainGitEnvironment());
+  const printed = first === 'filtered\n' ? await run(LOOK, await shallowGitEnvironment(cwd, workspace)) : first;
+  const [status, log = ''] = printed?.split('\0') ?? [];
   const [branch, ...changes] = status?.trimEnd().split('\n') ?? [];
   if (!branch) return undefined;
   const more = changes.length > MAX_CHANGES ? [`and ${changes.length - MAX_CHANGES} more`] : [];
