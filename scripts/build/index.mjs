@@ -44,7 +44,7 @@ async function buildCommand() {
     splitting: true,
     outdir: dist,
     write: false,
-    define: { 'import.meta.url': 'moduleURL' },
+    define: { 'import.meta.url': 'moduleURL', __dirname: '"."' },
   });
   const pack = new Pack(outputFiles, 'main.js');
   pack.write(join(dist, 'cli.pack'));

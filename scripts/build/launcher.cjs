@@ -10,10 +10,11 @@ const readAt = (position, length) => {
   fs.readSync(pack, bytes, 0, length, position);
   return bytes;
 };
-// See pack.mjs for the layout.
+// See parts.mjs for the layout.
 const indexLength = readAt(0, 4).readUInt32LE();
 const index = JSON.parse(readAt(4, indexLength).latin1Slice());
-const read = (name) => index.files[name] && readAt(4 + indexLength + index.files[name][0], index.files[name][1]);
+const read = (name) => index[name] && readAt(4 + indexLength + index[name][0], index[name][1]);
+const about = JSON.parse(read('about.json').latin1Slice());
 
 const scripts = new Map();
 const bodies = [];
@@ -22,7 +23,7 @@ const loaded = [];
 /** Node 20 can't start a module from V8's compiled form by itself. The source is ASCII, which takes half the memory. */
 function compile(name) {
   const shipped = read(`${name}.v8`);
-  const isForThisNode = index.node === `${process.version} ${process.arch}`;
+  const isForThisNode = about.node === `${process.version} ${process.arch}`;
   const kept = shipped && !isForThisNode ? keptPath(name) : undefined;
   const cachedData = kept ? readKept(kept) : shipped;
   const script = new Script(read(name).latin1Slice(), { filename: `${__dirname}/cli.pack/${name}`, cachedData });
@@ -34,13 +35,12 @@ function compile(name) {
     async (id) => load(id),
     (url) => import(url),
     __filename,
-    __dirname,
   );
   for (const id in chunks) bodies[id] = chunks[id];
 }
 
 function load(id) {
-  if (!bodies[id]) compile(index.groups[id] ?? `${id}.js`);
+  if (!bodies[id]) compile(about.groups[id] ?? `${id}.js`);
   loaded[id] ??= bodies[id]();
   return loaded[id];
 }
@@ -55,7 +55,7 @@ function readKept(path) {
   try {
     const bytes = fs.readFileSync(path);
     // V8 itself checks no more than the length of the source.
-    return bytes.latin1Slice(0, index.id.length) === index.id ? bytes.subarray(index.id.length) : undefined;
+    return bytes.latin1Slice(0, about.id.length) === about.id ? bytes.subarray(about.id.length) : undefined;
   } catch {
     return undefined;
   }
@@ -65,7 +65,7 @@ function keep(path, script) {
   try {
     const folder = require('node:path').dirname(path);
     if (!fs.existsSync(folder)) fs.mkdirSync(folder, { mode: 0o700 });
-    fs.writeFileSync(`${path}.${process.pid}`, Buffer.concat([Buffer.from(index.id), script.createCachedData()]), {
+    fs.writeFileSync(`${path}.${process.pid}`, Buffer.concat([Buffer.from(about.id), script.createCachedData()]), {
       flush: true,
     });
     fs.renameSync(`${path}.${process.pid}`, path);
@@ -74,5 +74,5 @@ function keep(path, script) {
   }
 }
 
-module.exports = { scripts, loaded, index };
-load(index.entry);
+module.exports = { scripts, loaded };
+load(about.entry);

@@ -1,8 +1,7 @@
-// Turns esbuild's chunks into dist/cli.pack: four bytes for the length of an index in JSON, the index, and the files
-// that it lists by offset and length. launcher.cjs reads it.
+// Turns esbuild's chunks into dist/cli.pack, the archive that launcher.cjs runs.
 import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { writeArchive } from './parts.mjs';
 
 const IMPORT = /^\s*import\s*(?:\{([^}]*)\}\s*from\s*)?"\.\/([^"]+)";/;
 const EXPORT = /export\s*\{([^}]*)\};\s*$/;
@@ -56,20 +55,14 @@ export class Pack {
     });
     const scripts = Array.from(members, ([name, list]) => [
       name,
-      Buffer.from(`(function($load,$loadLater,$import,moduleURL,__dirname){"use strict";return{${list.join(',\n')}}})`),
+      Buffer.from(`(function($load,$loadLater,$import,moduleURL){"use strict";return{${list.join(',\n')}}})`),
     ]);
-    const contents = [...scripts, ...Array.from(this.compiled, ([name, bytes]) => [`${name}.v8`, bytes])];
-    let offset = 0;
-    const files = {};
-    for (const [name, { length }] of contents) {
-      files[name] = [offset, length];
-      offset += length;
-    }
     const id = scripts.reduce((hash, [, bytes]) => hash.update(bytes), createHash('sha256')).digest('hex');
-    const node = `${process.version} ${process.arch}`;
-    const index = Buffer.from(JSON.stringify({ id, node, entry: this.#entry, groups: this.groups, files }));
-    const length = Buffer.alloc(4);
-    length.writeUInt32LE(index.length);
-    writeFileSync(path, Buffer.concat([length, index, ...contents.map(([, bytes]) => bytes)]));
+    const about = { id, node: `${process.version} ${process.arch}`, entry: this.#entry, groups: this.groups };
+    writeArchive(path, [
+      ['about.json', Buffer.from(JSON.stringify(about))],
+      ...scripts,
+      ...Array.from(this.compiled, ([name, bytes]) => [`${name}.v8`, bytes]),
+    ]);
   }
 }

@@ -2,34 +2,31 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
+/** Four bytes for the length of an index in JSON, the index of offsets and lengths, and the contents. */
+export function writeArchive(path, files) {
+  const index = {};
+  let offset = 0;
+  for (const [name, { length }] of files) {
+    index[name] = [offset, length];
+    offset += length;
+  }
+  const indexBytes = Buffer.from(JSON.stringify(index));
+  const length = Buffer.alloc(4);
+  length.writeUInt32LE(indexBytes.length);
+  writeFileSync(path, Buffer.concat([length, indexBytes, ...files.map(([, bytes]) => bytes)]));
+}
+
 /** Moves these files and folders of `dist` into the archive. */
 export function packParts(dist, names) {
   const files = names.flatMap((name) =>
     statSync(join(dist, name)).isDirectory() ? readdirSync(join(dist, name)).map((file) => `${name}/${file}`) : name,
   );
-  const index = {};
-  let offset = 0;
-  const contents = files.sort().map((file) => {
-    const bytes = readFileSync(join(dist, file));
-    index[file] = [offset, bytes.length];
-    offset += bytes.length;
-    return bytes;
-  });
-  const indexBytes = Buffer.from(JSON.stringify(index));
-  const length = Buffer.alloc(4);
-  length.writeUInt32LE(indexBytes.length);
-  writeFileSync(join(dist, 'parts.bin'), Buffer.concat([length, indexBytes, ...contents]));
+  writeArchive(
+    join(dist, 'parts.bin'),
+    files.sort().map((file) => [file, readFileSync(join(dist, file))]),
+  );
   for (const name of names) rmSync(join(dist, name), { recursive: true });
 }
-
-/** Goes before the command's code, whose one export is `runShipped`. */
-export const VENDOR_LOADER = `
-const module = {}, vendors = {};
-const requireVendor = (name) => (vendors[name] ??= module.exports.runShipped(name));
-const loadVendor = async (name) => {
-  const vendor = requireVendor(name);
-  return vendor.__esModule ? vendor : { ...vendor, default: vendor };
-};`;
 
 /** The image library reads its WebAssembly from a file beside it, and is handed the bytes instead. */
 export const inlineWasm = {

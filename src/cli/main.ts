@@ -8,10 +8,8 @@ import { Lifetime } from './lifetime.ts';
 import { print } from './print.ts';
 import { hasOwnFlags, hasOwnHelp, subcommandFor } from './subcommands.ts';
 
-// Both take hold of their files now, before an update can replace them. The build loads heavy packages with `runShipped`.
+// It takes hold of the installed files now, before an update can replace them.
 import '../host/native.ts';
-
-export { runShipped } from '../host/shipped.ts';
 
 /** Gives the exit status. */
 async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {

@@ -1,11 +1,9 @@
 // What the build puts beside the bundle. The parts that load late are in one archive, which the command holds open from
 // its launch: a file that is open stays readable after an update has replaced or removed it.
 import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { compileFunction } from 'node:vm';
 import { attempt } from './files.ts';
 
 /** The command's launcher gives a path in place of a URL. */
@@ -62,15 +60,4 @@ export async function withShippedFile<T>(name: string, work: (path: string) => P
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
-}
-
-/** Runs a part as a CommonJS module, and gives its exports. */
-export function runShipped(name: string): unknown {
-  const filename = shippedPath(name);
-  const module = { exports: {} };
-  const run = compileFunction(readShipped(name).toString(), ['module', 'exports', 'require', '__dirname'], {
-    filename,
-  });
-  run.call(module.exports, module, module.exports, createRequire(filename), dirname(filename));
-  return module.exports;
 }
