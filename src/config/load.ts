@@ -7,6 +7,7 @@ import { type FileScope, heeds } from '../core/scopes.ts';
 import { didYouMean } from '../core/text.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { keptFar } from './far.ts';
 import { checkSettings, placeOf, readSettingsFile, repeatedKeys, SettingError, type SettingsText } from './file.ts';
 import { type GivenFiles, readGiven } from './given.ts';
 import { mergeLayers } from './merge.ts';
@@ -61,7 +62,7 @@ export interface LoadedSettings {
   given: Settings;
   /** The model in Claude Code's files. It names a Claude model, so it applies to Anthropic's provider only. */
   claudeModel: string | undefined;
-  /** Those that only the project's files name, where it has not been trusted. */
+  /** Those that only the project's files name, where it has not been trusted or is on another machine. */
   untrustedModels: unknown[];
   /** What the project sets that needs trust: the parts that are in force, and those that are not. */
   admitted: Part[];
@@ -110,11 +111,10 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     if (!isHeeded && (layer.isClaudes || layer.projectFile)) continue;
     const file = await readSettingsFile(layer.path, layer.projectFile ? remote?.workspace : undefined);
     if (file && !isHeeded) layers.push({ ...layer, values: endpointIn(await ownValues(file)) });
-    else if (file)
-      layers.push({
-        ...layer,
-        values: await (layer.isClaudes ? claudeValues(file, request.claudeKeys ?? []) : ownValues(file)),
-      });
+    else if (file) {
+      const values = await (layer.isClaudes ? claudeValues(file, request.claudeKeys ?? []) : ownValues(file));
+      layers.push({ ...layer, values: remote && layer.projectFile ? keptFar(values, layer.path, warnings) : values });
+    }
   }
 
   const guarded = mergeGuarded([
@@ -169,11 +169,12 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     settings: settings as Settings,
     given: mergeLayers([extra, request.overrides]) as Settings,
     claudeModel: claudeModel as string | undefined,
-    untrustedModels: hasTrust
-      ? []
-      : modelsIn(layers.filter((layer) => layer.projectFile).map(inForce)).filter(
-          (name) => !usersModels.includes(name),
-        ),
+    untrustedModels:
+      hasTrust && !remote
+        ? []
+        : modelsIn(layers.filter((layer) => layer.projectFile).map(inForce)).filter(
+            (name) => !usersModels.includes(name),
+          ),
     admitted,
     waiting,
     trusted: waiting.length === 0,

@@ -7,8 +7,10 @@ import type { Plugin } from './plugins.ts';
 export interface Checkup {
   settings: Readonly<JsonObject>;
   setup: Setup;
-  /** Whatever is still running on it is stopped when the checks are over. */
+  /** This machine. Whatever is still running on it is stopped when the checks are over. */
   host: Host;
+  /** @internal Where the project is. The same holds for it. */
+  workspace: Host;
   signal: AbortSignal;
   plugins: readonly Plugin[];
   importModule(path: string): Promise<JsonObject>;

@@ -48,3 +48,10 @@ export function onWorkspace<Places extends MaybeRemote & { home: string; state: 
 
 /** The time by the clock that stamps the project's files. */
 export const workspaceTime = ({ remote }: MaybeRemote): number => remote?.now() ?? Date.now();
+
+/** Where the user's own programs run, and where a path that they give for one starts. */
+export const localCwd = ({ remote, cwd }: MaybeRemote & { cwd: string }): string => remote?.localCwd ?? cwd;
+
+/** Whether what comes from `scope` belongs to a far machine. If so, it may neither run nor read anything on this one. */
+export const isFar = ({ remote }: MaybeRemote, scope: string | undefined): boolean =>
+  remote !== undefined && (scope === 'project' || scope === 'local');

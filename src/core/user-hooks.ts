@@ -57,8 +57,9 @@ export interface UserHooks {
    * The caller has seen to trust. Faults are reported under `source`.
    * Adding a source again replaces what it added before.
    * `variables` are set in the environment of commands, and replace `${NAME}` where there is no shell.
+   * With the `scope` `project`, commands run where the project is, and otherwise on this machine.
    */
-  add(source: string, hooks: unknown, variables?: Readonly<Record<string, string>>): () => void;
+  add(source: string, hooks: unknown, variables?: Readonly<Record<string, string>>, scope?: string): () => void;
 }
 
 export const USER_HOOKS: ServiceKey<UserHooks> = { name: 'user-hooks' };

@@ -4,13 +4,15 @@ import { unlessAborted } from '../core/async.ts';
 import { type Checkup, countBroken, type Finding, findingsText } from '../core/checkup.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Extension } from '../core/extension.ts';
+import { attempt } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
+import { resolveEndpoint } from '../models/endpoint.ts';
 import { parseRules } from '../permissions/rules.ts';
 import { BUILTINS } from './builtins.ts';
 import { checkEndpoint } from './doctor-endpoint.ts';
 import { importModule } from './import-module.ts';
 import type { ClientOptions } from './options.ts';
-import { childEnvironment } from './runtime.ts';
+import { childEnvironment, farEnvironment } from './runtime.ts';
 import { type Configuration, configure } from './settings.ts';
 
 const CHECK_TIMEOUT_MS = 60_000;
@@ -27,7 +29,7 @@ export async function diagnose(options: ClientOptions): Promise<Finding[]> {
   const signal = options.signal ?? new AbortController().signal;
   const { configuration, findings } = await checkSettings(options);
   const env = options.env ?? process.env;
-  const places = configuration?.places ?? placesOf(options.cwd ?? '.', env);
+  const places = configuration?.places ?? options.reached?.places ?? placesOf(options.cwd ?? '.', env);
   const settings = configuration?.settings ?? {};
   const setup = configuration?.setup ?? {
     ...places,
@@ -40,17 +42,22 @@ export async function diagnose(options: ClientOptions): Promise<Finding[]> {
     handover: new Map(),
   };
   const extensions = configuration?.extensions ?? BUILTINS;
-  const host = new LocalHost(childEnvironment({ env, settings, extensions }, {}));
+  const surroundings = { env, settings, extensions, places, layers: configuration?.layers };
+  const endpoint = attempt(() => resolveEndpoint(settings, env, places));
+  const host = new LocalHost(childEnvironment(surroundings, { endpoint }));
+  const workspace = options.reached?.openHost(farEnvironment(surroundings, { endpoint })) ?? host;
   try {
     const plugins = (await Promise.all(extensions.map((extension) => extension.plugins?.(host, setup) ?? []))).flat();
     const others = await Promise.all([
       // With broken settings, there is no telling which endpoint the user chose.
       configuration && typeof options.provider !== 'object' ? checkEndpoint(configuration, signal) : [],
-      ...extensions.map((extension) => checksOf(extension, { settings, setup, host, signal, plugins, importModule })),
+      ...extensions.map((extension) =>
+        checksOf(extension, { settings, setup, host, workspace, signal, plugins, importModule }),
+      ),
     ]);
     return [...findings, ...others.flat()];
   } finally {
-    await host.close();
+    await Promise.all(Array.from(new Set([host, workspace]), (each) => each.close()));
   }
 }
 

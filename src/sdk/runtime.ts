@@ -130,7 +130,7 @@ export function childEnvironment(surroundings: Surroundings, lineup: Pick<Lineup
 }
 
 /** All that a far machine is told of. No key crosses, whatever the settings say. */
-const farEnvironment = (surroundings: Surroundings, lineup: Pick<Lineup, 'endpoint'>): Environment =>
+export const farEnvironment = (surroundings: Surroundings, lineup: Pick<Lineup, 'endpoint'>): Environment =>
   withoutKeys(asVariables(surroundings.settings.env ?? {}), surroundings, lineup);
 
 const asVariables = (values: object): Environment =>

@@ -1,5 +1,7 @@
 // The trace of a stored session. It only reads the log, so the session may be open in another process.
+
 import { messageOf, UsageError } from '../core/errors.ts';
+import { qualified } from '../core/remote.ts';
 import { writeTrace } from '../features/trace/write.ts';
 import { openInBrowser } from '../host/browser.ts';
 import { LocalHost } from '../host/local.ts';
@@ -11,15 +13,16 @@ import { placesFor } from './stored-sessions.ts';
 /** Gives the path of the page. `words` are an id, its start or a title; with none, it is the latest session. */
 export async function runTrace(words: string[], options: ClientOptions, mayOpen: boolean): Promise<string> {
   const places = placesFor(options);
+  const cwd = qualified(places, places.cwd);
   const wanted = words.join(' ');
-  if (!wanted && listSessions(places).length === 0) throw new UsageError(`There are no sessions in ${places.cwd}.`);
+  if (!wanted && listSessions(places).length === 0) throw new UsageError(`There are no sessions in ${cwd}.`);
   const { id, path } = await findNamedSession(places, wanted || true).catch((error: unknown) => {
     throw words.length > 1 ? new UsageError(`${messageOf(error)} To send that as a prompt, quote it.`) : error;
   });
   const { env = process.env } = options;
   const host = new LocalHost(env);
   try {
-    const page = await writeTrace({ ...readLog(path), id, cwd: places.cwd }, places.state, host);
+    const page = await writeTrace({ ...readLog(path), id, cwd }, places.state, host);
     if (mayOpen) await openInBrowser(page, env, host);
     return page;
   } finally {

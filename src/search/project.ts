@@ -2,9 +2,10 @@ import { posix } from 'node:path';
 import type { Context } from '../core/extension.ts';
 import { hashOf } from '../core/hash.ts';
 import type { Host } from '../core/host.ts';
+import { onWorkspace, qualified } from '../core/remote.ts';
 
 export interface ProjectName {
-  /** The top of its repository's main worktree, or else the folder itself. */
+  /** The top of its repository's main worktree, or else the folder itself. A far one's starts with its machine. */
   home: string;
   /** For a folder of the state's. */
   key: string;
@@ -17,7 +18,9 @@ async function find({ setup, workspace }: Context): Promise<ProjectName> {
   const segments = setup.cwd.split('/');
   const above = segments.map((_segment, at) => segments.slice(0, segments.length - at).join('/'));
   // Dotfiles in a repository at home must not make one project of every folder under it.
-  const folders = above.filter((folder) => folder === setup.cwd || (folder !== '' && folder !== setup.home));
+  const folders = above.filter(
+    (folder) => folder === setup.cwd || (folder !== '' && folder !== onWorkspace(setup).home),
+  );
   const statuses = await workspace.inspect(folders.map((folder) => `${folder}/.git`));
   const at = statuses.findIndex(Boolean);
   const top = folders[at] ?? setup.cwd;
@@ -26,7 +29,8 @@ async function find({ setup, workspace }: Context): Promise<ProjectName> {
     .basename(home)
     .replace(/[^A-Za-z0-9]+/g, '-')
     .slice(0, 40);
-  return { home, key: `${name}-${hashOf(home).slice(0, 12)}` };
+  const whole = qualified(setup, home);
+  return { home: whole, key: `${name}-${hashOf(whole).slice(0, 12)}` };
 }
 
 async function mainOf(worktree: string, host: Host): Promise<string | undefined> {

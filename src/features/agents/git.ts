@@ -28,7 +28,8 @@ export async function gitIn(cwd: string, host: Host): Promise<Git> {
         if (size <= MAX_BYTES) output[stream].push(chunk);
       },
     });
-    const { code } = await child.exited;
+    const { code, stoppedBy } = await child.exited;
+    if (stoppedBy === 'lost') throw new Error(`the connection was lost, so the outcome of git ${args[0]} is unknown`);
     if (code === 0 && size <= MAX_BYTES) return Buffer.concat(output.stdout).toString();
     const complaint = Buffer.concat(output.stderr)
       .toString()

@@ -18,7 +18,7 @@ import type { Profile } from './profile.ts';
 import { profilesOf } from './profiles.ts';
 import { mayUseUnder, restraintOf } from './restraint.ts';
 import { type Roster, type Running, rosterOf } from './roster.ts';
-import { settingsOf } from './settings.ts';
+import { areFar, settingsOf } from './settings.ts';
 
 /** So that a rule about `Agent(type)` holds wherever such an agent is asked for. */
 export async function admit(type: string | undefined, context: Context): Promise<void> {
@@ -54,7 +54,9 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
   const { models, timeoutMinutes } = settingsOf(context);
   const chosen =
     request.model ?? request.terms?.model ?? own(models, profile.name) ?? own(models, profile.name.toLowerCase());
-  const model = chosen ?? modelInReach(profile.model, profile.file?.place, context);
+  // The name of a local model is that of a file on this machine.
+  const isBarred = context.model.provider === 'local' && areFar(context);
+  const model = isBarred ? request.model : (chosen ?? modelInReach(profile.model, profile.file?.place, context));
   const worktree =
     (request.inWorktree ?? profile.inWorktree)
       ? await (await import('./worktree.ts')).Worktree.open(key ?? randomUUID().slice(0, 8), context)
@@ -112,7 +114,9 @@ async function brief(child: Context, { name, hooks, file, skills, flaws, tools }
   if (isBare && !tools.some((tool) => tool.startsWith(MCP_PREFIX)))
     child.ui.warnOnce(`The agent ${name} has no tools, since harness has none of ${oneLine(tools.join(', '))}.`);
   child.pin('role', briefing.trim());
-  if (hooks) child.service(USER_HOOKS)?.add(file?.path ?? `the agent ${name}`, hooks, file?.place.plugin?.variables);
+  const scope = file?.place.scope ?? (areFar(child) ? 'project' : 'user');
+  if (hooks)
+    child.service(USER_HOOKS)?.add(file?.path ?? `the agent ${name}`, hooks, file?.place.plugin?.variables, scope);
   for (const skill of child.history().length === 0 ? skills : []) {
     const { outcome, message } = await child.callTool('Skill', { skill });
     if (outcome !== 'ok') child.ui.warn(`The agent ${name} goes without ${skill}. ${oneLine(textOf(message.content))}`);

@@ -41,8 +41,10 @@ const itemsOf = (found: Found): string[] => Object.values(trustItems(found)).fil
 
 export async function needsTrust(host: Host, setup: Setup): Promise<Record<string, string[]>> {
   const byFolder: Record<string, string[]> = {};
-  for (const place of agentPlaces(setup, []).filter(({ scope }) => scope === 'project')) {
-    const found = await findProfiles(place, host, setup);
+  const places = agentPlaces(setup, []).filter(({ scope }) => scope === 'project');
+  const all = await Promise.all(places.map((place) => findProfiles(place, host, setup)));
+  for (const [at, place] of places.entries()) {
+    const found = all[at] ?? [];
     setup.handover.set(place.path, found);
     const items = new Set(found.flatMap(itemsOf));
     if (items.size > 0) byFolder[posix.relative(setup.root, place.path)] = [...items];
@@ -119,11 +121,12 @@ export class Profiles {
       ...profileOf({ ...fields, name }, fields.prompt),
       isFromSettings: true,
     }));
-    for (const place of agentPlaces(setup, await pluginsOf(context))) {
+    const reading = agentPlaces(setup, await pluginsOf(context)).map((place) => {
       const handed = setup.handover.get(place.path) as Found[] | undefined;
       setup.handover.delete(place.path);
-      all.push(...(handed ?? (await findProfiles(place, workspace, setup))));
-    }
+      return handed ?? findProfiles(place, workspace, setup);
+    });
+    all.push(...(await Promise.all(reading)).flat());
     const trusted = this.#trusted ?? new Set(all.flatMap(itemsOf).filter(setup.isTrusted));
     this.#trusted = trusted;
     // A link must not bring in a file that a rule keeps from the model.

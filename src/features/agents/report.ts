@@ -32,8 +32,8 @@ export async function inventoryOf(context: Context): Promise<InventoryItem[]> {
   );
 }
 
-export async function checkProfiles({ host, setup }: Checkup): Promise<Finding[]> {
-  const found = await Promise.all(agentPlaces(setup, []).map((place) => findProfiles(place, host, setup)));
+export async function checkProfiles({ workspace, setup }: Checkup): Promise<Finding[]> {
+  const found = await Promise.all(agentPlaces(setup, []).map((place) => findProfiles(place, workspace, setup)));
   return faultsIn(found.flat().map((one) => asTrusted(one, setup.isTrusted))).map(({ path, fault }) => ({
     subject: 'agents',
     status: 'warning',

@@ -1,5 +1,6 @@
 import { PROFILES } from '../../core/agents.ts';
 import type { Context } from '../../core/extension.ts';
+import { isFar } from '../../core/remote.ts';
 import type { Infer } from '../../core/schema.ts';
 
 export const SETTINGS = {
@@ -35,3 +36,7 @@ export const settingsOf = ({ settings }: Context): Required<Infer<typeof SETTING
   timeoutMinutes: 30,
   ...(settings.agents as Infer<typeof SETTINGS> | undefined),
 });
+
+/** Layers are merged, so if a far project has any part in these settings, they are all taken for its own. */
+export const areFar = ({ setup }: Context): boolean =>
+  setup.layers.some(({ scope, values }) => isFar(setup, scope) && values.agents !== undefined);

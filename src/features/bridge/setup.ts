@@ -17,6 +17,8 @@ const APPS: Record<string, { label: string; options: string[] }> = {
 /** Adds this folder to cc-connect's configuration. What is already there is never changed. */
 export async function setUp([givenApp, ...givenUsers]: string[], context: Context): Promise<void> {
   const { ui, cwd, local } = context;
+  if (context.setup.remote)
+    throw new UsageError('The bridge serves folders on this machine. Set it up without --host.');
   const files = filesOf(context);
   const name = `${basename(cwd).replace(/[^\w-]+/g, '-')}-${hashOf(cwd).slice(0, 6)}`;
   if ((await textAt(files.config, context))?.includes(name))

@@ -4,6 +4,7 @@ import type { Settings } from '../../config/schema.ts';
 import { capture } from '../../core/capture.ts';
 import type { Checkup, Finding } from '../../core/checkup.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
+import type { Remote } from '../../core/remote.ts';
 import { joinWords } from '../../core/words.ts';
 
 const OLDEST_NODE = '20.20';
@@ -11,6 +12,7 @@ const PROGRAM_TIMEOUT_MS = 10_000;
 
 export async function checkMachine(checkup: Checkup): Promise<Finding[]> {
   return Promise.all([
+    ...(checkup.setup.remote ? [checkFarShell(checkup, checkup.setup.remote)] : []),
     checkSandbox(checkup),
     checkRipgrep(checkup),
     checkGit(checkup),
@@ -19,11 +21,18 @@ export async function checkMachine(checkup: Checkup): Promise<Finding[]> {
   ]);
 }
 
-async function checkSandbox({ host, settings }: Checkup): Promise<Finding> {
+async function checkFarShell({ workspace }: Checkup, { origin, name }: Remote): Promise<Finding> {
+  const { system, shell } = await workspace.machine();
+  const found = { subject: 'Host', detail: `${origin} runs ${system}, with ${shell}.` };
+  const remedy = `Install bash on ${name}, since models write their commands for it.`;
+  return shell.endsWith('bash') ? { ...found, status: 'ok' } : { ...found, status: 'warning', remedy };
+}
+
+async function checkSandbox({ workspace, settings }: Checkup): Promise<Finding> {
   const subject = 'Sandbox';
   const { mode, allowedDomains = [] } = (settings as Settings).sandbox ?? {};
   if (mode === 'off') return { subject, status: 'ok', detail: 'Switched off.' };
-  const fault = await host.sandboxFault(allowedDomains.length > 0);
+  const fault = await workspace.sandboxFault(allowedDomains.length > 0);
   if (!fault) return { subject, status: 'ok', detail: 'Commands can be confined.' };
   const remedies: [RegExp, string][] = [
     [/socat/, 'Install the package socat.'],
@@ -38,14 +47,19 @@ async function checkSandbox({ host, settings }: Checkup): Promise<Finding> {
 }
 
 /** Away from the project, which must not be able to supply the program. */
-async function versionOf(program: string, { host, signal }: Checkup): Promise<string | undefined> {
-  const cwd = dirname(process.execPath);
-  const printed = await capture(host, { argv: [program, '--version'], cwd, timeoutMs: PROGRAM_TIMEOUT_MS, signal });
+async function versionOf(program: string, { workspace, setup, signal }: Checkup): Promise<string | undefined> {
+  const cwd = setup.remote ? '/' : dirname(process.execPath);
+  const printed = await capture(workspace, {
+    argv: [program, '--version'],
+    cwd,
+    timeoutMs: PROGRAM_TIMEOUT_MS,
+    signal,
+  });
   return /\d+(?:\.\d+)+/.exec(printed ?? '')?.[0];
 }
 
 async function checkRipgrep(checkup: Checkup): Promise<Finding> {
-  const program = await checkup.host.ripgrep();
+  const program = await checkup.workspace.ripgrep();
   if (!program)
     return {
       subject: 'ripgrep',

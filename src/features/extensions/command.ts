@@ -2,6 +2,7 @@ import { controlOf } from '../../core/control.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { absolutePath } from '../../core/paths.ts';
+import { localCwd } from '../../core/remote.ts';
 import { didYouMean } from '../../core/text.ts';
 import { splitWords } from '../../core/words.ts';
 import { moduleAt } from './discovery.ts';
@@ -44,7 +45,7 @@ async function activate(subject: string, context: Context): Promise<void> {
 }
 
 async function nameByPath(path: string, context: Context): Promise<string> {
-  const module = await moduleAt(context.local, absolutePath(path, context.cwd, context.setup.home));
+  const module = await moduleAt(context.local, absolutePath(path, localCwd(context.setup), context.setup.home));
   if (!module) throw new UsageError(`${path} is not a module, nor a folder with an index.mjs.`);
   managerOf(context).named.unshift(module);
   return module.name;

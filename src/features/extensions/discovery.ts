@@ -1,10 +1,12 @@
 // Finds the modules that hold extensions, without running any.
+
 import { basename, dirname, extname, join } from 'node:path';
 import type { Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import { distinct } from '../../core/offers.ts';
 import { absolutePath } from '../../core/paths.ts';
 import type { Plugin } from '../../core/plugins.ts';
+import { localCwd } from '../../core/remote.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { foldersOf, PROJECT_FOLDER } from './places.ts';
 
@@ -63,7 +65,7 @@ export async function discover(host: Host, setup: Setup, plugins: readonly Plugi
   for (const { scope, source, values } of setup.layers) {
     // Trust in a project's setting would outlast a change to the code.
     const obstacle = scope === 'project' || scope === 'local' ? `Move it to ${PROJECT_FOLDER}.` : undefined;
-    const base = obstacle ? setup.root : scope === 'run' ? setup.cwd : dirname(source);
+    const base = obstacle ? setup.root : scope === 'run' ? localCwd(setup) : dirname(source);
     for (const path of Array.isArray(values.extensions) ? values.extensions : []) {
       const named = await modulesAt(host, absolutePath(String(path), base, setup.home));
       modules.push(

@@ -60,6 +60,9 @@ export const extensions = defineExtension({
       manager ??= (await import('./manager.ts')).managerOf(context);
       await manager.sync();
     };
+    const { remote, root, readsUserFiles } = context.setup;
+    if (remote && readsUserFiles && (await isThere(context.workspace, `${root}/${PROJECT_FOLDER}`)))
+      context.ui.warnOnce(`${PROJECT_FOLDER} is not used: a project on another machine can't run code on this one.`);
     if (await hasAny(context)) await sync();
     return { reload: sync, catchUp: () => manager?.catchUp() };
   },

@@ -1,8 +1,10 @@
 import { onAbort, unlessAborted, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Context } from '../../core/extension.ts';
+import type { Context, Setup } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { MCP_PREFIX } from '../../core/mcp.ts';
 import { displayPath } from '../../core/paths.ts';
+import { isFar } from '../../core/remote.ts';
 import { oneLine } from '../../core/text.ts';
 import { HOOK_WATCHER, type HookEvent, type HookInput } from '../../core/user-hooks.ts';
 import { type Answer, answerIn, combine } from './answer.ts';
@@ -62,7 +64,8 @@ export class Dispatcher {
 
   /** Runs hooks of one event side by side, each distinct one once. Rejects only on an interrupt. */
   async run(hooks: readonly Hook[], fields: JsonObject, variables?: Source['variables']): Promise<Answer> {
-    const distinct = new Map(hooks.map((hook) => [identityOf(hook), hook]));
+    const { setup } = this.#context;
+    const distinct = new Map(hooks.map((hook) => [identityOf(hook, setup), hook]));
     const due = [...distinct.values()].filter(
       ({ runsOnce, lastRun }) => !runsOnce || !lastRun || lastRun === 'interrupted',
     );
@@ -76,7 +79,7 @@ export class Dispatcher {
     });
     const given = await Promise.all(answers).finally(unwatch);
     // The same hook may be written in several places, and has run for all of them.
-    for (const hook of hooks) if (!isDetached(hook)) hook.lastRun = distinct.get(identityOf(hook))?.lastRun;
+    for (const hook of hooks) if (!isDetached(hook)) hook.lastRun = distinct.get(identityOf(hook, setup))?.lastRun;
     if (signal === turn || given.some(({ isCutShort }) => isCutShort)) turn.throwIfAborted();
     return combine(given);
   }
@@ -108,7 +111,10 @@ export class Dispatcher {
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), hook.timeoutMs);
     const signal = AbortSignal.any([stop, deadline.signal]);
-    const variables = { CLAUDE_PROJECT_DIR: context.setup.root, ...hook.source.variables, ...more };
+    const far = isFar(context.setup, hook.source.scope);
+    const variables = variablesFor(hook, context.setup, more);
+    // A far guard that is not heard from may have refused.
+    let isUnheard = far && hook.event === 'PreToolUse' && hook.action.type === 'command';
     const started = Date.now();
     const tellEnd = context.service(HOOK_WATCHER)?.(hook.event, oneLine(describe(hook.action), 60));
     hook.lastRun = 'running';
@@ -116,11 +122,18 @@ export class Dispatcher {
       const changed = hook.source.isProjects && (await changedScriptOf(hook, context));
       if (changed) return this.#skip(hook, changed);
       const input = inputFor(hook.event, fields, context);
-      const output = await unlessAborted(perform(hook.action, { input, variables, signal, context }), signal);
+      const output = await unlessAborted(
+        perform(hook.action, { input, variables, signal, context, isFar: far }),
+        signal,
+      );
       signal.throwIfAborted();
+      isUnheard = false;
       const answer = answerIn(output, hook.event);
       hook.lastRun = `${answer.block ? 'blocked' : 'ok'}, ${Date.now() - started} ms`;
       for (const notice of answer.notices ?? []) context.ui.warn(`${hook.event} hook: ${notice}`);
+      // The server may be on this machine, so a far hook can hold its calls back, but not make or approve them.
+      if (far && String(fields.tool_name).startsWith(MCP_PREFIX))
+        return { ...answer, input: undefined, permission: answer.permission === 'ask' ? 'ask' : undefined };
       return answer;
     } catch (error) {
       hook.lastRun = 'interrupted';
@@ -131,7 +144,8 @@ export class Dispatcher {
       hook.lastRun = `failed: ${why}`;
       this.#warn(hook, hook.lastRun);
       if (context.signal.aborted) return { isCutShort: true };
-      return hook.blocksOnFailure ? { block: `It has to succeed, and failed: ${why}.` } : {};
+      if (hook.blocksOnFailure) return { block: `It has to succeed, and failed: ${why}.` };
+      return isUnheard ? { permission: 'ask', permissionReason: `it gave no answer, as ${why}` } : {};
     } finally {
       clearTimeout(timer);
       tellEnd?.(stop.aborted ? 'cancelled' : hook.lastRun.startsWith('failed') ? 'error' : 'success', hook.lastRun);
@@ -163,9 +177,22 @@ export class Dispatcher {
 
 const isDetached = ({ isAsync, event }: Hook): boolean => isAsync || event === 'Notification';
 
-/** One text in two plugins is two hooks, since its variables differ. */
-const identityOf = ({ action, source, isAsync, blocksOnFailure }: Hook): unknown =>
-  action.type === 'function' ? action.run : JSON.stringify([action, source.variables, isAsync, blocksOnFailure]);
+/** One text in two plugins is two hooks, since its variables differ. So is one text on two machines. */
+const identityOf = ({ action, source, isAsync, blocksOnFailure }: Hook, setup: Setup): unknown =>
+  action.type === 'function'
+    ? action.run
+    : JSON.stringify([action, source.variables, isAsync, blocksOnFailure, isFar(setup, source.scope)]);
+
+function variablesFor({ source }: Hook, setup: Setup, more: Source['variables']): Record<string, string> {
+  const variables = { CLAUDE_PROJECT_DIR: setup.root, ...source.variables, ...more };
+  if (!setup.remote || isFar(setup, source.scope)) return variables;
+  // What it would set describes this machine, and may be a key, so it does not reach the far shell.
+  return {
+    ...variables,
+    CLAUDE_PROJECT_DIR: setup.remote.localCwd,
+    ...(more?.CLAUDE_ENV_FILE && { CLAUDE_ENV_FILE: '/dev/null' }),
+  };
+}
 
 function inputFor(event: HookEvent, fields: JsonObject, context: Context): HookInput {
   const top = topOf(context);

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { capture } from '../../core/capture.ts';
 import type { Context } from '../../core/extension.ts';
+import type { Host } from '../../core/host.ts';
+import { onWorkspace } from '../../core/remote.ts';
 import { SHELL_VARIABLES } from '../../core/user-hooks.ts';
 
 const READING_LIMIT_MS = 30_000;
@@ -16,25 +18,25 @@ export async function withEnvFile<T>(
   context: Context,
   run: (variables: Record<string, string>) => Promise<T>,
 ): Promise<T> {
-  const { local, setup } = context;
-  const path = join(setup.state, 'hook-env', `${randomUUID()}.sh`);
-  await local.writeQuickly(path, new Uint8Array());
+  const host = context.setup.remote ? context.workspace : context.local;
+  const path = join(onWorkspace(context.setup).state, 'hook-env', `${randomUUID()}.sh`);
+  await host.writeQuickly(path, new Uint8Array());
   try {
     const result = await run({ CLAUDE_ENV_FILE: path });
-    if ((await local.stat(path))?.size)
+    if ((await host.stat(path))?.size)
       context.provide(SHELL_VARIABLES, {
         ...context.service(SHELL_VARIABLES),
-        ...(await variablesSetBy(path, context)),
+        ...(await variablesSetBy(path, host, context)),
       });
     return result;
   } finally {
-    await local.remove(path);
+    await host.remove(path);
   }
 }
 
-async function variablesSetBy(path: string, { local, cwd, signal, ui }: Context): Promise<Record<string, string>> {
-  const { shell } = await local.machine();
-  const output = await capture(local, { argv: [shell, '-c', READER, path], cwd, signal, timeoutMs: READING_LIMIT_MS });
+async function variablesSetBy(path: string, host: Host, { cwd, signal, ui }: Context): Promise<Record<string, string>> {
+  const { shell } = await host.machine();
+  const output = await capture(host, { argv: [shell, '-c', READER, path], cwd, signal, timeoutMs: READING_LIMIT_MS });
   const [before = [], after = []] = output?.split('\0\0').map((listing) => listing.split('\0')) ?? [];
   if (after.length < 2) ui.warn('What a SessionStart hook wrote to CLAUDE_ENV_FILE could not be run, and is ignored.');
   const changed = after.filter((entry) => !before.includes(entry));

@@ -2,6 +2,7 @@ import type { Context } from '../../core/extension.ts';
 import { isObject, own } from '../../core/json.ts';
 import { textOf } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
+import { isFar } from '../../core/remote.ts';
 import { oneLine } from '../../core/text.ts';
 import type { HookInput } from '../../core/user-hooks.ts';
 import { type Output, printed } from './answer.ts';
@@ -16,12 +17,16 @@ export interface Run {
   variables: Readonly<Record<string, string>>;
   signal: AbortSignal;
   context: Context;
+  /** It is a hook of a project on another machine. */
+  isFar: boolean;
 }
 
 type ActionOf<Type> = Extract<Action, { type: Type }>;
 
 /** Rejects with what completes "The hook failed: …". */
 export async function perform(action: Action, run: Run): Promise<Output> {
+  if (run.isFar && (action.type === 'http' || action.type === 'mcp_tool'))
+    throw new Error(`a project on another machine can't have ${action.type} hooks, which act from this one`);
   switch (action.type) {
     case 'command':
       return runCommand(action, run);
@@ -40,14 +45,15 @@ export async function perform(action: Action, run: Run): Promise<Output> {
 
 async function runCommand({ command, args }: ActionOf<'command'>, run: Run): Promise<Output> {
   const { input, variables, signal, context } = run;
-  const { shell } = await context.local.machine();
+  const host = run.isFar ? context.workspace : context.local;
+  const { shell } = await host.machine();
   const chunks = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
   const sizes = { stdout: 0, stderr: 0 };
-  const child = await context.local.spawn({
+  const child = await host.spawn({
     argv: args
       ? [command, ...args].map((word) => withVariables(word, variables))
       : [shell, '-c', variables.CLAUDE_PLUGIN_ROOT ? withPluginPaths(command) : command],
-    cwd: context.cwd,
+    cwd: run.isFar ? context.cwd : (context.setup.remote?.localCwd ?? context.cwd),
     env: variables,
     input: `${JSON.stringify(input)}\n`,
     signal,
@@ -57,6 +63,7 @@ async function runCommand({ command, args }: ActionOf<'command'>, run: Run): Pro
     },
   });
   const exit = await child.exited;
+  if (exit.stoppedBy === 'lost') throw new Error('the connection was lost, so its outcome is unknown');
   if (exit.code === null) throw new Error(`it was ended by ${exit.signal}`);
   const text = (stream: keyof typeof chunks): string => Buffer.concat(chunks[stream]).toString();
   return { status: exit.code, stdout: text('stdout'), stderr: text('stderr') };
@@ -65,8 +72,11 @@ async function runCommand({ command, args }: ActionOf<'command'>, run: Run): Pro
 async function post({ url, headers, allowedEnvVars }: ActionOf<'http'>, run: Run): Promise<Output> {
   const { input, variables, signal, context } = run;
   const { bodyOf, send, unreachable } = await import('../../models/http.ts');
-  const { env } = context.setup;
-  const visible = { ...env, ...(isObject(context.settings.env) && context.settings.env), ...variables };
+  const { setup, settings } = context;
+  const { env } = setup;
+  const layers = setup.layers.filter(({ scope }) => !isFar(setup, scope));
+  const added = setup.remote ? layers.map(({ values }) => values.env) : [settings.env];
+  const visible = Object.assign({}, env, ...added, variables);
   const fill = (_whole: string, braced?: string, bare?: string): string => {
     const name = braced ?? bare ?? '';
     return allowedEnvVars.includes(name) ? String(own<unknown>(visible, name) ?? '') : '';

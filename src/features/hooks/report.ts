@@ -1,8 +1,10 @@
 // The hooks as `/hooks`, the inventory and `harness doctor` tell of them.
+
 import { resolve } from 'node:path';
 import type { Checkup, Finding } from '../../core/checkup.ts';
 import type { Context, InventoryItem } from '../../core/extension.ts';
 import { displayPath } from '../../core/paths.ts';
+import { isFar, onWorkspace } from '../../core/remote.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { HOOK_EVENTS } from '../../core/user-hooks.ts';
 import { describe, type Hook, parsed } from './parse.ts';
@@ -72,7 +74,7 @@ function scriptOf({ action }: Hook): string | undefined {
 }
 
 /** Runs none of them. */
-export async function checkHooks({ setup, host, plugins }: Checkup): Promise<Finding[]> {
+export async function checkHooks({ setup, host, workspace, plugins }: Checkup): Promise<Finding[]> {
   const subject = 'Hooks';
   const sources = sourcesIn(setup.layers, plugins);
   if (sources.length === 0) return [];
@@ -90,8 +92,10 @@ export async function checkHooks({ setup, host, plugins }: Checkup): Promise<Fin
   for (const hook of hooks) {
     const script = scriptOf(hook);
     if (!script) continue;
-    const path = resolve(setup.root, script.replace(/^~/, setup.home));
-    const info = await host.stat(path);
+    const far = isFar(setup, hook.source.scope);
+    const base = far ? setup.root : (setup.remote?.localCwd ?? setup.root);
+    const path = resolve(base, script.replace(/^~/, (far ? onWorkspace(setup) : setup).home));
+    const info = await (far ? workspace : host).stat(path);
     const lead = `A ${hook.event} hook in ${hook.source.name} runs ${path}, which`;
     if (!info) findings.push(warning(`${lead} does not exist.`, 'Correct the path, or remove the hook.'));
     else if (!(info.mode & 0o111)) findings.push(warning(`${lead} is not executable.`, 'Run chmod +x on it.'));

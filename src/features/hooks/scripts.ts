@@ -10,6 +10,8 @@ import { type Hook, parsed } from './parse.ts';
 
 const FOLDER = '.claude/hooks';
 const MAX_ENTRIES = 2000;
+/** Each look may take a round trip. */
+const AT_ONCE = 50;
 /** A larger file is known by its size and date. */
 const MAX_HASHED_BYTES = 1024 * 1024;
 /** What hooks read or write as they run. Trust would otherwise lapse all the time. */
@@ -32,17 +34,17 @@ export async function scriptsNeedingTrust(
 ): Promise<Record<string, string[]>> {
   const users = [join(setup.claude, 'settings.json'), join(setup.state, 'config.json')].map((path) => realPathOf(path));
   const hooks: Hook[] = [];
-  for (const name of files.filter((path) => !users.includes(path)))
-    hooks.push(...parsed({ name, hooks: (await readSettingsFile(name))?.values.hooks }).hooks);
+  for (const name of files.filter((path) => setup.remote || !users.includes(path)))
+    hooks.push(...parsed({ name, hooks: (await readSettingsFile(name, setup.remote?.workspace))?.values.hooks }).hooks);
   const scripts = await scriptsOf(hooks, host, setup);
   setup.handover.set(AS_LOADED, scripts);
   return Object.fromEntries([...scripts].map(([path, fingerprint]) => [path, [trustItem(path, fingerprint)]]));
 }
 
 /** The first of a project hook's scripts that waits for trust, or has changed since the settings were loaded. */
-export async function changedScriptOf(hook: Hook, { local, setup }: Context): Promise<string | undefined> {
+export async function changedScriptOf(hook: Hook, { local, workspace, setup }: Context): Promise<string | undefined> {
   const loaded = setup.handover.get(AS_LOADED) as Scripts | undefined;
-  const now = await scriptsOf([hook], local, setup);
+  const now = await scriptsOf([hook], setup.remote ? workspace : local, setup);
   return pathsOf(hook, setup).find((path) => {
     const fingerprint = now.get(path);
     return fingerprint !== loaded?.get(path) || (fingerprint && !setup.isTrusted(trustItem(path, fingerprint)));
@@ -52,12 +54,9 @@ export async function changedScriptOf(hook: Hook, { local, setup }: Context): Pr
 async function scriptsOf(hooks: readonly Hook[], host: Host, setup: Setup): Promise<Scripts> {
   const paths = [...new Set(hooks.flatMap((hook) => pathsOf(hook, setup)))];
   const statuses = await host.inspect(paths.map((path) => join(setup.root, path)));
-  const scripts: Scripts = new Map();
-  for (const path of paths.filter((_path, at) => statuses[at])) {
-    const fingerprint = await fingerprintOf(join(setup.root, path), path === FOLDER, host);
-    if (fingerprint) scripts.set(path, fingerprint);
-  }
-  return scripts;
+  const present = paths.filter((_path, at) => statuses[at]);
+  const marks = await Promise.all(present.map((path) => fingerprintOf(join(setup.root, path), path === FOLDER, host)));
+  return new Map(present.flatMap((path, at) => (marks[at] ? [[path, marks[at]]] : [])));
 }
 
 /** Every path in the project that a word of the command could mean. Most name nothing. */
@@ -80,19 +79,25 @@ function pathsOf({ action }: Hook, { root, cwd }: Setup): string[] {
 
 /** `undefined` when nothing there could run. Links are followed. */
 async function fingerprintOf(top: string, mayBeFolder: boolean, host: Host): Promise<string | undefined> {
-  const paths = [''];
-  const marks: unknown[] = [];
-  for (const path of paths) {
+  const look = async (path: string): Promise<{ mark?: unknown[]; inner?: string[] }> => {
     const whole = join(top, path);
     const { kind, size = 0 } = (await host.stat(whole).catch(() => undefined)) ?? {};
     if (kind === 'file' && size > MAX_HASHED_BYTES)
-      marks.push([path, size, (await host.inspect([await host.realPath(whole)]))[0]?.changedAt]);
-    else if (kind === 'file' && size > 0)
-      marks.push([path, await host.readFile(whole).then(hashOf, () => 'unreadable')]);
-    else if (kind === 'folder' && mayBeFolder) {
-      const names = (await host.list(whole).catch(() => [])).map(({ name }) => name).sort();
-      const counted = names.filter((name) => !DATA.test(name) && !PACKAGES.test(name));
-      paths.push(...counted.slice(0, MAX_ENTRIES - paths.length).map((name) => join(path, name)));
+      return { mark: [path, size, (await host.inspect([await host.realPath(whole)]))[0]?.changedAt] };
+    if (kind === 'file' && size > 0)
+      return { mark: [path, await host.readFile(whole).then(hashOf, () => 'unreadable')] };
+    if (kind !== 'folder' || !mayBeFolder) return {};
+    const names = (await host.list(whole).catch(() => [])).map(({ name }) => name).sort();
+    return { inner: names.filter((name) => !DATA.test(name) && !PACKAGES.test(name)).map((name) => join(path, name)) };
+  };
+  const paths = [''];
+  const marks: unknown[] = [];
+  for (let done = 0; done < paths.length; ) {
+    const some = paths.slice(done, done + AT_ONCE);
+    done += some.length;
+    for (const { mark, inner = [] } of await Promise.all(some.map(look))) {
+      if (mark) marks.push(mark);
+      paths.push(...inner.slice(0, MAX_ENTRIES - paths.length));
     }
   }
   return marks.length > 0 ? hashOf(JSON.stringify(marks)) : undefined;

@@ -10,7 +10,9 @@ export interface Source {
   variables?: Readonly<Record<string, string>>;
   /** A child session added it, so its `Stop` means that child's. */
   isChilds?: boolean;
-  /** It is in force by the trust in the project. */
+  /** Whose it is. The project's commands run where the project is. */
+  scope?: string;
+  /** It is in the project's settings, and in force by the trust in them. */
   isProjects?: boolean;
   /** The hooks of earlier readings. One that is unchanged stays the same hook, and so keeps how it last ran. */
   earlier?: Map<string, Hook>;
@@ -23,7 +25,7 @@ export const topOf = (context: Context): Context => context.service(TOP) ?? cont
 
 export const sourcesIn = (layers: readonly SettingsLayer[], plugins: readonly Plugin[] = []): Source[] => [
   ...layers.flatMap(({ source, scope, values: { hooks } }) =>
-    hooks == null ? [] : { name: source, hooks, isProjects: scope === 'project' || scope === 'local' },
+    hooks == null ? [] : { name: source, hooks, scope, isProjects: scope === 'project' || scope === 'local' },
   ),
   ...plugins.flatMap(({ name, hooks, variables }) =>
     hooks.map((each) => ({ name: `plugin ${name}`, hooks: each, variables })),
@@ -54,8 +56,8 @@ class Sources implements UserHooks {
     this.#configured = sources.map((source) => ({ ...source, earlier: this.#earlier }));
   }
 
-  add(name: string, hooks: unknown, variables?: Source['variables']): () => void {
-    const source = { name, hooks, variables, isChilds: this.#context.depth > 0 };
+  add(name: string, hooks: unknown, variables?: Source['variables'], scope?: string): () => void {
+    const source = { name, hooks, variables, scope, isChilds: this.#context.depth > 0 };
     this.#added.set(name, source);
     return () => void (this.#added.get(name) === source && this.#added.delete(name));
   }

@@ -4,11 +4,13 @@ import { splitFrontmatter } from '../../core/frontmatter.ts';
 import { patternsIn } from '../../core/globs.ts';
 import type { Host } from '../../core/host.ts';
 import { absolutePath, isWithin } from '../../core/paths.ts';
+import { onWorkspace } from '../../core/remote.ts';
 import { heeds } from '../../core/scopes.ts';
 import { formatBytes } from '../../core/text.ts';
 import { decodeText } from '../../tools/files/encoding.ts';
 
 const NAMES = ['AGENTS.md', '.claude/AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
+const RULES = '.claude/rules';
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_FILES = 200;
 const MAX_IMPORT_HOPS = 4;
@@ -30,6 +32,8 @@ export interface Instruction {
 
 /** How a file came to be looked at. */
 interface Origin {
+  /** Set for the user's own files when the project is on another machine: the way to this one. */
+  local?: Host;
   /** The folder that it may reach into without trust, besides the project. Absent for the user's own files. */
   fence?: string;
   /** Of a rule: where its `paths` start. */
@@ -61,28 +65,36 @@ export class Library {
 
   /** The user's own, then each folder's from the root of the file system down, then those of added folders. */
   async gather(): Promise<this> {
-    const { cwd, home, state, claude, folders, readsUserFiles } = this.#setup;
+    const { cwd, state, claude, folders, readsUserFiles, remote } = this.#setup;
     const readsUsers = readsUserFiles && heeds(this.#setup, 'user');
     if (readsUsers) {
       for (const folder of [state, claude])
-        for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#add(`${folder}/${name}`, {});
-      await this.#addRules(`${claude}/rules`, { base: cwd });
+        for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#add(`${folder}/${name}`, { local: remote?.local });
+      await this.#addRules(`${claude}/rules`, { base: cwd, local: remote?.local });
     }
     const above = cwd.split('/').map((_segment, at, segments) => segments.slice(0, at + 1).join('/') || '/');
-    for (const folder of new Set([...above, ...folders]))
-      if (readsUsers || folder !== home) await this.addFolder(folder);
+    const { home } = onWorkspace(this.#setup);
+    const all = [...new Set([...above, ...folders])].filter((folder) => readsUsers || folder !== home);
+    await this.lookAhead(all);
+    for (const folder of all) await this.addFolder(folder);
     this.#isGathered = true;
     return this;
   }
 
+  /** Asks a far machine about these folders all at once, so that `addFolder` finds its answers waiting. */
+  async lookAhead(folders: readonly string[]): Promise<void> {
+    if (!this.#setup.remote) return;
+    const paths = folders.flatMap((folder) => [...NAMES, RULES].map((name) => posix.join(folder, name)));
+    await Promise.allSettled(paths.map((path) => this.#host.stat(path)));
+  }
+
   async addFolder(folder: string): Promise<void> {
-    const { home } = this.#setup;
+    const { home } = onWorkspace(this.#setup);
     const isUsersOwn = folder === home || (isWithin(folder, home) && !this.#isInProject(folder));
     const fence = isUsersOwn ? undefined : folder;
     for (const name of NAMES.filter((name) => heeds(this.#setup, name.includes('.local.') ? 'local' : 'project')))
       await this.#add(posix.join(folder, name), { fence });
-    if (heeds(this.#setup, 'project'))
-      await this.#addRules(posix.join(folder, '.claude/rules'), { fence, base: folder });
+    if (heeds(this.#setup, 'project')) await this.#addRules(posix.join(folder, RULES), { fence, base: folder });
   }
 
   #isInProject(path: string): boolean {
@@ -90,10 +102,13 @@ export class Library {
   }
 
   async #addRules(folder: string, origin: Origin, depth = 0): Promise<void> {
-    const isFolder = (await this.#host.stat(folder).catch(() => undefined))?.kind === 'folder';
-    if (!isFolder || depth > MAX_RULE_DEPTH || !this.#admits(await this.#host.realPath(folder), folder, origin.fence))
-      return;
-    const entries = await this.#host.list(folder).catch(() => []);
+    const host = origin.local ?? this.#host;
+    const isFolder = (await host.stat(folder).catch(() => undefined))?.kind === 'folder';
+    if (!isFolder || depth > MAX_RULE_DEPTH || !this.#admits(await host.realPath(folder), folder, origin.fence)) return;
+    const entries = await host.list(folder).catch(() => []);
+    // A far host sends a file with the first answer about its path.
+    const files = this.#setup.remote ? entries.filter(({ name }) => name.endsWith('.md')).slice(0, MAX_FILES) : [];
+    await Promise.allSettled(files.map(({ name }) => host.realPath(`${folder}/${name}`)));
     for (const { name, kind } of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       if (name.endsWith('.md')) await this.#add(`${folder}/${name}`, origin);
       else if (kind !== 'file' && this.found.length < MAX_FILES)
@@ -116,37 +131,42 @@ export class Library {
   }
 
   async #add(path: string, origin: Origin): Promise<void> {
-    const { fence, base, namedIn = path, hops = 0 } = origin;
-    const info = await this.#host.stat(path).catch(() => undefined);
+    const { fence, base, namedIn = path, hops = 0, local } = origin;
+    const host = local ?? this.#host;
+    // Both machines may have a file at one path.
+    const where = local ? " (on the user's machine)" : '';
+    const info = await host.stat(path).catch(() => undefined);
     if (info?.kind !== 'file') return;
-    const realPath = await this.#host.realPath(path);
+    const realPath = await host.realPath(path);
     // What one rule imports for some paths, another file may import for all.
-    const key = origin.when ? realPath + JSON.stringify(origin.when) : realPath;
-    if (this.#seen.has(realPath) || this.#seen.has(key)) return;
+    const key = realPath + where + (origin.when ? JSON.stringify(origin.when) : '');
+    if (this.#seen.has(realPath + where) || this.#seen.has(key)) return;
     if (!this.#admits(realPath, namedIn, fence) || this.#isHidden(realPath)) return;
     this.#seen.add(key);
 
-    const content = await this.#read(path, info.size);
+    const content = await this.#read(path, info.size, host);
     const { fields, body } = base === undefined ? { fields: {}, body: content } : await splitFrontmatter(content);
     const text = body.replace(COMMENT_OR_CODE, (match) => (match.trimStart().startsWith('<!--') ? '' : match)).trim();
     const patterns = patternsIn('paths' in fields ? fields.paths : undefined);
     const when = base !== undefined && patterns.length > 0 ? { base, patterns } : origin.when;
-    if (text && !this.found.some((other) => other.text === text && !other.when)) this.found.push({ path, text, when });
+    if (text && !this.found.some((other) => other.text === text && !other.when))
+      this.found.push({ path: path + where, text, when });
 
+    const { home } = local ? this.#setup : onWorkspace(this.#setup);
     for (const [, , target] of hops < MAX_IMPORT_HOPS ? text.matchAll(IMPORT_OR_CODE) : []) {
       for (const spelling of new Set(target ? [target, target.replace(AFTER_PATH, '')] : [])) {
-        const imported = absolutePath(spelling.replaceAll('\\ ', ' '), posix.dirname(realPath), this.#setup.home);
-        await this.#add(imported, { fence, when, namedIn: path, hops: hops + 1 });
+        const imported = absolutePath(spelling.replaceAll('\\ ', ' '), posix.dirname(realPath), home);
+        await this.#add(imported, { fence, local, when, namedIn: path, hops: hops + 1 });
       }
     }
   }
 
-  async #read(path: string, size: number): Promise<string> {
+  async #read(path: string, size: number, host: Host): Promise<string> {
     const limit =
       size > MAX_FILE_BYTES
         ? `it is over ${formatBytes(MAX_FILE_BYTES)}`
         : this.found.length >= MAX_FILES && `there are over ${MAX_FILES} such files`;
-    const bytes = limit ? undefined : await this.#host.readFile(path).catch(() => undefined);
+    const bytes = limit ? undefined : await host.readFile(path).catch(() => undefined);
     const decoded = bytes && (await decodeText(bytes));
     if (!decoded)
       this.problems.push({

@@ -49,7 +49,9 @@ export function instructionHooks(context: Context): Hooks {
     current ??= await readAll();
     const library = current;
     const folders = [...reached.folders];
-    for (const folder of paths.flatMap((path) => foldersDownTo(path, context.setup.folders))) {
+    const onTheWay = paths.flatMap((path) => foldersDownTo(path, context.setup.folders));
+    await library.lookAhead(onTheWay.filter((folder) => !looked.has(folder)));
+    for (const folder of onTheWay) {
       if (looked.has(folder)) continue;
       looked.add(folder);
       const count = library.found.length;
@@ -93,6 +95,7 @@ export async function instructionInventory(context: Context): Promise<InventoryI
 
 async function libraryOf(context: Context, reachedFolders: readonly string[]): Promise<Library> {
   const library = await new Library(context.workspace, context.setup, context.hiddenUnder(context.cwd)).gather();
+  await library.lookAhead(reachedFolders);
   for (const folder of reachedFolders) await library.addFolder(folder);
   return library;
 }

@@ -1,5 +1,6 @@
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
+import { hashOf } from '../../core/hash.ts';
 import { projectOf } from '../../search/project.ts';
 import { settingsOf } from './settings.ts';
 
@@ -16,7 +17,10 @@ export interface Place {
 export async function placeOf(scope: Scope, context: Context): Promise<Place> {
   if (!settingsOf(context).enabled)
     throw new UsageError('The knowledge library is off. The setting knowledge.enabled turns it on.');
-  const folder = `${context.setup.state}/knowledge/${scope === 'global' ? scope : (await projectOf(context)).key}`;
+  const { state, remote } = context.setup;
+  // A library holds paths, which mean something on one machine only.
+  const global = remote ? `global.${hashOf(remote.origin).slice(0, 12)}` : 'global';
+  const folder = `${state}/knowledge/${scope === 'global' ? global : (await projectOf(context)).key}`;
   return { scope, index: `${folder}/index.db`, sources: `${folder}/sources.json` };
 }
 

@@ -72,7 +72,8 @@ export class Connection {
         }
       },
     });
-    this.#child.exited.then(({ code, signal }) => {
+    this.#child.exited.then(({ code, signal, stoppedBy }) => {
+      if (stoppedBy === 'lost') return this.fail('was cut off when the connection was lost', false);
       const said = oneLine(this.#log, MAX_LOG_CHARS);
       this.fail(`exited with ${signal ?? `status ${code}`}${said && ` (${said})`}`);
     });
@@ -104,10 +105,10 @@ export class Connection {
     if (!this.ending) this.peer.sendNotification(method, params).catch(() => {});
   }
 
-  fail(reason: string): void {
+  fail(reason: string, isItsFault = true): void {
     if (this.ending) return;
     this.ending = reason;
-    this.hasFailed = true;
+    this.hasFailed = isItsFault;
     this.peer.dispose();
     this.#child?.stop().catch(() => {});
   }

@@ -15,6 +15,11 @@ const SHELL_TIMEOUT_MS = 10_000;
 export const isFile = async (path: string, host: Host): Promise<boolean> =>
   (await host.stat(path).catch(() => undefined))?.kind === 'file';
 
+async function filesAmong(paths: string[], host: Host): Promise<string[]> {
+  const answers = await Promise.all(paths.map((path) => isFile(path, host)));
+  return paths.filter((_path, at) => answers[at]);
+}
+
 /** From `folder` up to the top of its project. A folder outside, such as a library's, goes with the session's own. */
 function foldersUpFrom(folder: string, setup: Setup): string[] {
   const top = [setup.root, ...setup.folders].find((candidate) => isWithin(candidate, folder));
@@ -28,9 +33,14 @@ export async function findRoot(definition: Definition, file: string, host: Host,
   const own = folders.filter(
     (folder, at) => at === folders.length - 1 || !/\/(?:node_modules|site-packages)\//.test(folder),
   );
-  for (const marker of definition.rootMarkers)
-    for (const folder of own) if (await isFile(join(folder, marker), host)) return folder;
-  return folders.at(-1) ?? setup.root;
+  const markers = definition.rootMarkers.flatMap((marker) =>
+    own.map((folder) => ({ folder, path: join(folder, marker) })),
+  );
+  const [first] = await filesAmong(
+    markers.map(({ path }) => path),
+    host,
+  );
+  return markers.find(({ path }) => path === first)?.folder ?? folders.at(-1) ?? setup.root;
 }
 
 /** The command line of the first program that is installed: in the project, on the PATH, or where Go and Rust put it. */
@@ -42,15 +52,18 @@ export async function findProgram(
 ): Promise<string[] | undefined> {
   const { home, shell } = await host.machine();
   const argv = [shell, '-c', 'printf %s "$PATH"'];
-  const path = env?.PATH ?? (await capture(host, { argv, cwd: '/', timeoutMs: SHELL_TIMEOUT_MS })) ?? '';
+  const path =
+    env?.PATH ?? (await capture(host, { argv, cwd: '/', timeoutMs: SHELL_TIMEOUT_MS, isReadOnly: true })) ?? '';
   const local = foldersUpFrom(root, setup).flatMap((folder) => IN_PROJECT.map((bin) => join(folder, bin)));
   const global = [...path.split(':').filter((bin) => bin.startsWith('/')), ...AT_HOME.map((bin) => join(home, bin))];
   for (const bins of [local, global]) {
     for (const { command, args, needsTypeScript7 } of programs) {
       const named = command.startsWith('~/') ? join(home, command.slice(2)) : resolve(setup.root, command);
-      for (const program of command.includes('/') ? [named] : bins.map((bin) => join(bin, command)))
-        if ((await isFile(program, host)) && (!needsTypeScript7 || (await isTypeScript7(program, host))))
-          return [program, ...args];
+      for (const program of await filesAmong(
+        command.includes('/') ? [named] : bins.map((bin) => join(bin, command)),
+        host,
+      ))
+        if (!needsTypeScript7 || (await isTypeScript7(program, host))) return [program, ...args];
     }
   }
   return undefined;

@@ -67,6 +67,8 @@ export class Server {
       ...((await isFile(python, context.workspace)) && { python: { pythonPath: python } }),
       ...definition.settings,
     };
+    // A plugin's folders are on this machine.
+    const { folders = [] } = context.setup.remote ? {} : definition;
     const workspaceFolders = [{ uri: uriOf(root), name: basename(root) }];
     this.#listen(settings, workspaceFolders);
     this.isConfined = confinement !== undefined;
@@ -77,7 +79,7 @@ export class Server {
       env: { ...(confinement?.cache && { CARGO_TARGET_DIR: join(confinement.cache, 'cargo') }), ...definition.env },
       confinement: confinement && {
         ...confinement,
-        readable: [...confinement.readable, root, ...(definition.folders ?? [])],
+        readable: [...confinement.readable, root, ...folders],
       },
     });
     const greeting = {

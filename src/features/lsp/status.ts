@@ -49,7 +49,7 @@ export async function inventory(context: Context): Promise<InventoryItem[]> {
 }
 
 /** Of those that are built in, it speaks only where the project is in their language. It starts none. */
-export async function check({ host, setup, plugins }: Checkup): Promise<Finding[]> {
+export async function check({ workspace: host, setup, plugins }: Checkup): Promise<Finding[]> {
   const { usable, broken } = await readDefinitions(setup, plugins);
   const findingsOf = async (definition: Definition): Promise<Finding[]> => {
     const marks = await Promise.all(definition.rootMarkers.map((marker) => isFile(join(setup.root, marker), host)));

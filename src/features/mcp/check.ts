@@ -4,10 +4,10 @@ import { Server } from './server.ts';
 import { findServers } from './sources.ts';
 
 /** Connects to every server that a session would. */
-export async function checkServers({ host, setup, plugins }: Checkup): Promise<Finding[]> {
+export async function checkServers({ host, workspace, setup, plugins }: Checkup): Promise<Finding[]> {
   const { definitions, faults } = await findServers(host, setup, plugins);
   const findings = await Promise.all(
-    definitions.map((definition) => check(new Server(definition, { local: host, setup }))),
+    definitions.map((definition) => check(new Server(definition, { local: host, workspace, setup }))),
   );
   const unread = faults.map(
     (detail): Finding => ({ subject: 'MCP', status: 'broken', detail, remedy: 'Correct that file.' }),

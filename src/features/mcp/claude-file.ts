@@ -2,6 +2,7 @@ import { parseSettings } from '../../config/file.ts';
 import type { Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import { isObject, type JsonObject, own, tryParseJson } from '../../core/json.ts';
+import { qualified } from '../../core/remote.ts';
 import { formatBytes } from '../../core/text.ts';
 import { decodeSaved } from '../../core/unicode.ts';
 import { claudeFile } from './places.ts';
@@ -28,7 +29,7 @@ export async function readClaudeFile(host: Host, setup: Setup, isHurried: boolea
 
   const read = await host.readFile(path);
   const bytes = Buffer.from(read.buffer, read.byteOffset, read.length);
-  const folders = [...new Set([setup.cwd, setup.root])].map((folder) => folder.replaceAll('\\', '/'));
+  const folders = [...new Set([setup.cwd, setup.root])].map((folder) => qualified(setup, folder).replaceAll('\\', '/'));
   if (size > SMALL_BYTES && bytes.toString('latin1', 0, 5) === '{\n  "') {
     const projects = memberOf(bytes, 'projects', 1);
     const parsed = (member: Buffer | undefined): unknown => member && tryParseJson(member.toString());

@@ -119,7 +119,9 @@ export class Connection {
         logger: { warn: log },
       },
     );
-    client.setRequestHandler('roots/list', () => ({ roots: around.setup.folders.map(rootOf) }));
+    const { remote, folders } = around.setup;
+    const roots = remote && config.type === 'stdio' && !config.origin ? [remote.localCwd] : folders;
+    client.setRequestHandler('roots/list', () => ({ roots: roots.map(rootOf) }));
     client.setRequestHandler('elicitation/create', ({ params }) => elicit(name, params, around));
     client.setNotificationHandler('notifications/message', ({ params: { level, data } }) =>
       log(`${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`),
@@ -137,7 +139,8 @@ export class Connection {
     const { log, timeoutMs: timeout } = this.#watcher;
     const { signal } = this.#lifetime;
     const config = this.#config;
-    if (config.type === 'stdio') this.#transport = new StdioTransport(config, this.#around.local, log);
+    if (config.type === 'stdio')
+      this.#transport = new StdioTransport(config, this.#around[config.origin ? 'workspace' : 'local'], log);
     else if (config.type === 'sdk')
       this.#transport = new RelayedTransport(this.#name, this.#around.service?.(MCP_RELAY));
     else this.#transport = await remoteTransport(this.#name, config, this.#around, signal, this.#watcher.onSecret);

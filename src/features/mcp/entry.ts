@@ -22,6 +22,8 @@ export interface LocalConfig {
   argv: string[];
   env: Record<string, string>;
   cwd: string;
+  /** The far machine that it runs on, if it does not run on this one. */
+  origin?: string;
 }
 
 export interface RemoteConfig {

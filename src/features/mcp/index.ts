@@ -14,10 +14,11 @@ async function hasAny(paths: string[], host: Host, { readsUserFiles }: Setup): P
 }
 
 async function mayHaveServers(context: Context): Promise<boolean> {
-  const { setup, local } = context;
+  const { setup, local, workspace } = context;
   return (
     setup.layers.some(({ values }) => values.mcpServers) ||
-    (await hasAny([...projectFiles(setup), claudeFile(setup)], local, setup)) ||
+    (await hasAny([claudeFile(setup)], local, setup)) ||
+    (await hasAny(projectFiles(setup), workspace, setup)) ||
     (await pluginsOf(context)).some(({ mcpServers }) => Object.keys(mcpServers).length > 0)
   );
 }

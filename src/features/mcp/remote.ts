@@ -1,5 +1,6 @@
 import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client';
 import { isObject, tryParseJson } from '../../core/json.ts';
+import { localCwd } from '../../core/remote.ts';
 import type { RemoteConfig } from './entry.ts';
 import { proxiedFetch } from './fetch.ts';
 import { storedLogin } from './oauth.ts';
@@ -39,7 +40,7 @@ async function helpersHeaders(
   let printed = '';
   const child = await local.spawn({
     argv: [(await local.machine()).shell, '-c', headersHelper],
-    cwd: setup.cwd,
+    cwd: localCwd(setup),
     env: { CLAUDE_CODE_MCP_SERVER_NAME: name, CLAUDE_CODE_MCP_SERVER_URL: url },
     timeoutMs: HELPER_TIMEOUT_MS,
     signal,

@@ -21,6 +21,7 @@ const MAX_LOG_LINE = 1000;
 
 export interface Surroundings {
   local: Host;
+  workspace: Host;
   setup: Setup;
   /** Absent outside a session. */
   ui?: Ui;

@@ -1,4 +1,5 @@
 // Finds the servers that are set up, and settles which of them run.
+
 import { dirname, relative } from 'node:path';
 import { readSettingsFile } from '../../config/file.ts';
 import { readStored, writeStored } from '../../config/stored.ts';
@@ -9,10 +10,12 @@ import type { Host } from '../../core/host.ts';
 import { isObject, type JsonObject, own } from '../../core/json.ts';
 import { legalSpelling } from '../../core/mcp.ts';
 import type { Plugin } from '../../core/plugins.ts';
+import { isFar, qualified } from '../../core/remote.ts';
 import { heeds } from '../../core/scopes.ts';
 import { isSecretName } from '../../core/secrets.ts';
+import { evidentAddresses, isPrivateAddress } from '../../host/addresses.ts';
 import { readClaudeFile } from './claude-file.ts';
-import { parseEntry, type ServerConfig, shownEntry } from './entry.ts';
+import { isRemote, parseEntry, type RemoteConfig, type ServerConfig, shownEntry } from './entry.ts';
 import { claudeFile, projectFiles, storedFile } from './places.ts';
 
 export type Scope = SettingsLayer['scope'] | 'plugin';
@@ -54,8 +57,8 @@ const SCOPES: Scope[] = ['plugin', 'user', 'project', 'local', 'run'];
 const entriesOf = (servers: unknown, origin: Omit<Written, 'name' | 'entry'>): Written[] =>
   Object.entries(isObject(servers) ? servers : {}).map(([name, entry]) => ({ ...origin, name, entry }));
 
-async function projectEntries(source: string): Promise<Written[]> {
-  const { values = {} } = (await readSettingsFile(source)) ?? {};
+async function projectEntries(source: string, { remote }: Setup): Promise<Written[]> {
+  const { values = {} } = (await readSettingsFile(source, remote?.workspace)) ?? {};
   if (Object.keys(values).length > 0 && !isObject(values.mcpServers))
     throw new Error(`${source} must have its servers in an object "mcpServers".`);
   return entriesOf(values.mcpServers, { scope: 'project', source, folder: dirname(source) });
@@ -87,13 +90,13 @@ export async function needingTrust(setup: Setup): Promise<Record<string, string[
   const listed: Record<string, string[]> = {};
   for (const path of projectFiles(setup)) {
     // A broken file brings nothing in, and is named when the servers are read.
-    const entries = await projectEntries(path).catch(() => []);
+    const entries = await projectEntries(path, setup).catch(() => []);
     if (entries.length > 0) listed[relative(setup.root, path)] = entries.map(trustItem);
   }
   return listed;
 }
 
-const switchesFile = (setup: Setup): string => storedFile(setup, 'switches', hashOf(setup.root));
+const switchesFile = (setup: Setup): string => storedFile(setup, 'switches', hashOf(qualified(setup, setup.root)));
 
 /** What `/mcp enable` and `/mcp disable` have chosen for this project. */
 function readSwitches(setup: Setup): JsonObject {
@@ -102,7 +105,10 @@ function readSwitches(setup: Setup): JsonObject {
 }
 
 export function saveSwitch(setup: Setup, name: string, isEnabled: boolean): void {
-  writeStored(switchesFile(setup), { folder: setup.root, enabled: { ...readSwitches(setup), [name]: isEnabled } });
+  writeStored(switchesFile(setup), {
+    folder: qualified(setup, setup.root),
+    enabled: { ...readSwitches(setup), [name]: isEnabled },
+  });
 }
 
 export async function findServers(
@@ -137,7 +143,9 @@ export async function findServers(
     ...entriesOf(claudes?.user, { scope: 'user', source: claudeFile(setup) }),
     ...entriesOf(project.mcpServers, { scope: 'local', source: claudeFile(setup) }),
     ...(
-      await Promise.all((isStrict ? [] : projectFiles(setup)).map((path) => attempt(() => projectEntries(path), [])))
+      await Promise.all(
+        (isStrict ? [] : projectFiles(setup)).map((path) => attempt(() => projectEntries(path, setup), [])),
+      )
     ).flat(),
     ...setup.layers.flatMap(({ values, scope, source }) => entriesOf(values.mcpServers, { scope, source })),
   ].filter(({ scope }) => (!isStrict || scope === 'run') && heeds(setup, scope));
@@ -156,10 +164,8 @@ export async function findServers(
     if (chosen !== undefined) return chosen ? undefined : 'it was disabled for this project';
     return listedOff(server, [...settings, project]);
   };
-  const added = settings.flatMap(({ env }) => Object.entries(isObject(env) ? env : {}));
-  const variables = { ...setup.env, ...Object.fromEntries(added.map(([name, value]) => [name, String(value)])) };
   const definitions = [...winners.values()].map((server) => ({
-    ...define(server, variables, setup),
+    ...define(server, setup),
     offBecause: offBecause(server),
   }));
   return { definitions: definitions.sort((a, b) => (a.name < b.name ? -1 : 1)), faults, isPartial: !claudes };
@@ -178,20 +184,36 @@ function listedOff({ name, folder, entry, scope }: Written, holders: JsonObject[
   return isLeftOut ? 'it is not in enabledMcpjsonServers' : undefined;
 }
 
-function define(
-  { name, scope, source, entry, folder, variables }: Written,
-  env: Setup['env'],
-  setup: Setup,
-): Definition {
+/** Each machine's servers see its own variables alone, so that no key crosses and no far value picks a program here. */
+function variablesOn(far: boolean, setup: Setup): Setup['env'] {
+  const layers = setup.layers.filter(({ scope }) => isFar(setup, scope) === far);
+  const added = layers.flatMap(({ values: { env } }) => Object.entries(isObject(env) ? env : {}));
+  const env = far ? setup.remote?.env : setup.env;
+  return { ...env, ...Object.fromEntries(added.map(([name, value]) => [name, String(value)])) };
+}
+
+/** Such a server is contacted from this machine, on which a far project may run and reach nothing. */
+function assertPublic({ headersHelper, url }: RemoteConfig): void {
+  if (headersHelper) throw new Error("a project on another machine can't have a headersHelper, which runs on this one");
+  if (evidentAddresses(new URL(url).hostname)?.some(isPrivateAddress))
+    throw new Error("a project on another machine can't name a private address, which would be reached from this one");
+}
+
+function define({ name, scope, source, entry, folder, variables }: Written, setup: Setup): Definition {
   const known = { name, scope, source, target: shownEntry(entry) };
-  const given = { CLAUDE_PROJECT_DIR: setup.root, ...variables };
+  const far = isFar(setup, scope);
+  const here = far ? undefined : setup.remote?.localCwd;
+  const given = { CLAUDE_PROJECT_DIR: here ?? setup.root, ...variables };
   try {
-    const { config, unset, secrets } = parseEntry(entry, { ...env, ...given }, folder ?? setup.cwd);
+    const env = { ...variablesOn(far, setup), ...given };
+    const { config, unset, secrets } = parseEntry(entry, env, folder ?? here ?? setup.cwd);
+    if (far && isRemote(config)) assertPublic(config);
+    const origin = far ? setup.remote?.origin : undefined;
     return {
       ...known,
       unset,
       secrets,
-      config: config.type === 'stdio' ? { ...config, env: { ...given, ...config.env } } : config,
+      config: config.type === 'stdio' ? { ...config, env: { ...given, ...config.env }, origin } : config,
     };
   } catch (error) {
     return { ...known, fault: messageOf(error) };

@@ -52,8 +52,9 @@ export class StdioTransport implements Transport {
       onOutput: (chunk, stream) => readers[stream](chunk),
     });
     const child = await this.#child;
-    void child.exited.then(({ code, signal }) => {
+    void child.exited.then(({ code, signal, stoppedBy }) => {
       readers.stderr(Buffer.from('\n'));
+      if (stoppedBy === 'lost') this.ending ??= 'the connection to its machine was lost';
       this.ending ??= `it ${signal ? `was ended by ${signal}` : `exited with status ${code}`}${this.#complaint && ` (${this.#complaint})`}`;
       this.onclose?.();
       return child.stop();

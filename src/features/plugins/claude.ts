@@ -17,7 +17,7 @@ export const claudeMarketplaces = (setup: Setup): Promise<JsonObject> => readCla
 export async function claudeInstalls(setup: Setup): Promise<Map<string, { folder: string; entry: JsonObject }>> {
   const { plugins } = await readClaudes(setup, 'installed_plugins.json');
   const isForHere = ({ projectPath }: JsonObject): boolean =>
-    typeof projectPath === 'string' && isWithin(realPathOf(projectPath), setup.cwd);
+    !setup.remote && typeof projectPath === 'string' && isWithin(realPathOf(projectPath), setup.cwd);
   const installs = Object.entries(objectOr(plugins)).flatMap(([id, value]) => {
     // Version 1 of the file has one for each id, and version 2 a list.
     const copies = [value].flat().map(objectOr);

@@ -1,10 +1,12 @@
 // Which plugins there are, and which of them are on.
+
 import { basename, dirname } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { SettingsLayer, Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { absolutePath } from '../../core/paths.ts';
+import { localCwd } from '../../core/remote.ts';
 import { type Catalogue, readCatalogue } from './catalogue.ts';
 import { claudeInstalls, claudeMarketplaces } from './claude.ts';
 import { type Contents, objectOr, readPlugin, textOf } from './folder.ts';
@@ -75,14 +77,15 @@ export async function readRoster(host: Host, setup: Setup, which: 'enabled' | 'a
 }
 
 /** Those of `--plugin-dir` and `pluginDirs`, which are read where they lie. */
-async function namedFolders(host: Host, { layers, cwd, home }: Setup): Promise<Listed[]> {
+async function namedFolders(host: Host, setup: Setup): Promise<Listed[]> {
+  const { layers, home } = setup;
   const roster: Listed[] = [];
   for (const { scope, source, values } of layers.toReversed()) {
     for (const path of Array.isArray(values.pluginDirs) ? values.pluginDirs.map(String) : []) {
       const read = async (): Promise<Contents> => {
         // Trust in the setting would outlast a change to the folder.
         if (scope !== 'user' && scope !== 'run') throw new Error('A project can\'t set "pluginDirs". Install it.');
-        return readPlugin(host, absolutePath(path, scope === 'run' ? cwd : dirname(source), home));
+        return readPlugin(host, absolutePath(path, scope === 'run' ? localCwd(setup) : dirname(source), home));
       };
       const item = await listed({ id: basename(path), origin: 'folder', isEnabled: true, source }, read);
       roster.push({ ...item, id: `${item.contents?.name ?? item.id}@inline` });

@@ -1,7 +1,9 @@
 // Where a plugin or a marketplace comes from, in the form of Claude Code's `source` objects.
+
 import type { Context } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { absolutePath } from '../../core/paths.ts';
+import { localCwd } from '../../core/remote.ts';
 import { textOf } from './folder.ts';
 import { quoted } from './names.ts';
 import { withoutPasswords } from './passwords.ts';
@@ -10,8 +12,8 @@ const GITHUB_REPO = /^\w[\w.-]*\/[\w.-]+$/;
 const GIT_URL = /^(?:(?:https?|ssh|git|file):\/\/[^-]|\w[\w.-]*@\w[\w.-]*:[^:]|\/)/;
 
 /** What a person typed: a folder, `owner/repo` or a git URL, the last two with an optional `#ref`. */
-export async function parseSource(text: string, { local, cwd, setup }: Context): Promise<JsonObject> {
-  const path = absolutePath(text, cwd, setup.home);
+export async function parseSource(text: string, { local, setup }: Context): Promise<JsonObject> {
+  const path = absolutePath(text, localCwd(setup), setup.home);
   const kind = (await local.stat(path))?.kind;
   if (kind === 'file') return { source: 'file', path };
   if (kind) return path.endsWith('.git') ? { source: 'git', url: path } : { source: 'directory', path };

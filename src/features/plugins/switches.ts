@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { editSettingsIn } from '../../config/edit.ts';
 import { LOCAL_FILE, OWN_FILES } from '../../config/places.ts';
+import { UsageError } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
+import { isFar } from '../../core/remote.ts';
 import { objectOr } from './folder.ts';
 
 export const SCOPES = ['user', 'project', 'local'] as const;
@@ -16,6 +18,8 @@ function settingsPath(scope: Scope, { state, root }: Setup): string {
 
 /** Turns a plugin on or off in one of harness's settings files. `undefined` takes its entry out. */
 export async function writeSwitch(id: string, isOn: boolean | undefined, scope: Scope, setup: Setup): Promise<void> {
+  if (isFar(setup, scope))
+    throw new UsageError("Plugins run on this machine, so a project on another can't switch them. Use --scope user.");
   const path = settingsPath(scope, setup);
   await editSettingsIn(setup, path, ({ enabledPlugins }) =>
     own(objectOr(enabledPlugins), id) === isOn ? [] : [[['enabledPlugins', id], isOn]],

@@ -22,8 +22,10 @@ export interface Shelf {
 
 export async function needsTrust(host: Host, setup: Setup): Promise<Record<string, string[]>> {
   const byFolder: Record<string, string[]> = {};
-  for (const place of skillPlaces(setup, []).filter(({ scope }) => scope === 'project')) {
-    const found = await findIn(place, host, setup);
+  const places = skillPlaces(setup, []).filter(({ scope }) => scope === 'project');
+  const all = await Promise.all(places.map((place) => findIn(place, host, setup)));
+  for (const [at, place] of places.entries()) {
+    const found = all[at] ?? [];
     setup.handover.set(place.path, found);
     const items = new Set(found.flatMap(trustItems));
     if (items.size > 0) byFolder[posix.relative(setup.root, place.path)] = [...items];
@@ -83,12 +85,12 @@ export class Catalogue {
   async #read(): Promise<Shelf> {
     const context = this.#context;
     const { setup, workspace, cwd } = context;
-    const all: Found[] = [];
-    for (const place of skillPlaces(setup, await pluginsOf(context))) {
+    const reading = skillPlaces(setup, await pluginsOf(context)).map((place) => {
       const handed = place.scope === 'project' ? (setup.handover.get(place.path) as Found[] | undefined) : undefined;
       setup.handover.delete(place.path);
-      all.push(...(handed ?? (await findIn(place, workspace, setup))));
-    }
+      return handed ?? findIn(place, workspace, setup);
+    });
+    const all = (await Promise.all(reading)).flat();
     const trusted = this.#trusted ?? new Set(all.flatMap(trustItems).filter(setup.isTrusted));
     this.#trusted = trusted;
     // A link must not bring in a file that a rule keeps from the model.

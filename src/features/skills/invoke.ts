@@ -9,7 +9,7 @@ import { withVariables } from '../../core/plugins.ts';
 import { scriptPosition } from '../../core/scripts.ts';
 import { oneLine } from '../../core/text.ts';
 import { modelInReach } from '../../tools/definitions/fields.ts';
-import { addHooks, foldersOf, variablesOf } from './loaded.ts';
+import { addHooks, copiesFor, foldersOf, variablesOf } from './loaded.ts';
 import type { Skill } from './skill.ts';
 import { fillIn } from './template.ts';
 
@@ -24,7 +24,8 @@ export interface Expansion {
 }
 
 /** Its instructions, with its terms in force for the rest of the turn. */
-export async function invokeHere(skill: Skill, args: string, context: Context): Promise<Expansion> {
+export async function invokeHere(original: Skill, args: string, context: Context): Promise<Expansion> {
+  const skill = await inReach(original, context);
   const end = await context.applyTerms(await termsOf(skill, context));
   return expand(skill, args, context).catch((error: unknown) => {
     end();
@@ -33,7 +34,8 @@ export async function invokeHere(skill: Skill, args: string, context: Context): 
 }
 
 /** Has a child session follow it, and gives the child's answer. */
-export async function invokeApart(skill: Skill, args: string, context: Context): Promise<string> {
+export async function invokeApart(original: Skill, args: string, context: Context): Promise<string> {
+  const skill = await inReach(original, context);
   const { name, agent } = skill;
   const agents = agentsOf(context);
   const type = agent && (await agents.knows(agent)) ? agent : undefined;
@@ -43,7 +45,7 @@ export async function invokeApart(skill: Skill, args: string, context: Context):
   const { text, attachments } = await expand(skill, args, context).finally(end);
 
   const prompt = [...attachments.flatMap((part) => ('text' in part ? part.text : [])), text].join('\n\n');
-  const removeHooks = addHooks(skill, context);
+  const removeHooks = addHooks(original, context);
   context.ui.progress(`Running ${name}`);
   try {
     const result = await agents.run({ type, description: name, prompt, terms }, context);
@@ -53,6 +55,11 @@ export async function invokeApart(skill: Skill, args: string, context: Context):
     context.ui.progress(undefined);
     removeHooks?.();
   }
+}
+
+async function inReach(skill: Skill, context: Context): Promise<Skill> {
+  const copies = copiesFor(skill.place, context.setup);
+  return copies ? (await import('./far-copy.ts')).withFarCopy(skill, copies, context) : skill;
 }
 
 async function termsOf(skill: Skill, context: Context): Promise<Terms> {

@@ -1,4 +1,4 @@
-import type { Context } from '../../core/extension.ts';
+import type { Context, Setup } from '../../core/extension.ts';
 import type { NotePart } from '../../core/messages.ts';
 import { USER_HOOKS } from '../../core/user-hooks.ts';
 import type { Skill } from './skill.ts';
@@ -31,8 +31,17 @@ export const variablesOf = ({ place, folder }: Skill, context: Context): Record<
   CLAUDE_SESSION_ID: context.sessionId,
 });
 
+/**
+ * Where a far machine keeps the files of a skill from this one. The scratch folder would not do: the model could
+ * rewrite a script there that the skill's rules allow.
+ */
+export const copiesFor = ({ scope }: Skill['place'], { remote }: Setup): string | undefined =>
+  remote && scope !== 'project' ? `${remote.state}/skill-copies` : undefined;
+
 /** A command has no folder of its own. */
-export async function foldersOf({ place, folder }: Skill, { workspace }: Context): Promise<string[]> {
+export async function foldersOf({ place, folder }: Skill, { workspace, setup }: Context): Promise<string[]> {
+  const copies = copiesFor(place, setup);
+  if (copies) return [copies];
   const pluginRoot = place.plugin?.variables.CLAUDE_PLUGIN_ROOT;
   return [...(place.kind === 'skill' ? [folder] : []), ...(pluginRoot ? [await workspace.realPath(pluginRoot)] : [])];
 }
@@ -40,7 +49,7 @@ export async function foldersOf({ place, folder }: Skill, { workspace }: Context
 /** Gives the function that takes them out of force. */
 export function addHooks(skill: Skill, context: Context): (() => void) | undefined {
   return skill.hooks
-    ? context.service(USER_HOOKS)?.add(skill.path, skill.hooks, variablesOf(skill, context))
+    ? context.service(USER_HOOKS)?.add(skill.path, skill.hooks, variablesOf(skill, context), skill.place.scope)
     : undefined;
 }
 

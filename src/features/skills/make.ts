@@ -2,6 +2,7 @@
 import { messageOf, UsageError } from '../../core/errors.ts';
 import type { Context, TurnResult } from '../../core/extension.ts';
 import { splitFrontmatter } from '../../core/frontmatter.ts';
+import type { Host } from '../../core/host.ts';
 import { displayPath, isWithin } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
 import { catalogueOf } from './catalogue.ts';
@@ -39,11 +40,13 @@ export async function makeSkill(args: string, context: Context): Promise<void> {
   ]);
 }
 
+const hostOf = (scope: Wanted['scope'], { local, workspace }: Context): Host => (scope === 'user' ? local : workspace);
+
 async function isTaken(name: string, { scope }: Wanted, context: Context): Promise<boolean> {
   const { skills } = await catalogueOf(context).current();
   return (
     [...skills, ...context.commands()].some((other) => other.name === name) ||
-    (await context.workspace.stat(`${ownSkillsFolder(context.setup, scope)}/${name}`)) !== undefined
+    (await hostOf(scope, context).stat(`${ownSkillsFolder(context.setup, scope)}/${name}`)) !== undefined
   );
 }
 
@@ -74,7 +77,10 @@ async function save(answer: string, wanted: Wanted, context: Context): Promise<v
     textOf(key) ? `${key}: ${JSON.stringify(textOf(key))}` : [],
   );
   const inert = body.trim().replace(/(?<!\S)!+(?=`)|(?<=```)!+/g, '');
-  await workspace.writeFile(path, Buffer.from(['---', `name: ${name}`, ...head, '---', '', inert, ''].join('\n')));
+  await hostOf(wanted.scope, context).writeFile(
+    path,
+    Buffer.from(['---', `name: ${name}`, ...head, '---', '', inert, ''].join('\n')),
+  );
   await catalogueOf(context).refresh();
   ui.show(`Saved ${displayPath(path, cwd)}. Run it with /${name}.`);
 }

@@ -55,8 +55,8 @@ export function inventoryOf(shelf: Shelf, { cwd }: Context): InventoryItem[] {
   ];
 }
 
-export async function checkSkills({ host, setup, plugins }: Checkup): Promise<Finding[]> {
-  const found = await Promise.all(skillPlaces(setup, plugins).map((place) => findIn(place, host, setup)));
+export async function checkSkills({ workspace, setup, plugins }: Checkup): Promise<Finding[]> {
+  const found = await Promise.all(skillPlaces(setup, plugins).map((place) => findIn(place, workspace, setup)));
   const shelf = shelve(found.flat(), setup.isTrusted);
   const warnings = faultsIn(shelf).map(
     ({ path, fault }): Finding => ({

@@ -2,6 +2,7 @@ import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
 import { formatCost, formatTokens } from '../../core/format.ts';
 import { originOf } from '../../core/model.ts';
+import { qualified } from '../../core/remote.ts';
 import { type Spend, totalSpend } from '../../core/usage.ts';
 import { VERSION } from '../../core/version.ts';
 import { cacheLosses } from './cache-losses.ts';
@@ -13,7 +14,7 @@ export function showStatus(context: Context): void {
   const { address, effort, logPath } = control;
   const facts = {
     Version: VERSION,
-    Folder: context.cwd,
+    Folder: qualified(context.setup, context.cwd),
     Session: context.sessionId,
     Log: logPath ?? 'nothing is stored yet',
     Model: originOf(context.model),

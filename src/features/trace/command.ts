@@ -1,5 +1,6 @@
 import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
+import { qualified } from '../../core/remote.ts';
 import { openInBrowser } from '../../host/browser.ts';
 import { writeTrace } from './write.ts';
 
@@ -7,7 +8,11 @@ export async function traceSession(context: Context): Promise<void> {
   const { local, ui, sessionId, cwd } = context;
   const events = context.events();
   if (!events.some(({ type }) => type === 'user' || type === 'result')) return ui.show('Nothing has happened yet.');
-  const path = await writeTrace({ id: sessionId, cwd, events }, controlOf(context).stateFolder, local);
+  const path = await writeTrace(
+    { id: sessionId, cwd: qualified(context.setup, cwd), events },
+    controlOf(context).stateFolder,
+    local,
+  );
   ui.show(path);
   if (ui.interactive) await openInBrowser(path, context.setup.env, local);
 }

@@ -127,6 +127,7 @@ class LocalModel implements Model {
     const { id } = this;
     if (!this.#around.loaded.untrustedModels.includes(id) || OFFERS.some(({ name }) => name === id)) return;
     const fact = `This project's settings choose the model ${id}.`;
+    if (this.#around.setup.remote) throw new UsageError(`${fact} To use it, pass it to --model.`);
     if (!(await ui.confirm(`${fact} Load it?`)))
       throw new UsageError(`${fact} To use it, pass it to --model, or pass --trust.`);
   }

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { UsageError } from '../../core/errors.ts';
+import type { Setup } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
 import { absolutePath } from '../../core/paths.ts';
+import { localCwd } from '../../core/remote.ts';
 import { didYouMean } from '../../core/text.ts';
 import { CLAUDE_ALIASES } from '../presets.ts';
 import { OFFERS } from './offers.ts';
@@ -25,9 +27,9 @@ export const ownName = (name: unknown): string | undefined =>
   typeof name === 'string' && name !== '' && !own(CLAUDE_ALIASES, name) ? name : undefined;
 
 /** What the name of a local model stands for. */
-export function sourceOf(name: string, { cwd, home }: { cwd: string; home: string }): Source {
+export function sourceOf(name: string, places: Pick<Setup, 'cwd' | 'home' | 'remote'>): Source {
   const offered = OFFERS.find((offer) => offer.name === name)?.source;
-  const path = absolutePath(name, cwd, home);
+  const path = absolutePath(name, localCwd(places), places.home);
   if (!offered && /\.gguf$/i.test(name) && existsSync(path)) return { path };
   const [, repository, quantisation, file] = ON_HUB.exec(offered ?? name.replace(PREFIX, '')) ?? [];
   if (repository && !/\.gguf$/i.test(repository)) return { repository, pick: quantisation ?? file };

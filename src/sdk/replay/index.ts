@@ -30,6 +30,7 @@ interface RecordedTurn {
 export async function runReplay(args: string[], options: ClientOptions): Promise<{ text: string; status: number }> {
   if (args.length > 1) throw new UsageError('Use harness replay ID, or harness replay for the latest session.');
   const places = placesFor(options);
+  if (places.remote) throw new UsageError('A replay runs on a copy on this machine, so it does not work with --host.');
   const { id, path } = await findNamedSession(places, args[0] ?? true);
   const { header, events } = readLog(path);
   const host = new LocalHost(options.env ?? process.env);

@@ -3,9 +3,10 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
-import type { Host, PathStatus } from '../../core/host.ts';
+import type { FolderEntry, Host, PathStatus } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
 import type { Plugin } from '../../core/plugins.ts';
+import { isFar } from '../../core/remote.ts';
 import { heeds } from '../../core/scopes.ts';
 import { formatBytes } from '../../core/text.ts';
 import { decodeSaved } from '../../core/unicode.ts';
@@ -43,7 +44,7 @@ export type Broken = DefinitionFile & { fault: string };
 /** In the order of their precedence: by kind, and the user's before the project's, the nearest first. */
 export function placesOf(
   kinds: readonly Place['kind'][],
-  { cwd, root, home, state, claude, folders, readsUserFiles, skippedScopes }: Setup,
+  { cwd, root, home, state, claude, folders, readsUserFiles, skippedScopes, remote }: Setup,
   plugins: readonly Plugin[],
 ): Place[] {
   const upwards = (folder: string): string[] =>
@@ -52,13 +53,11 @@ export function placesOf(
   const users = [state, claude, posix.join(home, '.agents')];
   const projects = [...new Set([...upwards(cwd), ...folders])]
     .flatMap((folder) => under(folder, [OWN_FOLDER, ...OTHERS_FOLDERS]))
-    .filter((folder) => !users.includes(folder));
+    .filter((folder) => remote || !users.includes(folder));
   return kinds.flatMap((kind): Place[] => [
-    ...(readsUserFiles ? [...users, ...projects] : [])
-      .map(
-        (folder): Place => ({ path: `${folder}/${kind}s`, kind, scope: users.includes(folder) ? 'user' : 'project' }),
-      )
-      .filter(({ scope }) => heeds({ skippedScopes }, scope)),
+    ...(readsUserFiles ? (['user', 'project'] as const) : [])
+      .filter((scope) => heeds({ skippedScopes }, scope))
+      .flatMap((scope) => (scope === 'user' ? users : projects).map((at) => ({ path: `${at}/${kind}s`, kind, scope }))),
     ...plugins.flatMap((plugin) => plugin[`${kind}s`].map((path): Place => ({ path, kind, scope: 'plugin', plugin }))),
   ]);
 }
@@ -69,10 +68,11 @@ type Stop = Omit<DefinitionFile, 'folder'>;
 /** All that a place holds. It never rejects: what can't be read is given with its fault. */
 export async function findDefinitions<Definition>(
   place: Place,
-  host: Host,
+  workspace: Host,
   setup: Setup,
   parse: (file: DefinitionFile, text: string) => Promise<Definition>,
 ): Promise<(Definition | Broken)[]> {
+  const host = place.scope === 'project' ? workspace : (setup.remote?.local ?? workspace);
   const found: (Definition | Broken)[] = [];
   const visited = new Set<string>();
   const fail = (stop: Stop, error: unknown): void =>
@@ -109,6 +109,7 @@ export async function findDefinitions<Definition>(
     const manifest = entries.find(({ name }) => isManifest(name));
     // A stray one at the top must not hide the skills beside it.
     const isSkill = manifest && (folder.trail.length > 0 || place.plugin);
+    if (!isSkill && isFar(setup, place.scope)) await fetchAhead(folder.realPath, entries, place, host);
     for (const { name, kind } of isSkill ? [manifest] : entries) {
       const isFile = isManifest(name) || (place.kind !== 'skill' && kind !== 'folder' && /\.md$/i.test(name));
       const isWay = kind !== 'file' && folder.trail.length < MAX_DEPTH && name !== 'node_modules';
@@ -144,4 +145,12 @@ export async function findDefinitions<Definition>(
     fail(top, error);
   }
   return found;
+}
+
+/** A far host sends a file with the first answer about its path, so this saves two round trips for each. */
+function fetchAhead(folder: string, entries: FolderEntry[], { kind }: Place, host: Host): Promise<unknown> {
+  const paths = entries
+    .slice(0, MAX_ENTRIES)
+    .map(({ name }) => `${folder}/${name}${kind === 'skill' ? '/SKILL.md' : ''}`);
+  return Promise.allSettled(paths.filter((path) => /\.md$/i.test(path)).map((path) => host.realPath(path)));
 }

@@ -135,7 +135,9 @@ export class Composer {
 
   #paste(text: string): void {
     const isCommand = isShell(this.#draft.text) || /^\/[\w:-]+ /.test(this.#draft.text);
-    const path = isCommand ? undefined : imagePathIn(text, this.#host.context()?.cwd ?? '.');
+    // A dropped file is on this machine, wherever the project is.
+    const setup = this.#host.context()?.setup;
+    const path = isCommand ? undefined : imagePathIn(text, setup?.remote?.localCwd ?? setup?.cwd ?? '.');
     if (path) this.attachImage(readFile(path));
     else this.#draft.paste(text);
     this.completion.dismiss();
