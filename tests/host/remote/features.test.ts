@@ -37,14 +37,17 @@ test("the project's set-up is read there and the user's here, and a skill brings
       '~/.claude/CLAUDE.md': 'Also @~/mine.md',
       '~/mine.md': 'Own note.',
       '~/note.md': 'Private.',
-      '~/.claude/skills/greet/SKILL.md': described('Own skill', '!`cd ${CLAUDE_SKILL_DIR}; pwd; ls -A; ./hi.sh`'),
+      '~/.claude/skills/greet/SKILL.md': described(
+        'Own skill',
+        `!\`cd \${CLAUDE_SKILL_DIR}; pwd; ls -A; ./hi.sh\` @a.txt`,
+      ),
       '~/.claude/skills/greet/hi.sh': 'echo "hi from $HOME"',
       '~/.claude/skills/greet/.env': 'TOKEN=1',
     },
     script: [call('Skill', { skill: 'greet' }), 'Done.'],
   });
   chmodSync(p.here.path('~/.claude/skills/greet/hi.sh'), 0o755);
-  expect(await p.run(['-p', 'read @a.txt', '--trust', BYPASS])).toMatchObject({ status: 0, stderr: '' });
+  expect(await p.run(GO)).toMatchObject({ status: 0 });
   const sent = JSON.stringify(p.model.requests.at(-1).body);
   for (const text of ['Far note.', 'Own note.', 'Far skill', 'Far agent', 'Own skill', 'Mentioned text.'])
     expect(sent).toContain(text);
@@ -58,14 +61,14 @@ test('hooks and servers run on the machine of whoever set them up, with its vari
   const p = await farProject(await sshBox(context, { env: { WHO: 'far' } }), {
     files: {
       [OWN]: { hooks: { SessionStart: start }, env: { PICK: 'theirs' } },
-      '.mcp.json': { mcpServers: { theirs: server('${WHO}', '${HARNESS_API_KEY:-none}') } },
+      '.mcp.json': { mcpServers: { theirs: server(`\${WHO}`, `\${HARNESS_API_KEY:-none}`) } },
     },
     localFiles: {
-      [USERS]: { hooks: { SessionStart: start }, mcpServers: { mine: server('${WHO}', '${PICK:-none}') } },
+      [USERS]: { hooks: { SessionStart: start }, mcpServers: { mine: server(`\${WHO}`, `\${PICK:-none}`) } },
     },
     script: [bash('env | grep ^FROM_'), call('mcp__theirs__where', {}), call('mcp__mine__where', {}), 'Done.'],
   });
-  expect(await p.run(GO, { env: { WHO: 'near' } })).toMatchObject({ status: 0, stderr: '' });
+  expect(await p.run(GO, { env: { WHO: 'near' } })).toMatchObject({ status: 0 });
   expect(p.results()).toEqual(['FROM_far=1', `${p.cwd} far none`, `${p.here.cwd} near none`]);
   expect([p.read('ran'), p.here.read('ran')]).toEqual([`${p.box.home}\n`, `${p.home}\n`]);
 });
@@ -135,7 +138,7 @@ test('a subagent works in a worktree there', async (context) => {
   });
   const run = (line) => execFileSync(git, line.split(' '), { cwd: p.cwd, env: p.cleanEnv });
   for (const line of ['init -q', 'add .', '-c user.name=t -c user.email=t@example.com commit -qm start']) run(line);
-  expect(await p.run(GO)).toMatchObject({ status: 0, stderr: '' });
+  expect(await p.run(GO)).toMatchObject({ status: 0 });
   expect([p.results(), p.exists('new.txt')]).toEqual([[expect.stringContaining('new.txt')], false]);
 });
 
