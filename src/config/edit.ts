@@ -43,7 +43,7 @@ export async function editSettings(path: string, changesFor: Changes, far?: Host
 
 /** The far machine that a settings file of the user's or the project's is on, if it is not on this one. */
 export const farHostOf = (path: string, { state, remote }: Folders): Host | undefined =>
-  dirname(path) === state ? undefined : remote?.workspace;
+  path === join(state, 'config.json') ? undefined : remote?.workspace;
 
 /** The same for a file that may be the project's. The project's local file is kept out of git. */
 export async function editSettingsIn(folders: Folders, path: string, changesFor: Changes): Promise<void> {
