@@ -36,16 +36,22 @@ function step({ doing, stamp, inputs, command: [program, ...args], force }) {
   writeFileSync(path, wanted);
 }
 
-step({
+/** Under another npm, as in `npm install --global` or `npm pack --dry-run`, its flags would be inherited. */
+const HERE = ['--global=false', '--location=project', '--dry-run=false'];
+
+const install = {
   doing: 'Installing',
   stamp: 'node_modules/.installed',
   inputs: ['package-lock.json'],
-  command: ['npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'],
-});
-step({
+  command: ['npm', 'ci', '--include=dev', '--include=optional', '--ignore-scripts', '--no-audit', '--no-fund', ...HERE],
+};
+const build = {
   doing: 'Building',
   stamp: 'dist/.built',
   inputs: ['package-lock.json', 'tsconfig.json', 'scripts/build', 'src', 'docs'],
   command: [process.execPath, 'scripts/build/index.mjs'],
   force: process.argv.includes('--rebuild'),
-});
+};
+
+if (process.argv.includes('--installed')) writeFileSync(join(root, install.stamp), fingerprint(...install.inputs));
+else for (const one of [install, build]) step(one);

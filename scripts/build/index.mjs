@@ -107,3 +107,4 @@ writeFileSync(join(dist, 'NOTICES.txt'), licenceNotices());
 await warm(dist, pack).catch((error) =>
   console.error(`The compiled form was not made, so start-up is slower. ${error.message}`),
 );
+writeFileSync(join(dist, 'settings.schema.json'), execFileSync(process.execPath, [join(dist, 'main.js'), 'schema']));

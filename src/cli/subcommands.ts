@@ -63,6 +63,12 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     },
   },
 
+  completions: {
+    argumentHint: '[bash | zsh | fish]',
+    description: "print a script for your shell's completion",
+    run: async (args) => (await import('./completions/index.ts')).completionScript(args),
+  },
+
   doctor: {
     description: 'check the set-up, and say how to mend it',
     run: async (_args, options) => (await import('../sdk/doctor.ts')).runDoctor(options),
@@ -72,6 +78,11 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     argumentHint: '[ID]',
     description: "run a session's calls again on a copy, and compare",
     run: async (args, options) => (await import('../sdk/replay/index.ts')).runReplay(args, options),
+  },
+
+  schema: {
+    description: 'print the JSON Schema of the settings',
+    run: async () => JSON.stringify((await import('../sdk/settings-schema.ts')).settingsSchema(), null, 2),
   },
 
   sessions: {

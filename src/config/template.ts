@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { isObject, type JsonObject } from '../core/json.ts';
 import type { Schema } from '../core/schema.ts';
 import { makePrivateFolder, writeWhole } from '../host/files.ts';
+import { shippedPath } from '../host/shipped.ts';
 import { editSettings, type SettingChange } from './edit.ts';
 import { OF_A_PROVIDER } from './merge.ts';
 import type { Places } from './places.ts';
@@ -53,7 +55,12 @@ export async function saveUserSettings(
   });
   makePrivateFolder(state);
   if (!existsSync(join(state, '.gitignore'))) writeWhole(join(state, '.gitignore'), IGNORE_FILE);
-  writeWhole(path, `${HEADING}\n{\n  "version": ${SETTINGS_VERSION},\n\n${entries.join('\n')}}\n`, 0o600);
+  const schema = JSON.stringify(pathToFileURL(shippedPath('settings.schema.json')));
+  writeWhole(
+    path,
+    `${HEADING}\n{\n  "$schema": ${schema},\n  "version": ${SETTINGS_VERSION},\n\n${entries.join('\n')}}\n`,
+    0o600,
+  );
   return path;
 }
 

@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from '../core/errors.ts';
 
@@ -110,4 +111,14 @@ export function makePrivateFolder(path: string): void {
 export function makeOwnFolder(path: string): void {
   if (fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) fs.unlinkSync(path);
   fs.mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Gives `work` a private folder, which is removed afterwards. */
+export async function inTemporaryFolder<T>(purpose: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = fs.mkdtempSync(join(tmpdir(), `harness-${purpose}-`));
+  try {
+    return await work(folder);
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
 }

@@ -1,6 +1,6 @@
 // Packages too large to ship, which are installed into the state folder when they are first needed.
 import { existsSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { hashOf } from '../core/hash.ts';
 import { oneLine, tailOf } from '../core/text.ts';
@@ -28,6 +28,12 @@ export interface Installer {
   ui: Pick<Ui, 'progress' | 'warn'>;
   signal: AbortSignal;
 }
+
+/** On Windows `npm` is a batch file, which only a shell can start, and that would read the arguments anew. */
+export const npmCommand = (): string[] =>
+  process.platform === 'win32'
+    ? [process.execPath, join(dirname(process.execPath), 'node_modules/npm/bin/npm-cli.js')]
+    : ['npm'];
 
 const folderOf = ({ name, versions }: PackageSet, state: string): string =>
   join(state, 'runtimes', `${name.replace(/\W+/g, '-')}-${hashOf(JSON.stringify(versions)).slice(0, 8)}`);
@@ -73,7 +79,7 @@ async function install(
     writeWhole(join(draft, 'package.json'), JSON.stringify({ private: true, dependencies }));
     writeWhole(join(draft, 'index.mjs'), `export * from '${name}';\n`);
     const npm = [
-      'npm',
+      ...npmCommand(),
       'install',
       '--ignore-scripts',
       '--omit=optional',
@@ -83,7 +89,7 @@ async function install(
       '--fetch-retries=1',
     ];
     const child = await supervisor.spawn({
-      argv: [...(process.platform === 'win32' ? ['cmd', '/c'] : []), ...npm, '--prefix', '.', '--loglevel=error'],
+      argv: [...npm, '--prefix', '.', '--loglevel=error'],
       cwd: draft,
       signal,
       timeoutMs: INSTALL_LIMIT_MS,

@@ -1,10 +1,9 @@
 // What the build puts beside the bundle. The parts that load late are in one archive, which the command holds open from
 // its launch: a file that is open stays readable after an update has replaced or removed it.
-import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { attempt } from './files.ts';
+import { attempt, inTemporaryFolder } from './files.ts';
 
 /** The command's launcher gives a path in place of a URL. */
 const IS_COMMAND = !import.meta.url.startsWith('file:');
@@ -52,12 +51,9 @@ function readShipped(name: string): Buffer {
 }
 
 /** Makes a part a file while `work` lasts, for another process to read. */
-export async function withShippedFile<T>(name: string, work: (path: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'harness-part-'));
-  try {
+export function withShippedFile<T>(name: string, work: (path: string) => Promise<T>): Promise<T> {
+  return inTemporaryFolder('part', (folder) => {
     writeFileSync(join(folder, name), readShipped(name));
-    return await work(join(folder, name));
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    return work(join(folder, name));
+  });
 }

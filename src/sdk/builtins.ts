@@ -39,6 +39,7 @@ import { skills } from '../features/skills/index.ts';
 import { status } from '../features/status/index.ts';
 import { todos } from '../features/todos/index.ts';
 import { trace } from '../features/trace/index.ts';
+import { update } from '../features/update/index.ts';
 import { verify } from '../features/verify/index.ts';
 import { web } from '../features/web/index.ts';
 import type { ClientOptions } from './options.ts';
@@ -85,6 +86,7 @@ export const BUILTINS: readonly Extension[] = [
   about,
   schedules,
   bridge,
+  update,
   // It waits for git, which works meanwhile.
   gitSummary,
 ];

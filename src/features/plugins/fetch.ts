@@ -1,9 +1,11 @@
 // Brings a source to this machine. Nothing that comes with it runs: no hook, filter or install script.
+
 import { join } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { oneLine, tailOf } from '../../core/text.ts';
 import { makePrivateFolder } from '../../host/files.ts';
+import { npmCommand } from '../../host/packages.ts';
 import { inside, quoted, relocated } from './names.ts';
 import { withoutPasswords } from './passwords.ts';
 import { describeSource, gitUrlOf } from './source.ts';
@@ -80,7 +82,7 @@ async function installPackage(source: JsonObject, scratch: string, context: Cont
   const flags = ['--ignore-scripts', '--install-strategy=nested', '--no-audit', '--no-fund', '--loglevel=error'];
   if (source.registry) flags.push(`--registry=${source.registry}`);
   // npm would build a dependency that lies in git, so it is given no git.
-  const argv = ['npm', 'install', ...flags, '--git=false', '--prefix', '.', `${name}@${version}`];
+  const argv = [...npmCommand(), 'install', ...flags, '--git=false', '--prefix', '.', `${name}@${version}`];
   await run(argv, scratch, { npm_config_update_notifier: 'false' }, context);
   return join(scratch, 'node_modules', name);
 }

@@ -244,6 +244,7 @@ export const CHINESE: Record<string, string> = {
   'chat down': '聊天已中断',
   'chat unknown': '聊天状态未知',
   'Remove a stored key or log-in': '删除已保存的密钥或登录',
+  'Install harness again from where it came': '从原安装来源重新安装 harness',
   'Check the set-up, and say how to mend it': '检查配置，并给出修复方法',
   'Whose key is it?': '这是哪家的密钥？',
   'Paste the key': '请粘贴密钥',
