@@ -46,6 +46,7 @@ test("flags are saved, and the project's settings are not", async () => {
   const p = await project({ files: { '.harness-code/config.json': { smallModel: 'theirs' } } });
   await runBare(p, [...INIT, '--plan', '--sandbox', 'off', '--effort', 'low'], { API_TIMEOUT_MS: '9000' });
   expect((await load({ ...p, cwd: p.home })).settings).toEqual({
+    $schema: expect.stringMatching(/^file:.*settings\.schema\.json$/),
     version: 1,
     effort: 'low',
     apiTimeoutMs: 9000,
