@@ -57,7 +57,7 @@ export const checkLibrary = (node, project) => repair(node, [node, join(project,
 
 const WANTED = [
   /^(?:package\.json|README\.md|LICENSE|scripts\/record-source\.mjs)$/,
-  /^dist\/(?:main\.js|cli\.js|[\w.-]+\.cache|parts\.bin|package\.json|settings\.schema\.json|NOTICES\.txt)$/,
+  /^dist\/(?:main\.js|cli\.pack|parts\.bin|package\.json|settings\.schema\.json|NOTICES\.txt)$/,
   /^dist\/library\/(?:package\.json|[\w-]+\.js|types\/.+\.d\.ts)$/,
 ];
 

@@ -1,7 +1,7 @@
 // Installs harness as users do, outside the checkout: from a tarball and from git, as a command and as a library. Each
 // is installed by one Node and then run by both, which also tries a compiled form that another Node has made.
 import assert from 'node:assert/strict';
-import { cpSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { checkCommand, checkContents, checkLibrary, compileProgram } from './checks.mjs';
@@ -14,20 +14,27 @@ async function makeTarball() {
   return join(folder, filename);
 }
 
-/** Of the files as they are now, committed or not. */
-async function makeRepository() {
+/** Of the files as they are now, committed or not. With `isBuilt`, there is nothing left to fetch or to build. */
+async function makeRepository({ isBuilt }) {
   const folder = scratch('repository');
-  const filter = (path) => !['.git', 'node_modules', 'dist', join('evals', 'out')].includes(relative(ROOT, path));
-  cpSync(ROOT, folder, { recursive: true, filter });
+  const left = ['.git', 'node_modules', join('evals', 'out'), isBuilt ? '.gitignore' : 'dist'];
+  cpSync(ROOT, folder, { recursive: true, filter: (path) => !left.includes(relative(ROOT, path)) });
+  if (isBuilt) {
+    const { devDependencies: _, ...manifest } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+    writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
+    cpSync(join(ROOT, 'node_modules/.installed'), join(folder, 'node_modules/.installed'));
+  }
   const git = ['git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
   for (const args of [['init'], ['add', '--all'], ['commit', '--quiet', '--message=Try']])
     await run(process.execPath, [...git, ...args], folder);
   return `git+${pathToFileURL(folder)}`;
 }
 
-const [tarball, repository, ...nodes] = await Promise.all([
+const [tarball, repository, second, ...nodes] = await Promise.all([
   makeTarball(),
-  makeRepository(),
+  makeRepository({ isBuilt: false }),
+  // A build from git is most of the work, so only the command's install does one, unless --full is given.
+  makeRepository({ isBuilt: !process.argv.includes('--full') }),
   nodeOf('20.20.2'),
   nodeOf('24.24.0'),
 ]);
@@ -52,10 +59,10 @@ async function asLibrary(source, installer) {
 
 const [node20, node24] = nodes;
 const cases = {
-  'the command, from git': () => asCommand(repository, node20),
-  'the library, from git': () => asLibrary(repository, node24),
-  'the command, from the tarball': () => asCommand(tarball, node24),
-  'the library, from the tarball': () => asLibrary(tarball, node20),
+  'the command, from git': () => asCommand(repository, node24),
+  'the library, from git': () => asLibrary(second, process.execPath),
+  'the command, from the tarball': () => asCommand(tarball, node20),
+  'the library, from the tarball': () => asLibrary(tarball, node24),
 };
 await Promise.all(
   Object.entries(cases).map(async ([name, tryIt]) => {
