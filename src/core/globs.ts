@@ -1,6 +1,5 @@
 // The `paths` field of rules and skills.
-import { posix } from 'node:path';
-import { isWithin } from './paths.ts';
+import { hostPath, isWithin } from './paths.ts';
 
 /** A list, or one text with commas between its patterns. */
 export function patternsIn(value: unknown): string[] {
@@ -33,5 +32,5 @@ export async function fitsAny(
   const wanted = patterns.filter((pattern) => !pattern.startsWith('!'));
   const ignore = patterns.flatMap((pattern) => (/^!./.test(pattern) ? widened(pattern.slice(1)) : []));
   const matches = picomatch(wanted.length > 0 ? wanted.flatMap(widened) : '**', { dot: true, ignore });
-  return paths.some((path) => isWithin(base, path) && path !== base && matches(posix.relative(base, path)));
+  return paths.some((path) => isWithin(base, path) && path !== base && matches(hostPath.relative(base, path)));
 }

@@ -1,6 +1,5 @@
-import { posix } from 'node:path';
 import type { PermissionMode } from '../core/gate.ts';
-import { displayPath, isWithin } from '../core/paths.ts';
+import { displayPath, hostPath, isWithin } from '../core/paths.ts';
 import { isProtected } from './protected.ts';
 import type { Rule } from './rules.ts';
 import { PLANNING, type Policy, type Remedy, type Verdict } from './verdict.ts';
@@ -64,7 +63,7 @@ function remediesFor({ kind, path, realPath }: Access, isInside: boolean, { plac
     const spelt = isWithin(places.root, target) ? `/${displayPath(target, places.root)}` : `/${target}`;
     return `${kind === 'read' ? 'Read' : 'Edit'}(${spelt.replace(/[*?[\]\\]/g, '\\$&').replace(/\/\.?$/, '')}${suffix})`;
   };
-  const folder = posix.dirname(realPath);
+  const folder = hostPath.dirname(realPath);
   const rules = [
     ruleFor(realPath, ''),
     ...([places.root, places.home, '/'].includes(folder) ? [] : [ruleFor(folder, '/**')]),

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { own } from '../core/json.ts';
-import { isWithin } from '../core/paths.ts';
+import { fromShell, hostPath, isWithin, pathBelow } from '../core/paths.ts';
 import type { Remote } from '../core/remote.ts';
 
 export interface PathPattern {
@@ -59,16 +59,19 @@ export function compilePathPattern(
   { cwd, root, home, base, remote }: Anchors,
   isRestrictive: boolean,
 ): PathPattern {
-  const [, lead = '', rest = ''] = /^(\/\/|~\/|\.\/|\/|)(.*)$/s.exec(specifier) ?? [];
+  const [, lead = '', written = ''] = /^(\/\/|~\/|\.\/|\/|)(.*)$/s.exec(specifier) ?? [];
+  // On Windows, //c/dir starts at a drive.
+  const [, top = '/', rest = written] =
+    (lead === '//' && /^([A-Z]:\/)(.*)$/s.exec(fromShell(`/${written}`, cwd))) || [];
   const isRelative = lead === '' || lead === './';
   const anchors = isRelative
     ? [...new Set([cwd, ...(isRestrictive ? [root] : [])])]
-    : [lead === '//' ? '/' : lead === '~/' ? home : base];
+    : [lead === '//' ? top : lead === '~/' ? home : base];
 
   const glob = posix.normalize(rest || '.').replace(/\/(?:\*\*)?$/, '');
   const segments = glob.split('/');
   const climbs = segments.lastIndexOf('..') + 1;
-  const roots = anchors.map((anchor) => posix.resolve(anchor, ...segments.slice(0, climbs)));
+  const roots = anchors.map((anchor) => hostPath.resolve(anchor, ...segments.slice(0, climbs)));
   const below = segments.slice(climbs).join('/').replace(/^\.$/, '') || '**';
   const isAtAnyDepth = lead === '' && climbs === 0 && (isRestrictive || !rest.replace(/\/$/, '').includes('/'));
 
@@ -82,7 +85,7 @@ export function compilePathPattern(
       roots.some(
         (folder) =>
           isWithin(folder, path) &&
-          (path === folder ? below === '**' : pattern.test(`${path.slice(folder.length).replace(/^\//, '')}/`)),
+          (path.length === folder.length ? below === '**' : pattern.test(`${pathBelow(folder, path)}/`)),
       ),
   };
 }

@@ -1,7 +1,8 @@
 // A repository's own config can name programs that git runs even to read. These calls switch them off.
-import { posix } from 'node:path';
+
 import { capture } from '../core/capture.ts';
 import type { Host } from '../core/host.ts';
+import { hostPath } from '../core/paths.ts';
 
 const TIMEOUT_MS = 10_000;
 /** An external diff can't be unset, so it is replaced with a plain one. */
@@ -117,7 +118,7 @@ export async function namesPrograms(folders: readonly string[], host: Host): Pro
   for (const cwd of folders) {
     // The one hook that reading can set off.
     const hook = await runGit(['rev-parse', '--git-path', 'hooks/post-index-change'], cwd, environmentWith([]), host);
-    if (hook && (await host.stat(posix.resolve(cwd, hook.slice(0, -1))))) return true;
+    if (hook && (await host.stat(hostPath.resolve(cwd, hook.slice(0, -1))))) return true;
   }
   return false;
 }

@@ -1,7 +1,7 @@
-import { posix } from 'node:path';
 import type { Context } from '../core/extension.ts';
 import { hashOf } from '../core/hash.ts';
 import type { Host } from '../core/host.ts';
+import { foldersUp, hostPath } from '../core/paths.ts';
 import { onWorkspace, qualified } from '../core/remote.ts';
 
 export interface ProjectName {
@@ -15,17 +15,15 @@ export interface ProjectName {
 export const projectOf = (context: Context): Promise<ProjectName> => context.once(find);
 
 async function find({ setup, workspace }: Context): Promise<ProjectName> {
-  const segments = setup.cwd.split('/');
-  const above = segments.map((_segment, at) => segments.slice(0, segments.length - at).join('/'));
   // Dotfiles in a repository at home must not make one project of every folder under it.
-  const folders = above.filter(
-    (folder) => folder === setup.cwd || (folder !== '' && folder !== onWorkspace(setup).home),
+  const folders = foldersUp(setup.cwd).filter(
+    (folder) => folder === setup.cwd || (folder !== '/' && folder !== onWorkspace(setup).home),
   );
   const statuses = await workspace.inspect(folders.map((folder) => `${folder}/.git`));
   const at = statuses.findIndex(Boolean);
   const top = folders[at] ?? setup.cwd;
   const home = (statuses[at]?.kind === 'file' && (await mainOf(top, workspace).catch(() => undefined))) || top;
-  const name = posix
+  const name = hostPath
     .basename(home)
     .replace(/[^A-Za-z0-9]+/g, '-')
     .slice(0, 40);
@@ -41,12 +39,12 @@ async function mainOf(worktree: string, host: Host): Promise<string | undefined>
       .toString()
       .replace(/^gitdir: /, '')
       .trim();
-    return host.realPath(posix.resolve(posix.dirname(file), named));
+    return host.realPath(hostPath.resolve(hostPath.dirname(file), named));
   };
   const own = await pathIn(`${worktree}/.git`);
   const common = await pathIn(`${own}/commondir`);
   // A folder can claim to be any project's worktree, so the repository must agree.
-  if ((await pathIn(`${own}/gitdir`)) !== `${worktree}/.git` || posix.dirname(own) !== `${common}/worktrees`)
+  if ((await pathIn(`${own}/gitdir`)) !== `${worktree}/.git` || hostPath.dirname(own) !== `${common}/worktrees`)
     return undefined;
-  return posix.basename(common) === '.git' ? posix.dirname(common) : common;
+  return hostPath.basename(common) === '.git' ? hostPath.dirname(common) : common;
 }

@@ -1,7 +1,8 @@
 // What one agent's markdown file says.
-import { posix } from 'node:path';
+
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Effort } from '../../core/model.ts';
+import { hostPath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
 import { effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../tools/definitions/fields.ts';
 import type { DefinitionFile } from '../../tools/definitions/find.ts';
@@ -42,7 +43,7 @@ export async function parseProfile(file: DefinitionFile | undefined, text: strin
 export function profileOf(fields: JsonObject, body: string, file?: DefinitionFile): Profile {
   const description = textIn(fields.description);
   if (!description) throw new Error('it has no description');
-  const own = oneLine(textIn(fields.name) ?? posix.basename(file?.path ?? '', '.md'), 64).replaceAll(' ', '-');
+  const own = oneLine(textIn(fields.name) ?? hostPath.basename(file?.path ?? '', '.md'), 64).replaceAll(' ', '-');
 
   const flaws: string[] = [];
   const mode = textIn(fields.permissionMode);

@@ -1,10 +1,9 @@
 // Which profiles a session has, and what in a project's waits for trust.
-import { posix } from 'node:path';
 import { UsageError } from '../../core/errors.ts';
 import type { Context, ServiceKey, Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Host } from '../../core/host.ts';
-import { displayPath } from '../../core/paths.ts';
+import { displayPath, hostPath } from '../../core/paths.ts';
 import { type Plugin, pluginsOf } from '../../core/plugins.ts';
 import { didYouMean } from '../../core/text.ts';
 import { hooksInWords } from '../../tools/definitions/fields.ts';
@@ -24,7 +23,7 @@ export const agentPlaces = (setup: Setup, plugins: readonly Plugin[]): Place[] =
 export async function findProfiles(place: Place, host: Host, setup: Setup): Promise<Found[]> {
   const found = await findDefinitions(place, host, setup, parseProfile);
   // Collections of agents come with one.
-  return found.filter((one) => !('fault' in one && /^readme\.md$/i.test(posix.basename(one.path))));
+  return found.filter((one) => !('fault' in one && /^readme\.md$/i.test(hostPath.basename(one.path))));
 }
 
 function trustItems(found: Found): { link?: string; hooks?: string } {
@@ -33,7 +32,7 @@ function trustItems(found: Found): { link?: string; hooks?: string } {
   const digest = (): string => hashOf(JSON.stringify(hooks)).slice(0, 16);
   return {
     link: file?.outside && `a link to ${file.outside}`,
-    hooks: hooks ? `${posix.basename(file?.path ?? '')} ${hooksInWords(hooks)} (${digest()})` : undefined,
+    hooks: hooks ? `${hostPath.basename(file?.path ?? '')} ${hooksInWords(hooks)} (${digest()})` : undefined,
   };
 }
 
@@ -47,7 +46,7 @@ export async function needsTrust(host: Host, setup: Setup): Promise<Record<strin
     const found = all[at] ?? [];
     setup.handover.set(place.path, found);
     const items = new Set(found.flatMap(itemsOf));
-    if (items.size > 0) byFolder[posix.relative(setup.root, place.path)] = [...items];
+    if (items.size > 0) byFolder[hostPath.relative(setup.root, place.path)] = [...items];
   }
   return byFolder;
 }

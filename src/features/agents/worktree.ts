@@ -5,6 +5,7 @@ import type { Checkout } from '../../core/children.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
+import { hostPath } from '../../core/paths.ts';
 import { inCheckout } from '../../permissions/narrow.ts';
 import { fields, type Git, gitIn } from './git.ts';
 
@@ -64,7 +65,7 @@ export async function forget(name: string, { folder }: Repository, host: Host): 
   for (const ending of ['patch', 'base', 'live']) await host.remove(`${folder}/${name}.${ending}`).catch(() => {});
   if ((await host.list(folder).catch(() => [])).some((entry) => entry.name !== '.gitignore')) return;
   await host.remove(`${folder}/.gitignore`).catch(() => {});
-  for (const empty of [folder, posix.dirname(folder)]) await host.removeFolder(empty).catch(() => {});
+  for (const empty of [folder, hostPath.dirname(folder)]) await host.removeFolder(empty).catch(() => {});
 }
 
 export function inTurn<T>(context: Context, work: () => Promise<T>): Promise<T> {

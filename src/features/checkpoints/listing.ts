@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { FolderEntry, Host } from '../../core/host.ts';
-import { isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../core/paths.ts';
 import { isBefore } from './clock.ts';
 import type { Store } from './store.ts';
 
@@ -99,7 +99,7 @@ async function ignoredIn(top: string, cwd: string, { host, store, signal }: List
   if (printed === undefined && (await host.stat(cwd)))
     throw new TooMuch('git is not installed, or could not list the files');
   const lines = printed?.split('\0') ?? [];
-  return new Set(lines.flatMap((line) => (line.startsWith('!! ') ? posix.resolve(top, line.slice(3)) : [])));
+  return new Set(lines.flatMap((line) => (line.startsWith('!! ') ? hostPath.resolve(top, line.slice(3)) : [])));
 }
 
 /** Those that are tracked although they match an ignore rule. Of the user's repository, only the index is read. */
@@ -110,7 +110,7 @@ async function trackedIn(top: string, cwd: string, { host, store, signal }: List
   // In a linked work tree or a submodule, it is a file that says where the repository is.
   const pointer = kind === 'file' ? await host.readFile(marker).catch(() => []) : [];
   const repository = /^gitdir: (.+)/.exec(Buffer.from(pointer).toString())?.[1] ?? marker;
-  const index = posix.resolve(top, repository, 'index');
+  const index = hostPath.resolve(top, repository, 'index');
   const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
   const names = (await store.git(args, { cwd, workTree: top, index, signal }))?.split('\0') ?? [];
   const paths = names.flatMap((name) => (name ? posix.join(cwd, name) : []));
@@ -122,13 +122,13 @@ async function trackedIn(top: string, cwd: string, { host, store, signal }: List
 
 async function repositoryTop(folder: string, host: Host): Promise<string | undefined> {
   if (await host.stat(`${folder}/.git`).catch(() => undefined)) return folder;
-  return posix.dirname(folder) === folder ? undefined : repositoryTop(posix.dirname(folder), host);
+  return hostPath.dirname(folder) === folder ? undefined : repositoryTop(hostPath.dirname(folder), host);
 }
 
 /** Leaves out the paths that lead through a link: what lies there is some other file. */
 export async function reachable(paths: readonly string[], host: Host): Promise<string[]> {
-  const folders = [...new Set(paths.map((path) => posix.dirname(path)))];
+  const folders = [...new Set(paths.map((path) => hostPath.dirname(path)))];
   const ends = await Promise.all(folders.map((folder) => host.realPath(folder).catch(() => '')));
   const real = new Set(folders.filter((folder, at) => ends[at] === folder));
-  return paths.filter((path) => real.has(posix.dirname(path)));
+  return paths.filter((path) => real.has(hostPath.dirname(path)));
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Context, HookTypes } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
-import { isWithin } from '../../core/paths.ts';
+import { foldersUp, hostPath, isWithin } from '../../core/paths.ts';
 import { snapshotsOf } from './snapshots.ts';
 
 /** A command's targets are stored up to this many paths, which leaves out the likes of `node_modules`. */
@@ -25,7 +25,7 @@ export async function reachOf(call: Call, context: Context): Promise<Reach> {
     if (effect.kind !== 'write') continue;
     // Writing changes what a link leads to, and removing takes the link itself.
     paths.add(effect.realPath ?? effect.path);
-    paths.add(posix.join(await workspace.realPath(posix.dirname(effect.path)), posix.basename(effect.path)));
+    paths.add(posix.join(await workspace.realPath(hostPath.dirname(effect.path)), hostPath.basename(effect.path)));
   }
   const named = [...paths].filter((path) => !isWithin(scratch, path));
   const isWhole =
@@ -54,5 +54,5 @@ async function treeAt(root: string, limit: number, host: Host): Promise<string[]
     }
     if (paths.length > limit) return [];
   }
-  return paths.some((path) => path.split('/').includes('.git')) ? [] : paths;
+  return paths.some((path) => foldersUp(path).some((folder) => hostPath.basename(folder) === '.git')) ? [] : paths;
 }

@@ -1,8 +1,7 @@
-import { posix } from 'node:path';
 import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
-import { isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../core/paths.ts';
 import { onWorkspace, workspaceTime } from '../../core/remote.ts';
 import { isBefore } from './clock.ts';
 import { type Lister, type Listing, listFolder, reachable, TooMuch } from './listing.ts';
@@ -74,7 +73,7 @@ export class Snapshots {
 
   /** A covered path, and the folders above it up to the project's own. */
   lineageOf(path: string): string[] {
-    return this.covers(path) && !this.#folders.includes(path) ? [path, ...this.lineageOf(posix.dirname(path))] : [];
+    return this.covers(path) && !this.#folders.includes(path) ? [path, ...this.lineageOf(hostPath.dirname(path))] : [];
   }
 
   /** Of exactly these paths, whether or not git ignores them. */

@@ -1,9 +1,8 @@
 // The project as a session first found it, kept so that the session can be replayed on a copy.
-import { posix } from 'node:path';
 import type { LoggedEvent } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
-import { isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../core/paths.ts';
 import { type Snapshot, snapshotsOf } from './snapshots.ts';
 import { Store, storeRoot } from './store.ts';
 import { eventsIn, type FileState, note, RECORD } from './timeline.ts';
@@ -34,7 +33,7 @@ export async function* startingFiles(
   for (const [path, state] of await firstStates(log, store)) {
     if (!state || !isWithin(project, path) || path === project) continue;
     const { kind, mode, id } = state;
-    yield { name: posix.relative(project, path), kind, mode, content: id ? await store.get(id) : undefined };
+    yield { name: hostPath.relative(project, path), kind, mode, content: id ? await store.get(id) : undefined };
   }
 }
 

@@ -1,6 +1,7 @@
 import { capture } from '../../core/capture.ts';
 import { type Context, defineExtension } from '../../core/extension.ts';
 import { isLean } from '../../core/model.ts';
+import { foldersUp, hostPath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
 import { plainGitEnvironment, shallowGitEnvironment } from '../../permissions/quiet-git.ts';
 
@@ -42,7 +43,7 @@ export const gitSummary = defineExtension({
 });
 
 async function describe({ workspace, cwd, signal }: Context): Promise<string | undefined> {
-  const above = cwd.split('/').map((_segment, at, segments) => `${segments.slice(0, at + 1).join('/')}/.git`);
+  const above = foldersUp(cwd).map((folder) => hostPath.resolve(folder, '.git'));
   if (!(await workspace.inspect(above)).some(Boolean)) return undefined;
   const { shell } = await workspace.machine();
   const run = (script: string, env: Record<string, string>): Promise<string | undefined> =>

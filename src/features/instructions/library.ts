@@ -3,7 +3,7 @@ import type { Setup } from '../../core/extension.ts';
 import { splitFrontmatter } from '../../core/frontmatter.ts';
 import { patternsIn } from '../../core/globs.ts';
 import type { Host } from '../../core/host.ts';
-import { absolutePath, isWithin } from '../../core/paths.ts';
+import { absolutePath, foldersUp, hostPath, isWithin } from '../../core/paths.ts';
 import { onWorkspace } from '../../core/remote.ts';
 import { heeds } from '../../core/scopes.ts';
 import { formatBytes } from '../../core/text.ts';
@@ -72,7 +72,7 @@ export class Library {
         for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#add(`${folder}/${name}`, { local: remote?.local });
       await this.#addRules(`${claude}/rules`, { base: cwd, local: remote?.local });
     }
-    const above = cwd.split('/').map((_segment, at, segments) => segments.slice(0, at + 1).join('/') || '/');
+    const above = foldersUp(cwd).reverse();
     const { home } = onWorkspace(this.#setup);
     const all = [...new Set([...above, ...folders])].filter((folder) => readsUsers || folder !== home);
     await this.lookAhead(all);
@@ -119,7 +119,7 @@ export class Library {
   /** Only with trust may a project have files from elsewhere on the machine sent to the model. */
   #admits(realPath: string, namedIn: string, fence: string | undefined): boolean {
     if (fence === undefined || isWithin(fence, realPath) || this.#isInProject(realPath)) return true;
-    const file = posix.relative(this.#setup.root, namedIn);
+    const file = hostPath.relative(this.#setup.root, namedIn);
     this.reaching[file] = [...(this.reaching[file] ?? []), realPath];
     const isTrusted = this.#setup.isTrusted(realPath);
     if (!isTrusted && this.#isGathered)
@@ -155,7 +155,7 @@ export class Library {
     const { home } = local ? this.#setup : onWorkspace(this.#setup);
     for (const [, , target] of hops < MAX_IMPORT_HOPS ? text.matchAll(IMPORT_OR_CODE) : []) {
       for (const spelling of new Set(target ? [target, target.replace(AFTER_PATH, '')] : [])) {
-        const imported = absolutePath(spelling.replaceAll('\\ ', ' '), posix.dirname(realPath), home);
+        const imported = absolutePath(spelling.replaceAll('\\ ', ' '), hostPath.dirname(realPath), home);
         await this.#add(imported, { fence, local, when, namedIn: path, hops: hops + 1 });
       }
     }

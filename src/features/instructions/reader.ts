@@ -1,7 +1,6 @@
-import { posix } from 'node:path';
 import type { Context, Hooks, InventoryItem } from '../../core/extension.ts';
 import { fitsAny } from '../../core/globs.ts';
-import { displayPath, isWithin } from '../../core/paths.ts';
+import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
 import { Library } from './library.ts';
 
 const RECORD = 'instructions';
@@ -107,5 +106,5 @@ function foldersDownTo(path: string, tops: readonly string[]): string[] {
   const isBelow = tops.some(
     (top) => top !== path && isWithin(top, path) && !path.slice(top.length).includes('/node_modules'),
   );
-  return isBelow ? [...foldersDownTo(posix.dirname(path), tops), path] : [];
+  return isBelow ? [...foldersDownTo(hostPath.dirname(path), tops), path] : [];
 }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { posix } from 'node:path';
 import type { Context } from '../../core/extension.ts';
+import { hostPath } from '../../core/paths.ts';
 import { asBuffer, decodeText } from '../../tools/files/encoding.ts';
 import { type Chunk, chunksOf } from './chunks.ts';
 
@@ -20,7 +20,7 @@ export const maxBytesOf = (format: Format): number => (format === 'pdf' ? 50 : 1
 
 /** Rejects with the reason why there are none. */
 export async function chunksIn(bytes: Uint8Array, path: string, format: Format, context: Context): Promise<Chunk[]> {
-  const name = posix.basename(path);
+  const name = hostPath.basename(path);
   if (format === 'pdf') return (await import('./pdf.ts')).pdfChunks(bytes, name, context);
   const declared = format === 'html' ? await asDeclared(asBuffer(bytes)) : undefined;
   const text = (declared ?? (await decodeText(bytes))?.text)?.toWellFormed().replaceAll('\0', ' ');

@@ -1,8 +1,7 @@
-import { posix } from 'node:path';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
-import { displayPath, isWithin } from '../../core/paths.ts';
+import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
 import { formatBytes, oneLine } from '../../core/text.ts';
 import type { Chunk } from './chunks.ts';
 import { hiddenTest, stampOf } from './files.ts';
@@ -127,7 +126,7 @@ async function read(
     const realPath = await workspace.realPath(path);
     const projectPath =
       place.scope === 'project' && isWithin(setup.root, path)
-        ? posix.relative(setup.root, path)
+        ? hostPath.relative(setup.root, path)
         : (known?.projectPath ?? null);
     // The rule may be this project's alone.
     if (hiddenTest(context)({ path, realPath, projectPath }))

@@ -1,7 +1,7 @@
 // What the user has asked to have in a library. A copy is kept beside the index, which can be rebuilt from it.
 import type { Context } from '../../core/extension.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
-import { isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../core/paths.ts';
 import type { Place } from './places.ts';
 
 const VERSION = 1;
@@ -32,7 +32,7 @@ export async function readSources({ sources: path }: Place, { local }: Context):
 }
 
 const isPaths = (value: unknown): value is string[] =>
-  Array.isArray(value) && value.every((path) => typeof path === 'string' && path.startsWith('/'));
+  Array.isArray(value) && value.every((path) => typeof path === 'string' && hostPath.isAbsolute(path));
 
 /** An empty library has no such file. */
 export async function writeSources(

@@ -1,3 +1,4 @@
+import { hostPath } from '../../core/paths.ts';
 // As much of the Language Server Protocol as is used here.
 
 /** Both count from 0, `character` in UTF-16 units as JavaScript's strings do. */
@@ -60,12 +61,18 @@ export const CLIENT_CAPABILITIES = {
   experimental: { serverStatusNotification: true },
 };
 
-export const uriOf = (path: string): string => `file://${path.split('/').map(encodeURIComponent).join('/')}`;
+export function uriOf(path: string): string {
+  const [drive = '', ...names] = path.split(path.startsWith('/') ? '/' : /[\\/]/);
+  return `file://${drive && `/${drive}`}/${names.map(encodeURIComponent).join('/')}`;
+}
 
 /** What is no file, such as a class in an archive, stays as it is. */
 export function pathOf(uri: string): string {
   try {
-    return uri.startsWith('file:') ? decodeURIComponent(new URL(uri).pathname) : uri;
+    if (!uri.startsWith('file:')) return uri;
+    const path = decodeURIComponent(new URL(uri).pathname);
+    // On Windows, a slash stands before the drive.
+    return /^\/[a-z]:/i.test(path) && hostPath.isAbsolute(path.slice(1)) ? hostPath.resolve(path.slice(1)) : path;
   } catch {
     return uri;
   }

@@ -1,7 +1,7 @@
 // Puts a server's answers into words, within bounds and without the files that rules hide.
 import type { Context } from '../../core/extension.ts';
 import { isLean } from '../../core/model.ts';
-import { displayPath, isWithin } from '../../core/paths.ts';
+import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
 import { readSource } from './documents.ts';
 import { type Diagnostic, ERROR, linesOf, type Position } from './protocol.ts';
@@ -16,7 +16,7 @@ export interface Place {
 export const maxRows = ({ model }: Context): number => (isLean(model) ? 25 : 150);
 
 export async function isHidden(path: string, { hiddenUnder, workspace, cwd }: Context): Promise<boolean> {
-  if (!path.startsWith('/')) return false;
+  if (!hostPath.isAbsolute(path)) return false;
   return [path, await workspace.realPath(path).catch(() => path)].some(hiddenUnder(cwd));
 }
 
@@ -40,7 +40,7 @@ export async function listPlaces(places: Place[], context: Context, limit = maxR
 
 /** Reading outside the project takes approval, and a server's word must not stand in for that. */
 async function quotableLines(path: string, { workspace, setup }: Context): Promise<string[]> {
-  const realPath = path.startsWith('/') ? await workspace.realPath(path).catch(() => '') : '';
+  const realPath = hostPath.isAbsolute(path) ? await workspace.realPath(path).catch(() => '') : '';
   const isInProject = setup.folders.some((folder) => isWithin(folder, realPath));
   return linesOf((isInProject && (await readSource(realPath, workspace))) || '');
 }

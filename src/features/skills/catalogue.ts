@@ -1,8 +1,7 @@
-import { posix } from 'node:path';
 import { bound } from '../../core/bound.ts';
 import type { Command, Context, ServiceKey, Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
-import { displayPath } from '../../core/paths.ts';
+import { displayPath, hostPath } from '../../core/paths.ts';
 import { pluginsOf } from '../../core/plugins.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Broken } from '../../tools/definitions/find.ts';
@@ -28,7 +27,7 @@ export async function needsTrust(host: Host, setup: Setup): Promise<Record<strin
     const found = all[at] ?? [];
     setup.handover.set(place.path, found);
     const items = new Set(found.flatMap(trustItems));
-    if (items.size > 0) byFolder[posix.relative(setup.root, place.path)] = [...items];
+    if (items.size > 0) byFolder[hostPath.relative(setup.root, place.path)] = [...items];
   }
   return byFolder;
 }

@@ -1,7 +1,8 @@
 // What one SKILL.md or markdown command says.
-import { posix } from 'node:path';
+
 import { patternsIn } from '../../core/globs.ts';
 import type { Effort } from '../../core/model.ts';
+import { hostPath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
 import { effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../tools/definitions/fields.ts';
 import type { DefinitionFile } from '../../tools/definitions/find.ts';
@@ -81,7 +82,7 @@ export async function parseSkill(file: DefinitionFile, text: string): Promise<Sk
 /** The name that it goes by, then the others that it answers to. */
 export function namesOf({ place, trail, path }: DefinitionFile, declared?: string): string[] {
   const { kind, plugin } = place;
-  const own = trail.at(-1) ?? posix.basename(kind === 'skill' ? posix.dirname(path) : path, '.md');
+  const own = trail.at(-1) ?? hostPath.basename(kind === 'skill' ? hostPath.dirname(path) : path, '.md');
   // A plugin's folder may be named after its version.
   const names = kind === 'command' ? [trail.join(':'), own] : plugin ? [declared, own] : [own, declared];
   const typable = names.flatMap((name) => (name ? asTypable(name) : []));

@@ -1,6 +1,7 @@
 // What in a project's skills waits for trust. Each string holds the whole of what would take effect.
-import { posix } from 'node:path';
+
 import { hashOf } from '../../core/hash.ts';
+import { hostPath } from '../../core/paths.ts';
 import { hooksInWords } from '../../tools/definitions/fields.ts';
 import type { Found } from './find.ts';
 import { INLINE_COMMAND, type Skill } from './skill.ts';
@@ -37,5 +38,5 @@ function powersOf({ place, path, allow, hooks, body }: Skill): string | undefine
     hooks && hooksInWords(hooks),
   ];
   const digest = hashOf(JSON.stringify([allow, commands, hooks])).slice(0, 16);
-  return `${posix.relative(place.path, path)} ${powers.filter(Boolean).join('; ')} (${digest})`;
+  return `${hostPath.relative(place.path, path)} ${powers.filter(Boolean).join('; ')} (${digest})`;
 }

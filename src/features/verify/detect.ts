@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
-import { isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../core/paths.ts';
 import { decodeSaved } from '../../core/unicode.ts';
 import { kindOfTask } from './known-checks.ts';
 
@@ -59,7 +59,7 @@ export async function detectChecks(
   const { cwd, setup } = context;
   const folders = new Set([cwd]);
   for (const path of changed)
-    for (let above = posix.dirname(path); above !== cwd && isWithin(cwd, above); above = posix.dirname(above))
+    for (let above = hostPath.dirname(path); above !== cwd && isWithin(cwd, above); above = hostPath.dirname(above))
       folders.add(above);
   for (const path of new Set([...[...folders].slice(0, MAX_FOLDERS), setup.root])) {
     const folder = await Folder.open(path, context);

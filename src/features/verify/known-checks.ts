@@ -1,5 +1,6 @@
+import { hostPath } from '../../core/paths.ts';
+
 // The usual ways to test, build, lint and type-check, whatever the project.
-import { posix } from 'node:path';
 
 /** These only find the program that follows. */
 const LAUNCHER =
@@ -36,12 +37,12 @@ export const checksNothing = (words: readonly string[]): boolean => CHECKS_NOTHI
 
 /** `test`, `types`, `lint` or `build`, if the words are a check. */
 export function kindOf([path = '', ...args]: readonly string[]): string | undefined {
-  const name = posix.basename(path);
+  const name = hostPath.basename(path);
   const text = [name, ...args].join(' ').slice(0, 500).replace(LAUNCHER, '');
   const runner = TASK_RUNNER.exec(text)?.[1];
   if (runner) return kindOfTasks(runner, text.split(' ').slice(1));
   const script = INTERPRETER.test(name) ? args.find((arg) => !arg.startsWith('-')) : name;
-  return kindIn(PROGRAMS, text) ?? (TEST_SCRIPT.test(posix.basename(script ?? '')) ? 'test' : undefined);
+  return kindIn(PROGRAMS, text) ?? (TEST_SCRIPT.test(hostPath.basename(script ?? '')) ? 'test' : undefined);
 }
 
 function kindOfTasks(runner: string, args: readonly string[]): string | undefined {

@@ -1,6 +1,7 @@
 // Which programs a command line runs, and whose failure would show in its exit status.
-import { posix } from 'node:path';
+
 import { type AndOr, type Command, forEachChild, parse, type Statement, type SyntaxNode } from 'unbash';
+import { hostPath } from '../../core/paths.ts';
 import { type Arg, plain } from '../../permissions/shell/words.ts';
 import { programOf, unwrap } from '../../permissions/shell/wrappers.ts';
 
@@ -120,7 +121,7 @@ class Reader {
       const target = plain(args[1]);
       if (program === 'set') setOptions(words.slice(1), shell);
       else if (['cd', 'pushd', 'popd'].includes(program))
-        shell.folder = target && !/^[-~]/.test(target) ? posix.resolve(shell.folder, target) : UNKNOWN_FOLDER;
+        shell.folder = target && !/^[-~]/.test(target) ? hostPath.resolve(shell.folder, target) : UNKNOWN_FOLDER;
     }
   }
 }

@@ -1,7 +1,6 @@
 // Finds the checks in a command line.
-import { posix } from 'node:path';
 import type { Context } from '../../core/extension.ts';
-import { isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../core/paths.ts';
 import { REVIEW } from '../../core/work.ts';
 import { detectChecks, scriptBodies } from './detect.ts';
 import { isInProject } from './files.ts';
@@ -31,7 +30,7 @@ export interface Reading {
 const quoted = (word: string): string => (/^[\w@%+=:,./*-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 const inFolder = (command: string, folder: string, { cwd }: Context): string =>
-  folder === cwd ? command : `cd ${quoted(posix.relative(cwd, folder))} && ${command}`;
+  folder === cwd ? command : `cd ${quoted(hostPath.relative(cwd, folder))} && ${command}`;
 
 /** One spelling for each command, so that runs can be compared with each other and with the settings. */
 const spelt = ({ words, folder }: Program, context: Context): string =>

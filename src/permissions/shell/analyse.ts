@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import {
   type Assignment,
   type Command,
@@ -9,6 +8,7 @@ import {
   type SyntaxNode,
   type Word,
 } from 'unbash';
+import { fromShell, hostPath } from '../../core/paths.ts';
 import { isSecretName } from '../../core/secrets.ts';
 import { isListing, listsNames } from './listings.ts';
 import { doubtAbout, isHarmlessRedirect } from './redirects.ts';
@@ -355,8 +355,8 @@ class Walker {
     }
     // Bash first takes `..` by the letter. If nothing is there, it follows links as the system does.
     const moved = this.#cwds.flatMap((cwd) => {
-      const followed = posix.isAbsolute(target) ? target : `${cwd}/${target}`;
-      return /(?:^|\/)\.\.\/+[^/]/.test(followed) ? [posix.resolve(followed), followed] : posix.resolve(followed);
+      const followed = hostPath.isAbsolute(target) ? fromShell(target, cwd) : `${cwd}/${target}`;
+      return /(?:^|\/)\.\.\/+[^/]/.test(followed) ? [hostPath.resolve(followed), followed] : hostPath.resolve(followed);
     });
     this.#cwds = [...new Set([...this.#cwds, ...moved])];
     return moved;

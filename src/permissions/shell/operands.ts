@@ -1,5 +1,5 @@
-import { posix } from 'node:path';
 import type { Host } from '../../core/host.ts';
+import { fromShell, hostPath } from '../../core/paths.ts';
 import { type Arg, ONE, PIPE, SET, STAR } from './words.ts';
 
 const MAX_MATCHES = 5000;
@@ -32,13 +32,14 @@ export class Operands {
     for (const arg of args) {
       const { value } = arg;
       if (!value || value.length > MAX_PATH_CHARS || STREAMS.includes(value)) continue;
-      for (const cwd of value.startsWith('/') ? [''] : cwds) {
+      const named = fromShell(value, cwds[0] ?? '');
+      for (const cwd of hostPath.isAbsolute(named) ? [''] : cwds) {
         // Joined as it stands: after a link, `..` does not lead back.
-        for (const path of await this.#matches(cwd, value, arg)) {
+        for (const path of await this.#matches(cwd, named, arg)) {
           if (PER_PROCESS.test(path)) this.doubt ??= `where ${arg.text} leads is not known`;
           if (which === 'existing' && !(await this.#host.stat(path).catch(() => undefined))) continue;
           const realPath = await this.#host.realPath(path).catch(() => undefined);
-          if (realPath) places.push({ path: posix.resolve(path), realPath });
+          if (realPath) places.push({ path: hostPath.resolve(path), realPath });
           else this.doubt ??= `where ${arg.text} leads is not known`;
         }
       }
@@ -62,7 +63,7 @@ export class Operands {
           (arg.isSplit === true && /[\s*?[]/.test(name));
         if (segment.includes('\0') && names.some(isAwkward))
           this.doubt ??= `${arg.text} matches a file with an awkward name`;
-        next.push(...names.map((name) => `${folder}/${name}`));
+        next.push(...names.map((name) => (at === 0 && !cwd ? name : `${folder}/${name}`)));
       }
       paths = next;
     }

@@ -1,4 +1,5 @@
 import { own } from '../../core/json.ts';
+import { hostPath } from '../../core/paths.ts';
 import { hasFlag, wordsOf } from './flags.ts';
 import type { Reading } from './read-only.ts';
 import { type Arg, literal, plain, spelt } from './words.ts';
@@ -84,7 +85,7 @@ export function gitReading({ subcommand, rest, folder }: GitCall): Reading {
   const mayPatch = ['log', 'diff', 'show', 'diff-tree', 'stash', 'status', 'reflog'].includes(subcommand);
   const showsStored =
     ['grep', 'blame', 'cat-file'].includes(subcommand) || isPatchByDefault || (mayPatch && asksForPatch);
-  const under = (path: string): string => (path.startsWith('/') ? path : `${folder}/${path}`);
+  const under = (path: string): string => (hostPath.isAbsolute(path) ? path : `${folder}/${path}`);
   const paths = rest.flatMap((arg) => (arg.value ? { ...arg, value: under(arg.value.replace(/^--[\w-]+=/, '')) } : []));
   const stored = (['show', 'diff', 'cat-file'].includes(subcommand) ? wordsOf(rest) : []).flatMap((arg) => {
     const [, path] = /^[^:]*:([^/].*)$/s.exec(arg.value ?? '') ?? [];

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
 import type { FolderEntry, Host, PathStatus } from '../../core/host.ts';
-import { isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../core/paths.ts';
 import type { Plugin } from '../../core/plugins.ts';
 import { isFar } from '../../core/remote.ts';
 import { heeds } from '../../core/scopes.ts';
@@ -48,7 +48,7 @@ export function placesOf(
   plugins: readonly Plugin[],
 ): Place[] {
   const upwards = (folder: string): string[] =>
-    folder === root || !isWithin(root, folder) ? [root] : [folder, ...upwards(posix.dirname(folder))];
+    folder === root || !isWithin(root, folder) ? [root] : [folder, ...upwards(hostPath.dirname(folder))];
   const under = (folder: string, names: string[]): string[] => names.map((name) => posix.join(folder, name));
   const users = [state, claude, posix.join(home, '.agents')];
   const projects = [...new Set([...upwards(cwd), ...folders])]
@@ -76,7 +76,7 @@ export async function findDefinitions<Definition>(
   const found: (Definition | Broken)[] = [];
   const visited = new Set<string>();
   const fail = (stop: Stop, error: unknown): void =>
-    void found.push({ ...stop, folder: posix.dirname(stop.realPath), fault: messageOf(error) });
+    void found.push({ ...stop, folder: hostPath.dirname(stop.realPath), fault: messageOf(error) });
 
   async function followed(stop: Stop): Promise<Stop> {
     const realPath = await host.realPath(stop.path);
@@ -140,7 +140,7 @@ export async function findDefinitions<Definition>(
     const kind = isThere && (await host.stat(place.path))?.kind;
     if (kind) top = await followed(top);
     if (kind === 'folder') await enter(top);
-    else if (kind === 'file' && place.plugin) await read(top, posix.dirname(top.realPath));
+    else if (kind === 'file' && place.plugin) await read(top, hostPath.dirname(top.realPath));
   } catch (error) {
     fail(top, error);
   }

@@ -4,7 +4,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Restrictions } from '../../core/gate.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
-import { displayPath } from '../../core/paths.ts';
+import { displayPath, hostPath } from '../../core/paths.ts';
 import { withheldFromSandbox } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
@@ -137,10 +137,11 @@ export async function runCommand(
   } else if (exit.stoppedBy && exit.stoppedBy !== 'lost') remarks.push('Interrupted by the user before it finished.');
   else if (exit.code !== 0) remarks.push(describeExit(exit));
 
-  const [complaint = '', folder] = report.toString().split('\0');
+  const [complaint = '', reported] = report.toString().split('\0');
+  const folder = reported?.startsWith('/') ? hostPath.resolve(command.cwd, reported) : undefined;
   // Only what starts the shell, such as the sandbox, can have written this.
-  if (complaint.trim() && folder === undefined && !exit.stoppedBy) remarks.push(oneLine(complaint));
-  if (folder?.startsWith('/') && folder !== command.cwd) {
+  if (complaint.trim() && reported === undefined && !exit.stoppedBy) remarks.push(oneLine(complaint));
+  if (folder && folder !== command.cwd) {
     context.record('shell.cwd', folder);
     remarks.push(
       `The shell is now in ${folder === context.cwd ? 'the project folder' : displayPath(folder, context.cwd)}`,

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Content, ImagePart } from '../../../sdk/client.ts';
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
@@ -31,7 +32,7 @@ export function imagePathIn(pasted: string, cwd: string): string | undefined {
   if (!/^[^\n]+\.(?:png|jpe?g|gif|webp)$/i.test(text)) return undefined;
   try {
     const spellings = text.startsWith('file://')
-      ? [decodeURIComponent(new URL(text).pathname)]
+      ? [fileURLToPath(text.replace(/^file:\/\/[^/]*/, 'file://'))]
       : [text, text.replace(/\\(.)/g, '$1')];
     return spellings
       .map((path) =>
