@@ -26,6 +26,15 @@ test('a session keeps the name that another has saved meanwhile', async () => {
   expect(JSON.parse(p.read('~/.harness-code/config.json')).prefs).toEqual({ name: 'Ada', tone: 'dry' });
 });
 
+test('settings that several sessions save at the same moment are all kept', async () => {
+  const p = await project();
+  const lines = ['/prefs name Ada', '/prefs tone dry', '/config effort low', '/config maxRetries 3'];
+  const sessions = await Promise.all(lines.map(() => start(p)));
+  await Promise.all(sessions.map((session, at) => session.prompt(lines[at])));
+  const saved = JSON.parse(p.read('~/.harness-code/config.json'));
+  expect(saved).toMatchObject({ prefs: { name: 'Ada', tone: 'dry' }, effort: 'low', maxRetries: 3 });
+});
+
 test('/prefs name with no name says how to use it', async () => {
   await expect((await start(await project())).prompt('/prefs name')).rejects.toThrow('Use /prefs name NAME');
 });

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { isNearby, resolveAddress, resolveEndpoint } from '../../src/models/endpoint.ts';
 import { openLineup } from '../../src/models/lineup.ts';
 import { PRESETS } from '../../src/models/presets.ts';
+import { HURRIED } from '../support/paths.ts';
 import { KEY, project } from '../support/project.ts';
 import { ASK, expectAnswer, expectFailure, runBare } from './helpers.ts';
 
@@ -53,6 +54,11 @@ test('a model on this machine or its network is allowed to be slow', () => {
   const near = ['localhost', '0.0.0.0', '[::1]', '192.168.1.2', '172.20.0.1', 'box.local', 'host.docker.internal'];
   const all = [...near, '172.32.0.1', '10.model.test', 'localhost.model.test'];
   expect(all.filter((host) => isNearby(new URL(`http://${host}`)))).toEqual(near);
+});
+
+test('such a model may be silent for half an hour', async () => {
+  const p = await project({ script: [() => new Promise(() => {})] });
+  expectFailure(await p.run([...ASK, '--settings', '{"maxRetries":0}'], { env: HURRIED }), 1, /nothing for 1800s/);
 });
 
 test.each([

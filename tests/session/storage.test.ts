@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { createSession } from 'harness-code';
 import { expect, test } from 'vitest';
@@ -130,6 +130,28 @@ test.for([
   p.write(`${log}.lock`, owner);
   expect((await p.run(['-p', 'two', '-c'])).status).toBe(0);
   expect(besideLog(p)).toEqual([basename(log)]);
+});
+
+test('a reply adds no more lines to the log for coming in a thousand pieces', async () => {
+  const text = 'word '.repeat(1000);
+  const p = await project({ script: [5000, 5].map((pieceLength) => ({ text, pieceLength })) });
+  await p.run(['-p', 'whole']);
+  await p.run(['-p', 'in pieces']);
+  const [one, other] = p.logs().map((log) => p.events(log).map(({ type }) => type));
+  expect(one).toContain('assistant');
+  expect(other).toEqual(one);
+});
+
+test('a session from years ago outlasts later ones, and goes on', async () => {
+  const p = await project({ script: ['old', 'new', 'again'], files: { '~/now': '2020-01-01' } });
+  const env = { NODE_OPTIONS: `--require "${ROOT}/tests/support/clock.cjs"`, CLOCK_FILE: p.path('~/now') };
+  await p.run(['-p', 'then'], { env });
+  const [log] = p.logs();
+  utimesSync(log, new Date('2020-01-01'), new Date('2020-01-01'));
+  await p.run(['-p', 'now']);
+  await p.run(['sessions']);
+  await p.run(['-p', 'go on', '--resume', basename(log, '.jsonl')]);
+  expect(answers(p)).toEqual(['old']);
 });
 
 test('a session with no prompt leaves no file', async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { HURRIED } from '../support/paths.ts';
 import { need } from '../support/programs.ts';
 import { BYPASS, KEY, project } from '../support/project.ts';
 import { bash, containing, drive, failure, session } from './drive.ts';
@@ -81,6 +82,26 @@ test('nothing waits for input, a terminal, an editor or a pager', async (t) => {
   expect(results).toEqual(['closed', failure('/dev/tty'), failure('empty commit message')]);
 });
 
+test("the user's own pager and editor are not used", async () => {
+  const env = { PAGER: 'less', GIT_PAGER: 'less', EDITOR: 'vi' };
+  const { results } = await session({}, [bash('echo $PAGER $GIT_PAGER $EDITOR')], { env });
+  expect(results).toEqual(['cat cat false']);
+});
+
+test('a command that is given no timeout is stopped after two minutes', async () => {
+  const { results } = await session({}, [bash('sleep 600')], { env: HURRIED });
+  expect(results).toEqual([failure('Stopped after 120s')]);
+});
+
+test('on Windows a redirect to nul is refused, with what to write', async () => {
+  const env = {
+    NODE_OPTIONS: "--import=data:text/javascript,Object.defineProperty(process,'platform',{value:'win32'})",
+  };
+  const { p, results } = await session({}, [[bash('echo a > nul'), bash('echo a 2>NUL')]], { env });
+  expect(results).toEqual([failure('/dev/null'), failure('/dev/null')]);
+  expect([p.exists('nul'), p.exists('NUL')]).toEqual([false, false]);
+});
+
 test("commands get neither the providers' keys nor the project's .env", async () => {
   const env = { OPENAI_API_KEY: 'made-up-1', ANTHROPIC_API_KEY: 'made-up-2', COPY: KEY, MINE: 'kept' };
   const { results } = await session({ '.env': 'DATABASE_URL=production\n' }, [bash('env')], { env });
@@ -107,11 +128,14 @@ test('output is decoded across chunks, then as a legacy encoding, and binary out
 });
 
 test('a flood of output costs little memory, and both of its ends are kept', async () => {
-  const { results } = await session({}, [bash('echo first; yes é123456789 | head -n 50000000; echo last')], {
+  const { p, results } = await session({}, [bash('echo first; yes é123456789 | head -n 50000000; echo last')], {
     env: { NODE_OPTIONS: '--max-old-space-size=128' },
   });
   expect(results[0]).toMatch(/^first\né123456789\n.*left out.*é123456789\nlast$/s);
   expect(results[0].length).toBeLessThan(16_384);
+  const stored = p.read(/\/\S+\.txt/.exec(results[0])[0]);
+  expect(stored.length).toBeLessThan(6_000_000);
+  expect(stored.includes('of output were not kept')).toBe(true);
 });
 
 test('output reaches a program that embeds the agent while the command still runs', async () => {

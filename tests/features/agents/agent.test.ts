@@ -76,6 +76,23 @@ test("children spend their parent's budget", async () => {
   expect([status, p.model.requests.length]).toEqual([3, 4]);
 });
 
+test('a child that keeps failing in the same way is stopped, and its parent is told', async () => {
+  const p = await cast({ TOP: [agent('CHILD'), 'Over.'], CHILD: () => call('Read', { file_path: 'absent' }) });
+  await p.run(['-p', 'TOP']);
+  expect(p.asked.CHILD).toHaveLength(5);
+  expect(p.resultsOf('TOP')).toEqual([expect.stringContaining('failed 5 times')]);
+});
+
+test('a deny rule binds a child, by any spelling of the path and through the shell', async () => {
+  const tries = [call('Read', { file_path: 'sub/../.env' }), bash('cat ./.env')];
+  const p = await cast(
+    { TOP: [agent('CHILD'), 'Over.'], CHILD: [tries, 'x'] },
+    { files: { '.env': 'A', 'sub/a': '' } },
+  );
+  await p.run(['-p', 'TOP', BYPASS, '--disallowedTools', 'Read(.env)']);
+  expect(p.resultsOf('CHILD')).toEqual(Array(2).fill(expect.stringMatching(/^Refused.*Read\(\.env\)/)));
+});
+
 test('depth and count are capped', async () => {
   const deeper = ({ result }) => result ?? agent('NESTED');
   const p = await cast({ TOP: [agent('NESTED'), agent('OTHER'), 'Over.'], NESTED: deeper });

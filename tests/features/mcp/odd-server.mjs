@@ -2,7 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
-const { TRACE, MODE } = process.env;
+const { TRACE, MODE, MORE_TOOLS = 0 } = process.env;
 const trace = (line) => TRACE && appendFileSync(TRACE, `${line}\n`);
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const text = (text) => ({ content: [{ type: 'text', text }] });
@@ -10,6 +10,7 @@ const tool = (name, more) => ({ name, description: `About ${name}.`, inputSchema
 
 const tools = [
   ...['who', 'crash', 'hang', 'grow', 'flood', 'a.b', 'a_b', `long_${'x'.repeat(70)}`].map((name) => tool(name)),
+  ...Array.from({ length: Number(MORE_TOOLS) }, (_, at) => tool(`more${at}`)),
   tool('meet', { annotations: { readOnlyHint: true } }),
   tool('preset', { inputSchema: { type: 'object', properties: { size: { default: 1 } }, required: ['size'] } }),
   tool('either', { inputSchema: { type: 'object', anyOf: [{ required: ['id'] }, { required: ['url'] }] } }),

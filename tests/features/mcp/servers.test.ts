@@ -95,6 +95,17 @@ test('alwaysLoad tools are in the first request of the next session, with legal 
   expect(p.results()).toEqual(['called either', 'called preset']);
 });
 
+test('the tools of many servers cost the first request a short index, and a search finds any of them', async () => {
+  const names = Array.from({ length: 3 }, (_, at) => `server${at}`);
+  const servers = Object.fromEntries(names.map((name) => [name, odd(name, { MORE_TOOLS: '300' })]));
+  const p = await withServers(servers, [call('ToolSearch', { query: 'mcp__server2__more299' }), 'Done.']);
+  await p.run(['mcp', 'list']);
+  await go(p);
+  expect(p.model.requests[0].raw.length).toBeLessThan(16_000);
+  expect(p.model.requests[0].raw).toContain('server2');
+  expect(p.results()[0]).toContain('About more299.');
+});
+
 test('rules written with full names cover shortened ones', async () => {
   const server = `server-${'y'.repeat(60)}`;
   const aliasIn = (request) => JSON.parse(request.result.split('\n')[0]).name;
