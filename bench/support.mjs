@@ -12,10 +12,10 @@ export { call } from '../tests/support/endpoint/index.mjs';
 export const MAIN = fileURLToPath(new URL('../dist/main.js', import.meta.url));
 
 /** Gives `work` a project, and removes it afterwards. `files` are relative to it; `~/` is its scratch home. */
-export async function withProject({ script = [], files = {} }, work) {
+export async function withProject({ script = [], files = {}, endpoint }, work) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'harness-bench-')));
   const [cwd, home, tmp] = ['project', 'home', 'tmp'].map((name) => join(base, name));
-  const model = await startEndpoint(script, { aside: 'A title' });
+  const model = await startEndpoint(script, { aside: 'A title', ...endpoint });
   try {
     for (const folder of [cwd, home, tmp]) mkdirSync(folder);
     for (const [name, content] of Object.entries(files)) {

@@ -36,8 +36,9 @@ function onAllOutput(child, listener) {
 
 export function openPty([program, ...args], { cwd, env, cols = 80, rows = 24 }) {
   const emulator = createEmulator(cols, rows);
+  const startedAt = performance.now();
   const child = pty.spawn(program, args, { cwd, env: { TERM: 'xterm-256color', ...env }, cols, rows });
-  const terminal = { emulator, child, raw: '', title: '' };
+  const terminal = { emulator, child, startedAt, raw: '', title: '' };
   onAllOutput(child, (data) => {
     terminal.raw += data;
     emulator.write(data);

@@ -24,14 +24,19 @@ export const call = (name, input = {}, id = undefined) => ({ calls: [{ name, inp
  *
  * `routes` stands for a server's own API: for each path, a function from `{ body, query }` to JSON or an HTTP answer.
  * With it, any other path is a plain 404. What was asked there is in `lookups`.
+ *
+ * For benchmarks, a request has `times`: when it was `received`, before any check, and when it was `answered`.
+ * `isLenient` is for other agents, which use parts of the protocols that the common rules don't know.
  */
-export async function startEndpoint(script = [], { aside, routes } = {}) {
+export async function startEndpoint(script = [], { aside, routes, isLenient } = {}) {
   const steps = [...script];
   const endpoint = { requests: [], asides: [], lookups: [], violations: [], add: (...more) => steps.push(...more) };
   let count = 0;
 
   const server = createServer(async (incoming, outgoing) => {
-    const raw = Buffer.concat(await incoming.toArray().catch(() => [])).toString();
+    const chunks = await incoming.toArray().catch(() => []);
+    const times = { received: performance.now() };
+    const raw = Buffer.concat(chunks).toString();
     if (!incoming.complete) return;
     const { pathname: path, searchParams: query } = new URL(incoming.url, 'http://endpoint');
     const protocol = Object.entries(PROTOCOLS).find(([route]) => path.endsWith(route))?.[1];
@@ -44,8 +49,8 @@ export async function startEndpoint(script = [], { aside, routes } = {}) {
     try {
       if (!protocol) throw new Error(`there is no route ${path}`);
       const body = JSON.parse(raw);
-      request = describe({ path, raw, body, headers: incoming.headers, ...protocol.read(body) });
-      checkRequest(request);
+      request = describe({ path, raw, body, times, headers: incoming.headers, ...protocol.read(body) });
+      if (!isLenient) checkRequest(request);
     } catch (error) {
       endpoint.violations.push(error.message);
       return answer(outgoing, {
@@ -60,6 +65,7 @@ export async function startEndpoint(script = [], { aside, routes } = {}) {
       : (steps.shift() ?? { status: 400, body: { error: { message: 'The script has run out.' } } });
     const step = normalised(typeof next === 'function' ? await next(request) : next, () => `call_${++count}`);
     await (step.status ? answer(outgoing, step) : stream(outgoing, step.events ?? protocol.write(step), step));
+    times.answered = performance.now();
   });
 
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));

@@ -1,4 +1,5 @@
 // Anthropic Messages.
+import { randomUUID } from 'node:crypto';
 import { demand, signatureOf } from './rules.mjs';
 
 const blocksOf = (content = []) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content);
@@ -30,7 +31,6 @@ function turnsOf({ role, content }) {
       reasoning: thoughts.map(({ thinking }) => thinking).join(''),
     };
   }
-  demand(role === 'user', `there is no role ${role}`);
   const results = ofType(blocks, 'tool_result');
   demand(
     results.every((result, at) => blocks[at] === result),
@@ -80,8 +80,9 @@ export function write({ text, reasoning, calls, stop, usage, pieces }) {
     cache_creation_input_tokens: usage.cacheWrite,
   };
   const reason = stop === 'length' ? 'max_tokens' : (stop ?? (calls.length > 0 ? 'tool_use' : 'end_turn'));
+  const message = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model: 'scripted', content: [] };
   return [
-    { type: 'message_start', message: { role: 'assistant', content: [], usage: { ...counts, output_tokens: 1 } } },
+    { type: 'message_start', message: { ...message, usage: { ...counts, output_tokens: 1 } } },
     ...blocks.flatMap(([start, ...deltas], index) => [
       { type: 'content_block_start', index, content_block: start },
       ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),

@@ -69,6 +69,7 @@ export function write({ text, reasoning, calls, stop, usage, pieces }) {
   const counts = {
     input_tokens: usage.input + usage.cacheRead + usage.cacheWrite,
     output_tokens: usage.output,
+    total_tokens: usage.input + usage.cacheRead + usage.cacheWrite + usage.output,
     input_tokens_details: { cached_tokens: usage.cacheRead, cache_write_tokens: usage.cacheWrite },
   };
   const details = stop && { reason: stop === 'length' ? 'max_output_tokens' : 'content_filter' };
@@ -84,6 +85,9 @@ export function write({ text, reasoning, calls, stop, usage, pieces }) {
       })),
       { type: 'response.output_item.done', output_index: at, item: output[at] },
     ]),
-    { type: `response.${status}`, response: { status, output, usage: counts, incomplete_details: details } },
+    {
+      type: `response.${status}`,
+      response: { id: 'resp_1', status, output, usage: counts, incomplete_details: details },
+    },
   ];
 }

@@ -31,6 +31,7 @@ export function checkRequest({ body, tools, turns }) {
   const usedIds = new Set();
   const open = new Set();
   for (const { role, text, callId, calls = [], images = [] } of turns) {
+    demand(['user', 'assistant', 'tool'].includes(role), `there is no role ${role}`);
     if (role === 'tool') demand(open.delete(callId), `the result ${callId} answers no call`);
     else demand(open.size === 0, `the calls ${[...open]} have no result`);
     demand(text.trim() !== '' || calls.length + images.length > 0, `a ${role} message is empty`);
