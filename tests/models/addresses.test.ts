@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { isNearby, resolveAddress, resolveEndpoint } from '../../src/models/endpoint.ts';
 import { openLineup } from '../../src/models/lineup.ts';
 import { PRESETS } from '../../src/models/presets.ts';
-import { HURRIED } from '../support/paths.ts';
+import { hurrying } from '../support/paths.ts';
 import { KEY, project } from '../support/project.ts';
 import { ASK, expectAnswer, expectFailure, runBare } from './helpers.ts';
 
@@ -58,7 +58,11 @@ test('a model on this machine or its network is allowed to be slow', () => {
 
 test('such a model may be silent for half an hour', async () => {
   const p = await project({ script: [() => new Promise(() => {})] });
-  expectFailure(await p.run([...ASK, '--settings', '{"maxRetries":0}'], { env: HURRIED }), 1, /nothing for 1800s/);
+  expectFailure(
+    await p.run([...ASK, '--settings', '{"maxRetries":0}'], { env: hurrying(1_800_000) }),
+    1,
+    /nothing for 1800s/,
+  );
 });
 
 test.each([

@@ -1,4 +1,5 @@
-// Loaded ahead of the binary: a timer of two minutes or more goes off at once, so that a default limit can be met.
+// Loaded ahead of the binary: a timer of HURRIED_MS goes off almost at once, so that a default limit can be met.
 const { setTimeout: patient } = globalThis;
+const hurried = Number(process.env.HURRIED_MS);
 
-globalThis.setTimeout = (act, ms, ...args) => patient(act, ms >= 120_000 ? 100 : ms, ...args);
+globalThis.setTimeout = (act, ms, ...args) => patient(act, ms === hurried ? 100 : ms, ...args);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HURRIED } from '../support/paths.ts';
+import { hurrying } from '../support/paths.ts';
 import { need } from '../support/programs.ts';
 import { BYPASS, KEY, project } from '../support/project.ts';
 import { bash, containing, drive, failure, session } from './drive.ts';
@@ -89,7 +89,7 @@ test("the user's own pager and editor are not used", async () => {
 });
 
 test('a command that is given no timeout is stopped after two minutes', async () => {
-  const { results } = await session({}, [bash('sleep 600')], { env: HURRIED });
+  const { results } = await session({}, [bash('sleep 600')], { env: hurrying(120_000) });
   expect(results).toEqual([failure('Stopped after 120s')]);
 });
 
