@@ -4,7 +4,7 @@ import { OF_A_PROVIDER } from './merge.ts';
 /** What a project on another machine may set. Any other key could run code, read files or send keys from this one. */
 const FAR_KEYS = new Set(
   `$schema version model smallModel fallbackModel effort maxOutputTokens maxRetries apiTimeoutMs models permissions
-  terminal compaction prefs checkpoints sandbox env hooks disableAllHooks mcpServers strictMcpConfig
+  terminal compaction prefs checkpoints sandbox env hooks mcpServers strictMcpConfig
   disabledMcpjsonServers enabledMcpjsonServers enableAllProjectMcpServers lspServers agents verify rlm knowledge
   memory schedules`.split(/\s+/),
 );

@@ -1,19 +1,18 @@
 // Connects to the machine that `host` names, and finds the project there.
-import { join, posix } from 'node:path';
-import { readSettingsFile } from '../config/file.ts';
+import { posix } from 'node:path';
 import { farRootOf, OWN_FOLDER, type Places, placesOf } from '../config/places.ts';
-import type { Settings } from '../config/schema.ts';
 import { UsageError } from '../core/errors.ts';
 import { absolutePath } from '../core/paths.ts';
 import type { FarHost } from '../core/remote.ts';
-import { attempt } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
 import { parseAddress } from '../host/remote/address.ts';
 import { RemoteHost } from '../host/remote/host.ts';
 import { Link } from '../host/remote/link.ts';
 import type { Environment } from '../host/supervisor.ts';
-import { keyVariables } from '../models/endpoint.ts';
-import type { SessionOptions } from './options.ts';
+import { BUILTINS } from './builtins.ts';
+import type { ClientOptions } from './options.ts';
+import { withoutKeys } from './runtime.ts';
+import { configure } from './settings.ts';
 
 export interface Reached {
   places: Places;
@@ -22,10 +21,11 @@ export interface Reached {
 }
 
 /** The connection lasts as long as this process, but does not keep it alive. */
-export async function reach(host: string, { cwd = '.', env = process.env }: SessionOptions): Promise<Reached> {
+export async function reach(host: string, options: ClientOptions): Promise<Reached> {
+  const { cwd = '.', env = process.env } = options;
   const address = parseAddress(host);
   const here = placesOf(cwd, env);
-  const link = await Link.open(address, await withoutKeys(env, here.state));
+  const link = await Link.open(address, await carrierEnvironment(options, here.home));
   const workspace = new RemoteHost(link);
   const { home, start } = link.greeting;
   const [folder, state] = await Promise.all([
@@ -52,9 +52,11 @@ export async function reach(host: string, { cwd = '.', env = process.env }: Sess
   };
 }
 
-/** An ssh config may pass variables on. A fault in the user's settings is reported when they are loaded. */
-async function withoutKeys(env: Environment, state: string): Promise<Environment> {
-  const file = await readSettingsFile(join(state, 'config.json')).catch(() => undefined);
-  const names = attempt(() => keyVariables((file?.values ?? {}) as Settings)) ?? keyVariables({});
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)));
+/** An ssh config may pass variables on. A fault in the user's settings is reported when they are loaded for the session. */
+async function carrierEnvironment(options: ClientOptions, home: string): Promise<Environment> {
+  const env = options.env ?? process.env;
+  const own = await configure({ ...options, cwd: home }).catch(() => ({ env, settings: {}, extensions: BUILTINS }));
+  const kept = withoutKeys(env, own, {});
+  const keys = Object.keys(env).flatMap((name) => (name in kept || (env[name]?.length ?? 0) < 8 ? [] : env[name]));
+  return Object.fromEntries(Object.entries(kept).filter(([, value]) => !keys.includes(value)));
 }

@@ -136,7 +136,7 @@ export const farEnvironment = (surroundings: Surroundings, lineup: Pick<Lineup, 
 const asVariables = (values: object): Environment =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));
 
-function withoutKeys(
+export function withoutKeys(
   env: Environment,
   { settings, extensions }: Surroundings,
   { endpoint }: Pick<Lineup, 'endpoint'>,

@@ -1,17 +1,18 @@
-# The far end of a connection. It is sent to a POSIX shell's standard input, after a line that sets $mark, and so is each
+# The far end of a connection. It is sent to a POSIX shell's standard input, after a line that sets $harness_mark, and so is each
 # request: `{ ask ID OPERATION ARGUMENTS; }`. A request that is cut short is a syntax error, so no part of it runs.
 #
 # What goes back is frames: any bytes, then the mark and a line, `ID KIND`. Whoever writes one holds the lock.
 # Descriptors: 3 is the lock, 4 the connection, and 5 tells the janitor that this shell lives.
 
-users_locale=${LC_ALL-}
+private_folder_in() { mktemp -d "$1/harness-link-XXXXXXXX" 2>/dev/null; }
+set -- "$(private_folder_in /dev/shm || private_folder_in "${TMPDIR:-/tmp}" || private_folder_in "$HOME")"
+[ -n "$1" ] || { echo 'no temporary folder can be made there' >&2; exit 1; }
+# Taken before any variable is set, since the user may have exported one of the same name. Commands get theirs back.
+{ env -0 2>/dev/null || env; } >"$1/environment"
+dir=$1
 export LC_ALL=C
 trap '' HUP PIPE
 
-for place in /dev/shm "${TMPDIR:-/tmp}" "$HOME" .; do
-  dir=$(mktemp -d "$place/harness-link-XXXXXXXX" 2>/dev/null) && break
-done
-[ -n "$dir" ] || { echo 'no temporary folder can be made there' >&2; exit 1; }
 mkfifo "$dir/lock" "$dir/life" || exit
 exec 3<>"$dir/lock" 4>&1
 echo >&3
@@ -24,16 +25,16 @@ else
 fi
 
 # Becomes a program in a session of its own. A shell's background jobs ignore INT and QUIT, which dash can't undo.
-setsid=$(command -v setsid) env=$(command -v env) perl=$(command -v perl)
-if [ -n "$setsid" ] && "$env" --default-signal=INT true 2>/dev/null; then
-  detach() { exec "$env" --default-signal=INT,QUIT "$setsid" "$@"; }
-elif [ -n "$perl" ]; then
-  detach() { exec "$perl" -MPOSIX -e '$SIG{INT} = $SIG{QUIT} = "DEFAULT"; setsid; exec { $ARGV[0] } @ARGV' "$@"; }
+harness_setsid=$(command -v setsid) harness_env=$(command -v env) harness_perl=$(command -v perl)
+if [ -n "$harness_setsid" ] && env --default-signal=INT true 2>/dev/null; then
+  detach() { exec "$harness_env" --default-signal=INT,QUIT "$harness_setsid" "$@"; }
+elif [ -n "$harness_perl" ]; then
+  detach() { exec "$harness_perl" -MPOSIX -e '$SIG{INT} = $SIG{QUIT} = "DEFAULT"; setsid; exec { $ARGV[0] } @ARGV' "$@"; }
 else
-  detach() { exec "$setsid" "$@"; }
+  detach() { exec "$harness_setsid" "$@"; }
 fi
 
-frame() { printf '%s%s %s\n' "$mark" "$1" "$2"; }
+frame() { printf '%s%s %s\n' "$harness_mark" "$1" "$2"; }
 part() { frame "$id" part; }
 fail() { echo "$1" >&2; return 1; }
 
@@ -49,8 +50,12 @@ tell() {
 ask() {
   id=$1
   shift
-  read -r _ <&3
-  if "$@" </dev/null 2>"$dir/complaint"; then
+  case $1 in
+    # These print nothing and may take long, so other frames go on meanwhile.
+    write_* | remove* | take_away) "$@" </dev/null >/dev/null 2>"$dir/complaint"; result=$?; read -r _ <&3 ;;
+    *) read -r _ <&3; "$@" </dev/null 2>"$dir/complaint"; result=$? ;;
+  esac
+  if [ "$result" = 0 ]; then
     frame "$id" ok
   else
     part
@@ -69,12 +74,12 @@ hello() {
   for program in cat dd head mv readlink rm stat; do
     command -v "$program" >/dev/null || fail "$program is not installed there" || return
   done
-  [ -n "$setsid$perl" ] || fail 'neither setsid nor perl is installed there' || return
+  [ -n "$harness_setsid$harness_perl" ] || fail 'neither setsid nor perl is installed there' || return
   resolve "${HOME:-/}"
-  printf '%s\0' "$dir" "$system" "$(uname -rm)" "$(id -u)" "$real" "$PWD" "$users_locale" \
+  printf '%s\0' "$dir" "$system" "$(uname -rm)" "$(id -u)" "$real" "$PWD" \
     "$(command -v bash)" "$(command -v rg)" "$(command -v bwrap)" "$(date +%s.%N)"
   part
-  env -0 2>/dev/null || env
+  cat "$dir/environment"
 }
 
 # Tries a command up to $1 times, a tenth of a second apart.
@@ -162,30 +167,32 @@ sockets() { grep ' /' /proc/net/unix || true; }
 
 make_parent() { [ -d "${1%/*}/" ] || mkdir -p "${1%/*}"; }
 
-# Arguments: the path, where it must lead, the content as a format for printf, a name for the draft, and the mode if any.
+# Arguments: the path, where it must lead, the content as a format for printf, its length, a name for the draft, and the
+# mode if any. The last, if given, is how `describe` must still start, or `absent`.
 write_file() {
   follow "$1" "$2" || return
-  draft=${real%/*}/$4
-  if [ ! -e "$real" ]; then
+  draft=${real%/*}/$5 before=absent
+  [ ! -e "$real" ] || before=$(describe "$real")
+  case $before in "$7"*) ;; *) fail 'it has changed meanwhile' || return ;; esac
+  if [ "$before" = absent ]; then
     make_parent "$real" || return
   else
     [ ! -d "$real" ] || fail EISDIR || return
     [ -f "$real" ] || fail 'it is not a regular file' || return
     [ -w "$real" ] || fail EACCES || return
     # A rename would part it from its other hard links, or from its owner. The copy carries its attributes.
-    before=$(describe "$real")
     if [ "$(nth 4 "$before")" != 1 ] || { [ ! -O "$real" ] && [ ! -O / ]; } || ! cp -p "$real" "$draft"; then
       rm -f "$draft"
-      write_in_place "$3" "$5"
+      write_in_place "$3" "$4" "$6"
       return
     fi
   fi
-  if printf "$3" >"$draft" && set_mode "$5" "$draft"; then
+  if printf "$3" >"$draft" && set_mode "$6" "$draft"; then
     [ "$system" != Linux ] || sync "$draft"
     mv -f "$draft" "$real" && return
     # It may be a mount point.
     rm -f "$draft"
-    [ -f "$real" ] && write_in_place "$3" "$5"
+    [ -f "$real" ] && write_in_place "$3" "$4" "$6"
   else
     rm -f "$draft"
     false
@@ -194,12 +201,17 @@ write_file() {
 
 nth() (set -f; at=$1; set -- $2; shift $((at - 1)); echo "$1")
 set_mode() { [ -z "$1" ] || chmod "$1" "$2"; }
+cut_to() { dd if=/dev/null "of=$real" bs=1 "seek=$1" 2>/dev/null; }
 
+# Cutting last keeps the old blocks allocated, so that putting the old content back can't run out of room.
 write_in_place() {
   cat "$real" >"$dir/previous" || return
-  printf "$1" >"$real" || { cat "$dir/previous" >"$real"; return 1; }
-  rm -f "$dir/previous"
-  set_mode "$2" "$real"
+  if printf "$1" 1<>"$real"; then
+    cut_to "$2" && set_mode "$3" "$real"
+  else
+    cat "$dir/previous" 1<>"$real" && cut_to "$(nth 2 "$before")"
+    false
+  fi
 }
 
 write_quickly() (umask 077 && make_parent "$1" && printf "$2" >"$1.$$.tmp" && mv -f "$1.$$.tmp" "$1")
@@ -317,6 +329,9 @@ has_family_ended() {
         [ "${entry#/proc/}" -lt "$floor" ] || consider "${entry#/proc/}"
       done
     done
+  elif [ -z "$unseen" ] && kill -0 "$leader"; then
+    # It has yet to make its group.
+    living=yes strays=$leader
   fi
   # The group has a member that was not found there.
   [ -z "$unseen" ] || ! kill -0 "-$leader" || living=yes
@@ -366,6 +381,8 @@ ticker=$!
 {
   ! read -r _ || kill -KILL $$
   kill "$ticker"
+  # It may have ended with the lock in its hands.
+  echo >&3
   for file in "$dir"/*.pid; do terminate "$file" & done
   wait
   rm -rf "$dir"

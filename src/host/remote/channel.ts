@@ -71,7 +71,7 @@ export class Channel {
       if (this.#missedBeats > MAX_MISSED_BEATS) this.close('it has stopped answering');
     }, BEAT_MS).unref();
     process.on('exit', this.#kill);
-    carrier.stdin.write(`mark=${quoted(mark)}\n{\n${agent.replace(/^\s*#.*\n/gm, '')}}\n`);
+    carrier.stdin.write(`harness_mark=${quoted(mark)}\n{\n${agent.replace(/^\s*#.*\n/gm, '')}}\n`);
   }
 
   get isOpen(): boolean {

@@ -4,7 +4,7 @@ import type { FolderEntry, PathStatus } from '../../core/host.ts';
 import type { Request } from './channel.ts';
 import { faultFrom } from './faults.ts';
 import type { Link } from './link.ts';
-import { parseEntries, parseStatuses } from './parse.ts';
+import { type Described, parseEntries, parseStatuses } from './parse.ts';
 
 /** Others change files too, so nothing is believed for longer. */
 const FRESH_MS = 1000;
@@ -79,8 +79,8 @@ export class Facts {
   }
 
   /** Of the path itself, not of what a link leads to. */
-  status(path: string): Promise<PathStatus | undefined> {
-    return this.#ask(`status:${path}`);
+  async status(path: string): Promise<PathStatus | undefined> {
+    return (await this.#ask<Described | undefined>(`status:${path}`))?.status;
   }
 
   list(path: string): Promise<FolderEntry[]> {
@@ -101,6 +101,13 @@ export class Facts {
     const { answers, peeks } = this.#current();
     const [real, peek] = await Promise.all([answers.get(`real:${path}`)?.catch(() => {}), peeks.get(path)]);
     return { bytes: peek?.realPath === real ? peek?.bytes : undefined, isReal: real === path };
+  }
+
+  /** What a caller has been told of a file from memory, which must still hold when it acts on that. Empty if nothing. */
+  async stampOf(realPath: string): Promise<string> {
+    const { asked, answers } = this.#knowledge;
+    const answer = asked.has(`status:${realPath}`) && answers.get(`status:${realPath}`);
+    return answer ? (((await answer) as Described | undefined)?.stamp ?? 'absent') : '';
   }
 
   #current(): Knowledge {
@@ -168,7 +175,7 @@ export class Facts {
   async #look(
     toResolve: string[],
     toDescribe: string[],
-  ): Promise<{ reals: Map<string, string>; statusOf(path: string): PathStatus | undefined }> {
+  ): Promise<{ reals: Map<string, string>; statusOf(path: string): Described | undefined }> {
     // Two slashes start each record of the answer.
     const plain = (path: string): string => path.replace(/\/{2,}/g, '/');
     const paths = [...toResolve, ...toDescribe].map(plain);

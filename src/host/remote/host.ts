@@ -31,7 +31,9 @@ export class RemoteHost implements FarHost {
   /** `env` is added to the far side's own environment. Nothing of this machine's goes there. */
   constructor(link: Link, env: Environment = {}) {
     this.#link = link;
-    this.#env = { LC_ALL: link.greeting.env.LC_ALL, ...env };
+    // The far shell sets its locale, and its own variables are in lower case.
+    const overwritten = Object.entries(link.greeting.env).filter(([name]) => /^[a-z][a-z_]*$/.test(name));
+    this.#env = { LC_ALL: link.greeting.env.LC_ALL, ...Object.fromEntries(overwritten), ...env };
     this.#facts = new Facts(link);
     this.#sandbox = new RemoteSandbox({ link, facts: this.#facts, env, start: (launch) => this.#start(launch) });
   }
@@ -71,10 +73,19 @@ export class RemoteHost implements FarHost {
   }
 
   async writeFile(path: string, bytes: Uint8Array, mode?: number): Promise<void> {
-    const { isReal } = await this.#facts.known(path);
+    const [stamp, { isReal }] = await Promise.all([this.#facts.stampOf(path), this.#facts.known(path)]);
     const draft = `.harness-${randomUUID()}.tmp`;
     await this.#change(
-      ['write_file', path, isReal ? path : '', asFormat(bytes), draft, mode?.toString(8) ?? ''],
+      [
+        'write_file',
+        path,
+        isReal ? path : '',
+        asFormat(bytes),
+        `${bytes.length}`,
+        draft,
+        mode?.toString(8) ?? '',
+        isReal ? stamp : '',
+      ],
       async () => Buffer.from(bytes).equals(await this.readFile(path)),
     );
   }
@@ -148,7 +159,10 @@ export class RemoteHost implements FarHost {
   }
 
   async #start(launch: Launch): Promise<ChildProcess> {
-    const child: RemoteProcess = new RemoteProcess(await this.#link.channel(), launch.onOutput, {
+    const channel = await this.#link.channel();
+    // Connecting again may have taken a while.
+    launch.signal?.throwIfAborted();
+    const child: RemoteProcess = new RemoteProcess(channel, launch.onOutput, {
       onActivity: () => launch.isReadOnly || this.#facts.forget(AFTER_PROCESS),
       onGone: () => this.#children.delete(child),
     });
@@ -171,7 +185,7 @@ export class RemoteHost implements FarHost {
   /** It is sent once. If the answer is lost, `isDone` finds out what became of it. */
   async #change(request: Request, isDone: () => Promise<boolean>): Promise<void> {
     const [, path = ''] = request;
-    await this.#sandbox.yield(path);
+    await Promise.all(Array.from(this.#link.writeWatchers, (watcher) => watcher(path)));
     const answer = (await this.#link.channel()).ask(request);
     this.refresh(AFTER_CHANGE, [path]);
     try {

@@ -30,6 +30,8 @@ export class Link {
   readonly address: Address;
   /** Each is told, in a sentence, when the connection has had to be made again. */
   readonly watchers = new Set<(news: string) => void>();
+  /** Each is awaited before anything is created over this connection, so that it is not blamed on a confined process. */
+  readonly writeWatchers = new Set<(path: string) => Promise<void>>();
   readonly #env: Environment;
   #channel: Channel;
   #greeting: Greeting;
@@ -54,6 +56,10 @@ export class Link {
 
   get greeting(): Greeting {
     return this.#greeting;
+  }
+
+  get isOpen(): boolean {
+    return this.#channel.isOpen;
   }
 
   /** Rejects when the machine stays out of reach. The next call tries again. */
@@ -110,7 +116,7 @@ async function greet(channel: Channel, earlierFolder: string): Promise<Greeting>
       throw error;
     },
   );
-  const [folder = '', system = '', release = '', user, home = '/', start = '/', locale, ...rest] = facts.split('\0');
+  const [folder = '', system = '', release = '', user, home = '/', start = '/', ...rest] = facts.split('\0');
   const [bash = '', rg = '', bwrap = '', time = ''] = rest;
   const lines = variables.split(variables.includes('\0') ? '\0' : '\n');
   const env = Object.fromEntries(
@@ -127,6 +133,6 @@ async function greet(channel: Channel, earlierFolder: string): Promise<Greeting>
     start,
     programs: { bash: absolute(bash), rg: absolute(rg), bwrap: absolute(bwrap) },
     clockOffset: Math.floor(Number.parseFloat(time) * 1000) - Date.now() || 0,
-    env: { ...env, LC_ALL: locale || undefined },
+    env,
   };
 }

@@ -63,6 +63,7 @@ export class RemoteSandbox {
       env: { ...confinedEnvironment(env, cache), TMPDIR: '/tmp', ...options.env },
     });
     this.#sweepers.set(sweeper, disk);
+    link.writeWatchers.add(this.#yield);
     return this.#swept(child, sweeper, disk, options);
   }
 
@@ -75,11 +76,11 @@ export class RemoteSandbox {
   }
 
   /** The harness is about to write there. */
-  async yield(path: string): Promise<void> {
+  readonly #yield = async (path: string): Promise<void> => {
     if (this.#sweepers.size === 0) return;
     const real = await this.#parts.facts.realPath(path);
     await this.#withEach((sweeper) => sweeper.yield(real));
-  }
+  };
 
   /** Starts a command that runs as the user, so that what it creates is not blamed on a confined job. */
   async allowing(start: () => Promise<ChildProcess>): Promise<ChildProcess> {
@@ -93,6 +94,7 @@ export class RemoteSandbox {
 
   /** Once every process has been stopped. */
   close(): Promise<void> {
+    this.#parts.link.writeWatchers.delete(this.#yield);
     return this.#withEach((sweeper) => sweeper.sweep()).catch(() => {});
   }
 
@@ -108,6 +110,8 @@ export class RemoteSandbox {
     const check = async (): Promise<boolean> => {
       const isRunning = await child.isAlive();
       if (!this.#sweepers.has(sweeper)) return isRunning;
+      // A job can change files without a sound, up to its very end.
+      this.#parts.facts.forget();
       try {
         await disk.with(sweeper.places(), () => sweeper.sweep());
         if (!isRunning) this.#sweepers.delete(sweeper);
@@ -134,8 +138,14 @@ export class RemoteSandbox {
 
   #findIsolation(): Promise<Isolation> {
     const { link, start } = this.#parts;
-    const { programs, isRoot } = link.greeting;
-    this.#isolation ??= findIsolation(programs.bwrap, isRoot, (launch) => start({ ...launch, isReadOnly: true }));
+    const find = async (): Promise<Isolation> => {
+      const { programs, isRoot } = link.greeting;
+      const isolation = await findIsolation(programs.bwrap, isRoot, (launch) => start({ ...launch, isReadOnly: true }));
+      // That says nothing of bubblewrap, so it is tried again next time.
+      if ('fault' in isolation && !link.isOpen) this.#isolation = undefined;
+      return isolation;
+    };
+    this.#isolation ??= find();
     return this.#isolation;
   }
 }

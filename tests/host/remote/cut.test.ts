@@ -97,3 +97,15 @@ test('frames come apart the same wherever the chunks end', () => {
     ),
   );
 });
+
+test('a command that is interrupted while the connection is being made again never starts', async (context) => {
+  const box = await sshBox(context);
+  const { host, link } = await connectTo(box);
+  const abort = new AbortController();
+  host.onNews(() => abort.abort(new Error('interrupted')));
+  link.close();
+  await expect(host.spawn({ argv: ['touch', 'ran'], cwd: box.project, signal: abort.signal })).rejects.toThrow(
+    'interrupted',
+  );
+  expect(await host.list(box.project)).toEqual([]);
+});
