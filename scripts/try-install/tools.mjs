@@ -21,11 +21,11 @@ mkdirSync(home);
 /** Runs with `node` first on the PATH, out of sight of the user's settings and keys. Gives what was printed. */
 export async function run(node, [program, ...args], cwd, env = {}) {
   const PATH = `${dirname(node)}${delimiter}${process.env.PATH}`;
-  const options = { cwd, env: { PATH, HOME: home, ...env }, timeout: 300_000, maxBuffer: 2 ** 26 };
+  const options = { cwd, env: { PATH, HOME: home, ...env }, timeout: 600_000, maxBuffer: 2 ** 26 };
   const running = promisify(execFile)(program, args, options);
   running.child.stdin.end();
   const { stdout } = await running.catch((error) => {
-    throw new Error(`${error.message}${error.stdout}`);
+    throw new Error(`${error.message}${error.killed ? 'It took too long.' : error.stdout}`);
   });
   return stdout.trim();
 }
