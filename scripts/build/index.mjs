@@ -9,6 +9,7 @@ import { Pack } from './pack.mjs';
 import { buildPage } from './page.mjs';
 import { inlineWasm, packParts } from './parts.mjs';
 import { lazyBuiltins, patches } from './plugins.mjs';
+import { pruneTypes } from './types.mjs';
 import { warm } from './warm.mjs';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -66,6 +67,7 @@ async function buildLibrary() {
   writeFileSync(join(library, 'package.json'), '{ "type": "module" }\n');
   const tsc = join(dirname(fileURLToPath(import.meta.resolve('typescript/package.json'))), 'bin/tsc');
   execFileSync(process.execPath, [tsc, '--noCheck'], { cwd: root, stdio: 'inherit' });
+  pruneTypes(join(library, 'types'), 'sdk/index.d.ts');
 }
 
 /** A program of its own. */
