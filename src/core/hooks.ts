@@ -18,6 +18,8 @@ export class HookRunner {
   #extensions: readonly Extension[];
   readonly #context: Context;
   readonly #loaded = new Map<Extension, Promise<Hooks | undefined>>();
+  /** Those that have finished loading. Most have no hook of a given name, and are then not asked at all. */
+  readonly #ready = new WeakMap<Extension, Hooks | undefined>();
 
   constructor(extensions: readonly Extension[], context: Context) {
     this.#extensions = extensions;
@@ -32,6 +34,7 @@ export class HookRunner {
   async add(extension: Extension): Promise<void> {
     const hooks = (await extension.load?.(this.#context)) ?? undefined;
     this.#loaded.set(extension, Promise.resolve(hooks));
+    this.#ready.set(extension, hooks);
     this.#extensions = [...this.#extensions, extension];
   }
 
@@ -40,6 +43,7 @@ export class HookRunner {
     const hooks = this.#loaded.get(extension);
     this.#extensions = this.#extensions.filter((other) => other !== extension);
     this.#loaded.delete(extension);
+    this.#ready.delete(extension);
     const close = async (): Promise<unknown> => (await hooks)?.close?.(undefined);
     await within(CLOSING_LIMIT_MS, this.#guarded(extension, close));
   }
@@ -47,7 +51,8 @@ export class HookRunner {
   /** Loads the extensions that wait for no particular hook. */
   async wake(): Promise<void> {
     for (const extension of this.#extensions) {
-      if (!extension.wakeOn) await unlessAborted(this.#load(extension), this.#context.signal);
+      if (!extension.wakeOn && !this.#ready.has(extension))
+        await unlessAborted(this.#load(extension), this.#context.signal);
     }
   }
 
@@ -63,7 +68,11 @@ export class HookRunner {
 
   /** That hook of each extension, for a caller that acts on one answer before it asks for the next. */
   bound<Name extends HookName>(name: Name): BoundHook<Name>[] {
-    const due = this.#extensions.filter((extension) => this.#loaded.has(extension) || extension.wakeOn?.includes(name));
+    const due = this.#extensions.filter((extension) =>
+      this.#ready.has(extension)
+        ? this.#ready.get(extension)?.[name]
+        : this.#loaded.has(extension) || extension.wakeOn?.includes(name),
+    );
     return due.map((extension) => async (event) => {
       const { signal } = this.#context;
       // A guard that breaks must not let the call through.
@@ -99,10 +108,11 @@ export class HookRunner {
   #load(extension: Extension): Promise<Hooks | undefined> {
     // It may have been removed by a hook that ran before its own.
     if (!this.#extensions.includes(extension)) return Promise.resolve(undefined);
-    const hooks =
-      this.#loaded.get(extension) ??
-      this.#guarded(extension, async () => (await extension.load?.(this.#context)) ?? undefined);
+    const known = this.#loaded.get(extension);
+    if (known) return known;
+    const hooks = this.#guarded(extension, async () => (await extension.load?.(this.#context)) ?? undefined);
     this.#loaded.set(extension, hooks);
+    hooks.then((loaded) => this.#loaded.get(extension) === hooks && this.#ready.set(extension, loaded));
     return hooks;
   }
 
