@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { codeOf, messageOf, UsageError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
-import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import { depthFault, isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 import { findFault, type Schema } from '../core/schema.ts';
 import { formatBytes } from '../core/text.ts';
 import { decodeSaved } from '../core/unicode.ts';
@@ -9,7 +9,6 @@ import { unlessAbsent } from '../host/files.ts';
 import { SETTINGS_VERSION } from './schema.ts';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
-const MAX_DEPTH = 64;
 
 export interface SettingsText {
   /** A path, or the flag that carried the text. */
@@ -69,8 +68,9 @@ export async function readSettingsFile(path: string, far?: Host): Promise<Settin
 /** Takes comments and trailing commas. Plain JSON does not load the parser that they need. */
 export async function parseSettings(source: string, text: string): Promise<SettingsText> {
   const values = tryParseJson(text) ?? (await import('./jsonc.ts')).parseWithComments(source, text);
-  if (!isObject(values)) throw new UsageError(`${source}:1: settings must be an object, in { }.`);
-  if (isDeeperThan(MAX_DEPTH, values)) throw new UsageError(`${source}: settings are nested over ${MAX_DEPTH} deep.`);
+  if (!isObject(values)) throw new UsageError(`${source}:1: the whole must be an object, in { }.`);
+  const fault = depthFault(values);
+  if (fault) throw new UsageError(`${source} ${fault}.`);
   return { source, text, values };
 }
 
@@ -113,9 +113,4 @@ function garbledPath(value: unknown): string[] | undefined {
     if (rest) return [key, ...rest];
   }
   return undefined;
-}
-
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((child) => isDeeperThan(depth - 1, child));
 }

@@ -2,6 +2,7 @@ import { getNodePath, type Node, type ParseError, parse, parseTree, printParseEr
 import { UsageError } from '../core/errors.ts';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
+const MAX_REPEATS = 20;
 
 const HINTS: [RegExp, string][] = [
   [/^[“”‘’']/, 'use straight double quotes'],
@@ -20,7 +21,7 @@ export function parseWithComments(source: string, text: string): unknown {
   try {
     value = parse(text, errors, LENIENT);
   } catch {
-    throw new UsageError(`${source}: settings are nested too deeply to read.`);
+    throw new UsageError(`${source} is nested too deeply to read.`);
   }
   const [first] = errors;
   if (!first) return value === undefined ? {} : value;
@@ -35,14 +36,19 @@ export function parseWithComments(source: string, text: string): unknown {
 
 const nameOf = (property: Node): unknown => property.children?.[0]?.value;
 
-/** Each key that its object already has. */
-export function findRepeats(text: string, node = parseTree(text, [], LENIENT)): { key: string; line: number }[] {
+/** The first keys that their objects already have. */
+export function findRepeats(text: string): { key: string; line: number }[] {
+  return repeatsIn(parseTree(text, [], LENIENT))
+    .slice(0, MAX_REPEATS)
+    .map((node) => ({ key: getNodePath(node.children?.[0] ?? node).join('.'), line: lineAt(text, node.offset) }));
+}
+
+function repeatsIn(node: Node | undefined): Node[] {
   const seen = new Set<unknown>();
   return (node?.children ?? []).flatMap((child) => {
     const isRepeat = child.type === 'property' && seen.has(nameOf(child));
     seen.add(nameOf(child));
-    const key = isRepeat ? getNodePath(child.children?.[0] ?? child).join('.') : undefined;
-    return [...(key === undefined ? [] : [{ key, line: lineAt(text, child.offset) }]), ...findRepeats(text, child)];
+    return [...(isRepeat ? [child] : []), ...repeatsIn(child)];
   });
 }
 

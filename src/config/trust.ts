@@ -102,15 +102,15 @@ export function partsOf(guarded: Guarded): Part[] {
 
 /** The reverse of `partsOf`. */
 export function joinParts(parts: readonly Part[]): Guarded {
-  const joined = (before: unknown, value: unknown): unknown => {
-    if (Array.isArray(before) && Array.isArray(value)) return [...before, ...value];
-    if (!isObject(before) || !isObject(value)) return value;
-    return {
-      ...before,
-      ...Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, joined(own(before, key), inner)])),
-    };
-  };
-  return parts.reduce<Guarded>((all, { file, key, value }) => joined(all, { [file]: { [key]: value } }) as Guarded, {});
+  return joined([{}, ...parts.map(({ file, key, value }) => ({ [file]: { [key]: value } }))]) as Guarded;
+}
+
+function joined(values: unknown[]): unknown {
+  if (values.every(Array.isArray)) return values.flat();
+  if (!values.every(isObject)) return values.at(-1);
+  const byKey = new Map<string, unknown[]>();
+  for (const [key, inner] of values.flatMap(Object.entries)) if (!byKey.get(key)?.push(inner)) byKey.set(key, [inner]);
+  return Object.fromEntries([...byKey].map(([key, inners]) => [key, joined(inners)]));
 }
 
 /** Trust is given part by part, so that one which changes does not switch off the rest, such as a guarding hook. */

@@ -1,5 +1,7 @@
 export type JsonObject = { [key: string]: unknown };
 
+const MAX_DEPTH = 64;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -16,4 +18,14 @@ export function tryParseJson(text: string): unknown {
 /** Looks up a key that came from outside, which may well be `constructor`. */
 export function own<T>(table: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return table && Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+/** Why a value from outside is too deep to work on, if it is. `JSON.parse` takes more than `JSON.stringify` can. */
+export function depthFault(value: unknown): string | undefined {
+  return isDeeperThan(MAX_DEPTH, value) ? `is nested over ${MAX_DEPTH} deep` : undefined;
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((child) => isDeeperThan(depth - 1, child));
 }

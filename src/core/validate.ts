@@ -27,6 +27,16 @@ const segmentsOf = (pointer: string): string[] =>
     .map((segment) => decodeURI(segment).replaceAll('~1', '/').replaceAll('~0', '~'));
 
 export function firstFault(schema: Schema, value: unknown): SchemaFault | undefined {
+  try {
+    return validated(schema, value);
+  } catch (error) {
+    // The validator puts each key into a URI.
+    if (error instanceof URIError) return { path: [], problem: 'has a key with half a character in it' };
+    throw error;
+  }
+}
+
+function validated(schema: Schema, value: unknown): SchemaFault | undefined {
   // The validator annotates the schema that it is given.
   const { errors } = validate(value, structuredClone(schema) as LibrarySchema, '2020-12');
   const error = errors.find(({ keyword }) => !WRAPPERS.has(keyword)) ?? errors[0];

@@ -1,5 +1,6 @@
 // What our own front ends use besides the public API. None of it is a promise to others.
 
+export { translateSandbox, unkeptLimits } from '../config/claude-sandbox.ts';
 export { mergeLayers } from '../config/merge.ts';
 export type { TerminalSettings } from '../config/schema.ts';
 export { AGENTS, PROFILES } from '../core/agents.ts';
@@ -14,7 +15,7 @@ export { formatCost, formatDuration, formatTokens } from '../core/format.ts';
 export { PERMISSION_MODES, type PermissionMode, USER_TYPED } from '../core/gate.ts';
 export { hashOf } from '../core/hash.ts';
 export type { Host } from '../core/host.ts';
-export { isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
+export { depthFault, isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
 export { MCP_RELAY, MCP_SERVERS, type McpRelay } from '../core/mcp.ts';
 export {
   type AssistantPart,

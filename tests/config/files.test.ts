@@ -46,7 +46,7 @@ test.each([
   [Buffer.from('{"permissions":\n{"deny": ["Read(café)"]}}', 'latin1'), ':2: "permissions.deny.0" holds a character'],
   ['```json\n{}\n```', ':1: not valid JSON: invalid symbol (remove the ``` lines)'],
   ['{"effort": low}', ':1: not valid JSON: invalid symbol (text goes in double quotes)'],
-  ['[]', ':1: settings must be an object'],
+  ['[]', ':1: the whole must be an object'],
   ['{"version": 99}', ' is in settings format 99, which needs a newer harness'],
 ])('%s is refused with its place', async (content, words) => {
   const p = await project({ files: { [USER]: content } });

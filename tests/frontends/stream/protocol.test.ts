@@ -38,6 +38,7 @@ test('whatever lines come, each gets its error and the session goes on', async (
   client.send(...sample(json), ...sample(json).map((response) => ({ type: 'control_response', response })));
   client.send(...requests.map((body, at) => request(`r${at}`, body)), ...prompts.map((content) => user(content)));
   client.child.stdin.write(`${'['.repeat(100_000)}\n`);
+  client.child.stdin.write(`{"type":"user","message":${'['.repeat(100_000)}${']'.repeat(100_000)}}\n`);
   client.send(user('x'.repeat(33 * 2 ** 20)), user('Are you there?'));
   client.child.stdin.end();
 
@@ -50,6 +51,7 @@ test('whatever lines come, each gets its error and the session goes on', async (
   ]);
   expect(messages.filter(isResult)).toMatchObject([
     ...prompts.map(() => ({ is_error: true })),
+    { is_error: true, result: 'The line is nested over 64 deep.' },
     { is_error: true, result: 'The line is longer than 32 MB.' },
     { is_error: false, result: 'Still here.' },
   ]);

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, oneLine, tryParseJson, UsageError } from '../../../sdk/client.ts';
+import { depthFault, isObject, type JsonObject, oneLine, tryParseJson, UsageError } from '../../../sdk/client.ts';
 import { type Line, MAX_LINE_BYTES } from './lines.ts';
 
 /** What a line from the client is. With a `fault`, that is all that is known: whoever waits on it gets the error. */
@@ -17,6 +17,8 @@ export function incomingOf({ text, isTooLong }: Line): Incoming {
   const message = tryParseJson(text);
   if (!isObject(message)) return wrong('The line is not a JSON object.');
   const { type, request_id: id, request, response } = message;
+  const tooDeep = depthFault(message);
+  if (tooDeep) return refused(`The line ${tooDeep}.`, type, isObject(response) ? response.request_id : id);
   switch (type) {
     case 'user':
       return { kind: 'prompt', message };
@@ -42,10 +44,14 @@ function answerOf({ subtype, request_id: id, response, error }: JsonObject): Inc
 }
 
 function tooLong(head: string): Incoming {
-  const fault = new UsageError(`The line is longer than ${MAX_LINE_BYTES / 2 ** 20} MB.`);
   const type = /"type":\s*"(\w+)"/.exec(head)?.[1];
   const id = /"request_id":\s*"([\w-]+)"/.exec(head)?.[1];
-  if (id && type === 'control_request') return { kind: 'request', id, fault };
-  if (id && type === 'control_response') return { kind: 'answer', id, fault };
+  return refused(`The line is longer than ${MAX_LINE_BYTES / 2 ** 20} MB.`, type, id);
+}
+
+function refused(problem: string, type: unknown, id: unknown): Incoming {
+  const fault = new UsageError(problem);
+  if (typeof id === 'string' && type === 'control_request') return { kind: 'request', id, fault };
+  if (typeof id === 'string' && type === 'control_response') return { kind: 'answer', id, fault };
   return { kind: type === 'user' ? 'prompt' : 'nothing', fault };
 }

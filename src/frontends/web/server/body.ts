@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { findFault, type Infer, type Schema, tryParseJson } from '../../../sdk/client.ts';
+import { depthFault, findFault, type Infer, type Schema, tryParseJson } from '../../../sdk/client.ts';
 import { Refusal } from './refusal.ts';
 
 /** A request's JSON, once it is known to fit the limit and the schema. */
@@ -24,6 +24,8 @@ export async function readBody<const S extends Schema>(
   }
   const body = tryParseJson(Buffer.concat(chunks).toString());
   if (body === undefined) throw new Refusal(400, 'The body is not JSON.');
+  const tooDeep = depthFault(body);
+  if (tooDeep) throw new Refusal(400, `The body ${tooDeep}.`);
   const fault = await findFault(schema, body);
   if (fault) throw new Refusal(400, `${fault.path.join('.') || 'The body'} ${fault.problem}.`);
   return body as Infer<S>;
