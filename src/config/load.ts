@@ -7,6 +7,7 @@ import { type FileScope, heeds } from '../core/scopes.ts';
 import { didYouMean } from '../core/text.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { claudesSandbox, withOurSandbox } from './claude-sandbox.ts';
 import { keptFar } from './far.ts';
 import { checkSettings, placeOf, readSettingsFile, repeatedKeys, SettingError, type SettingsText } from './file.ts';
 import { type GivenFiles, readGiven } from './given.ts';
@@ -38,9 +39,9 @@ export interface SettingsRequest {
   trust: boolean;
   /** What else in the project needs trust. */
   alsoGuarded?: readonly Guarded[];
-  /** The keys that extensions declare. */
   /** Those of the extensions' keys that are taken from Claude Code's files too, unchecked. */
   claudeKeys?: readonly string[];
+  /** The keys that extensions declare. */
   extensionKeys: Record<string, Schema>;
 }
 
@@ -81,10 +82,10 @@ interface Layer {
   projectFile?: string;
 }
 
-/** With the sandbox's two lists and the extensions' keys, all that is taken from Claude Code's files. None of it can choose the endpoint. */
 const modelsIn = (layers: JsonObject[]): unknown[] =>
   layers.flatMap(({ model, smallModel, fallbackModel }) => [model, smallModel, fallbackModel]);
 
+/** With the sandbox and the extensions' keys, all that is taken from Claude Code's files. None of it can choose the endpoint. */
 const CLAUDE_KEYS = ['permissions', 'env', 'model'] as const;
 const ENDPOINT_KEYS = ['provider', 'providers', 'baseURL', 'apiKey', 'authToken', 'model', 'smallModel', 'models'];
 const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);
@@ -96,10 +97,12 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
   };
   const warnings: string[] = [];
   const ownFiles: SettingsText[] = [];
-  const ownValues = async (file: SettingsText): Promise<JsonObject> => {
+  const warnOf = (file: SettingsText) => (message: string) => warnings.push(`${file.source}: ${message}`);
+  const ownValues = async (written: SettingsText): Promise<JsonObject> => {
+    const file = { ...written, values: withOurSandbox(written.values, warnOf(written)) };
     await checkSettings(file, schema);
     ownFiles.push(file);
-    warnings.push(...(await repeatedKeys(file)));
+    warnings.push(...(await repeatedKeys(written)));
     warnings.push(...unknownKeys(file.values, schema).map((warning) => `${file.source}: ${warning}`));
     return Object.fromEntries(Object.entries(trimmed(file.values)).filter(([key]) => own(schema.properties, key)));
   };
@@ -112,7 +115,9 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     const file = await readSettingsFile(layer.path, layer.projectFile ? remote?.workspace : undefined);
     if (file && !isHeeded) layers.push({ ...layer, values: endpointIn(await ownValues(file)) });
     else if (file) {
-      const values = await (layer.isClaudes ? claudeValues(file, request.claudeKeys ?? []) : ownValues(file));
+      const values = await (layer.isClaudes
+        ? claudeValues(file, request.claudeKeys ?? [], warnOf(file))
+        : ownValues(file));
       layers.push({ ...layer, values: remote && layer.projectFile ? keptFar(values, layer.path, warnings) : values });
     }
   }
@@ -220,15 +225,15 @@ function settingsFiles({ root, claude, state }: Places): Omit<Layer, 'values'>[]
   ];
 }
 
-async function claudeValues(file: SettingsText, furtherKeys: readonly string[]): Promise<JsonObject> {
+async function claudeValues(
+  file: SettingsText,
+  furtherKeys: readonly string[],
+  warn: (message: string) => void,
+): Promise<JsonObject> {
   const values = Object.fromEntries(
     [...CLAUDE_KEYS, ...furtherKeys].flatMap((key) => (key in file.values ? [[key, file.values[key]]] : [])),
   );
-  const sandbox = isObject(file.values.sandbox) ? file.values.sandbox : undefined;
-  if (sandbox) {
-    const { excludedCommands = [], network } = sandbox;
-    values.sandbox = { excludedCommands, allowedDomains: (isObject(network) && network.allowedDomains) || [] };
-  }
+  if (isObject(file.values.sandbox)) values.sandbox = claudesSandbox(file.values.sandbox, warn);
   await checkSettings({ ...file, values }, SETTINGS_SCHEMA);
   if (!isObject(values.env)) return values;
   return {

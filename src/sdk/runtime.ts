@@ -1,3 +1,4 @@
+import type { Settings } from '../config/schema.ts';
 import { describeParts } from '../config/trust.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
@@ -63,10 +64,13 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   const addedStatuses = await host.inspect(added);
   const { mode, allowedDomains = [] } = settings.sandbox ?? {};
   const sandboxFault = mode === 'always' && (await host.sandboxFault(allowedDomains.length > 0));
-  if (sandboxFault)
+  if (sandboxFault) {
+    const layer = configuration.layers.findLast(({ values }) => (values as Settings).sandbox?.mode);
+    const origin = layer && layer.scope !== 'run' ? ` by ${layer.source}` : '';
     throw new UsageError(
-      `The sandbox is set to "always", but ${sandboxFault}. Use --sandbox auto to be asked instead.`,
+      `The sandbox is set to "always"${origin}, but ${sandboxFault}. Use --sandbox auto to be asked instead.`,
     );
+  }
   const warnings = [
     ...configuration.warnings,
     ...(trusted
