@@ -20,7 +20,7 @@ export const FLAGS = {
   print: { short: 'p', description: 'Answer once and exit' },
   'output-format': { choices: OUTPUT_FORMATS, description: 'The form of the answer' },
   'input-format': { choices: ['text', 'stream-json'], description: 'The form of piped input' },
-  'json-schema': { value: 'JSON', description: 'Answer with a value that fits this schema' },
+  'json-schema': { value: 'file or JSON', description: 'Answer with a value that fits this schema' },
   'include-partial-messages': { description: 'With stream-json, also print replies as they stream' },
   verbose: { description: "Show commands' output as they run; with json, print every message" },
 
@@ -40,7 +40,7 @@ export const FLAGS = {
   allowedTools: { value: 'rules', alias: 'allowed-tools', isRepeatable: true, description: 'Add allow rules' },
   disallowedTools: { value: 'rules', alias: 'disallowed-tools', isRepeatable: true, description: 'Add deny rules' },
   tools: { value: 'names', description: 'The only built-in tools that the model gets' },
-  agents: { value: 'JSON', description: 'Further subagent profiles, by name' },
+  agents: { value: 'file or JSON', description: 'Further subagent profiles, by name' },
   host: { value: 'address', isRepeatable: true, description: 'Work in ssh://user@box/path or docker://NAME/path' },
   'add-dir': { value: 'folder', isRepeatable: true, description: 'Count a folder as part of the project' },
   'plugin-dir': { value: 'folder', isRepeatable: true, description: 'Use a plugin for one run' },

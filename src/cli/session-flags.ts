@@ -1,7 +1,6 @@
 // The flags with which programs, more than people, shape a session.
-import { readFileSync } from 'node:fs';
-import { codeOf, UsageError } from '../core/errors.ts';
-import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import { UsageError } from '../core/errors.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { type Effort, thinkingEffort } from '../core/model.ts';
 import { FILE_SCOPES, type FileScope } from '../core/scopes.ts';
 import { oneLine } from '../core/text.ts';
@@ -13,16 +12,13 @@ const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 const namesIn = (list: string): string[] => list.split(/[\s,]+/).filter(Boolean);
 
-export function jsonFlag(flags: Flags, name: 'agents' | 'json-schema'): JsonObject | undefined {
-  const text = flags[name];
-  if (text === undefined) return undefined;
-  const value = tryParseJson(text);
-  if (!isObject(value)) throw new UsageError(`--${name} must be a JSON object.`);
-  return value;
+export async function jsonFlag(flags: Flags, name: 'agents' | 'json-schema'): Promise<JsonObject | undefined> {
+  const source = flags[name];
+  return source === undefined ? undefined : (await import('./flag-files.ts')).readObject(`--${name}`, source);
 }
 
-export function profilesOf(flags: Flags): JsonObject | undefined {
-  const profiles = jsonFlag(flags, 'agents');
+export async function profilesOf(flags: Flags): Promise<JsonObject | undefined> {
+  const profiles = await jsonFlag(flags, 'agents');
   for (const [name, profile] of Object.entries(profiles ?? {})) {
     const { description, prompt } = isObject(profile) ? profile : ({} as JsonObject);
     if (typeof description !== 'string' || !description.trim() || typeof prompt !== 'string')
@@ -31,15 +27,14 @@ export function profilesOf(flags: Flags): JsonObject | undefined {
   return profiles;
 }
 
-export function promptFlag(flags: Flags, name: 'system-prompt' | 'append-system-prompt'): string | undefined {
+export async function promptFlag(
+  flags: Flags,
+  name: 'system-prompt' | 'append-system-prompt',
+): Promise<string | undefined> {
   const path = flags[`${name}-file`];
   if (path === undefined) return flags[name];
   if (flags[name]) throw new UsageError(`Give --${name} or --${name}-file, not both.`);
-  try {
-    return readFileSync(path, 'utf8');
-  } catch (error) {
-    throw new UsageError(`--${name}-file: ${path} can't be read (${codeOf(error)}).`);
-  }
+  return (await import('./flag-files.ts')).readPrompt(`--${name}-file`, path);
 }
 
 export function effortOf({ effort, thinking, 'max-thinking-tokens': tokens }: Flags): Effort | undefined {

@@ -17,7 +17,7 @@ import {
 
 /** With `--host`, it connects first, while the terminal is still free for ssh's own questions. */
 export async function toOptions(flags: Flags, maySpread = false): Promise<ClientOptions> {
-  const options = optionsOf(flags);
+  const options = await optionsOf(flags);
   const hosts = [...new Set(flags.host)];
   const [host, ...others] = hosts;
   if (others.length > 0 && maySpread) return (await import('../sdk/fleet.ts')).spreadOver(hosts, options);
@@ -27,7 +27,7 @@ export async function toOptions(flags: Flags, maySpread = false): Promise<Client
     : { ...options, reached: await (await import('../sdk/reach.ts')).reach(host, options) };
 }
 
-function optionsOf(flags: Flags): ClientOptions {
+async function optionsOf(flags: Flags): Promise<ClientOptions> {
   const resume = flags.resume ?? flags.continue;
   if (resume === '') throw new UsageError('The id after --resume is empty.');
   if (flags['fork-session'] && !resume) throw new UsageError('--fork-session needs --continue or --resume.');
@@ -35,7 +35,7 @@ function optionsOf(flags: Flags): ClientOptions {
   if (!flags.host) added?.forEach(assertFolder);
   const pluginDirs = flags['plugin-dir']?.map((folder) => resolve(folder));
   pluginDirs?.forEach(assertFolder);
-  const profiles = profilesOf(flags);
+  const profiles = await profilesOf(flags);
 
   return {
     provider: flags.provider,
@@ -61,10 +61,10 @@ function optionsOf(flags: Flags): ClientOptions {
     strictMcpConfig: flags['strict-mcp-config'],
     readSettingsFiles: true,
     trust: flags.trust,
-    systemPrompt: promptFlag(flags, 'system-prompt'),
-    appendSystemPrompt: promptFlag(flags, 'append-system-prompt'),
+    systemPrompt: await promptFlag(flags, 'system-prompt'),
+    appendSystemPrompt: await promptFlag(flags, 'append-system-prompt'),
     builtInTools: builtInToolsOf(flags),
-    outputSchema: jsonFlag(flags, 'json-schema'),
+    outputSchema: await jsonFlag(flags, 'json-schema'),
     skippedScopes: skippedScopesOf(flags),
     permissionMode: modeOf(flags),
     maxTurns: positive('--max-turns', flags['max-turns'], /^\d+$/, 'a whole number'),

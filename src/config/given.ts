@@ -7,7 +7,8 @@ export type GivenFiles = Map<string, SettingsText>;
 
 /** The value of a flag that takes a path or JSON text. */
 export async function readGiven(flag: string, source: string, cwd: string, known?: GivenFiles): Promise<SettingsText> {
-  if (source.trimStart().startsWith('{')) return parseSettings(flag, source);
+  // `"$(cat file)"` keeps the file's byte-order mark.
+  if (source.trimStart().startsWith('{')) return parseSettings(flag, source.replace(/^\ufeff/, ''));
   const path = resolve(cwd, source);
   const file = known?.get(path) ?? (await readSettingsFile(path));
   if (!file) throw new UsageError(`${flag}: there is no file ${source}.`);
