@@ -6,7 +6,7 @@ export function patternsIn(value: unknown): string[] {
   const texts = Array.isArray(value)
     ? value.map(String)
     : typeof value === 'string'
-      ? (value.replace(/^\[(.*)\]$/, '$1').match(/(?:\{[^}]*\}|[^,])+/g) ?? [])
+      ? (value.replace(/^\[(.*)\]$/, '$1').match(/(?:\{[^}]{0,500}\}|[^,])+/g) ?? [])
       : [];
   return texts
     .map((text) =>

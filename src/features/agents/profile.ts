@@ -8,6 +8,8 @@ import { effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../tools/
 import type { DefinitionFile } from '../../tools/definitions/find.ts';
 
 const MAX_DESCRIPTION = 1024;
+const FIELDS = `name description tools disallowedTools allowed-tools model effort maxTurns permissionMode mcpServers
+  keepsOriginals background isolation skills hooks`.split(/\s+/);
 
 export interface Profile {
   name: string;
@@ -36,7 +38,7 @@ export interface Profile {
 
 /** Rejects, with the reason, for a file that is of no use. */
 export async function parseProfile(file: DefinitionFile | undefined, text: string): Promise<Profile> {
-  const { fields, body } = await splitDefinition(text);
+  const { fields, body } = await splitDefinition(text, FIELDS);
   return profileOf(fields, body, file);
 }
 
@@ -51,6 +53,8 @@ export function profileOf(fields: JsonObject, body: string, file?: DefinitionFil
     flaws.push(`its permissionMode ${mode} is ignored, since an agent never gets more than its caller`);
   if ([fields.mcpServers].flat().some((server) => server && typeof server === 'object'))
     flaws.push("servers that its mcpServers defines are not started; add them to the session's");
+  if (fields['allowed-tools'] && !fields.tools)
+    flaws.push('allowed-tools does not limit an agent, so it has all tools; write tools');
   const turns = Number(fields.maxTurns);
   const maxTurns = Number.isInteger(turns) && turns > 0 ? turns : undefined;
   if (fields.maxTurns != null && !maxTurns) flaws.push('maxTurns must be a whole number above 0');

@@ -21,7 +21,7 @@ const CODE = /^[ \t]*(`{3,}|~{3,})[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|`[^`\n]+`/.so
 const COMMENT_OR_CODE = new RegExp(`${CODE}|^[ \\t]*<!--[\\s\\S]*?-->[ \\t]*\\n?`, 'gm');
 const IMPORT_OR_CODE = new RegExp(`${CODE}|(?<=^|\\s)@((?:\\\\ |[^\\s\\0])+)`, 'gm');
 /** Punctuation that belongs to the sentence. Chinese and Japanese go on after theirs with no space. */
-const AFTER_PATH = /[.,;:!?)]+$|[，。；：！？、）].*/;
+const AFTER_PATH = /(?<![.,;:!?)])[.,;:!?)]+$|[，。；：！？、）].*/;
 
 export interface Instruction {
   path: string;
@@ -145,7 +145,8 @@ export class Library {
     this.#seen.add(key);
 
     const content = await this.#read(path, info.size, host);
-    const { fields, body } = base === undefined ? { fields: {}, body: content } : await splitFrontmatter(content);
+    const { fields, body } =
+      base === undefined ? { fields: {}, body: content } : await splitFrontmatter(content, ['paths']);
     const text = body.replace(COMMENT_OR_CODE, (match) => (match.trimStart().startsWith('<!--') ? '' : match)).trim();
     const patterns = patternsIn('paths' in fields ? fields.paths : undefined);
     const when = base !== undefined && patterns.length > 0 ? { base, patterns } : origin.when;

@@ -6,6 +6,7 @@ import { textIn } from '../../tools/definitions/fields.ts';
 import { KINDS, type Kind } from './inputs.ts';
 
 const VERSION = 1;
+const FIELDS = ['title', 'name', 'kind', 'type', 'description', 'tags', 'updated'];
 
 export interface Draft {
   title: string;
@@ -28,7 +29,7 @@ export interface Memory extends Draft {
 }
 
 export async function parseMemory(name: string, text: string, changedAt: number): Promise<Memory> {
-  const { fields, body } = await splitFrontmatter(text);
+  const { fields, body } = await splitFrontmatter(text, FIELDS);
   const isUnclosed = body === text && /^\s*---[ \t]*\n/.test(text);
   const head = text.slice(0, text.length - body.length);
   const isUnreadable = Object.keys(fields).length === 0 && /[^\s-]/.test(head);

@@ -8,9 +8,12 @@ import { effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../tools/
 import type { DefinitionFile } from '../../tools/definitions/find.ts';
 
 export const MAX_DESCRIPTION = 1024;
+const FIELDS = `name description when_to_use argument-hint arguments disable-model-invocation user-invocable paths
+  allowed-tools disallowed-tools hooks model effort context agent`.split(/\s+/);
 
 /** A fence that opens with `!`, or `!` and a code span at the start of a word. */
-export const INLINE_COMMAND = /^[ \t]*```![ \t]*\n([\s\S]*?)\n[ \t]*```[ \t]*$|(?<!\S)!`([^`\n]+)`/gm;
+export const INLINE_COMMAND =
+  /^[ \t]*```![ \t]*\n((?:(?!\n[ \t]*```!)[\s\S])*?)\n[ \t]*```[ \t]*$|(?<!\S)!`([^`\n]+)`/gm;
 
 export interface Skill extends DefinitionFile {
   name: string;
@@ -37,7 +40,7 @@ export interface Skill extends DefinitionFile {
 
 /** Rejects, with the reason, for a file that is of no use. */
 export async function parseSkill(file: DefinitionFile, text: string): Promise<Skill> {
-  const { fields, body } = await splitDefinition(text);
+  const { fields, body } = await splitDefinition(text, FIELDS);
   if (body.trim() === '') throw new Error('it holds no instructions');
 
   const flaws: string[] = [];

@@ -5,8 +5,11 @@ import type { JsonObject } from '../../core/json.ts';
 import { EFFORTS, type Effort } from '../../core/model.ts';
 import type { Place } from './find.ts';
 
-export async function splitDefinition(text: string): Promise<{ fields: JsonObject; body: string }> {
-  const parts = await splitFrontmatter(text);
+export async function splitDefinition(
+  text: string,
+  known: readonly string[],
+): Promise<{ fields: JsonObject; body: string }> {
+  const parts = await splitFrontmatter(text, known);
   if (parts.body === text && /^\s*---[ \t]*\n[\w-]+:/.test(text)) throw new Error('its frontmatter has no closing ---');
   return parts;
 }
