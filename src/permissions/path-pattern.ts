@@ -38,7 +38,6 @@ const TOKEN = /\\.|\*+|\[[!^]?(?:\[:\w+:\]|[^\]])+\]|./gsu;
 function expressionFor(glob: string, isCaseless: boolean): RegExp {
   const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   const sourceOf = (token: string): string => {
-    if (token.startsWith('*')) return '[^/]*';
     if (token === '?') return '[^/]';
     if (!/^\[./s.test(token)) return escaped(token.replace(/^\\(?=.)/s, ''));
     const [, not, members = ''] = /^\[([!^]?)(.+)\]$/s.exec(token) ?? [];
@@ -47,10 +46,28 @@ function expressionFor(glob: string, isCaseless: boolean): RegExp {
     );
     return `(?!/)[${not && '^'}${set}]`;
   };
-  const segments = glob
-    .split('/')
-    .map((segment) => (segment === '**' ? '(?:[^/]+/)*' : `${segment.replace(TOKEN, sourceOf)}/`));
-  return new RegExp(`^${segments.join('')}`, isCaseless ? 'iu' : 'u');
+  let groups = 0;
+  /** Each run between two wildcards takes its first fit and keeps it. Trying the others would take exponential time. */
+  const joined = (runs: string[], wildcard: string): string =>
+    runs
+      .map((run, at) => {
+        if (at === 0) return run;
+        if (at === runs.length - 1) return wildcard + run;
+        const name = `g${groups++}`;
+        return `(?=(?<${name}>${wildcard}?${run}))\\k<${name}>`;
+      })
+      .join('');
+  const segmentSource = (segment: string): string =>
+    `${joined(runsOf(segment.match(TOKEN) ?? [], /^\*/, sourceOf), '[^/]*')}/`;
+  const source = joined(runsOf(glob.split('/'), /^\*\*$/, segmentSource), '(?:[^/]+/)*');
+  return new RegExp(`^${source}`, isCaseless ? 'iu' : 'u');
+}
+
+/** The expressions for what lies between the wildcards. */
+function runsOf(pieces: readonly string[], wildcard: RegExp, sourceOf: (piece: string) => string): string[] {
+  const runs = [''];
+  for (const piece of pieces) runs.push(wildcard.test(piece) ? '' : runs.pop() + sourceOf(piece));
+  return runs;
 }
 
 /** A pattern as in .gitignore, anchored as Claude Code anchors it. One that stops things is read more widely. */

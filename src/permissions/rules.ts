@@ -4,10 +4,11 @@ import type { RuleList } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
 import { MCP_PREFIX, shortMcpName } from '../core/mcp.ts';
 import { onWorkspace } from '../core/remote.ts';
-import { nearest } from '../core/text.ts';
+import { nearest, oneLine } from '../core/text.ts';
 import type { PathPattern } from './path-pattern.ts';
 
 export const RULE_LISTS = ['deny', 'ask', 'allow'] as const;
+const MAX_PATTERN_CHARS = 4096;
 
 export interface Rule {
   text: string;
@@ -63,6 +64,10 @@ export async function parseRule(
   if (Object.hasOwn(PATH_TOOLS_BY_PROXY, tool))
     return { ...rule, flaw: `rules about paths are written ${PATH_TOOLS_BY_PROXY[tool]}(${specifier})` };
   if (tool !== 'read' && tool !== 'edit') return rule;
+  if (specifier.length > MAX_PATTERN_CHARS)
+    throw new UsageError(
+      `The path in the permission rule "${oneLine(text, 60)}" (${source}) is over ${MAX_PATTERN_CHARS} characters.`,
+    );
   const { compilePathPattern } = await import('./path-pattern.ts');
   try {
     return { ...rule, paths: compilePathPattern(specifier, { ...onWorkspace(places), base }, list !== 'allow') };
@@ -85,13 +90,25 @@ export function hidesTool({ deny }: Rules, name: string): boolean {
 
 /** A rule may name a tool that only Claude Code has, so only a near miss is taken for a slip. */
 export function ruleWarnings({ allow, ask, deny }: Rules, toolNames: readonly string[]): string[] {
-  return [...deny, ...ask, ...allow].flatMap((rule) => {
+  const stopping = new Set([...deny, ...ask]);
+  return [...stopping, ...allow].flatMap((rule) => {
     if (rule.flaw) return `The rule ${rule.text} is ignored: ${rule.flaw}.`;
+    const advice = stopping.has(rule) && adviceOn(rule);
+    if (advice) return `The rule ${rule.text} may match nothing: ${advice}.`;
     const guess =
       !toolNames.some((name) => namesTool(rule, name)) && rule.tool.length > 2 && nearest(rule.tool, toolNames);
     const isSlip = guess && Math.abs(guess.length - rule.tool.length) <= 1 && guess[0]?.toLowerCase() === rule.tool[0];
     return isSlip ? `The rule ${rule.text} names no tool. Did you mean ${guess}?` : [];
   });
+}
+
+/** Each of these is taken literally, which is seldom what was meant. */
+function adviceOn({ specifier = '', paths }: Rule): string | undefined {
+  if (/[\u00a0\u200b\u3000]/.test(specifier)) return 'it holds an invisible character, so type its spaces again';
+  if (specifier !== specifier.trim()) return 'leave out the spaces inside its brackets';
+  if (/^["'“‘].*["'”’]$/.test(specifier)) return 'leave out the quotes inside its brackets';
+  if (paths && /\{[^{},]*,|, /.test(specifier)) return 'write a rule for each path, without braces or commas';
+  return paths && /\\\w/.test(specifier) ? 'part its folders with /' : undefined;
 }
 
 /** Whether `text` fits a specifier in which `*` spans anything and `\*` is a star. */
