@@ -129,6 +129,9 @@ test.each([
   ['list.txt', '\ufeffé 1\r\n\r\n b \r\nb\r\n'],
   ['list.txt', Buffer.from('\ufeffé 1\r\nb', 'utf16le')],
   ['list.json', '\ufeff["é 1", // first\n "b",]'],
+  ['pasted.txt', '```\né 1\nb\n```\n'],
+  ['found.txt', 'é 1\0b\0'],
+  ['list.txt', '[\n  "é 1",\n  "b",\n]'],
 ])('items come from %s as people save it', async (name, content) => {
   const p = await cast({ ITEM: () => 'fine' }, { files: { [name]: content } });
   await batch(p, '--items', name);

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
-import { tryParseJson } from '../../core/json.ts';
+import { depthFault, tryParseJson } from '../../core/json.ts';
 import type { Infer } from '../../core/schema.ts';
 import { formatBytes } from '../../core/text.ts';
 import { decodeText } from '../../tools/files/encoding.ts';
@@ -16,6 +16,7 @@ export type BatchInput = Infer<typeof BATCH_INPUT>;
 const DEFAULT_CONCURRENCY = 8;
 const MAX_ITEMS = 100_000;
 const MAX_LIST_BYTES = 16 * 1024 * 1024;
+const CODE_FENCE = /^```\w*[ \t]*$/gm;
 const PLACEHOLDER = /\{\{\s*item\s*\}\}|\{item\}/g;
 
 export const promptFor = (template: string, item: string): string => template.replace(PLACEHOLDER, () => item);
@@ -61,7 +62,7 @@ function onThisMachine(context: Context): Context {
   return Object.create(context, { workspace: { value: context.local }, cwd: { value: remote.localCwd } });
 }
 
-/** One a line, or a JSON list. */
+/** One a line, as `find -print0` gives them, or a JSON list. */
 async function itemsIn(path: string, context: Context): Promise<string[]> {
   const location = await locate(path, context);
   const { label, realPath } = location;
@@ -72,17 +73,15 @@ async function itemsIn(path: string, context: Context): Promise<string[]> {
   const text = (await decodeText(await context.workspace.readFile(realPath)))?.text;
   if (text === undefined) throw new UsageError(`${label} is not text.`);
 
-  const isJson = /\.jsonc?$/i.test(path);
-  const list = isJson ? await parseList(text) : tryParseJson(text);
+  const bare = text.replace(CODE_FENCE, '');
+  // A list with a slip in it must not be taken for lines, each of which would start an agent.
+  const isJson = /\.jsonc?$/i.test(path) || /^\s*\[[ \t]*[\r\n]/.test(bare);
+  const list = isJson ? (await import('../../config/jsonc.ts')).parseWithComments(label, bare) : tryParseJson(bare);
+  const tooDeep = depthFault(list);
+  if (tooDeep) throw new UsageError(`${label} ${tooDeep}.`);
   if (Array.isArray(list)) return list.map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
   if (isJson) throw new UsageError(`${label} must hold one JSON list.`);
-  return text.split(/\r\n?|\n/).map((line) => line.trim());
-}
-
-async function parseList(text: string): Promise<unknown> {
-  const errors: import('jsonc-parser').ParseError[] = [];
-  const value: unknown = (await import('jsonc-parser')).parse(text, errors, { allowTrailingComma: true });
-  return errors.length === 0 ? value : undefined;
+  return bare.split(/[\r\n\0]/).map((line) => line.trim());
 }
 
 /** Of the project's files that git does not ignore and no rule hides. */
