@@ -1,6 +1,6 @@
 import { UsageError } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
-import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
+import { isObject, tryParseJson } from '../core/json.ts';
 
 export const LOG_VERSION = 1;
 
@@ -42,37 +42,47 @@ export function parseLog(text: string, path: string): ParsedLog {
 
 const isPart = (part: unknown): boolean =>
   isObject(part) &&
-  typeof (part.type === 'call' ? part.name : part.type === 'image' ? part.data : part.text) === 'string';
+  typeof (part.type === 'call' ? part.name : part.type === 'image' ? part.data : part.text) === 'string' &&
+  typeof (part.id ?? '') === 'string' &&
+  isListOf(part.seen ?? [], isObject);
 
 const isMessage = (message: unknown): boolean =>
   isObject(message) &&
-  ['user', 'assistant', 'tool'].includes(String(message.role)) &&
+  ['user', 'assistant', 'tool'].some((role) => role === message.role) &&
   isListOf(message.content, isPart) &&
   isListOf(message.seen ?? [], isObject);
+
+const isEntry = (entry: unknown): boolean =>
+  isObject(entry) && typeof entry.seq === 'number' && isMessage(entry.message);
+
+function isSpend(spend: unknown): boolean {
+  if (!isObject(spend) || !isObject(spend.usage)) return false;
+  const { input, output, cacheRead, cacheWrite } = spend.usage;
+  return [spend.costUsd, input, output, cacheRead, cacheWrite].every(isNumber);
+}
+
+/** JSON writes one that is not finite as `null`, which counts as 0. */
+const isNumber = (value: unknown): boolean => typeof (value ?? 0) === 'number';
 
 const isListOf = (list: unknown, isItem: (item: unknown) => boolean): boolean =>
   Array.isArray(list) && list.every(isItem);
 
 /** Checks what the fold relies on. Events of types that this version does not know pass, and are ignored. */
 export function isEvent(event: unknown): event is LoggedEvent {
-  if (!isObject(event) || typeof event.seq !== 'number' || typeof event.type !== 'string') return false;
-  const hasUsage = (spend: unknown): boolean => isObject(spend) && isObject(spend.usage);
+  if (!isObject(event) || !Number.isSafeInteger(event.seq) || typeof event.type !== 'string') return false;
   switch (event.type) {
     case 'user':
     case 'assistant':
     case 'result':
-      return isMessage(event.message) && (event.spend === undefined || hasUsage(event.spend));
+      return isMessage(event.message) && (event.spend === undefined || isSpend(event.spend));
     case 'replace':
-      return (
-        isListOf(event.remove, Array.isArray) &&
-        isListOf(event.insert, (entry) => isMessage((entry as JsonObject | null)?.message))
-      );
+      return isListOf(event.remove, (span) => isListOf(span, isNumber)) && isListOf(event.insert, isEntry);
     case 'epoch':
       return typeof event.system === 'string' && isListOf(event.tools, isObject);
     case 'model':
       return typeof event.model === 'string';
     case 'spend':
-      return hasUsage(event.spend);
+      return isSpend(event.spend);
     default:
       return true;
   }

@@ -8,14 +8,19 @@ import {
   openSync,
   readFileSync,
   rmSync,
+  statSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf, UsageError } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
+import { formatBytes } from '../core/text.ts';
 import { decodeSaved } from '../core/unicode.ts';
 import { makePrivateFolder } from '../host/files.ts';
 import { takeLock } from '../host/lock.ts';
 import { LOG_VERSION, type LogHeader, type ParsedLog, parseLog } from './format.ts';
+
+/** Just under the longest string that Node can hold. */
+const MAX_LOG_BYTES = 511 * 1024 * 1024;
 
 export function newHeader(cwd: string, id: string = randomUUID()): LogHeader {
   return { type: 'session', version: LOG_VERSION, id, cwd, time: Date.now() };
@@ -47,6 +52,10 @@ function lockLog(path: string): () => void {
 }
 
 export function readLog(path: string): ParsedLog & { isTorn: boolean } {
+  if (statSync(path).size > MAX_LOG_BYTES)
+    throw new UsageError(
+      `${path} is over ${formatBytes(MAX_LOG_BYTES)}, which is too large to open. Start a new session.`,
+    );
   const text = decodeSaved(readFileSync(path));
   return { ...parseLog(text, path), isTorn: text !== '' && !text.endsWith('\n') };
 }

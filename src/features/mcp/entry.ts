@@ -122,7 +122,7 @@ export const millisecondsIn = (value: unknown): number | undefined =>
 const HIDDEN = '…';
 const NAMES_SECRET = /key|token|secret|passw|auth|bearer|credential|header|^-H$/i;
 /** A long run that mixes letters and digits is more likely a key than a word. */
-const KEY_LIKE = /(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{20,}/gi;
+const KEY_LIKE = /(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{20,}/gi;
 
 /** What an entry runs or contacts, as written but without whatever may be a secret. */
 export function shownEntry(entry: unknown): string {
@@ -145,7 +145,7 @@ function masked(words: readonly string[], onSecret: (secret: string) => void = (
     return word
       .replace(/(?<=:\/\/)[^/\s]+(?=@)/g, hide)
       .replace(/(?<=:\/\/[^\s?]+\?)\S+/, hide)
-      .replace(/([\w-]+)(=|: )(.+)/s, (whole, name: string, sign: string, value: string) =>
+      .replace(/(?<![\w-])([\w-]+)(=|: )(.+)/s, (whole, name: string, sign: string, value: string) =>
         NAMES_SECRET.test(name) ? name + sign + hide(value) : whole,
       )
       .replace(KEY_LIKE, hide);

@@ -3,7 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 /** dash reads requests in blocks, where bash reads them byte by byte. Every login shell can parse this. */
 const FAR_SHELL = 'command -v dash >/dev/null && exec dash; exec sh';
 const FORMS = 'Give ssh://[user@]host[:port]/path, docker://NAME/path or podman://NAME/path.';
-const SSH = /^(?:([^\s'"`$\\;&|<>(){}-][^\s'"`$;&|<>(){}]*)@)?(\w[\w.-]*|\[[\da-f:.]+(?:%\w+)?\])(?::(\d{1,5}))?$/i;
+const SSH = /^(?:([^\s\0'"`$\\;&|<>(){}-][^\s\0'"`$;&|<>(){}]*)@)?(\w[\w.-]*|\[[\da-f:.]+(?:%\w+)?\])(?::(\d{1,5}))?$/i;
 const CONTAINER = /^(?:(\w[\w.:-]*)@)?(\w[\w.-]*)$/;
 
 export interface Address {

@@ -26,7 +26,7 @@ export interface FilePatch {
   isExecutable?: boolean;
 }
 
-const ENVELOPE_FILE = /^\*\*\* (Add|Delete|Update) File: *(.+?)\s*$/;
+const ENVELOPE_FILE = /^\*\*\* (Add|Delete|Update) File:\s*(\S(?:.*\S)?)/;
 const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 
 /** Reads a git or plain unified diff, or OpenAI's envelope. Models miscount lines, so the counts are not relied on. */
@@ -62,15 +62,17 @@ function hunkLine(line: string, at: number): HunkLine {
   throw new Error(`Line ${at + 1} of the patch must start with a space, - or +: ${JSON.stringify(oneLine(line, 80))}`);
 }
 
-/** Blank lines before a heading only set it off. */
-function isSpacing(lines: readonly string[], at: number, isHeading: (at: number) => boolean): boolean {
-  let next = at;
-  while (lines[next] === '') next += 1;
-  return next > at && isHeading(next);
+/** The indexes of the blank lines before headings, which only set them off. */
+function spacingIn(lines: readonly string[], isHeading: (at: number) => boolean): Set<number> {
+  const spacing = new Set<number>();
+  for (let at = lines.length - 1; at >= 0; at -= 1)
+    if (lines[at] === '' && (spacing.has(at + 1) || isHeading(at + 1))) spacing.add(at);
+  return spacing;
 }
 
 function parseEnvelope(lines: readonly string[], lineAt: (at: number) => HunkLine): FilePatch[] {
   const files: FilePatch[] = [];
+  const spacing = spacingIn(lines, (at) => /^(?:\*\*\* |@@)/.test(lines[at] ?? ''));
   // Another envelope may follow the first.
   let isOpen = false;
   for (const [at, line] of lines.entries()) {
@@ -86,8 +88,7 @@ function parseEnvelope(lines: readonly string[], lineAt: (at: number) => HunkLin
         to: verb === 'Delete' ? undefined : path,
         hunks: [{ lines: [], anchors: [] }],
       });
-    } else if (!isOpen || !file || !hunk || isSpacing(lines, at, (next) => /^(?:\*\*\* |@@)/.test(lines[next] ?? '')))
-      continue;
+    } else if (!isOpen || !file || !hunk || spacing.has(at)) continue;
     else if (line.startsWith('*** Move to:')) file.to = line.slice('*** Move to:'.length).trim();
     else if (line.trim() === '*** End of File') hunk.atEnd = true;
     else if (line.startsWith('@@')) {
@@ -105,6 +106,7 @@ function parseUnified(lines: readonly string[], lineAt: (at: number) => HunkLine
   const startsFile = (at: number): boolean =>
     /^--- /.test(lines[at] ?? '') && /^\+\+\+ /.test(lines[at + 1] ?? '') && /^@@/.test(lines[at + 2] ?? '');
   const isHeading = (at: number): boolean => /^(?:diff |Index: |@@)/.test(lines[at] ?? '') || startsFile(at);
+  const spacing = spacingIn(lines, isHeading);
   let hunk: Hunk | undefined;
   // What the hunk's header says is still to come. It settles what a line is when that could go either way.
   let due = { old: 0, new: 0 };
@@ -132,7 +134,7 @@ function parseUnified(lines: readonly string[], lineAt: (at: number) => HunkLine
       hunk.endsWithNewline = hunk.lines.at(-1)?.sign === '-';
       hunk.atEnd = true;
     } else if (isHeading(at) || (line === '-- ' && due.old <= 0)) hunk = undefined;
-    else if (due.old > 0 || !isSpacing(lines, at, isHeading)) {
+    else if (due.old > 0 || !spacing.has(at)) {
       const parsed = lineAt(at);
       hunk.lines.push(parsed);
       if (parsed.sign !== '+') due.old -= 1;
@@ -146,7 +148,7 @@ function parseUnified(lines: readonly string[], lineAt: (at: number) => HunkLine
 function gitNames(names: string): [string, string] {
   const middle = (names.length - 1) / 2;
   if (names[middle] === ' ') return [names.slice(0, middle), names.slice(middle + 1)];
-  const [, from = '', to = ''] = /^("?a\/.+?"?) ("?b\/.+)$/.exec(names) ?? /^(\S+) (\S+)$/.exec(names) ?? [];
+  const [, from = '', to = ''] = /^("?a\/.+?"?) ("?b\/.+)$/s.exec(names) ?? /^(\S+) (\S+)$/.exec(names) ?? [];
   return [from, to];
 }
 
