@@ -1,6 +1,9 @@
 // The `paths` field of rules and skills.
 import { hostPath, isWithin } from './paths.ts';
 
+/** The matcher throws on a very long one, which would take every other file's patterns with it. */
+const MAX_PATTERN_CHARS = 4096;
+
 /** A list, or one text with commas between its patterns. */
 export function patternsIn(value: unknown): string[] {
   const texts = Array.isArray(value)
@@ -15,7 +18,7 @@ export function patternsIn(value: unknown): string[] {
         .replace(/^["'](.*)["']$/, '$1')
         .replace(/^\.?\//, ''),
     )
-    .filter(Boolean);
+    .filter((pattern) => pattern !== '' && pattern.length <= MAX_PATTERN_CHARS);
 }
 
 /** Whether any of the absolute `paths` fits the patterns, which start at `base`. */
