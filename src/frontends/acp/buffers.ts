@@ -24,6 +24,8 @@ export class Buffers {
   readonly #editor: Editor;
   /** By path, the editor's latest text that is known to hold nothing unsaved. If the disk differs, the editor is behind. */
   readonly #clean = new Map<string, string>();
+  /** Those whose latest reading the editor failed at. What it holds of them is unknown, and so is never replaced. */
+  readonly #unseen = new Set<string>();
   #covers: (path: string) => boolean = () => false;
 
   constructor(editor: Editor) {
@@ -76,7 +78,7 @@ export class Buffers {
     // The editor is given a new file empty, with its folders and mode, so that it can show the content as a change.
     if (!info) await disk.writeFile(path, new Uint8Array(), mode);
     const before = textIn(await disk.readFile(path));
-    if (before === undefined) return disk.writeFile(path, bytes, mode);
+    if (before === undefined || (info && this.#unseen.has(path))) return disk.writeFile(path, bytes, mode);
 
     const held = (await this.#hand(path, plain(text))) ? plain(text) : await this.#held(path);
     if (held !== undefined) this.#clean.set(path, markOf(held));
@@ -97,11 +99,16 @@ export class Buffers {
     }
   }
 
-  #held(path: string): Promise<string | undefined> {
-    return this.#editor.ask('fs/read_text_file', this.#about(path), AbortSignal.timeout(ANSWER_LIMIT_MS)).then(
-      ({ content }) => plain(content),
-      () => undefined,
-    );
+  async #held(path: string): Promise<string | undefined> {
+    try {
+      const limit = AbortSignal.timeout(ANSWER_LIMIT_MS);
+      const { content } = await this.#editor.ask('fs/read_text_file', this.#about(path), limit);
+      this.#unseen.delete(path);
+      return plain(content);
+    } catch {
+      this.#unseen.add(path);
+      return undefined;
+    }
   }
 
   /** Says whether the editor took it. */

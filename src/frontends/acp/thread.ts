@@ -52,7 +52,8 @@ export class Thread {
       ...options,
       questions,
       approve: (request) => narrator.calls.approve(request),
-      overWorkspace: (host) => buffers.over(host),
+      // The editor's files are this machine's, even where a far project has the same paths.
+      overWorkspace: (host) => (options.reached ? host : buffers.over(host)),
       onEvent: (event) => (thread ? thread.#onEvent(event) : early.push(event)),
     });
     editor.sessionId = session.id;

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { container, farProject } from '../../support/hosts.ts';
 import { BYPASS, call, project } from '../../support/project.ts';
 import { editor, FILES } from './support.ts';
 
@@ -45,4 +46,26 @@ test('an edit is not made over what was typed while it waited for approval', asy
   await (await e.open()).prompt('edit');
   expect(p.results()[1]).toContain('changed while this call was waiting');
   expect(e.buffers.get(p.path('a.txt'))).toBe('one more\n');
+});
+
+test('a buffer that the editor fails to give is not replaced', async () => {
+  const p = await project({ files: { 'a.txt': 'one\n' }, script: [read, edit, 'Done.', 'Done.'] });
+  const onRead = () => {
+    throw new Error('busy');
+  };
+  const e = await editor(p, { args: [BYPASS], capabilities: FILES, onRead });
+  e.buffers.set(p.path('a.txt'), 'one\nunsaved\n');
+  await (await e.open()).prompt('edit');
+  expect([e.buffers.get(p.path('a.txt')), p.read('a.txt')]).toEqual(['one\nunsaved\n', 'two\n']);
+});
+
+test('a far project’s file is not mixed up with the editor’s file of the same path', async (context) => {
+  const p = await farProject(await container(context), {
+    files: { 'a.txt': 'one\n' },
+    script: [read, edit, 'Done.', 'Done.'],
+  });
+  const e = await editor(p, { args: [BYPASS], capabilities: FILES });
+  e.buffers.set(p.path('a.txt'), 'one here\n');
+  await (await e.open()).prompt('edit');
+  expect([e.buffers.get(p.path('a.txt')), p.read('a.txt')]).toEqual(['one here\n', 'two\n']);
 });

@@ -10,7 +10,10 @@ export const choose = (kind) => (request) => ({
 });
 
 /** `buffers` holds the text of open files by path. What the agent writes goes there, and is not saved. */
-export async function editor(p, { args = [], capabilities = {}, permit = choose('allow_once'), fill, ...run } = {}) {
+export async function editor(
+  p,
+  { args = [], capabilities = {}, permit = choose('allow_once'), fill, onRead, ...run } = {},
+) {
   const { child, ended } = p.start(['acp', ...args], { stdin: 'open', ...run });
   const [updates, asked, reads] = [[], [], []];
   const buffers = new Map();
@@ -23,6 +26,7 @@ export async function editor(p, { args = [], capabilities = {}, permit = choose(
     .onRequest('elicitation/create', ({ params }) => fill(params))
     .onRequest('fs/read_text_file', ({ params: { path } }) => {
       reads.push(path);
+      onRead?.(path);
       return { content: buffers.get(path) ?? readFileSync(path, 'utf8') };
     })
     .onRequest('fs/write_text_file', ({ params: { path, content } }) => void buffers.set(path, content))
