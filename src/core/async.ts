@@ -65,3 +65,13 @@ export function deferred<T>(): Deferred<T> {
   parts.promise = new Promise<T>((resolve, reject) => Object.assign(parts, { resolve, reject }));
   return parts;
 }
+
+/** Gives a function that starts each piece of work once the one before it has settled. */
+export function oneAtATime(): <T>(work: () => MaybePromise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const result = last.then(work);
+    last = result.catch(() => {});
+    return result;
+  };
+}

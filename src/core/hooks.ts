@@ -20,6 +20,7 @@ export class HookRunner {
   readonly #loaded = new Map<Extension, Promise<Hooks | undefined>>();
   /** Those that have finished loading. Most have no hook of a given name, and are then not asked at all. */
   readonly #ready = new WeakMap<Extension, Hooks | undefined>();
+  #isClosed = false;
 
   constructor(extensions: readonly Extension[], context: Context) {
     this.#extensions = extensions;
@@ -51,6 +52,8 @@ export class HookRunner {
   /** Loads the extensions that wait for no particular hook. */
   async wake(): Promise<void> {
     for (const extension of this.#extensions) {
+      // One that loaded from now on would never be closed.
+      if (this.#isClosed) return;
       if (!extension.wakeOn && !this.#ready.has(extension))
         await unlessAborted(this.#load(extension), this.#context.signal);
     }
@@ -58,6 +61,7 @@ export class HookRunner {
 
   /** Runs a hook of every extension in turn, and gives the answers of those that had one. */
   async run<Name extends HookName>(name: Name, event: HookTypes[Name][0]): Promise<Answer<Name>[]> {
+    this.#isClosed ||= name === 'close';
     const answers: Answer<Name>[] = [];
     for (const hook of this.bound(name)) {
       const answer = await hook(event);

@@ -85,6 +85,8 @@ export interface ClientOptions extends SessionOptions {
   resumeAt?: Pick<LoggedEvent, 'seq' | 'time'>;
   /** The front end heeds `switch` events. By default, it does if it has `questions`. */
   canSwitch?: boolean;
+  /** Throws for a mode that the session may not be switched to, whether a command or the front end asks. */
+  vetMode?(mode: PermissionMode): void;
   /** The events of each subagent, with the id of the call that started it. */
   onChildEvent?(event: SessionEvent, callId: string): void;
   /** Shared by sessions that follow one another before one user, so that a fault in the set-up is told once. */
@@ -106,4 +108,9 @@ export interface ClientOptions extends SessionOptions {
   isModelOptional?: boolean;
   /** Records raw requests and replies. */
   debug?: boolean;
+}
+
+/** The options of a run for a later session of it, new or resumed: without all that chose the first one. */
+export function forAnotherSession(options: ClientOptions, resume?: string): ClientOptions {
+  return { ...options, resume, forkSession: false, sessionId: undefined, resumeAt: undefined };
 }

@@ -6,7 +6,8 @@ import { Threads } from './threads.ts';
 
 /** Serves an editor on standard input and output. Once the input ends, so has every session and all that it started. */
 export async function runAcp(options: ClientOptions): Promise<void> {
-  if (options.resume) throw new UsageError('The editor chooses the session, so leave out --resume and --continue.');
+  if (options.resume || options.sessionId)
+    throw new UsageError('The editor chooses the session, so leave out --resume, --continue and --session-id.');
   const { stdin, stdout, stderr } = process;
   if (stdin.isTTY)
     stderr.write('harness: Waiting for an editor to speak the Agent Client Protocol. Ctrl+C ends this.\n');

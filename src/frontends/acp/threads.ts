@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import type { ListSessionsRequest, ListSessionsResponse, McpServer } from '@agentclientprotocol/sdk';
-import { type ClientOptions, isObject, type JsonObject, UsageError } from '../../sdk/client.ts';
+import { type ClientOptions, isObject, type JsonObject, oneAtATime, UsageError } from '../../sdk/client.ts';
 import { placesFor, summariseSessions } from '../../sdk/stored-sessions.ts';
 import type { Peer } from './editor.ts';
 import { Thread } from './thread.ts';
@@ -20,7 +20,7 @@ export class Threads {
   readonly #options: ClientOptions;
   readonly #open = new Map<string, Thread>();
   /** Openings and closings take turns, since a stored session can be open only once. */
-  #line: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(options: ClientOptions) {
     this.#options = options;
@@ -81,12 +81,6 @@ export class Threads {
     const thread = this.find(id);
     this.#open.delete(id);
     await thread?.close();
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#line.then(work);
-    this.#line = done.catch(() => {});
-    return done;
   }
 }
 

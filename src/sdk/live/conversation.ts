@@ -3,7 +3,7 @@ import type { SessionEvent } from '../../core/events.ts';
 import type { TurnResult } from '../../core/extension.ts';
 import type { UserPart } from '../../core/messages.ts';
 import { openSession } from '../open.ts';
-import type { ClientOptions } from '../options.ts';
+import { type ClientOptions, forAnotherSession } from '../options.ts';
 import type { ClientSession } from '../session.ts';
 import { kindOf, type Message, withoutSecrets } from './message.ts';
 import { Standing } from './standing.ts';
@@ -56,7 +56,7 @@ export class LiveConversation {
     const carried = resume
       ? { permissionMode: undefined }
       : { model: context.model.id, permissionMode: context.mode, effort: control.effort };
-    return { ...options, ...carried, resume, forkSession: false, follows: context.sessionId };
+    return { ...forAnotherSession(options, resume), ...carried, follows: context.sessionId };
   }
 
   interrupt(): void {

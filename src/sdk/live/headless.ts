@@ -1,3 +1,4 @@
+import { oneAtATime } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { CloseReason } from '../../core/extension.ts';
 import type { ClientOptions } from '../options.ts';
@@ -20,6 +21,9 @@ export class HeadlessSession implements LiveSession, OutboxHost {
   conversation: LiveConversation | undefined;
   readonly #options: ClientOptions;
   readonly #divert: Divert;
+  /** A closing waits for a switch, whose new session would otherwise be left open. */
+  readonly #inTurn = oneAtATime();
+  #isClosed = false;
 
   static async open(options: ClientOptions, divert: Divert): Promise<HeadlessSession> {
     const live = new HeadlessSession(options, divert);
@@ -50,7 +54,17 @@ export class HeadlessSession implements LiveSession, OutboxHost {
   /** Nothing is typed here, and what is typed elsewhere goes back there. */
   giveBack(): void {}
 
-  async switchTo(resume: string | undefined): Promise<boolean> {
+  switchTo(resume: string | undefined): Promise<boolean> {
+    return this.#inTurn(() => !this.#isClosed && this.#switchTo(resume));
+  }
+
+  async close(reason: CloseReason): Promise<void> {
+    this.#isClosed = true;
+    this.outbox.interrupt();
+    await this.#inTurn(() => this.conversation?.session.close(reason));
+  }
+
+  async #switchTo(resume: string | undefined): Promise<boolean> {
     const previous = this.conversation;
     if (!previous) return false;
     try {
@@ -64,11 +78,6 @@ export class HeadlessSession implements LiveSession, OutboxHost {
       previous.complain(messageOf(error));
       return false;
     }
-  }
-
-  async close(reason: CloseReason): Promise<void> {
-    this.outbox.interrupt();
-    await this.conversation?.session.close(reason);
   }
 
   #enter(conversation: LiveConversation): void {

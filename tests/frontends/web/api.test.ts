@@ -139,3 +139,15 @@ test('a signal ends the commands that are running, and the session can be resume
   expect(p.events().find(({ type }) => type === 'result').outcome).toBe('interrupted');
   expect((await p.run(['-c', '-p', 'Again'])).stdout).toBe('Back.\n');
 });
+
+test('--session-id names only the first session', async () => {
+  const id = '11111111-2222-4333-8444-555555555555';
+  const p = await serve({}, ['--no-open', '--session-id', id]);
+  const { base, post } = await homeOf(p.url);
+  const created = JSON.parse(await textIn(await send(`${p.url}api/v1/sessions`, { body: {} })));
+  expect(base).toContain(id);
+  expect(created.id).not.toBe(id);
+
+  await post('messages', { text: '/clear' });
+  await expect.poll(async () => (await homeOf(p.url)).base, { timeout: 30_000 }).not.toContain(id);
+});

@@ -1,4 +1,4 @@
-import type { ClientOptions } from '../../../sdk/client.ts';
+import { type ClientOptions, forAnotherSession, oneAtATime } from '../../../sdk/client.ts';
 import { HeadlessSession } from '../../../sdk/live/headless.ts';
 import type { LiveSession } from '../../../sdk/live/session.ts';
 import { findNamedSession, placesFor, summariseSessions } from '../../../sdk/stored-sessions.ts';
@@ -21,7 +21,8 @@ export class Rooms {
   /** With the session of each, unless another front end owns it. */
   readonly #all = new Map<Room, HeadlessSession | undefined>();
   readonly #sweeper = setInterval(() => void this.#inTurn(() => this.#sweep()).catch(() => {}), LINGER_MS / 3).unref();
-  #line: Promise<unknown> = Promise.resolve();
+  /** One opening or closing at a time, so that no log is opened twice. */
+  readonly #inTurn = oneAtATime();
   #isClosed = false;
 
   constructor(options: ClientOptions, attached?: LiveSession) {
@@ -45,7 +46,7 @@ export class Rooms {
   }
 
   create(): Promise<Room> {
-    return this.#inTurn(() => this.#add({ ...this.#options, resume: undefined, forkSession: false }));
+    return this.#inTurn(() => this.#add(forAnotherSession(this.#options)));
   }
 
   async open(id: string): Promise<Room> {
@@ -60,17 +61,10 @@ export class Rooms {
     return this.#inTurn(() => Promise.all([...this.#all.keys()].map((room) => this.#remove(room))));
   }
 
-  /** One opening or closing at a time, so that no log is opened twice. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#line.then(work);
-    this.#line = result.catch(() => {});
-    return result;
-  }
-
   #resume(id: string): Promise<Room> {
     if (!summariseSessions(this.places).some((session) => session.id === id))
       throw new Refusal(404, 'This folder has no such session.');
-    return this.#add({ ...this.#options, resume: id, forkSession: false, permissionMode: undefined });
+    return this.#add({ ...forAnotherSession(this.#options, id), permissionMode: undefined });
   }
 
   async #add(options: ClientOptions): Promise<Room> {

@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { HeadlessSession } from '../../src/sdk/live/headless.ts';
+import { project, until } from '../support/project.ts';
+
+test('a session that /clear opens while the client is leaving is closed too', async () => {
+  const p = await project();
+  let closing: Promise<void> | undefined;
+  const counts = { loaded: 0, closed: 0 };
+  const watcher = {
+    name: 'watcher',
+    load() {
+      counts.loaded += 1;
+      return {
+        close() {
+          counts.closed += 1;
+          closing ??= live.close('quit');
+        },
+      };
+    },
+  };
+  const live = await HeadlessSession.open({ ...p.options, extensions: [watcher] }, async () => false);
+  const first = live.conversation;
+  live.submit({ text: '/clear' }, { waits: false });
+  await until(() => live.conversation !== first);
+  await closing;
+
+  await expect(live.conversation.session.prompt('Go')).rejects.toThrow('closed');
+  expect(counts.closed).toBe(counts.loaded);
+});
