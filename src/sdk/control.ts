@@ -63,7 +63,10 @@ export function createControl(agent: Agent): Control {
     awaitingRestart: async () => (await import('./reload.ts')).awaitingRestart(runtime),
     importModule: async (path) => (await import('./import-module.ts')).importModule(path),
     mount: async (extension) => (await import('./mount.ts')).mount(agent, extension),
-    setMode: (mode) => journal.append({ type: 'mode', mode }),
+    setMode(mode) {
+      runtime.options.vetMode?.(mode);
+      journal.append({ type: 'mode', mode });
+    },
     setEffort: (effort) => journal.append({ type: 'effort', effort }),
     sessions: async () => (await import('../session/summary.ts')).summariseSessions(runtime.places),
     assertAtRest() {

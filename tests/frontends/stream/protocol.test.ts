@@ -104,6 +104,46 @@ test('a refusal can end the turn, and an interrupt can drop what is queued', asy
   expect(client.messages().filter(isResult)).toMatchObject([{ reason: 'interrupted' }, { reason: 'interrupted' }]);
 });
 
+test('/bypass needs the same leave as a switch to that mode', async () => {
+  const p = await project({ script: [call('Bash', { command: 'touch ran' }), 'Refused.'] });
+  const stdin = lines(user('/bypass'), user('go'));
+  const { stdout } = await p.run(['--input-format', 'stream-json'], { stdin });
+
+  expect(jsonLines(stdout).find(isResult).result).toContain('--allow-dangerously-skip-permissions');
+  expect(p.exists('ran')).toBe(false);
+});
+
+test('a mode that is chosen while /clear is under way holds in the new session', async () => {
+  const p = await project({ script: ['One.', 'Two.'] });
+  const client = raw(p, [BYPASS]);
+  const hooks = { SessionEnd: [{ hookCallbackIds: ['end'] }] };
+  client.send(request('init', { subtype: 'initialize', hooks }), user('first'), user('/clear'));
+  const { request_id } = await client.first(({ type }) => type === 'control_request');
+  client.send(request('mode', { subtype: 'set_permission_mode', mode: 'plan' }), user('second'), 'no message');
+  // Lines are read in order, so the request has been too.
+  await client.first(({ subtype }) => subtype === 'input_error');
+  client.send({ type: 'control_response', response: { subtype: 'success', request_id, response: {} } });
+  client.child.stdin.end();
+  await client.ended;
+
+  expect(client.messages().findLast(({ subtype }) => subtype === 'init').permissionMode).toBe('plan');
+});
+
+test('an interrupt keeps a message that was only to join the conversation', async () => {
+  const p = await project({ script: ['Done.'] });
+  const stdin = lines(user('aside', { shouldQuery: false }), request('stop', { subtype: 'interrupt' }), user('go'));
+  await p.run(['--input-format', 'stream-json'], { stdin });
+  expect(p.model.requests[0].said).toContain('aside');
+});
+
+test('settings in initialize do not silently take the place of --settings', async () => {
+  const p = await project();
+  const stdin = lines(request('init', { subtype: 'initialize', settings: {} }), user('go'));
+  const denying = JSON.stringify({ permissions: { deny: ['Bash'] } });
+  const { status, stderr } = await p.run(['--input-format', 'stream-json', '--settings', denying], { stdin });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('not both')]);
+});
+
 test('SIGTERM ends the command and the turn, and drops what is queued', async () => {
   const p = await project({ script: [call('Bash', { command: 'echo $$ > pid; sleep 600' })] });
   const client = raw(p, [BYPASS]);

@@ -12,7 +12,7 @@ import {
   VERSION,
 } from '../../../sdk/client.ts';
 import type { Conversation } from './conversation.ts';
-import { MODE, permitted } from './permission-updates.ts';
+import { MODE, modeNamed } from './permission-updates.ts';
 import { shaped, TEXT } from './shape.ts';
 
 type Control = (request: JsonObject, conversation: Conversation) => Promise<JsonObject | undefined>;
@@ -20,7 +20,7 @@ type Control = (request: JsonObject, conversation: Conversation) => Promise<Json
 const CONTROLS: Record<string, Control> = {
   async interrupt({ cancel_queued: dropsQueued }, conversation) {
     const cancelled = dropsQueued === true ? conversation.dropQueued() : undefined;
-    conversation.session.interrupt();
+    conversation.interrupt();
     return { still_queued: conversation.queuedIds, cancelled };
   },
   async set_model({ model }, { session, firstModel }) {
@@ -28,8 +28,8 @@ const CONTROLS: Record<string, Control> = {
     await session.control.setModel(name === 'default' ? firstModel : name);
     return undefined;
   },
-  async set_permission_mode({ mode }, { session, mayBypass }) {
-    session.control.setMode(permitted(await shaped('mode', MODE, mode), mayBypass));
+  async set_permission_mode({ mode }, { session }) {
+    session.control.setMode(modeNamed(await shaped('mode', MODE, mode)));
     return { mode: session.context.mode };
   },
   async set_max_thinking_tokens({ max_thinking_tokens: tokens = null }, { session }) {

@@ -4,14 +4,17 @@ import {
   type ClientSession,
   deferred,
   type EndReason,
+  forAnotherSession,
   HOOK_WATCHER,
   MCP_RELAY,
   messageOf,
   NO_USAGE,
   onAbort,
+  oneAtATime,
   openSession,
   type SessionEvent,
   type TurnResult,
+  UsageError,
   VERSION,
 } from '../../../sdk/client.ts';
 import { type JsonOptions, JsonOutput } from '../json.ts';
@@ -25,6 +28,8 @@ import { applyUpdate } from './permission-updates.ts';
 import type { Prompt } from './prompt.ts';
 import { questionsThrough } from './questions.ts';
 import { Relay } from './relay.ts';
+
+const NO_BYPASS = 'bypassPermissions needs a run that began in it, or with --allow-dangerously-skip-permissions.';
 
 export interface Manner extends Pick<JsonOptions, 'hasPartials' | 'hasSubagentText'> {
   /** Whether the client answers `can_use_tool`. */
@@ -40,9 +45,10 @@ export interface Manner extends Pick<JsonOptions, 'hasPartials' | 'hasSubagentTe
 /** Runs the client's prompts one after another, through however many sessions `/clear` and its kin lead. */
 export class Conversation {
   readonly relay: Relay;
+  /** Work on `session` takes turns with switches, or what it chose could stay behind with the old session. */
+  readonly inTurn = oneAtATime();
   session!: ClientSession;
   firstModel = '';
-  mayBypass = false;
   /** How the latest turn ended. */
   reason: EndReason = 'done';
   readonly #client: Client;
@@ -58,12 +64,13 @@ export class Conversation {
   #wakeUp = deferred<void>();
   #isTurnRequested = false;
   #isClosing = false;
+  #beganInBypass = false;
   #leavingFor: { sessionId?: string } | undefined;
 
   private constructor(options: ClientOptions, manner: Manner, client: Client) {
     const approvals = new Approvals(client, {
-      update: (update) => applyUpdate(update, this.session.control, this.mayBypass),
-      interrupt: () => this.session.interrupt(),
+      update: (update) => applyUpdate(update, this.session.control),
+      interrupt: () => this.interrupt(),
       warn: (text) => this.session.context.ui.warn(text),
     });
     this.relay = new Relay(client);
@@ -76,6 +83,9 @@ export class Conversation {
         questions: questionsThrough(approvals),
       }),
       canSwitch: true,
+      vetMode: (mode) => {
+        if (mode === 'bypassPermissions' && !manner.mayBypass && !this.#beganInBypass) throw new UsageError(NO_BYPASS);
+      },
       warned: new Set(),
       onEvent: (event) => {
         options.onEvent?.(event);
@@ -95,7 +105,7 @@ export class Conversation {
     await conversation.#enter(await openSession(conversation.#options));
     const { model, mode } = conversation.session.context;
     conversation.firstModel = model.id;
-    conversation.mayBypass = manner.mayBypass || mode === 'bypassPermissions';
+    conversation.#beganInBypass = mode === 'bypassPermissions';
     return conversation;
   }
 
@@ -107,6 +117,11 @@ export class Conversation {
   submit(prompt: Prompt, onDone: () => void): void {
     this.#queue.push({ prompt, onDone });
     this.#work();
+  }
+
+  /** What was only to join the conversation still does. */
+  interrupt(): void {
+    for (const content of this.session.interrupt()) this.session.steer(content);
   }
 
   dropQueued(): string[] {
@@ -194,7 +209,7 @@ export class Conversation {
     let result: TurnResult;
     try {
       result = await run();
-      await this.#switchIfAsked();
+      await this.inTurn(() => this.#switchIfAsked());
     } catch (error) {
       result = { sessionId: this.session.id, text: '', usage: NO_USAGE, reason: 'error', error: messageOf(error) };
     }
@@ -212,15 +227,11 @@ export class Conversation {
     const previous = this.session;
     const { context, control } = previous;
     const next = await openSession({
-      ...this.#options,
+      ...forAnotherSession(this.#options, resume),
       model: context.model.id,
       permissionMode: context.mode,
       effort: control.effort,
-      resume,
       follows: previous.id,
-      forkSession: false,
-      sessionId: undefined,
-      resumeAt: undefined,
     });
     await previous.close(resume ? 'resume' : 'clear');
     await this.#enter(next);

@@ -104,8 +104,11 @@ class Server {
 
   async #control(request: unknown): Promise<JsonObject> {
     if (!isObject(request)) throw new UsageError('A control_request needs a request.');
-    if (request.subtype !== 'initialize')
-      return (await controlFor(request.subtype)(request, await this.#conversation())) ?? {};
+    if (request.subtype !== 'initialize') {
+      const control = controlFor(request.subtype);
+      const conversation = await this.#conversation();
+      return (await conversation.inTurn(() => control(request, conversation))) ?? {};
+    }
     if (!this.#opened) return describe((await this.#open(request)).session);
     const asked = essenceOf(await readInitialize(request));
     if (asked !== essenceOf({}) && asked !== essenceOf(this.#opened.request))

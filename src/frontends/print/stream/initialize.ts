@@ -68,6 +68,9 @@ export function optionsFor(request: Initialize, given: ClientOptions, client: Cl
   const relayed = sdkMcpServers.map((name) => [name, { ...request.sdkMcpServerConfigs?.[name], type: 'sdk' }]);
   const mcpServers = { ...request.mcpServers, ...Object.fromEntries(relayed) };
   const hasServers = Object.keys(mcpServers).length > 0;
+  // One would take the other's place, and its deny rules would lapse.
+  if (request.settings && given.settingsSource)
+    throw new UsageError('Give the settings with --settings or in initialize, not both.');
   const settingsSource = request.settings ? JSON.stringify(request.settings) : given.settingsSource;
   return {
     ...given,

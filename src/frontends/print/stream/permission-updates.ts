@@ -39,9 +39,9 @@ export function suggestionsFor({ remedies: [remedy] = [] }: ApprovalRequest): Up
   return [{ type: 'addRules', rules, behavior: 'allow', destination: 'localSettings' }];
 }
 
-export async function applyUpdate(update: Update, control: Control, mayBypass: boolean): Promise<void> {
+export async function applyUpdate(update: Update, control: Control): Promise<void> {
   const { type, mode, behavior, rules, destination = 'session' } = update;
-  if (type === 'setMode' && mode) return control.setMode(permitted(mode, mayBypass));
+  if (type === 'setMode' && mode) return control.setMode(modeNamed(mode));
   if (type !== 'addRules' || !behavior || !rules)
     throw new UsageError(
       `Its update "${oneLine(type, 40)}" can't be applied. Send addRules or setMode, with their fields.`,
@@ -52,10 +52,4 @@ export async function applyUpdate(update: Update, control: Control, mayBypass: b
   }
 }
 
-export function permitted(mode: Infer<typeof MODE>, mayBypass: boolean): PermissionMode {
-  if (mode === 'bypassPermissions' && !mayBypass)
-    throw new UsageError(
-      'bypassPermissions needs a run that began in it, or with --allow-dangerously-skip-permissions.',
-    );
-  return mode === 'manual' ? 'default' : mode;
-}
+export const modeNamed = (name: Infer<typeof MODE>): PermissionMode => (name === 'manual' ? 'default' : name);
