@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Host } from './host.ts';
+import { joinWords } from './words.ts';
 
 /** The machine that the project is on, when that is not this one. */
 export interface Remote {
@@ -26,7 +27,11 @@ export interface Remote {
 export interface FarHost extends Host {
   /** A folder that only its owner can enter. It is there for every later request. */
   makePrivateFolder(path: string): void;
-  /** `listener` is told when the connection has to be made again. */
+  /** Rejects when the machine is out of reach. */
+  assertReachable(): Promise<void>;
+  /** While `work` lasts, a machine that has gone silent is given up on in seconds. */
+  hurrying(work: () => Promise<void>): Promise<void>;
+  /** `listener` is told when the connection is found lost, and when it is back. */
   onNews(listener: (news: string) => void): void;
 }
 
@@ -55,3 +60,7 @@ export const localCwd = ({ remote, cwd }: MaybeRemote & { cwd: string }): string
 /** Whether what comes from `scope` belongs to a far machine. If so, it may neither run nor read anything on this one. */
 export const isFar = ({ remote }: MaybeRemote, scope: string | undefined): boolean =>
   remote !== undefined && (scope === 'project' || scope === 'local');
+
+/** The start of a command line that works in the same project. */
+export const harnessAt = (place: MaybeRemote & { cwd: string }): string =>
+  place.remote ? `harness --host ${joinWords([qualified(place, place.cwd)])}` : 'harness';

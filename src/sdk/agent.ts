@@ -162,6 +162,8 @@ export class Agent implements CallScope {
 
   /** Loads the extensions, and the first time tells them that the session has started. */
   async start(): Promise<void> {
+    // Or the project's instructions and skills would pass for missing.
+    await unlessAborted(this.runtime.far?.assertReachable(), this.signal);
     await this.hooks.wake();
     await this.hooks.run('catchUp', undefined);
     const { signal } = this;

@@ -251,7 +251,12 @@ export class ClientSession implements Session {
     return command.isSkill ? runQueuedTurns(this.#agent) : this.#runUnlessRefused(typed);
   }
 
-  async #shutDown(reason: CloseReason): Promise<void> {
+  #shutDown(reason: CloseReason): Promise<void> {
+    const { far } = this.#agent.runtime;
+    return far ? far.hurrying(() => this.#windUp(reason)) : this.#windUp(reason);
+  }
+
+  async #windUp(reason: CloseReason): Promise<void> {
     const { hooks, runtime, journal, scratch, lifetime } = this.#agent;
     this.interrupt();
     await this.#queue;

@@ -72,6 +72,7 @@ export async function startRelay(port) {
   const relay = {
     connections: 0,
     delayMs: 0,
+    isSilent: false,
     /** How many of the next connections are turned away. */
     refusals: 0,
     /** Asked of each chunk. True cuts the connection in its place. */
@@ -88,6 +89,7 @@ export async function startRelay(port) {
     sockets.add(from);
     from.on('error', () => {}).on('close', () => setTimeout(() => to.destroy(), relay.delayMs));
     from.on('data', (chunk) => {
+      if (relay.isSilent) return;
       if (relay.cutsAt?.(chunk, direction)) {
         relay.cutsAt = undefined;
         relay.cut();

@@ -33,7 +33,7 @@ export async function exportSession(named: string, context: Context): Promise<vo
   }
   const title = oneLine(titleOf(sessionId, (name) => context.records(name).at(-1)) ?? passages[0]?.text ?? stem, 80);
   await workspace.writeFile(path, Buffer.from((/\.html?$/i.test(path) ? toHtml : toMarkdown)(title, passages)));
-  ui.show(`Wrote ${displayPath(path, cwd)}.`);
+  ui.show(`Wrote ${displayPath(path, cwd)}${context.setup.remote ? ` on ${context.setup.remote.name}` : ''}.`);
 }
 
 /** All that happened, from the log: compaction and undo take nothing out of it. */

@@ -2,6 +2,7 @@ import { controlOf } from '../../core/control.ts';
 import { UsageError } from '../../core/errors.ts';
 import { type Context, defineExtension } from '../../core/extension.ts';
 import { formatAge } from '../../core/format.ts';
+import { harnessAt } from '../../core/remote.ts';
 import { oneLine } from '../../core/text.ts';
 import { TITLE, TITLE_OWNER, titleOf } from '../../core/title.ts';
 
@@ -42,7 +43,7 @@ export const sessions = defineExtension({
         if (!control.logPath) throw new UsageError('Nothing of this session is stored, so there is nothing to name.');
         await setTitle(title, context);
         context.ui.show(
-          `Saved. To resume: harness --resume=${/^[\w.-]+$/.test(title) ? title : `'${title.replaceAll("'", "'\\''")}'`}`,
+          `Saved. To resume: ${harnessAt(context.setup)} --resume=${/^[\w.-]+$/.test(title) ? title : `'${title.replaceAll("'", "'\\''")}'`}`,
         );
       },
     },

@@ -1,4 +1,11 @@
-import { type ClientOptions, type Configuration, configure, NoProviderError, onAbort } from '../../sdk/client.ts';
+import {
+  type ClientOptions,
+  type Configuration,
+  configure,
+  harnessAt,
+  NoProviderError,
+  onAbort,
+} from '../../sdk/client.ts';
 import type { Asker } from '../../sdk/first-run.ts';
 import { messageIn } from '../../sdk/live/message.ts';
 import { App, type Guests } from './app.ts';
@@ -28,7 +35,7 @@ export async function runTerminal(options: ClientOptions, prompt: string, guests
   }
   if (stored)
     process.stdout.write(
-      `\n${app.look.theme.muted(app.look.t('To resume:'))} harness --resume ${stored.slice(0, 8)}\n`,
+      `\n${app.look.theme.muted(app.look.t('To resume:'))} ${options.reached ? harnessAt(options.reached.places) : 'harness'} --resume ${stored.slice(0, 8)}\n`,
     );
 }
 

@@ -22,6 +22,8 @@ export type Listener = (kind: string, bytes: Buffer) => void;
 
 /** One connection to a shell that runs `agent.sh`. It keeps this process alive only while something is awaited. */
 export class Channel {
+  /** When the far side last sent anything. */
+  heardAt = 0;
   readonly #carrier: ChildProcessWithoutNullStreams;
   readonly #listeners = new Map<number, Listener>();
   readonly #heartbeat: NodeJS.Timeout;
@@ -46,7 +48,7 @@ export class Channel {
     const frames = this.#framesOf(mark);
     this.#carrier = carrier;
     carrier.stdout.on('data', (chunk: Buffer) => {
-      this.#missedBeats = 0;
+      [this.#missedBeats, this.heardAt] = [0, performance.now()];
       frames.push(chunk);
     });
     carrier.stderr.on('data', (chunk: Buffer) => {

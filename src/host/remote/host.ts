@@ -129,6 +129,14 @@ export class RemoteHost implements FarHost {
     this.#sendAhead(['make_own_folders', path]);
   }
 
+  async assertReachable(): Promise<void> {
+    await this.#link.channel();
+  }
+
+  hurrying(work: () => Promise<void>): Promise<void> {
+    return this.#link.hurrying(work);
+  }
+
   onNews(listener: (news: string) => void): void {
     this.#link.watchers.add(listener);
     this.#watchers.push(listener);

@@ -1,4 +1,4 @@
-import { sleep } from '../../core/async.ts';
+import { onAbort, sleep } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Environment } from '../supervisor.ts';
 import type { Address } from './address.ts';
@@ -8,6 +8,10 @@ import { ConnectionLost } from './faults.ts';
 const RETRY_PAUSES_MS = [250, 500, 1000, 2000, 4000];
 /** A request that ends the connection each time is not sent for ever. */
 const MAX_SENDS = 3;
+/** For this long after it has been given up on, requests fail at once, so that a series of them does not wait in turn. */
+const REST_MS = 2000;
+/** Just over a beat. */
+const HURRY_MS = 6000;
 
 /** What the far side says of itself. A program that is missing there is empty. */
 export interface Greeting {
@@ -28,7 +32,7 @@ export interface Greeting {
 /** A connection that is made again when it has been lost. All the sessions of a run share one. */
 export class Link {
   readonly address: Address;
-  /** Each is told, in a sentence, when the connection has had to be made again. */
+  /** Each is told, in a sentence, when the connection is found lost and when it is back. */
   readonly watchers = new Set<(news: string) => void>();
   /** Each is awaited before anything is created over this connection, so that it is not blamed on a confined process. */
   readonly writeWatchers = new Set<(path: string) => Promise<void>>();
@@ -36,6 +40,8 @@ export class Link {
   #channel: Channel;
   #greeting: Greeting;
   #reconnecting: Promise<Channel> | undefined;
+  #patience = new AbortController();
+  #outage: { fault: Error; restsUntil: number } | undefined;
 
   /** `env` is what the carrier runs with. */
   static async open(address: Address, env: Environment): Promise<Link> {
@@ -62,9 +68,10 @@ export class Link {
     return this.#channel.isOpen;
   }
 
-  /** Rejects when the machine stays out of reach. The next call tries again. */
+  /** Rejects when the machine stays out of reach. A later call tries again. */
   async channel(): Promise<Channel> {
     if (this.#channel.isOpen) return this.#channel;
+    if (this.#outage && performance.now() < this.#outage.restsUntil) throw this.#outage.fault;
     this.#reconnecting ??= this.#reconnect().finally(() => {
       this.#reconnecting = undefined;
     });
@@ -89,20 +96,48 @@ export class Link {
     this.#channel.close();
   }
 
+  /** While `work` lasts, a machine that is silent for a few seconds is given up on. */
+  async hurrying(work: () => Promise<void>): Promise<void> {
+    let heard = this.#channel.heardAt;
+    const timer = setInterval(() => {
+      if (this.#channel.heardAt === heard) {
+        this.#giveUp('it does not answer');
+        this.#patience.abort();
+        this.#channel.close();
+      }
+      heard = this.#channel.heardAt;
+    }, HURRY_MS);
+    await work().finally(() => clearInterval(timer));
+  }
+
+  #giveUp(why: string): Error {
+    const fault = new Error(`${this.address.name} is out of reach: ${why}.`);
+    this.#outage = { fault, restsUntil: performance.now() + REST_MS };
+    return fault;
+  }
+
+  #tell(news: string): void {
+    for (const watcher of this.watchers) watcher(news);
+  }
+
   async #reconnect(): Promise<Channel> {
     const { name } = this.address;
-    for (const watcher of this.watchers) watcher(`The connection to ${name} was lost. Connecting again.`);
+    if (!this.#outage) this.#tell(`The connection to ${name} was lost. Connecting again.`);
+    this.#patience = new AbortController();
+    const { signal } = this.#patience;
     for (let tries = 0; ; tries += 1) {
       // By now the terminal belongs to the front end.
       const channel = new Channel(this.address.carrier(false), this.#env, false);
+      const stopWatching = onAbort(signal, () => channel.close('it does not answer'));
       try {
-        this.#greeting = await greet(channel, this.#greeting.folder);
-        this.#channel = channel;
+        this.#greeting = await greet(channel, this.#greeting.folder).finally(stopWatching);
+        [this.#channel, this.#outage] = [channel, undefined];
+        this.#tell(`${name} is connected again.`);
         return channel;
       } catch (error) {
         const pause = RETRY_PAUSES_MS[tries];
-        if (pause === undefined) throw new Error(`${name} is out of reach: ${messageOf(error)}.`);
-        await sleep(pause);
+        if (pause === undefined || signal.aborted) throw this.#giveUp(messageOf(error));
+        await sleep(pause, signal).catch(() => {});
       }
     }
   }

@@ -109,3 +109,14 @@ test('a command that is interrupted while the connection is being made again nev
   );
   expect(await host.list(box.project)).toEqual([]);
 });
+
+test('a host that has gone silent does not hold up the end of a session', async (context) => {
+  const p = await farProject(await sshBox(context), {
+    script: [call('Bash', { command: 'touch started; sleep 300' })],
+  });
+  const { child, ended } = p.start(['-p', 'go', BYPASS]);
+  await until(() => p.exists('started'));
+  p.box.relay.isSilent = true;
+  child.kill('SIGINT');
+  expect((await ended).status).toBe(130);
+});
