@@ -39,10 +39,16 @@ export function withOurSandbox(values: JsonObject, onUnkept: (message: string) =
   return { ...values, sandbox };
 }
 
-/** From one of Claude Code's files. There `enabled: false` undoes a `true` below it, and switches nothing off. */
-export function claudesSandbox(given: JsonObject, onUnkept: (message: string) => void): JsonObject {
-  const { sandbox, unkept } = translateSandbox({ ...given, mode: given.enabled === false ? 'auto' : undefined });
-  if (unkept.length > 0 && given.enabled !== false) onUnkept(unkeptLimits(unkept));
+/**
+ * From one of Claude Code's files. There a person can let a command out of the sandbox unless the file forbids it, which
+ * is what our default does. Only a bypass differs.
+ */
+export function claudesSandbox(given: JsonObject, isBypassing: boolean, warn: (message: string) => void): JsonObject {
+  const isStrict = given.enabled === true && given.allowUnsandboxedCommands === false;
+  const { sandbox, unkept } = translateSandbox({ ...given, enabled: isStrict, mode: undefined });
+  if (unkept.length > 0 && given.enabled !== false) warn(unkeptLimits(unkept));
+  if (given.enabled === true && !isStrict && isBypassing)
+    warn('sandbox.enabled does not confine commands while permissions are bypassed. Add --sandbox always for that.');
   // Stored trust knows the key with both lists in it.
   return { excludedCommands: [], allowedDomains: [], ...sandbox };
 }

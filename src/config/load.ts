@@ -37,6 +37,8 @@ export interface SettingsRequest {
   skippedScopes?: readonly FileScope[];
   /** Trusts the project for this run. */
   trust: boolean;
+  /** The run bypasses permissions, and has not asked for the sandbox itself. */
+  isBypassing?: boolean;
   /** What else in the project needs trust. */
   alsoGuarded?: readonly Guarded[];
   /** Those of the extensions' keys that are taken from Claude Code's files too, unchecked. */
@@ -115,9 +117,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     const file = await readSettingsFile(layer.path, layer.projectFile ? remote?.workspace : undefined);
     if (file && !isHeeded) layers.push({ ...layer, values: endpointIn(await ownValues(file)) });
     else if (file) {
-      const values = await (layer.isClaudes
-        ? claudeValues(file, request.claudeKeys ?? [], warnOf(file))
-        : ownValues(file));
+      const values = await (layer.isClaudes ? claudeValues(file, request, warnOf(file)) : ownValues(file));
       layers.push({ ...layer, values: remote && layer.projectFile ? keptFar(values, layer.path, warnings) : values });
     }
   }
@@ -227,13 +227,13 @@ function settingsFiles({ root, claude, state }: Places): Omit<Layer, 'values'>[]
 
 async function claudeValues(
   file: SettingsText,
-  furtherKeys: readonly string[],
+  { claudeKeys = [], isBypassing = false }: SettingsRequest,
   warn: (message: string) => void,
 ): Promise<JsonObject> {
   const values = Object.fromEntries(
-    [...CLAUDE_KEYS, ...furtherKeys].flatMap((key) => (key in file.values ? [[key, file.values[key]]] : [])),
+    [...CLAUDE_KEYS, ...claudeKeys].flatMap((key) => (key in file.values ? [[key, file.values[key]]] : [])),
   );
-  if (isObject(file.values.sandbox)) values.sandbox = claudesSandbox(file.values.sandbox, warn);
+  if (isObject(file.values.sandbox)) values.sandbox = claudesSandbox(file.values.sandbox, isBypassing, warn);
   await checkSettings({ ...file, values }, SETTINGS_SCHEMA);
   if (!isObject(values.env)) return values;
   return {

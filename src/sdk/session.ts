@@ -208,7 +208,12 @@ export class ClientSession implements Session {
         stopWatching();
       }
     });
-    this.#queue = result.catch(() => {});
+    const over = result.then(
+      () => {},
+      () => {},
+    );
+    onAbort(controller.signal, () => void agent.runtime.far?.hurrying(() => over));
+    this.#queue = over;
     return result;
   }
 

@@ -88,6 +88,7 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     readFiles: readsUserFiles,
     skippedScopes: options.skippedScopes,
     trust: options.trust ?? false,
+    isBypassing: options.permissionMode === 'bypassPermissions' && !options.settings?.sandbox,
     claudeKeys: extensions.flatMap(({ claudeKeys = [] }) => claudeKeys).filter(isOurs),
     extensionKeys: Object.assign({}, ...extensions.map((extension) => extension.settings)),
   });

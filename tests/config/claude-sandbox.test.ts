@@ -4,9 +4,9 @@ import { BYPASS, call, project } from '../support/project.ts';
 import { load, USER } from './helpers.ts';
 
 const CLAUDE = '~/.claude/settings.json';
-const ON = { sandbox: { enabled: true } };
+const ON = { sandbox: { enabled: true, allowUnsandboxedCommands: false } };
 
-test.runIf(process.platform === 'linux')('sandbox.enabled in a file confines even a bypass', async (context) => {
+test.runIf(process.platform === 'linux')('a sandbox with no way out confines even a bypass', async (context) => {
   need('bwrap', context);
   const script = [call('Bash', { command: 'touch inside ~/outside' }), 'Done.'];
   const p = await project({ script, files: { [CLAUDE]: ON } });
@@ -18,7 +18,7 @@ test.each([
   ['always', { [USER]: ON }],
   ['always', { '.claude/settings.json': ON }],
   ['auto', { [CLAUDE]: ON, [USER]: { sandbox: { mode: 'auto' } } }],
-  ['auto', { [CLAUDE]: ON, '.claude/settings.local.json': { sandbox: { enabled: false } } }],
+  [undefined, { [CLAUDE]: { sandbox: { enabled: true } } }],
   [undefined, { [CLAUDE]: { sandbox: { mode: 'off' } } }],
 ])('the mode is %s with %j', async (mode, files) => {
   const { settings, warnings } = await load(await project({ files }), { trust: true });
@@ -27,8 +27,13 @@ test.each([
 
 test.each([CLAUDE, USER])('a limit in %s that the sandbox lacks is warned of by name', async (file) => {
   const filesystem = { denyRead: ['.env'], denyWrite: [], allowWrite: ['/opt'] };
-  const sandbox = { enabled: true, filesystem, network: { allowedDomains: ['a.test'], deniedDomains: ['b.test'] } };
+  const sandbox = { ...ON.sandbox, filesystem, network: { allowedDomains: ['a.test'], deniedDomains: ['b.test'] } };
   const { settings, warnings } = await load(await project({ files: { [file]: { sandbox } } }));
   expect(settings.sandbox).toMatchObject({ mode: 'always', allowedDomains: ['a.test'] });
   expect(warnings).toEqual([expect.stringMatching(/json: .*support filesystem\.denyRead, network\.deniedDomains\./)]);
+});
+
+test('a bypass says that it leaves the sandbox which Claude Code would have kept', async () => {
+  const p = await project({ script: ['Done.'], files: { [CLAUDE]: { sandbox: { enabled: true } } } });
+  expect((await p.run(['-p', 'go', BYPASS])).stderr).toContain('Add --sandbox always');
 });
