@@ -114,7 +114,8 @@ class Recorder implements FileWatch {
     if (prompt.length === 0) return;
     const context = this.#context;
     this.#turnStart = workspaceTime(context.setup);
-    note(context, { type: 'turn', prompt: oneLine(textOf(prompt)), time: Date.now(), position: context.position });
+    const label = oneLine(textOf(prompt)) || (prompt.some(({ type }) => type === 'image') ? '[image]' : '');
+    note(context, { type: 'turn', prompt: label, time: Date.now(), position: context.position });
   }
 
   beforeRequest(): void {

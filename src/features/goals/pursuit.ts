@@ -113,6 +113,11 @@ export class Pursuit implements Course {
     this.#progress.onEvent(event);
   }
 
+  onSpend(): void {
+    const { goal } = this;
+    this.#context.ui.card(RECORD, goal && cardOf(goal));
+  }
+
   async review(): Promise<Ending | UserPart[]> {
     const [check, revision] = [this.goal?.check, this.#revision];
     const result = check ? await this.#run?.check(check) : undefined;

@@ -17,6 +17,8 @@ export interface Course {
   beforeTurn(): void;
   beforeRequest?(): void;
   onEvent?(event: SessionEvent): void;
+  /** More tokens have been counted. */
+  onSpend?(): void;
   /** After each turn that ended well: how it all ends, or the next turn's prompt. */
   review(turn: TurnResult): Promise<Ending | UserPart[]>;
   /** Called once, if `begin` was. */
@@ -131,6 +133,7 @@ export class Run {
     if ((event.type !== 'assistant' && event.type !== 'spend') || !event.spend) return;
     const { input, output, cacheWrite } = event.spend.usage;
     this.#used.tokens += input + output + cacheWrite;
+    this.#course.onSpend?.();
     if (this.#used.tokens < this.#course.limits().tokens) return;
     // A subagent would go on spending, whereas a last answer may as well be checked.
     if (event.type === 'spend') this.#oversight.cutOff(this.#endingAt('tokens'));
