@@ -208,7 +208,7 @@ export class App implements Stage, OutboxHost, LiveSession {
   async switchTo(resume: string | undefined): Promise<boolean> {
     const previous = this.conversation;
     if (!previous) return false;
-    try {
+    const take = async (): Promise<void> => {
       const next = await Conversation.open(previous.optionsAfter(this.options, resume), this);
       await previous.session.close(resume ? 'resume' : 'clear');
       this.display.turnPage();
@@ -216,6 +216,9 @@ export class App implements Stage, OutboxHost, LiveSession {
       this.#wordmark = new Wordmark(this.#folder);
       this.transcript.add(this.#wordmark);
       this.enter(next);
+    };
+    try {
+      await this.#guests.reduce((rest, guest) => (resume ? () => guest.handOver(resume, rest) : rest), take)();
       return true;
     } catch (error) {
       this.warn(messageOf(error));

@@ -35,6 +35,11 @@ export class Attachment {
     if (flags.opens) await openAddress(server.oneTimeAddress(), this.#options.env);
   }
 
+  async handOver(wanted: string, take: () => Promise<void>): Promise<void> {
+    const server = await this.#server?.catch(() => undefined);
+    return server ? server.rooms.handOver(wanted, take) : take();
+  }
+
   async stop(): Promise<void> {
     const server = this.#server;
     this.#server = undefined;

@@ -17,5 +17,9 @@ export function webGuest(live: LiveSession, options: ClientOptions): Guest {
       await (await attachment).run(args, ui);
     },
   };
-  return { extension: { name: 'browser', commands: [web] }, close: async () => (await attachment)?.stop() };
+  return {
+    extension: { name: 'browser', commands: [web] },
+    handOver: async (wanted, take) => (attachment ? (await attachment).handOver(wanted, take) : take()),
+    close: async () => (await attachment)?.stop(),
+  };
 }

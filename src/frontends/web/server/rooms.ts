@@ -1,4 +1,4 @@
-import { type ClientOptions, forAnotherSession, oneAtATime } from '../../../sdk/client.ts';
+import { type ClientOptions, forAnotherSession, oneAtATime, UsageError } from '../../../sdk/client.ts';
 import { HeadlessSession } from '../../../sdk/live/headless.ts';
 import type { LiveSession } from '../../../sdk/live/session.ts';
 import { findNamedSession, placesFor, summariseSessions } from '../../../sdk/stored-sessions.ts';
@@ -53,6 +53,19 @@ export class Rooms {
     const room = this.withSession(id) ?? (await this.#inTurn(async () => this.withSession(id) ?? this.#resume(id)));
     room.lastSeenAt = Date.now();
     return room;
+  }
+
+  /** Frees a session for the home room's owner to `take`. Its clients connect again, and then find it there. */
+  handOver(wanted: string, take: () => Promise<void>): Promise<void> {
+    return this.#inTurn(async () => {
+      const room = this.withSession((await findNamedSession(this.places, wanted)).id);
+      if (room && room !== this.home) {
+        if (statusOf(room) !== 'idle')
+          throw new UsageError('That session is at work in the browser. Stop it there, or let it finish.');
+        await this.#remove(room);
+      }
+      await take();
+    });
   }
 
   close(): Promise<unknown> {

@@ -15,6 +15,7 @@ import type { Rooms } from './rooms.ts';
 const MAX_CONNECTIONS = 512;
 
 export interface WebServer {
+  rooms: Rooms;
   /** Each has the token in it. */
   addresses: string[];
   /** Set when other machines can connect. */
@@ -45,6 +46,7 @@ export async function startServer(rooms: Rooms, { port = 0, listen = '127.0.0.1'
   const bound = server.address() as AddressInfo;
   const origins = hostsFor(bound.address).map((host) => `http://${isIPv6(host) ? `[${host}]` : host}:${bound.port}`);
   return {
+    rooms,
     addresses: origins.map((origin) => `${origin}/${guard.token}/`),
     caution: /^(?:127\.|::1$)/.test(bound.address)
       ? undefined
