@@ -43,6 +43,8 @@ export interface CommandInfo {
 
 export interface SessionState {
   title: string;
+  /** The machine that it works on, if that is another. */
+  host?: string;
   model: string;
   mode: PermissionMode;
   status: 'idle' | 'working' | 'asking';
@@ -52,7 +54,7 @@ export interface SessionState {
   context: { tokens: number; window?: number };
   questions: Question[];
   /** Messages that the model has yet to see. */
-  waiting: string[];
+  waiting: { text: string; ref?: string }[];
   /** The `ref` of the latest messages that were given back unsent. */
   returned: string[];
   badges: Record<string, string>;

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { container, farProject } from '../../support/hosts.ts';
 import { BYPASS, call, endpoint, project, until } from '../../support/project.ts';
 import { KEYS, readyTerminal } from '../../support/terminal.ts';
 import { accessibilityFaults, serve, serveIn, sharedBrowser } from './support.ts';
@@ -11,6 +12,7 @@ const TODOS = [
   { content: 'Mend it', status: 'in_progress', phase: 'Repair' },
 ];
 const hanging = (text) => ({ text, pieceLength: 1000, breakAfter: 3, by: 'hang' });
+const idle = (page) => page.locator('[data-status=idle]').waitFor();
 const card = (page, name) => page.getByRole('region', { name });
 
 test('a repair is approved by keyboard, and rewound', async (context) => {
@@ -40,6 +42,7 @@ test('a repair is approved by keyboard, and rewound', async (context) => {
   expect(p.model.requests[3].result).toContain('keep it');
   await expect.poll(() => card(page, 'Session').last().innerText()).toMatch(/Cost\s+\$0\.0/);
 
+  await idle(page);
   await page.button('Rewind').click();
   await page.question('Go back to before');
   await page.keyboard.press('Enter');
@@ -72,6 +75,44 @@ test('a reload in mid-stream loses nothing and repeats nothing', async (context)
   await page.getByRole('list', { name: 'Waiting to be sent' }).waitFor();
   await page.button('Stop').click();
   await expect.poll(() => page.message.inputValue()).toBe('not sent yet');
+});
+
+test('keys meant for the message box approve no plan, and the plan is still there in a reopened session', async (context) => {
+  const script = [call('ExitPlanMode', { plan: 'Paint the **shed**' }), 'It is **painted**.'];
+  const p = await serve({ script }, ['--no-open', '--permission-mode', 'plan']);
+  const page = await open(p.url, context);
+  await page.say('Plan it');
+  await page.question('Carry out this plan?');
+  await page.keyboard.type('\nyes\n');
+  expect(await page.conversation.getByText('Paint the shed').count()).toBe(1);
+  await page.getByRole('option', { name: 'ask before each edit' }).click();
+  await expect.poll(() => page.getByRole('status').textContent()).toBe('It is painted.');
+  expect(await page.getByLabel('Permission mode').inputValue()).toBe('default');
+
+  p.server.child.kill();
+  await p.server.ended;
+  await page.goto((await serveIn(p, ['--no-open', '-c'])).url);
+  await page.sees('Paint the shed');
+});
+
+test('when the server stops in mid-turn, the page comes to rest and gives back what was waiting', async (context) => {
+  const p = await serve({ script: [call('Bash', { command: 'echo $((6 * 7)); sleep 60' })] }, ['--no-open', BYPASS]);
+  const page = await open(p.url, context);
+  await page.say('Count');
+  await page.sees(/^42$/);
+  await page.say('and then\nrest');
+  await page.getByRole('list', { name: 'Waiting to be sent' }).waitFor();
+  p.server.child.kill();
+  await page.getByRole('alert').getByText('The server has stopped').waitFor();
+  expect(await page.message.inputValue()).toBe('and then\nrest');
+  expect(await page.locator('.app').innerText()).not.toMatch(/working|running|waiting/i);
+});
+
+test('the header and the title name a far host', async (context) => {
+  const p = await farProject(await container(context));
+  const page = await open((await serveIn(p.here, ['--no-open', '--host', p.address], p.env)).url, context);
+  await page.locator('header').getByText('@box').waitFor();
+  await expect.poll(() => page.title()).toBe('@box · New session');
 });
 
 test('more tabs than a browser has connections stay in step, and the first answer closes them all', async (context) => {
@@ -163,6 +204,8 @@ test('on a phone: search, an earlier session, an image, the mode and the model',
   expect([body.model, raw.includes(PIXEL), /plan mode/i.test(raw)]).toEqual(['claude-haiku-4-5', true, true]);
   expect(await page.getByAltText('Attached').evaluate((image) => image.naturalWidth)).toBe(1);
   expect(await page.conversation.evaluate((box) => box.scrollWidth <= box.clientWidth)).toBe(true);
+  await page.button('Rewind').tap();
+  await page.getByRole('option', { name: '[image]' }).waitFor();
 });
 
 test('a goal is set, paused and dropped, and its subagent stopped', async (context) => {
@@ -184,6 +227,7 @@ test('a goal is set, paused and dropped, and its subagent stopped', async (conte
   await card(page, 'Subagents').getByText('Look around').waitFor();
   await until(() => p.model.requests.length === 2);
   expect(await page.getByRole('list', { name: 'Badges' }).innerText()).toContain('goal');
+  await expect.poll(() => card(page, 'Goal').innerText()).toMatch(/Tokens\s+[1-9]/);
   expect(await accessibilityFaults(page)).toEqual([]);
   await card(page, 'Subagents').getByRole('button', { name: 'Stop' }).click();
   await page.sees('Going on alone');
@@ -192,11 +236,14 @@ test('a goal is set, paused and dropped, and its subagent stopped', async (conte
   await card(page, 'Goal').getByText('paused', { exact: true }).waitFor();
   await page.button('Drop').click();
   await card(page, 'Goal').waitFor({ state: 'hidden' });
+  expect(await page.evaluate('document.activeElement.id')).toBe('message');
 });
 
 test('/web shares the terminal session, and either side may answer', async (context) => {
   const write = (name) => call('Write', { file_path: name, content: name });
-  const p = await project({ script: ['Said before.', write('a.txt'), write('b.txt'), 'Both are written.'] });
+  const p = await project({
+    script: ['Said before.', write('a.txt'), write('b.txt'), 'Both are written.', 'Shared again.'],
+  });
   const t = await readyTerminal(p, ['Hello']);
   await t.sees('Said before.');
   t.say('/web --no-open');
@@ -217,6 +264,12 @@ test('/web shares the terminal session, and either side may answer', async (cont
 
   t.say('/clear');
   await page.sees('What shall we do');
+  await page.getByRole('link', { name: 'Hello' }).click();
+  await page.sees('Both are written.');
+  t.say('/resume Hello');
+  await t.sees('Both are written.');
+  t.say('Once more');
+  await page.sees('Shared again.');
   t.say('/web off');
-  await page.getByRole('alert').getByText('The connection is lost').waitFor();
+  await page.getByRole('alert').getByText('The server has stopped').waitFor();
 });

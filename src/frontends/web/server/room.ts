@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import type { ImagePart, SessionEvent } from '../../../sdk/client.ts';
 import type { LiveConversation } from '../../../sdk/live/conversation.ts';
-import { kindOf, messageIn } from '../../../sdk/live/message.ts';
+import { kindOf, type Message, messageIn } from '../../../sdk/live/message.ts';
 import type { LiveSession } from '../../../sdk/live/session.ts';
 import type { Outgoing } from '../protocol.ts';
 import { Follower, frameOf, type Wish } from './follower.ts';
@@ -20,6 +20,8 @@ export class Room {
   readonly key = randomBytes(6).toString('hex');
   readonly live: LiveSession;
   readonly followers = new Set<Follower>();
+  /** What clients call the messages that they sent. */
+  readonly refs = new WeakMap<Message, string | undefined>();
   conversation: LiveConversation;
   log: LogFeed;
   returned: string[] = [];
@@ -71,7 +73,9 @@ export class Room {
       this.#onChange();
     };
     this.wasUsed = true;
-    this.live.submit({ ...message, images: Promise.resolve(images), giveBack }, { waits });
+    const whole = { ...message, images: Promise.resolve(images), giveBack };
+    this.refs.set(whole, ref);
+    this.live.submit(whole, { waits });
   }
 
   broadcast(frame: string): void {

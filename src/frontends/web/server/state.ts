@@ -16,6 +16,7 @@ export function stateOf(room: Room): SessionState {
   const { context, control } = session;
   return {
     title: room.log.title,
+    host: context.setup.remote?.name,
     model: context.model.id,
     mode: context.mode,
     status: statusOf(room),
@@ -23,9 +24,10 @@ export function stateOf(room: Room): SessionState {
     spend: totalSpend(control.spend()),
     context: { tokens: room.log.contextTokens, window: context.model.info?.contextWindow },
     questions: questionsIn(room),
-    waiting: [...outbox.steering, ...outbox.followUps].map((message) =>
-      oneLine(withoutSecrets(draftOf(message), context), 200),
-    ),
+    waiting: [...outbox.steering, ...outbox.followUps].map((message) => ({
+      text: oneLine(withoutSecrets(draftOf(message), context), 200),
+      ref: room.refs.get(message),
+    })),
     returned: room.returned,
     badges: Object.fromEntries(standing.badges),
     panels: Object.fromEntries([...standing.panels].filter(([id]) => !standing.cards.has(id))),

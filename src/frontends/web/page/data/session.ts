@@ -1,6 +1,6 @@
 import type { PermissionMode } from '../../../../sdk/client.ts';
 import { type CardAction, messageOf, tailOf } from '../../../../sdk/portable.ts';
-import type { Answer, Outgoing, Partials, SessionState } from '../../protocol.ts';
+import type { Answer, Outgoing, Partials, Question, SessionState } from '../../protocol.ts';
 import { ApiError, createSession, post } from './api.ts';
 import { Draft, type Unsent } from './draft.ts';
 import { follow, type Reader, type StreamEvent } from './stream.ts';
@@ -8,6 +8,8 @@ import { Timeline } from './timeline.ts';
 
 const OUTPUT_CHARS = 16_000;
 const MAX_REMEMBERED = 20;
+/** A server that was killed can't say so. After this many failures in a row it is taken to have stopped. */
+const MAX_FAILURES = 4;
 
 export interface Owner {
   redraw(): void;
@@ -23,6 +25,10 @@ export class Session {
   state: SessionState | undefined;
   partials: Partials = { reply: { text: '', reasoning: '' }, outputs: {} };
   isConnected = true;
+  /** Until the server is heard from again, nothing is shown as under way. */
+  isStopped = false;
+  /** A command or an answer has just gone from this tab, and the agent has done nothing since. */
+  expectsQuestion = false;
   /** Why it can't be followed. */
   refusal = '';
   /** Why the last thing that was asked of it failed. */
@@ -42,8 +48,9 @@ export class Session {
 
   async follow(signal: AbortSignal): Promise<void> {
     const path = (): string => `${this.#path}/events?after=${this.timeline.seq}&room=${this.#room}`;
-    const onLost = (): void => {
+    const onLost = (failures: number): void => {
       this.isConnected = false;
+      if (failures >= MAX_FAILURES) this.#stop();
       this.#owner.redraw();
     };
     const reader: Reader = { path, onLost, onEvent: (event) => this.#onEvent(event) };
@@ -56,6 +63,7 @@ export class Session {
       });
     } catch (error) {
       this.refusal = messageOf(error);
+      this.#stop();
       this.#owner.redraw();
     }
   }
@@ -68,6 +76,7 @@ export class Session {
     this.#sent.set(ref, { text, pictures });
     for (const old of [...this.#sent.keys()].slice(0, -MAX_REMEMBERED)) this.#sent.delete(old);
     this.draft.set({ text: '', pictures: [] });
+    this.#expectAfter(text);
     const images = pictures.map(({ url }) => url.slice(url.indexOf(',') + 1));
     // One after another, or a short message could overtake a large one.
     this.#sending = this.#sending
@@ -76,6 +85,7 @@ export class Session {
   }
 
   run({ command, isDraft }: Omit<CardAction, 'label'>): void {
+    this.#expectAfter(isDraft ? '' : command);
     if (isDraft) this.draft.restore({ text: command });
     else void this.#ask('messages', { text: command });
   }
@@ -84,7 +94,8 @@ export class Session {
     return this.state?.commands.some(({ name }) => `/${name}` === command.split(' ')[0]) === true;
   }
 
-  answer(id: string, answer: Answer): void {
+  answer({ id, kind }: Question, answer: Answer): void {
+    this.expectsQuestion = kind !== 'approval';
     void this.#ask(`questions/${id}`, { answer });
   }
 
@@ -111,6 +122,20 @@ export class Session {
     return !failure;
   }
 
+  /** During a turn, the next question may as well be the agent's. */
+  #expectAfter(text: string): void {
+    this.expectsQuestion = text.startsWith('/') && this.state?.status === 'idle';
+  }
+
+  #stop(): void {
+    this.isStopped = true;
+    if (!this.state) return;
+    const { waiting } = this.state;
+    const others = waiting.filter(({ ref = '' }) => !this.#sent.has(ref));
+    this.state = { ...this.state, status: 'idle', questions: [], waiting: others };
+    this.#takeBack(waiting.flatMap(({ ref }) => ref ?? []));
+  }
+
   #become(id: string): void {
     [this.id, this.timeline, this.state] = [id, new Timeline(), undefined];
     this.#owner.onSwitch(id);
@@ -127,22 +152,26 @@ export class Session {
     const { reply, outputs } = this.partials;
     switch (name) {
       case 'session':
-        [this.#room, this.isConnected] = [data.room, true];
+        [this.#room, this.isConnected, this.isStopped] = [data.room, true, false];
         if (data.id !== this.id) this.#become(data.id);
         break;
       case 'moved':
         this.#owner.onSwitch(data.id);
         break;
-      case 'log':
+      case 'log': {
+        const shown = this.timeline.blocks.length;
         this.timeline.add(data);
+        if (this.timeline.blocks.length !== shown) this.expectsQuestion = false;
         if (data.type === 'assistant' || data.type === 'turn_end') this.partials.reply = { text: '', reasoning: '' };
         else if (data.type === 'result') delete outputs[data.message.callId];
         break;
+      }
       case 'remark':
         this.timeline.addRemark(data);
         break;
       case 'state':
         this.state = { ...this.state, ...data } as SessionState;
+        if (data.status === 'idle') this.expectsQuestion = false;
         this.#takeBack(data.returned ?? []);
         break;
       case 'partials':

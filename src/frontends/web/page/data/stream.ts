@@ -19,7 +19,8 @@ export interface Reader {
   /** Asked for at each connection, since it says how far the reader has come. */
   path(): string;
   onEvent(event: StreamEvent): void;
-  onLost(): void;
+  /** `failures` counts those in a row. */
+  onLost(failures: number): void;
 }
 
 /** Resolves when `signal` aborts, and rejects when the server refuses. */
@@ -38,7 +39,7 @@ export async function follow(reader: Reader, signal: AbortSignal): Promise<void>
     } catch (error) {
       if (attempt.signal.aborted) continue;
       if (error instanceof ApiError) throw error;
-      reader.onLost();
+      reader.onLost(failures + 1);
       await pause(Math.min(MAX_RETRY_MS, 200 * 2 ** failures++), attempt.signal);
     } finally {
       end();

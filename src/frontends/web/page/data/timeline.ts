@@ -17,7 +17,7 @@ export interface CallBlock {
 
 type Content =
   | { kind: 'user'; parts: UserPart[] }
-  | { kind: 'reply' | 'reasoning' | 'echo' | 'aside' | 'warning' | 'complaint'; text: string }
+  | { kind: 'reply' | 'reasoning' | 'plan' | 'echo' | 'aside' | 'warning' | 'complaint'; text: string }
   | { kind: 'view'; view: View }
   | { kind: 'ending'; ms: number; receipt?: View }
   | CallBlock;
@@ -82,6 +82,9 @@ export class Timeline {
     if (isLookup && !this.#asked.has(callId)) return;
     this.#running.add(callId);
     this.#push({ kind: 'call', callId, tool, summary, call, isRunning: true });
+    // What its review showed is not in the log.
+    const plan = tool === 'ExitPlanMode' && this.#asked.get(callId)?.input.plan;
+    if (typeof plan === 'string' && plan.trim()) this.#push({ kind: 'plan', text: plan.trim() });
   }
 
   #onResult(result: EventOf<'result'>): void {

@@ -1,5 +1,7 @@
+import { useMemo } from 'preact/hooks';
 import type { SessionState } from '../../protocol.ts';
 import type { Session } from '../data/session.ts';
+import { plainText } from '../text/markdown.tsx';
 import { Composer } from './composer.tsx';
 import { QuestionCard, titleOf } from './question.tsx';
 
@@ -7,21 +9,28 @@ import { QuestionCard, titleOf } from './question.tsx';
 export function Dock({ session, state }: { session: Session; state: SessionState }) {
   const [question] = state.questions;
   const badges = Object.values(state.badges);
+  const { lastAnswer } = session.timeline;
+  const reply = useMemo(() => plainText(lastAnswer), [lastAnswer]);
   // A reply is read out once it is whole, not word by word.
-  const spoken = question ? titleOf(question) : state.status === 'idle' ? session.timeline.lastAnswer : 'Working';
+  const spoken = question ? titleOf(question) : state.status === 'idle' ? reply : 'Working';
   return (
     <div class="dock column">
       <p class="unseen" role="status">
         {spoken}
       </p>
       {question && (
-        <QuestionCard key={question.id} question={question} answer={(value) => session.answer(question.id, value)} />
+        <QuestionCard
+          key={question.id}
+          question={question}
+          isExpected={session.expectsQuestion}
+          answer={(value) => session.answer(question, value)}
+        />
       )}
       {state.waiting.length > 0 && (
         <ul class="waiting" aria-label="Waiting to be sent">
-          {state.waiting.map((text) => (
+          {state.waiting.map(({ text }) => (
             <li>
-              <span class="tag">Waiting</span> {text}
+              <span class="tag">{session.isStopped ? 'Not sent' : 'Waiting'}</span> {text}
             </li>
           ))}
         </ul>

@@ -11,13 +11,14 @@ export function titleOf(question: Question): string {
   return `${question.agent ? `${question.agent} · ` : ''}Allow ${question.tool}?`;
 }
 
-/** Takes the focus, unless that would turn what someone is typing into an answer. */
-export function QuestionCard({ question, answer }: Props) {
+/** Takes the focus, unless someone is typing. Its field gets it only if `isExpected`, since Enter answers there. */
+export function QuestionCard({ question, answer, isExpected }: Props & { isExpected: boolean }) {
   const box = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     const before = document.activeElement;
     const isTyping = (before instanceof HTMLTextAreaElement || before instanceof HTMLInputElement) && before.value;
-    const field = question.kind === 'approval' ? null : box.current?.querySelector<HTMLElement>('input, textarea');
+    const field =
+      isExpected && question.kind !== 'approval' && box.current?.querySelector<HTMLElement>('input, textarea');
     // On a phone, a field's keyboard would cover the choices.
     const isCovered = question.kind === 'select' && matchMedia('(pointer: coarse)').matches;
     if (!isTyping) ((!isCovered && field) || box.current)?.focus();

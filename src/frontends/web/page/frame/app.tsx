@@ -1,7 +1,9 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { formatCost, messageOf } from '../../../../sdk/portable.ts';
+import type { SessionList } from '../../protocol.ts';
 import { createSession } from '../data/api.ts';
 import { idInAddress, useMedia, useSession, useSessionList } from '../data/hooks.ts';
+import type { Session } from '../data/session.ts';
 import { Dock } from '../dock/dock.tsx';
 import { IconButton } from '../icon.tsx';
 import { Transcript } from '../transcript/transcript.tsx';
@@ -20,13 +22,15 @@ export function App() {
   const [fitsSessions, fitsDetails] = [useMedia('(min-width: 820px)'), useMedia('(min-width: 1180px)')];
   const close = (): void => setDrawer(undefined);
   const title = state ? state.title || 'New session' : 'harness';
+  const host = state?.host ? `@${state.host}` : '';
+  const isStopped = session?.isStopped === true;
 
   useEffect(() => {
     if (!idInAddress() && list?.home) location.replace(`#${list.home}`);
   }, [list]);
   useEffect(() => {
-    document.title = SIGNS[state?.status ?? 'idle'] + title;
-  }, [title, state?.status]);
+    document.title = SIGNS[state?.status ?? 'idle'] + (host ? `${host} · ${title}` : title);
+  }, [title, host, state?.status]);
 
   const create = (): void => {
     close();
@@ -38,12 +42,19 @@ export function App() {
   // These two are not drawn again for each word of a reply.
   const sessions = useMemo(
     () => (
-      <Sessions list={list} current={session?.id} query={query} setQuery={setQuery} create={create} onPick={close} />
+      <Sessions
+        list={list && isStopped ? allClosed(list) : list}
+        current={session?.id}
+        query={query}
+        setQuery={setQuery}
+        create={create}
+        onPick={close}
+      />
     ),
-    [list, session?.id, query],
+    [list, session?.id, query, isStopped],
   );
   const details = useMemo(() => session && state && <Details session={session} state={state} onRun={close} />, [state]);
-  const trouble = session?.refusal || (session?.isConnected === false ? 'The connection is lost. Trying again…' : '');
+  const trouble = session && troubleOf(session);
 
   return (
     <div class="app" data-status={state?.status}>
@@ -57,6 +68,7 @@ export function App() {
         <header>
           {!fitsSessions && <IconButton icon="menu" label="Sessions" onClick={() => setDrawer('sessions')} />}
           <h1 class="clipped">{title}</h1>
+          {host && <span class="tag accent">{host}</span>}
           {state?.spend.costUsd !== undefined && <span class="muted small">{formatCost(state.spend.costUsd)}</span>}
           {session?.has('/rewind') && (
             <IconButton icon="rewind" label="Rewind" onClick={() => session.run({ command: '/rewind' })} />
@@ -82,3 +94,15 @@ export function App() {
     </div>
   );
 }
+
+function troubleOf({ refusal, isStopped, isConnected }: Session): string {
+  if (refusal) return refusal;
+  if (isStopped)
+    return 'The server has stopped, or is out of reach. Start it again, and open the address that it prints.';
+  return isConnected ? '' : 'The connection is lost. Trying again…';
+}
+
+const allClosed = (list: SessionList): SessionList => ({
+  ...list,
+  sessions: list.sessions.map((row) => ({ ...row, status: undefined })),
+});

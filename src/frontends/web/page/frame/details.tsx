@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type Card, type CardAction, formatCost, formatTokens, promptTokens } from '../../../../sdk/portable.ts';
 import type { SessionState } from '../../protocol.ts';
 import type { Session } from '../data/session.ts';
@@ -13,7 +14,15 @@ const SHORTCUTS: CardAction[] = [
 ];
 
 export function Details({ session, state, onRun }: { session: Session; state: SessionState; onRun(): void }) {
+  const pressed = useRef<Element | null>(null);
+  // A button can take its own card away, and the focus with it.
+  useLayoutEffect(() => {
+    if (pressed.current?.isConnected !== false) return;
+    pressed.current = null;
+    if (document.activeElement === document.body) document.getElementById('message')?.focus();
+  });
   const run = (action: CardAction): void => {
+    pressed.current = document.activeElement;
     onRun();
     session.run(action);
   };

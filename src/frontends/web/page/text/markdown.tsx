@@ -33,6 +33,28 @@ export function Markdown({ text }: { text: string }) {
   return <div class="prose">{drawn}</div>;
 }
 
+/** The words without their marks, to be read aloud. */
+export function plainText(markdown: string): string {
+  try {
+    return wordsIn(new Lexer(OPTIONS).lex(markdown)).trim();
+  } catch {
+    // It is nested deeper than the stack.
+    return markdown;
+  }
+}
+
+const wordsIn = (tokens: Token[]): string => tokens.map(wordsOf).join('');
+
+function wordsOf(given: Token): string {
+  const token = given as MarkedToken;
+  if (token.type === 'list' || token.type === 'table') {
+    const parts = token.type === 'list' ? token.items : [token.header, ...token.rows].flat();
+    return parts.map(({ tokens }) => `\n${wordsIn(tokens)}\n`).join('');
+  }
+  const words = 'tokens' in token && token.tokens ? wordsIn(token.tokens) : 'text' in token ? token.text : '\n';
+  return ['paragraph', 'heading', 'code'].includes(token.type) ? `${words}\n` : words;
+}
+
 const elements = (tokens: Token[]): ComponentChildren => tokens.map(element);
 
 function element(given: Token): ComponentChildren {

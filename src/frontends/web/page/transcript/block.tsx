@@ -15,6 +15,7 @@ function contentOf(block: Block, output: string | undefined) {
     case 'user':
       return <UserMessage parts={block.parts} />;
     case 'reply':
+    case 'plan':
       return <Markdown text={block.text} />;
     case 'reasoning':
       return <Reasoning text={block.text} />;

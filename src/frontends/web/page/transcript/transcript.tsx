@@ -37,7 +37,11 @@ export function Transcript({ session, state, folder }: { session: Session; state
           )}
           {blocks.every(({ kind }) => kind === 'warning') && state.status === 'idle' && <Welcome folder={folder} />}
           {withoutRepeats(blocks.slice(first)).map((block) => (
-            <BlockView key={block.key} block={block} output={block.kind === 'call' ? outputs[block.callId] : ''} />
+            <BlockView
+              key={block.key}
+              block={session.isStopped ? halted(block) : block}
+              output={block.kind === 'call' ? outputs[block.callId] : ''}
+            />
           ))}
           {reply.reasoning && (
             <div class="block">
@@ -45,7 +49,7 @@ export function Transcript({ session, state, folder }: { session: Session; state
             </div>
           )}
           {reply.text && (
-            <div class="block reply-block" aria-busy="true">
+            <div class="block reply-block" aria-busy={!session.isStopped}>
               <Markdown text={reply.text} />
             </div>
           )}
@@ -62,10 +66,15 @@ export function Transcript({ session, state, folder }: { session: Session; state
   );
 }
 
-/** A command that is sent on to the model as it was typed is shown once. */
+const halted = (block: Block): Block =>
+  block.kind === 'call' && block.isRunning ? { ...block, isRunning: false } : block;
+
+/** A command that is sent on to the model as it was typed is shown once, as is a plan that is put up for review. */
 const withoutRepeats = (blocks: Block[]): Block[] =>
   blocks.filter((block, at) => {
     const next = blocks[at + 1];
+    if (block.kind === 'plan')
+      return !(next?.kind === 'view' && next.view.kind === 'markdown' && next.view.text === block.text);
     return !(block.kind === 'echo' && next?.kind === 'user' && textOf(next.parts) === block.text);
   });
 
