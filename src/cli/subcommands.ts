@@ -58,8 +58,6 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
       // An editor that offers to log in can only add a word to the command that it was given.
       if (args[0] === 'login' && SUBCOMMANDS.login) return SUBCOMMANDS.login.run(args.slice(1), options);
       if (args.length > 0) throw new UsageError('Use harness acp, or harness acp login.');
-      if (options.reached)
-        throw new UsageError("An editor's files are on this machine, so acp does not work with --host.");
       await (await import('../frontends/acp/index.ts')).runAcp(options);
       return '';
     },

@@ -28,7 +28,9 @@ export class Editor {
   readonly #client: AgentContext;
   #realCwd: string | undefined;
 
-  constructor({ client, capabilities }: Peer, cwd: string) {
+  /** A project on another machine is at `farCwd` there, as when a container has the editor's folder mounted. */
+  constructor({ client, capabilities }: Peer, cwd: string, farCwd?: string) {
+    this.#realCwd = farCwd;
     this.#client = client;
     this.capabilities = capabilities;
     this.cwd = cwd;

@@ -42,7 +42,7 @@ export class Thread {
   #cancelling = new AbortController();
 
   static async open(options: ClientOptions & { cwd: string }, peer: Peer): Promise<Thread> {
-    const editor = new Editor(peer, options.cwd);
+    const editor = new Editor(peer, options.cwd, options.reached?.places.cwd);
     const narrator = new Narrator(editor);
     const questions = new EditorQuestions(editor, narrator);
     const buffers = new Buffers(editor);
