@@ -46,6 +46,15 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
+/** As `AbortSignal.timeout`, whose signal Node 20 collects, and so never fires, once only `AbortSignal.any` holds it. */
+export function abortAfter(ms: number): AbortSignal {
+  const controller = new AbortController();
+  const giveUp = (): void =>
+    controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
+  setTimeout(giveUp, ms).unref();
+  return controller.signal;
+}
+
 /** Runs `action` when `signal` aborts, or now if it already has. Returns a function that stops watching. */
 export function onAbort(signal: AbortSignal | undefined, action: () => void): () => void {
   if (signal?.aborted) action();

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
+import { abortAfter } from '../core/async.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { VERSION } from '../core/version.ts';
 import type { Environment } from '../host/supervisor.ts';
@@ -84,7 +85,7 @@ export async function exchange(
     ...request
   }: Omit<HttpRequest, 'signal'> & { signal?: AbortSignal; limitMs: number; maxBytes: number },
 ): Promise<{ status: number; headers: IncomingMessage['headers']; text: string }> {
-  const deadline = AbortSignal.timeout(limitMs);
+  const deadline = abortAfter(limitMs);
   try {
     const response = await send(url, {
       ...request,

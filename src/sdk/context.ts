@@ -1,4 +1,4 @@
-import { unlessAborted } from '../core/async.ts';
+import { abortAfter, unlessAborted } from '../core/async.ts';
 import type { Context, ServiceKey, TurnWork } from '../core/extension.ts';
 import { type SeenFile, toContent, type UserPart } from '../core/messages.ts';
 import { distinct } from '../core/offers.ts';
@@ -97,7 +97,7 @@ export function createContext(agent: Agent): Context {
       return (await import('./child.ts')).runChild(agent, options, signal);
     },
     complete(request) {
-      const deadline = request.timeoutMs ? AbortSignal.timeout(request.timeoutMs) : undefined;
+      const deadline = request.timeoutMs ? abortAfter(request.timeoutMs) : undefined;
       const signals = [agent.signal, deadline, request.signal].filter((signal) => signal !== undefined);
       return requests.complete(request, AbortSignal.any(signals));
     },

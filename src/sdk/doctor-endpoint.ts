@@ -1,3 +1,4 @@
+import { abortAfter } from '../core/async.ts';
 import type { Finding } from '../core/checkup.ts';
 import { messageOf } from '../core/errors.ts';
 import { own } from '../core/json.ts';
@@ -21,7 +22,7 @@ const REMEDIES: Partial<Record<ModelFailure, string>> = {
 
 /** Sends one tiny request, with nothing of the project in it, to the endpoint that a session would use. */
 export async function checkEndpoint(configuration: Configuration, interrupt: AbortSignal): Promise<Finding[]> {
-  const deadline = AbortSignal.timeout(TIMEOUT_MS);
+  const deadline = abortAfter(TIMEOUT_MS);
   let lineup: Lineup | undefined;
   try {
     lineup = await openLineup(configuration, configuration.setup);

@@ -1,6 +1,6 @@
 import { placesOf } from '../config/places.ts';
 import { describeParts } from '../config/trust.ts';
-import { unlessAborted } from '../core/async.ts';
+import { abortAfter, unlessAborted } from '../core/async.ts';
 import { type Checkup, countBroken, type Finding, findingsText } from '../core/checkup.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Extension } from '../core/extension.ts';
@@ -88,7 +88,7 @@ function checkTrust({ trusted, admitted, waiting }: Configuration): Finding {
 /** A check that throws or hangs is a finding, and does not hide the others. */
 async function checksOf(extension: Extension, checkup: Checkup): Promise<Finding[]> {
   if (!extension.check) return [];
-  const deadline = AbortSignal.timeout(CHECK_TIMEOUT_MS);
+  const deadline = abortAfter(CHECK_TIMEOUT_MS);
   const signal = AbortSignal.any([checkup.signal, deadline]);
   try {
     return await unlessAborted(extension.check({ ...checkup, signal }), signal);

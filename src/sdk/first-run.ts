@@ -1,5 +1,6 @@
 import { storeKey } from '../config/keys.ts';
 import { saveUserSettings } from '../config/template.ts';
+import { abortAfter } from '../core/async.ts';
 import { messageOf } from '../core/errors.ts';
 import { toContent } from '../core/messages.ts';
 import type { Model } from '../core/model.ts';
@@ -149,7 +150,7 @@ async function tryAndSave(candidate: Candidate, options: ClientOptions, ui: Aske
 async function passesTest(model: Model, url: URL, ui: Asker): Promise<boolean> {
   const test = new AbortController();
   const waiting = ui.wait('Testing…', test.signal).then(() => test.abort());
-  const deadline = AbortSignal.timeout(TEST_TIMEOUT_MS);
+  const deadline = abortAfter(TEST_TIMEOUT_MS);
   const signal = AbortSignal.any([deadline, test.signal]);
   const messages = [{ role: 'user' as const, content: toContent('Say OK.') }];
   try {

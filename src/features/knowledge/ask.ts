@@ -47,10 +47,12 @@ export async function extract(
   return { event: typeof event === 'string' ? oneLine(event.toWellFormed(), 300) : '', entities: entitiesIn(entities) };
 }
 
+/** A small model would otherwise answer it. */
+const asData = (question: string): string =>
+  `The search: ${JSON.stringify(oneLine(question, 2000))}\n\nList its entities, as {"entities": ["…"]}`;
+
 export async function entitiesOf(question: string, context: Context): Promise<string[]> {
-  return entitiesIn(
-    (await ask(questionPrompt, oneLine(question, 2000), 'entities', SEARCH_TIMEOUT_MS, context)).entities,
-  );
+  return entitiesIn((await ask(questionPrompt, asData(question), 'entities', SEARCH_TIMEOUT_MS, context)).entities);
 }
 
 /** Those that the model thinks of use, the best first. */

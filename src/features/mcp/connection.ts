@@ -13,7 +13,7 @@ import {
   type Transport,
   UrlElicitationRequiredError,
 } from '@modelcontextprotocol/client';
-import { unlessAborted, within } from '../../core/async.ts';
+import { abortAfter, unlessAborted, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import { MCP_RELAY } from '../../core/mcp.ts';
 import { VERSION } from '../../core/version.ts';
@@ -66,7 +66,7 @@ export async function connect(
   around: Surroundings,
   watcher: Watcher,
 ): Promise<Connection> {
-  const deadline = AbortSignal.timeout(watcher.timeoutMs);
+  const deadline = abortAfter(watcher.timeoutMs);
   const signal = AbortSignal.any([watcher.signal, deadline]);
   let [negotiation, next] = NEGOTIATIONS[config.type];
   for (;;) {

@@ -1,6 +1,6 @@
 // Signing in to a remote server, which happens only when the user asks for it.
 import { randomBytes } from 'node:crypto';
-import { unlessAborted, within } from '../../core/async.ts';
+import { abortAfter, unlessAborted, within } from '../../core/async.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
@@ -51,7 +51,7 @@ export async function logIn(server: Server, context: Context): Promise<void> {
         serverUrl: config.url,
         scope: config.oauth.scopes ?? scope,
         resourceMetadataUrl,
-        fetchFn: proxiedFetch(setup.env, AbortSignal.any([signal, AbortSignal.timeout(EXCHANGE_MS)])),
+        fetchFn: proxiedFetch(setup.env, AbortSignal.any([signal, abortAfter(EXCHANGE_MS)])),
       });
 
     await step({});

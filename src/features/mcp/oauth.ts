@@ -1,4 +1,5 @@
 // Stored log-ins to remote servers, and their renewal. Nothing here involves a person or a browser.
+
 import { dirname } from 'node:path';
 import {
   type AuthProvider,
@@ -13,6 +14,7 @@ import {
   PrivateKeyJwtProvider,
 } from '@modelcontextprotocol/client';
 import { readStored, writeStored } from '../../config/stored.ts';
+import { abortAfter } from '../../core/async.ts';
 import type { Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import { makePrivateFolder } from '../../host/files.ts';
@@ -52,8 +54,8 @@ export function changeLogin(
   change: (login: Login, signal: AbortSignal) => Promise<Login>,
 ): Promise<void> {
   makePrivateFolder(dirname(path));
-  return withLock(`${path}.lock`, AbortSignal.timeout(2 * EXCHANGE_MS), async () => {
-    const { client, tokens } = await change(readLogin(path), AbortSignal.timeout(EXCHANGE_MS));
+  return withLock(`${path}.lock`, abortAfter(2 * EXCHANGE_MS), async () => {
+    const { client, tokens } = await change(readLogin(path), abortAfter(EXCHANGE_MS));
     writeStored(path, { client, tokens });
   });
 }
@@ -183,7 +185,7 @@ function machineLogin({ url, oauth }: RemoteConfig, { env }: Setup): AuthProvide
     token: async () => provider.tokens()?.access_token,
     async onUnauthorized({ response }) {
       const { scope, resourceMetadataUrl } = extractWWWAuthenticateParams(response);
-      const fetchFn = proxiedFetch(env, AbortSignal.timeout(EXCHANGE_MS));
+      const fetchFn = proxiedFetch(env, abortAfter(EXCHANGE_MS));
       await auth(provider, { serverUrl: url, scope: scopes ?? scope, resourceMetadataUrl, fetchFn });
     },
   };

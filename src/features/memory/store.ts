@@ -1,3 +1,4 @@
+import { abortAfter } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
@@ -41,7 +42,7 @@ export class Store extends Shelf {
   async locked<T>(work: () => Promise<T>, limitMs = LOCK_LIMIT_MS): Promise<T> {
     const lock = housekeeping(this.folder, 'lock');
     makePrivateFolder(housekeeping(this.folder, ''));
-    const deadline = AbortSignal.timeout(limitMs);
+    const deadline = abortAfter(limitMs);
     return withLock(lock, AbortSignal.any([deadline, this.#context.signal]), async () => {
       await this.#recover();
       return work();

@@ -1,3 +1,4 @@
+import { abortAfter } from '../../core/async.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { toContent } from '../../core/messages.ts';
@@ -95,7 +96,7 @@ async function get(
   { setup: { env } }: Context,
   interrupt: AbortSignal,
 ): Promise<Download | URL> {
-  const deadline = AbortSignal.timeout(limitMs);
+  const deadline = abortAfter(limitMs);
   const signal = AbortSignal.any([interrupt, deadline]);
   try {
     const way = await route.resolve(env, signal);

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { relative, sep } from 'node:path';
-import { type ClientSession, type Host, hashOf, isWithin } from '../../sdk/client.ts';
+import { abortAfter, type ClientSession, type Host, hashOf, isWithin } from '../../sdk/client.ts';
 import type { Editor } from './editor.ts';
 
 /** An editor that takes longer over a file is passed over, for the disk. */
@@ -101,7 +101,7 @@ export class Buffers {
 
   async #held(path: string): Promise<string | undefined> {
     try {
-      const limit = AbortSignal.timeout(ANSWER_LIMIT_MS);
+      const limit = abortAfter(ANSWER_LIMIT_MS);
       const { content } = await this.#editor.ask('fs/read_text_file', this.#about(path), limit);
       this.#unseen.delete(path);
       return plain(content);
@@ -114,12 +114,10 @@ export class Buffers {
   /** Says whether the editor took it. */
   async #hand(path: string, content: string): Promise<boolean> {
     if (!this.#editor.capabilities.fs?.writeTextFile) return false;
-    return this.#editor
-      .ask('fs/write_text_file', { ...this.#about(path), content }, AbortSignal.timeout(ANSWER_LIMIT_MS))
-      .then(
-        () => true,
-        () => false,
-      );
+    return this.#editor.ask('fs/write_text_file', { ...this.#about(path), content }, abortAfter(ANSWER_LIMIT_MS)).then(
+      () => true,
+      () => false,
+    );
   }
 
   #about(path: string): { sessionId: string; path: string } {

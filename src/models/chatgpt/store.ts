@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { keyPath, makeKeyFolder, removeKeyFile } from '../../config/keys.ts';
 import type { Places } from '../../config/places.ts';
 import { readStored, writeStored } from '../../config/stored.ts';
+import { abortAfter } from '../../core/async.ts';
 import { UsageError } from '../../core/errors.ts';
 import { ModelError } from '../../core/model.ts';
 import { withLock } from '../../host/lock.ts';
@@ -75,7 +76,7 @@ export class LoginStore {
 
   async #locked<T>(work: () => Promise<T>): Promise<T> {
     makeKeyFolder(this.path);
-    const deadline = AbortSignal.timeout(LOCK_WAIT_MS);
+    const deadline = abortAfter(LOCK_WAIT_MS);
     return withLock(`${this.path}.lock`, deadline, work).catch((error: unknown) => {
       if (error !== deadline.reason) throw error;
       throw new ModelError('transient', 'Another process is still renewing the ChatGPT log-in.');
