@@ -24,11 +24,13 @@ async function ask(
 ): Promise<JsonObject> {
   const answer = await context.complete({ system, prompt, timeoutMs, signal: context.signal });
   const text = answer.slice(0, answer.lastIndexOf('}') + 1);
+  // A small model may leave out the braces.
+  const bare = new RegExp(`${key}"?:\\s*(\\[[^\\]]*\\])`).exec(answer)?.[1];
   const object = Array.from(text.matchAll(/\{/g), ({ index }) => index)
     .slice(0, MAX_STARTS)
     .map((at) => tryParseJson(text.slice(at)))
-    .find(isObject);
-  if (!Array.isArray(object?.[key]))
+    .find(isObject) ?? { [key]: tryParseJson(bare ?? '') };
+  if (!Array.isArray(object[key]))
     throw new Error(`The model's answer has no list of ${key}: ${oneLine(answer, 80)}`);
   return object;
 }
