@@ -58,6 +58,8 @@ export interface SpawnOptions {
   input?: string;
   /** @internal Leaves standard input open, for `write`. */
   keepsInput?: boolean;
+  /** @internal Another with the same folder and variables is likely to follow. */
+  isOneOfMany?: boolean;
   /** @internal It changes no file that the session may look at. */
   isReadOnly?: boolean;
   timeoutMs?: number;

@@ -8,6 +8,8 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** Returns `undefined` for text that is not JSON. */
 export function tryParseJson(text: string): unknown {
+  // Throwing is slow, and a missing file often comes as no text.
+  if (text === '') return undefined;
   try {
     return JSON.parse(text);
   } catch {

@@ -3,10 +3,11 @@ import * as fs from 'node:fs';
 import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { attempt } from './files.ts';
 import type { Environment } from './supervisor.ts';
 
 /** Making pipes takes a process, so several are made at once. */
-const BATCH = 16;
+const BATCH = 32;
 
 export interface Pipe {
   reader: Socket;
@@ -42,7 +43,9 @@ export class Pipes {
   }
 
   #make(): void {
-    const folder = fs.mkdtempSync(join(this.#env.TMPDIR || tmpdir(), 'harness-pipes-'));
+    // Making and closing a pipe on a disk writes to its journal.
+    const inMemory = attempt(() => fs.mkdtempSync('/dev/shm/harness-pipes-'));
+    const folder = inMemory ?? fs.mkdtempSync(join(this.#env.TMPDIR || tmpdir(), 'harness-pipes-'));
     try {
       const paths = Array.from({ length: BATCH }, (_, at) => join(folder, String(at)));
       spawnSync('mkfifo', paths, { env: { PATH: '/usr/bin:/bin' }, stdio: 'ignore', timeout: 5000 });

@@ -1,9 +1,7 @@
-import { spawn } from 'node:child_process';
-import { closeSync } from 'node:fs';
 import { onAbort, within } from '../core/async.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import type { ChildProcess, Exit, SpawnOptions } from '../core/host.ts';
-import { Pipes } from './pipes.ts';
+import { Launcher } from './launch.ts';
 import { isTreeAlive, killTree, stopTree } from './process-tree.ts';
 
 /** How long output may still arrive after an exit. A background child can hold the pipes open for ever. */
@@ -13,8 +11,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Starts every child process, and sees to it that none outlives the session. */
 export class Supervisor {
-  readonly #env: Environment;
-  readonly #pipes: Pipes;
+  readonly #launcher: Launcher;
   readonly #children = new Map<number, ChildProcess>();
   /** The last resort, for a process that exits without closing its session. */
   readonly #killAll = (): void => {
@@ -22,38 +19,22 @@ export class Supervisor {
   };
 
   constructor(env: Environment) {
-    this.#env = env;
-    this.#pipes = new Pipes(env);
+    this.#launcher = new Launcher(env);
   }
 
   /** A variable that is `undefined` is taken out of the environment. */
   async spawn(options: Omit<SpawnOptions, 'env' | 'confinement'> & { env?: Environment }): Promise<ChildProcess> {
     const { argv, cwd, env, input, keepsInput, timeoutMs, signal, onOutput } = options;
-    const [program = '', ...args] = argv;
-    // Shell scripts open their streams by name. Other programs are spared the cost.
-    const [out, err] = args.at(-2) === '-c' ? [this.#pipes.take(), this.#pipes.take()] : [];
-    let child: ReturnType<typeof spawn>;
-    try {
-      child = spawn(program, args, {
-        cwd,
-        env: { ...this.#env, ...env },
-        // A new session: its own process group, and no terminal to prompt on.
-        detached: process.platform !== 'win32',
-        windowsHide: true,
-        stdio: [input === undefined && !keepsInput ? 'ignore' : 'pipe', out?.writer ?? 'pipe', err?.writer ?? 'pipe'],
-      });
-    } finally {
-      // With no writer left, a reader closes itself.
-      for (const pipe of [out, err]) if (pipe) closeSync(pipe.writer);
-    }
+    const start = { argv, cwd, env, hasInput: input !== undefined || keepsInput === true };
+    const { child, streams } = this.#launcher.start(start);
     const { pid } = child;
     if (pid === undefined) {
       const error = await new Promise((resolve) => child.once('error', resolve));
-      throw new Error(`Could not start ${program} in ${cwd}: ${codeOf(error) ?? messageOf(error)}.`);
+      throw new Error(`Could not start ${argv[0]} in ${cwd}: ${codeOf(error) ?? messageOf(error)}.`);
     }
+    if (options.isOneOfMany) this.#launcher.expectAnother(start);
     child.stdin?.on('error', () => {});
     if (!keepsInput) child.stdin?.end(input);
-    const streams = [out?.reader ?? child.stdout, err?.reader ?? child.stderr].filter((stream) => stream !== null);
     streams[0]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'));
     streams[1]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stderr'));
 
@@ -66,7 +47,7 @@ export class Supervisor {
       return stopping;
     };
     const isAlive = async (): Promise<boolean> => {
-      if (this.#children.has(pid) && !stopping && !isTreeAlive(pid)) {
+      if (this.#children.has(pid) && !stopping && !isTreeAlive(pid, this.#launcher.sparePid)) {
         this.#forget(pid);
         // Whoever learns that it has ended takes its output next.
         await within(DRAIN_MS, closed);
@@ -104,15 +85,14 @@ export class Supervisor {
     this.#children.set(pid, handle);
     // Pipes that a daemon has inherited must not keep this process alive.
     exited.then(() => {
-      for (const pipe of streams)
-        if ('unref' in pipe && typeof pipe.unref === 'function' && !pipe.destroyed) pipe.unref();
+      for (const pipe of streams) if (!pipe.destroyed) pipe.unref();
     });
     return handle;
   }
 
   async close(): Promise<void> {
     await Promise.all(Array.from(this.#children.values(), (child) => child.stop()));
-    this.#pipes.close();
+    this.#launcher.close();
   }
 
   #forget(pid: number): void {

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { isObject, tryParseJson } from '../core/json.ts';
 import { ModelError } from '../core/model.ts';
@@ -64,9 +65,13 @@ export function readEvents(response: IncomingMessage, host: string, listener: St
     }
   };
 
-  response.setEncoding('utf8');
-  response.on('data', (text: string) =>
+  const decoder = new StringDecoder();
+  // Servers send each event as a chunk of its own. Those that arrive together are taken together.
+  response.on('readable', () =>
     guarded(() => {
+      const bytes: Buffer | null = response.read();
+      const text = bytes ? decoder.write(bytes) : '';
+      if (text === '') return;
       // The parser would take a byte-order mark for part of a field's name, and drop the first event.
       const chunk = received === 0 ? text.replace(/^\ufeff/, '') : text;
       const before = signsOfLife;

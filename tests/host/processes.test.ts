@@ -76,3 +76,18 @@ test('a program that cannot be started is named', async () => {
     message: containing('Could not start no-such-program'),
   });
 });
+
+test('a shell that was started ahead of need is not told from a fresh one', async () => {
+  const p = await project({ files: { 'sub/a': '' } });
+  const probe = bash('echo "$0 $# $REPLY.unset $SECONDS $(ls | xargs)"; cat; : <&3; nosuch');
+  const [fresh, ahead, , , , remade] = await drive(p, [
+    probe,
+    probe,
+    bash('cd sub'),
+    bash('true'),
+    bash('cd ..; rm -r sub; mkdir sub; touch sub/b; cd sub'),
+    bash('ls'),
+  ]);
+  const alike = ({ error }) => error.replace(/unset \d/, 'unset');
+  expect([alike(ahead), remade]).toEqual([alike(fresh), 'b']);
+});

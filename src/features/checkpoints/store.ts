@@ -9,6 +9,8 @@ import { isObject, tryParseJson } from '../../core/json.ts';
 const VERSION = 1;
 /** More files than this are handed to git, which is quicker at many and slower to start. */
 const FEW_FILES = 16;
+/** Setting up zlib's usual tables takes longer than packing a small file. */
+const FOR_SMALL = { level: 1, windowBits: 12, memLevel: 3, chunkSize: 4096 };
 const GIT_TIMEOUT_MS = 120_000;
 /** All that git needs to take a folder for a repository. */
 const SKELETON = {
@@ -72,7 +74,7 @@ export class Store {
     const object = Buffer.concat([Buffer.from(`blob ${content.length}\0`), content]);
     const id = idOf(object);
     if (this.#known.has(id)) return id;
-    const packed = deflateSync(object, { level: 1 });
+    const packed = deflateSync(object, object.length < 4096 ? FOR_SMALL : { level: 1 });
     await this.#host.writeQuickly(objectPath(this.folder, id), packed);
     this.#known.add(id);
     this.#added += packed.length;

@@ -30,8 +30,7 @@ async function ask(
     .slice(0, MAX_STARTS)
     .map((at) => tryParseJson(text.slice(at)))
     .find(isObject) ?? { [key]: tryParseJson(bare ?? '') };
-  if (!Array.isArray(object[key]))
-    throw new Error(`The model's answer has no list of ${key}: ${oneLine(answer, 80)}`);
+  if (!Array.isArray(object[key])) throw new Error(`The model's answer has no list of ${key}: ${oneLine(answer, 80)}`);
   return object;
 }
 

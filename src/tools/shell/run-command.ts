@@ -74,6 +74,7 @@ async function spawnOptions(
     // The gate takes `cd x` to mean the x that is here.
     env: { ...commandEnvironment(restrictions, context), PWD: cwd, CDPATH: '' },
     confinement: restrictions?.confinement,
+    isOneOfMany: true,
     timeoutMs,
   };
 }
