@@ -17,7 +17,7 @@ function contentOf(blocks) {
 
 function turnsOf({ role, content }) {
   const blocks = blocksOf(content);
-  demand(blocks.length > 0, 'a message has no content');
+  demand(blocks.length > 0 || role === 'system', 'a message has no content');
   if (role === 'assistant') {
     const thoughts = ofType(blocks, 'thinking');
     demand(
