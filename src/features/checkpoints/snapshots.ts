@@ -119,6 +119,7 @@ export class Snapshots {
   /** Spares the next run from reading every file. */
   async save(): Promise<void> {
     await this.store.saveSize();
+    if (this.#recheckMs === RECHECK_MS.here) this.#checkedAt = Number.NEGATIVE_INFINITY;
     if (this.#unsaved < WORTH_SAVING || !this.#latest) return;
     this.#unsaved = 0;
     const { found } = this.#latest;

@@ -24,6 +24,8 @@ interface Offer {
   /** The word that is being completed. */
   word: string;
   paths?: readonly string[];
+  /** Servers add theirs as they load. */
+  mentionCount: number;
   choices: Choice[];
 }
 
@@ -89,14 +91,16 @@ export class Completion {
     const word =
       /^\/[^\s/]*$/.exec(text)?.[0] ?? (isShell(text) ? undefined : MENTION.exec(text.slice(0, cursor))?.[0]);
     const paths = word?.startsWith('@') ? this.#sources.paths() : undefined;
+    const mentions = paths ? this.#sources.mentions() : [];
+    const isCurrent = paths === this.#offer?.paths && mentions.length === this.#offer?.mentionCount;
     if (word !== this.#offer?.word) this.#selected = undefined;
     if (word === undefined) this.#offer = undefined;
     // Commands are few, and more arrive as extensions load.
-    else if (!paths || word !== this.#offer?.word || paths !== this.#offer.paths) {
+    else if (!paths || word !== this.#offer?.word || !isCurrent) {
       const choices = paths
-        ? mentionChoices(word.replace(/^@"?/, ''), paths, this.#sources.mentions())
+        ? mentionChoices(word.replace(/^@"?/, ''), paths, mentions)
         : commandChoices(word.slice(1), this.#sources.commands());
-      this.#offer = { word, paths, choices };
+      this.#offer = { word, paths, mentionCount: mentions.length, choices };
     }
     return this.#offer;
   }
