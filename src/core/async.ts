@@ -75,8 +75,10 @@ export function deferred<T>(): Deferred<T> {
   return parts;
 }
 
-/** Gives a function that starts each piece of work once the one before it has settled. */
-export function oneAtATime(): <T>(work: () => MaybePromise<T>) => Promise<T> {
+/** Starts `work` once all that it was given before has settled. Work that waits for a later turn waits for ever. */
+export type InTurn = <T>(work: () => MaybePromise<T>) => Promise<T>;
+
+export function oneAtATime(): InTurn {
   let last: Promise<unknown> = Promise.resolve();
   return (work) => {
     const result = last.then(work);

@@ -1,4 +1,4 @@
-import { type MaybePromise, unlessAborted } from '../core/async.ts';
+import { type InTurn, type MaybePromise, unlessAborted } from '../core/async.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Context } from '../core/extension.ts';
 import type { Clearance, Counsel, Gate, Intent } from '../core/gate.ts';
@@ -35,8 +35,8 @@ export interface GateKeeper {
   context(): Context;
   approve: Approver | undefined;
   remember(remedy: Remedy): Promise<void>;
-  /** The latest question of the session or any of its children, since a person is asked one thing at a time. */
-  readonly line: { last: Promise<unknown> };
+  /** Shared by the session and its children, since a person is asked one thing at a time. */
+  readonly inTurn: InTurn;
 }
 
 export function createGate(policy: Policy, keeper: GateKeeper): Gate {
@@ -46,7 +46,7 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     counsel: Counsel,
     signal: AbortSignal,
   ): Promise<Clearance> {
-    const { approve, line } = keeper;
+    const { approve, inTurn } = keeper;
     if (keeper.context().mode === 'dontAsk')
       return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks` };
     if (counsel.isPersonsOwn) return { allowed: true, isByPerson: true, reason: 'the user approved it, with changes' };
@@ -56,14 +56,12 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
       return { allowed: ruling.allowed === true && !rewritten, reason: ruling.reason, rewritten };
     }
     if (!approve) return { allowed: false, reason: `${reason}, which needs approval, and there is nobody to ask` };
-    const question = line.last.then(() => {
+    const approval = await inTurn(() => {
       signal.throwIfAborted();
       counsel.onAsked?.();
       const always = remedies.map(({ label }) => label);
       return unlessAborted(approve({ ...intent, reason, always, remedies, signal }), signal);
     });
-    line.last = question.catch(() => {});
-    const approval = await question;
     const {
       allow,
       reason: said,

@@ -1,3 +1,4 @@
+import { oneAtATime } from '../core/async.ts';
 import type { Terms } from '../core/children.ts';
 import type { PermissionControl, RuleList } from '../core/control.ts';
 import { messageOf } from '../core/errors.ts';
@@ -37,7 +38,7 @@ export class Permissions implements PermissionControl {
       deniedFiles: listDeniedFiles(rules, folders, workspace),
     };
     this.keeper = {
-      line: { last: Promise.resolve() },
+      inTurn: oneAtATime(),
       context: () => agent.context,
       approve: options.approve,
       remember: (remedy) =>

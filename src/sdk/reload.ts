@@ -9,8 +9,7 @@ import { askForTrust } from './trust-question.ts';
 
 /** A change made through harness keeps the trust that there was, and gives none that there wasn't. Says whether there is. */
 export function keepingTrust(runtime: Runtime, edit: () => Promise<void>): Promise<boolean> {
-  // One at a time, or the second would take the first's change for someone else's.
-  const turn = runtime.settingsEdits.then(async () => {
+  return runtime.editInTurn(async () => {
     const options = { ...runtime.options, trust: false };
     const before = await configure(options);
     await edit();
@@ -21,8 +20,6 @@ export function keepingTrust(runtime: Runtime, edit: () => Promise<void>): Promi
     if (kept.length > 0) recordTrust(places, [...admitted, ...kept]);
     return before.trusted || kept.length > 0;
   });
-  runtime.settingsEdits = turn.catch(() => {});
-  return turn;
 }
 
 /** Reads the settings files, their rules and trust again, and has the extensions do likewise. */

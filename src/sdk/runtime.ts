@@ -1,5 +1,6 @@
 import type { Settings } from '../config/schema.ts';
 import { describeParts } from '../config/trust.ts';
+import { type InTurn, oneAtATime } from '../core/async.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
 import { isObject } from '../core/json.ts';
@@ -33,8 +34,8 @@ export interface Runtime extends Configuration {
   rules: Rules;
   /** The project and the added folders, with links resolved. */
   folders: readonly string[];
-  /** The latest change to a settings file, which the next waits for. */
-  settingsEdits: Promise<unknown>;
+  /** Changes to settings files take turns, or the second would take the first's change for someone else's. */
+  editInTurn: InTurn;
   /** The faults in the set-up that the user has been told of. */
   warned: Set<string>;
   close(): Promise<void>;
@@ -99,7 +100,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     rules,
     folders: [places.cwd, ...added],
     setup: { ...configuration.setup, folders: [places.cwd, ...added] },
-    settingsEdits: Promise.resolve(),
+    editInTurn: oneAtATime(),
     warned: options.warned ?? new Set(),
     async close() {
       await Promise.all([lineup.close(), local.close(), far?.close()]);

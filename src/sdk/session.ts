@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { onAbort, unlessAborted, within } from '../core/async.ts';
+import { onAbort, oneAtATime, unlessAborted, within } from '../core/async.ts';
 import { CONTROL, type Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Ending, LoggedEvent, SessionEvent } from '../core/events.ts';
@@ -42,7 +42,7 @@ export class ClientSession implements Session {
   /** One for the running prompt, and one for each that waits. */
   readonly #pending = new Set<AbortController>();
   readonly #requested: (() => UserPart[] | undefined)[] = [];
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
   #closing: Promise<void> | undefined;
 
   constructor(agent: Agent, openCopy: (agent: Agent) => Promise<ClientSession>) {
@@ -190,7 +190,7 @@ export class ClientSession implements Session {
     setMaxListeners(0, controller.signal);
     this.#pending.add(controller);
 
-    const result = this.#queue.then(async () => {
+    const result = this.#inTurn(async () => {
       const tally = new Tally(agent.journal);
       agent.signal = controller.signal;
       agent.queuedTurns.length = 0;
@@ -208,12 +208,10 @@ export class ClientSession implements Session {
         stopWatching();
       }
     });
-    const over = result.then(
-      () => {},
-      () => {},
+    onAbort(
+      controller.signal,
+      () => void agent.runtime.far?.hurrying(async () => void (await Promise.allSettled([result]))),
     );
-    onAbort(controller.signal, () => void agent.runtime.far?.hurrying(() => over));
-    this.#queue = over;
     return result;
   }
 
@@ -264,7 +262,7 @@ export class ClientSession implements Session {
   async #windUp(reason: CloseReason): Promise<void> {
     const { hooks, runtime, journal, scratch, lifetime } = this.#agent;
     this.interrupt();
-    await this.#queue;
+    await this.#inTurn(() => {});
     if (this.#agent.hasStarted) await within(SESSION_END_LIMIT_MS, hooks.run('sessionEnd', { reason }));
     await hooks.run('close', undefined);
     lifetime.abort();

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Changes } from '../../core/agents.ts';
-import { sleep } from '../../core/async.ts';
+import { type InTurn, oneAtATime, sleep } from '../../core/async.ts';
 import type { Checkout } from '../../core/children.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
@@ -23,8 +23,8 @@ const IDENTITY = Object.fromEntries(
   ]),
 );
 
-/** Git's list of worktrees is not safe to change from two sides, so a session takes turns. */
-const line = (): { last: Promise<unknown> } => ({ last: Promise.resolve() });
+// `once` tells what it makes by the function, so this one must be our own.
+const createLine = (): InTurn => oneAtATime();
 
 /** Of a path that git lists as untracked. */
 const isRepository = (path: string): boolean => path.endsWith('/');
@@ -68,11 +68,9 @@ export async function forget(name: string, { folder }: Repository, host: Host): 
   for (const empty of [folder, hostPath.dirname(folder)]) await host.removeFolder(empty).catch(() => {});
 }
 
+/** Git's list of worktrees is not safe to change from two sides, so a session takes turns. */
 export function inTurn<T>(context: Context, work: () => Promise<T>): Promise<T> {
-  const queue = context.once(line);
-  const result = queue.last.then(work);
-  queue.last = result.catch(() => {});
-  return result;
+  return context.once(createLine)(work);
 }
 
 /**

@@ -1,4 +1,5 @@
 import { type AgentReport, agentsOf } from '../../core/agents.ts';
+import { oneAtATime } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { textOf } from '../../core/messages.ts';
@@ -19,7 +20,7 @@ export class LocalRunner implements ItemRunner {
   readonly #plan: Plan;
   readonly #context: Context;
   /** Each patch must be tried against what the one before has left. */
-  #applying: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(plan: Plan, context: Context) {
     this.#plan = plan;
@@ -67,8 +68,7 @@ export class LocalRunner implements ItemRunner {
       return { ...outcome, status: 'failed', report: outcome.report.replace(GAVE_UP, ''), fault: `It gave up.${kept}` };
     if (!changes) return outcome;
 
-    const applying = this.#applying.then(() => this.#context.callTool('ApplyChanges', { name: changes.name }));
-    this.#applying = applying.catch(() => {});
+    const applying = this.#inTurn(() => this.#context.callTool('ApplyChanges', { name: changes.name }));
     const { outcome: applied, message } = await applying;
     if (applied === 'ok') return outcome;
     if (applied === 'skipped' || applied === 'interrupted') return undefined;

@@ -1,4 +1,4 @@
-import { type Deferred, deferred, unlessAborted, within } from '../../core/async.ts';
+import { type Deferred, deferred, oneAtATime, unlessAborted, within } from '../../core/async.ts';
 import type { Context } from '../../core/extension.ts';
 import type { ChildProcess } from '../../core/host.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
@@ -21,8 +21,8 @@ interface Worker {
 export class LocalModel {
   readonly #model: string;
   readonly #context: Context;
+  readonly #inTurn = oneAtATime();
   #worker: Worker | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(model: string, context: Context) {
@@ -32,8 +32,7 @@ export class LocalModel {
 
   /** Calls take turns. */
   embed(texts: string[], signal: AbortSignal): Promise<Float32Array[]> {
-    const turn = this.#queue.then(() => this.#ask(texts, signal));
-    this.#queue = turn.catch(() => {});
+    const turn = this.#inTurn(() => this.#ask(texts, signal));
     return unlessAborted(turn, signal);
   }
 

@@ -1,3 +1,4 @@
+import { oneAtATime } from '../../core/async.ts';
 import type { Context, Hooks, InventoryItem } from '../../core/extension.ts';
 import { fitsAny } from '../../core/globs.ts';
 import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
@@ -64,7 +65,7 @@ export function instructionHooks(context: Context): Hooks {
   }
 
   /** Calls run side by side, and each must build on what the one before has reached. */
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = oneAtATime();
 
   return {
     async beforeTurn() {
@@ -75,9 +76,7 @@ export function instructionHooks(context: Context): Hooks {
       const paths = effects.flatMap((effect) =>
         'path' in effect ? (effect.realPath ?? effect.path) : effect.kind === 'command' ? effect.cwd : [],
       );
-      const work = queue.then(() => reach([...paths, ...named.map(({ realPath }) => realPath)]));
-      queue = work.catch(() => {});
-      return work;
+      return inTurn(() => reach([...paths, ...named.map(({ realPath }) => realPath)]));
     },
   };
 }

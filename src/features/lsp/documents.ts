@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import { oneAtATime } from '../../core/async.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
 import { decodeText } from '../../tools/files/encoding.ts';
@@ -34,9 +35,9 @@ export class Documents {
   readonly #definition: Definition;
   readonly #root: string;
   readonly #connection: Connection;
+  readonly #inTurn = oneAtATime();
   #stamps: Map<string, string> | undefined;
   #version = 0;
-  #latest: Promise<unknown> = Promise.resolve();
 
   constructor(definition: Definition, root: string, connection: Connection) {
     this.#definition = definition;
@@ -46,7 +47,7 @@ export class Documents {
 
   /** Tells of all that has changed on disk, by whatever means, and opens `wanted`. Says whether there was news. */
   sync(wanted: readonly string[], context: Context): Promise<boolean> {
-    const work = this.#latest.then(async () => {
+    return this.#inTurn(async () => {
       const before = this.changedAt;
       await this.#tellOfFiles(context);
       for (const path of new Set([...this.open.keys(), ...wanted])) {
@@ -56,8 +57,6 @@ export class Documents {
       for (const path of [...this.open.keys()].slice(0, -MAX_OPEN)) this.#update(path, undefined, false);
       return this.changedAt > before;
     });
-    this.#latest = work.catch(() => {});
-    return work;
   }
 
   #update(path: string, text: string | undefined, isWanted: boolean): void {

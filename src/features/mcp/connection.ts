@@ -13,7 +13,7 @@ import {
   type Transport,
   UrlElicitationRequiredError,
 } from '@modelcontextprotocol/client';
-import { abortAfter, unlessAborted, within } from '../../core/async.ts';
+import { abortAfter, oneAtATime, unlessAborted, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import { MCP_RELAY } from '../../core/mcp.ts';
 import { VERSION } from '../../core/version.ts';
@@ -96,10 +96,10 @@ export class Connection {
   readonly #around: Surroundings;
   readonly #watcher: Watcher;
   readonly #lifetime = new AbortController();
+  readonly #inTurn = oneAtATime();
   #transport: Transport | undefined;
   #isOpen = false;
   #isChecking = false;
-  #listing: Promise<void> = Promise.resolve();
 
   constructor(name: string, config: ServerConfig, around: Surroundings, watcher: Watcher, mode: Negotiation) {
     this.#name = name;
@@ -201,12 +201,10 @@ export class Connection {
   /** One after another, so that an older list never replaces a newer. */
   #list(): Promise<void> {
     const { timeoutMs: timeout, log, onCatalogue } = this.#watcher;
-    const list = async (): Promise<void> => {
+    return this.#inTurn(async () => {
       const catalogue = await fetchCatalogue(this.client, { timeout }, log);
       if (!this.#lifetime.signal.aborted) onCatalogue(catalogue);
-    };
-    this.#listing = this.#listing.then(list, list);
-    return this.#listing;
+    });
   }
 
   /** Over HTTP nothing announces a server's end, and calls in flight would wait out their time. */

@@ -1,3 +1,4 @@
+import { oneAtATime } from '../../core/async.ts';
 import { controlOf } from '../../core/control.ts';
 import type { ResultRecord } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
@@ -25,7 +26,7 @@ export class Hub {
   readonly #context: Context;
   /** The servers whose tools the model has looked up or called. */
   readonly #inUse = new Set<string>();
-  #reading: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
   #isPartial = false;
   #isBriefed = false;
   #hasRead = false;
@@ -113,12 +114,6 @@ export class Hub {
   #startSoon(): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.start(), START_DELAY_MS).unref();
-  }
-
-  #inTurn(work: () => Promise<unknown>): Promise<unknown> {
-    const turn = this.#reading.then(work);
-    this.#reading = turn.catch(() => {});
-    return turn;
   }
 
   async #read(isHurried: boolean): Promise<void> {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
+import { oneAtATime } from '../../core/async.ts';
 import { boundTo } from '../../core/bound.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
@@ -37,11 +38,11 @@ const recipientOf = (model: Model): string => `${originOf(model)} ${hashOf(model
 export class Extractor {
   readonly #context: Context;
   readonly #closing = new AbortController();
+  readonly #inTurn = oneAtATime();
   /** Taken from the history, and not yet looked at. */
   #held = '';
   /** It is recorded only once what is held has been dealt with, so that a resume can try again. */
   #heldUpTo = 0;
-  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(context: Context) {
     this.#context = context;
@@ -80,7 +81,7 @@ export class Extractor {
   async close(): Promise<void> {
     const context = this.#context;
     this.#closing.abort();
-    await this.#queue;
+    await this.#inTurn(() => {});
     if (this.#held.length < MIN_UNASKED_CHARS || !context.logPath) return;
     const left = { model: recipientOf(context.smallModel), time: Date.now(), text: this.#held };
     await writeKept(`left/${Date.now()}-${randomUUID().slice(0, 8)}.json`, left, context);
@@ -132,12 +133,6 @@ export class Extractor {
       saved.push(await save(draft, 'project', boundTo(signal, context)));
     context.once(toldIndex).isTold &&= saved.every(({ how }) => how === 'known');
     return saved;
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   #report(extracting: Promise<Saved[]>): void {

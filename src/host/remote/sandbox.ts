@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { oneAtATime } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { ChildProcess, Confinement, SpawnOptions } from '../../core/host.ts';
 import { findIsolation, flagsFor, type Isolation } from '../sandbox/bubblewrap.ts';
@@ -106,7 +107,7 @@ export class RemoteSandbox {
   }
 
   #swept(child: ChildProcess, sweeper: Sweeper, disk: RemoteDisk, { onOutput }: SpawnOptions): ChildProcess {
-    let latest = Promise.resolve(true);
+    const inTurn = oneAtATime();
     const check = async (): Promise<boolean> => {
       const isRunning = await child.isAlive();
       if (!this.#sweepers.has(sweeper)) return isRunning;
@@ -121,10 +122,7 @@ export class RemoteSandbox {
       if (!isRunning) clearInterval(timer);
       return isRunning;
     };
-    const isAlive = (): Promise<boolean> => {
-      latest = latest.then(check);
-      return latest;
-    };
+    const isAlive = (): Promise<boolean> => inTurn(check);
     const timer = setInterval(isAlive, SWEEP_MS).unref();
     return {
       write: child.write,

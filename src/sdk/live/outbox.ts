@@ -1,4 +1,4 @@
-import { deferred } from '../../core/async.ts';
+import { oneAtATime, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { SessionEvent } from '../../core/events.ts';
 import type { UserPart } from '../../core/messages.ts';
@@ -34,7 +34,7 @@ export class Outbox {
   /** One that is taken out of here goes no further. */
   #entries: Entry[] = [];
   /** Messages are looked at one by one, however long their attachments take. */
-  #intake: Promise<void> = Promise.resolve();
+  readonly #intake = oneAtATime();
   #running: Promise<void> | undefined;
   /** The session would put steering ahead of a prompt that it has yet to log. */
   #isPromptLogged = false;
@@ -71,10 +71,11 @@ export class Outbox {
   submit(message: Message, { waits }: { waits: boolean }): void {
     const entry: Entry = { message, state: 'new' };
     this.#entries.push(entry);
-    this.#intake = this.#intake
-      .then(() => this.#admit(entry, waits))
-      .catch((error: unknown) => this.#reject(entry, error))
-      .finally(() => this.#host.refresh());
+    void this.#intake(() =>
+      this.#admit(entry, waits)
+        .catch((error: unknown) => this.#reject(entry, error))
+        .finally(() => this.#host.refresh()),
+    );
   }
 
   /** What the user has typed goes first. */
@@ -147,9 +148,7 @@ export class Outbox {
   }
 
   async #letCommandEnd(): Promise<void> {
-    const { promise, resolve } = deferred<void>();
-    const timer = setTimeout(resolve, QUICK_COMMAND_MS);
-    await Promise.race([this.#running, promise]).finally(() => clearTimeout(timer));
+    if (this.#running) await within(QUICK_COMMAND_MS, this.#running);
   }
 
   #steer(): void {
