@@ -20,12 +20,12 @@ type Control = (request: JsonObject, conversation: Conversation) => Promise<Json
 const CONTROLS: Record<string, Control> = {
   async interrupt({ cancel_queued: dropsQueued }, conversation) {
     const cancelled = dropsQueued === true ? conversation.dropQueued() : undefined;
-    conversation.interrupt();
+    conversation.sessions.interrupt();
     return { still_queued: conversation.queuedIds, cancelled };
   },
-  async set_model({ model }, { session, firstModel }) {
+  async set_model({ model }, { session, sessions }) {
     const name = await shaped('model', TEXT, model ?? 'default');
-    await session.control.setModel(name === 'default' ? firstModel : name);
+    await session.control.setModel(name === 'default' ? sessions.firstModel : name);
     return undefined;
   },
   async set_permission_mode({ mode }, { session }) {
@@ -39,10 +39,10 @@ const CONTROLS: Record<string, Control> = {
     return undefined;
   },
   mcp_status: async (_request, { session }) => ({ mcpServers: session.context.service(MCP_SERVERS)?.report() ?? [] }),
-  async mcp_message({ server_name: server, message }, { relay }) {
+  async mcp_message({ server_name: server, message }, { sessions }) {
     if (typeof server !== 'string' || !isObject(message))
       throw new UsageError('mcp_message needs a server_name and a message.');
-    relay.deliver(server, message);
+    sessions.relay.deliver(server, message);
     return undefined;
   },
 };

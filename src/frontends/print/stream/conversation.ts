@@ -4,89 +4,50 @@ import {
   type ClientSession,
   deferred,
   type EndReason,
-  forAnotherSession,
-  HOOK_WATCHER,
-  MCP_RELAY,
   messageOf,
   NO_USAGE,
   onAbort,
-  oneAtATime,
-  openSession,
   type SessionEvent,
   type TurnResult,
-  UsageError,
-  VERSION,
 } from '../../../sdk/client.ts';
 import { type JsonOptions, JsonOutput } from '../json.ts';
 import { Progress } from '../progress.ts';
 import { wireContent } from '../wire.ts';
-import { Approvals } from './approvals.ts';
 import type { Client } from './client.ts';
-import { hookReporter } from './hooks.ts';
 import { Notices } from './notices.ts';
-import { applyUpdate } from './permission-updates.ts';
 import type { Prompt } from './prompt.ts';
-import { questionsThrough } from './questions.ts';
-import { Relay } from './relay.ts';
+import { type Powers, Sessions } from './sessions.ts';
 
-const NO_BYPASS = 'bypassPermissions needs a run that began in it, or with --allow-dangerously-skip-permissions.';
-
-export interface Manner extends Pick<JsonOptions, 'hasPartials' | 'hasSubagentText'> {
-  /** Whether the client answers `can_use_tool`. */
-  canAsk: boolean;
-  /** Whether it may switch to `bypassPermissions`, in a run that did not begin there. */
-  mayBypass: boolean;
+export interface Manner extends Powers, Pick<JsonOptions, 'hasPartials' | 'hasSubagentText'> {
   replaysPrompts: boolean;
-  hasHookEvents: boolean;
-  /** It keeps its input open for as long as it is told that work goes on. */
+  /** The client keeps its input open for as long as it is told that work goes on. */
   readsState: boolean;
 }
 
-/** Runs the client's prompts one after another, through however many sessions `/clear` and its kin lead. */
+/** Runs the client's prompts one after another, and the turns that extensions ask for between them. */
 export class Conversation {
-  readonly relay: Relay;
-  /** Work on `session` takes turns with switches, or what it chose could stay behind with the old session. */
-  readonly inTurn = oneAtATime();
-  session!: ClientSession;
-  firstModel = '';
+  readonly sessions: Sessions;
   /** How the latest turn ended. */
   reason: EndReason = 'done';
   readonly #client: Client;
   readonly #manner: Manner;
-  readonly #options: ClientOptions;
+  readonly #signal: AbortSignal | undefined;
   readonly #progress = new Progress(process.stderr, 'none');
   readonly #notices = new Notices();
   readonly #queue: { prompt: Prompt; onDone(): void }[] = [];
-  #format: JsonOptions = { shape: 'stream' };
   /** That of the running turn, or else of the last, since agents in the background outlast it. */
   #output: JsonOutput | undefined;
   #working: Promise<void> | undefined;
   #wakeUp = deferred<void>();
   #isTurnRequested = false;
   #isClosing = false;
-  #beganInBypass = false;
-  #leavingFor: { sessionId?: string } | undefined;
 
   private constructor(options: ClientOptions, manner: Manner, client: Client) {
-    const approvals = new Approvals(client, {
-      update: (update) => applyUpdate(update, this.session.control),
-      interrupt: () => this.interrupt(),
-      warn: (text) => this.session.context.ui.warn(text),
-    });
-    this.relay = new Relay(client);
     this.#client = client;
     this.#manner = manner;
-    this.#options = {
+    this.#signal = options.signal;
+    const listening: ClientOptions = {
       ...options,
-      ...(manner.canAsk && {
-        approve: (request) => approvals.approve(request),
-        questions: questionsThrough(approvals),
-      }),
-      canSwitch: true,
-      vetMode: (mode) => {
-        if (mode === 'bypassPermissions' && !manner.mayBypass && !this.#beganInBypass) throw new UsageError(NO_BYPASS);
-      },
-      warned: new Set(),
       onEvent: (event) => {
         options.onEvent?.(event);
         this.#onEvent(event);
@@ -98,15 +59,17 @@ export class Conversation {
         queueMicrotask(() => this.#work());
       },
     };
+    this.sessions = new Sessions(listening, manner, client);
   }
 
   static async open(options: ClientOptions, manner: Manner, client: Client): Promise<Conversation> {
     const conversation = new Conversation(options, manner, client);
-    await conversation.#enter(await openSession(conversation.#options));
-    const { model, mode } = conversation.session.context;
-    conversation.firstModel = model.id;
-    conversation.#beganInBypass = mode === 'bypassPermissions';
+    await conversation.sessions.openFirst();
     return conversation;
+  }
+
+  get session(): ClientSession {
+    return this.sessions.current;
   }
 
   get queuedIds(): string[] {
@@ -117,11 +80,6 @@ export class Conversation {
   submit(prompt: Prompt, onDone: () => void): void {
     this.#queue.push({ prompt, onDone });
     this.#work();
-  }
-
-  /** What was only to join the conversation still does. */
-  interrupt(): void {
-    for (const content of this.session.interrupt()) this.session.steer(content);
   }
 
   dropQueued(): string[] {
@@ -137,22 +95,9 @@ export class Conversation {
     await this.session.close();
   }
 
-  async #enter(session: ClientSession): Promise<void> {
-    const { context } = session;
-    this.session = session;
-    this.#client.sessionId = session.id;
-    context.provide(MCP_RELAY, this.relay);
-    if (this.#manner.hasHookEvents) context.provide(HOOK_WATCHER, hookReporter(this.#client));
-    await session.loadExtensions();
-    const agents = (await context.service(AGENTS)?.list())?.map(({ name }) => name);
-    const init = { agents, apiKeySource: 'user', output_style: 'default', claude_code_version: VERSION };
-    this.#format = { ...this.#manner, shape: 'stream', init };
-  }
-
   #onEvent(event: SessionEvent): void {
     this.#progress.onEvent(event);
     if (this.#isClosing) return;
-    if (event.type === 'switch') this.#leavingFor = event;
     this.#output?.onEvent(event);
     const notice = this.#notices.of(event);
     if (notice) this.#client.notify(notice);
@@ -161,11 +106,11 @@ export class Conversation {
   #work(): void {
     this.#wakeUp.resolve();
     const hasWork = this.#queue.length > 0 || this.#isTurnRequested;
-    if (hasWork && !this.#isClosing && !this.#options.signal?.aborted) this.#working ??= this.#drain();
+    if (hasWork && !this.#isClosing && !this.#signal?.aborted) this.#working ??= this.#drain();
   }
 
   async #drain(): Promise<void> {
-    const { signal } = this.#options;
+    const signal = this.#signal;
     const stopWatching = onAbort(signal, () => this.#wakeUp.resolve());
     this.#tellState('running');
     while (!signal?.aborted) {
@@ -203,13 +148,13 @@ export class Conversation {
 
   /** A prompt always gets a result. A request may have been overtaken, and then nothing has happened. */
   async #turn(run: () => Promise<TurnResult>, isPrompt: boolean): Promise<void> {
-    const output = new JsonOutput(this.#client.write, this.#format);
+    const output = new JsonOutput(this.#client.write, { ...this.#manner, shape: 'stream', init: this.sessions.init });
     output.start(this.session);
     this.#output = output;
     let result: TurnResult;
     try {
       result = await run();
-      await this.inTurn(() => this.#switchIfAsked());
+      await this.sessions.switchIfAsked();
     } catch (error) {
       result = { sessionId: this.session.id, text: '', usage: NO_USAGE, reason: 'error', error: messageOf(error) };
     }
@@ -218,24 +163,6 @@ export class Conversation {
     output.start(this.session);
     output.finish(result);
     this.reason = result.reason;
-  }
-
-  async #switchIfAsked(): Promise<void> {
-    if (!this.#leavingFor) return;
-    const resume = this.#leavingFor.sessionId;
-    this.#leavingFor = undefined;
-    const previous = this.session;
-    const { context, control } = previous;
-    const next = await openSession({
-      ...forAnotherSession(this.#options, resume),
-      model: context.model.id,
-      permissionMode: context.mode,
-      effort: control.effort,
-      follows: previous.id,
-    });
-    await previous.close(resume ? 'resume' : 'clear');
-    await this.#enter(next);
-    this.#client.tell({ type: 'conversation_reset', new_conversation_id: next.id });
   }
 
   #tellState(state: 'running' | 'idle'): void {
