@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { globMatcher } from '../core/globs.ts';
 import { displayPath } from '../core/paths.ts';
 import { defineTool } from '../core/tool.ts';
 import { assertUnmoved, effectOn, hiddenIn, locate, notFound } from './files/locate.ts';
@@ -7,8 +8,6 @@ import { ripgrep, TIMED_OUT } from './search/ripgrep.ts';
 
 const MAX_SHOWN = 200;
 const MAX_COUNTED = 20_000;
-/** Part of a name, as in `app/(shop)`, and neither an extended glob nor a choice. */
-const PLAIN_PARENTHESES = /(?<![?*+@!\\])\(([^|()]*)\)/g;
 
 export const glob = defineTool({
   name: 'Glob',
@@ -23,14 +22,13 @@ export const glob = defineTool({
     required: ['pattern'],
   },
   async prepare({ pattern, path = '.' }, context) {
-    const { default: picomatch } = await import('picomatch');
     // The fixed start of the pattern says where the search really is, which is what the gate must judge.
     const segments = pattern.split('/');
     const wild = segments.findIndex((segment) => /[*?[{(!]/.test(segment));
     const fixed = segments.slice(0, wild).join('/') || (pattern.startsWith('/') ? '/' : '.');
     const root = await locate(/^[/~]/.test(fixed) ? fixed : join(path, fixed), context);
-    const rest = segments.slice(wild).join('/').replace(PLAIN_PARENTHESES, '\\($1\\)') || '**';
-    const matches = picomatch(segments.length === 1 ? `**/${rest}` : rest, { dot: true });
+    const rest = segments.slice(wild).join('/') || '**';
+    const matches = await globMatcher([segments.length === 1 ? `**/${rest}` : rest]);
 
     return {
       summary: path === '.' ? pattern : `${pattern} in ${path}`,

@@ -147,6 +147,12 @@ test('a glob leaves out what is ignored or denied', async () => {
   expect(p.model.requests.map(itemOf)).toEqual(['x/a.md']);
 });
 
+test('a glob may name a folder that has parentheses in its name', async () => {
+  const p = await cast({ ITEM: () => 'fine' }, { files: { 'app/(shop)/a.md': '', 'app/shop/b.md': '' } });
+  await batch(p, '--glob', 'app/(shop)/*.md');
+  expect(p.model.requests.map(itemOf)).toEqual(['app/(shop)/a.md']);
+});
+
 test('the prompt may be in curly quotes, and a glob may have the full path', async () => {
   const p = await cast({ ITEM: () => 'fine' }, { files: { 'x/a.md': '' } });
   await p.run(['-p', `/batch “${PROMPT} isn't short” --glob "${p.cwd}/x/*.md"`]);

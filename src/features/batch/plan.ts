@@ -1,7 +1,9 @@
 // From what was asked for to a list of items.
+
 import { posix } from 'node:path';
 import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
+import { globMatcher } from '../../core/globs.ts';
 import { depthFault, tryParseJson } from '../../core/json.ts';
 import type { Infer } from '../../core/schema.ts';
 import { formatBytes } from '../../core/text.ts';
@@ -88,7 +90,7 @@ async function itemsIn(path: string, context: Context): Promise<string[]> {
 async function filesFitting(glob: string, context: Context): Promise<string[]> {
   const { cwd, signal } = context;
   const pattern = glob.startsWith(`${cwd}/`) ? glob.slice(cwd.length + 1) : glob.replace(/^\.\//, '');
-  const fits = (await import('picomatch')).default(glob.includes('/') ? pattern : `**/${pattern}`, { dot: true });
+  const fits = await globMatcher([glob.includes('/') ? pattern : `**/${pattern}`]);
   const isHidden = context.hiddenUnder(cwd);
   const found: string[] = [];
   const onLine = (path: string): boolean =>

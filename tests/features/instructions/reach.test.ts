@@ -55,6 +55,16 @@ test.each([
   expect(textIn(p.model.requests[2])).not.toContain('paths:');
 });
 
+test('a rule may name a folder that has parentheses in its name', async () => {
+  const p = await project({
+    files: { '.claude/rules/shop.md': '---\npaths: app/(shop)/**\n---\nRULE_SHOP', 'app/(shop)/page.tsx': 'x' },
+    script: [read('app/(shop)/page.tsx'), 'ok'],
+  });
+  await (await open(p)).prompt('go');
+
+  expect(p.model.requests.map(rulesIn)).toEqual([[], ['SHOP']]);
+});
+
 test('what a waiting rule imports waits with it, unless another file imports it too', async () => {
   const p = await project({
     files: {
