@@ -58,6 +58,19 @@ test('it sees a new commit, installs it in the same prefix, and knows what it in
   expect((await p.update('--check')).stdout).toContain('Up to date');
 });
 
+test('a branch whose name only ends like the one that is followed is not taken for it', async (context) => {
+  const p = await installed(context);
+  p.git('branch', 'stable');
+  p.record(`${p.url}#stable`, p.commit);
+  p.release('9.1.0');
+  p.git('branch', 'backport/stable');
+  p.git('tag', '--annotate', '--message', 'next', 'next/stable');
+  expect((await p.update('--check')).stdout).toContain('Up to date');
+
+  p.record(`${p.url}#next/stable`, p.git('rev-parse', 'HEAD'));
+  expect((await p.update('--check')).stdout).toContain('Up to date');
+});
+
 test('with no record it says so, and takes a source that is no name in a registry', async (context) => {
   const p = await installed(context);
   expect(await p.update()).toMatchObject(failing('harness update --from SOURCE'));

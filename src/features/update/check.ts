@@ -12,8 +12,10 @@ export async function latestRevision(source: Source, context: Context): Promise<
     const { url, ref = 'HEAD' } = source;
     if (/^[\da-f]{40}$/.test(ref)) return ref;
     const listed = await run(['git', 'ls-remote', '--', url, ref, `${ref}^{}`], setup.home, context);
-    // Under an annotated tag comes the commit that it names.
-    return (/^(\w+)\t.*\^\{\}$/m.exec(listed) ?? /^(\w+)\t/.exec(listed))?.[1];
+    const rows = listed.split('\n').map((line) => line.split('\t'));
+    // Git also lists names that only end in `ref`. Under `^{}` is the commit that an annotated tag names.
+    const names = [ref, `refs/${ref}`, `refs/tags/${ref}`, `refs/heads/${ref}`].flatMap((name) => [`${name}^{}`, name]);
+    return names.map((name) => rows.find((row) => row[1] === name)?.[0]).find(Boolean);
   }
   if (source.kind === 'download') return undefined;
   const info = await local.stat(source.path);
