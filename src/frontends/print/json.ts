@@ -56,6 +56,8 @@ export class JsonOutput implements Output {
   readonly #denials: JsonObject[] = [];
   #session: ClientSession | undefined;
   #hasSentInit = false;
+  /** `/compact` runs outside any turn. */
+  #hasTurnStarted = false;
   #replyId = newReplyId();
   #partial: PartialReply | undefined;
   #requests = 0;
@@ -76,7 +78,8 @@ export class JsonOutput implements Output {
   }
 
   onEvent(event: SessionEvent): void {
-    if (event.type === 'request') {
+    if (event.type === 'turn_start') this.#hasTurnStarted = true;
+    else if (event.type === 'request') {
       this.#sendInit();
       this.#endPartial();
       this.#replyId = newReplyId();
@@ -94,7 +97,7 @@ export class JsonOutput implements Output {
         type: 'system',
         subtype: 'compact_boundary',
         compact_metadata: {
-          trigger: this.#requests > 0 ? 'auto' : 'manual',
+          trigger: this.#hasTurnStarted ? 'auto' : 'manual',
           pre_tokens: promptTokens(usage ?? NO_USAGE),
         },
       });

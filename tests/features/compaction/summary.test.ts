@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { call, PROVIDERS } from '../../support/project.ts';
+import { call, jsonLines, PROVIDERS } from '../../support/project.ts';
 import { textIn } from '../open.ts';
 import { emit, filler, past, refusal, server, talk, times } from './support.ts';
 
@@ -154,4 +154,19 @@ test.each(PROVIDERS)('any history, compacted, is accepted over %s and holds the 
     },
   );
   await fc.assert(property, { seed: 5 + provider.length, numRuns: 6, endOnFailure: true });
+});
+
+test('JSON output tells a compaction before the first request of a turn from one that was asked for', async () => {
+  const s = await server();
+  const session = await s.start({ messages: past(8), persist: true });
+  await session.close();
+  const triggers = async (prompt, contextWindow) => {
+    const settings = JSON.stringify({ models: { big: { contextWindow } } });
+    const flags = ['-c', '--fork-session', '--output-format', 'stream-json', '--settings', settings];
+    const { stdout } = await s.run(['-p', prompt, ...flags]);
+    return jsonLines(stdout).flatMap((line) => line.compact_metadata?.trigger ?? []);
+  };
+
+  expect(await triggers('go', 10_000)).toEqual(['auto']);
+  expect(await triggers('/compact', 10_000)).toEqual(['manual']);
 });
