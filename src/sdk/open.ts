@@ -35,7 +35,7 @@ function sourceOf({ resume, forkSession, follows }: ClientOptions, { forkOf }: L
 
 async function openCopy({
   runtime: { options },
-  journal: { log },
+  journal: { log, state },
   requests,
   mode,
   scratch,
@@ -45,6 +45,7 @@ async function openCopy({
     ...options,
     model: requests.main.id,
     permissionMode: mode,
+    effort: state.effort ?? options.effort,
     messages: undefined,
     onEvent: undefined,
     sessionId: undefined,

@@ -151,6 +151,17 @@ test('prompts wait their turn, and a fork goes its own way', async () => {
   await expect(session.prompt('e')).rejects.toThrow('closed');
 });
 
+test('a fork keeps the effort that was chosen since the session opened', async () => {
+  const p = await project();
+  const session = await createSession({ ...p.options, effort: 'low' });
+  await session.prompt('/effort high');
+  const fork = await session.fork();
+  const { text } = await fork.prompt('/effort');
+  await Promise.all([fork.close(), session.close()]);
+
+  expect(text).toMatch(/is high/);
+});
+
 test('two sessions in one process do not meet', async () => {
   const [a, b] = await Promise.all(
     ['a', 'b'].map((name) =>
