@@ -6,7 +6,7 @@ export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) || (name.includes('_') && SECRET_NAME.test(name.toUpperCase()));
 }
 
-const SECRET_VALUE = /:\/\/[^/@\s]*:[^/@\s]+@|PRIVATE KEY-----|^authorization:/i;
+const SECRET_VALUE = /:\/\/[^/:\s]*:[^/@\s]+@|PRIVATE KEY-----|^authorization:/i;
 
 /** The same for one in the environment, where a lower-case name is no script's own and the value can be seen. */
 export function isSecretVariable(name: string, value: string): boolean {

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { need } from '../support/programs.ts';
-import { call, jsonLines, project, ROOT } from '../support/project.ts';
+import { call, endpoint, jsonLines, project, ROOT } from '../support/project.ts';
 import { KEYS, readyTerminal } from '../support/terminal.ts';
 
 const CONFIG = '~/.harness-code/config.json';
@@ -295,6 +295,15 @@ test('a marketplace that a project names is not known in other projects', async 
   expect((await plugin(p, 'browse')).stdout).toContain('kit@team');
   const elsewhere = await p.run(['plugin', 'marketplace', 'list'], { cwd: '~/other' });
   expect(elsewhere).toMatchObject({ status: 0, stdout: expect.not.stringContaining('team') });
+});
+
+test("a git URL's password is not shown, even when the user's name is an email address", async (context) => {
+  need('git', context);
+  const p = await project();
+  const { url } = await endpoint([], { routes: {} });
+  const { stdout, stderr } = await plugin(p, 'install', `${url.replace('//', '//me@work:hunter2@')}/tools.git`);
+  expect(stderr).toContain('/tools.git');
+  expect(stdout + stderr).not.toContain('hunter2');
 });
 
 test('a fault in a manifest is placed in its source, not in a passing copy', async () => {

@@ -2,9 +2,9 @@
 import { relative } from 'node:path';
 import { spellHidden } from '../../core/escapes.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { withoutPasswords } from '../../core/urls.ts';
 import { joinWords } from '../../core/words.ts';
 import { type Contents, objectOr } from './folder.ts';
-import { withoutPasswords } from './passwords.ts';
 
 const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { oneLine, tailOf } from '../../core/text.ts';
+import { withoutPasswords } from '../../core/urls.ts';
 import { makePrivateFolder } from '../../host/files.ts';
 import { npmCommand } from '../../host/packages.ts';
 import { inside, quoted, relocated } from './names.ts';
-import { withoutPasswords } from './passwords.ts';
 import { describeSource, gitUrlOf } from './source.ts';
 import { Store } from './store.ts';
 

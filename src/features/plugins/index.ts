@@ -1,7 +1,7 @@
 import { defineExtension, type Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import { PLUGIN_NAMES, PLUGINS, type Plugin } from '../../core/plugins.ts';
-import { withoutPasswords } from './passwords.ts';
+import { withoutPasswords } from '../../core/urls.ts';
 
 const namesAny = ({ layers }: Setup): boolean =>
   layers.some(({ values }) => values.enabledPlugins || values.pluginDirs);

@@ -4,9 +4,9 @@ import type { Context } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { absolutePath } from '../../core/paths.ts';
 import { localCwd } from '../../core/remote.ts';
+import { withoutPasswords } from '../../core/urls.ts';
 import { textOf } from './folder.ts';
 import { quoted } from './names.ts';
-import { withoutPasswords } from './passwords.ts';
 
 const GITHUB_REPO = /^\w[\w.-]*\/[\w.-]+$/;
 const GIT_URL = /^(?:(?:https?|ssh|git|file):\/\/[^-]|\w[\w.-]*@\w[\w.-]*:[^:]|\/)/;

@@ -1,10 +1,12 @@
 // How this copy of harness was installed, as far as the disk tells.
+
 import { basename, dirname, join } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
+import { withoutPasswords } from '../../core/urls.ts';
 import { shippedPath } from '../../host/shipped.ts';
-import { PACKAGE, type Source, sourceOf, specOf, withoutPassword } from './source.ts';
+import { PACKAGE, type Source, sourceOf, specOf } from './source.ts';
 
 /** scripts/record-source.mjs writes the same, when npm installs harness. */
 const RECORD = 'dist/source.json';
@@ -63,6 +65,6 @@ export function knownSource({ source, root }: Packaged): Source {
 }
 
 export async function recordSource(root: string, source: Source, revision: string | undefined, host: Host) {
-  const record = { version: RECORD_VERSION, source: withoutPassword(specOf(source)), revision };
+  const record = { version: RECORD_VERSION, source: withoutPasswords(specOf(source)), revision };
   await host.writeFile(join(root, RECORD), Buffer.from(`${JSON.stringify(record)}\n`));
 }

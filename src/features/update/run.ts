@@ -1,7 +1,7 @@
 import type { Context } from '../../core/extension.ts';
 import { oneLine, tailOf } from '../../core/text.ts';
+import { withoutPasswords } from '../../core/urls.ts';
 import { npmCommand } from '../../host/packages.ts';
-import { withoutPassword } from './source.ts';
 
 const LIMIT_MS = 20 * 60_000;
 const MAX_CHARS = 16 * 1024;
@@ -23,7 +23,7 @@ export async function run(argv: string[], cwd: string, { local, signal }: Contex
   const { code, stoppedBy } = await child.exited;
   signal.throwIfAborted();
   if (code === 0) return printed.stdout.trim();
-  const complaint = withoutPassword(printed.stderr.replace(/^npm (?:error|ERR!) ?/gm, ''));
+  const complaint = withoutPasswords(printed.stderr.replace(/^npm (?:error|ERR!) ?/gm, ''));
   throw new Error(`${name} failed: ${stoppedBy ? 'it took too long' : oneLine(complaint, 600) || `status ${code}`}`);
 }
 

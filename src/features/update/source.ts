@@ -2,6 +2,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { absolutePath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
+import { withoutPasswords } from '../../core/urls.ts';
 
 export const PACKAGE = 'harness-code';
 
@@ -37,15 +38,13 @@ export function specOf(source: Source): string {
   return `${url.startsWith('git:') ? '' : 'git+'}${url}${source.ref ? `#${source.ref}` : ''}`;
 }
 
-export const withoutPassword = (text: string): string => text.replace(/(https?:\/\/)[^/\s]*@/g, '$1');
-
 export const nameOf = (source: Source): string =>
-  source.kind === 'path' ? source.path : withoutPassword(specOf(source));
+  source.kind === 'path' ? source.path : withoutPasswords(specOf(source));
 
 export function givenSource(spec: string, { setup }: Context): Source {
   const source = sourceOf(spec, setup.remote ? setup.home : setup.cwd, setup.home);
   if (source) return source;
   throw new UsageError(
-    `"${oneLine(withoutPassword(spec), 80)}" is not a path, a git+ URL or a tarball's URL. harness is in no registry.`,
+    `"${oneLine(withoutPasswords(spec), 80)}" is not a path, a git+ URL or a tarball's URL. harness is in no registry.`,
   );
 }

@@ -84,6 +84,7 @@ test('variables that look like secrets are gone, and those that only sound like 
   const plain = ['GIT_AUTHOR_NAME', 'GOPRIVATE', 'KEYBOARD', 'TOKENIZERS_PARALLELISM'];
   const env = Object.fromEntries([...secret, ...plain].map((name) => [name, 'stand-in']));
   env.DATABASE_URL = 'postgres://me:stand-in@localhost/db';
+  env.SMTP_URL = 'smtp://me@work:stand-in@localhost';
   const [result] = await take(await scratchProject(), [unseen('env | grep stand-in | cut -d= -f1 | sort')], { env });
   expect(result.split('\n')).toEqual(plain);
 });

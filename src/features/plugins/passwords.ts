@@ -1,2 +1,0 @@
-/** A git URL may carry a token as its user or its password. */
-export const withoutPasswords = (text: string): string => text.replace(/(https?:\/\/)[^/@\s]+@/g, '$1');
