@@ -8,7 +8,7 @@ import { makePrivateFolder } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
 import { takeLock } from '../host/lock.ts';
 import { checkSettings, parseSettings, readSettingsFile } from './file.ts';
-import { LOCAL_FILE, type Places } from './places.ts';
+import { LOCAL_FILE, type Places, userSettingsPath } from './places.ts';
 import { SETTINGS_SCHEMA, SETTINGS_VERSION } from './schema.ts';
 
 const LOCK_TRIES = 100;
@@ -43,7 +43,7 @@ export async function editSettings(path: string, changesFor: Changes, far?: Host
 
 /** The far machine that a settings file of the user's or the project's is on, if it is not on this one. */
 export const farHostOf = (path: string, { state, remote }: Folders): Host | undefined =>
-  path === join(state, 'config.json') ? undefined : remote?.workspace;
+  path === userSettingsPath({ state }) ? undefined : remote?.workspace;
 
 /** The same for a file that may be the project's. The project's local file is kept out of git. */
 export async function editSettingsIn(folders: Folders, path: string, changesFor: Changes): Promise<void> {

@@ -12,7 +12,7 @@ import { keptFar } from './far.ts';
 import { checkSettings, placeOf, readSettingsFile, repeatedKeys, SettingError, type SettingsText } from './file.ts';
 import { type GivenFiles, readGiven } from './given.ts';
 import { mergeLayers } from './merge.ts';
-import { CLAUDE_FILES, OWN_FILES, type Places } from './places.ts';
+import { CLAUDE_FILES, OWN_FILES, type Places, userSettingsPath } from './places.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
 import {
   type Guarded,
@@ -221,7 +221,7 @@ function settingsFiles({ root, claude, state }: Places): Omit<Layer, 'values'>[]
   ];
   return [
     ...family(true, join(claude, 'settings.json'), CLAUDE_FILES),
-    ...family(false, join(state, 'config.json'), OWN_FILES),
+    ...family(false, userSettingsPath({ state }), OWN_FILES),
   ];
 }
 

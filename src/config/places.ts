@@ -29,6 +29,8 @@ export interface Places {
   remote?: Remote;
 }
 
+export const userSettingsPath = ({ state }: Pick<Places, 'state'>): string => join(state, 'config.json');
+
 export function placesOf(folder: string, env: Environment): Places {
   const cwd = realPathOf(resolve(folder));
   const home = resolve(homeFolder(env));

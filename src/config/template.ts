@@ -7,7 +7,7 @@ import { makePrivateFolder, writeWhole } from '../host/files.ts';
 import { shippedPath } from '../host/shipped.ts';
 import { editSettings, type SettingChange } from './edit.ts';
 import { OF_A_PROVIDER } from './merge.ts';
-import type { Places } from './places.ts';
+import { type Places, userSettingsPath } from './places.ts';
 import { SETTINGS_SCHEMA, SETTINGS_VERSION, type Settings } from './schema.ts';
 
 const EXAMPLES = {
@@ -38,7 +38,7 @@ export async function saveUserSettings(
   { state }: Places,
   { apiKey: _key, authToken: _token, ...chosen }: Settings,
 ): Promise<string> {
-  const path = join(state, 'config.json');
+  const path = userSettingsPath({ state });
   if (existsSync(path)) {
     await editSettings(path, (values) => {
       // What was set beside another provider means nothing to this one.

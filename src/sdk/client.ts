@@ -5,7 +5,7 @@ export { mergeLayers } from '../config/merge.ts';
 export type { TerminalSettings } from '../config/schema.ts';
 export { AGENTS, PROFILES } from '../core/agents.ts';
 export { abortAfter, type Deferred, deferred, onAbort, oneAtATime, within } from '../core/async.ts';
-export type { Control, RuleList } from '../core/control.ts';
+export type { Control } from '../core/control.ts';
 export { MODE_VARIANT } from '../core/control.ts';
 export { messageOf, UsageError } from '../core/errors.ts';
 export { foldRedraws, sanitize, spellHidden } from '../core/escapes.ts';
@@ -16,6 +16,7 @@ export { PERMISSION_MODES, type PermissionMode, USER_TYPED } from '../core/gate.
 export { hashOf } from '../core/hash.ts';
 export type { Host } from '../core/host.ts';
 export { depthFault, isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
+export { codeBlock } from '../core/markdown.ts';
 export { MCP_RELAY, MCP_SERVERS, type McpRelay } from '../core/mcp.ts';
 export {
   type AssistantPart,

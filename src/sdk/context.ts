@@ -2,7 +2,7 @@ import { abortAfter, unlessAborted } from '../core/async.ts';
 import type { Context, ServiceKey, TurnWork } from '../core/extension.ts';
 import { type SeenFile, toContent, type UserPart } from '../core/messages.ts';
 import { distinct } from '../core/offers.ts';
-import { SessionState } from '../session/state.ts';
+import { historyAt } from '../session/state.ts';
 import type { Agent } from './agent.ts';
 import { callAside, permit } from './aside.ts';
 import { declaredCommands } from './commands.ts';
@@ -45,11 +45,7 @@ export function createContext(agent: Agent): Context {
     },
 
     history: () => state.history,
-    historyAt(position) {
-      const then = new SessionState();
-      for (const event of journal.log.events()) if (event.seq <= position) then.apply(event);
-      return then.history;
-    },
+    historyAt: (position) => historyAt(position, journal.log.events()),
     events: () => journal.log.events(),
     preamble: () => state.epoch,
     seenHash: (realPath) => state.seen.get(realPath),

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { userSettingsPath } from '../config/places.ts';
 import { SETTINGS_SCHEMA } from '../config/schema.ts';
 import type { Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
@@ -92,7 +92,7 @@ export function createControl(agent: Agent): Control {
       properties: Object.assign({}, ...runtime.extensions.map(({ settings }) => settings), SETTINGS_SCHEMA.properties),
     }),
     async saveSetting(keys, value) {
-      const path = join(runtime.places.state, 'config.json');
+      const path = userSettingsPath(runtime.places);
       await (await import('../config/edit.ts')).editSettings(path, () => [[keys, value]]);
       return path;
     },

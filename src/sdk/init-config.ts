@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { storeKey } from '../config/keys.ts';
 import { type LoadedSettings, loadSettings } from '../config/load.ts';
-import type { Places } from '../config/places.ts';
+import { type Places, userSettingsPath } from '../config/places.ts';
 import { saveUserSettings } from '../config/template.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Setup } from '../core/extension.ts';
@@ -43,7 +42,7 @@ export async function initConfig(options: ClientOptions): Promise<string[]> {
 
 /** The user's own file, and nothing else. */
 async function savedSettings(places: Places): Promise<LoadedSettings | undefined> {
-  const extra = join(places.state, 'config.json');
+  const extra = userSettingsPath(places);
   return existsSync(extra)
     ? loadSettings({ places, env: {}, overrides: {}, extra, readFiles: false, trust: false, extensionKeys: {} })
     : undefined;

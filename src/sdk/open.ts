@@ -10,7 +10,7 @@ import { plural } from '../core/text.ts';
 import type { LogHeader, ParsedLog } from '../session/format.ts';
 import { SessionJournal } from '../session/journal.ts';
 import { newHeader, readLog, SessionLog } from '../session/log.ts';
-import { SessionState } from '../session/state.ts';
+import { historyAt } from '../session/state.ts';
 import { findNamedSession, logPath } from '../session/store.ts';
 import { Agent } from './agent.ts';
 import { withStructuredOutput } from './builtins.ts';
@@ -109,10 +109,8 @@ function toolFilter({
 function takeBack(journal: SessionJournal, seq: number): void {
   const events = journal.log.events();
   const wasRewritten = events.some((event) => event.seq > seq && event.type === 'replace');
-  const then = new SessionState();
-  for (const event of wasRewritten ? events : []) if (event.seq <= seq) then.apply(event);
   const remove: [number, number][] = [[wasRewritten ? 0 : seq + 1, journal.state.seq + 1]];
-  journal.append({ type: 'replace', reason: 'rewind', remove, insert: then.history });
+  journal.append({ type: 'replace', reason: 'rewind', remove, insert: wasRewritten ? historyAt(seq, events) : [] });
 }
 
 const isStored = ({ options }: Runtime): boolean => options.persist ?? options.resume !== undefined;

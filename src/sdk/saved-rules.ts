@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { editSettingsIn, type SettingChange } from '../config/edit.ts';
-import { LOCAL_FILE, OWN_FILES, type Places } from '../config/places.ts';
+import { LOCAL_FILE, OWN_FILES, type Places, userSettingsPath } from '../config/places.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { RULE_LISTS } from '../permissions/rules.ts';
 import { keepingTrust } from './reload.ts';
@@ -36,7 +36,7 @@ export async function removeFromOwnFiles(
 ): Promise<string[]> {
   const { root, state } = runtime.places;
   const own = runtime.options.readSettingsFiles
-    ? [join(state, 'config.json'), ...OWN_FILES.map((file) => join(root, file))]
+    ? [userSettingsPath({ state }), ...OWN_FILES.map((file) => join(root, file))]
     : [];
   for (const path of own.filter((path) => sources.includes(path))) {
     await editKeepingTrust(path, runtime, (values) =>

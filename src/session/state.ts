@@ -114,6 +114,13 @@ export class SessionState {
   }
 }
 
+/** The history as it was once the event numbered `seq` had happened. */
+export function historyAt(seq: number, events: readonly LoggedEvent[]): Entry[] {
+  const then = new SessionState();
+  for (const event of events) if (event.seq <= seq) then.apply(event);
+  return then.history;
+}
+
 export function replaced(history: readonly Entry[], { remove, insert }: Replacement): Entry[] {
   const kept = history.filter(({ seq }) => !remove.some(([from, to]) => seq >= from && seq <= to));
   const merged = [...kept, ...insert].sort((a, b) => a.seq - b.seq);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { LOCAL_FILE, OWN_FILES } from '../../config/places.ts';
+import { LOCAL_FILE, OWN_FILES, userSettingsPath } from '../../config/places.ts';
 import { SETTING_VARIABLES } from '../../config/schema.ts';
 import type { Context, InventoryItem, Setup } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
@@ -51,7 +51,7 @@ function waysToChange({ state, root, readsUserFiles }: Setup): string[] {
   const shared = OWN_FILES.filter((file) => file !== LOCAL_FILE).map((file) => join(root, file));
   return [
     'Read the page of the manual for the format, then edit or create the file. The user is asked to approve that.',
-    `Settings are JSON: ${join(state, 'config.json')} for all projects, ${shared.join()} for this one, ${join(root, LOCAL_FILE)} for this user in this one.`,
+    `Settings are JSON: ${userSettingsPath({ state })} for all projects, ${shared.join()} for this one, ${join(root, LOCAL_FILE)} for this user in this one.`,
     'Then ask the user to type /reload, which applies servers, skills, hooks and plugins. Other settings apply from the next start.',
     'Never write a secret that you were not given, nor "(hidden)". Leave what is there, or name a variable.',
   ];

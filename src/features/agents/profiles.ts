@@ -7,11 +7,11 @@ import { displayPath, hostPath } from '../../core/paths.ts';
 import { type Plugin, pluginsOf } from '../../core/plugins.ts';
 import { didYouMean } from '../../core/text.ts';
 import { hooksInWords } from '../../tools/definitions/fields.ts';
-import { type Broken, findDefinitions, type Place, placesOf } from '../../tools/definitions/find.ts';
+import { type Broken, findDefinitions, type Place, placesOf, trustItemsIn } from '../../tools/definitions/find.ts';
 import { type Profile, parseProfile, profileOf } from './profile.ts';
 import { settingsOf } from './settings.ts';
 
-export const DEFAULT_TYPE = 'general-purpose';
+const DEFAULT_TYPE = 'general-purpose';
 const UNTRUSTED = 'which needs trust';
 const PRECEDENCE: Place['scope'][] = ['project', 'user', 'plugin'];
 
@@ -38,17 +38,8 @@ function trustItems(found: Found): { link?: string; hooks?: string } {
 
 const itemsOf = (found: Found): string[] => Object.values(trustItems(found)).filter((item) => item !== undefined);
 
-export async function needsTrust(host: Host, setup: Setup): Promise<Record<string, string[]>> {
-  const byFolder: Record<string, string[]> = {};
-  const places = agentPlaces(setup, []).filter(({ scope }) => scope === 'project');
-  const all = await Promise.all(places.map((place) => findProfiles(place, host, setup)));
-  for (const [at, place] of places.entries()) {
-    const found = all[at] ?? [];
-    setup.handover.set(place.path, found);
-    const items = new Set(found.flatMap(itemsOf));
-    if (items.size > 0) byFolder[hostPath.relative(setup.root, place.path)] = [...items];
-  }
-  return byFolder;
+export function needsTrust(host: Host, setup: Setup): Promise<Record<string, string[]>> {
+  return trustItemsIn(agentPlaces(setup, []), setup, (place) => findProfiles(place, host, setup), itemsOf);
 }
 
 /** What is left of it in force. */

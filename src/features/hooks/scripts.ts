@@ -1,6 +1,8 @@
 // The project's files that its hooks run. They run unconfined, so trust in a hook is trust in these as they then were.
+
 import { join, relative, resolve } from 'node:path';
 import { readSettingsFile } from '../../config/file.ts';
+import { userSettingsPath } from '../../config/places.ts';
 import type { Context, Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Host } from '../../core/host.ts';
@@ -32,7 +34,7 @@ export async function scriptsNeedingTrust(
   host: Host,
   setup: Setup,
 ): Promise<Record<string, string[]>> {
-  const users = [join(setup.claude, 'settings.json'), join(setup.state, 'config.json')].map((path) => realPathOf(path));
+  const users = [join(setup.claude, 'settings.json'), userSettingsPath(setup)].map((path) => realPathOf(path));
   const hooks: Hook[] = [];
   for (const name of files.filter((path) => setup.remote || !users.includes(path)))
     hooks.push(...parsed({ name, hooks: (await readSettingsFile(name, setup.remote?.workspace))?.values.hooks }).hooks);

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { editSettings } from '../../config/edit.ts';
 import { readSettingsFile } from '../../config/file.ts';
 import { OF_A_PROVIDER } from '../../config/merge.ts';
+import { userSettingsPath } from '../../config/places.ts';
 import type { Settings } from '../../config/schema.ts';
 import { saveUserSettings } from '../../config/template.ts';
 import { controlOf } from '../../core/control.ts';
@@ -36,7 +36,7 @@ export async function adopt(target: Target, context: Context): Promise<void> {
 async function save({ provider, baseURL, address }: Target, context: Context): Promise<boolean> {
   const { ui, setup } = context;
   if (!setup.readsUserFiles) return false;
-  const path = join(setup.state, 'config.json');
+  const path = userSettingsPath(setup);
   const saved = ((await readSettingsFile(path))?.values ?? {}) as Settings;
   const before = saved.provider ?? (saved.baseURL && 'anthropic');
   const leadsThere = (settings: Settings): boolean =>

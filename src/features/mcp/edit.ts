@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { assertNotLinked, editSettingsIn, farHostOf } from '../../config/edit.ts';
 import { readSavedOn, readSettingsFile } from '../../config/file.ts';
-import { LOCAL_FILE, OWN_FILES } from '../../config/places.ts';
+import { LOCAL_FILE, OWN_FILES, userSettingsPath } from '../../config/places.ts';
 import { controlOf } from '../../core/control.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import type { Context, Setup } from '../../core/extension.ts';
@@ -13,7 +13,7 @@ import { projectFiles } from './places.ts';
 
 /** The first is the one that is added to. */
 function filesOf(scope: OwnScope, setup: Setup): string[] {
-  if (scope === 'user') return [join(setup.state, 'config.json')];
+  if (scope === 'user') return [userSettingsPath(setup)];
   const own = OWN_FILES.filter((file) => (file === LOCAL_FILE) === (scope === 'local')).map((file) =>
     join(setup.root, file),
   );

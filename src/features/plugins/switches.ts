@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { editSettingsIn } from '../../config/edit.ts';
-import { LOCAL_FILE, OWN_FILES } from '../../config/places.ts';
+import { LOCAL_FILE, OWN_FILES, userSettingsPath } from '../../config/places.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
@@ -12,7 +12,7 @@ export type Scope = (typeof SCOPES)[number];
 
 function settingsPath(scope: Scope, { state, root }: Setup): string {
   return scope === 'user'
-    ? join(state, 'config.json')
+    ? userSettingsPath({ state })
     : join(root, scope === 'local' ? LOCAL_FILE : String(OWN_FILES[0]));
 }
 

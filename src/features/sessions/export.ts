@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { UsageError } from '../../core/errors.ts';
 import type { LoggedEvent } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
+import { codeBlock } from '../../core/markdown.ts';
 import { textOf } from '../../core/messages.ts';
 import { absolutePath, displayPath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
@@ -54,14 +55,10 @@ function passagesOf(events: readonly LoggedEvent[]): Passage[] {
 }
 
 function toMarkdown(title: string, passages: readonly Passage[]): string {
-  const fenced = (text: string): string => {
-    const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-    return `${fence}\n${text}\n${fence}`;
-  };
   const sections = passages.map(({ heading, text, output }) =>
     output === undefined
       ? `## ${heading}\n\n${withFencesClosed(text ?? '')}`
-      : fenced(`${heading}\n\n${output}`.trimEnd()),
+      : codeBlock(`${heading}\n\n${output}`.trimEnd()),
   );
   return `${[`# ${title}`, ...sections].join('\n\n')}\n`;
 }

@@ -1,10 +1,10 @@
 import { bound } from '../../core/bound.ts';
 import type { Command, Context, ServiceKey, Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
-import { displayPath, hostPath } from '../../core/paths.ts';
+import { displayPath } from '../../core/paths.ts';
 import { pluginsOf } from '../../core/plugins.ts';
 import { oneLine } from '../../core/text.ts';
-import type { Broken } from '../../tools/definitions/find.ts';
+import { type Broken, trustItemsIn } from '../../tools/definitions/find.ts';
 import { type Found, findIn, skillPlaces } from './find.ts';
 import type { Skill } from './skill.ts';
 import { asTrusted, trustItems, UNTRUSTED } from './trust.ts';
@@ -19,17 +19,8 @@ export interface Shelf {
   broken: Broken[];
 }
 
-export async function needsTrust(host: Host, setup: Setup): Promise<Record<string, string[]>> {
-  const byFolder: Record<string, string[]> = {};
-  const places = skillPlaces(setup, []).filter(({ scope }) => scope === 'project');
-  const all = await Promise.all(places.map((place) => findIn(place, host, setup)));
-  for (const [at, place] of places.entries()) {
-    const found = all[at] ?? [];
-    setup.handover.set(place.path, found);
-    const items = new Set(found.flatMap(trustItems));
-    if (items.size > 0) byFolder[hostPath.relative(setup.root, place.path)] = [...items];
-  }
-  return byFolder;
+export function needsTrust(host: Host, setup: Setup): Promise<Record<string, string[]>> {
+  return trustItemsIn(skillPlaces(setup, []), setup, (place) => findIn(place, host, setup), trustItems);
 }
 
 export function shelve(all: readonly Found[], isTrusted: (item: string) => boolean): Shelf {

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { OWN_FOLDER } from '../../config/places.ts';
 import type { Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import type { Plugin } from '../../core/plugins.ts';
-import { type Broken, findDefinitions, OWN_FOLDER, type Place, placesOf } from '../../tools/definitions/find.ts';
+import { type Broken, findDefinitions, type Place, placesOf } from '../../tools/definitions/find.ts';
 import { parseSkill, type Skill } from './skill.ts';
 
 export type Found = Skill | Broken;

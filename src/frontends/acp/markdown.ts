@@ -1,12 +1,9 @@
 // Editors draw all text as markdown, so what is only text has to be marked as such.
 import type { ToolCallContent } from '@agentclientprotocol/sdk';
-import { sanitize, type View, viewText } from '../../sdk/client.ts';
+import { codeBlock, sanitize, type View, viewText } from '../../sdk/client.ts';
 
 export function fenced(text: string, language = ''): string {
-  const safe = sanitize(text).trimEnd();
-  const longest = (safe.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${safe}\n${fence}`;
+  return codeBlock(sanitize(text).trimEnd(), language);
 }
 
 /** One line reads as prose. Several keep their layout. */

@@ -1,6 +1,7 @@
 // Where skills, commands and agents are kept, and the reading of those folders.
 
 import { posix } from 'node:path';
+import { OWN_FOLDER } from '../../config/places.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
 import type { FolderEntry, Host, PathStatus } from '../../core/host.ts';
@@ -12,7 +13,6 @@ import { formatBytes } from '../../core/text.ts';
 import { decodeSaved } from '../../core/unicode.ts';
 import { decodeText } from '../files/encoding.ts';
 
-export const OWN_FOLDER = '.harness-code';
 const OTHERS_FOLDERS = ['.claude', '.agents'];
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_DEPTH = 4;
@@ -145,6 +145,25 @@ export async function findDefinitions<Definition>(
     fail(top, error);
   }
   return found;
+}
+
+/** What in the project's places needs trust, by folder. What was read is handed over, so that it is what gets used. */
+export async function trustItemsIn<Found>(
+  places: readonly Place[],
+  setup: Setup,
+  find: (place: Place) => Promise<Found[]>,
+  itemsOf: (found: Found) => string[],
+): Promise<Record<string, string[]>> {
+  const byFolder: Record<string, string[]> = {};
+  const projects = places.filter(({ scope }) => scope === 'project');
+  const all = await Promise.all(projects.map(find));
+  for (const [at, place] of projects.entries()) {
+    const found = all[at] ?? [];
+    setup.handover.set(place.path, found);
+    const items = new Set(found.flatMap(itemsOf));
+    if (items.size > 0) byFolder[hostPath.relative(setup.root, place.path)] = [...items];
+  }
+  return byFolder;
 }
 
 /** A far host sends a file with the first answer about its path, so this saves two round trips for each. */

@@ -18,7 +18,7 @@ export function cellId(cell: JsonObject, index: number): string {
   return typeof cell.id === 'string' ? cell.id : `cell-${index}`;
 }
 
-export function joinedText(value: unknown): string {
+function joinedText(value: unknown): string {
   return Array.isArray(value) ? value.join('') : typeof value === 'string' ? value : '';
 }
 

@@ -1,4 +1,5 @@
 import Turndown from 'turndown';
+import { codeBlock } from '../../core/markdown.ts';
 import { allIn } from './dom.ts';
 
 const MAX_SPAN = 50;
@@ -44,9 +45,7 @@ export function renderMarkdown(root: Element): string {
 
 function fenced(block: Element): string {
   const code = block.textContent.replace(/^\n/, '').trimEnd();
-  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `\n\n${fence}${block.getAttribute('data-language') ?? ''}\n${code}\n${fence}\n\n`;
+  return `\n\n${codeBlock(code, block.getAttribute('data-language') ?? '')}\n\n`;
 }
 
 /** `undefined` when it has fewer than two columns. */
