@@ -10,9 +10,9 @@ import { resolveEndpoint } from '../models/endpoint.ts';
 import { parseRules } from '../permissions/rules.ts';
 import { BUILTINS } from './builtins.ts';
 import { checkEndpoint } from './doctor-endpoint.ts';
+import { childEnvironment, farEnvironment } from './environment.ts';
 import { importModule } from './import-module.ts';
 import type { ClientOptions } from './options.ts';
-import { childEnvironment, farEnvironment } from './runtime.ts';
 import { type Configuration, configure } from './settings.ts';
 
 const CHECK_TIMEOUT_MS = 60_000;

@@ -2,9 +2,9 @@ import { saveUserSettings } from '../config/template.ts';
 import { messageOf } from '../core/errors.ts';
 import { askForFlow, signIn } from '../features/login/chatgpt.ts';
 import { LocalHost } from '../host/local.ts';
+import { childEnvironment } from './environment.ts';
 import type { Asker } from './first-run.ts';
 import type { ClientOptions } from './options.ts';
-import { childEnvironment } from './runtime.ts';
 import { configure } from './settings.ts';
 
 /** Signs in before there is a session, and saves the provider. Resolves to `false` when that did not happen. */

@@ -10,8 +10,8 @@ import { RemoteHost } from '../host/remote/host.ts';
 import { Link } from '../host/remote/link.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { BUILTINS } from './builtins.ts';
+import { withoutKeys } from './environment.ts';
 import type { ClientOptions } from './options.ts';
-import { withoutKeys } from './runtime.ts';
 import { configure } from './settings.ts';
 
 export interface Reached {

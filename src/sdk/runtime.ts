@@ -3,19 +3,17 @@ import { describeParts } from '../config/trust.ts';
 import { type InTurn, oneAtATime } from '../core/async.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
-import { isObject } from '../core/json.ts';
 import { Offers } from '../core/offers.ts';
 import { absolutePath } from '../core/paths.ts';
 import { type FarHost, onWorkspace } from '../core/remote.ts';
 import type { Tool } from '../core/tool.ts';
 import { LocalHost } from '../host/local.ts';
-import type { Environment } from '../host/supervisor.ts';
-import { keyVariables } from '../models/endpoint.ts';
 import { type Lineup, lineupOf, openLineup } from '../models/lineup.ts';
 import { parseRules, type Rules, ruleWarnings } from '../permissions/rules.ts';
 import { CORE_TOOLS } from '../tools/index.ts';
 import { checkTool } from '../tools/toolbox.ts';
 import { isBuiltIn } from './builtins.ts';
+import { childEnvironment, farEnvironment } from './environment.ts';
 import type { ClientOptions } from './options.ts';
 import { type Configuration, configure } from './settings.ts';
 
@@ -117,42 +115,4 @@ async function lineupFor(options: ClientOptions, configuration: Configuration): 
     const refuse = (): Promise<never> => Promise.reject(error);
     return lineupOf({ id: '', prepare: refuse, reply: refuse });
   }
-}
-
-type Surroundings = Pick<Configuration, 'env' | 'settings' | 'extensions'> &
-  Partial<Pick<Configuration, 'layers' | 'places'>>;
-
-/** No provider's key reaches a command, under its usual name or any other, unless the settings pass it on. */
-export function childEnvironment(surroundings: Surroundings, lineup: Pick<Lineup, 'endpoint'>): Environment {
-  const { env, settings, layers = [], places } = surroundings;
-  // A far project is trusted to run code there, and some variables would let it do so here.
-  const added = places?.remote
-    ? layers.flatMap(({ scope, values }) =>
-        ['user', 'run'].includes(scope) && isObject(values.env) ? [values.env] : [],
-      )
-    : [settings.env ?? {}];
-  return Object.assign(withoutKeys(env, surroundings, lineup), ...added.map(asVariables));
-}
-
-/** All that a far machine is told of. No key crosses, whatever the settings say. */
-export const farEnvironment = (surroundings: Surroundings, lineup: Pick<Lineup, 'endpoint'>): Environment =>
-  withoutKeys(asVariables(surroundings.settings.env ?? {}), surroundings, lineup);
-
-const asVariables = (values: object): Environment =>
-  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));
-
-export function withoutKeys(
-  env: Environment,
-  { settings, extensions }: Surroundings,
-  { endpoint }: Pick<Lineup, 'endpoint'>,
-): Environment {
-  const names = new Set([
-    ...keyVariables(settings),
-    ...extensions.flatMap((extension) => extension.keyVariables?.(settings) ?? []),
-  ]);
-  // A short key is a placeholder for a local server, and may equal an innocent value.
-  const secrets = [endpoint?.apiKey, endpoint?.authToken].filter((secret) => secret && secret.length >= 8);
-  return Object.fromEntries(
-    Object.entries(env).filter(([name, value = '']) => !names.has(name) && !secrets.includes(value.trim())),
-  );
 }
