@@ -108,6 +108,39 @@ test('when the server stops in mid-turn, the page comes to rest and gives back w
   expect(await page.locator('.app').innerText()).not.toMatch(/working|running|waiting/i);
 });
 
+test('what was typed outlives a look at another session and a reload, and comes back once', async (context) => {
+  const p = await serve({ script: [hanging('Thinking'), hanging('Still thinking')] });
+  const page = await open(p.url, context);
+  const waiting = page.getByRole('list', { name: 'Waiting to be sent' });
+  const typed = () => page.message.inputValue();
+  await page.say('Start');
+  await page.sees('Thinking');
+  await page.say('and then\nrest');
+  await waiting.waitFor();
+  const buffer = Buffer.from(PIXEL, 'base64');
+  await page.locator('input[type=file]').setInputFiles({ name: 'dot.png', mimeType: 'image/png', buffer });
+  await page.button('Remove dot.png').waitFor();
+  await page.button('New session').click();
+  await page.sees('What shall we do');
+  expect(await page.button('Remove dot.png').count()).toBe(0);
+  await page.goBack();
+  await page.button('Stop').click();
+  await expect.poll(typed).toBe('and then\nrest');
+  await page.button('Remove dot.png').click();
+
+  await page.say('Go on');
+  await page.sees('Still thinking');
+  await page.say('one more thing');
+  await waiting.waitFor();
+  await page.reload();
+  await page.button('Stop').click();
+  await expect.poll(typed).toBe('one more thing');
+  await page.reload();
+  await idle(page);
+  expect(await typed()).toBe('one more thing');
+  expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain('Go on');
+});
+
 test('the header and the title name a far host', async (context) => {
   const p = await farProject(await container(context));
   const page = await open((await serveIn(p.here, ['--no-open', '--host', p.address], p.env)).url, context);

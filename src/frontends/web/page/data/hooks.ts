@@ -1,6 +1,7 @@
 import { useEffect, useReducer, useRef, useState } from 'preact/hooks';
 import type { SessionList } from '../../protocol.ts';
 import { request } from './api.ts';
+import { Desk } from './draft.ts';
 import { Session } from './session.ts';
 
 const LIST_REFRESH_MS = 5000;
@@ -13,6 +14,7 @@ export function useSession(): Session | undefined {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   const current = useRef<Session | undefined>(undefined);
   useEffect(() => {
+    const desk = new Desk(redraw);
     let leaving = new AbortController();
     const enter = (): void => {
       const id = idInAddress();
@@ -20,6 +22,7 @@ export function useSession(): Session | undefined {
       leaving.abort();
       leaving = new AbortController();
       const session = new Session(id, {
+        desk,
         redraw,
         onSwitch: (next) => location.assign(`#${next}`),
       });

@@ -2,16 +2,16 @@ import type { PermissionMode } from '../../../../sdk/client.ts';
 import { type CardAction, messageOf, tailOf } from '../../../../sdk/portable.ts';
 import type { Answer, Outgoing, Partials, Question, SessionState } from '../../protocol.ts';
 import { ApiError, createSession, post } from './api.ts';
-import { Draft, type Unsent } from './draft.ts';
+import type { Desk, Draft } from './draft.ts';
 import { follow, type Reader, type StreamEvent } from './stream.ts';
 import { Timeline } from './timeline.ts';
 
 const OUTPUT_CHARS = 16_000;
-const MAX_REMEMBERED = 20;
 /** A server that was killed can't say so. After this many failures in a row it is taken to have stopped. */
 const MAX_FAILURES = 4;
 
 export interface Owner {
+  desk: Desk;
   redraw(): void;
   /** The session has become another, or asks for another to be shown. */
   onSwitch(id: string): void;
@@ -33,17 +33,17 @@ export class Session {
   refusal = '';
   /** Why the last thing that was asked of it failed. */
   failure = '';
-  readonly draft: Draft;
   readonly #owner: Owner;
-  /** By `ref`, in case they are given back. */
-  readonly #sent = new Map<string, Unsent>();
   #sending: Promise<unknown> = Promise.resolve();
   #room = '';
 
   constructor(id: string, owner: Owner) {
     this.id = id;
     this.#owner = owner;
-    this.draft = new Draft(() => `draft.${this.id}`, owner.redraw);
+  }
+
+  get draft(): Draft {
+    return this.#owner.desk.draftOf(this.id);
   }
 
   async follow(signal: AbortSignal): Promise<void> {
@@ -70,12 +70,9 @@ export class Session {
 
   /** Empties the draft at once, and fills it again if the message does not get through. */
   sendDraft({ waits }: { waits: boolean }): void {
-    const { text, pictures } = this.draft;
-    if (!text.trim() && pictures.length === 0) return;
-    const ref = Math.random().toString(36).slice(2);
-    this.#sent.set(ref, { text, pictures });
-    for (const old of [...this.#sent.keys()].slice(0, -MAX_REMEMBERED)) this.#sent.delete(old);
-    this.draft.set({ text: '', pictures: [] });
+    if (this.draft.isEmpty) return;
+    const { text, pictures } = this.draft.take();
+    const ref = this.#owner.desk.keep(this.id, { text, pictures });
     this.#expectAfter(text);
     const images = pictures.map(({ url }) => url.slice(url.indexOf(',') + 1));
     // One after another, or a short message could overtake a large one.
@@ -131,21 +128,19 @@ export class Session {
     this.isStopped = true;
     if (!this.state) return;
     const { waiting } = this.state;
-    const others = waiting.filter(({ ref = '' }) => !this.#sent.has(ref));
+    const others = waiting.filter(({ ref = '' }) => !this.#owner.desk.has(ref));
     this.state = { ...this.state, status: 'idle', questions: [], waiting: others };
     this.#takeBack(waiting.flatMap(({ ref }) => ref ?? []));
   }
 
   #become(id: string): void {
+    this.#owner.desk.move(this.id, id);
     [this.id, this.timeline, this.state] = [id, new Timeline(), undefined];
     this.#owner.onSwitch(id);
   }
 
   #takeBack(refs: string[]): void {
-    for (const ref of refs.toReversed()) {
-      const unsent = this.#sent.get(ref);
-      if (unsent && this.#sent.delete(ref)) this.draft.restore(unsent);
-    }
+    this.#owner.desk.takeBack(this.id, refs);
   }
 
   #onEvent({ name, data }: StreamEvent): void {
@@ -173,6 +168,7 @@ export class Session {
         this.state = { ...this.state, ...data } as SessionState;
         if (data.status === 'idle') this.expectsQuestion = false;
         this.#takeBack(data.returned ?? []);
+        if (data.status === 'idle') this.#owner.desk.settle(this.id);
         break;
       case 'partials':
         this.partials = data;

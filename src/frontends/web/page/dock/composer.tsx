@@ -12,7 +12,7 @@ const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 
 export function Composer({ session, state }: { session: Session; state: SessionState }) {
   const { draft } = session;
-  const { text, pictures } = draft;
+  const { text, pictures, isEmpty } = draft;
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const isTouch = useMedia('(pointer: coarse)');
@@ -24,7 +24,6 @@ export function Composer({ session, state }: { session: Session; state: SessionS
   const menu = useOptions('commands', text === dismissed ? [] : completions(text, state.commands), complete);
   const isAsked = state.questions.length > 0;
   const isIdle = state.status === 'idle';
-  const isEmpty = !text.trim() && pictures.length === 0;
 
   useLayoutEffect(() => {
     if (!isAsked && !isTouch && document.activeElement === document.body) field.current?.focus();
