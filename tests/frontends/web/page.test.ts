@@ -241,6 +241,22 @@ test('on a phone: search, an earlier session, an image, the mode and the model',
   await page.getByRole('option', { name: '[image]' }).waitFor();
 });
 
+test('on a phone, names and paths in a reply stay whole, and /help fits', async (context) => {
+  const names = 'pkg/__init__.py, src/*.ts or lib/*.js, a/**/*.md or b/**/*.txt';
+  const p = await serve({ script: [`See [the dock](src/dock.ts:12), **.claude/** and ${names}.`] });
+  const page = await open(p.url, context, PHONE);
+  const send = async (text) => {
+    await page.message.fill(text);
+    await page.button('Send').click();
+  };
+  await send('Where?');
+  await page.sees('Took');
+  expect(await page.locator('.prose').innerText()).toBe(`See the dock (src/dock.ts:12), .claude/ and ${names}.`);
+  await send('/help');
+  const { x, width } = await page.getByRole('cell', { name: 'List the commands' }).boundingBox();
+  expect(x + width).toBeLessThanOrEqual(PHONE.viewport.width);
+});
+
 test('a goal is set, paused and dropped, and its subagent stopped', async (context) => {
   const agent = call('Agent', { description: 'Look around', prompt: 'Look' });
   const p = await serve({ script: [agent, hanging('Looking'), hanging('Going on alone')] });

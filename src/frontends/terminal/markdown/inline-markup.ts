@@ -10,7 +10,15 @@ export function paintMarkup(text: string, theme: Theme): string {
 }
 
 function painted(tokens: readonly Token[], theme: Theme): string {
-  return tokens.map((token) => paintedToken(token as MarkedToken, theme)).join('');
+  return tokens
+    .map((token, at) => (isName(token, tokens[at - 1]) ? token.raw : paintedToken(token as MarkedToken, theme)))
+    .join('');
+}
+
+/** Markdown takes `__init__.py`, and the stars of two globs, for emphasis. Drawn so, they would name other files. */
+function isName(token: Token, before: Token | undefined): boolean {
+  if (token.type !== 'strong' && token.type !== 'em') return false;
+  return /^__\w+__$/.test(token.raw) || (before?.raw.endsWith('/') === true && /\/\*+$/.test(token.raw));
 }
 
 function paintedToken(token: MarkedToken, theme: Theme): string {

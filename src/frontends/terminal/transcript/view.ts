@@ -1,6 +1,6 @@
 import { sanitize, type View } from '../../../sdk/client.ts';
 import { columnWidths, tableRow } from '../look/columns.ts';
-import { clip, hang, wrap } from '../look/layout.ts';
+import { clip, hang, visibleWidth, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { MarkdownStream } from '../markdown/stream.ts';
 import { diffHeading, diffRows } from './diff.ts';
@@ -17,7 +17,7 @@ export function renderView(view: View, width: number, look: Look): string[] {
         .split('\n')
         .flatMap((line, at) => {
           const tone = view.tones?.[at];
-          const rows = view.isClipped ? [clip(line, width)] : wrap(line, width);
+          const rows = view.isClipped ? [clip(line, width)] : wrapAligned(line, width);
           return tone ? rows.map(look.theme[tone]) : rows;
         });
     case 'markdown': {
@@ -40,4 +40,10 @@ export function renderView(view: View, width: number, look: Look): string[] {
       return [...title, ...rows.flatMap((row) => (widths ? tableRow(row, widths, GAP) : stacked(row)))];
     }
   }
+}
+
+/** A line that is indented, or in columns made of spaces, goes on under its last column if that leaves room. */
+function wrapAligned(line: string, width: number): string[] {
+  const [lead = ''] = /^.* {2}(?=\S)/.exec(line) ?? [];
+  return visibleWidth(lead) > width / 2 ? wrap(line, width) : hang(lead, line.slice(lead.length), width);
 }

@@ -13,6 +13,20 @@ async function afterTurn(answer = 'Fine.', options = {}) {
   return opened;
 }
 
+test('a long line of columns goes on under its last column', async () => {
+  const { t } = await open({ script: ['OK.'], cols: 60, rows: 50 });
+  t.say('/doctor');
+  await t.settles('State folder');
+  const [, lead, next] = /^(ok +Endpoint +)\S.*\n( *)\S/m.exec(t.screen());
+  expect(next.length).toBe(lead.length);
+});
+
+test('names and globs in a reply are not taken for emphasis', async () => {
+  const names = 'pkg/__init__.py, src/*.ts or lib/*.js, a/**/*.md or b/**/*.txt';
+  const { t } = await afterTurn(`**.claude/** ${names}`);
+  expect(t.screen()).toContain(`\n.claude/ ${names}\n`);
+});
+
 test('/ offers commands: Tab completes one, and Enter runs one that was begun', async () => {
   const { t } = await open();
   t.type('/mode');

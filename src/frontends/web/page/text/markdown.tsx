@@ -9,6 +9,7 @@ import { Scroller } from './scroller.tsx';
 const OPTIONS = new Marked(cjkFriendly()).defaults;
 /** The last blocks can still change as text is added: a list may go on after a blank line. */
 const UNSETTLED_TOKENS = 3;
+const FOLLOWABLE = /^(?:https?:\/\/|mailto:)/i;
 
 export function Markdown({ text }: { text: string }) {
   const settled = useRef({ source: '', drawn: [] as ComponentChildren[] });
@@ -55,7 +56,14 @@ function wordsOf(given: Token): string {
   return ['paragraph', 'heading', 'code'].includes(token.type) ? `${words}\n` : words;
 }
 
-const elements = (tokens: Token[]): ComponentChildren => tokens.map(element);
+const elements = (tokens: Token[]): ComponentChildren =>
+  tokens.map((token, at) => (isName(token, tokens[at - 1]) ? token.raw : element(token)));
+
+/** Markdown takes `__init__.py`, and the stars of two globs, for emphasis. Drawn so, they would name other files. */
+function isName(token: Token, before: Token | undefined): boolean {
+  if (token.type !== 'strong' && token.type !== 'em') return false;
+  return /^__\w+__$/.test(token.raw) || (before?.raw.endsWith('/') === true && /\/\*+$/.test(token.raw));
+}
 
 function element(given: Token): ComponentChildren {
   const token = given as MarkedToken;
@@ -93,6 +101,9 @@ function element(given: Token): ComponentChildren {
     case 'codespan':
       return <code>{token.text}</code>;
     case 'link':
+      // A path can't be followed, and a touch screen would never show its title.
+      if (!FOLLOWABLE.test(token.href) && token.text !== token.href)
+        return [elements(token.tokens), <span class="muted"> ({token.href})</span>];
       return <Link href={token.href}>{elements(token.tokens)}</Link>;
     case 'image':
       // To load it would tell its server whatever the model put in the address.
@@ -107,7 +118,7 @@ function element(given: Token): ComponentChildren {
 }
 
 export function Link({ href, children }: { href: string; children: ComponentChildren }) {
-  if (!/^(?:https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
+  if (!FOLLOWABLE.test(href)) return <span title={href}>{children}</span>;
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer">
       {children}

@@ -40,10 +40,14 @@ export function Shown({ view, isWhole }: { view: View; isWhole?: boolean }) {
       return (
         <div class={isAligned ? 'lines aligned' : 'lines'}>
           {lines.map((line, at) => (
-            <div class={view.tones?.[at]}>{/^https?:\/\/\S+$/.test(line) ? <Link href={line}>{line}</Link> : line}</div>
+            <div class={view.tones?.[at]} style={isAligned ? { '--lead': `${lastColumnOf(line)}ch` } : undefined}>
+              {/^https?:\/\/\S+$/.test(line) ? <Link href={line}>{line}</Link> : line}
+            </div>
           ))}
         </div>
       );
     }
   }
 }
+
+const lastColumnOf = (line: string): number => /^.* {2}(?=\S)/.exec(line)?.[0].length ?? 0;
