@@ -6,6 +6,7 @@ import {
   isObject,
   type JsonObject,
   messageOf,
+  oneAtATime,
   UsageError,
 } from '../../../sdk/client.ts';
 import { Client } from './client.ts';
@@ -42,7 +43,7 @@ class Server {
   readonly #stop: AbortSignal;
   #opened: { conversation: Conversation; request: Initialize } | undefined;
   /** Prompts and requests take effect in the order in which they came. Answers to our own requests don't wait. */
-  #inOrder: Promise<void> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
   #backlog = 0;
 
   constructor(options: ClientOptions & { signal: AbortSignal }, stream: StreamOptions) {
@@ -59,7 +60,7 @@ class Server {
       if (!this.#stop.aborted) this.#complain(`The input can't be read: ${messageOf(error)}`);
     }
     this.#client.hangUp();
-    await this.#inOrder;
+    await this.#inTurn(() => {});
     this.#failure.signal.throwIfAborted();
     await this.#opened?.conversation.close();
     return this.#opened?.conversation.reason ?? 'done';
@@ -79,12 +80,13 @@ class Server {
       const release = (): void => {
         this.#backlog -= weight;
       };
-      this.#inOrder = this.#inOrder
-        .then(() => (this.#stop.aborted ? undefined : this.#handle(incoming, release)))
-        .catch((error: unknown) => {
+      void this.#inTurn(async () => {
+        if (this.#stop.aborted) return;
+        await this.#handle(incoming, release).catch((error: unknown) => {
           release();
           complain(error);
         });
+      });
     }
   }
 
