@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
+import { oneAtATime } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import {
   type DeltaListener,
@@ -48,9 +49,9 @@ export class Engine {
   readonly #sequence: Sequence;
   readonly #wrapper: Wrapper;
   readonly #chat: Chat;
+  readonly #inTurn = oneAtATime();
   /** Those of the request in hand. */
   #tools: readonly ToolDeclaration[] = [];
-  #queue: Promise<unknown> = Promise.resolve();
 
   static async load(library: LlamaLibrary, { path, window, signal }: LoadOptions): Promise<Engine> {
     const { size } = statSync(path);
@@ -110,14 +111,11 @@ export class Engine {
 
   /** Requests take turns. */
   reply(request: ModelRequest, signal: AbortSignal, onDelta: DeltaListener): Promise<Reply> {
-    const reply = this.#queue.then(() => this.#generate(request, signal, onDelta));
-    this.#queue = reply.catch(() => {});
-    return reply;
+    return this.#inTurn(() => this.#generate(request, signal, onDelta));
   }
 
   async close(): Promise<void> {
-    await this.#queue;
-    await this.#llama.dispose();
+    await this.#inTurn(() => this.#llama.dispose());
   }
 
   async #generate(request: ModelRequest, signal: AbortSignal, onDelta: DeltaListener): Promise<Reply> {
