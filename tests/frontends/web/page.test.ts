@@ -141,6 +141,48 @@ test('what was typed outlives a look at another session and a reload, and comes 
   expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain('Go on');
 });
 
+test('an edited plan outlives a reload, and a first message is found again under New session', async (context) => {
+  const script = [call('ExitPlanMode', { plan: 'Paint the shed' })];
+  const p = await serve({ script }, ['--no-open', '--permission-mode', 'plan']);
+  const page = await open(p.url, context);
+  const plan = page.getByRole('textbox', { name: 'The plan' });
+  await page.say('Plan it');
+  await page.getByRole('option', { name: 'Edit the plan first' }).click();
+  await plan.fill('Paint the fence');
+  await page.reload();
+  expect(await plan.inputValue()).toBe('Paint the fence');
+
+  await page.button('New session').click();
+  await page.sees('What shall we do');
+  await page.message.fill('Half a thought');
+  await page.getByRole('link', { name: 'Plan it' }).click();
+  expect(await plan.inputValue()).toBe('Paint the fence');
+  expect(await page.message.inputValue()).toBe('');
+  await page.button('New session').click();
+  await expect.poll(() => page.message.inputValue()).toBe('Half a thought');
+});
+
+test('Esc stops the turn and a dropped image is attached, outside the message box too', async (context) => {
+  const p = await serve({ script: [hanging('Thinking')] });
+  const page = await open(p.url, context);
+  await page.say('Start');
+  await page.sees('Thinking');
+  const dataTransfer = await page.evaluateHandle(`{
+    const dragged = new DataTransfer();
+    dragged.items.add(new File([Uint8Array.from(atob('${PIXEL}'), (c) => c.charCodeAt(0))], 'dot.png', { type: 'image/png' }));
+    dragged;
+  }`);
+  await page.conversation.dispatchEvent('drop', { dataTransfer });
+  await page.button('Remove dot.png').waitFor();
+
+  await page.getByLabel('Search sessions').press('Escape');
+  await page.say('/cost');
+  await page.getByRole('alert').getByText('Images go with a message').waitFor();
+  expect(await page.button('Stop').count()).toBe(1);
+  await page.conversation.press('Escape');
+  await idle(page);
+});
+
 test('the header and the title name a far host', async (context) => {
   const p = await farProject(await container(context));
   const page = await open((await serveIn(p.here, ['--no-open', '--host', p.address], p.env)).url, context);

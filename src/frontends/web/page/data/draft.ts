@@ -108,6 +108,19 @@ export class Desk {
   move(from: string, to: string): void {
     for (const sent of this.#sent.values()) if (sent.sessionId === from) sent.sessionId = to;
     this.#store();
+    this.#moveDraft(from, to);
+  }
+
+  /** A session is listed once it has a message. Until then, the next new one is the way back to its draft. */
+  setListed(sessionId: string, isListed: boolean): void {
+    const unlisted = recall('sessionStorage', 'unlisted');
+    if (isListed && unlisted === sessionId) remember('sessionStorage', 'unlisted', '');
+    if (isListed || unlisted === sessionId) return;
+    if (unlisted) this.#moveDraft(unlisted, sessionId);
+    remember('sessionStorage', 'unlisted', sessionId);
+  }
+
+  #moveDraft(from: string, to: string): void {
     if (!this.draftOf(from).isEmpty) this.draftOf(to).restore(this.draftOf(from).take());
   }
 

@@ -1,7 +1,7 @@
-import { useEffect, useReducer, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 import type { SessionList } from '../../protocol.ts';
 import { request } from './api.ts';
-import { Desk } from './draft.ts';
+import { Desk, recall, remember } from './draft.ts';
 import { Session } from './session.ts';
 
 const LIST_REFRESH_MS = 5000;
@@ -67,4 +67,27 @@ export function useMedia(query: string): boolean {
     return () => media.removeEventListener('change', update);
   }, [query]);
   return matches;
+}
+
+export function useDocumentEvent<Name extends keyof DocumentEventMap>(
+  name: Name,
+  listener: (event: DocumentEventMap[Name]) => void,
+): void {
+  useLayoutEffect(() => {
+    document.addEventListener(name, listener);
+    return () => document.removeEventListener(name, listener);
+  });
+}
+
+/** What is typed in answer to a question. Unless it is secret, it outlives a reload or a look at another session. */
+export function useAnswerText(id: string, { initial = '', isSecret = false } = {}): [string, (text: string) => void] {
+  const [text, setText] = useState(() => {
+    const [asked, typed] = JSON.parse(recall('sessionStorage', 'answer') || '[]') as string[];
+    return (asked === id && typed) || initial;
+  });
+  const type = (typed: string): void => {
+    setText(typed);
+    if (!isSecret) remember('sessionStorage', 'answer', JSON.stringify([id, typed]));
+  };
+  return [text, type];
 }

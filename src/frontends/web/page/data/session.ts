@@ -57,7 +57,8 @@ export class Session {
     try {
       await follow(reader, signal).catch(async (error: unknown) => {
         // A session is stored with its first message. One that was let go before that is as good as a new one.
-        if (!(error instanceof ApiError && error.status === 404 && this.state?.title === '')) throw error;
+        const isNew = this.state ? this.state.title === '' : !this.draft.isEmpty;
+        if (!(error instanceof ApiError && error.status === 404 && isNew)) throw error;
         this.#become(await createSession());
         await this.follow(signal);
       });
@@ -167,6 +168,7 @@ export class Session {
       case 'state':
         this.state = { ...this.state, ...data } as SessionState;
         if (data.status === 'idle') this.expectsQuestion = false;
+        if (data.title !== undefined) this.#owner.desk.setListed(this.id, data.title !== '');
         this.#takeBack(data.returned ?? []);
         if (data.status === 'idle') this.#owner.desk.settle(this.id);
         break;

@@ -1,12 +1,17 @@
-import { useState } from 'preact/hooks';
 import type { Answer, ApprovalQuestion } from '../../protocol.ts';
+import { useAnswerText } from '../data/hooks.ts';
 import { revealed } from '../text/diff.tsx';
 import { Scroller } from '../text/scroller.tsx';
 import { Shown } from '../text/view.tsx';
 
-export function Approval({ question, answer }: { question: ApprovalQuestion; answer(value: Answer): void }) {
+interface Props {
+  question: ApprovalQuestion & { id: string };
+  answer(value: Answer): void;
+}
+
+export function Approval({ question, answer }: Props) {
   const { reason, always, commands, details, preview } = question;
-  const [why, setWhy] = useState('');
+  const [why, setWhy] = useAnswerText(question.id);
   const deny = (event: Event): void => {
     event.preventDefault();
     answer({ allow: false, reason: why.trim() || undefined });

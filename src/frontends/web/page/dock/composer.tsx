@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { type Choice, messageOf } from '../../../../sdk/portable.ts';
 import type { CommandInfo, SessionState } from '../../protocol.ts';
 import { readPicture } from '../data/draft.ts';
-import { useMedia } from '../data/hooks.ts';
+import { useDocumentEvent, useMedia } from '../data/hooks.ts';
 import type { Session } from '../data/session.ts';
 import { IconButton } from '../icon.tsx';
 import { ModeSelect } from './mode.tsx';
@@ -47,6 +47,14 @@ export function Composer({ session, state }: { session: Session; state: SessionS
       (error: unknown) => session.fail(messageOf(error)),
     );
   };
+  // Wherever they land: a browser would leave the page for a file that is dropped beside the box.
+  useDocumentEvent('dragover', (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault());
+  useDocumentEvent('drop', (event) => attach(event.dataTransfer?.files, event));
+  useDocumentEvent('keydown', (event) => {
+    if (event.key !== 'Escape' || isIdle || event.isComposing || event.defaultPrevented) return;
+    // These have a use of their own for it.
+    if (!(event.target as Element).closest('dialog, [role=dialog], input, select')) session.interrupt();
+  });
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.isComposing || menu.move(event)) return;
     const isEnter = event.key === 'Enter' && !event.shiftKey && !isTouch;
@@ -54,18 +62,12 @@ export function Composer({ session, state }: { session: Session; state: SessionS
     if (current && ((event.key === 'Tab' && !event.shiftKey) || (isEnter && current.value !== text))) complete(current);
     else if (isEnter) session.sendDraft({ waits: event.altKey });
     else if (event.key === 'Escape' && current) setDismissed(text);
-    else if (event.key === 'Escape' && !isIdle) session.interrupt();
     else return;
     event.preventDefault();
   };
 
   return (
-    <form
-      class="composer"
-      onSubmit={(event) => event.preventDefault()}
-      onDragOver={(event) => event.preventDefault()}
-      onDrop={(event) => attach(event.dataTransfer?.files, event)}
-    >
+    <form class="composer" onSubmit={(event) => event.preventDefault()}>
       {menu.list}
       {pictures.length > 0 && (
         <ul class="thumbnails">

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Answer, Question } from '../../protocol.ts';
+import { useAnswerText } from '../data/hooks.ts';
 import { Icon, IconButton } from '../icon.tsx';
 import { Approval } from './approval.tsx';
 import { useOptions } from './options.tsx';
@@ -31,7 +32,7 @@ export function QuestionCard({ question, answer, isExpected }: Props & { isExpec
       aria-labelledby="question-title"
       tabIndex={-1}
       ref={box}
-      onKeyDown={({ key }) => key === 'Escape' && answer(null)}
+      onKeyDown={({ key, isComposing }) => key === 'Escape' && !isComposing && answer(null)}
       // The second half of a double click would land on the next question.
       onClickCapture={(event) => event.detail > 1 && event.stopPropagation()}
     >
@@ -85,8 +86,8 @@ function Select({ question, answer }: Props<'select'>) {
   );
 }
 
-function Input({ question: { initial = '', isSecret, isLong }, answer }: Props<'input'>) {
-  const [text, setText] = useState(initial);
+function Input({ question: { id, initial, isSecret, isLong }, answer }: Props<'input'>) {
+  const [text, setText] = useAnswerText(id, { initial, isSecret });
   const field = {
     'aria-labelledby': 'question-title',
     autocomplete: 'off',
