@@ -32,7 +32,6 @@ export class Supervisor {
       const error = await new Promise((resolve) => child.once('error', resolve));
       throw new Error(`Could not start ${argv[0]} in ${cwd}: ${codeOf(error) ?? messageOf(error)}.`);
     }
-    if (options.isOneOfMany) this.#launcher.expectAnother(start);
     child.stdin?.on('error', () => {});
     if (!keepsInput) child.stdin?.end(input);
     streams[0]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'));
@@ -86,6 +85,7 @@ export class Supervisor {
     // Pipes that a daemon has inherited must not keep this process alive.
     exited.then(() => {
       for (const pipe of streams) if (!pipe.destroyed) pipe.unref();
+      if (options.isOneOfMany) setImmediate(() => this.#launcher.expectAnother(start));
     });
     return handle;
   }
