@@ -24,7 +24,7 @@ export interface Started {
   streams: Socket[];
 }
 
-/** Starts processes, each in a session of its own. It can have the next shell start up while this one works. */
+/** Starts processes, each in a session of its own. It can have the next shell start up before its script is known. */
 export class Launcher {
   readonly #env: Environment;
   readonly #pipes: Pipes;
@@ -58,11 +58,6 @@ export class Launcher {
     const scripts = (spare.child.stdio[3] as Socket).on('error', () => {});
     for (const handle of [spare.child, scripts, ...spare.streams]) handle.unref();
     this.#spare = { ...spare, kind };
-  }
-
-  /** The id of the shell that waits. */
-  get sparePid(): number | undefined {
-    return this.#spare?.child.pid;
   }
 
   close(): void {

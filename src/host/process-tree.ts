@@ -29,14 +29,13 @@ function isGroupAlive(leader: number): boolean {
   return signalGroup(leader, 0);
 }
 
-/** Whether anything in the leader's session still runs, in its first group or in another. `stranger` is known not to be of it. */
-export function isTreeAlive(leader: number, stranger?: number): boolean {
+/** Whether anything in the leader's session still runs, in its first group or in another. */
+export function isTreeAlive(leader: number): boolean {
   if (process.platform !== 'linux') return isGroupAlive(leader);
   // This is asked after every command. Until process ids wrap around, those below the leader's need no look.
   const newest = Number(attempt(() => readFileSync('/proc/loadavg', 'latin1'))?.split(' ')[4]);
   // Nothing else has been started since, on the whole machine.
-  if ((newest === leader || (newest === leader + 1 && newest === stranger)) && !existsSync(`/proc/${leader}`))
-    return false;
+  if (newest === leader && !existsSync(`/proc/${leader}`)) return false;
   const hasGroup = isGroupAlive(leader);
   const table = processTable(!hasGroup && newest >= leader ? idsFrom(leader + 1, newest) : undefined);
   // A sandbox's first process only waits for the others, and outlives the last of them by a moment.

@@ -46,7 +46,7 @@ export class Supervisor {
       return stopping;
     };
     const isAlive = async (): Promise<boolean> => {
-      if (this.#children.has(pid) && !stopping && !isTreeAlive(pid, this.#launcher.sparePid)) {
+      if (this.#children.has(pid) && !stopping && !isTreeAlive(pid)) {
         this.#forget(pid);
         // Whoever learns that it has ended takes its output next.
         await within(DRAIN_MS, closed);
@@ -82,9 +82,10 @@ export class Supervisor {
     };
     if (this.#children.size === 0) process.on('exit', this.#killAll);
     this.#children.set(pid, handle);
-    // Pipes that a daemon has inherited must not keep this process alive.
     exited.then(() => {
+      // Pipes that a daemon has inherited must not keep this process alive.
       for (const pipe of streams) if (!pipe.destroyed) pipe.unref();
+      // By then the result is on its way to the model, and there is nothing to do but wait.
       if (options.isOneOfMany) setImmediate(() => this.#launcher.expectAnother(start));
     });
     return handle;

@@ -1,10 +1,10 @@
-import type { IncomingMessage } from 'node:http';
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { isObject, tryParseJson } from '../core/json.ts';
 import { ModelError } from '../core/model.ts';
 import { formatBytes } from '../core/text.ts';
 import { httpFailure, streamFailure } from './failure.ts';
+import type { Head } from './http1/response.ts';
 
 const MAX_STREAM_CHARS = 256 * 1024 * 1024;
 const MAX_EVENT_CHARS = 32 * 1024 * 1024;
@@ -14,8 +14,14 @@ export interface StreamListener {
   /** Answers whether the event was a sign of life. */
   onData(data: string): boolean;
   onProgress(): void;
-  onEnd(): void;
-  onFailure(error: unknown): void;
+}
+
+/** Its methods throw the `ModelError` that the response amounts to, and what the listener throws. */
+export interface EventReader {
+  feed(bytes: Buffer): void;
+  end(): void;
+  /** The failure of a response whose connection broke. */
+  whenCut(): ModelError;
 }
 
 /** Whether `text` opens as an event stream does, however early it was cut. */
@@ -25,8 +31,7 @@ function mayBeStream(text: string): boolean {
 }
 
 /** Reads a response as server-sent events, or as the failure that it is instead. */
-export function readEvents(response: IncomingMessage, host: string, listener: StreamListener): void {
-  const status = response.statusCode ?? 0;
+export function eventReader({ status, headers }: Head, host: string, listener: StreamListener): EventReader {
   const isOk = status >= 200 && status < 300;
   let events = 0;
   let signsOfLife = 0;
@@ -47,53 +52,39 @@ export function readEvents(response: IncomingMessage, host: string, listener: St
   const tooLarge = (limit: number): ModelError =>
     new ModelError('rejected', `The reply from ${host} passed the limit of ${formatBytes(limit)}.`);
   const failure = (): ModelError | undefined => {
-    if (!isOk) return httpFailure(host, status, response.headers, other);
+    if (!isOk) return httpFailure(host, status, headers, other);
     if (events > 0 || mayBeStream(other)) return undefined;
     const [json] = [tryParseJson(other)].flat();
     if (isObject(json) && json.error) return streamFailure(host, json.error);
-    const type = response.headers['content-type']?.split(';')[0] ?? 'something else';
+    const type = headers['content-type']?.split(';')[0] ?? 'something else';
     return new ModelError(
       'rejected',
       `${host} answered with ${type}, not an event stream. Check --base-url and --provider.`,
     );
   };
-  const guarded = (work: () => void): void => {
-    try {
-      work();
-    } catch (error) {
-      listener.onFailure(error);
-    }
-  };
 
   const decoder = new StringDecoder();
-  // Servers send each event as a chunk of its own. Those that arrive together are taken together.
-  response.on('readable', () =>
-    guarded(() => {
-      const bytes: Buffer | null = response.read();
-      const text = bytes ? decoder.write(bytes) : '';
-      if (text === '') return;
+  return {
+    feed(bytes) {
+      const text = decoder.write(bytes);
       // The parser would take a byte-order mark for part of a field's name, and drop the first event.
       const chunk = received === 0 ? text.replace(/^\ufeff/, '') : text;
       const before = signsOfLife;
       received += text.length;
       if (events === 0 && other.length < MAX_ERROR_CHARS) other += chunk;
       if (received > (isOk ? MAX_STREAM_CHARS : MAX_ERROR_CHARS)) throw failure() ?? tooLarge(MAX_STREAM_CHARS);
-      if (isOk) parser.feed(chunk);
+      if (isOk && chunk !== '') parser.feed(chunk);
       if (signsOfLife > before) listener.onProgress();
-    }),
-  );
-  response.on('end', () =>
-    guarded(() => {
+    },
+    end() {
       // Some servers leave out the blank line after their last event.
       if (isOk) parser.feed('\n\n');
       const error = failure();
       if (error) throw error;
-      listener.onEnd();
-    }),
-  );
-  response.on('error', () =>
-    listener.onFailure(
-      isOk ? new ModelError('transient', `The connection to ${host} broke during the reply.`) : failure(),
-    ),
-  );
+    },
+    whenCut: () =>
+      isOk
+        ? new ModelError('transient', `The connection to ${host} broke during the reply.`)
+        : httpFailure(host, status, headers, other),
+  };
 }

@@ -1,7 +1,6 @@
 // Plays bytes through the real event reader and decoder, with no socket, so that a test decides where chunks end.
-import { PassThrough } from 'node:stream';
 import { resolveEndpoint } from '../../src/models/endpoint.ts';
-import { readEvents } from '../../src/models/event-stream.ts';
+import { eventReader } from '../../src/models/event-stream.ts';
 import { remoteModel } from '../../src/models/remote.ts';
 
 export const PROTOCOLS = ['messages', 'chat', 'responses'];
@@ -14,22 +13,17 @@ export function wireForm(events, { newline = '\n', between = '', gap = ' ', star
 /** Gives the reply, with `shown`, the text that a person saw stream. */
 export async function replay(protocol, bytes, cuts = []) {
   const transport = {
-    post: ({ onEvent }) =>
-      new Promise((onEnd, onFailure) => {
-        const response = Object.assign(new PassThrough(), { statusCode: 200, headers: {} });
-        let isOver = false;
-        const onData = (data) => {
-          if (!isOver) isOver = onEvent(data) === 'last';
-          return true;
-        };
-        readEvents(response, 'scripted', { onData, onProgress() {}, onEnd, onFailure });
-        const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
-        // Once it flows, the stream hands each write on by itself.
-        process.nextTick(() => {
-          for (const [at, end] of ends.entries()) response.write(bytes.subarray(ends[at - 1] ?? 0, end));
-          response.end();
-        });
-      }),
+    async post({ onEvent }) {
+      let isOver = false;
+      const onData = (data) => {
+        if (!isOver) isOver = onEvent(data) === 'last';
+        return true;
+      };
+      const events = eventReader({ status: 200, headers: {} }, 'scripted', { onData, onProgress() {} });
+      const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
+      for (const [at, end] of ends.entries()) events.feed(bytes.subarray(ends[at - 1] ?? 0, end));
+      events.end();
+    },
   };
   const providers = { scripted: { protocol, baseURL: 'http://model.test' } };
   const endpoint = resolveEndpoint({ provider: 'scripted', providers }, {}, undefined);
