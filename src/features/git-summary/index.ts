@@ -10,15 +10,17 @@ const MAX_CHANGES = 10;
 const TIMEOUT_MS = 1000;
 const STATUS = 'git -c core.quotePath=false status --porcelain --branch --ignore-submodules=dirty';
 const LOG = "git log -3 --no-color '--format=%h %s'";
-/** The two run at once, and print in turn. */
-const LOOK = `${LOG} | { ${STATUS} && printf '\\0' && cat; }`;
+/** The log is piped in, so that it runs beside the rest and is printed last. `cat` would be one more process to wait for. */
+const STATUS_THEN_LOG = `${STATUS} && printf '\\0' && while IFS= read -r line; do printf '%s\\n' "$line"; done`;
+const LOOK = `${LOG} | { ${STATUS_THEN_LOG}; }`;
 /**
  * The first request waits for this, and one process is started sooner than three. Of all that a repository can name,
  * only filters have to be known to be switched off, so where there are any it takes a second look.
  */
-const LOOK_UNLESS_FILTERED = `case $(git config --show-scope --name-only --get-regexp '^filter\\.' || [ $? = 1 ] || echo local) in
+const LOOK_UNLESS_FILTERED = `${LOG} |
+case $(git config --show-scope --name-only --get-regexp '^filter\\.' || [ $? = 1 ] || echo local) in
   *local*|*worktree*) echo filtered ;;
-  *) ${LOOK} ;;
+  *) ${STATUS_THEN_LOG} ;;
 esac`;
 
 /** Tells the model, once, how the repository stood when the session began. */
