@@ -1,10 +1,9 @@
-import { unlessAborted, within } from '../../core/async.ts';
+import { oneAtATime, unlessAborted, within } from '../../core/async.ts';
 import { FILE_WATCH, type FileWatch, type Tree } from '../../core/changes.ts';
 import { controlOf } from '../../core/control.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Context, Hooks } from '../../core/extension.ts';
+import type { Context, Hooks, ServiceKey } from '../../core/extension.ts';
 import { USER_TYPED } from '../../core/gate.ts';
-import type { Host } from '../../core/host.ts';
 import { type Content, textOf } from '../../core/messages.ts';
 import { workspaceTime } from '../../core/remote.ts';
 import { oneLine } from '../../core/text.ts';
@@ -24,11 +23,11 @@ const LOOK_LIMIT_MS = 5000;
 export const UNDO_PIN = 'undo';
 
 /** A session and its children share a workspace, and all their calls go on the one timeline. */
-const recorders = new WeakMap<Host, Recorder>();
+const RECORDER: ServiceKey<Recorder> = { name: 'checkpoints.recorder', isInherited: true };
 
 export function recorderHooks(context: Context): Hooks {
-  if (context.depth === 0) recorders.set(context.workspace, new Recorder(context));
-  const recorder = recorders.get(context.workspace);
+  if (context.depth === 0) context.provide(RECORDER, new Recorder(context));
+  const recorder = context.service(RECORDER);
   // What is done in a checkout of its own reaches the project only through a later call.
   if (recorder?.project !== context.cwd) return {};
 
@@ -66,12 +65,12 @@ class Recorder implements FileWatch {
   readonly #context: Context;
   readonly #snapshots: Snapshots;
   readonly #isEnabled: boolean;
+  readonly #inTurn = oneAtATime();
   #running = 0;
   /** The latest snapshot, for as long as a call is running. */
   #baseline: Snapshot | undefined;
   /** The latest snapshot, if it was of the whole project. */
   #whole: Snapshot | undefined;
-  #marks: Promise<unknown> = Promise.resolve();
   #turnStart = 0;
   #headStart: NodeJS.Timeout | undefined;
   #first: Promise<unknown> | undefined;
@@ -103,8 +102,7 @@ class Recorder implements FileWatch {
   async now(): Promise<Tree | undefined> {
     const { signal } = this.#context;
     if (!this.#isEnabled || this.#tooMuch || signal.aborted) return undefined;
-    const look = this.#marks.then(() => this.#take({ paths: [], isWhole: true, targets: [] }, undefined));
-    this.#marks = look.catch(() => {});
+    const look = this.#inTurn(() => this.#take({ paths: [], isWhole: true, targets: [] }, undefined));
     const snapshot = await within(LOOK_LIMIT_MS, unlessAborted(look, signal)).catch(() => undefined);
     return snapshot?.ignored && new SnapshotTree(snapshot);
   }
@@ -168,7 +166,7 @@ class Recorder implements FileWatch {
 
   /** A call starts or ends. Calls overlap, so these take turns. */
   #mark(reach: Reach, step: 1 | -1): Promise<void> {
-    const mark = this.#marks.then(async () => {
+    return this.#inTurn(async () => {
       const before = this.#baseline;
       this.#baseline = undefined;
       [this.#whole, this.#hasFailed] = [undefined, true];
@@ -179,8 +177,6 @@ class Recorder implements FileWatch {
       if (step > 0) this.#running += 1;
       if (this.#running > 0) this.#baseline = now;
     });
-    this.#marks = mark.catch(() => {});
-    return mark;
   }
 
   async #take({ paths, isWhole, targets }: Reach, before: Snapshot | undefined): Promise<Snapshot> {

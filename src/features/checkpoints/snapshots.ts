@@ -1,3 +1,4 @@
+import { oneAtATime } from '../../core/async.ts';
 import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
@@ -37,13 +38,13 @@ export class Snapshots {
   readonly #lister: Lister;
   readonly #now: () => number;
   readonly #recheckMs: number;
+  readonly #inTurn = oneAtATime();
   #checkedAt = Number.NEGATIVE_INFINITY;
   /** Files whose content is in the store, and which can't change without their attributes showing it. */
   #known = new Map<string, Found>();
   #latest: Snapshot | undefined;
   #listed: readonly string[] = [];
   #unsaved = 0;
-  #ready: Promise<void> = Promise.resolve();
 
   constructor(context: Context) {
     const { maxFileMB = 10, maxStoreMB = 2000 } = (context.settings.checkpoints ?? {}) as Record<string, number>;
@@ -146,16 +147,14 @@ export class Snapshots {
   }
 
   #prepare(isDue = false): Promise<void> {
-    const prepare = async (): Promise<void> => {
+    return this.#inTurn(async () => {
       if (!isDue && performance.now() - this.#checkedAt < this.#recheckMs && !this.store.isDamaged) return;
       const isNew = await this.store.makeReady();
       this.#checkedAt = performance.now();
       if (!isNew) return;
       const saved = await this.store.load('files');
       this.#known = new Map(Array.isArray(saved) ? saved.filter(Array.isArray).map(([key, is]) => [key, is]) : []);
-    };
-    this.#ready = this.#ready.then(prepare, prepare);
-    return this.#ready;
+    });
   }
 
   async #takeNamed(named: ReadonlySet<string>): Promise<Map<string, Found>> {
