@@ -45,7 +45,10 @@ async function ask(answers, { p, tls, address = (port) => `http://127.0.0.1:${po
 test.each([
   ['a stated length', sized(ANSWER)],
   ['no length, ended by closing', [`HTTP/1.0 200 OK\r\n\r\n${ANSWER}`]],
-  ['chunk extensions and trailers', `${OK}${CHUNKED}${chunk(ANSWER, ';a=b')}0\r\nExpires: 0\r\n\r\n`],
+  [
+    'padded sizes, extensions and trailers',
+    `${OK}${CHUNKED}${'0'.repeat(13)}${chunk(ANSWER, ';a=b')}0\r\nExpires: 0\r\n\r\n`,
+  ],
   ['interim answers first', `HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103\r\nLink: </>\r\n\r\n${sized(ANSWER)}`],
   ['bare line feeds', `HTTP/1.1 200\ncontent-length:${ANSWER.length}\n\n${ANSWER}`],
 ])('a response with %s is read', async (_, answer) => {
@@ -65,6 +68,7 @@ test.each([
 
 test.each([
   ['another protocol', 'SSH-2.0-OpenSSH_9.2\r\n', /Could not reach .*not valid HTTP/],
+  ['a binary protocol', '\0\0\0\x04\0\0\0\0\0', /not valid HTTP/],
   ['an endless head', `${OK}${'X: y\r\n'.repeat(20_000)}`, /not valid HTTP/],
   ['two lengths', `${OK}Content-Length: 1\r\nContent-Length: 2\r\n\r\nab`, /not valid HTTP/],
   ['a chunk longer than it says', `${OK}${CHUNKED}1\r\n: ping\r\n`, /broke during the reply/],

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { createServer, request } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
@@ -11,11 +12,11 @@ import { ASK, expectAnswer, expectFailure, retries } from './helpers.ts';
 const script = [call('Glob', { pattern: '*' }), 'Done.'];
 
 /** Whatever it is asked for, it forwards only to the project's endpoint. It ends a tunnel's TLS itself. */
-async function startProxy(p, { refuseWith, tls } = {}) {
+async function startProxy(p, { refuseWith, tls, isSecure } = {}) {
   const seen = [];
   const target = { host: '127.0.0.1', port: new URL(p.model.url).port };
   const note = ({ method, url, headers }) => seen.push({ method, url, headers });
-  const server = createServer((incoming, outgoing) => {
+  const server = (isSecure ? createSecureServer(tls) : createServer()).on('request', (incoming, outgoing) => {
     note(incoming);
     if (refuseWith) return outgoing.writeHead(refuseWith).end();
     const { method, url, headers } = incoming;
@@ -44,25 +45,30 @@ test('HTTP_PROXY carries every request, with its password', async () => {
   expect(seen).toMatchObject([sent, sent]);
 });
 
-test("HTTPS_PROXY tunnels, and the server's certificate is still checked", async (context) => {
-  const p = await project({ script });
-  const options = 'req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key.pem -out cert.pem -subj /CN=model.test';
-  execFileSync(need('openssl', context), options.split(' '), { cwd: p.cwd, env: p.cleanEnv, stdio: 'ignore' });
-  const { seen, host } = await startProxy(p, { tls: { key: p.read('key.pem'), cert: p.read('cert.pem') } });
-  const env = { https_proxy: host, HARNESS_BASE_URL: 'https://model.test' };
+test.for(['', 'https://'])(
+  'HTTPS_PROXY=%shost tunnels, and certificates are still checked',
+  async (scheme, context) => {
+    const p = await project({ script });
+    const names = '-subj /CN=model.test -addext subjectAltName=DNS:model.test,IP:127.0.0.1';
+    const options = `req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key.pem -out cert.pem ${names}`;
+    execFileSync(need('openssl', context), options.split(' '), { cwd: p.cwd, env: p.cleanEnv, stdio: 'ignore' });
+    const tls = { key: p.read('key.pem'), cert: p.read('cert.pem') };
+    const { seen, host } = await startProxy(p, { tls, isSecure: scheme !== '' });
+    const env = { https_proxy: scheme + host, HARNESS_BASE_URL: 'https://model.test' };
 
-  // On a busy machine a tunnel can be reset in its handshake, and the retry is then told of too.
-  const { status, stderr } = await p.run(ASK, { env });
-  expect([status, stderr, p.model.requests]).toEqual([
-    1,
-    expect.stringMatching(/certificate.*NODE_EXTRA_CA_CERTS\.\n$/),
-    [],
-  ]);
-  const trusting = { ...env, NODE_EXTRA_CA_CERTS: p.path('cert.pem') };
-  expect(await p.run(ASK, { env: trusting })).toMatchObject({ status: 0, stdout: 'Done.\n' });
-  expect(seen.at(-1)).toMatchObject({ method: 'CONNECT', url: 'model.test:443' });
-  expect(seen.at(-1).headers).not.toHaveProperty('x-api-key');
-});
+    // On a busy machine a tunnel can be reset in its handshake, and the retry is then told of too.
+    const { status, stderr } = await p.run(ASK, { env });
+    expect([status, stderr, p.model.requests]).toEqual([
+      1,
+      expect.stringMatching(/certificate.*NODE_EXTRA_CA_CERTS\.\n$/),
+      [],
+    ]);
+    const trusting = { ...env, NODE_EXTRA_CA_CERTS: p.path('cert.pem') };
+    expect(await p.run(ASK, { env: trusting })).toMatchObject({ status: 0, stdout: 'Done.\n' });
+    expect(seen.at(-1)).toMatchObject({ method: 'CONNECT', url: 'model.test:443' });
+    expect(seen.at(-1).headers).not.toHaveProperty('x-api-key');
+  },
+);
 
 test.each([
   ['http', 407, /The proxy .* refused.*password/],

@@ -74,12 +74,14 @@ export class ResponseReader {
     this.#unread = text.slice(at);
     if (body !== '') this.#listener.onBody?.(Buffer.from(body, 'latin1'));
     if (!this.isComplete && this.#headChars + this.#unread.length > MAX_HEAD_CHARS) throw notHttp();
+    // A binary protocol may never end its first line.
+    if (this.#expected === 'status' && !/^(?:H|\r?$)/.test(this.#unread)) throw notHttp();
   }
 
   #takeLine(line: string): void {
     switch (this.#expected) {
       case 'chunk size':
-        if (!/^[\da-f]{1,12}\s*(?:;|$)/i.test(line)) throw notHttp();
+        if (!/^0*[\da-f]{1,12}\s*(?:;|$)/i.test(line)) throw notHttp();
         this.#owed = Number.parseInt(line, 16);
         this.#expected = this.#owed > 0 ? 'chunk' : 'trailer';
         return;
