@@ -12,6 +12,7 @@ export function memoryHooks(context: Context): Hooks | undefined {
   if (!enabled || context.depth > 0) return undefined;
   const { ui } = context;
   let extractor: Extractor | undefined;
+  let catchesUpLater = false;
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
   /** A model on this machine would keep the user's next prompt waiting. */
   const mayExtract = (): boolean => extract && !isLean(context.smallModel) && context.smallModel.provider !== 'local';
@@ -22,15 +23,19 @@ export function memoryHooks(context: Context): Hooks | undefined {
   };
 
   return {
-    async sessionStart() {
+    async sessionStart({ source }) {
       if (!ui.interactive || !(await context.local.stat((await foldersOf(context)).project))) return;
       await (await import('./reminder.ts')).countSession(context);
-      (await extracting())?.catchUp();
+      // Its cost is logged, which would make a session that was only looked at the latest.
+      if (source === 'resume') catchesUpLater = true;
+      else (await extracting())?.catchUp();
     },
     async beforeTurn() {
       clearTimeout(idleTimer);
       context.once(scanned).folders = undefined;
       await tellIndex(context);
+      if (catchesUpLater) (await extracting())?.catchUp();
+      catchesUpLater = false;
     },
     async beforeCompact() {
       (await extracting())?.hold();

@@ -79,6 +79,19 @@ test('the exit waits for no model, and the next session with the same one does w
   await (await readyTerminal(p)).sees('Remembered project/use-pnpm.');
 });
 
+test('a session that is only looked at is not charged for what another has left', async () => {
+  const p = await project({ script: [LONG, 'Again.'], aside: PICKED });
+  const first = await talk(p);
+  first.type(KEYS.ctrl('d'));
+  await first.exited;
+  const resumed = await readyTerminal(p, ['-c']);
+  resumed.say('/status');
+  await resumed.sees('Model');
+  expect(p.model.asides).toEqual([]);
+  resumed.say('go on');
+  await resumed.sees('Remembered project/use-pnpm.');
+});
+
 test.each([
   [[], true],
   [settings({ extract: false }), false],
