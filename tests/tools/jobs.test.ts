@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { call, isRunning, project } from '../support/project.ts';
+import { readyTerminal } from '../support/terminal.ts';
 import { bash, containing, drive, failure, session } from './drive.ts';
 
 const background = (command) => bash(command, { run_in_background: true });
@@ -67,4 +68,12 @@ test("a job's cd does not move the shell", async () => {
 test('an unknown job is answered with those that there are', async () => {
   const { results } = await session({}, [background('true'), output({ task_id: '7' })]);
   expect(results[1]).toEqual(failure('no job "7". The jobs are job-1.'));
+});
+
+test('the footer counts the jobs that are running', async () => {
+  const p = await project({ script: [background(waitFor('go')), 'Started.'] });
+  const t = await readyTerminal(p, ['--dangerously-skip-permissions', 'start it']);
+  await t.sees(/took.*1 job running/s);
+  p.write('go', '');
+  await t.loses('job running');
 });

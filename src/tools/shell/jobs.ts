@@ -3,7 +3,7 @@ import type { Context } from '../../core/extension.ts';
 import type { ChildProcess, Exit } from '../../core/host.ts';
 import { displayPath } from '../../core/paths.ts';
 import { tasksOf } from '../../core/tasks.ts';
-import { oneLine } from '../../core/text.ts';
+import { oneLine, plural } from '../../core/text.ts';
 import type { Capture } from './capture.ts';
 import { sandboxRemarks } from './sandbox-remarks.ts';
 
@@ -22,6 +22,7 @@ export interface Job {
 export class Jobs {
   readonly #context: Context;
   readonly #jobs = new Map<string, Job>();
+  #running = 0;
 
   constructor(context: Context) {
     this.#context = context;
@@ -55,6 +56,11 @@ export class Jobs {
       read: () => this.#read(job),
       stop: () => this.#stop(job),
     });
+    // Nothing tells when a leftover ends.
+    if (!job.isLeftover) {
+      this.#count(1);
+      job.child.exited.then(() => this.#count(-1));
+    }
     return id;
   }
 
@@ -65,6 +71,11 @@ export class Jobs {
         (path) => `${id} created ${displayPath(path, this.#context.cwd)}, which is protected, so it was removed.`,
       ),
     );
+  }
+
+  #count(change: number): void {
+    this.#running += change;
+    this.#context.ui.badge('jobs', this.#running > 0 ? `${plural(this.#running, 'job')} running` : undefined);
   }
 
   async #read({ child, output, isLeftover }: Job): Promise<string> {
