@@ -35,7 +35,7 @@ export async function inventoryOf(context: Context): Promise<InventoryItem[]> {
 export async function checkProfiles({ workspace, setup }: Checkup): Promise<Finding[]> {
   const found = await Promise.all(agentPlaces(setup, []).map((place) => findProfiles(place, workspace, setup)));
   return faultsIn(found.flat().map((one) => asTrusted(one, setup.isTrusted))).map(({ path, fault }) => ({
-    subject: 'agents',
+    subject: 'Agents',
     status: 'warning',
     detail: `${displayPath(path, setup.cwd)}: ${fault}.`,
     remedy: fault.endsWith('trust') ? 'Run "harness trust".' : 'Mend the file, or remove it.',

@@ -60,7 +60,7 @@ export async function checkSkills({ workspace, setup, plugins }: Checkup): Promi
   const shelf = shelve(found.flat(), setup.isTrusted);
   const warnings = faultsIn(shelf).map(
     ({ path, fault }): Finding => ({
-      subject: 'skills',
+      subject: 'Skills',
       status: 'warning',
       detail: `${displayPath(path, setup.cwd)}: ${fault}.`,
       remedy: fault.endsWith(UNTRUSTED) ? 'Run "harness trust".' : 'Mend the file, or remove it.',
@@ -69,7 +69,7 @@ export async function checkSkills({ workspace, setup, plugins }: Checkup): Promi
   const counted = (kind: string): string =>
     plural(shelf.skills.filter(({ place }) => place.kind === kind).length, kind);
   const detail = `${counted('skill')} and ${counted('command')}`;
-  return shelf.skills.length > 0 ? [{ subject: 'skills', status: 'ok', detail }, ...warnings] : warnings;
+  return shelf.skills.length > 0 ? [{ subject: 'Skills', status: 'ok', detail }, ...warnings] : warnings;
 }
 
 const faultsIn = ({ skills, broken }: Shelf): { path: string; fault: string }[] => [

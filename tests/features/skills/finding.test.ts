@@ -74,7 +74,7 @@ test('a broken skill is named with its reason, and the rest work', async () => {
   expect(stderr).toMatch(/empty.*no instructions.*gone.*link to nothing.*open.*no closing ---/s);
   expect(p.results()[0]).toContain('no closing ---');
   expect(textIn(p.model.requests[2])).toContain('GOOD');
-  expect((await p.run(['doctor'])).stdout).toMatch(/1 skill and 0 commands.*warning +skills.*empty/s);
+  expect((await p.run(['doctor'])).stdout).toMatch(/1 skill and 0 commands.*warning +Skills.*empty/s);
 });
 
 test.each([
