@@ -55,7 +55,8 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
       const rewritten = ruling.allowed ? ruling.input : undefined;
       return { allowed: ruling.allowed === true && !rewritten, reason: ruling.reason, rewritten };
     }
-    if (!approve) return { allowed: false, reason: `${reason}, which needs approval, and there is nobody to ask` };
+    const needs = answer === 'mustAsk' ? 'always needs' : 'needs';
+    if (!approve) return { allowed: false, reason: `${reason}, which ${needs} approval, and there is nobody to ask` };
     const approval = await inTurn(() => {
       signal.throwIfAborted();
       counsel.onAsked?.();

@@ -123,3 +123,12 @@ test.each([
   });
   expect((await p.run(['-p', 'go on', '-c'])).stdout).toBe('done\n');
 });
+
+test.each([
+  ['a.txt', true],
+  ['.claude/a.json', false],
+])('a refused write to %s says how to allow it, if anything can: %s', async (file_path, canAllow) => {
+  const p = await project({ script: [call('Write', { file_path, content: '' }), 'Done.'] });
+  const { stderr } = await p.run(['-p', 'go']);
+  expect([stderr.includes('refused'), stderr.includes('--allowedTools Write')]).toEqual([true, canAllow]);
+});

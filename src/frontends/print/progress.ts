@@ -60,10 +60,11 @@ export class Progress {
     this.#announced.set(callId, oneLine(summary, 60));
     this.#line(`· ${tool} ${summary}${decision.allowed ? '' : ` (refused: ${decision.reason})`}`);
     if (decision.allowed || !decision.reason.includes('nobody to ask') || this.#hasExplainedRefusals) return;
+    const isLeaving = decision.reason.includes('leave the sandbox');
+    // No rule or mode allows what a person must approve.
+    if (!isLeaving && decision.reason.includes('always needs approval')) return;
     this.#hasExplainedRefusals = true;
-    const way = decision.reason.includes('leave the sandbox')
-      ? 'sandbox.excludedCommands in the settings'
-      : `--allowedTools ${tool} or --permission-mode`;
+    const way = isLeaving ? 'sandbox.excludedCommands in the settings' : `--allowedTools ${tool} or --permission-mode`;
     this.#line(`harness: Under -p, allow calls beforehand with ${way}.`);
   }
 
