@@ -115,10 +115,11 @@ export class Transport {
         `The certificate of ${place} was not accepted (${cause}). For a private authority, set NODE_EXTRA_CA_CERTS.`,
       );
     }
-    if (/^(?:EPROTO|ERR_SSL_)/.test(cause) && !this.#hasAnswered)
-      return new ModelError('rejected', `Could not start TLS with ${place}. If it serves plain HTTP, use http://.`);
-    if (this.#hasAnswered || cause === 'ECONNRESET')
+    // TLS reports bytes that were damaged on the way as a bad record, and another try may well get through.
+    if (this.#hasAnswered || /^ECONNRESET$|BAD_RECORD_MAC/.test(cause))
       return new ModelError('transient', `Lost the connection to ${place} (${cause}).`);
+    if (/^(?:EPROTO|ERR_SSL_)/.test(cause))
+      return new ModelError('rejected', `Could not start TLS with ${place}. If it serves plain HTTP, use http://.`);
     return new ModelError(
       'unreachable',
       `Could not reach ${place} (${cause}). Check the address, and that the server is running.`,

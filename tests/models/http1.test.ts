@@ -1,10 +1,11 @@
 // What servers and gateways may do below the event stream, written to a real socket byte for byte.
 import { execFileSync } from 'node:child_process';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { createServer as createSecureServer } from 'node:tls';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { ResponseReader } from '../../src/models/http1/response.ts';
+import { Transport } from '../../src/models/transport.ts';
 import { need } from '../support/programs.ts';
 import { project } from '../support/project.ts';
 import { ASK, chatReply, expectAnswer, expectFailure, fragment, retries } from './helpers.ts';
@@ -17,6 +18,20 @@ const ANSWER = latin1(chatReply([{ content: 'Grüße, ' }, { content: '世界' }
 const CALL = latin1(chatReply([fragment(0, 'a', 'Glob', '{"pattern":"*"}')], 'tool_calls'));
 const chunk = (text, extension = '') => `${text.length.toString(16)}${extension}\r\n${text}\r\n`;
 const sized = (text, start = OK) => `${start}Content-Length: ${text.length}\r\n\r\n${text}`;
+
+async function listen(server) {
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  return server.address().port;
+}
+
+async function certified(context) {
+  const p = await project();
+  const options = 'req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key.pem -out cert.pem -subj /CN=localhost';
+  execFileSync(need('openssl', context), options.split(' '), { cwd: p.cwd, env: p.cleanEnv, stdio: 'ignore' });
+  const tls = { key: p.read('key.pem'), cert: p.read('cert.pem') };
+  return { p, tls, env: { NODE_EXTRA_CA_CERTS: p.path('cert.pem') } };
+}
 
 /** Gives each whole request the next of `answers`. One in a list closes the connection after it. */
 async function ask(answers, { p, tls, address = (port) => `http://127.0.0.1:${port}`, env } = {}) {
@@ -35,10 +50,8 @@ async function ask(answers, { p, tls, address = (port) => `http://127.0.0.1:${po
       else socket.write(answer, 'latin1');
     });
   };
-  const server = tls ? createSecureServer(tls, serve) : createServer(serve);
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void server.close());
-  const flags = ['--provider', 'openai', '--model', 'm', '--base-url', address(server.address().port), ...retries(0)];
+  const port = await listen(tls ? createSecureServer(tls, serve) : createServer(serve));
+  const flags = ['--provider', 'openai', '--model', 'm', '--base-url', await address(port), ...retries(0)];
   return { run: await (p ?? (await project())).run([...ASK, ...flags], { env }), requests };
 }
 
@@ -84,11 +97,7 @@ test('a name and password in the address are sent when there is no key', async (
 });
 
 test('TLS names the server, checks that name, and keeps its connection', async (context) => {
-  const p = await project();
-  const options = 'req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key.pem -out cert.pem -subj /CN=localhost';
-  execFileSync(need('openssl', context), options.split(' '), { cwd: p.cwd, env: p.cleanEnv, stdio: 'ignore' });
-  const tls = { key: p.read('key.pem'), cert: p.read('cert.pem') };
-  const env = { NODE_EXTRA_CA_CERTS: p.path('cert.pem') };
+  const { p, tls, env } = await certified(context);
   const at = (host) => ask([sized(CALL), sized(ANSWER)], { p, tls, env, address: (port) => `https://${host}:${port}` });
 
   const { run, requests } = await at('localhost');
@@ -98,6 +107,52 @@ test('TLS names the server, checks that name, and keeps its connection', async (
   expectFailure(misnamed.run, 1, /certificate of 127\.0\.0\.1/);
   expect(misnamed.requests).toEqual([]);
 });
+
+test('a Host header names the server for TLS too', async (context) => {
+  const secure = await certified(context);
+  secure.p.write('~/.harness-code/config.json', { providers: { openai: { headers: { host: 'localhost:8443' } } } });
+  const { run, requests } = await ask([sized(ANSWER)], { ...secure, address: (port) => `https://127.0.0.1:${port}` });
+  expectAnswer(run, 'Grüße, 世界');
+  expect(requests).toMatchObject([{ servername: 'localhost' }]);
+});
+
+test('a request that is damaged on the way is a lost connection, not a wrong address', async (context) => {
+  const damaging = (port) =>
+    createServer((near) => {
+      const far = connect(port, '127.0.0.1').on('error', () => {});
+      let sent = 0;
+      far.pipe(near.on('error', () => {}));
+      near.on('data', (bytes) => {
+        sent += bytes.length;
+        if (sent > 4000) bytes[bytes.length - 1] ^= 1;
+        far.write(bytes);
+      });
+    });
+  const address = async (port) => `https://localhost:${await listen(damaging(port))}`;
+  const { run } = await ask([], { ...(await certified(context)), address });
+  expectFailure(run, 1, /Lost the connection/);
+});
+
+test('a wait that a gateway repeats is still heeded', async () => {
+  const { run } = await ask([sized('', `HTTP/1.1 429\r\n${'Retry-After: 600\r\n'.repeat(2)}`)]);
+  expectFailure(run, 1, /a wait of 10 minutes/);
+});
+
+test.each([
+  ['a refusal', 'HTTP/1.0 413\r\n\r\nToo large', /413 from .*Too large/],
+  ['no answer', '', /Lost the connection/],
+])(
+  'a server that hangs up with %s, and reads no more of a large request, is not waited for',
+  async (_, last, words) => {
+    const server = createServer({ allowHalfOpen: true, pauseOnConnect: true }, (socket) => {
+      onTestFinished(() => void socket.destroy());
+      socket.on('error', () => {}).end(last);
+    });
+    const transport = new Transport(new URL(`http://127.0.0.1:${await listen(server)}`), {}, 3000);
+    const post = { headers: {}, body: [Buffer.alloc(32 * 1024 ** 2)], signal: new AbortController().signal };
+    await expect(transport.post({ ...post, onEvent: () => 'progress' })).rejects.toThrow(words);
+  },
+);
 
 test('any chunks, cut anywhere, give the same body', () => {
   const pieces = fc.array(fc.string({ unit: fc.constantFrom('\r', '\n', '0', 'a', '\0', '\xff'), minLength: 1 }));

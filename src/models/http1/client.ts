@@ -38,7 +38,7 @@ export class Client {
       signal.throwIfAborted();
       this.#idle = this.#idle.filter(({ isOpen }) => isOpen);
       const reused = this.#idle.pop();
-      const connection = reused ?? (await this.#open(signal));
+      const connection = reused ?? (await this.#open(request));
       const reader = new ResponseReader(listener);
       try {
         await unlessClosed(connection.exchange(pieces, reader), connection, signal);
@@ -77,15 +77,16 @@ export class Client {
     });
   }
 
-  async #open(signal: AbortSignal): Promise<Connection> {
+  async #open({ headers, signal }: Request): Promise<Connection> {
     const [url, proxy] = [this.#url, this.#proxy];
-    let connection = this.#connect(proxy ?? url);
+    const name = nameIn(headers) ?? hostOf(url);
+    let connection = proxy ? this.#connect(proxy, hostOf(proxy)) : this.#connect(url, name);
     const deadline = setTimeout(() => connection.close(new ConnectionFailure('timed out')), CONNECT_TIMEOUT_MS);
     try {
       await unlessClosed(connection.opened, connection, signal);
       if (proxy && isSecure(url)) {
         await unlessClosed(tunnel(connection, url, proxy), connection, signal);
-        connection = this.#connect(url, connection.socket);
+        connection = this.#connect(url, name, connection.socket);
         await unlessClosed(connection.opened, connection, signal);
       }
       return connection;
@@ -94,11 +95,11 @@ export class Client {
     }
   }
 
-  #connect(url: URL, tunnel?: Socket): Connection {
-    const host = url.hostname.replace(/^\[|\]$/g, '');
-    const place = { host, port: portOf(url) };
+  /** TLS asks for `name`, and checks the certificate against it. */
+  #connect(url: URL, name: string, tunnel?: Socket): Connection {
+    const place = { host: hostOf(url), port: portOf(url) };
     const socket = isSecure(url)
-      ? loadTls().connect({ ...place, socket: tunnel, servername: isIP(host) ? undefined : host })
+      ? loadTls().connect({ ...place, socket: tunnel, servername: isIP(name) ? undefined : name })
       : connect(place);
     const connection = new Connection(socket.setNoDelay().setKeepAlive(true, PROBE_AFTER_MS));
     this.#connections.add(connection);
@@ -108,6 +109,14 @@ export class Client {
 }
 
 const isSecure = ({ protocol }: URL): boolean => protocol === 'https:';
+
+const hostOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');
+
+/** A gateway may be reached at one address, and named in a `Host` header. */
+function nameIn(headers: Request['headers']): string | undefined {
+  const [, host] = Object.entries(headers).findLast(([name]) => name.toLowerCase() === 'host') ?? [];
+  return host && URL.canParse(`https://${host}`) ? hostOf(new URL(`https://${host}`)) : undefined;
+}
 
 const portOf = (url: URL): number => Number(url.port) || (isSecure(url) ? 443 : 80);
 

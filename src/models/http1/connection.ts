@@ -18,10 +18,12 @@ export class Connection {
     socket.once('encrypted' in socket ? 'secureConnect' : 'connect', this.#waiting.resolve);
     socket.on('data', (bytes: Buffer) => this.#read(bytes));
     socket.on('error', (error) => this.close(new ConnectionFailure(codeOf(error) ?? messageOf(error))));
-    socket.on('close', () => {
+    // `close` waits for the request to be sent, which a server that has hung up may never read.
+    socket.on('end', () => {
       if (this.#reader?.endsWithConnection) this.#waiting.resolve();
-      else this.close();
+      this.close();
     });
+    socket.on('close', () => this.close());
   }
 
   get isOpen(): boolean {

@@ -2,10 +2,12 @@ import { ConnectionFailure } from './failures.ts';
 
 /** The most that a head, or any line that frames the body, may hold. */
 const MAX_HEAD_CHARS = 64 * 1024;
+/** These are no lists, though a gateway may add its own to the server's. */
+const SINGLE = ['content-type', 'location', 'retry-after'];
 
 export interface Head {
   status: number;
-  /** Names are in lower case. Of a repeated one, the values are joined by commas. */
+  /** Names are in lower case. The values of a repeated list are joined by commas. */
   headers: Record<string, string>;
 }
 
@@ -114,7 +116,8 @@ export class ResponseReader {
     if (colon < 1) throw notHttp();
     const { headers } = this.#head;
     const [name, value] = [line.slice(0, colon).toLowerCase(), line.slice(colon + 1).trimStart()];
-    headers[name] = name in headers ? `${headers[name]}, ${value}` : value;
+    if (!(name in headers)) headers[name] = value;
+    else if (!SINGLE.includes(name)) headers[name] += `, ${value}`;
   }
 
   #endHead(): void {
