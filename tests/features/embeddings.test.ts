@@ -31,7 +31,7 @@ async function embeddingServer() {
     const request = { ...JSON.parse(Buffer.concat(await incoming.toArray())), path: incoming.url, ...incoming.headers };
     served.requests.push(request);
     const data = request.input.map((text, index) => ({ index, embedding: vectorOf(text, served.bias) })).reverse();
-    const [status, body] = served.answer?.(request) ?? [200, { data }];
+    const [status, body] = (await served.answer?.(request)) ?? [200, { data }];
     outgoing.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -61,6 +61,16 @@ test('meaning finds what words miss, and only once embeddings are on', async () 
   expect(await ask('my vehicle')).toEqual({ ids: ['project/garage'], stderr: expect.not.stringContaining('harness:') });
   expect(server.requests[0]).toMatchObject({ path: '/v1/embeddings', model: 'one' });
   expect((await ask('petrol')).ids).toEqual(['project/garage']);
+});
+
+test('a memory that another process deletes during a lookup is only left out', async () => {
+  const { p, ask, server } = await embedded();
+  server.answer = async ({ input }) => {
+    if (!input[0].includes('petrol for my feline')) return;
+    await p.run(['memory', 'delete', 'garage']);
+    await p.run(['memory', 'list']);
+  };
+  expect((await ask('petrol for my feline')).ids).toEqual(['project/pet']);
 });
 
 test.each([0, 1.7])('unrelated entries stay out when all vectors share a part of %d', async (bias) => {

@@ -55,7 +55,8 @@ export async function lookUp(query: Query, context: Context): Promise<Found[]> {
         onDegraded: (why) => ui.warnOnce(why),
       })
       .finally(() => byWordsAlone || ui.progress(undefined));
-    return found.map(({ id, score }) => ({ id: idOf(id), score }));
+    // Another process may have dropped an entry while the embedder was at work.
+    return found.map(({ id, score }) => ({ id: idOf(id), score })).filter(({ id }) => id !== '');
   });
 
   const [uses, words] = [await readUses(context), new Set(wordsOf(text))];
