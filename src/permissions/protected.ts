@@ -1,6 +1,5 @@
-import { basename, join, relative, sep } from 'node:path';
 import type { Places } from '../config/places.ts';
-import { isWithin } from '../core/paths.ts';
+import { hostPath, isWithin, pathBelow } from '../core/paths.ts';
 
 const FOLDERS = new Set(['.git', '.agents', '.claude', '.harness-code', '.vscode', '.ssh']);
 const FILES = new Set([
@@ -25,13 +24,15 @@ export const PROTECTED_NAMES: readonly string[] = [...FOLDERS, ...FILES];
 /** Whether writing here could make something run later, or change what the agent may do. */
 export function isProtected(path: string, { cwd, home, state, claude }: Places): boolean {
   // A project may itself live in such a folder, as worktrees under .claude/ do.
-  const below = isWithin(cwd, path) ? relative(cwd, path) : path;
+  const below = isWithin(cwd, path) ? hostPath.relative(cwd, path) : pathBelow('', path);
   // Compared without case, since many file systems are.
-  const segments = below.toLowerCase().split(sep);
+  const segments = below.toLowerCase().split('/');
   return (
     segments.some((segment) => FOLDERS.has(segment)) ||
-    FILES.has(basename(path).toLowerCase()) ||
+    FILES.has(hostPath.basename(path).toLowerCase()) ||
     (isWithin(claude, path) && !(isWithin(claude, cwd) && isWithin(cwd, path))) ||
-    [state, join(home, '.ssh'), join(home, '.config', 'fish')].some((folder) => isWithin(folder, path))
+    [state, hostPath.resolve(home, '.ssh'), hostPath.resolve(home, '.config/fish')].some((folder) =>
+      isWithin(folder, path),
+    )
   );
 }

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { absolutePath, displayPath, foldersUp, isWithin } from '../../src/core/paths.ts';
 import { pathOf, uriOf } from '../../src/features/lsp/protocol.ts';
 import { compilePathPattern } from '../../src/permissions/path-pattern.ts';
+import { isProtected } from '../../src/permissions/protected.ts';
 
 const [cwd, home] = ['C:\\work\\app', 'C:\\Users\\me'];
 
@@ -33,4 +34,13 @@ test.each([
   onWindows();
   const { matches } = compilePathPattern(rule, { cwd, root: cwd, base: cwd, home }, true);
   expect([matches(path), matches('C:\\work\\app\\a.pem')]).toEqual([true, false]);
+});
+
+test('protected folders are known on Windows, and on a far host that is reached from it', () => {
+  onWindows();
+  const own = { state: `${home}\\.harness-code`, claude: `${home}\\.claude` };
+  const here = (path) => isProtected(path, { ...own, cwd, home });
+  const far = (path) => isProtected(path, { ...own, cwd: '/srv/app', home: '/home/me' });
+  expect([`${cwd}\\.git\\config`, 'D:\\lib\\.git\\config', `${cwd}\\a.ts`].map(here)).toEqual([true, true, false]);
+  expect(['/srv/app/.git/config', '/srv/lib/.git/config', '/srv/app/a.ts'].map(far)).toEqual([true, true, false]);
 });
