@@ -1,5 +1,5 @@
 import { isWithin } from '../core/paths.ts';
-import { runQuietGit } from './quiet-git.ts';
+import { quietGit } from './quiet-git.ts';
 import type { Step } from './shell/analyse.ts';
 import { type Threat, threatOf } from './shell/hazards.ts';
 import { Operands } from './shell/operands.ts';
@@ -7,6 +7,7 @@ import { literal, ONE, SET } from './shell/words.ts';
 import type { Policy } from './verdict.ts';
 
 const MAX_NAMED = 8;
+const UNKNOWN = 'git could not say what uncommitted work it would destroy';
 
 /**
  * Says what uncommitted work the steps would destroy, if any. With `isUndoable`, removing untracked files does not
@@ -52,12 +53,17 @@ async function lostToRemoval(
   return inside.length === 0 ? [] : uncommitted(root, inside, isUndoable ? ['changes'] : to, policy);
 }
 
-async function lostToGit({ paths, to, folder = '' }: Threat, cwds: string[], policy: Policy): Promise<string[]> {
+async function lostToGit(
+  { paths, to, folder = '' }: Threat,
+  cwds: string[],
+  policy: Policy,
+): Promise<string[] | string> {
   if (paths?.length === 0) return [];
   const isVague = !paths || paths.some(({ value }) => value === undefined);
   const pathspecs = isVague ? [] : paths.map(({ value = '' }) => value.replaceAll(SET, ONE).replaceAll('\0', ''));
   const folders = await new Operands(policy.workspace).places([literal(folder)], cwds, 'existing');
-  return (await Promise.all(folders.map(({ realPath }) => uncommitted(realPath, pathspecs, to, policy)))).flat();
+  const losses = await Promise.all(folders.map(({ realPath }) => uncommitted(realPath, pathspecs, to, policy)));
+  return losses.find((loss) => typeof loss === 'string') ?? losses.flat();
 }
 
 async function uncommitted(
@@ -65,12 +71,11 @@ async function uncommitted(
   paths: string[],
   kinds: Threat['to'],
   { workspace }: Policy,
-): Promise<string[]> {
-  const status = await runQuietGit(
-    ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--', ...paths],
-    cwd,
-    workspace,
-  );
+): Promise<string[] | string> {
+  const git = await quietGit(cwd, workspace);
+  const status = await git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--', ...paths]);
+  // Only outside a repository does no answer mean that nothing is uncommitted.
+  if (status === undefined && (await git(['rev-parse', '--is-inside-work-tree'])) === 'true\n') return UNKNOWN;
   const entries = status?.split('\0').filter(Boolean) ?? [];
   return entries
     .filter((entry) => kinds.includes(entry.startsWith('??') ? 'untracked' : 'changes'))

@@ -131,7 +131,3 @@ export async function quietGit(
   const env = await quietGitEnvironment([cwd], host);
   return (args) => runGit(args, cwd, env, host);
 }
-
-export async function runQuietGit(args: readonly string[], cwd: string, host: Host): Promise<string | undefined> {
-  return (await quietGit(cwd, host))(args);
-}

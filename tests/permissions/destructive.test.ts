@@ -86,6 +86,17 @@ test('in the sandbox the model may remove untracked files, but not changes', asy
   expect((await p.verdict('rm -rf src')).answer).toBe('askPerson');
 });
 
+test('when git fails to tell what is uncommitted, it asks, though not outside a repository', async () => {
+  const p = await dirty();
+  p.write('.git/index', 'damaged');
+  for (const line of ['git reset --hard', 'rm -rf src'])
+    expect(await p.verdict(line)).toMatchObject({
+      answer: 'askPerson',
+      reason: expect.stringContaining('could not say'),
+    });
+  expect((await (await judged({ files, allow: ['Bash'] })).verdict('rm -rf src')).answer).toBe('run');
+});
+
 test('with nobody to ask, the work survives and the model is told which files', async () => {
   const p = await project({ files, script: [bash('git reset --hard'), 'ok'] });
   commitAll(p);
