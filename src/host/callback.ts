@@ -44,3 +44,9 @@ export async function listenForCallback(port: number, state: string, route = '/a
     },
   };
 }
+
+/** The query of an address that a person has pasted, which a terminal may have wrapped, if it has that state. */
+export function pastedQuery(text: string, state: string): URLSearchParams | undefined {
+  const query = new URLSearchParams(/\?([^#]*)/.exec(text.replace(/\s/g, ''))?.[1]);
+  return query.get('state') === state ? query : undefined;
+}

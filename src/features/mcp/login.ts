@@ -5,7 +5,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
 import { openInBrowser } from '../../host/browser.ts';
-import { type Callback, listenForCallback } from '../../host/callback.ts';
+import { type Callback, listenForCallback, pastedQuery } from '../../host/callback.ts';
 import { isRemote, type RemoteConfig } from './entry.ts';
 import { proxiedFetch } from './fetch.ts';
 import {
@@ -77,8 +77,7 @@ async function comeBack({ arrival }: Callback, state: string, { ui, signal }: Co
       until: arrived.signal,
     });
     if (text === undefined) throw new Error('The log-in was cancelled.');
-    const query = new URLSearchParams(/\?([^#]*)/.exec(text.replace(/\s/g, ''))?.[1]);
-    return query.get('state') === state ? query : pasted();
+    return pastedQuery(text, state) ?? pasted();
   };
   try {
     const query = await within(

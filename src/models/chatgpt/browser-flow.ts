@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { oneLine } from '../../core/text.ts';
-import { type Callback, listenForCallback } from '../../host/callback.ts';
+import { type Callback, listenForCallback, pastedQuery } from '../../host/callback.ts';
 import { API_RESOURCE, CLIENT_NAME, type Service } from './service.ts';
 import { claimsOf, type Login, requestTokens } from './tokens.ts';
 
@@ -41,8 +41,8 @@ export async function startBrowserFlow(service: Service, installationId: string)
     page: page.href,
     callback,
     queryOf(pasted) {
-      const query = new URLSearchParams(/\?([^#]*)/.exec(pasted.replace(/\s/g, ''))?.[1]);
-      return query.get('state') === state && (query.has('code') || query.has('error')) ? query : undefined;
+      const query = pastedQuery(pasted, state);
+      return query?.has('code') || query?.has('error') ? query : undefined;
     },
     async finish(query, signal) {
       const refusal = query.get('error_description') ?? query.get('error');
