@@ -1,6 +1,7 @@
 // What the small model is asked, and how its answers are read.
 import type { Context } from '../../core/extension.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
+import { isLean, type Model } from '../../core/model.ts';
 import { oneLine } from '../../core/text.ts';
 import extractPrompt from './extract.md';
 import { entitiesIn } from './graph.ts';
@@ -12,7 +13,11 @@ const TIMEOUT_MS = 120_000;
 /** Somebody is waiting for these, and the search can do without them. */
 const SEARCH_TIMEOUT_MS = 30_000;
 const MAX_STARTS = 20;
-const RERANKED_CHARS = 400;
+export const MAX_RERANKED = 20;
+/** How many passages the model chooses among, and how much of each it sees. One on this machine reads slowly. */
+const RERANKED = { most: { count: MAX_RERANKED, chars: 400 }, slow: { count: 10, chars: 200 } };
+
+export const isSlow = (model: Model): boolean => isLean(model) || model.provider === 'local';
 
 /** The JSON object in an answer, which may have words and fences around it, and must have a list at `key`. */
 async function ask(
@@ -49,11 +54,12 @@ export async function extract(
 }
 
 /** A small model would otherwise answer it. */
-const asData = (question: string): string =>
-  `The search: ${JSON.stringify(oneLine(question, 2000))}\n\nList its entities, as {"entities": ["…"]}`;
+const asData = (question: string, task: string): string =>
+  `The search: ${JSON.stringify(oneLine(question, 2000))}\n\n${task}`;
 
 export async function entitiesOf(question: string, context: Context): Promise<string[]> {
-  return entitiesIn((await ask(questionPrompt, asData(question), 'entities', SEARCH_TIMEOUT_MS, context)).entities);
+  const prompt = asData(question, 'List its entities, as {"entities": ["…"]}');
+  return entitiesIn((await ask(questionPrompt, prompt, 'entities', SEARCH_TIMEOUT_MS, context)).entities);
 }
 
 /** Those that the model thinks of use, the best first. */
@@ -62,11 +68,13 @@ export async function rerank<T extends StoredChunk>(
   chunks: readonly T[],
   context: Context,
 ): Promise<T[]> {
-  const listed = chunks.map(
-    ({ heading, event, text }, at) =>
-      `[${at + 1}] ${heading}\n${event ? `${event}\n` : ''}${oneLine(text, RERANKED_CHARS)}`,
+  const { count, chars } = isSlow(context.smallModel) ? RERANKED.slow : RERANKED.most;
+  const offered = chunks.slice(0, count);
+  const listed = offered.map(
+    ({ heading, event, text }, at) => `[${at + 1}] ${heading}\n${event ? `${event}\n` : ''}${oneLine(text, chars)}`,
   );
-  const prompt = `${listed.join('\n\n')}\n\nQuestion: ${oneLine(question, 2000)}`;
+  const task = 'List the numbers of the passages that help, as JSON: {"passages": [number, …]}';
+  const prompt = [...listed, asData(question, task)].join('\n\n');
   const { passages } = await ask(rerankPrompt, prompt, 'passages', SEARCH_TIMEOUT_MS, context);
-  return [...new Set([passages].flat().flatMap((number) => chunks[Number(number) - 1] ?? []))];
+  return [...new Set([passages].flat().flatMap((number) => offered[Number(number) - 1] ?? []))];
 }

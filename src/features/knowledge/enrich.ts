@@ -2,10 +2,9 @@
 import { embedderOf } from '../../core/embedder.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
-import { isLean } from '../../core/model.ts';
 import { plural } from '../../core/text.ts';
 import { isDamaged } from '../../search/database.ts';
-import { extract } from './ask.ts';
+import { extract, isSlow } from './ask.ts';
 import { hiddenTest, visibleIn } from './files.ts';
 import type { Library } from './library.ts';
 
@@ -67,9 +66,8 @@ export async function extractAll(library: Library, context: Context): Promise<vo
       }
     }
   };
-  const isLocal = isLean(smallModel) || smallModel.provider === 'local';
   // All must have ended before the index is closed.
-  const workers = await Promise.allSettled(Array.from({ length: isLocal ? 1 : AT_ONCE }, work));
+  const workers = await Promise.allSettled(Array.from({ length: isSlow(smallModel) ? 1 : AT_ONCE }, work));
   signal.throwIfAborted();
   for (const worker of workers) if (worker.status === 'rejected') throw worker.reason;
   if (done < pending.length)

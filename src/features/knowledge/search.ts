@@ -2,7 +2,7 @@ import { type Embedder, embedderOf } from '../../core/embedder.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Hit } from '../../search/hits.ts';
-import { entitiesOf, rerank } from './ask.ts';
+import { entitiesOf, MAX_RERANKED, rerank } from './ask.ts';
 import { visibleIn } from './files.ts';
 import { hasGraph, widen } from './graph.ts';
 import type { Library, StoredChunk } from './library.ts';
@@ -12,8 +12,6 @@ import type { Place, Scope } from './places.ts';
 
 export const MODES = ['keyword', 'fused', 'graph'] as const;
 export const DEFAULT_LIMIT = 5;
-/** How many passages the small model chooses among. */
-const RERANKED = 20;
 
 export interface Query {
   text: string;
@@ -51,10 +49,10 @@ export async function search(query: Query, places: readonly Place[], context: Co
       const [own, wider] = await withLibrary(place, context, async (library) => {
         const usesGraph = mayUseGraph && hasGraph(library);
         const accepts = visibleIn(library, context);
-        const hits = await hitsIn(library, text, Math.max(2 * limit, RERANKED), embedder, accepts, context);
+        const hits = await hitsIn(library, text, Math.max(2 * limit, MAX_RERANKED), embedder, accepts, context);
         if (usesGraph) asked ??= entitiesOf(text, context).catch(withoutGraph);
         const entities = usesGraph && (await asked);
-        const wider = entities ? widen(hits, entities, library, accepts).slice(0, RERANKED) : hits;
+        const wider = entities ? widen(hits, entities, library, accepts).slice(0, MAX_RERANKED) : hits;
         return [foundIn(library, hits), entities ? foundIn(library, wider) : []];
       });
       plain.push(...own);
@@ -65,7 +63,7 @@ export async function search(query: Query, places: readonly Place[], context: Co
   }
   if (mode === 'graph' && !asked) throw new UsageError('There is no graph yet. "knowledge ingest --graph" makes one.');
 
-  const candidates = (await asked) ? distinct(byScore(widened)).slice(0, RERANKED) : [];
+  const candidates = (await asked) ? distinct(byScore(widened)) : [];
   const picked = (candidates.length > 0 && (await rerank(text, candidates, context).catch(withoutGraph))) || [];
   // What only the graph led to is given only if the model picked it.
   const best = distinct([...picked, ...byScore(plain)]).slice(0, limit);

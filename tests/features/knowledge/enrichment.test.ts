@@ -9,7 +9,7 @@ const FILES = {
 const NAMES = /Payments|Kestrel|Osprey|Marta|Acme/gi;
 
 const kindOf = ({ said }) =>
-  said.includes('Heading: ') ? 'extract' : said.includes('Question: ') ? 'rerank' : 'question';
+  said.includes('Heading: ') ? 'extract' : said.includes('"passages"') ? 'rerank' : 'question';
 
 /** Takes the names above for entities, and picks the passages that mention Marta. */
 function smallModel(request) {
@@ -39,6 +39,18 @@ test('an entity that is everywhere leads nowhere', async () => {
   await p.ingest('a.md', '--graph');
   await p.search('payments');
   expect(p.model.asides.at(-1).said).toMatch(/\[1\] Payments(?!.*Memo)/s);
+});
+
+test('a model with a small window is given fewer passages to pick from', async () => {
+  const memos = Array.from({ length: 30 }, (_, at) => `# Memo ${at}\nPayments.\n`).join('');
+  const p = await library({ 'a.md': memos }, { aside: smallModel });
+  await p.ingest('a.md', '--graph');
+  const offered = async (contextWindow) => {
+    const settings = JSON.stringify({ models: { m: { contextWindow } } });
+    await p.search('payments', '--model', 'm', '--settings', settings);
+    return p.model.asides.at(-1).said.match(/^\[\d+\]/gm).length;
+  };
+  expect([await offered(200_000), await offered(8192)]).toEqual([20, 10]);
 });
 
 test('an unchanged passage is not paid for twice, even when it moves', async () => {
