@@ -154,7 +154,8 @@ export const SETTINGS_SCHEMA = {
       type: 'object',
       properties: {
         enabled: { type: 'boolean', description: 'On by default wherever sessions are stored.' },
-        maxFileMB: { ...count, description: 'Larger files are not covered. 10 by default.' },
+        exclude: { ...texts, description: 'Further names of ignored folders and files that your build makes again.' },
+        maxFileMB: { ...count, description: 'Larger files are not covered. By default, only the store limits them.' },
         maxStoreMB: { ...count, description: "What one project's checkpoints may take. 2,000 by default." },
       },
       description: 'What `/undo` can take back.',

@@ -223,14 +223,14 @@ export class CallRun implements Schedulable {
     const { intent, action, decision } = this.#state;
     if (this.#signal.aborted || !decision) return SKIPPED;
 
-    const { reason, writes, named, restrictions } = decision;
+    const { reason, writes, named, footprint, restrictions } = decision;
     this.#log(intent, { allowed: true, reason, confined: restrictions?.confinement && true });
     const paths = intent.effects.flatMap((effect) => ('path' in effect ? effect.path : []));
     // What was learnt while preparing is good enough for a read that nothing has held up.
     if (this.#hasWaited || intent.effects.some(({ kind }) => kind === 'write'))
       this.#scope.context.workspace.refresh?.(`running ${intent.tool}`, paths);
     const watchers = await this.#scope.hooks
-      .run('beforeRun', { ...intent, reason, writes, named })
+      .run('beforeRun', { ...intent, reason, writes, named, footprint })
       .catch(() => undefined);
     if (!watchers || this.#signal.aborted) return SKIPPED;
     this.#watchers = watchers;

@@ -37,6 +37,12 @@ export interface NamedPath {
   realPath: string;
 }
 
+/** @internal What a command line tells of the files that it changes. */
+export interface Footprint {
+  /** The files and folders that it names for changing. */
+  targets: string[];
+}
+
 /** A decision, with what the gate has found out on the way to it. Only the decision is logged. */
 export interface Clearance extends Decision {
   restrictions?: Restrictions;
@@ -48,6 +54,8 @@ export interface Clearance extends Decision {
   writes?: string[];
   /** The paths that a command names, with links resolved. It may touch others. */
   named?: NamedPath[];
+  /** @internal */
+  footprint?: Footprint;
 }
 
 /** The reason of a decision on a call that a person made themselves. */

@@ -103,6 +103,8 @@ export interface Host {
   readChunks(path: string): AsyncIterable<Uint8Array>;
   /** Writes whole or not at all, making folders as needed. Links and owner survive, and so does the mode unless given. */
   writeFile(path: string, bytes: Uint8Array, mode?: number): Promise<void>;
+  /** @internal Runs `work` while no other session does the same for this file. A far host checks as it writes instead. */
+  exclusively?<T>(path: string, signal: AbortSignal, work: () => Promise<T>): Promise<T>;
   /** Removes a file, or a link itself. */
   remove(path: string): Promise<void>;
   list(path: string): Promise<FolderEntry[]>;

@@ -29,6 +29,12 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** One word for a POSIX shell, whatever it holds. */
+export function shellQuoted(text: string): string {
+  if (text.includes('\0')) throw new Error('A path or an argument cannot hold a NUL character.');
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 export function formatBytes(bytes: number): string {
   if (bytes < 1024) return plural(bytes, 'byte');
   if (bytes < 1024 ** 2) return `${Math.round(bytes / 1024)} KB`;

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from '../core/errors.ts';
+import { runIfKilled } from './janitor.ts';
 
 const MAX_LINK_HOPS = 40;
 
@@ -68,8 +69,9 @@ export function writeWhole(path: string, bytes: Uint8Array | string, mode?: numb
 function writeAndRename(target: string, bytes: Uint8Array | string, mode?: number, before?: fs.Stats): void {
   const temporary = join(dirname(target), `.harness-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   const wanted = mode ?? (before && before.mode & 0o7777);
-  const file = fs.openSync(temporary, 'wx', wanted);
+  const callOff = runIfKilled(['rm', '-f', temporary]);
   try {
+    const file = fs.openSync(temporary, 'wx', wanted);
     try {
       fs.writeFileSync(file, bytes);
       if (before && process.platform !== 'win32') fs.fchownSync(file, before.uid, before.gid);
@@ -80,8 +82,10 @@ function writeAndRename(target: string, bytes: Uint8Array | string, mode?: numbe
     }
     fs.renameSync(temporary, target);
   } catch (error) {
-    fs.rmSync(temporary, { force: true });
+    attempt(() => fs.unlinkSync(temporary));
     throw error;
+  } finally {
+    callOff();
   }
 }
 

@@ -1,8 +1,12 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { hashOf } from '../core/hash.ts';
 import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
-import { announceWrite, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import { foldersUp } from '../core/paths.ts';
+import { announceWrite, attempt, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import { runIfKilled } from './janitor.ts';
+import { withLock } from './lock.ts';
 import { ripgrepPath } from './native.ts';
 import { isUsersCommand } from './sandbox/rules.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
@@ -78,6 +82,15 @@ export class LocalHost implements Host {
 
   async writeFile(path: string, bytes: Uint8Array, mode?: number): Promise<void> {
     writeWhole(path, bytes, mode);
+  }
+
+  async exclusively<T>(path: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    // It lies by the file, where every session finds it, whichever user and state folder it has.
+    const folder = foldersUp(dirname(path)).find((above) => fs.existsSync(above)) ?? '/';
+    // Where nobody can put a lock, the file is written in place or not at all.
+    if (attempt(() => fs.accessSync(`${folder}/`, fs.constants.W_OK) ?? true) === undefined) return work();
+    const lock = join(folder, `.harness-${hashOf(path).slice(0, 12)}.lock`);
+    return withLock(lock, signal, () => work().finally(runIfKilled(['rm', '-f', lock])));
   }
 
   async remove(path: string): Promise<void> {

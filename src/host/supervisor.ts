@@ -1,6 +1,7 @@
 import { onAbort, within } from '../core/async.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import type { ChildProcess, Exit, SpawnOptions } from '../core/host.ts';
+import { killIfOrphaned } from './janitor.ts';
 import { Launcher } from './launch.ts';
 import { isTreeAlive, killTree, stopTree } from './process-tree.ts';
 
@@ -13,6 +14,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export class Supervisor {
   readonly #launcher: Launcher;
   readonly #children = new Map<number, ChildProcess>();
+  /** For each, the way to call off its killing by the janitor. */
+  readonly #reprieves = new Map<number, () => void>();
   /** The last resort, for a process that exits without closing its session. */
   readonly #killAll = (): void => {
     for (const pid of this.#children.keys()) killTree(pid);
@@ -32,6 +35,7 @@ export class Supervisor {
       const error = await new Promise((resolve) => child.once('error', resolve));
       throw new Error(`Could not start ${argv[0]} in ${cwd}: ${codeOf(error) ?? messageOf(error)}.`);
     }
+    if (!options.isReadOnly) this.#reprieves.set(pid, killIfOrphaned(pid));
     child.stdin?.on('error', () => {});
     if (!keepsInput) child.stdin?.end(input);
     streams[0]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'));
@@ -98,6 +102,8 @@ export class Supervisor {
 
   #forget(pid: number): void {
     this.#children.delete(pid);
+    this.#reprieves.get(pid)?.();
+    this.#reprieves.delete(pid);
     if (this.#children.size === 0) process.off('exit', this.#killAll);
   }
 }

@@ -91,3 +91,17 @@ test('a shell that was started ahead of need is not told from a fresh one', asyn
   const alike = ({ error }) => error.replace(/unset \d/, 'unset');
   expect([alike(ahead), remade]).toEqual([alike(fresh), 'b']);
 });
+
+test('when the agent gets SIGKILL, its command and its jobs end too', async () => {
+  const p = await project({
+    script: [
+      bash(`${SLEEPER}; ${STRAY}; wait`, { run_in_background: true }),
+      bash(`${SLEEPER}`),
+      bash(`${SLEEPER}; echo $$ >> pids; wait`),
+    ],
+  });
+  const { child } = p.start(['-p', 'go', BYPASS]);
+  await until(() => pidsOf(p).length === 5);
+  child.kill('SIGKILL');
+  await expectAllEnded(p, 5);
+});

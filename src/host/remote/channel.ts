@@ -2,12 +2,11 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { type Deferred, deferred } from '../../core/async.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
-import { oneLine } from '../../core/text.ts';
+import { oneLine, shellQuoted } from '../../core/text.ts';
 import type { Environment } from '../supervisor.ts';
 import agent from './agent.sh';
 import { ConnectionLost, faultFrom } from './faults.ts';
 import { MarkedStream, newMark } from './marks.ts';
-import { quoted } from './quote.ts';
 
 /** The far side sends a frame this often. Counting beats rather than time lets this process be suspended. */
 const BEAT_MS = 5000;
@@ -73,7 +72,7 @@ export class Channel {
       if (this.#missedBeats > MAX_MISSED_BEATS) this.close('it has stopped answering');
     }, BEAT_MS).unref();
     process.on('exit', this.#kill);
-    carrier.stdin.write(`harness_mark=${quoted(mark)}\n{\n${agent.replace(/^\s*#.*\n/gm, '')}}\n`);
+    carrier.stdin.write(`harness_mark=${shellQuoted(mark)}\n{\n${agent.replace(/^\s*#.*\n/gm, '')}}\n`);
   }
 
   get isOpen(): boolean {
@@ -83,7 +82,7 @@ export class Channel {
   /** Resolves to the parts of the answer. */
   ask(request: Request, subject = request[1] ?? ''): Promise<Buffer[]> {
     if (this.#loss) return Promise.reject(this.#loss);
-    const words = request.map(quoted).join(' ');
+    const words = request.map(shellQuoted).join(' ');
     const answer: Deferred<Buffer[]> = deferred();
     const parts: Buffer[] = [];
     const id = this.listen((kind, bytes) => {

@@ -1,8 +1,4 @@
-/** One word for a POSIX shell, whatever it holds. */
-export function quoted(text: string): string {
-  if (text.includes('\0')) throw new Error('A path or an argument cannot hold a NUL character.');
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
+import { shellQuoted } from '../../core/text.ts';
 
 /** A format from which `printf` gives exactly these bytes. A shell's own strings can't hold a NUL. */
 export function asFormat(bytes: Uint8Array | string): string {
@@ -16,6 +12,6 @@ export function asFormat(bytes: Uint8Array | string): string {
 export function asExports(env: Readonly<Record<string, string | undefined>>): string {
   return Object.entries(env)
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
-    .map(([name, value]) => (value === undefined ? `unset ${name}` : `export ${name}=${quoted(value)}`))
+    .map(([name, value]) => (value === undefined ? `unset ${name}` : `export ${name}=${shellQuoted(value)}`))
     .join(';');
 }

@@ -1,6 +1,7 @@
 import { codeOf, messageOf, OutcomeUnknown } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
+import type { Host } from '../../core/host.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { Action } from '../../core/tool.ts';
 import type { View } from '../../core/ui.ts';
@@ -75,15 +76,23 @@ export function changeFiles(changes: FileChange[], report: string, context: Cont
     summary: changes.map(({ location }) => location.label).join(', '),
     effects: changes.map(({ location }) => effectOn(location, 'write')),
     preview: view,
-    async run() {
-      for (const change of changes) await assertAsPrepared(change, context);
-      await commit(changes, context);
+    async run({ signal }) {
+      // Locks are taken in one order, so that two patches can't wait for each other.
+      const paths = [...new Set(changes.map(({ location }) => location.realPath))].sort();
+      await locking(paths, context.workspace, signal, async () => {
+        for (const change of changes) await assertAsPrepared(change, context);
+        await commit(changes, context);
+      });
       const seen = changes.flatMap(({ location, after, isBlind }) =>
         after && !isBlind ? { realPath: location.realPath, hash: hashOf(after.bytes) } : [],
       );
       return { content: report, view, seen };
     },
   };
+}
+
+function locking([path, ...rest]: string[], host: Host, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
+  return path && host.exclusively ? host.exclusively(path, signal, () => locking(rest, host, signal, work)) : work();
 }
 
 async function assertAsPrepared({ location, before }: FileChange, context: Context): Promise<void> {

@@ -6,7 +6,7 @@ import type { Restrictions } from '../../core/gate.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { displayPath, hostPath } from '../../core/paths.ts';
 import { withheldFromSandbox } from '../../core/secrets.ts';
-import { oneLine } from '../../core/text.ts';
+import { oneLine, shellQuoted } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { SHELL_VARIABLES } from '../../core/user-hooks.ts';
 import { Capture } from './capture.ts';
@@ -39,8 +39,6 @@ export interface Command {
   restrictions: Restrictions | undefined;
 }
 
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-
 /** The folder that the last command ended in. It is in the log, so it survives a resume. */
 export function shellFolder(context: Context): string {
   const folder = context.records('shell.cwd').at(-1);
@@ -60,12 +58,12 @@ async function spawnOptions(
   context: Context,
 ): Promise<SpawnOptions> {
   const { workspace, scratch } = context;
-  let body = `eval ${quoted(command)}`;
+  let body = `eval ${shellQuoted(command)}`;
   if (Buffer.byteLength(body) > MAX_INLINE_BYTES) {
     // Confined commands write here too, and must not be able to leave a link under the name.
     const path = posix.join(scratch, `command-${randomUUID()}.sh`);
     await workspace.writeFile(path, Buffer.from(command));
-    body = `. ${quoted(path)}`;
+    body = `. ${shellQuoted(path)}`;
   }
   const script = `exec 9>&2 2>&1; ${body} 9>&-; { set -- $?; command printf '\\0%s' "$PWD" >&9; exit $1; } 2>/dev/null`;
   return {

@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UsageError } from '../../../src/core/errors.ts';
+import { shellQuoted } from '../../../src/core/text.ts';
 import { parseAddress } from '../../../src/host/remote/address.ts';
-import { asExports, asFormat, quoted } from '../../../src/host/remote/quote.ts';
+import { asExports, asFormat } from '../../../src/host/remote/quote.ts';
 import { textOf } from '../../support/arbitraries.ts';
 
 test('no address can put an option or shell syntax where a name belongs', () => {
@@ -27,7 +28,7 @@ test.each(['sh', 'bash'])('%s gives back any word, variable and bytes as they we
   const words = fc.sample(textOf([...'a\'"\\$`!*~#%{}()- \n\r\té😀', '$a']));
   const blobs = fc.sample(fc.uint8Array());
   const input = [
-    ...words.map((word) => `${asExports({ A: word })}; printf '%s\\0' ${quoted(word)} "$A"`),
+    ...words.map((word) => `${asExports({ A: word })}; printf '%s\\0' ${shellQuoted(word)} "$A"`),
     ...blobs.map((bytes) => `printf '${asFormat(bytes)}'`),
   ].join('\n');
   const expected = Buffer.concat([...words.map((word) => Buffer.from(`${word}\0${word}\0`)), ...blobs]);
