@@ -41,6 +41,14 @@ export interface NamedPath {
 export interface Footprint {
   /** The files and folders that it names for changing. */
   targets: string[];
+  /** It runs a program that may change others. */
+  isOpen: boolean;
+  /** The subcommands with which it may change a repository. */
+  git: string[];
+  /** Where the scripts that it runs may be. */
+  scripts: string[];
+  /** What the sandbox keeps from it. Absent when it is not confined. */
+  readOnly?: readonly string[];
 }
 
 /** A decision, with what the gate has found out on the way to it. Only the decision is logged. */

@@ -24,8 +24,12 @@ export interface Confinement {
   writable: readonly string[];
   /** Folders that stay in sight even under what is hidden. */
   readable: readonly string[];
-  /** Read-only even in a writable folder. One that the process creates is taken away again. */
+  /** Read-only even in a writable folder. One that is not there can't be created. */
   protected: readonly string[];
+  /** @internal Those of them that would have no effect if they were created, and so need no placeholder. */
+  inert?: readonly string[];
+  /** @internal Read-only too, since undo has no copy of them. */
+  unrecoverable?: readonly string[];
   hidden: readonly string[];
   /** Stands in for the temporary folder. */
   temp: string;
@@ -48,8 +52,8 @@ export interface PathStatus {
 export interface SpawnOptions {
   /** Runs it in the sandbox. Rejects where there is none. */
   confinement?: Confinement;
-  /** @internal A protected path that appeared while it ran confined has been moved to `keptAt`. */
-  onRemoved?(path: string, keptAt: string): void;
+  /** @internal A protected link was replaced while it ran confined, and is back. What took its place is at `aside`. */
+  onLinkPutBack?(path: string, aside: string | undefined): void;
   argv: readonly string[];
   cwd: string;
   /** Added to the host's environment. */
@@ -86,11 +90,12 @@ export interface ChildProcess {
   isAlive(): Promise<boolean>;
   /** Ends the process and all that it started: TERM, then KILL. */
   stop(): Promise<void>;
-  /** Of a confined process: the protected paths that it created and that were taken away, since this was last asked. */
-  takeRemoved?(): string[];
 }
 
-/** The one door to a machine's files and processes. All paths are absolute. */
+/**
+ * The one door to a machine's files and processes. All paths are absolute. A placeholder of the sandbox's counts as
+ * absent until something is put in it.
+ */
 export interface Host {
   /** @internal Set where an editor stands in between, so that `readFile` may give text which is not yet saved. */
   readonly buffers?: { disk: Host; save(paths: readonly string[]): Promise<void> };
@@ -118,9 +123,11 @@ export interface Host {
   removeFolder(path: string, withContent?: boolean): Promise<void>;
   /** @internal As `writeFile`, for the harness's own stores: private, and not waiting for the disk. */
   writeQuickly(path: string, bytes: Uint8Array): Promise<void>;
+  /** @internal Copies a file of any size, whole or not at all, making folders as needed. A link at `to` is replaced. */
+  copyFile(from: string, to: string, mode: number): Promise<void>;
   /** @internal Why processes can't be confined here, or `undefined` when they can. */
   sandboxFault(needsDomains: boolean): Promise<string | undefined>;
-  /** @internal Whether a confined process that is running can write there, as it can in a protected folder made since it started. */
+  /** @internal Whether a confined process that is running can write there. */
   isInSandboxReach(path: string): Promise<boolean>;
   /** @internal The command that runs ripgrep on this machine, if it has any. */
   ripgrep(): Promise<string | undefined>;

@@ -2,6 +2,9 @@ import type { ServiceKey } from './extension.ts';
 import { oneLine, plural } from './text.ts';
 import type { Tone, View } from './ui.ts';
 
+const PROSE =
+  /\.(?:md|markdown|rst|adoc|txt|log|png|jpe?g|gif|webp|ico|pdf|docx?)$|(?:^|\/)(?:README|LICEN[CS]E|NOTICE|AUTHORS|CHANGELOG|COPYING|\.gitignore)$/i;
+const CODE_AS_TEXT = /(?:^|\/)(?:CMakeLists|(?:requirements|constraints)[^/]*)\.txt$/;
 const MAX_SHOWN_CHECKS = 3;
 const MAX_NAMES_CHARS = 70;
 
@@ -11,6 +14,8 @@ export interface CheckRun {
   status: 'passed' | 'failed' | 'unknown';
   /** No code has changed since. */
   isCurrent: boolean;
+  /** The package that it checks, if that is not the whole project. */
+  folder?: string;
 }
 
 /** What was changed and checked, by the log and not by the model's word. */
@@ -39,24 +44,36 @@ const isPass = ({ status, isCurrent }: CheckRun): boolean => status === 'passed'
 export const missingFrom = ({ required = [], checks }: Pick<Facts, 'required' | 'checks'>): string[] =>
   required.filter((command) => !checks.some((check) => check.command === command && isPass(check)));
 
+/** @internal Prose, pictures and logs. */
+export const isProse = (path: string): boolean => PROSE.test(path) && !CODE_AS_TEXT.test(path);
+
+/** @internal The changed code that lies outside every package whose check has passed. */
+export function unreached({ files, checks }: Pick<Facts, 'files' | 'checks'>): string[] {
+  const passes = checks.filter(isPass);
+  const isReached = (file: string): boolean => passes.some(({ folder }) => !folder || file.startsWith(`${folder}/`));
+  return files.filter((file) => !isProse(file) && !/^(?:\/|\w:)/.test(file) && !isReached(file));
+}
+
 /** @internal */
 export function withVerdict(facts: Facts): Receipt {
   const failures = facts.checks.filter(({ status }) => status === 'failed');
   if (failures.some(({ isCurrent }) => isCurrent)) return { verdict: 'failed', ...facts };
-  if (failures.length === 0 && facts.checks.some(isPass) && missingFrom(facts).length === 0)
-    return { verdict: 'passed', ...facts };
+  const isComplete = (facts.required ? missingFrom(facts) : unreached(facts)).length === 0;
+  if (failures.length === 0 && facts.checks.some(isPass) && isComplete) return { verdict: 'passed', ...facts };
   return { verdict: facts.hasCodeChanges || facts.isPartial ? 'unchecked' : 'no_code', ...facts };
 }
 
 /** @internal One receipt for two turns in a row. */
 export function mergeReceipts(first: Receipt | undefined, second: Receipt): Receipt {
   if (!first) return second;
-  const { verdict, ...facts } = second;
+  const { verdict: _, ...facts } = second;
   const hasMoved = second.hasCodeChanges || second.isPartial;
+  const isRepeated = ({ command }: CheckRun): boolean =>
+    second.checks.some((later) => later.status === 'passed' && command.startsWith(`${later.command} `));
   const earlier = first.checks
     .filter(({ command }) => !second.checks.some((check) => check.command === command))
     .map((check) => ({ ...check, isCurrent: check.isCurrent && !hasMoved }))
-    .filter(({ status, isCurrent }) => status !== 'failed' || isCurrent || verdict !== 'passed');
+    .filter((check) => check.status !== 'failed' || check.isCurrent || !isRepeated(check));
   return withVerdict({
     ...facts,
     files: [...new Set([...first.files, ...second.files])].sort(),
@@ -81,6 +98,8 @@ export function receiptView(receipt: Receipt | undefined): Extract<View, { kind:
   const missing = missingFrom(receipt).filter((command) => !checks.some((check) => check.command === command));
   if (verdict === 'unchecked' && missing.length > 0) lines.push([`! Not run: ${oneLine(missing.join(', '))}`, 'warn']);
   else if (verdict === 'unchecked' && checks.length === 0) lines.push(['! No check was run', 'warn']);
+  else if (verdict === 'unchecked' && checks.some(isPass) && unreached(receipt).length > 0)
+    lines.push([`! No check reached ${namesOf(unreached(receipt))}`, 'warn']);
   return { kind: 'text', text: lines.map(([text]) => text).join('\n'), tones: lines.map(([, tone]) => tone) };
 }
 

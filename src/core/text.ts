@@ -29,6 +29,11 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The first few, and how many more there are. */
+export function listOf(names: readonly string[], most = 8): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}
+
 /** One word for a POSIX shell, whatever it holds. */
 export function shellQuoted(text: string): string {
   if (text.includes('\0')) throw new Error('A path or an argument cannot hold a NUL character.');

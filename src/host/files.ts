@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from '../core/errors.ts';
 import { runIfKilled } from './janitor.ts';
+import { vacate } from './placeholders.ts';
 
 const MAX_LINK_HOPS = 40;
 
@@ -27,13 +28,6 @@ export function attempt<T>(work: () => T): T | undefined {
   }
 }
 
-/** Each is told the real path before this process creates anything, so that it is not blamed on a confined one. */
-export const writeWatchers = new Set<(path: string) => void>();
-
-export function announceWrite(path: string): void {
-  for (const watcher of writeWatchers) watcher(realPathOf(path));
-}
-
 /** Where a write to `path` would land, whether or not anything is there yet. */
 export function realPathOf(path: string, hops = 0): string {
   const existing = unlessAbsent(() => fs.realpathSync.native(path));
@@ -47,8 +41,8 @@ export function realPathOf(path: string, hops = 0): string {
 
 /** Replaces a file's content so that a crash or a full disk leaves the old content or the new. */
 export function writeWhole(path: string, bytes: Uint8Array | string, mode?: number): void {
-  announceWrite(path);
   const target = realPathOf(path);
+  vacate(target);
   const before = unlessAbsent(() => fs.statSync(target));
   if (!before) fs.mkdirSync(dirname(target), { recursive: true });
   else fs.accessSync(target, fs.constants.W_OK);
@@ -67,7 +61,7 @@ export function writeWhole(path: string, bytes: Uint8Array | string, mode?: numb
 }
 
 function writeAndRename(target: string, bytes: Uint8Array | string, mode?: number, before?: fs.Stats): void {
-  const temporary = join(dirname(target), `.harness-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+  const temporary = draftBeside(target);
   const wanted = mode ?? (before && before.mode & 0o7777);
   const callOff = runIfKilled(['rm', '-f', temporary]);
   try {
@@ -89,6 +83,24 @@ function writeAndRename(target: string, bytes: Uint8Array | string, mode?: numbe
   }
 }
 
+/** Shares the blocks where the file system can. */
+export async function copyWhole(from: string, to: string, mode: number): Promise<void> {
+  fs.mkdirSync(dirname(to), { recursive: true });
+  const draft = draftBeside(to);
+  const callOff = runIfKilled(['rm', '-f', draft]);
+  try {
+    await fs.promises.copyFile(from, draft, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+    fs.chmodSync(draft, mode);
+    fs.renameSync(draft, to);
+  } finally {
+    attempt(() => fs.unlinkSync(draft));
+    callOff();
+  }
+}
+
+const draftBeside = (path: string): string =>
+  join(dirname(path), `.harness-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+
 function writeInPlace(target: string, content: Uint8Array | string, mode?: number): void {
   const overwrite = (bytes: Uint8Array | string): void => {
     // Truncating last keeps the old blocks allocated, so that putting the old content back can't run out of room.
@@ -107,7 +119,6 @@ function writeInPlace(target: string, content: Uint8Array | string, mode?: numbe
 
 /** Makes a folder that only its owner can enter, with any missing parents. */
 export function makePrivateFolder(path: string): void {
-  announceWrite(path);
   fs.mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 

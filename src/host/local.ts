@@ -4,11 +4,11 @@ import { delimiter, dirname, join } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
 import { foldersUp } from '../core/paths.ts';
-import { announceWrite, attempt, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import { attempt, copyWhole, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
 import { runIfKilled } from './janitor.ts';
 import { withLock } from './lock.ts';
 import { ripgrepPath } from './native.ts';
-import { isUsersCommand } from './sandbox/rules.ts';
+import { isVacant } from './placeholders.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
 import { type Environment, Supervisor } from './supervisor.ts';
 
@@ -18,10 +18,12 @@ const CHUNK_BYTES = 1024 * 1024;
 const kindOf = (entry: fs.Stats | fs.Dirent): FileInfo['kind'] =>
   entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'special';
 
+const isEmptyPlaceholder = (path: string, { mode }: fs.Stats): boolean => (mode & 0o1000) !== 0 && isVacant(path);
+
 function statusOf(path: string): PathStatus | undefined {
   try {
     const stats = fs.lstatSync(path, { throwIfNoEntry: false });
-    if (!stats) return undefined;
+    if (!stats || isEmptyPlaceholder(path, stats)) return undefined;
     const kind = stats.isSymbolicLink() ? 'link' : kindOf(stats);
     return {
       kind,
@@ -65,7 +67,8 @@ export class LocalHost implements Host {
 
   async stat(path: string): Promise<FileInfo | undefined> {
     const stats = unlessAbsent(() => fs.statSync(path, { throwIfNoEntry: false }));
-    return stats && { kind: kindOf(stats), size: stats.size, mode: stats.mode & 0o7777 };
+    if (!stats || isEmptyPlaceholder(path, stats)) return undefined;
+    return { kind: kindOf(stats), size: stats.size, mode: stats.mode & 0o7777 };
   }
 
   async realPath(path: string): Promise<string> {
@@ -122,7 +125,6 @@ export class LocalHost implements Host {
   }
 
   async makeLink(path: string, target: string): Promise<void> {
-    announceWrite(path);
     fs.mkdirSync(dirname(path), { recursive: true });
     fs.symlinkSync(target, path);
   }
@@ -141,6 +143,10 @@ export class LocalHost implements Host {
     fs.renameSync(draft, path);
   }
 
+  copyFile(from: string, to: string, mode: number): Promise<void> {
+    return copyWhole(from, to, mode);
+  }
+
   async sandboxFault(needsDomains: boolean): Promise<string | undefined> {
     return (await this.#openSandbox()).fault(needsDomains);
   }
@@ -152,8 +158,7 @@ export class LocalHost implements Host {
   async spawn(options: SpawnOptions): Promise<ChildProcess> {
     if (options.confinement)
       return (await this.#openSandbox()).spawn(options, options.confinement, () => this.ripgrep());
-    const start = (): Promise<ChildProcess> => this.#supervisor.spawn(options);
-    return isUsersCommand(options) && this.#sandbox ? this.#sandbox.allowing(start) : start();
+    return this.#supervisor.spawn(options);
   }
 
   async close(): Promise<void> {

@@ -3,7 +3,7 @@ import type { CommandEffect } from '../core/tool.ts';
 import { allowingRule } from './command-rules.ts';
 import { fitsCommand, isExact, namesTool, type Rule, type Rules } from './rules.ts';
 import { type Survey, type SurveyedStep, survey } from './survey.ts';
-import type { Policy } from './verdict.ts';
+import { hasPathLimits, type Policy } from './verdict.ts';
 
 /** The facts about one command line before the gate. */
 export interface Case {
@@ -50,7 +50,8 @@ export async function openCase(
   );
 
   const { sandbox } = policy;
-  const wantsSandbox = mode === 'bypassPermissions' ? sandbox.mode === 'always' : sandbox.mode !== 'off';
+  const wantsSandbox =
+    sandbox.mode === 'always' || (sandbox.mode === 'auto' && (mode !== 'bypassPermissions' || hasPathLimits(policy)));
   return {
     effect,
     tool,

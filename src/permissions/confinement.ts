@@ -2,8 +2,9 @@ import { posix } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import type { Confinement, Host } from '../core/host.ts';
 import { isWithin } from '../core/paths.ts';
-import { PROTECTED_NAMES } from './protected.ts';
-import type { Policy, Verdict } from './verdict.ts';
+import { pathLimitsOf } from './path-limits.ts';
+import { PROJECT_SETTINGS, PROTECTED_NAMES } from './protected.ts';
+import type { Grant, Policy, Verdict } from './verdict.ts';
 
 /** In the home folder: where keys, tokens and other agents' sessions are usually kept. */
 const CREDENTIALS =
@@ -34,35 +35,58 @@ async function protectedBelow(top: string, host: Host): Promise<string[]> {
   return found;
 }
 
-export async function confinementFor(confine: NonNullable<Verdict['confine']>, policy: Policy): Promise<Confinement> {
-  const { places, folders, scratch, rules, sandbox } = policy;
+/** The sandbox for a verdict. `grant` opens what a person has approved, but never what the settings deny. */
+export async function confinementFor(
+  { confine, unrecoverable = [] }: Pick<Verdict, 'confine' | 'unrecoverable'>,
+  grant: Grant | undefined,
+  policy: Policy,
+): Promise<Confinement> {
+  const { places, folders, scratch, sandbox, workspace } = policy;
   const cache = posix.join(places.state, 'sandbox-cache', hashOf(places.root).slice(0, 12));
-  const writable = confine === 'project' ? folders : [];
-  const lockedByRules = [...rules.deny, ...rules.ask].flatMap(
-    ({ tool, paths }) => (tool === 'edit' && paths?.fixed) || [],
-  );
-  const home = await policy.workspace.realPath(places.home);
+  const projects = confine === 'project' ? folders : [];
+  const limits = await pathLimitsOf(policy, confine === 'project');
+  const writable = [...projects, ...limits.allowWrite];
+  const home = await workspace.realPath(places.home);
   // Whoever opens such a folder as the project means to work in it.
-  const moved =
-    places.claude === posix.join(places.home, '.claude') ? [] : [await policy.workspace.realPath(places.claude)];
+  const moved = places.claude === posix.join(places.home, '.claude') ? [] : [await workspace.realPath(places.claude)];
   const credentials = [...CREDENTIALS.map((path) => posix.join(home, path)), ...moved].filter(
     (path) => !folders.includes(path),
   );
+  const hidden = [places.state, ...credentials, ...(await policy.deniedFiles()).paths];
+  // The sandbox has a /proc and a /dev of its own, and shows most other paths anyway.
+  const opened = [...(grant?.readable ?? []), ...limits.allowRead].filter(
+    (path) =>
+      !limits.denyRead.some((denied) => isWithin(denied, path) && !limits.allowRead.includes(path)) &&
+      (/^\/(?:tmp|run)(?:\/|$)/.test(path) || [...hidden, ...limits.denyRead].some((above) => isWithin(above, path))),
+  );
+
+  const inProjects = (names: readonly string[]): string[] =>
+    projects.flatMap((folder) => names.map((name) => posix.join(folder, name)));
   // These matter when a writable folder has the home folder in it.
-  const atHome = [...PROTECTED_NAMES, '.config/fish'].map((name) => posix.join(home, name));
+  const atHome = [...PROTECTED_NAMES, '.config/fish']
+    .map((name) => posix.join(home, name))
+    .filter((path) => writable.some((folder) => folder !== path && isWithin(folder, path)));
+  // A rule about a folder above the project covers all of it.
+  const inWritable = (paths: readonly string[]): string[] =>
+    paths.flatMap((path) =>
+      writable.flatMap((folder) => (isWithin(folder, path) ? path : isWithin(path, folder) ? folder : [])),
+    );
+  const asking = [
+    ...inProjects(PROTECTED_NAMES),
+    ...(await Promise.all(projects.map((folder) => protectedBelow(folder, workspace)))).flat(),
+    ...atHome,
+    ...inWritable(limits.askWrite),
+  ].filter((path) => !grant?.writable.some((approved) => isWithin(path, approved)));
+  const ruled = inWritable([...limits.askWrite, ...limits.denyWrite]);
   return {
     writable: [...writable, scratch],
-    readable: [...folders, ...policy.readable],
-    protected: [
-      ...writable.flatMap((folder) => PROTECTED_NAMES.map((name) => posix.join(folder, name))),
-      ...(await Promise.all(writable.map((folder) => protectedBelow(folder, policy.workspace)))).flat(),
-      ...atHome.filter((path) => writable.some((folder) => folder !== path && isWithin(folder, path))),
-      // A rule about a folder above the project covers all of it.
-      ...lockedByRules.flatMap((path) =>
-        writable.flatMap((folder) => (isWithin(folder, path) ? path : isWithin(path, folder) ? folder : [])),
-      ),
-    ],
-    hidden: [places.state, ...credentials, ...(await policy.deniedFiles()).paths],
+    readable: [...folders, ...policy.readable, ...opened],
+    protected: [...new Set([...asking, ...inWritable(limits.denyWrite)])],
+    inert: inProjects(PROTECTED_NAMES.filter((name) => !PROJECT_SETTINGS.includes(name))).filter(
+      (path) => !atHome.includes(path) && !ruled.includes(path),
+    ),
+    unrecoverable: unrecoverable.filter((path) => !asking.includes(path)),
+    hidden: [...hidden.filter((path) => !grant?.readable.includes(path)), ...limits.denyRead],
     temp: posix.join(scratch, 'tmp'),
     cache: confine === 'nothing' ? undefined : cache,
     allowedDomains: confine === 'project' ? sandbox.allowedDomains : [],

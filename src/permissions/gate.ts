@@ -106,17 +106,19 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     const { isByPerson, ...decision } = await settle(intent, verdict, counsel, signal);
     if (!decision.allowed) return decision.rewritten ? { ...decision, isByPerson } : decision;
 
-    // What the small model or an extension allows stays in the sandbox.
-    const isWaived = answer === 'ask' && (context.mode === 'auto' || !isByPerson);
-    const isAsked = answer !== 'run' && !isWaived;
-    const isReleased = isAsked && policy.sandbox.mode !== 'always' && verdict.confine !== 'cache';
-    const confine = isReleased ? undefined : verdict.confine;
-    const confinement = confine && (await (await import('./confinement.ts')).confinementFor(confine, policy));
+    // What the small model or an extension allows gains nothing in the sandbox.
+    const grant = isByPerson || answer === 'run' ? verdict.grant : undefined;
+    const isAsked = answer !== 'run' && isByPerson;
+    const confinement =
+      verdict.confine && !(isAsked && grant === 'exit')
+        ? await (await import('./confinement.ts')).confinementFor(verdict, grant === 'exit' ? undefined : grant, policy)
+        : undefined;
+    const footprint = verdict.footprint && { ...verdict.footprint, readOnly: confinement?.protected };
     const env =
       isAsked || gitFolders.length === 0
         ? undefined
         : await (await import('./quiet-git.ts')).quietGitEnvironment(gitFolders, policy.workspace);
-    return { ...decision, writes, named, restrictions: { confinement, env } };
+    return { ...decision, writes, named, footprint, restrictions: { confinement, env } };
   }
 
   return {

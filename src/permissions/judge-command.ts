@@ -3,9 +3,15 @@ import { isWithin } from '../core/paths.ts';
 import type { CommandEffect } from '../core/tool.ts';
 import { type Case, openCase } from './command-case.ts';
 import { EXPOSURE, objectionsTo } from './command-objections.ts';
+import { footprintOf, writesOf } from './footprint.ts';
+import { type Exposure, exposureToLoss } from './irreversible.ts';
+import { objectionTo } from './judge-path.ts';
+import { exitFromSandbox, isToBeConfined } from './sandboxing.ts';
 import { gitFoldersOf } from './survey.ts';
-import { BYPASSED, PLANNING, type Policy, strictest, type Verdict } from './verdict.ts';
-import { isToBeConfined, weigh } from './weigh-command.ts';
+import { BYPASSED, type Grant, PLANNING, type Policy, strictest, type Verdict } from './verdict.ts';
+import { type Weighing, weigh } from './weigh-command.ts';
+
+const UNEXPOSED: Exposure = { named: [], unrecoverable: [] };
 
 /** The stricter of what stops a command in every mode, and what the allow rules and the mode make of it. */
 export async function judgeCommand(
@@ -16,27 +22,57 @@ export async function judgeCommand(
 ): Promise<Verdict> {
   const it = await openCase(effect, tool, mode, policy);
   const { writes, steps, line } = it;
-  const isBypass = mode === 'bypassPermissions';
-  const isForced = policy.sandbox.mode === 'always';
-  const isConfined = it.canConfine && (isForced || isToBeConfined(it));
-  const verdict = mode === 'plan' && !leavesProjectAlone(it) ? PLANNING : isBypass ? BYPASSED : await weigh(it);
+  const isConfined = isToBeConfined(it);
+  const objections = objectionsTo(it);
+  const settled = mode === 'plan' && !leavesProjectAlone(it) ? PLANNING : mode === 'bypassPermissions' && BYPASSED;
+  const exit = await exitFromSandbox(it);
+  const exposure = settled ? UNEXPOSED : await exposureToLoss(it, isConfined && !exit);
+  const weighing: Weighing = settled ? { verdict: settled, outsideReads: [] } : await weigh(it, exposure.concern, exit);
 
-  // The sandbox hides denied files, but what a person approves runs outside it.
-  const hidesDenied = isConfined && (isForced || verdict.answer === 'run');
-  const isExposing = !hidesDenied && line.steps.some(({ exposes }) => exposes);
-  const { answer, reason, remedies } =
-    strictest([...objectionsTo(it), ...(isExposing ? [EXPOSURE] : []), verdict]) ?? verdict;
+  const isExposing = (!isConfined || exit !== undefined) && line.steps.some(({ exposes }) => exposes);
+  const binding = exit?.answer === 'mustAsk' ? [exit] : [];
+  const verdict =
+    strictest([...objections, ...(isExposing ? [EXPOSURE] : []), ...binding, weighing.verdict]) ?? weighing.verdict;
+  const isAsked = verdict.answer !== 'run' && verdict.answer !== 'refuse';
   const confine = leavesProjectAlone(it) ? 'nothing' : 'project';
   return {
-    answer,
-    reason,
-    remedies,
+    answer: verdict.answer,
+    reason: isAsked ? allThatIsGranted(it, verdict, [weighing.loss, exposure.concern, exit], weighing) : verdict.reason,
+    remedies: verdict.remedies,
     writes,
     named: [...line.steps.flatMap(({ accesses }) => accesses), ...line.redirects],
+    footprint: writes ? undefined : await footprintOf(it),
     confine: isConfined ? confine : undefined,
+    unrecoverable: exposure.unrecoverable,
+    grant: exit ? 'exit' : grantOf(it, exposure, weighing),
     gitFolders: writes && gitFoldersOf(steps),
   };
 }
 
 const leavesProjectAlone = ({ writes, policy }: Case): boolean =>
   writes?.every((path) => isWithin(policy.scratch, path)) ?? false;
+
+/** A yes answers every concern at once, so the question names them all. */
+function allThatIsGranted(
+  it: Case,
+  { reason }: Verdict,
+  concerns: (Verdict | undefined)[],
+  { outsideReads }: Weighing,
+): string {
+  const reasons = [reason, ...concerns.flatMap((concern) => concern?.reason ?? [])];
+  if (outsideReads.length > 0) reasons.push('it reads outside the project');
+  const said = [...new Set(reasons)].join(', and ');
+  return it.canConfine && !isToBeConfined(it) ? `${said} (outside the sandbox)` : said;
+}
+
+function grantOf(it: Case, { named }: Exposure, { outsideReads }: Weighing): Grant {
+  const { line, policy } = it;
+  const reads = [...line.steps.flatMap(({ accesses }) => accesses), ...line.redirects].filter(
+    (access) => access.kind === 'read' && objectionTo(access, policy),
+  );
+  const writes = writesOf(it).filter((access) => objectionTo(access, policy));
+  return {
+    readable: [...outsideReads, ...reads.map(({ realPath }) => realPath)],
+    writable: [...named, ...writes.flatMap(({ path, realPath }) => [path, realPath])],
+  };
+}

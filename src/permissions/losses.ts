@@ -1,4 +1,6 @@
-import { isWithin } from '../core/paths.ts';
+import { displayPath, hostPath, isWithin } from '../core/paths.ts';
+import { isRebuilt, namesOn } from '../core/rebuilt.ts';
+import { listOf } from '../core/text.ts';
 import { quietGit } from './quiet-git.ts';
 import type { Step } from './shell/analyse.ts';
 import { type Threat, threatOf } from './shell/hazards.ts';
@@ -6,7 +8,6 @@ import { Operands } from './shell/operands.ts';
 import { literal, ONE, SET } from './shell/words.ts';
 import type { Policy } from './verdict.ts';
 
-const MAX_NAMED = 8;
 const UNKNOWN = 'git could not say what uncommitted work it would destroy';
 
 /**
@@ -30,10 +31,22 @@ export async function lossFrom(
     if (typeof loss === 'string') return loss;
     for (const file of loss) lost.add(file);
   }
-  const more = lost.size > MAX_NAMED ? ` and ${lost.size - MAX_NAMED} more` : '';
-  return lost.size === 0
-    ? undefined
-    : `it would destroy uncommitted work in ${[...lost].slice(0, MAX_NAMED).join(', ')}${more}`;
+  return lost.size === 0 ? undefined : `it would destroy uncommitted work in ${listOf([...lost])}`;
+}
+
+/** Names what is at or under these paths that neither git nor a build could bring back. */
+export async function onlyCopies(paths: readonly string[], { workspace, places }: Policy): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const git = await quietGit(places.cwd, workspace);
+  const flags = '--porcelain -z --no-renames --untracked-files=normal --ignored=matching'.split(' ');
+  const [top, status] = await Promise.all([
+    git(['rev-parse', '--show-toplevel']),
+    git(['status', ...flags, '--', ...paths.map((path) => `:(literal)${path}`)]),
+  ]);
+  const entries = status?.split('\0').filter((entry) => /^(?!.D|D )../.test(entry));
+  const unsaved = top && entries ? entries.map((entry) => hostPath.resolve(top.slice(0, -1), entry.slice(3))) : paths;
+  const made = await Promise.all(unsaved.map((path) => isRebuilt(path, namesOn(workspace))));
+  return unsaved.flatMap((path, at) => (made[at] ? [] : displayPath(path, places.cwd)));
 }
 
 /** The files, or the reason why they can't be listed. */

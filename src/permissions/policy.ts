@@ -3,6 +3,7 @@ import { own } from '../core/json.ts';
 import type { Effect } from '../core/tool.ts';
 import { judgeHost } from './judge-host.ts';
 import { judgePath } from './judge-path.ts';
+import { askAboutOverwrite } from './overwrite.ts';
 import { fitsWildcards, namesTool, type Rule } from './rules.ts';
 import { BYPASSED, PLANNING, type Policy, strictest, type Verdict } from './verdict.ts';
 
@@ -20,6 +21,10 @@ export async function judge(intent: Intent, mode: PermissionMode, policy: Policy
     const isCovered = effect.kind !== 'command' && !('path' in effect && effect.isIncidental);
     const isWaived = allowed && verdict.answer === 'ask' && isCovered;
     verdicts.push(isWaived ? { answer: 'run', reason: `the rule ${allowed.text} allows it` } : verdict);
+  }
+  for (const [at, effect] of intent.effects.entries()) {
+    if (effect.kind !== 'write' || verdicts[at]?.answer !== 'run' || mode === 'bypassPermissions') continue;
+    verdicts[at] = (await askAboutOverwrite(effect.realPath ?? effect.path, policy)) ?? verdicts[at];
   }
   const asked = ask.find((rule) => coversCall(rule, intent, true));
   const objections: Verdict[] = asked ? [{ answer: 'mustAsk', reason: `the rule ${asked.text} asks for it` }] : [];

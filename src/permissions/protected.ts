@@ -20,6 +20,15 @@ const FILES = new Set([
 ]);
 
 export const PROTECTED_NAMES: readonly string[] = [...FOLDERS, ...FILES];
+/** Those that take effect in a project's folder. The others do so only in the home folder. */
+export const PROJECT_SETTINGS: readonly string[] = [
+  '.git',
+  '.agents',
+  '.claude',
+  '.harness-code',
+  '.vscode',
+  '.mcp.json',
+];
 
 /** Whether writing here could make something run later, or change what the agent may do. */
 export function isProtected(path: string, { cwd, home, state, claude }: Places): boolean {

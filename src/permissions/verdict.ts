@@ -1,5 +1,6 @@
 import type { Places } from '../config/places.ts';
-import type { NamedPath } from '../core/gate.ts';
+import type { FileWatch } from '../core/changes.ts';
+import type { Footprint, NamedPath } from '../core/gate.ts';
 import type { Host } from '../core/host.ts';
 import type { Rules } from './rules.ts';
 
@@ -16,11 +17,25 @@ export interface Policy {
     mode: 'auto' | 'always' | 'off';
     excludedCommands: string[];
     allowedDomains: readonly string[];
+    /** Absolute, and may have wildcards. */
+    paths?: Record<'denyRead' | 'allowRead' | 'denyWrite' | 'allowWrite', readonly string[]>;
     /** Finding out starts a process, so it is asked only when it matters. */
     isAvailable(): Promise<boolean>;
   };
   /** The files that rules keep from being read, as far as they can be listed. */
   deniedFiles(): Promise<{ paths: string[] }>;
+  /** What undo could bring back. Absent where nothing is at stake, as in a child's own checkout. */
+  cover?(...paths: Parameters<FileWatch['cover']>): ReturnType<FileWatch['cover']> | undefined;
+}
+
+/** Only the sandbox can enforce these, so they send every command there, in every mode. */
+export const hasPathLimits = ({ sandbox: { paths } }: Policy): boolean =>
+  paths !== undefined && paths.denyRead.length + paths.denyWrite.length > 0;
+
+/** The paths that are opened to a confined command. */
+export interface Grant {
+  readable: string[];
+  writable: string[];
 }
 
 /**
@@ -43,14 +58,16 @@ export interface Verdict {
   reason: string;
   /** The narrowest first. */
   remedies?: Remedy[];
-  /**
-   * What a command may write in the sandbox, if it runs without a person's approval. Absent when it is not confined.
-   * `cache` is for servers, and holds even with approval.
-   */
+  /** What it may write in the sandbox, where `cache` is for servers. Absent when it is not confined. */
   confine?: 'nothing' | 'cache' | 'project';
+  /** What stays read-only there, since undo has no copy of it. */
+  unrecoverable?: string[];
+  /** What a person's approval adds, all of which the reason names: some paths, or the way out of the sandbox. */
+  grant?: Grant | 'exit';
   /** Every path that a command can change, when that is known. */
   writes?: string[];
   named?: NamedPath[];
+  footprint?: Footprint;
   /** The folders in which it runs git to read. */
   gitFolders?: string[];
 }

@@ -1,52 +1,33 @@
 // What the allow rules and the mode make of a command line, leaving aside the rules that stop it.
-import { isWithin } from '../core/paths.ts';
 import type { Case } from './command-case.ts';
-import { admits, allowRemedies, specifiersFor } from './command-rules.ts';
-import { editsFreely, judgePath } from './judge-path.ts';
+import { allowRemedies } from './command-rules.ts';
+import { type Access, editsFreely, judgePath } from './judge-path.ts';
 import { lossFrom } from './losses.ts';
 import { namesPrograms } from './quiet-git.ts';
 import { isExact } from './rules.ts';
-import { needOf } from './shell/hazards.ts';
-import { gitFoldersOf, type SurveyedStep } from './survey.ts';
-import { type Policy, strictest, type Verdict } from './verdict.ts';
+import { isLetOut, isOpenInSandbox, isToBeConfined } from './sandboxing.ts';
+import { gitFoldersOf } from './survey.ts';
+import { strictest, type Verdict } from './verdict.ts';
 
-/** The first reason to ask is the one that is given. With none, it runs. */
-export async function weigh(it: Case): Promise<Verdict> {
-  const pathAsks = await pathsToAskAbout(it);
-  return (
-    (await askAboutLoss(it)) ??
-    askToLeaveSandbox(it) ??
+export interface Weighing {
+  verdict: Verdict;
+  loss?: Verdict;
+  /** What it reads outside the project, and is asked about. */
+  outsideReads: string[];
+}
+
+/** The first reason to ask decides. With none, it runs. */
+export async function weigh(it: Case, noUndo: Verdict | undefined, exit: Verdict | undefined): Promise<Weighing> {
+  const asked = await pathsToAskAbout(it);
+  const pathAsks = asked.map(({ verdict }) => verdict);
+  const loss = await askAboutLoss(it);
+  const verdict = loss ??
+    strictest([noUndo, exit].filter((concern) => concern !== undefined)) ??
     askAboutPrograms(it, pathAsks) ??
-    askAboutPaths(it, pathAsks) ??
-    (await askAboutGitConfig(it)) ?? { answer: 'run', reason: reasonToRun(it) }
-  );
+    askAboutPaths(pathAsks) ??
+    (await askAboutGitConfig(it)) ?? { answer: 'run', reason: reasonToRun(it) };
+  return { verdict, loss, outsideReads: asked.flatMap(({ kind, realPath }) => (kind === 'read' ? realPath : [])) };
 }
-
-/** Whether it goes into the sandbox when it runs without a person's approval. */
-export function isToBeConfined(it: Case): boolean {
-  const { mode, policy, steps, acting, writes = [], lineRule, ruleFor } = it;
-  if (!it.canConfine || isLetOut(it)) return false;
-  const isAllowedOutside = (path: string): boolean =>
-    !isInside(path, policy) && judgePath({ kind: 'write', path, realPath: path }, mode, policy).answer === 'run';
-  if (writes.some(isAllowedOutside)) return false;
-  // Where the model edits freely, even an allowed command may be its own code.
-  if (editsFreely(mode)) return true;
-  // Elsewhere, what needs a rule runs as the user. That leaves plain reading in the project.
-  const looksOutside = (step: SurveyedStep): boolean =>
-    step.accesses.some(({ realPath }) => !isInside(realPath, policy));
-  return acting.length === 0 && !lineRule && !steps.some((step) => looksOutside(step) && ruleFor(step));
-}
-
-const isInside = (path: string, { folders, scratch }: Policy): boolean =>
-  [...folders, scratch].some((folder) => isWithin(folder, path));
-
-/** An entry that is one word stands for that program with any arguments. */
-const isExcluded = (step: SurveyedStep, { sandbox }: Policy): boolean =>
-  sandbox.excludedCommands.some((entry) => admits(/^[^\s*]+$/.test(entry) ? `${entry} *` : entry, step));
-
-/** Whether all that acts in it is excluded from the sandbox. */
-const isLetOut = ({ acting, doubt, policy }: Case): boolean =>
-  policy.sandbox.mode === 'auto' && !doubt && acting.length > 0 && acting.every((step) => isExcluded(step, policy));
 
 /** Uncommitted work is destroyed only with a person's approval, or by a rule that spells the command out. */
 async function askAboutLoss(it: Case): Promise<Verdict | undefined> {
@@ -56,27 +37,6 @@ async function askAboutLoss(it: Case): Promise<Verdict | undefined> {
   });
   const reason = await lossFrom(unspelt, editsFreely(it.mode) && isToBeConfined(it), it.policy);
   return reason ? { answer: 'askPerson', reason } : undefined;
-}
-
-/** Only a person lets a command out. One that is sure to fail inside asks before it tries. */
-function askToLeaveSandbox(it: Case): Verdict | undefined {
-  const { acting, doubt, policy } = it;
-  const reason = policy.sandbox.mode === 'auto' && isToBeConfined(it) && reasonToLeave(it);
-  if (!reason) return undefined;
-  const staying = doubt ? [] : acting.filter((step) => !isExcluded(step, policy));
-  const remedies = specifiersFor(staying).map((list) => ({
-    label: `${list.join(', ')} outside the sandbox`,
-    excludedCommands: list,
-  }));
-  return { answer: 'askPerson', reason, remedies };
-}
-
-function reasonToLeave({ effect, acting, policy }: Case): string | undefined {
-  if (effect.sandbox === 'outside') return 'it asks to leave the sandbox';
-  const needs = acting.map((step) => needOf(step.args));
-  if (needs.includes('git')) return 'it must leave the sandbox to change the repository';
-  const isOffline = policy.sandbox.allowedDomains.length === 0;
-  return needs.includes('network') && isOffline ? 'it must leave the sandbox to install' : undefined;
 }
 
 /** Each step that acts needs a rule. Where edits are free the sandbox will do instead, if the programs are known. */
@@ -95,46 +55,24 @@ function askAboutPrograms(it: Case, pathAsks: Verdict[]): Verdict | undefined {
   };
 }
 
-function askAboutPaths(it: Case, pathAsks: Verdict[]): Verdict | undefined {
+function askAboutPaths(pathAsks: Verdict[]): Verdict | undefined {
   const asked = strictest(pathAsks);
-  // What the small model approves stays confined, where a write outside would fail.
-  const mustLeave =
-    isToBeConfined(it) &&
-    it.line.redirects.some(({ kind, realPath }) => kind === 'write' && !isInside(realPath, it.policy));
-  return (
-    asked && {
-      ...asked,
-      answer: asked.answer === 'ask' && mustLeave ? 'askPerson' : asked.answer,
-      remedies: pathAsks.length === 1 ? asked.remedies : [],
-    }
-  );
+  return asked && { ...asked, remedies: pathAsks.length === 1 ? asked.remedies : [] };
 }
 
 /** Redirects are judged as reads and edits. So is what a reading step looks at, unless a rule admits the step. */
-async function pathsToAskAbout(it: Case): Promise<Verdict[]> {
+async function pathsToAskAbout(it: Case): Promise<(Access & { verdict: Verdict })[]> {
   const { line, steps, mode, policy, lineRule, ruleFor } = it;
   if (lineRule) return [];
   const looked = steps.flatMap((step) => (step.reading && !ruleFor(step) ? step.accesses : []));
   // Which reads the deny and ask rules stop is settled with the other objections.
   const unobjecting = { ...policy, rules: { ...policy.rules, deny: [], ask: [] } };
-  const verdicts: Verdict[] = [];
+  const asked: (Access & { verdict: Verdict })[] = [];
   for (const access of [...looked, ...line.redirects]) {
     const verdict = judgePath(access, mode, access.kind === 'read' ? unobjecting : policy);
-    if (verdict.answer !== 'run' && !(await isInPrivateTemp(access.realPath, it))) verdicts.push(verdict);
+    if (verdict.answer !== 'run' && !(await isOpenInSandbox(access.realPath, it))) asked.push({ ...access, verdict });
   }
-  return verdicts;
-}
-
-/** On Linux the sandbox has a /tmp of its own, so a new name there leads nowhere else. */
-async function isInPrivateTemp(path: string, it: Case): Promise<boolean> {
-  const { mode, policy, effect } = it;
-  const [top] = /^\/tmp\/[^/]+/.exec(path) ?? [];
-  const hasPrivateTemp =
-    isToBeConfined(it) &&
-    editsFreely(mode) &&
-    effect.sandbox === 'inside' &&
-    (await policy.workspace.machine()).platform === 'linux';
-  return hasPrivateTemp && top !== undefined && !(await policy.workspace.stat(top));
+  return asked;
 }
 
 /**

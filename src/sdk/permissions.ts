@@ -1,4 +1,5 @@
 import { oneAtATime } from '../core/async.ts';
+import { FILE_WATCH } from '../core/changes.ts';
 import type { Terms } from '../core/children.ts';
 import type { PermissionControl, RuleList } from '../core/control.ts';
 import { messageOf } from '../core/errors.ts';
@@ -35,6 +36,7 @@ export class Permissions implements PermissionControl {
       workspace,
       scratch: agent.scratch.path,
       sandbox: { mode, excludedCommands: [...excludedCommands], allowedDomains, isAvailable: () => this.#hasSandbox() },
+      cover: (paths) => agent.context.service(FILE_WATCH)?.cover(paths),
       deniedFiles: listDeniedFiles(rules, folders, workspace),
     };
     this.keeper = {
@@ -122,7 +124,7 @@ export class Permissions implements PermissionControl {
     const { mode, context } = this.#agent;
     const cwd = (await import('../tools/shell/run-command.ts')).shellFolder(context);
     const effects = [{ kind: 'command' as const, command, cwd, sandbox: 'inside' as const }];
-    const { answer, reason, confine } = await judge(
+    const { answer, reason, confine, grant } = await judge(
       { callId: '', tool: 'Bash', input: { command }, summary: command, effects },
       mode,
       this.policy,
@@ -132,7 +134,7 @@ export class Permissions implements PermissionControl {
     return {
       outcome,
       reason,
-      isConfined: confine !== undefined && (outcome !== 'asks' || this.policy.sandbox.mode === 'always'),
+      isConfined: confine !== undefined && (outcome !== 'asks' || grant !== 'exit'),
     };
   }
 

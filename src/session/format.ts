@@ -16,6 +16,8 @@ export interface LogHeader {
   /** Of a fork: the session that it was copied from, and the first of that line, whose scratch folder and cache it shares. */
   forkOf?: string;
   root?: string;
+  /** The name of its scratch folder. Without it, that is the first 13 characters of `root`, or else of `id`. */
+  scratch?: string;
 }
 
 export interface ParsedLog {

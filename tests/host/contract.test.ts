@@ -189,7 +189,7 @@ describe.for(Object.keys(HOSTS))('%s', (kind) => {
     expect(await isFree('d')).toBe(true);
   });
 
-  test('a confined process writes only where it may, and what it plants is taken away', async (context) => {
+  test('a confined process writes only where it may, and cannot create a protected path', async (context) => {
     need('bwrap', context);
     const { host, folder, home, at, sh } = await open(context);
     if (await host.sandboxFault(false)) context.skip();
@@ -202,10 +202,11 @@ describe.for(Object.keys(HOSTS))('%s', (kind) => {
       temp: join(home, 'scratch/tmp'),
       allowedDomains: [],
     };
-    const script = 'touch made /tmp/private "$HOME/outside" .git/hook; mkdir .claude; cat "$HOME/.ssh/id"; true';
+    const script =
+      'touch made /tmp/private "$HOME/outside" .git/hook; mkdir -p .claude/hooks && echo made; cat "$HOME/.ssh/id"; true';
     const { stdout, child } = await sh(script, { confinement });
-    expect([stdout, child.takeRemoved(), await child.isAlive()]).toEqual(['', [at('.claude')], false]);
-    expect(fs.readdirSync(folder, { recursive: true }).sort()).toEqual(['.git', 'made']);
+    expect([stdout, await child.isAlive()]).toEqual(['', false]);
+    await expect.poll(() => fs.readdirSync(folder, { recursive: true }).sort()).toEqual(['.git', 'made']);
     expect([fs.existsSync(join(home, 'outside')), fs.readdirSync(confinement.temp).includes('private')]).toEqual([
       false,
       true,

@@ -160,7 +160,7 @@ test("what can't be analysed asks, in the sandbox too and under rules for each o
   const p = await judged({ files, allow, sandbox: {} });
   for (const mode of ['default', 'acceptEdits']) expect(await p.commandsNot('ask', UNANALYSABLE, mode)).toEqual([]);
   expect(await p.verdict('eval ls')).toMatchObject({
-    reason: "it can't be fully analysed: it uses eval",
+    reason: "it can't be fully analysed: it uses eval (outside the sandbox)",
     remedies: [],
   });
 });

@@ -1,36 +1,57 @@
+import { CHANGE_LISTENER } from '../../core/changes.ts';
 import { controlOf } from '../../core/control.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Entry, Replacement } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { formatAge } from '../../core/format.ts';
 import { displayPath } from '../../core/paths.ts';
-import { plural } from '../../core/text.ts';
+import { listOf, plural } from '../../core/text.ts';
 import type { FileDiff } from '../../core/ui.ts';
 import { diffOf } from '../../tools/files/diff.ts';
 import { decodeText } from '../../tools/files/encoding.ts';
-import { UNDO_PIN } from './recorder.ts';
-import { applySteps, planReversal } from './restore.ts';
+import { sortOut } from './doubts.ts';
+import { withoutOthers } from './others.ts';
+import { recorderOf, UNDO_PIN } from './recorder.ts';
+import { changedNote, described, isOfFile, leftAlone, nameOf, under } from './report.ts';
+import { applySteps } from './restore.ts';
+import { planReversal, presentOf } from './reversal.ts';
 import { snapshotsOf } from './snapshots.ts';
-import { type Change, type FileState, type Gap, isSame, note, timelineOf } from './timeline.ts';
+import { isLargeId } from './store.ts';
+import {
+  type Change,
+  type FileState,
+  isOfGit,
+  isSame,
+  net,
+  note,
+  type Span,
+  type Timeline,
+  timelineOf,
+} from './timeline.ts';
 
-const MAX_LISTED = 20;
 const MAX_DIFFS = 100;
+const RESTORED = ['restored', 'removed', 'restored'];
+const DOUBT = "it changed while a command ran, and may be someone else's work";
 
 export const undo = (args: string, context: Context): Promise<void> =>
-  takeBack(countIn(args), { files: true, conversation: true }, context);
+  args === 'rest' ? undoRest(context) : takeBack(countIn(args), { files: true, conversation: true }, context);
 
 export const revoke = (args: string, context: Context): Promise<void> =>
   takeBack(countIn(args), { files: false, conversation: true }, context);
 
 export async function rewind(_args: string, context: Context): Promise<void> {
   const { ui } = context;
-  const { turns } = timelineOf(context);
+  const { turns } = await currentTimeline(context);
+  const ownOf = withoutOthers(
+    turns.flatMap(({ changes }) => changes),
+    context,
+  );
   const choices = turns.toReversed().map(({ prompt, time }, at) => ({
     value: String(at + 1),
     label: prompt,
     detail: formatAge(Date.now() - time),
     preview:
-      listed(described(net(turns.slice(-at - 1).flatMap(({ changes }) => changes)), context)).join('\n') ||
+      described(net(turns.slice(-at - 1).flatMap(({ changes }) => changes.flatMap(ownOf))), context).join('\n') ||
       'No files were changed.',
   }));
   if (choices.length === 0) return ui.show('There is nothing to take back.');
@@ -49,24 +70,29 @@ export async function rewind(_args: string, context: Context): Promise<void> {
 }
 
 export async function redo(_args: string, context: Context): Promise<void> {
-  const last = timelineOf(context).undone.at(-1);
+  const timeline = await currentTimeline(context);
+  const last = timeline.undone.at(-1);
   if (!last) return context.ui.show('There is nothing to bring back.');
   const { undo, isOvertaken } = last;
-  const { steps, conflicts } = await planReversal(undo.applied, context);
-  note(context, { type: 'redo', applied: steps });
-  const { done, failed } = await applySteps(steps, context);
+  const { applied, lines, span } = await reverse(undo.applied, timeline, '/redo', context);
   if (undo.redo && !isOvertaken) context.replace(undo.redo);
-  context.pin(UNDO_PIN, isOvertaken ? changedNote('brought back earlier changes to', done, context) : undefined);
-  const title = isOvertaken
-    ? 'Brought back the files. The conversation has moved on.'
-    : `Brought back ${plural(undo.turns, 'turn')}.`;
-  report(title, done, [...conflicts, ...failed], [], context);
+  note(context, { type: 'redo', applied, span });
+  context.service(CHANGE_LISTENER)?.rewound();
+  const isOfFiles = isOvertaken || undo.turns === 0;
+  context.pin(UNDO_PIN, isOfFiles ? changedNote('brought back earlier changes to', applied, context) : undefined);
+  const what = isOfFiles ? 'the files' : plural(undo.turns, 'turn');
+  context.ui.show(
+    [`Brought back ${what}.${isOvertaken ? ' The conversation has moved on.' : ''}`, ...lines].join('\n'),
+  );
 }
 
 export async function diff(_args: string, context: Context): Promise<void> {
-  const changes = net(timelineOf(context).changes).filter(isOfFile);
+  await recorderOf(context).catchUp();
+  const all = timelineOf(context).changes;
+  const changes = net(all.flatMap(withoutOthers(all, context))).filter(isOfFile);
   const textOf = async (state: FileState | undefined): Promise<string | undefined> => {
     if (!state?.id) return undefined;
+    if (isLargeId(state.id)) return `(a large file, ${state.id.slice(1, 8)})`;
     const bytes = await snapshotsOf(context).store.get(state.id);
     return bytes ? ((await decodeText(bytes))?.text ?? `(binary, ${state.id.slice(0, 7)})`) : '(no longer stored)';
   };
@@ -87,35 +113,91 @@ function countIn(args: string): number {
   return Number(args || 1);
 }
 
+async function currentTimeline(context: Context): Promise<Timeline> {
+  await recorderOf(context).catchUp();
+  return timelineOf(context);
+}
+
 async function takeBack(
   count: number,
   { files, conversation }: { files: boolean; conversation: boolean },
   context: Context,
 ): Promise<void> {
   controlOf(context).assertAtRest();
-  const { turns } = timelineOf(context);
+  const timeline = await currentTimeline(context);
+  const { turns, unfinished } = timeline;
   if (turns.length === 0) return context.ui.show('There is nothing to take back.');
   if (count > turns.length) throw new UsageError(`This session has only ${plural(turns.length, 'turn')} to take back.`);
   const taken = turns.slice(-count);
-  const changes = taken.flatMap((turn) => turn.changes);
-  const { steps, conflicts } = await planReversal(files ? changes : [], context);
-  const rewrites = conversation ? between(context.history(), context.historyAt(taken[0]?.position ?? 0)) : undefined;
-
-  // Noted first, so that /redo knows what was there whatever happens next.
-  note(context, { type: 'undo', turns: count, files, conversation, applied: steps, redo: rewrites?.redo });
-  const { done, failed } = await applySteps(steps, context);
-  if (rewrites) context.replace(rewrites.undo);
-  if (!conversation) context.pin(UNDO_PIN, changedNote('took back your changes to', done, context));
-
-  const what = files && conversation ? '' : files ? 'the files of ' : 'the conversation of ';
+  const seen = files ? taken.flatMap((turn) => turn.changes) : [];
   const uncovered = files ? taken.flatMap((turn) => turn.uncovered) : [];
-  report(
-    `Took back ${what}${plural(count, 'turn')}: ${taken[0]?.prompt}`,
-    done,
-    [...conflicts, ...failed],
-    uncovered,
-    context,
-  );
+  const changes = seen.flatMap(withoutOthers(seen, context));
+
+  const choice = await sortOut(changes, unfinished, context);
+  if (!choice) return;
+  const { chosen, doubtful } = choice;
+  const isPartial = doubtful.length > 0 || uncovered.length > 0;
+  const { applied, lines, span } = await reverse(chosen, timeline, '/undo', context, { doubtful, isPartial });
+
+  const rewrites = conversation ? between(context.history(), context.historyAt(taken[0]?.position ?? 0)) : undefined;
+  if (rewrites) context.replace(rewrites.undo);
+  note(context, { type: 'undo', turns: count, files, conversation, applied, span, doubtful, redo: rewrites?.redo });
+  context.service(CHANGE_LISTENER)?.rewound();
+  if (!conversation) context.pin(UNDO_PIN, changedNote('took back your changes to', applied, context));
+  const what = files && conversation ? '' : files ? 'the files of ' : 'the conversation of ';
+  const title = `Took back ${what}${plural(count, 'turn')}: ${taken[0]?.prompt}`;
+  const hint = doubtful.length > 0 ? ["/undo rest takes back what may be someone else's too."] : [];
+  context.ui.show([title, ...lines, ...under('not covered', uncovered), ...hint].join('\n'));
+}
+
+/** Takes back what the last undo has shown and left. */
+async function undoRest(context: Context): Promise<void> {
+  controlOf(context).assertAtRest();
+  const timeline = await currentTimeline(context);
+  const { undo: last, isOvertaken } = timeline.undone.at(-1) ?? {};
+  if (!last?.doubtful?.length || isOvertaken) return context.ui.show('The last undo left nothing in doubt.');
+  const { applied, lines, span } = await reverse(last.doubtful, timeline, '/undo rest', context);
+  note(context, { type: 'undo', turns: 0, files: true, conversation: false, applied, span });
+  context.ui.show(['Took back the rest.', ...lines].join('\n'));
+}
+
+/** Takes the changes back on disk. Throws if a step fails, having noted enough for `command` to go on from there. */
+async function reverse(
+  changes: readonly Change[],
+  { unfinished }: Timeline,
+  command: string,
+  context: Context,
+  { doubtful = [] as Change[], isPartial = false } = {},
+): Promise<{ applied: Change[]; lines: string[]; span: Span }> {
+  const from = Date.now();
+  const present = await presentOf(changes, context);
+  const { steps, left } = await planReversal(changes, present, { unfinished, isPartial }, context);
+  if (steps.length > 0) note(context, { type: 'restoring', steps });
+  const { blocked, failed } = await applySteps(steps, present, context);
+  if (failed.size > 0) {
+    const names = [...new Set(Array.from(failed, ([path, why]) => `${nameOf(path, context)} (${why})`))];
+    throw new Error(
+      `${command} could not restore ${listOf(names, 4)}, so it is not done. Mend that, and run it again.`,
+    );
+  }
+  // What an earlier try has done belongs to this one.
+  const paths = new Set(changes.map(({ path }) => path));
+  const isDone = ({ path, after }: Change): boolean => paths.has(path) && isSame(present.states.get(path), after);
+  const earlier = new Map(unfinished.toReversed().map((step) => [step.path, step]));
+  const applied = [
+    ...[...earlier.values()].filter(isDone),
+    ...steps
+      .filter(({ path }) => !blocked.has(path))
+      .map((step) => ({ ...step, before: step.before ?? earlier.get(step.path)?.before })),
+  ];
+  const inDoubt = doubtful
+    .filter((change) => isOfFile(change) || isOfGit(change))
+    .map(({ path }) => [path, DOUBT] as const);
+  const lines = [
+    ...described(applied, context, RESTORED),
+    ...leftAlone(new Map([...left, ...blocked, ...inDoubt]), context),
+  ];
+  return { applied, lines, span: { from, to: Date.now() } };
 }
 
 /** The rewrites from one history to the other and back. A compaction may lie between, so they can part anywhere. */
@@ -126,46 +208,4 @@ function between(now: readonly Entry[], then: readonly Entry[]): Record<'undo' |
   const remove: Replacement['remove'] = [[from, Math.max(now.at(-1)?.seq ?? 0, then.at(-1)?.seq ?? 0)]];
   const tail = (history: readonly Entry[]): Entry[] => history.filter(({ seq }) => seq >= from);
   return { undo: { reason: 'undo', remove, insert: tail(then) }, redo: { reason: 'redo', remove, insert: tail(now) } };
-}
-
-/** From the first state of each path to its last. */
-function net(changes: readonly Change[]): Change[] {
-  const byPath = new Map<string, Change>();
-  for (const change of changes)
-    byPath.set(change.path, { ...change, before: (byPath.get(change.path) ?? change).before });
-  return [...byPath.values()].filter(({ before, after }) => !isSame(before, after));
-}
-
-const isOfFile = ({ before, after }: Change): boolean => Boolean(before?.id ?? after?.id);
-
-/** Folders are named only when no file is. */
-function described(changes: readonly Change[], { cwd }: Context, words = ['created', 'removed', 'changed']): string[] {
-  const files = changes.filter(isOfFile);
-  const isThere = (state: FileState | undefined): boolean => Boolean(files.length > 0 ? state?.id : state);
-  return (files.length > 0 ? files : changes)
-    .map(
-      ({ path, before, after }) => `${words[!isThere(before) ? 0 : !isThere(after) ? 1 : 2]} ${displayPath(path, cwd)}`,
-    )
-    .sort();
-}
-
-const listed = (lines: string[]): string[] =>
-  lines.length > MAX_LISTED ? [...lines.slice(0, MAX_LISTED), `… ${lines.length - MAX_LISTED} more`] : lines;
-
-function changedNote(verb: string, steps: readonly Change[], { cwd }: Context): string | undefined {
-  return steps.length === 0
-    ? undefined
-    : `The user ${verb} ${listed(steps.map(({ path }) => displayPath(path, cwd))).join(', ')}.`;
-}
-
-const under = (heading: string, gaps: Gap[]): string[] =>
-  listed([...new Set(gaps.map(({ what, why }) => `${heading}: ${what} (${why})`))]);
-
-function report(title: string, steps: readonly Change[], left: Gap[], uncovered: Gap[], context: Context): void {
-  const lines = [
-    ...listed(described(steps, context, ['restored', 'removed', 'restored'])),
-    ...under('left alone', left),
-    ...under('not covered', uncovered),
-  ];
-  context.ui.show([title, ...lines].join('\n'));
 }

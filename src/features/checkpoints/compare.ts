@@ -1,95 +1,107 @@
 import type { Context } from '../../core/extension.ts';
-import type { PathStatus } from '../../core/host.ts';
-import { displayPath } from '../../core/paths.ts';
-import { formatBytes } from '../../core/text.ts';
+import { hostPath } from '../../core/paths.ts';
+import { isCache } from '../../core/rebuilt.ts';
 import { isBefore } from './clock.ts';
+import type { Skip } from './listing.ts';
+import { entryPath, indexEntries, type RepositoryState, refEntries } from './repositories.ts';
 import { type Found, type Snapshot, snapshotsOf } from './snapshots.ts';
-import { type Change, type FileState, isSame, type Outcome } from './timeline.ts';
+import { type Change, type FileState, isSame } from './timeline.ts';
 
-export const stateOf = (found: Found | undefined): FileState | undefined =>
+export const SKIP_REASONS: Record<Skip, string> = {
+  rebuilt: 'a build or an install makes it again',
+  repository: "a repository's history",
+  worktrees: "other sessions' checkouts",
+  too_many: 'too many files to keep',
+  too_large: 'too large to keep',
+  not_utf8: 'its name is not UTF-8',
+};
+
+/** A path that changed, and can't be put back. */
+export interface Uncovered {
+  path: string;
+  why: string;
+}
+
+export const stateOf = (found: FileState | undefined): FileState | undefined =>
   found && { kind: found.kind, id: found.id, mode: found.mode, inode: found.inode };
 
-const lacksContent = (found: Found | undefined): found is Found => !!found && found.kind !== 'folder' && !found.id;
-
-/** An inode is soon used again, so it takes the time of birth as well to tell a file. */
-const identityOf = ({ inode, bornAt }: PathStatus): string => `${inode} ${bornAt}`;
+export const lacksContent = (found: Found | undefined): found is Found =>
+  !!found && found.kind !== 'folder' && !found.id;
 
 /**
  * What happened between two snapshots. Whatever was there already, out of sight, is never taken for new: undoing that
  * would destroy the only copy. Files made since `turnStart` are the agent's own.
  */
-export async function compare(
+export function compare(
   before: Snapshot,
   after: Snapshot,
   turnStart: number,
   context: Context,
-): Promise<Outcome> {
+): { changes: Change[]; uncovered: Uncovered[] } {
   const snapshots = snapshotsOf(context);
-  const ignored = after.ignored && before.ignored;
-  const touched = ignored ? differing(before, after) : [...before.named];
+  const skipped = after.project && before.project?.skipped;
+  const touched = skipped ? differing(before.found, after.found) : [...before.named];
   const wereInSight = new Set(touched.map((path) => before.found.get(path)?.inode));
-  const unseen = await changedUnseen(ignored, before, context);
-  let changes: Change[] = [];
-  const uncovered = new Map(unseen.map(({ path }) => [path, 'git ignores it']));
-  const origins = new Map(
-    unseen.flatMap(({ path, was, isGone }) => (isGone && was.bornAt > 0 ? [[identityOf(was), path] as const] : [])),
-  );
-
-  const wasIgnored = (path: string): boolean =>
-    !before.named.has(path) && snapshots.lineageOf(path).some((above) => ignored?.has(above));
+  const skipAbove = (path: string): Skip | undefined =>
+    before.named.has(path)
+      ? undefined
+      : snapshots.lineageOf(path).flatMap((above) => skipped?.get(above)?.why ?? [])[0];
   const isMovedIn = (is: Found): boolean =>
     !wereInSight.has(is.inode) && (isBefore(is.bornAt, turnStart) || isBefore(is.changedAt, before.takenAt));
 
+  let changes: Change[] = [];
+  const uncovered = new Map<string, string>();
+  let isLost = false;
+  for (const [path, { why, status }] of skipped ?? []) {
+    const isGone = !after.project?.skipped.has(path) && !after.found.has(path) && !before.found.has(path);
+    if (!isGone || (why === 'rebuilt' && (status?.kind !== 'folder' || isCache(hostPath.basename(path))))) continue;
+    uncovered.set(path, SKIP_REASONS[why]);
+    isLost ||= why === 'too_large' || why === 'too_many' || why === 'not_utf8';
+  }
   for (const path of touched) {
     const [was, is] = [before.found.get(path), after.found.get(path)];
-    const change = { path, before: stateOf(was), after: stateOf(is) };
-    const unkept = [was, is].find(lacksContent);
-    const origin = is?.id && origins.get(identityOf(is));
+    const skip = is && !was && skipAbove(path);
     const isFresh = !is || !isBefore(is.changedAt, before.takenAt);
-    if (is && !was && wasIgnored(path)) {
-      if (isFresh && is.kind !== 'folder' && !ignored?.has(path)) uncovered.set(path, 'git ignores it');
-    } else if (unkept) {
-      const why = unkept.size > snapshots.maxFileBytes ? `over ${formatBytes(snapshots.maxFileBytes)}` : 'unreadable';
-      if (was?.changedAt !== is?.changedAt) uncovered.set(path, why);
-    } else if (origin) {
-      // An ignored file was renamed into sight, so it can go back.
-      changes.push({ path: origin, before: change.after }, change);
-      uncovered.delete(origin);
+    if (skip) {
+      if (isFresh && is.kind !== 'folder' && skip !== 'rebuilt') uncovered.set(path, SKIP_REASONS[skip]);
+    } else if (lacksContent(was) || lacksContent(is)) {
+      const unkept = [was, is].find(lacksContent);
+      if (unkept && was?.changedAt !== is?.changedAt) uncovered.set(path, snapshots.whyUnkept(unkept));
+      isLost ||= !is;
     } else if (!isSame(was, is)) {
-      if (!(ignored && is && isMovedIn(is))) changes.push(change);
-      else if (isFresh || was) uncovered.set(path, 'it was ignored, or outside the project');
+      if (!(skipped && is && isMovedIn(is))) changes.push({ path, before: stateOf(was), after: stateOf(is) });
+      else if (isFresh || was) uncovered.set(path, 'it was moved in from where there is no checkpoint');
     }
   }
-  // As with `gzip app.log`: what has gone can't be brought back, and a new file may hold all that is left of it.
-  const isLost =
-    unseen.some(({ path, isGone }) => isGone && uncovered.has(path)) ||
-    touched.some((path) => lacksContent(before.found.get(path)) && !after.found.has(path));
+  // As with `gzip huge.log`: what has gone can't be brought back, and a new file may hold all that is left of it.
   if (isLost) {
     const created = new Set(changes.filter((change) => !change.before && change.after?.kind === 'file'));
     for (const { path } of created) uncovered.set(path, 'it may hold what was removed with it');
     changes = changes.filter((change) => !created.has(change));
   }
-  return { changes, uncovered: [...uncovered].map(([path, why]) => ({ what: displayPath(path, context.cwd), why })) };
+  return { changes, uncovered: [...uncovered].map(([path, why]) => ({ path, why })) };
 }
 
-export function differing({ found: before }: Snapshot, { found: after }: Snapshot): string[] {
+/** Of a repository that is new, HEAD and the config are left out, since it can't do without them. */
+export function compareRepository(top: string, before: RepositoryState, after: RepositoryState): Change[] {
+  const between = (was: ReadonlyMap<string, FileState>, is: ReadonlyMap<string, FileState>): Change[] =>
+    differing(was, is)
+      .map((path) => ({ path, before: stateOf(was.get(path)), after: stateOf(is.get(path)) }))
+      .filter((change) => !isSame(change.before, change.after));
+  const entries = [
+    ...(before.refs === after.refs ? [] : between(refEntries(before.refs), refEntries(after.refs))),
+    ...(before.index === after.index ? [] : between(indexEntries(before.index), indexEntries(after.index))),
+  ].filter(({ path: key, before: was }) => !key.startsWith('refs/remotes/') && (key !== 'HEAD' || was));
+  return [
+    ...entries.map((change) => ({ ...change, path: entryPath(top, change.path) })),
+    ...(before.refs === '' ? [] : between(before.files, after.files)),
+  ];
+}
+
+export function differing<T>(before: ReadonlyMap<string, T>, after: ReadonlyMap<string, T>): string[] {
   const paths: string[] = [];
-  for (const path of after.keys()) if (before.get(path) !== after.get(path)) paths.push(path);
+  if (before === after) return paths;
+  for (const [path, is] of after) if (before.get(path) !== is) paths.push(path);
   for (const path of before.keys()) if (!after.has(path)) paths.push(path);
   return paths;
-}
-
-/** The ignored files that have changed or gone, and the ignored folders that have gone. */
-async function changedUnseen(
-  ignored: Snapshot['ignored'],
-  { found }: Snapshot,
-  { workspace }: Context,
-): Promise<{ path: string; was: PathStatus; isGone: boolean }[]> {
-  const paths = [...(ignored?.keys() ?? [])].filter((path) => !found.has(path));
-  const statuses = await workspace.inspect(paths);
-  return paths.flatMap((path, at) => {
-    const [was, is] = [ignored?.get(path), statuses[at]];
-    const isChanged = was && (!is || (was.kind !== 'folder' && was.changedAt !== is.changedAt));
-    return isChanged ? { path, was, isGone: !is } : [];
-  });
 }

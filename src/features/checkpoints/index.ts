@@ -12,8 +12,8 @@ export const checkpoints = defineExtension({
   commands: [
     {
       name: 'undo',
-      argumentHint: '[turns]',
-      description: 'Take back the last turns: files and conversation',
+      argumentHint: '[turns | rest]',
+      description: 'Take back the last turns: files, git and conversation',
       run: lazy('undo'),
     },
     { name: 'revoke', argumentHint: '[turns]', description: 'Take back the conversation only', run: lazy('revoke') },
@@ -22,5 +22,5 @@ export const checkpoints = defineExtension({
     { name: 'diff', description: 'Show what the agent has changed in this session', run: lazy('diff') },
   ],
   wakeOn: ['beforeTurn'],
-  load: async (context) => (await import('./recorder.ts')).recorderHooks(context),
+  load: async (context) => (await import('./hooks.ts')).recorderHooks(context),
 });

@@ -1,80 +1,44 @@
 import { oneAtATime, unlessAborted, within } from '../../core/async.ts';
-import { FILE_WATCH, type FileWatch, type Tree } from '../../core/changes.ts';
+import type { Cover, FileWatch, Tree } from '../../core/changes.ts';
 import { controlOf } from '../../core/control.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Context, Hooks, ServiceKey } from '../../core/extension.ts';
+import type { Context, HookTypes } from '../../core/extension.ts';
 import { USER_TYPED } from '../../core/gate.ts';
 import { type Content, textOf } from '../../core/messages.ts';
-import { workspaceTime } from '../../core/remote.ts';
+import { tasksOf } from '../../core/tasks.ts';
 import { oneLine } from '../../core/text.ts';
-import { compare } from './compare.ts';
+import { activityOf, type Call } from './activity.ts';
+import { lacksContent, SKIP_REASONS } from './compare.ts';
 import { TooMuch } from './listing.ts';
-import { type Call, type Reach, reachOf } from './reach.ts';
+import { Observer } from './observer.ts';
 import { type Snapshot, type Snapshots, snapshotsOf } from './snapshots.ts';
 import { keepStart } from './start.ts';
-import { note, type Outcome, timelineOf } from './timeline.ts';
+import { type Gap, net, note, timelineOf } from './timeline.ts';
 import { SnapshotTree } from './tree.ts';
 
 /** The first snapshot starts while the model is still thinking. An answer that comes sooner has cost none. */
 const HEAD_START_MS = 500;
 /** The end of a turn waits no longer for a look at the project. */
 const LOOK_LIMIT_MS = 5000;
+/** The snapshot that the gate went by serves the call too, if nobody had to be asked meanwhile. */
+const FRESH_MS = 100;
+const OFF = 'checkpoints are off';
 
 export const UNDO_PIN = 'undo';
 
-/** A session and its children share a workspace, and all their calls go on the one timeline. */
-const RECORDER: ServiceKey<Recorder> = { name: 'checkpoints.recorder', isInherited: true };
+export type Bracket = Pick<HookTypes['beforeRun'][1], 'after' | 'onSettled'>;
 
-export function recorderHooks(context: Context): Hooks {
-  if (context.depth === 0) context.provide(RECORDER, new Recorder(context));
-  const recorder = context.service(RECORDER);
-  // What is done in a checkout of its own reaches the project only through a later call.
-  if (recorder?.project !== context.cwd) return {};
-
-  const open = new Set<Promise<Bracket | undefined>>();
-  const end = async (opening: Promise<Bracket | undefined>): Promise<void> =>
-    open.delete(opening) ? (await opening)?.after() : undefined;
-  // A call that was interrupted before it began never ends its bracket.
-  const endAll = async (): Promise<void> => void (await Promise.allSettled(Array.from(open, end)));
-  const beforeRun: Hooks['beforeRun'] = async (call) => {
-    const opening = recorder.bracket(call);
-    open.add(opening);
-    await opening;
-    return { after: () => end(opening) };
-  };
-  if (context.depth > 0) return { beforeRun, afterTurn: endAll };
-  context.provide(FILE_WATCH, recorder);
-  return {
-    beforeRun,
-    beforeTurn: ({ prompt }) => recorder.startTurn(prompt),
-    beforeRequest: () => recorder.beforeRequest(),
-    afterTurn: () => recorder.endTurn(endAll()),
-    close: () => recorder.close(),
-  };
-}
-
-interface Bracket {
-  after(): Promise<void>;
-}
-
-/**
- * Takes a snapshot whenever a call that may change files starts or ends, and notes the difference if any such call
- * was running. So whatever changes between calls is never taken for the agent's work.
- */
-class Recorder implements FileWatch {
+/** Keeps a session's timeline, and answers what the gate and other features ask about the project's files. */
+export class Recorder implements FileWatch {
   readonly #context: Context;
   readonly #snapshots: Snapshots;
+  readonly #observer: Observer;
   readonly #isEnabled: boolean;
   readonly #inTurn = oneAtATime();
-  #running = 0;
-  /** The latest snapshot, for as long as a call is running. */
-  #baseline: Snapshot | undefined;
-  /** The latest snapshot, if it was of the whole project. */
-  #whole: Snapshot | undefined;
-  #turnStart = 0;
   #headStart: NodeJS.Timeout | undefined;
-  #first: Promise<unknown> | undefined;
+  #hasStarted = false;
   #start: Promise<void> | undefined;
+  #ahead: { snapshot: Snapshot; at: number } | undefined;
   /** Why commands can't be covered, once that is known. */
   #tooMuch: string | undefined;
   /** The latest snapshot could not be taken. */
@@ -84,6 +48,7 @@ class Recorder implements FileWatch {
     const { enabled } = (context.settings.checkpoints ?? {}) as { enabled?: boolean };
     this.#context = context;
     this.#snapshots = snapshotsOf(context);
+    this.#observer = new Observer(context, () => this.#ofProject());
     this.#isEnabled = enabled ?? controlOf(context).isKept;
   }
 
@@ -95,34 +60,83 @@ class Recorder implements FileWatch {
     return this.#isEnabled && !this.#hasFailed && this.#snapshots.covers(path);
   }
 
+  cover(paths?: readonly string[]): Promise<Cover> {
+    const without = (code: NonNullable<Cover['fault']>['code'], why: string): Cover => ({
+      fault: { code, why },
+      gaps: new Map(),
+    });
+    if (!this.#isEnabled) return Promise.resolve(without('off', OFF));
+    const work = this.#inTurn(async (): Promise<Cover> => {
+      await this.#observer.recover();
+      const { madeInTurn } = this.#observer;
+      const taken = paths
+        ? await this.#snapshots.ofPaths(new Set(paths.filter((path) => this.#snapshots.covers(path))))
+        : await this.#ofProject();
+      if (!taken) return without('too_large', this.#tooMuch ?? '');
+      const snapshot = await this.#snapshots.keepingLarge(taken, (_path, id) => madeInTurn.has(id));
+      if (!paths) this.#ahead = { snapshot, at: performance.now() };
+      const gaps = new Map<string, string>();
+      for (const [path, { why }] of snapshot.project?.skipped ?? [])
+        if (why !== 'rebuilt' && !madeInTurn.has(path)) gaps.set(path, SKIP_REASONS[why]);
+      for (const [path, is] of snapshot.found) if (lacksContent(is)) gaps.set(path, this.#snapshots.whyUnkept(is));
+      return { gaps };
+    });
+    const answer = work.catch((error: unknown) =>
+      without('failed', `no checkpoint could be taken: ${messageOf(error)}`),
+    );
+    return unlessAborted(answer, this.#context.signal);
+  }
+
   latest(): Tree | undefined {
-    return this.#whole && new SnapshotTree(this.#whole);
+    return this.#observer.whole && new SnapshotTree(this.#observer.whole);
   }
 
   async now(): Promise<Tree | undefined> {
     const { signal } = this.#context;
     if (!this.#isEnabled || this.#tooMuch || signal.aborted) return undefined;
-    const look = this.#inTurn(() => this.#take({ paths: [], isWhole: true, targets: [] }, undefined));
-    const snapshot = await within(LOOK_LIMIT_MS, unlessAborted(look, signal)).catch(() => undefined);
-    return snapshot?.ignored && new SnapshotTree(snapshot);
+    const look = this.#inTurn(() => this.#observer.mark({}));
+    const isDone = await within(
+      LOOK_LIMIT_MS,
+      unlessAborted(
+        look.then(() => true),
+        signal,
+      ),
+    ).catch(() => false);
+    return isDone ? this.latest() : undefined;
   }
 
-  startTurn(prompt: readonly Content[]): void {
+  async othersWork(): Promise<Set<string>> {
+    const changes = timelineOf(this.#context).turns.at(-1)?.changes ?? [];
+    if (!changes.some(({ evidence }) => evidence)) return new Set();
+    const own = new Set(
+      net(changes.flatMap((await import('./others.ts')).withoutOthers(changes, this.#context))).map(({ path }) => path),
+    );
+    return new Set(changes.flatMap(({ path }) => (own.has(path) ? [] : path)));
+  }
+
+  /** Brings the timeline up to date with what jobs have done, and with calls whose end was never seen. */
+  async catchUp(): Promise<void> {
+    const observer = this.#observer;
+    if (this.#isEnabled) await this.#inTurn(() => (observer.running.size > 0 ? observer.mark({}) : observer.recover()));
+  }
+
+  async startTurn(prompt: readonly Content[]): Promise<void> {
     // Steering that came too late for a turn still belongs to it.
     if (prompt.length === 0) return;
     const context = this.#context;
-    this.#turnStart = workspaceTime(context.setup);
+    // The first call tells of a store that does not work.
+    await this.catchUp().catch(() => {});
+    this.#observer.startTurn();
+    this.#snapshots.startTurn();
     const label = oneLine(textOf(prompt)) || (prompt.some(({ type }) => type === 'image') ? '[image]' : '');
     note(context, { type: 'turn', prompt: label, time: Date.now(), position: context.position });
   }
 
   beforeRequest(): void {
-    if (!this.#isEnabled || this.#first || this.#headStart || this.#tooMuch || this.#context.mode === 'plan') return;
+    if (!this.#isEnabled || this.#hasStarted || this.#headStart || this.#context.mode === 'plan') return;
     // Two timers, so that the time taken to encode a long request does not count.
     this.#headStart = setTimeout(() => {
-      this.#headStart = setTimeout(() => {
-        this.#first = this.#ofProject().catch(() => {});
-      }, HEAD_START_MS);
+      this.#headStart = setTimeout(() => this.#inTurn(() => this.#takeProject()).catch(() => {}), HEAD_START_MS);
     });
   }
 
@@ -135,77 +149,77 @@ class Recorder implements FileWatch {
   }
 
   async close(): Promise<void> {
+    // Jobs are about to be stopped anyway, and what they did up to then must be noted.
+    const tasks = [...this.#observer.running].flatMap(({ tasks = [] }) => tasks);
+    await Promise.allSettled(tasks.map((task) => task.stop()));
+    if (tasks.length > 0) await this.catchUp().catch(() => {});
     this.#snapshots.close();
     await this.#save();
   }
 
-  async bracket(call: Call): Promise<Bracket | undefined> {
-    if (call.reason === USER_TYPED) return undefined;
-    const { paths, isWhole, targets } = await reachOf(call, this.#context);
-    if (paths.length === 0 && !isWhole) return undefined;
-    const giveUp = (why: string): undefined =>
-      void this.#note({ changes: [], uncovered: [{ what: oneLine(call.summary, 60), why }] });
-    if (!this.#isEnabled) return giveUp('checkpoints are off');
+  async bracket(call: Call, caller: Context): Promise<Bracket | undefined> {
+    const activity = call.reason === USER_TYPED ? undefined : await activityOf(call, this.#context);
+    if (!activity) return undefined;
+    const giveUp = (why: string): undefined => void this.#noteGaps([{ what: oneLine(call.summary, 60), why }]);
+    if (!this.#isEnabled) return giveUp(OFF);
     const fail = (error: unknown): undefined => {
       this.#context.ui.warn(`No checkpoint could be taken, so /undo will not cover this. ${messageOf(error)}`);
       return giveUp(messageOf(error));
     };
+    const mark = (step: Parameters<Observer['mark']>[0]): Promise<void> =>
+      this.#inTurn(async () => {
+        this.#hasFailed = true;
+        if (step.ending) this.#ahead = undefined;
+        await this.#observer.mark(step);
+        this.#hasFailed = false;
+      });
 
+    const isCommand = call.effects.some(({ kind }) => kind === 'command');
+    const named = activity.isWhole ? [] : activity.targets;
     // What the user has typed but not saved is theirs, and so belongs to the state before the call.
-    await this.#context.workspace.buffers?.save(paths).catch(fail);
-    const lineages = (list: string[]): string[] => list.flatMap((path) => this.#snapshots.lineageOf(path));
-    const reach = { paths: lineages(paths), isWhole, targets: lineages(targets) };
-    const outside = paths.filter((path) => !this.#snapshots.covers(path));
+    await this.#context.workspace.buffers?.save(named).catch(fail);
+    const earlierTasks = new Set(tasksOf(caller).values());
     const after = async (): Promise<void> => {
-      await this.#mark(reach, -1).catch(fail);
-      if (isWhole && this.#tooMuch) giveUp(this.#tooMuch);
-      this.#note({ changes: [], uncovered: outside.map((what) => ({ what, why: 'outside the project' })) });
+      if (isCommand) activity.tasks = [...tasksOf(caller).values()].filter((task) => !earlierTasks.has(task));
+      // What is not noted now is looked for again at the next chance.
+      await mark({ ending: activity }).catch(() => {});
+      if (activity.isWhole && this.#tooMuch) giveUp(this.#tooMuch);
+      const outside = named.filter((path) => !this.#snapshots.covers(path));
+      this.#noteGaps([
+        ...outside.map((what) => ({ what, why: 'outside the project' })),
+        ...(activity.git.includes('push') ? [{ what: 'git push', why: 'what was pushed stays' }] : []),
+      ]);
     };
-    return this.#mark(reach, 1).then(() => ({ after }), fail);
+    const onSettled: Bracket['onSettled'] = ({ outcome }) => {
+      activity.hasFailed = !isCommand && outcome === 'failed';
+    };
+    return mark({ starting: activity }).then(() => ({ after, onSettled }), fail);
   }
 
-  /** A call starts or ends. Calls overlap, so these take turns. */
-  #mark(reach: Reach, step: 1 | -1): Promise<void> {
-    return this.#inTurn(async () => {
-      const before = this.#baseline;
-      this.#baseline = undefined;
-      [this.#whole, this.#hasFailed] = [undefined, true];
-      if (step < 0) this.#running = Math.max(0, this.#running - 1);
-      const now = await this.#take(reach, before);
-      if (before) this.#note(await compare(before, now, this.#turnStart, this.#context));
-      [this.#whole, this.#hasFailed] = [now.ignored && now, false];
-      if (step > 0) this.#running += 1;
-      if (this.#running > 0) this.#baseline = now;
+  /** `undefined` where the project is too large, which the user is told once. */
+  async #ofProject(): Promise<Snapshot | undefined> {
+    const ahead = this.#ahead;
+    this.#ahead = undefined;
+    if (ahead && performance.now() - ahead.at < FRESH_MS) return ahead.snapshot;
+    if (this.#tooMuch) return undefined;
+    return this.#takeProject().catch((error: unknown) => {
+      if (!(error instanceof TooMuch)) throw error;
+      this.#tooMuch = error.message;
+      return void this.#context.ui.warn(`/undo will cover edits here, but not what commands do: ${error.message}.`);
     });
   }
 
-  async #take({ paths, isWhole, targets }: Reach, before: Snapshot | undefined): Promise<Snapshot> {
-    const named = new Set([...paths, ...(before?.named ?? [])]);
-    if ((!isWhole && !before?.ignored) || this.#tooMuch) return this.#snapshots.ofPaths(named);
+  async #takeProject(): Promise<Snapshot> {
     clearTimeout(this.#headStart);
-    await this.#first;
-    this.#first = Promise.resolve();
-    // What the agent has changed once stays in sight, even if git ignores it.
-    const changed = timelineOf(this.#context).changes.map(({ path }) => path);
-    try {
-      return await this.#ofProject(new Set([...named, ...targets, ...changed]), before);
-    } catch (error) {
-      if (!(error instanceof TooMuch)) throw error;
-      this.#tooMuch = error.message;
-      this.#context.ui.warn(`/undo will cover edits here, but not what commands do: ${error.message}.`);
-      return this.#snapshots.ofPaths(named);
-    }
-  }
-
-  async #ofProject(named?: ReadonlySet<string>, earlier?: Snapshot): Promise<Snapshot> {
-    const snapshot = await this.#snapshots.ofProject(named, earlier);
+    this.#hasStarted = true;
+    const snapshot = await this.#snapshots.ofProject();
     // Only a replay needs it, so nothing waits for it or hears of its failure.
     this.#start ??= keepStart(snapshot, this.#context).catch(() => {});
     return snapshot;
   }
 
-  #note(outcome: Outcome): void {
-    if (outcome.changes.length + outcome.uncovered.length > 0) note(this.#context, { type: 'changes', ...outcome });
+  #noteGaps(uncovered: Gap[]): void {
+    if (uncovered.length > 0) note(this.#context, { type: 'changes', changes: [], uncovered });
   }
 
   /** It only spares work, and a store that can't be written has been warned of. */
@@ -214,3 +228,7 @@ class Recorder implements FileWatch {
     await this.#snapshots.save().catch(() => {});
   }
 }
+
+const create = (context: Context): Recorder => new Recorder(context);
+
+export const recorderOf = (context: Context): Recorder => context.once(create);

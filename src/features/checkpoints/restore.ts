@@ -1,67 +1,54 @@
 import { capture } from '../../core/capture.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
-import { displayPath } from '../../core/paths.ts';
-import { stateOf } from './compare.ts';
 import { reachable } from './listing.ts';
+import { splitEntryPath } from './repositories.ts';
+import { applyToRepository } from './restore-git.ts';
+import { isEntry, NOT_STORED, type Present } from './reversal.ts';
 import { snapshotsOf } from './snapshots.ts';
-import { type Change, type FileState, type Gap, isSame } from './timeline.ts';
+import { isLargeId, largeId } from './store.ts';
+import type { Change, FileState } from './timeline.ts';
 
-const NOT_STORED = 'its old content is no longer stored';
 const FOLDERS_AT_ONCE = 100;
 const OWNER_ALL = 0o700;
+const IN_THE_WAY = 'something else is in its place';
+const CAUSES: Record<string, string> = { ENOSPC: 'the disk is full', EDQUOT: 'the disk quota is used up' };
 
-export interface Reversal {
-  /** From how each path is now to how it is to be. */
-  steps: Change[];
-  /** What is left as it is. */
-  conflicts: Gap[];
+/** Trying again would not help. */
+class Obstacle extends Error {}
+
+export interface Restoration {
+  /** The paths that someone else has put out of reach, and why. */
+  blocked: Map<string, string>;
+  /** Those that could not be written this time. */
+  failed: Map<string, string>;
 }
 
-/** Works out how to take `changes` back. For each path it goes back only as far as the last change by someone else. */
-export async function planReversal(changes: readonly Change[], context: Context): Promise<Reversal> {
-  const reversal: Reversal = { steps: [], conflicts: [] };
-  if (changes.length === 0) return reversal;
-  const snapshots = snapshotsOf(context);
-  const byPath = new Map<string, Change[]>();
-  for (const change of changes) byPath.set(change.path, [change, ...(byPath.get(change.path) ?? [])]);
-  await context.workspace.buffers?.save([...byPath.keys()]);
-  const { found } = await snapshots.ofPaths(new Set(byPath.keys()));
-
-  for (const [path, history] of byPath) {
-    const current = stateOf(found.get(path));
-    if (isSame(current, history.at(-1)?.before)) continue;
-    const { target, isComplete } = walkBack(current, history);
-    const leave = (why: string): void => void reversal.conflicts.push({ what: displayPath(path, context.cwd), why });
-    if (isSame(current, target)) leave('you changed it since');
-    else if (target?.id && !(await snapshots.store.get(target.id))) leave(NOT_STORED);
-    else {
-      reversal.steps.push({ path, before: current, after: target });
-      if (!isComplete) leave('your change to it, and those before');
-    }
+/** Git is moved only once the files are in place, since a stash that is dropped may hold their only other copy. */
+export async function applySteps(steps: readonly Change[], present: Present, context: Context): Promise<Restoration> {
+  const outcome = await applyToFiles(
+    steps.filter((step) => !isEntry(step)),
+    context,
+  );
+  for (const [top, state] of outcome.failed.size > 0 ? [] : present.repositories) {
+    const own = steps.filter((step) => isEntry(step) && splitEntryPath(step.path).top === top);
+    for (const { path } of own.length > 0 ? await applyToRepository(top, state, own, context) : [])
+      outcome.failed.set(path, 'git could not change it; another git may be running');
   }
-  return reversal;
+  return outcome;
 }
 
-/** `history` has the latest change first. A change that someone has already taken back is no obstacle. */
-function walkBack(current: FileState | undefined, history: Change[]): { target?: FileState; isComplete: boolean } {
-  let target = current;
-  for (const { before, after } of history) {
-    if (!isSame(target, after) && !isSame(target, before)) return { target, isComplete: false };
-    target = before;
-  }
-  return { target, isComplete: true };
-}
-
-/** Gives the steps that were taken, and what could not be done. */
-export async function applySteps(
-  steps: readonly Change[],
-  context: Context,
-): Promise<{ done: Change[]; failed: Gap[] }> {
-  const { workspace, cwd } = context;
-  const failures = new Map<string, string>();
+async function applyToFiles(steps: readonly Change[], context: Context): Promise<Restoration> {
+  const { workspace } = context;
+  const [blocked, failed] = [new Map<string, string>(), new Map<string, string>()];
   const attempt = async (path: string, work: () => Promise<void>): Promise<void> => {
-    if (!failures.has(path)) await work().catch((error) => failures.set(path, codeOf(error) ?? messageOf(error)));
+    if (blocked.has(path) || failed.has(path)) return;
+    await work().catch((error: unknown) => {
+      const code = codeOf(error) ?? '';
+      if (error instanceof Obstacle) blocked.set(path, error.message);
+      else if (['EEXIST', 'ENOTDIR', 'EISDIR'].includes(code)) blocked.set(path, IN_THE_WAY);
+      else failed.set(path, CAUSES[code] ?? (code || messageOf(error)));
+    });
   };
   const deepestFirst = steps.toSorted((a, b) => b.path.length - a.path.length);
   const topFirst = deepestFirst.toReversed();
@@ -85,12 +72,15 @@ export async function applySteps(
   for (const mode of new Set(wanted.map((folder) => folder.mode))) {
     const alike = wanted.filter((folder) => folder.mode === mode);
     for (const { path } of await forFolders(['chmod', mode.toString(8).padStart(5, '0')], alike, context))
-      failures.set(path, 'the folder could not be restored');
+      if (!(await isInTheWay(path, context))) failed.set(path, 'the folder could not be restored');
+      else blocked.set(path, IN_THE_WAY);
   }
-  return {
-    done: steps.filter(({ path }) => !failures.has(path)),
-    failed: [...failures].map(([path, why]) => ({ what: displayPath(path, cwd), why })),
-  };
+  return { blocked, failed };
+}
+
+async function isInTheWay(folder: string, context: Context): Promise<boolean> {
+  const statuses = await context.workspace.inspect(snapshotsOf(context).lineageOf(folder));
+  return statuses.some((status) => status && status.kind !== 'folder');
 }
 
 /** Tells which paths need not be removed first. Writing over a file keeps its owner, but also reaches its hard links. */
@@ -107,13 +97,23 @@ async function keptInPlace(steps: readonly Change[], context: Context): Promise<
 
 async function put(path: string, { id = '', kind, mode }: FileState, context: Context): Promise<void> {
   const { workspace } = context;
-  if ((await reachable([path], workspace)).length === 0) throw new Error('its folder is now a link');
+  if ((await reachable([path], workspace)).length === 0) throw new Obstacle('its folder is now a link');
   const [status] = await workspace.inspect([path]);
-  if (status && status.kind !== 'file') throw new Error('something else is in its place');
+  if (status && status.kind !== 'file') throw new Obstacle(IN_THE_WAY);
+  if (isLargeId(id)) return putLarge(path, id, mode, context);
   const content = await snapshotsOf(context).store.get(id);
-  if (!content) throw new Error(NOT_STORED);
+  if (!content) throw new Obstacle(NOT_STORED);
   if (kind === 'link') await workspace.makeLink(path, Buffer.from(content).toString());
   else await workspace.writeFile(path, content, mode);
+}
+
+async function putLarge(path: string, id: string, mode: number, context: Context): Promise<void> {
+  const { host, store } = snapshotsOf(context);
+  const copy = await store.pathOfLarge(id);
+  if (!copy) throw new Obstacle(NOT_STORED);
+  await host.copyFile(copy, path, mode);
+  const [status] = await host.inspect([path]);
+  if (status) await store.putAlias(largeId(status), id);
 }
 
 interface Folder {

@@ -1,71 +1,91 @@
 import { oneAtATime } from '../../core/async.ts';
 import { controlOf } from '../../core/control.ts';
+import { codeOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Host, PathStatus } from '../../core/host.ts';
 import { hostPath, isWithin } from '../../core/paths.ts';
 import { onWorkspace, workspaceTime } from '../../core/remote.ts';
+import { formatBytes } from '../../core/text.ts';
+import { isPlaceholder } from '../../core/transients.ts';
+import { overBudget } from './budget.ts';
 import { isBefore } from './clock.ts';
-import { type Lister, type Listing, listFolder, reachable, TooMuch } from './listing.ts';
-import { Store, storeRoot } from './store.ts';
+import { Lister, type Listing, reachable, type Skip, TooMuch } from './listing.ts';
+import { isLargeId, largeId, Store, storeRoot } from './store.ts';
 import type { FileState } from './timeline.ts';
 
 const MB = 1024 * 1024;
+const LARGE_BYTES = 10 * MB;
 /** Reading fewer files than this again costs less than saving what is known of them all. */
 const WORTH_SAVING = 100;
 /** How long a store that was found sound is taken to be so. A look at a far one takes round trips. */
 const RECHECK_MS = { here: 200, far: 60_000 };
 
 /** A file or link with no `id` was too large, or could not be read. */
-export type Found = FileState & Omit<PathStatus, 'kind'>;
+export type Found = FileState & Omit<PathStatus, 'kind'> & { isUnreadable?: true };
 
 export interface Snapshot {
   found: ReadonlyMap<string, Found>;
   /** The paths that were asked for by name. One of these that is not in `found` was not there. */
   named: ReadonlySet<string>;
-  /** Only in a snapshot of the whole project: what it passed over. */
-  ignored?: ReadonlyMap<string, PathStatus | undefined>;
+  /** Only in a snapshot of the whole project. */
+  project?: {
+    skipped: ReadonlyMap<string, { why: Skip; status: PathStatus | undefined }>;
+    /** The ignored files and folders that were not skipped. */
+    ignored: { has(path: string): boolean };
+    repositories: readonly string[];
+  };
   takenAt: number;
 }
+
+interface Settings {
+  maxFileMB?: number;
+  maxStoreMB?: number;
+  exclude?: string[];
+}
+
+type Statuses = readonly (PathStatus | undefined)[];
 
 /** Takes the state of files. One whose attributes are as they were last time is not read again. */
 export class Snapshots {
   readonly store: Store;
-  readonly maxFileBytes: number;
-  readonly #host: Host;
+  readonly host: Host;
   readonly #folders: readonly string[];
-  readonly #maxTreeBytes: number;
+  readonly #budget: number;
+  readonly #maxFileBytes: number;
+  readonly #largeAbove: number;
   readonly #closing = new AbortController();
   readonly #lister: Lister;
   readonly #now: () => number;
   readonly #recheckMs: number;
   readonly #inTurn = oneAtATime();
   #checkedAt = Number.NEGATIVE_INFINITY;
+  #mayDrop = false;
   /** Files whose content is in the store, and which can't change without their attributes showing it. */
   #known = new Map<string, Found>();
   #latest: Snapshot | undefined;
-  #listed: readonly string[] = [];
+  /** The latest listing, all its paths in one list, and how its sources stood. */
+  #listed: { listing: Listing; paths: string[]; sources: string | undefined } | undefined;
   #unsaved = 0;
 
   constructor(context: Context) {
-    const { maxFileMB = 10, maxStoreMB = 2000 } = (context.settings.checkpoints ?? {}) as Record<string, number>;
-    const { folders } = controlOf(context);
+    const { maxFileMB, maxStoreMB = 2000, exclude = [] } = (context.settings.checkpoints ?? {}) as Settings;
     const { state } = onWorkspace(context.setup);
     this.#now = () => workspaceTime(context.setup);
     this.#recheckMs = context.setup.remote ? RECHECK_MS.far : RECHECK_MS.here;
-    this.#host = context.workspace.buffers?.disk ?? context.workspace;
-    this.#folders = folders;
-    this.maxFileBytes = maxFileMB * MB;
-    this.#maxTreeBytes = (maxStoreMB * MB) / 4;
-    this.store = new Store(this.#host, storeRoot(state, context.cwd), maxStoreMB * MB);
-    const own = [state, context.scratch];
-    this.#lister = {
-      host: this.#host,
+    this.host = context.workspace.buffers?.disk ?? context.workspace;
+    this.#folders = controlOf(context).folders;
+    this.#budget = (maxStoreMB * MB) / 4;
+    this.#maxFileBytes = maxFileMB ? maxFileMB * MB : this.#budget;
+    this.#largeAbove = maxFileMB ? maxFileMB * MB : Math.min(LARGE_BYTES, this.#budget);
+    this.store = new Store(this.host, storeRoot(state, context.cwd), maxStoreMB * MB);
+    this.#lister = new Lister({
+      host: this.host,
       store: this.store,
-      own,
+      own: [state, context.scratch],
+      excluded: exclude.map((name) => name.replace(/^\.?\/|\/$/g, '')),
       signal: this.#closing.signal,
-      folders: new Map(),
       now: this.#now,
-    };
+    });
   }
 
   covers(path: string): boolean {
@@ -77,43 +97,94 @@ export class Snapshots {
     return this.covers(path) && !this.#folders.includes(path) ? [path, ...this.lineageOf(hostPath.dirname(path))] : [];
   }
 
-  /** Of exactly these paths, whether or not git ignores them. */
-  async ofPaths(named: ReadonlySet<string>): Promise<Snapshot> {
-    await this.#prepare();
-    return { found: await this.#takeNamed(named), named, takenAt: this.#now() };
+  /** Why a file or link was not kept. */
+  whyUnkept({ size, isUnreadable }: Found): string {
+    if (isUnreadable) return 'unreadable';
+    return size > this.#maxFileBytes ? `over ${formatBytes(this.#maxFileBytes)}` : 'there is no room for a copy';
   }
 
-  /** Of all that git would not ignore, the `named` paths, and all that was in the `earlier` snapshot. */
-  async ofProject(named: ReadonlySet<string> = new Set(), earlier?: Snapshot): Promise<Snapshot> {
-    const host = this.#host;
-    // While git lists the files, those of last time are looked at. Usually they are the same.
-    const expected = this.#listed;
-    const [listings, early] = await Promise.all([this.#list(), host.inspect(expected)]);
-    const paths = ([] as string[]).concat(...listings.map((listing) => listing.paths));
-    const isSameList = paths.length === expected.length && paths.every((path, at) => path === expected[at]);
-    const statuses = isSameList
-      ? early
-      : await inspectRest(paths, new Map(expected.map((path, at) => [path, early[at]])), host);
-    this.#listed = paths;
-    const bytes = statuses.reduce((sum, status) => sum + (status && this.#isKept(status) ? status.size : 0), 0);
-    if (bytes > this.#maxTreeBytes) throw new TooMuch(`its files take over ${this.#maxTreeBytes / MB} MB`);
-    const found = await this.#take(paths, statuses);
+  /** Lets the store make room before it is next used. */
+  startTurn(): void {
+    this.#mayDrop = true;
+  }
 
-    const others = new Set([...named].filter((path) => !found.has(path)));
-    for (const path of earlier?.found.keys() ?? []) if (!found.has(path)) others.add(path);
-    for (const [path, is] of await this.#takeNamed(others)) found.set(path, is);
-    const passed = listings.flatMap((listing) => listing.ignored);
-    const ignored = new Map((await host.inspect(passed)).map((status, at) => [passed[at] ?? '', status]));
-    this.#latest = { found, named, ignored, takenAt: this.#now() };
+  /** Of exactly these paths, whatever they are. */
+  async ofPaths(named: ReadonlySet<string>): Promise<Snapshot> {
+    await this.#prepare();
+    const paths = await reachable([...named], this.host);
+    const statuses = await this.host.inspect(paths);
+    const tooLarge = new Set<string>();
+    let room = this.#budget;
+    for (const [at, path] of paths.entries()) {
+      room -= this.#costOf(statuses[at]);
+      if (room < 0) tooLarge.add(path);
+    }
+    return { found: await this.#take(paths, statuses, tooLarge), named, takenAt: this.#now() };
+  }
+
+  /** The same snapshot, with these paths as they are now. */
+  async withPaths(snapshot: Snapshot, paths: ReadonlySet<string>): Promise<Snapshot> {
+    if (paths.size === 0) return snapshot;
+    const { found: fresh } = await this.ofPaths(paths);
+    const found = new Map(snapshot.found);
+    for (const path of paths) found.delete(path);
+    for (const [path, is] of fresh) found.set(path, is);
+    return { ...snapshot, found, named: new Set([...snapshot.named, ...paths]) };
+  }
+
+  /** Of all in the project but what a build makes again, and what there is no room for. */
+  async ofProject(): Promise<Snapshot> {
+    const { listing, paths, statuses } = await this.#list();
+    const skipped = new Map(listing.skipped);
+    const tooLarge = new Set(this.#overBudget(listing, paths, statuses));
+    const dropped = new Set<string>();
+    for (const root of tooLarge) {
+      const under = listing.ignored.get(root) ?? [];
+      if (under.length < 2) continue;
+      skipped.set(root, 'too_large');
+      for (const path of under) dropped.add(path);
+    }
+    const kept =
+      dropped.size > 0 ? statuses.map((is, at) => (dropped.has(paths[at] ?? '') ? undefined : is)) : statuses;
+    const [found, ofSkipped] = await Promise.all([
+      this.#take(paths, kept, tooLarge),
+      this.host.inspect([...skipped.keys()]),
+    ]);
+    const project = {
+      skipped: new Map(
+        [...skipped].flatMap(([path, why], at) =>
+          ofSkipped[at] || why === 'not_utf8' ? [[path, { why, status: ofSkipped[at] }] as const] : [],
+        ),
+      ),
+      ignored: listing.ignored,
+      repositories: listing.repositories,
+    };
+    this.#latest = { found, named: new Set(), project, takenAt: this.#now() };
     return this.#latest;
+  }
+
+  /**
+   * Copies the large files, which a snapshot only names, apart from those that `isSpared`. Gives the snapshot without
+   * the ids of those for which the disk has no room.
+   */
+  async keepingLarge(snapshot: Snapshot, isSpared: (path: string, id: string) => boolean): Promise<Snapshot> {
+    const lost: [string, Found][] = [];
+    for (const [path, is] of snapshot.found) {
+      if (is.size <= this.#largeAbove || !is.id || !isLargeId(is.id) || isSpared(path, is.id)) continue;
+      await this.store.putLarge(is.id, path, is.size).catch((error: unknown) => {
+        if (!codeOf(error)) throw error;
+        lost.push([path, { ...is, id: undefined }]);
+      });
+    }
+    return lost.length > 0 ? { ...snapshot, found: new Map([...snapshot.found, ...lost]) } : snapshot;
   }
 
   /** The inodes that several of the project's files share. */
   async hardLinked(): Promise<Set<number>> {
-    const listings = await this.#list().catch(() => []);
-    const statuses = await this.#host.inspect([...new Set(listings.flatMap(({ paths }) => paths))]);
+    const { paths = [], statuses = [] } = (await this.#list().catch(() => undefined)) ?? {};
     const [seen, shared] = [new Set<number>(), new Set<number>()];
-    for (const status of statuses) if (status) (seen.has(status.inode) ? shared : seen).add(status.inode);
+    for (const status of new Map(paths.map((path, at) => [path, statuses[at]])).values())
+      if (status) (seen.has(status.inode) ? shared : seen).add(status.inode);
     return shared;
   }
 
@@ -134,35 +205,76 @@ export class Snapshots {
     this.#closing.abort();
   }
 
-  async #list(): Promise<Listing[]> {
-    const { home } = await this.#host.machine();
-    if (this.covers(await this.#host.realPath(home))) throw new TooMuch('the project is the home folder');
+  /** Most commands create and remove nothing, and git is then not asked again. */
+  async #list(): Promise<{ listing: Listing; paths: string[]; statuses: Statuses }> {
+    const { host } = this;
+    if (this.covers(await host.realPath((await host.machine()).home)))
+      throw new TooMuch('the project is the home folder');
     // git refuses a store that is damaged, which would end the cover of commands for good.
     await this.#prepare(this.#recheckMs === RECHECK_MS.here);
-    return Promise.all(this.#folders.map((folder) => listFolder(folder, this.#lister)));
+    const last = this.#listed;
+    this.#listed = undefined;
+    const early = new Map<string, PathStatus | undefined>();
+    if (last) {
+      const [statuses, tops, sources] = await Promise.all([
+        host.inspect(last.paths),
+        host.inspect(this.#folders),
+        this.#stampOf(last.listing.sources, this.#now()),
+      ]);
+      const checks = this.#folders.map((folder, at) => this.#lister.isAsListed(folder, tops[at]));
+      for (const [at, status] of statuses.entries())
+        if (status?.kind === 'folder') checks.push(this.#lister.isAsListed(last.paths[at] ?? '', status));
+      if (!(await Promise.all(checks)).includes(false) && sources !== undefined && sources === last.sources) {
+        this.#listed = last;
+        return { ...last, statuses };
+      }
+      for (const [at, path] of last.paths.entries()) early.set(path, statuses[at]);
+    }
+    const startedAt = this.#now();
+    const listing = await this.#lister.list(this.#folders);
+    const paths = listing.paths.concat([...listing.ignored.values()].flat());
+    const rest = paths.filter((path) => !early.get(path));
+    const [ofRest, sources] = await Promise.all([host.inspect(rest), this.#stampOf(listing.sources, startedAt)]);
+    for (const [at, path] of rest.entries()) early.set(path, ofRest[at]);
+    this.#listed = { listing, paths, sources };
+    return { listing, paths, statuses: paths.map((path) => early.get(path)) };
   }
 
-  #isKept({ kind, size }: PathStatus): boolean {
-    return kind === 'file' && size <= this.maxFileBytes;
+  async #stampOf(paths: readonly string[], moment: number): Promise<string | undefined> {
+    return stampOf(await this.host.inspect(paths), moment);
+  }
+
+  #overBudget(listing: Listing, paths: readonly string[], statuses: Statuses): string[] {
+    if (statuses.reduce((sum, status) => sum + this.#costOf(status), 0) <= this.#budget) return [];
+    const costs = new Map(paths.map((path, at) => [path, this.#costOf(statuses[at])]));
+    return overBudget(listing, {
+      of: (path) => costs.get(path) ?? 0,
+      largeAbove: this.#largeAbove,
+      budget: this.#budget,
+    });
+  }
+
+  #costOf(status: PathStatus | undefined): number {
+    return status?.kind === 'file' && status.size <= this.#maxFileBytes ? status.size : 0;
   }
 
   #prepare(isDue = false): Promise<void> {
     return this.#inTurn(async () => {
-      if (!isDue && performance.now() - this.#checkedAt < this.#recheckMs && !this.store.isDamaged) return;
-      const isNew = await this.store.makeReady();
-      this.#checkedAt = performance.now();
+      const isRecent = performance.now() - this.#checkedAt < this.#recheckMs;
+      if (!isDue && isRecent && !this.store.isDamaged) return;
+      const isNew = await this.store.makeReady(this.#mayDrop);
+      [this.#checkedAt, this.#mayDrop] = [performance.now(), false];
       if (!isNew) return;
       const saved = await this.store.load('files');
       this.#known = new Map(Array.isArray(saved) ? saved.filter(Array.isArray).map(([key, is]) => [key, is]) : []);
     });
   }
 
-  async #takeNamed(named: ReadonlySet<string>): Promise<Map<string, Found>> {
-    const paths = await reachable([...named], this.#host);
-    return this.#take(paths, await this.#host.inspect(paths));
-  }
-
-  async #take(paths: readonly string[], statuses: readonly (PathStatus | undefined)[]): Promise<Map<string, Found>> {
+  async #take(
+    paths: readonly string[],
+    statuses: Statuses,
+    tooLarge: ReadonlySet<string>,
+  ): Promise<Map<string, Found>> {
     const [now, known] = [this.#now(), this.#known];
     const found = new Map<string, Found>();
     const unread: { path: string; size: number; is: Found }[] = [];
@@ -171,37 +283,44 @@ export class Snapshots {
       if (!status || status.kind === 'special') continue;
       const path = paths[at] ?? '';
       const was = known.get(path);
-      if (was?.changedAt === status.changedAt && was.size === status.size && was.inode === status.inode) {
+      const isLarge = status.kind === 'file' && status.size > this.#largeAbove;
+      const isUnkept = status.kind === 'file' && (status.size > this.#maxFileBytes || tooLarge.has(path));
+      if (was?.changedAt === status.changedAt && was.size === status.size && was.inode === status.inode && !isUnkept) {
         found.set(path, was);
         continue;
       }
-      const is: Found = { ...status, kind: status.kind };
+      const is: Found = {
+        ...status,
+        kind: status.kind,
+        mode: isPlaceholder(status) ? status.mode & 0o777 : status.mode,
+      };
       found.set(path, is);
-      if (this.#isKept(status)) unread.push({ path, size: status.size, is });
+      if (isUnkept) continue;
+      if (isLarge) {
+        is.id = await this.store.resolveAlias(largeId(status));
+        known.set(path, is);
+      } else if (status.kind === 'file') unread.push({ path, size: status.size, is });
       else if (status.kind === 'link') {
-        const target = await this.#host.readLink(path).catch(() => undefined);
+        const target = await this.host.readLink(path).catch(() => undefined);
         is.id = target && (await this.store.put(Buffer.from(target)));
       }
     }
     const ids = await this.store.putFiles(unread, this.#closing.signal);
     for (const [at, { path, is }] of unread.entries()) {
       is.id = ids[at];
-      if (is.id && isBefore(is.changedAt, now)) known.set(path, is);
+      if (!is.id) is.isUnreadable = true;
+      else if (isBefore(is.changedAt, now)) known.set(path, is);
     }
     this.#unsaved += unread.length;
     return found;
   }
 }
 
-async function inspectRest(
-  paths: readonly string[],
-  known: Map<string, PathStatus | undefined>,
-  host: Host,
-): Promise<(PathStatus | undefined)[]> {
-  const rest = paths.filter((path) => !known.has(path));
-  for (const [at, status] of (await host.inspect(rest)).entries()) known.set(rest[at] ?? '', status);
-  return paths.map((path) => known.get(path));
-}
+/** Stands for how some paths are. Absent if one changed so near to `moment` that it could change again unnoticed. */
+export const stampOf = (statuses: Statuses, moment: number): string | undefined =>
+  statuses.every((status) => !status || isBefore(status.changedAt, moment))
+    ? statuses.map((status) => status && `${status.inode} ${status.changedAt}`).join()
+    : undefined;
 
 const create = (context: Context): Snapshots => new Snapshots(context);
 

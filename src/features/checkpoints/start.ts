@@ -5,7 +5,7 @@ import type { Host } from '../../core/host.ts';
 import { hostPath, isWithin } from '../../core/paths.ts';
 import { type Snapshot, snapshotsOf } from './snapshots.ts';
 import { Store, storeRoot } from './store.ts';
-import { eventsIn, type FileState, note, RECORD } from './timeline.ts';
+import { eventsIn, type FileState, isOfGit, note, RECORD } from './timeline.ts';
 
 type Tree = [path: string, kind: FileState['kind'], mode: number, id?: string | null][];
 
@@ -31,7 +31,7 @@ export async function* startingFiles(
 ): AsyncGenerator<StartingFile> {
   const store = new Store(host, storeRoot(stateFolder, project), Infinity);
   for (const [path, state] of await firstStates(log, store)) {
-    if (!state || !isWithin(project, path) || path === project) continue;
+    if (!state || !isWithin(project, path) || path === project || isOfGit({ path })) continue;
     const { kind, mode, id } = state;
     yield { name: hostPath.relative(project, path), kind, mode, content: id ? await store.get(id) : undefined };
   }

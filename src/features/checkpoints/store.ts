@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { capture } from '../../core/capture.ts';
 import { hashOf } from '../../core/hash.ts';
-import type { Host } from '../../core/host.ts';
+import type { Host, PathStatus } from '../../core/host.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
 
 const VERSION = 1;
@@ -23,9 +23,15 @@ const SKELETON = {
 export const storeRoot = (stateFolder: string, project: string): string =>
   posix.join(stateFolder, 'checkpoints', hashOf(project).slice(0, 16));
 
+/** Hashing a large file would take longer than copying it, so it is known by attributes that change with its content. */
+export const largeId = ({ inode, size, changedAt }: PathStatus): string =>
+  `L${hashOf(`${inode} ${size} ${changedAt}`).slice(0, 39)}`;
+
+export const isLargeId = (id: string): boolean => id.startsWith('L');
+
 /**
- * File contents, as the loose objects of a bare git repository that is ours alone. To stay under its cap it has two
- * generations, each a repository: when the newer has half the cap, the older goes.
+ * File contents, as the loose objects of a bare git repository that is ours alone, and plain copies of large files. To
+ * stay under its cap it has two generations, each a repository: when the newer has half the cap, the older goes.
  */
 export class Store {
   readonly #host: Host;
@@ -51,14 +57,17 @@ export class Store {
     return this.#isDamaged;
   }
 
-  /** Says whether what was known to be stored must be forgotten: this is another generation, or it was damaged. */
-  async makeReady(): Promise<boolean> {
+  /**
+   * Says whether what was known to be stored must be forgotten: this is another generation, or it was damaged.
+   * Only with `mayDrop` does it make room, since a turn that is under way needs all that it has stored.
+   */
+  async makeReady(mayDrop: boolean): Promise<boolean> {
     const previous = this.#generation;
     const generations = await this.#generations();
     // Another session may have moved on, or added to it.
     this.#generation = generations[0] ?? 1;
     if (this.#generation !== previous) this.#added = 0;
-    if ((await this.#savedSize()) + this.#added > this.#maxBytes / 2)
+    if (mayDrop && (await this.#savedSize()) + this.#added > this.#maxBytes / 2)
       [this.#generation, this.#added] = [this.#generation + 1, 0];
     for (const old of generations.filter((number) => number < this.#generation - 1))
       await this.#host.removeFolder(posix.join(this.#root, String(old)), true);
@@ -91,7 +100,7 @@ export class Store {
     const printed =
       files.length > FEW_FILES
         ? await this.git(
-            ['hash-object', '-w', '--no-filters', '--stdin-paths'],
+            ['-c', 'core.compression=0', 'hash-object', '-w', '--no-filters', '--stdin-paths'],
             { cwd: this.folder, input, signal },
             [0, 128],
           )
@@ -108,8 +117,43 @@ export class Store {
     return ids;
   }
 
-  /** `undefined` when it has been dropped to keep to the cap, or is damaged. */
+  async putLarge(id: string, path: string, size: number): Promise<void> {
+    if (this.#known.has(id)) return;
+    const copy = `${this.folder}/large/${id}`;
+    if (!(await this.#host.stat(copy))) {
+      await this.#host.copyFile(path, copy, 0o600);
+      this.#added += size;
+    }
+    this.#known.add(id);
+  }
+
+  /** Where the copy of a large file is, if there still is one. */
+  pathOfLarge(id: string): Promise<string | undefined> {
+    return this.#find(`large/${id}`);
+  }
+
+  /** A large file that has been restored has new attributes, and must still be known for what it is. */
+  putAlias(alias: string, id: string): Promise<void> {
+    return this.#host.writeQuickly(`${this.folder}/large/${alias}.alias`, Buffer.from(id));
+  }
+
+  async resolveAlias(id: string): Promise<string> {
+    const path = await this.#find(`large/${id}.alias`);
+    return path ? Buffer.from(await this.#host.readFile(path)).toString() : id;
+  }
+
+  async has(id: string): Promise<boolean> {
+    return (await (isLargeId(id) ? this.pathOfLarge(id) : this.get(id))) !== undefined;
+  }
+
+  async getText(id: string): Promise<string | undefined> {
+    const bytes = await this.get(id);
+    return bytes && Buffer.from(bytes).toString();
+  }
+
+  /** `undefined` for a large file, and for what has been dropped to keep to the cap, or is damaged. */
   async get(id: string): Promise<Uint8Array | undefined> {
+    if (isLargeId(id)) return undefined;
     for (const generation of await this.#generations()) {
       const path = objectPath(posix.join(this.#root, String(generation)), id);
       const packed = await this.#host.readFile(path).catch(() => undefined);
@@ -177,6 +221,11 @@ export class Store {
     const wasBroken = (await Promise.all(Object.entries(SKELETON).map(mend))).includes(true);
     if (wasBroken) await this.#forgetFiles();
     return wasBroken;
+  }
+
+  async #find(name: string): Promise<string | undefined> {
+    const paths = (await this.#generations()).map((generation) => `${this.#root}/${generation}/${name}`);
+    return paths[(await this.#host.inspect(paths)).findIndex(Boolean)];
   }
 
   #forgetFiles(): Promise<void> {

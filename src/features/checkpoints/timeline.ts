@@ -1,18 +1,32 @@
-import { CHANGE_LISTENER } from '../../core/changes.ts';
 import type { Replacement } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
-import { fileChanges } from './file-changes.ts';
 
 export const RECORD = 'checkpoint';
-const VERSION = 1;
+/** Version 1 is version 2 without git, large files, evidence and times, so its records are read as they are. */
+const VERSION = 2;
 
 /** What was at a path. `id` names the content in the store, and a folder has none. */
 export interface FileState {
-  kind: 'file' | 'link' | 'folder';
+  /** `git` is a ref or an entry of the index or the stash. Its path is made up, and its `id` is its value. */
+  kind: 'file' | 'link' | 'folder' | 'git';
   id?: string;
+  /** Of a stash entry: how many lie below it. */
   mode: number;
   /** Tells a file that was rewritten from one that was replaced. */
   inode: number;
+}
+
+/**
+ * Why a change that came about during a call is taken for the call's, the strongest first: the call named the path as
+ * one to change, its words or its script mention it, or it was too quick for anyone else to have had a hand.
+ */
+export const EVIDENCE = ['named', 'mentioned', 'quick', 'none'] as const;
+export type Evidence = (typeof EVIDENCE)[number];
+
+/** When something happened, by this machine's clock. */
+export interface Span {
+  from: number;
+  to: number;
 }
 
 /** With no `before` it was created; with no `after` it was removed. */
@@ -20,6 +34,12 @@ export interface Change {
   path: string;
   before?: FileState;
   after?: FileState;
+  /** `named` when absent. */
+  evidence?: Evidence;
+  /** Of a ref: names the list of the repository's refs as they were. */
+  refsBefore?: string;
+  /** Is taken from its record. */
+  span?: Span;
 }
 
 /** A path or a call that can't be taken back, with the reason. */
@@ -48,15 +68,41 @@ export interface Undo {
   /** What it did to the files, and what would bring the conversation back. */
   applied: Change[];
   redo?: Replacement;
+  /** What it left because the author is not known. */
+  doubtful?: Change[];
+}
+
+/** What a running call may do. */
+export interface Claim {
+  from: number;
+  project: string;
+  /** The files and folders that it names for changing. */
+  targets: readonly string[];
+  /** It may change any others too. */
+  isOpen: boolean;
+  /** Its git subcommands. */
+  git: readonly string[];
+}
+
+/** Calls are running. If no `changes` with a span follow, harness was stopped before it saw what they did. */
+export interface Watch {
+  type: 'watch';
+  claims: Claim[];
+  from: number;
+  /** How things stood, or the id under which the store has that. */
+  baseline: unknown;
 }
 
 export type TimelineEvent =
   | ({ type: 'turn' } & Pick<Turn, 'prompt' | 'time' | 'position'>)
   /** The whole project as it was first seen: `tree` names a list of its files in the store. */
   | { type: 'start'; tree: string }
-  | ({ type: 'changes' } & Outcome)
-  | Undo
-  | { type: 'redo'; applied: Change[] };
+  | Watch
+  | ({ type: 'changes'; span?: Span } & Outcome)
+  /** An undo or a redo is about to take these steps. Until its own record follows, it is not done. */
+  | { type: 'restoring'; steps: Change[] }
+  | (Undo & { span?: Span })
+  | { type: 'redo'; applied: Change[]; span?: Span };
 
 export interface Timeline {
   turns: Turn[];
@@ -64,23 +110,37 @@ export interface Timeline {
   changes: Change[];
   /** What could be redone, the latest last. Once another turn has followed, only the files can. */
   undone: { undo: Undo; taken: Turn[]; isOvertaken: boolean }[];
+  /** The steps of an undo or a redo that was stopped, some of which may have been taken. */
+  unfinished: Change[];
 }
 
 export const isSame = (a: FileState | undefined, b: FileState | undefined): boolean =>
-  a?.kind === b?.kind && a?.id === b?.id && (a?.kind === 'link' || a?.mode === b?.mode);
+  a?.kind === b?.kind && a?.id === b?.id && (a?.kind === 'link' || a?.kind === 'git' || a?.mode === b?.mode);
+
+/** Whether it is a part of a repository's own state, and no file of the project. */
+export const isOfGit = ({ path }: Pick<Change, 'path'>): boolean => path.includes('/.git/');
+
+export const isDoubtful = ({ evidence }: Change): boolean => evidence === 'none';
 
 export function note(context: Context, event: TimelineEvent): void {
   context.record(RECORD, { version: VERSION, ...event });
-  const listener = context.service(CHANGE_LISTENER);
-  if (event.type === 'changes') listener?.changed(fileChanges(event.changes));
-  else if (event.type === 'undo' || event.type === 'redo') listener?.rewound();
 }
 
+export const isReadable = (record: unknown): boolean => (record as { version: number }).version <= VERSION;
+
 export function eventsIn(records: readonly unknown[]): TimelineEvent[] {
-  const events = records as (TimelineEvent & { version: number })[];
-  if (events.some(({ version }) => version !== VERSION))
-    throw new Error("This session's checkpoints need a newer harness.");
-  return events;
+  if (!records.every(isReadable)) throw new Error("This session's checkpoints need a newer harness.");
+  return records as TimelineEvent[];
+}
+
+export function changesIn(event: TimelineEvent): Change[] {
+  if (event.type !== 'changes' && event.type !== 'undo' && event.type !== 'redo') return [];
+  return (event.type === 'changes' ? event.changes : event.applied).map((change) => ({ ...change, span: event.span }));
+}
+
+export function openWatch(events: readonly TimelineEvent[]): Watch | undefined {
+  const last = events.findLast((event) => event.type === 'watch' || (event.type === 'changes' && event.span));
+  return last?.type === 'watch' ? last : undefined;
 }
 
 /** A fold over the session's records. */
@@ -88,25 +148,36 @@ export function timelineOf(context: Context): Timeline {
   const turns: Turn[] = [];
   const done: Change[][] = [];
   let undone: Timeline['undone'] = [];
+  let unfinished: Change[] = [];
   for (const event of eventsIn(context.records(RECORD))) {
-    if (event.type === 'start') continue;
-    const last = turns.at(-1);
-    if (event.type !== 'turn') done.push(event.type === 'changes' ? event.changes : event.applied);
+    const [last, changes] = [turns.at(-1), changesIn(event)];
+    done.push(changes);
     if (event.type === 'turn') {
       turns.push({ ...event, changes: [], uncovered: [] });
       undone = undone.flatMap((entry) => (entry.undo.applied.length > 0 ? { ...entry, isOvertaken: true } : []));
     } else if (event.type === 'changes' && last) {
-      last.changes = last.changes.concat(event.changes);
+      last.changes = last.changes.concat(changes);
       last.uncovered = last.uncovered.concat(event.uncovered);
-    } else if (event.type === 'undo') {
-      const taken = turns.splice(-event.turns);
+    } else if (event.type === 'restoring') unfinished = unfinished.concat(event.steps);
+    else if (event.type === 'undo') {
+      const taken = turns.splice(turns.length - event.turns);
       if (!event.conversation) turns.push(...taken.map((turn) => ({ ...turn, changes: [], uncovered: [] })));
       undone.push({ undo: event, taken, isOvertaken: false });
+      unfinished = [];
     } else if (event.type === 'redo') {
       const { undo, taken = [], isOvertaken } = undone.pop() ?? {};
       if (!isOvertaken) turns.splice(turns.length - (undo?.conversation ? 0 : taken.length), taken.length, ...taken);
-      else if (last) last.changes = last.changes.concat(event.applied);
+      else if (last) last.changes = last.changes.concat(changes);
+      unfinished = [];
     }
   }
-  return { turns, undone, changes: done.flat() };
+  return { turns, undone, unfinished, changes: done.flat() };
+}
+
+/** From the first state of each path to its last. */
+export function net(changes: readonly Change[]): Change[] {
+  const byPath = new Map<string, Change>();
+  for (const change of changes)
+    byPath.set(change.path, { ...change, before: (byPath.get(change.path) ?? change).before });
+  return [...byPath.values()].filter(({ before, after }) => !isSame(before, after));
 }

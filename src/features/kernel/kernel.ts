@@ -54,7 +54,7 @@ export class Kernel {
       await unlessAborted(this.#saving, signal).catch(() => {});
 
       const text = await this.#output.take(!process.hasEnded);
-      if (confinement) remarks.push(...sandboxRemarks(text, !isOk, process.child, this.#context.cwd, confinement));
+      if (confinement) remarks.push(...sandboxRemarks(text, !isOk, confinement, this.#context.cwd));
       return { content: withRemarks(text, [...news, ...remarks]), isError: !isOk };
     } finally {
       live.flush();

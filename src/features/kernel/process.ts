@@ -4,7 +4,7 @@ import type { Context } from '../../core/extension.ts';
 import type { Restrictions } from '../../core/gate.ts';
 import type { ChildProcess } from '../../core/host.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { commandEnvironment, warnOfRemoval } from '../../tools/shell/run-command.ts';
+import { commandEnvironment, tellOfLink } from '../../tools/shell/run-command.ts';
 import { FrameReader } from './frames.ts';
 import channel from './harness_channel.py';
 import kernel from './harness_kernel.py';
@@ -58,7 +58,7 @@ export class KernelProcess {
       confinement: restrictions?.confinement,
       keepsInput: true,
       onOutput: (chunk, stream) => (stream === 'stdout' ? frames.add(chunk) : onOutput(chunk)),
-      onRemoved: (path, keptAt) => warnOfRemoval(path, keptAt, context),
+      onLinkPutBack: (path, aside) => tellOfLink(path, aside, context),
     });
     void process.#child.exited.then(() => process.stop());
     const ready = process.next('ready');

@@ -4,7 +4,7 @@ import type { Context } from '../../core/extension.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
 import { hostPath, isWithin } from '../../core/paths.ts';
 import { decodeSaved } from '../../core/unicode.ts';
-import { kindOfTask } from './known-checks.ts';
+import { kindOfTask } from '../../permissions/shell/checks.ts';
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
 const MAX_FOLDERS = 20;
@@ -81,6 +81,10 @@ export async function scriptBodies(context: Context): Promise<{ line: string; ki
     const kind = kindOfTask(name);
     return kind ? { line, kind } : [];
   });
+}
+
+export async function scriptIn(folder: string, name: string, context: Context): Promise<string | undefined> {
+  return scriptsOf(await (await Folder.open(folder, context)).packageJson()).get(name);
 }
 
 /** Without the placeholder that `npm init` writes. */

@@ -19,7 +19,7 @@ export function verifyHooks(context: Context): Hooks {
   context.provide(TRACKER, tracker);
   context.provide(RECEIPTS, tracker);
   context.provide(CHANGE_LISTENER, {
-    changed: (changes) => tracker.ledger.addChanges(changes),
+    changed: (changes) => tracker.addChanges(changes),
     rewound: () => tracker.forget(),
   });
   return {

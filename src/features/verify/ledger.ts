@@ -2,7 +2,8 @@ import type { FileChange } from '../../core/changes.ts';
 import type { Context } from '../../core/extension.ts';
 import { displayPath } from '../../core/paths.ts';
 import type { CheckRun } from '../../core/receipt.ts';
-import { isCode, isWork } from './files.ts';
+import { isCode, isInput, isWork } from './files.ts';
+import { includes } from './includes.ts';
 
 const RECORD = 'verify';
 const VERSION = 1;
@@ -10,8 +11,11 @@ const VERSION = 1;
 export interface Check {
   /** As it would be typed in the project folder. */
   command: string;
-  /** Checks of one kind stand in for each other. */
   kind: string;
+  /** Its folder and its words, in each way to say them. */
+  forms?: string[][];
+  /** The package that it checks, if that is not the whole project. */
+  folder?: string;
 }
 
 type Entry =
@@ -20,8 +24,8 @@ type Entry =
   | { type: 'checked'; checks: Check[]; status: CheckRun['status']; position: number }
   /** A command ran that nothing watched. */
   | { type: 'unwatched' }
-  /** Code was found to differ from what the checks so far had seen. */
-  | { type: 'drifted' }
+  /** Code, or with `isOfData` other input, was found to differ from what the checks so far had seen. */
+  | { type: 'drifted'; isOfData?: boolean }
   /** All before it is accounted for. */
   | { type: 'closed' };
 
@@ -29,6 +33,12 @@ export interface Run extends CheckRun {
   /** No code is known to have changed since, though an unwatched command may have run. */
   seemsCurrent: boolean;
 }
+
+/** Whether `later` ran all that `earlier` did, so that its passing makes the earlier failure moot. */
+const repeats = (later: Check, earlier: Check): boolean =>
+  later.command === earlier.command ||
+  (later.kind === earlier.kind &&
+    !!later.forms?.some((wide) => earlier.forms?.some((narrow) => includes(wide, narrow))));
 
 /** What has been changed and checked since the last receipt. It lives in the top session's log. */
 export class Ledger {
@@ -63,6 +73,8 @@ export class Ledger {
   addChanges(changes: readonly FileChange[]): void {
     const files = changes.filter(({ path }) => isWork(path, this.#context));
     if (files.length > 0) this.add({ type: 'changed', files });
+    if (changes.some(({ path }) => !isWork(path, this.#context) && isInput(path, this.#context)))
+      this.add({ type: 'drifted', isOfData: true });
   }
 
   /** The paths that are not as they were. One that was changed and changed back is not among them. */
@@ -86,11 +98,10 @@ export class Ledger {
   /** The runs that no later one has made moot, in order. */
   runs(): Run[] {
     const entries = this.#entries;
-    const [drifted, unwatched] = ['drifted', 'unwatched'].map((type) =>
-      entries.findLastIndex((entry) => entry.type === type),
-    ) as [number, number];
+    const drifted = entries.findLastIndex((entry) => entry.type === 'drifted' && !entry.isOfData);
+    const doubted = entries.findLastIndex(({ type }) => type === 'drifted' || type === 'unwatched');
     const runs: Run[] = [];
-    const [settled, masked, passedKinds] = [new Set<string>(), new Set<string>(), new Set<string>()];
+    const [settled, masked, passed] = [new Set<string>(), new Set<string>(), [] as Check[]];
     for (const entry of entries.slice(this.#start).reverse()) {
       if (entry.type !== 'checked') continue;
       const { checks, status, position } = entry;
@@ -98,16 +109,19 @@ export class Ledger {
       if (checks.every((check) => settled.has(check.command)) || (status === 'unknown' && masked.has(command)))
         continue;
       const seemsCurrent = drifted < position && this.changedCode(position).length === 0;
-      const isCurrent = seemsCurrent && unwatched < position;
-      const isMended = status === 'failed' && !isCurrent && checks.every(({ kind }) => passedKinds.has(kind));
+      const isCurrent =
+        seemsCurrent && doubted < position && !this.changed(position).some((path) => isInput(path, this.#context));
+      const isMended =
+        status === 'failed' && !isCurrent && checks.every((check) => passed.some((later) => repeats(later, check)));
       if (isMended || (masked.has(command) && !seemsCurrent)) continue;
       // A masked run says less than an earlier one on the same code.
       const later = runs.findIndex((run) => run.command === command);
       if (later >= 0) runs.splice(later, 1);
-      runs.unshift({ command, status, isCurrent, seemsCurrent });
+      const folder = checks.length === 1 ? checks[0]?.folder : undefined;
+      runs.unshift({ command, status, isCurrent, seemsCurrent, ...(folder && { folder }) });
       for (const check of checks) {
         (status === 'unknown' ? masked : settled).add(check.command);
-        if (status === 'passed') passedKinds.add(check.kind);
+        if (status === 'passed') passed.push(check);
       }
     }
     return runs;

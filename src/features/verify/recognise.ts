@@ -2,11 +2,12 @@
 import type { Context } from '../../core/extension.ts';
 import { hostPath, isWithin } from '../../core/paths.ts';
 import { REVIEW } from '../../core/work.ts';
+import { checksNothing, kindOf } from '../../permissions/shell/checks.ts';
 import { detectChecks, scriptBodies } from './detect.ts';
 import { isInProject } from './files.ts';
-import { checksNothing, kindOf } from './known-checks.ts';
 import type { Check } from './ledger.ts';
 import { type Program, programsIn } from './line.ts';
+import { formsOf, packageOf } from './scope.ts';
 import { settingsOf } from './settings.ts';
 
 const MAX_NAMED = 4;
@@ -95,11 +96,14 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
   // A linter that mends the code outdates the checks before it.
   const isFixedAfter = programs.slice(first + 1).some(({ words }) => FIXES.test(words.join(' ')));
   const swaps = programs.map(({ words }, at) => !kinds[at] && SWAPS.test(words.join(' ')));
+  const checkOf = async (program: Program, at: number): Promise<Reading['checks']> => {
+    const kind = kinds[at];
+    if (!kind) return [];
+    const [forms, folder] = await Promise.all([formsOf(program, context), packageOf(program, context)]);
+    return [{ command: spelt(program, context), kind, forms, folder, isHeard: program.isHeard }];
+  };
   return {
-    checks: programs.flatMap((program, at) => {
-      const kind = kinds[at];
-      return kind ? { command: spelt(program, context), kind, isHeard: program.isHeard } : [];
-    }),
+    checks: (await Promise.all(programs.map(checkOf))).flat(),
     endsInChecks: first >= 0 && !isFixedAfter && programs.every((program, at) => at < first || isQuiet(program, at)),
     isOnlyChecks: first >= 0 && programs.every(isQuiet),
     swapsFiles: kinds.some((kind, at) => kind && swaps.slice(0, at).includes(true) && swaps.includes(true, at)),

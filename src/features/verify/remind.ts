@@ -4,7 +4,7 @@ import type { ReplyRecord } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { textOf } from '../../core/messages.ts';
 import { isLean } from '../../core/model.ts';
-import { missingFrom } from '../../core/receipt.ts';
+import { missingFrom, unreached } from '../../core/receipt.ts';
 import { oneLine } from '../../core/text.ts';
 import { GOAL, REVIEW, TODOS } from '../../core/work.ts';
 import type { Conduct } from './conduct.ts';
@@ -77,8 +77,20 @@ async function ofChecks(code: string[], own: string[], { ledger, context }: Trac
 
   const required = requiredChecks(context);
   const hasPassed = runs.some(({ status, isCurrent }) => status === 'passed' && isCurrent);
+  const beyond = hasPassed ? unreached({ files: ledger.names(code), checks: runs }) : [];
+  const others =
+    beyond.length > 0
+      ? await projectChecks(
+          beyond.map((name) => `${context.cwd}/${name}`),
+          context,
+        )
+      : [];
   const outdated = failures.map(({ command }) => command);
-  const wanted = required ? missingFrom({ required, checks: runs }) : outdated.length > 0 || hasPassed ? outdated : own;
+  const wanted = required
+    ? missingFrom({ required, checks: runs })
+    : outdated.length > 0 || hasPassed
+      ? [...new Set([...outdated, ...others.slice(0, 1)])]
+      : own;
   const runnable = await thoseAllowed(wanted, context);
   if (runnable.length === 0) return {};
   const advice = `From the project folder, run ${runnable.length > 1 && wanted === own ? 'what fits of ' : ''}${commands(runnable)}`;

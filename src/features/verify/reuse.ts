@@ -28,8 +28,8 @@ export class Reuse {
     this.#pass = undefined;
     if (!pass || !tree || pass.key !== key || this.#answered.has(key)) return undefined;
     const age = Date.now() - pass.endedAt;
-    const { files, ignored } = tree.since(pass.tree);
-    if (age < 0 || age > FRESH_MS || files.length + ignored.length > 0) return undefined;
+    const { files, skipped } = tree.since(pass.tree);
+    if (age < 0 || age > FRESH_MS || files.length + skipped.length > 0) return undefined;
     this.#answered.add(key);
     const label = `[Not run again: it passed ${Math.ceil(age / 1000)}s ago and no file has changed since. To run it anyway, send it once more.]`;
     const { content } = pass.output;

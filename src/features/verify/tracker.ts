@@ -1,14 +1,18 @@
+import { abortAfter } from '../../core/async.ts';
 import type { Settlement } from '../../core/call.ts';
-import { FILE_WATCH, type FileWatch, type Tree } from '../../core/changes.ts';
+import { FILE_WATCH, type FileChange, type FileWatch, type Tree } from '../../core/changes.ts';
 import type { Context, HookTypes } from '../../core/extension.ts';
 import { USER_TYPED } from '../../core/gate.ts';
 import { type Receipt, withVerdict } from '../../core/receipt.ts';
 import { tasksOf } from '../../core/tasks.ts';
-import { isCode } from './files.ts';
+import { hasSkippedChanged, isCode, isInput } from './files.ts';
 import { Ledger } from './ledger.ts';
 import type { Reading } from './recognise.ts';
 import { Reuse } from './reuse.ts';
 import { settingsOf } from './settings.ts';
+
+/** A look through installed packages that takes longer is given up, and they are taken to have changed. */
+const LOOK_LIMIT_MS = 5000;
 
 type Call = HookTypes['beforeRun'][0];
 
@@ -19,9 +23,11 @@ export class Tracker {
   readonly reuse = new Reuse();
   /** The calls that may change files: how many have started, and those that have not ended. */
   #started = 0;
-  readonly #open = new Set<{ signal: AbortSignal }>();
+  readonly #open = new Set<{ signal: AbortSignal; isOnlyChecks: boolean }>();
   /** The project as the latest check left it. */
   #checked: Tree | undefined;
+  /** A program has run since then that may have changed what snapshots skip. */
+  #mayHaveStrayed = false;
 
   constructor(context: Context) {
     this.context = context;
@@ -56,7 +62,10 @@ export class Tracker {
 
     // A call that was interrupted before it began never ends.
     for (const other of this.#open) if (other.signal.aborted) this.#open.delete(other);
-    const [wasAlone, open] = [this.#open.size === 0, { signal: caller.signal }];
+    const [wasAlone, open] = [
+      this.#open.size === 0,
+      { signal: caller.signal, isOnlyChecks: reading?.isOnlyChecks === true },
+    ];
     this.#open.add(open);
     const [ordinal, start] = [++this.#started, this.ledger.position];
     const instead = this.reuse.take(wasAlone ? key : undefined, tree);
@@ -68,12 +77,14 @@ export class Tracker {
       const left = isWhole ? this.#watch?.latest() : undefined;
       if (result.outcome === 'ok') this.#noteWrites(paths, call.callId);
       if (isWhole && !left && !reading?.isOnlyChecks) this.ledger.add({ type: 'unwatched' });
+      this.#mayHaveStrayed ||= isWhole && call.footprint?.isOpen !== false;
       if (!reading || !hasChecks) return;
       // What a check writes itself, such as a build's output, does not outdate it.
       const position = isAlone && reading.endsInChecks ? this.ledger.position : start;
       this.#noteChecks(reading, isInBackground ? 'interrupted' : result.outcome, position);
       if (reading.swapsFiles) this.ledger.add({ type: 'drifted' });
-      this.#checked = left;
+      [this.#checked, this.#mayHaveStrayed] = [left, false];
+      if (tree && !reading.endsInChecks && call.footprint?.isOpen) await this.#noteStrays(tree);
       if (key && left && isAlone && !instead && result.outcome === 'ok')
         this.reuse.keep({ key, output: result, tree: left, endedAt: Date.now() });
     };
@@ -91,18 +102,28 @@ export class Tracker {
   async close(): Promise<Receipt | undefined> {
     const { ledger, context } = this;
     if (ledger.isEmpty) return undefined;
-    if (this.#checked && ledger.hasChanges && ledger.runs().some(({ isCurrent }) => isCurrent))
+    if (this.#checked && ledger.hasChanges && ledger.runs().some(({ isCurrent }) => isCurrent)) {
       this.#noteDrift(await this.#watch?.now());
+      if (this.#mayHaveStrayed) await this.#noteStrays(this.#checked);
+    }
+    const others = ledger.hasChanges ? await this.#watch?.othersWork() : undefined;
+    const own = (paths: string[]): string[] => paths.filter((path) => !others?.has(path));
     const required = settingsOf(context).commands && (await import('./recognise.ts')).requiredChecks(context);
     const receipt = withVerdict({
-      files: ledger.names(ledger.changed()),
-      hasCodeChanges: ledger.changedCode().length > 0,
+      files: ledger.names(own(ledger.changed())),
+      hasCodeChanges: own(ledger.changedCode()).length > 0,
       checks: ledger.runs().map(({ seemsCurrent: _, ...run }) => run),
       ...(required?.length && { required }),
       ...(ledger.isPartial && { isPartial: true }),
     });
     this.forget();
     return receipt.files.length + receipt.checks.length > 0 || receipt.isPartial ? receipt : undefined;
+  }
+
+  /** The ignored files that checks write are their output, and nobody's work. */
+  addChanges(changes: readonly FileChange[]): void {
+    const isChecking = this.#open.size > 0 && [...this.#open].every(({ isOnlyChecks }) => isOnlyChecks);
+    this.ledger.addChanges(changes.filter(({ isIgnored }) => !(isIgnored && isChecking)));
   }
 
   forget(): void {
@@ -120,8 +141,19 @@ export class Tracker {
 
   /** The user, or a job in the background, may have changed code between calls. */
   #noteDrift(now: Tree | undefined): void {
-    if (this.#checked && now?.since(this.#checked).files.some((path) => isCode(path, this.context)))
-      this.ledger.add({ type: 'drifted' });
+    if (!this.#checked || !now) return;
+    const { files, skipped } = now.since(this.#checked);
+    const isGone = (path: string): boolean =>
+      this.#checked?.skipped.includes(path) === true && !now.skipped.includes(path);
+    if (files.some((path) => isCode(path, this.context))) this.ledger.add({ type: 'drifted' });
+    else if ([...files, ...skipped.filter(isGone)].some((path) => isInput(path, this.context)))
+      this.ledger.add({ type: 'drifted', isOfData: true });
+  }
+
+  async #noteStrays(since: Tree): Promise<void> {
+    const signal = AbortSignal.any([this.context.signal, abortAfter(LOOK_LIMIT_MS)]);
+    if (await hasSkippedChanged(since, this.context, signal).catch(() => true))
+      this.ledger.add({ type: 'drifted', isOfData: true });
   }
 
   /** Where nothing compares contents, a call that says it writes a file is taken at its word. */

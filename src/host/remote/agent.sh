@@ -52,7 +52,7 @@ ask() {
   shift
   case $1 in
     # These print nothing and may take long, so other frames go on meanwhile.
-    write_* | remove* | take_away) "$@" </dev/null >/dev/null 2>"$dir/complaint"; result=$?; read -r _ <&3 ;;
+    write_* | remove* | relink | hold | let_go) "$@" </dev/null >/dev/null 2>"$dir/complaint"; result=$?; read -r _ <&3 ;;
     *) read -r _ <&3; "$@" </dev/null 2>"$dir/complaint"; result=$? ;;
   esac
   if [ "$result" = 0 ]; then
@@ -171,6 +171,17 @@ make_parent() { [ -d "${1%/*}/" ] || mkdir -p "${1%/*}"; }
 # mode if any. The last, if given, is how `describe` must still start, or `absent`.
 write_file() {
   follow "$1" "$2" || return
+  # Of two connections that write one file, the second must find it changed. A lock that stays has lost its owner.
+  lock=${real%/*}/.harness-writing.lock
+  [ ! -w "${real%/*}/" ] || patiently 30 mkdir "$lock" 2>/dev/null
+  replace_file "$@"
+  result=$?
+  rmdir "$lock" 2>/dev/null
+  return "$result"
+}
+
+replace_file() {
+  if [ -k "$real" ] && rmdir "$real"/.harness-hold-* "$real"; then set -- "$1" "$2" "$3" "$4" "$5" "$6" absent; fi
   draft=${real%/*}/$5 before=absent
   [ ! -e "$real" ] || before=$(describe "$real")
   case $before in "$7"*) ;; *) fail 'it has changed meanwhile' || return ;; esac
@@ -216,6 +227,14 @@ write_in_place() {
 
 write_quickly() (umask 077 && make_parent "$1" && printf "$2" >"$1.$$.tmp" && mv -f "$1.$$.tmp" "$1")
 
+# Copies $1 to $2 by way of a draft named $3, with the mode $4.
+write_copy() {
+  draft=${2%/*}/$3
+  make_parent "$2" && cp "$1" "$draft" && chmod "$4" "$draft" && mv -f "$draft" "$2" && return
+  rm -f "$draft"
+  false
+}
+
 make_link() { make_parent "$1" && { [ ! -d "$1" ] || fail EEXIST; } && ln -s -- "$2" "$1"; }
 
 remove() { rm -f "$1"; }
@@ -229,15 +248,39 @@ make_own_folders() {
   done
 }
 
-# Moves $1 to $2, and puts back the link $3 if one belongs there. A new name is enough to disarm it.
-take_away() {
-  aside=${1%/*}/${2##*/}
+# Moves whatever is at $1 to $3, and makes it a link to $2.
+relink() {
   { [ -w "${1%/*}" ] && [ -x "${1%/*}" ]; } || chmod u+wx "${1%/*}"
-  if [ -e "$1" ] || [ -L "$1" ]; then mv "$1" "$aside" || return; fi
-  [ -z "$3" ] || ln -s -- "$3" "$1"
-  make_own_folders "${2%/*}" && mv "$aside" "$2"
-  true
+  if [ -e "$1" ] || [ -L "$1" ]; then mv "$1" "$3" || return; fi
+  ln -s -- "$2" "$1"
 }
+
+# Puts a placeholder at each path, with the hold $1 inside it. The holds are listed in a file, for the janitor too.
+hold() {
+  list=$dir/$1.holds name=.harness-hold-$$-$1
+  shift
+  mkdir -p -m 1755 "$@"
+  for path; do
+    shift
+    [ -e "$path" ] || [ ! -w "${path%/*}/" ] || return
+    [ ! -k "$path" ] || set -- "$@" "$path/$name"
+  done
+  printf '%s\n' "$@" >"$list"
+  [ $# = 0 ] || mkdir "$@"
+}
+
+# A placeholder goes with its last hold, unless someone has moved in. It is then a folder like any other.
+let_go() {
+  list=$dir/$1.holds
+  set --
+  while IFS= read -r path; do [ -z "$path" ] || set -- "$@" "$path" "${path%/*}"; done <"$list"
+  rmdir "$@" || for path; do
+    [ ! -k "$path" ] || is_there "$path"/.harness-hold-* || chmod -t "$path"
+  done
+  true >"$list"
+}
+
+is_there() { [ -e "$1" ]; }
 
 # Processes
 
@@ -385,6 +428,7 @@ ticker=$!
   echo >&3
   for file in "$dir"/*.pid; do terminate "$file" & done
   wait
+  for file in "$dir"/*.holds; do file=${file##*/}; [ ! -s "$dir/$file" ] || let_go "${file%.holds}"; done
   rm -rf "$dir"
 } <"$dir/life" >/dev/null 2>&1 4>&- &
 exec 5>"$dir/life"

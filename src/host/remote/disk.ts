@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
 import type { PathStatus } from '../../core/host.ts';
+import { isPlaceholder } from '../../core/transients.ts';
 import type { Disk } from '../sandbox/disk.ts';
 import type { Facts } from './facts.ts';
 import type { Link } from './link.ts';
@@ -11,13 +12,14 @@ interface Place {
   kind: PathStatus['kind'] | undefined;
   /** What it holds, if it is a link. */
   target: string | undefined;
+  isPlaceholder: boolean;
 }
 
 /** The far side's files for the sandbox's code, which is synchronous: what it will ask is fetched first. */
 export class RemoteDisk implements Disk {
   readonly #link: Link;
   readonly #facts: Facts;
-  readonly #made: readonly string[];
+  readonly #made: string[];
   readonly #places = new Map<string, Place>();
   readonly #missed = new Set<string>();
   readonly #moves: Promise<unknown>[] = [];
@@ -27,7 +29,7 @@ export class RemoteDisk implements Disk {
   constructor(link: Link, facts: Facts, made: readonly string[]) {
     this.#link = link;
     this.#facts = facts;
-    this.#made = made;
+    this.#made = [...made];
   }
 
   /** Runs `work`, which must change nothing, until it has asked for nothing that was not known. */
@@ -47,7 +49,7 @@ export class RemoteDisk implements Disk {
     }
   }
 
-  /** Runs `work` on what is now at these paths, and waits for what it takes away. */
+  /** Runs `work` on what is now at these paths, and waits for the links that it puts back. */
   async with(paths: readonly string[], work: () => unknown): Promise<void> {
     await this.#load(paths.flatMap((path) => [path, posix.dirname(path)]));
     work();
@@ -72,9 +74,17 @@ export class RemoteDisk implements Disk {
     return this.#sockets;
   }
 
-  takeAway(path: string, keptAt: string, link = ''): string {
-    this.#moves.push(this.#link.ask(['take_away', path, keptAt, link]));
-    return keptAt;
+  isPlaceholder(path: string): boolean {
+    return this.#at(path)?.isPlaceholder ?? false;
+  }
+
+  relink(path: string, target: string, aside: string): void {
+    this.#moves.push(this.#link.ask(['relink', path, target, aside]));
+  }
+
+  /** These folders too will be there by the time that it matters. */
+  expectFolders(paths: readonly string[]): void {
+    this.#made.push(...paths);
   }
 
   #at(path: string): Place | undefined {
@@ -89,7 +99,12 @@ export class RemoteDisk implements Disk {
       const real = await facts.realPath(path).catch((error: unknown) => (codeOf(error) ? path : Promise.reject(error)));
       const [own, end] = await Promise.all([facts.status(path), facts.status(real)]);
       const target = own?.kind === 'link' ? await facts.target(path) : undefined;
-      this.#places.set(path, { real, kind: end?.kind === 'link' ? undefined : end?.kind, target });
+      this.#places.set(path, {
+        real,
+        kind: end?.kind === 'link' ? undefined : end?.kind,
+        target,
+        isPlaceholder: !!own && isPlaceholder(own),
+      });
     };
     await Promise.all([...new Set(paths)].map(load));
   }

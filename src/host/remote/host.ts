@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { codeOf, messageOf, OutcomeUnknown } from '../../core/errors.ts';
 import type { ChildProcess, FileInfo, FolderEntry, Machine, PathStatus, SpawnOptions } from '../../core/host.ts';
 import type { FarHost } from '../../core/remote.ts';
-import { isUsersCommand } from '../sandbox/rules.ts';
+import { HOLD_PREFIX, isPlaceholder } from '../../core/transients.ts';
 import type { Environment } from '../supervisor.ts';
 import type { Request } from './channel.ts';
 import { Facts } from './facts.ts';
@@ -49,7 +49,7 @@ export class RemoteHost implements FarHost {
   }
 
   async stat(path: string): Promise<FileInfo | undefined> {
-    const status = await this.#facts.status(await this.#facts.realPath(path));
+    const status = await this.#statusOf(await this.#facts.realPath(path));
     return status && { kind: status.kind === 'link' ? 'special' : status.kind, size: status.size, mode: status.mode };
   }
 
@@ -99,7 +99,7 @@ export class RemoteHost implements FarHost {
   }
 
   inspect(paths: readonly string[]): Promise<(PathStatus | undefined)[]> {
-    return Promise.all(paths.map((path) => (path.includes('\0') ? undefined : this.#facts.status(path))));
+    return Promise.all(paths.map((path) => (path.includes('\0') ? undefined : this.#statusOf(path))));
   }
 
   readLink(path: string): Promise<string> {
@@ -123,6 +123,12 @@ export class RemoteHost implements FarHost {
     this.#lateFault = undefined;
     if (fault) throw fault;
     this.#sendAhead(['write_quickly', path, asFormat(bytes)]);
+  }
+
+  async copyFile(from: string, to: string, mode: number): Promise<void> {
+    const copying = this.#link.ask(['write_copy', from, to, `.harness-${randomUUID()}.tmp`, mode.toString(8)]);
+    this.#facts.forgetPath(to);
+    await copying;
   }
 
   makePrivateFolder(path: string): void {
@@ -155,15 +161,20 @@ export class RemoteHost implements FarHost {
   }
 
   spawn(options: SpawnOptions): Promise<ChildProcess> {
-    if (options.confinement) return this.#sandbox.spawn(options, options.confinement);
-    const start = (): Promise<ChildProcess> => this.#start(options);
-    return isUsersCommand(options) ? this.#sandbox.allowing(start) : start();
+    return options.confinement ? this.#sandbox.spawn(options, options.confinement) : this.#start(options);
   }
 
   async close(): Promise<void> {
     for (const watcher of this.#watchers.splice(0)) this.#link.watchers.delete(watcher);
     await Promise.all([...Array.from(this.#children, (child) => child.stop()), ...this.#unconfirmed]);
     await this.#sandbox.close();
+  }
+
+  async #statusOf(path: string): Promise<PathStatus | undefined> {
+    const status = await this.#facts.status(path);
+    if (!status || !isPlaceholder(status)) return status;
+    const others = (await this.list(path).catch(() => [])).filter(({ name }) => !name.startsWith(HOLD_PREFIX));
+    return (await this.inspect(others.map(({ name }) => `${path}/${name}`))).some(Boolean) ? status : undefined;
   }
 
   async #start(launch: Launch): Promise<ChildProcess> {
@@ -193,7 +204,6 @@ export class RemoteHost implements FarHost {
   /** It is sent once. If the answer is lost, `isDone` finds out what became of it. */
   async #change(request: Request, isDone: () => Promise<boolean>): Promise<void> {
     const [, path = ''] = request;
-    await Promise.all(Array.from(this.#link.writeWatchers, (watcher) => watcher(path)));
     const answer = (await this.#link.channel()).ask(request);
     this.refresh(AFTER_CHANGE, [path]);
     try {

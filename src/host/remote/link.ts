@@ -34,8 +34,6 @@ export class Link {
   readonly address: Address;
   /** Each is told, in a sentence, when the connection is found lost and when it is back. */
   readonly watchers = new Set<(news: string) => void>();
-  /** Each is awaited before anything is created over this connection, so that it is not blamed on a confined process. */
-  readonly writeWatchers = new Set<(path: string) => Promise<void>>();
   readonly #env: Environment;
   #channel: Channel;
   #greeting: Greeting;

@@ -1,17 +1,19 @@
+import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { oneAtATime } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { ChildProcess, Confinement, SpawnOptions } from '../../core/host.ts';
+import { foldersUp } from '../../core/paths.ts';
 import { findIsolation, flagsFor, type Isolation } from '../sandbox/bubblewrap.ts';
+import { Guard } from '../sandbox/guard.ts';
 import { confinedEnvironment } from '../sandbox/rules.ts';
-import { Sweeper } from '../sandbox/sweeper.ts';
 import type { Environment } from '../supervisor.ts';
 import { RemoteDisk } from './disk.ts';
 import type { Facts } from './facts.ts';
 import type { Link } from './link.ts';
 import type { Launch } from './process.ts';
 
-const SWEEP_MS = 1000;
+const POLL_MS = 1000;
 
 interface Parts {
   link: Link;
@@ -24,8 +26,8 @@ interface Parts {
 /** Starts processes on the far side confined, by the bubblewrap there. */
 export class RemoteSandbox {
   readonly #parts: Parts;
-  /** Those of processes that may still be running, or that could not be swept up after. */
-  readonly #sweepers = new Map<Sweeper, RemoteDisk>();
+  /** Those of processes that may still be running, or whose links could not be checked. */
+  readonly #guards = new Map<Guard, { disk: RemoteDisk; hold: string }>();
   #isolation: Promise<Isolation> | undefined;
 
   constructor(parts: Parts) {
@@ -43,8 +45,6 @@ export class RemoteSandbox {
     const { cache, temp, allowedDomains, hidden } = confinement;
     const [isolation, fault] = [await this.#findIsolation(), await this.fault(allowedDomains.length > 0)];
     if (fault || 'fault' in isolation) throw new Error(`There is no sandbox: ${fault}.`);
-    // What a job has just made would otherwise pass for the user's.
-    await this.#withEach((sweeper) => sweeper.sweep());
 
     const own = [temp, ...(cache ? [cache] : [])];
     // They are made on the way, which spares a round trip. If that fails, bubblewrap says that they are missing.
@@ -53,69 +53,69 @@ export class RemoteSandbox {
     const env = { ...link.greeting.env, ...this.#parts.env };
     // The sandbox has a /dev of its own.
     const ours = [link.greeting.folder].filter((folder) => !folder.startsWith('/dev/'));
-    const { flags, sweeper } = await disk.settle(() => ({
-      sweeper: new Sweeper(confinement, disk, options.onRemoved),
+    const plan = (): { guard: Guard; flags: string[] } => ({
+      guard: new Guard(confinement, disk, options.onLinkPutBack),
       flags: flagsFor({ ...confinement, hidden: [...hidden, ...ours] }, options.cwd, env, disk),
-    }));
-    const child = await start({
+    });
+    const { guard } = await disk.settle(plan);
+    const { vacancies } = guard;
+    disk.expectFolders(vacancies.flatMap(foldersUp));
+    const { flags } = await disk.settle(plan);
+    const hold = randomUUID().slice(0, 8);
+    this.#guards.set(guard, { disk, hold });
+    // The far side takes requests in order, so the process does not wait a round trip for its placeholders.
+    const holding = vacancies.length > 0 ? link.ask(['hold', hold, ...vacancies]) : undefined;
+    const starting = start({
       ...options,
       argv: [...isolation, ...flags, '--', ...options.argv],
       cwd: '/',
-      env: { ...confinedEnvironment(env, cache), TMPDIR: '/tmp', ...options.env },
+      env: { ...confinedEnvironment(env, cache, vacancies), TMPDIR: '/tmp', ...options.env },
     });
-    this.#sweepers.set(sweeper, disk);
-    link.writeWatchers.add(this.#yield);
-    return this.#swept(child, sweeper, disk, options);
+    try {
+      return this.#guarded((await Promise.all([starting, holding]))[0], guard, options);
+    } catch (error) {
+      await starting.then((child) => child.stop()).catch(() => {});
+      await this.#standDown(guard).catch(() => {});
+      throw error;
+    }
   }
 
   reaches(path: string): boolean {
-    return [...this.#sweepers.keys()].some((sweeper) => sweeper.reaches(path));
+    return [...this.#guards.keys()].some((guard) => guard.reaches(path));
   }
 
   hasMountAt(path: string): boolean {
-    return [...this.#sweepers.keys()].some((sweeper) => sweeper.hasMountAt(path));
-  }
-
-  /** The harness is about to write there. */
-  readonly #yield = async (path: string): Promise<void> => {
-    if (this.#sweepers.size === 0) return;
-    const real = await this.#parts.facts.realPath(path);
-    await this.#withEach((sweeper) => sweeper.yield(real));
-  };
-
-  /** Starts a command that runs as the user, so that what it creates is not blamed on a confined job. */
-  async allowing(start: () => Promise<ChildProcess>): Promise<ChildProcess> {
-    const resumes = new Map<Sweeper, () => void>();
-    await this.#withEach((sweeper) => resumes.set(sweeper, sweeper.pause()));
-    const starting = start();
-    const resume = (): Promise<void> => this.#withEach((sweeper) => resumes.get(sweeper)?.()).catch(() => {});
-    starting.then(({ exited }) => exited.then(resume), resume);
-    return starting;
+    return [...this.#guards.keys()].some((guard) => guard.hasMountAt(path));
   }
 
   /** Once every process has been stopped. */
-  close(): Promise<void> {
-    this.#parts.link.writeWatchers.delete(this.#yield);
-    return this.#withEach((sweeper) => sweeper.sweep()).catch(() => {});
+  async close(): Promise<void> {
+    await Promise.allSettled(Array.from(this.#guards.keys(), (guard) => this.#standDown(guard)));
   }
 
-  async #withEach(work: (sweeper: Sweeper) => unknown): Promise<void> {
-    if (this.#sweepers.size > 0) this.#parts.facts.forget();
-    await Promise.all(
-      Array.from(this.#sweepers, ([sweeper, disk]) => disk.with(sweeper.places(), () => work(sweeper))),
-    );
+  async #putLinksBack(guard: Guard): Promise<void> {
+    await this.#guards.get(guard)?.disk.with([...guard.links.keys()], () => guard.putLinksBack());
   }
 
-  #swept(child: ChildProcess, sweeper: Sweeper, disk: RemoteDisk, { onOutput }: SpawnOptions): ChildProcess {
+  async #standDown(guard: Guard): Promise<void> {
+    const { link, facts } = this.#parts;
+    const hold = this.#guards.get(guard)?.hold;
+    // If the connection is lost, the far side lets go by itself.
+    if (hold && guard.vacancies.length > 0 && link.isOpen) link.ask(['let_go', hold]).catch(() => {});
+    facts.forget();
+    await this.#putLinksBack(guard);
+    this.#guards.delete(guard);
+  }
+
+  #guarded(child: ChildProcess, guard: Guard, { onOutput }: SpawnOptions): ChildProcess {
     const inTurn = oneAtATime();
     const check = async (): Promise<boolean> => {
       const isRunning = await child.isAlive();
-      if (!this.#sweepers.has(sweeper)) return isRunning;
+      if (!this.#guards.has(guard)) return isRunning;
       // A job can change files without a sound, up to its very end.
       this.#parts.facts.forget();
       try {
-        await disk.with(sweeper.places(), () => sweeper.sweep());
-        if (!isRunning) this.#sweepers.delete(sweeper);
+        await (isRunning ? this.#putLinksBack(guard) : this.#standDown(guard));
       } catch (error) {
         onOutput?.(Buffer.from(`\nProtected paths could not be checked. ${messageOf(error)}\n`), 'stdout');
       }
@@ -123,14 +123,13 @@ export class RemoteSandbox {
       return isRunning;
     };
     const isAlive = (): Promise<boolean> => inTurn(check);
-    const timer = setInterval(isAlive, SWEEP_MS).unref();
+    const timer = setInterval(isAlive, POLL_MS).unref();
     return {
       write: child.write,
       endInput: child.endInput,
       isAlive,
       exited: child.exited.then((exit) => isAlive().then(() => exit)),
       stop: () => child.stop().then(async () => void (await isAlive())),
-      takeRemoved: () => sweeper.takeRemoved(),
     };
   }
 

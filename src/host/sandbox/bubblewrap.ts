@@ -73,7 +73,9 @@ export function flagsFor(confinement: Confinement, cwd: string, env: Environment
   const isInSight = (path: string): boolean =>
     !/^\/(?:tmp|run)\//.test(path) || kept.some((folder) => folder !== '/' && isWithin(folder, path));
   const hidden = [...confinement.hidden, ...hostSockets(disk)].map((path) => resolved(path, disk)).filter(isInSight);
-  const locked = confinement.protected.map((path) => resolved(path, disk)).filter(isInSight);
+  const locked = [...confinement.protected, ...(confinement.unrecoverable ?? [])]
+    .map((path) => resolved(path, disk))
+    .filter(isInSight);
   // A folder that is a mount can't be renamed, which would carry what is in it away from its rule.
   const covered = [...hidden, ...locked];
   const isOpen = (folder: string): boolean =>
@@ -109,7 +111,8 @@ export function flagsFor(confinement: Confinement, cwd: string, env: Environment
   const flagsOf = ({ kind, path, found }: (typeof mounts)[number]): string[] => {
     if (kind === 'own') return [...(own(OWN, path) ?? ['--bind', temp]), path];
     if (kind === 'hidden') return found === 'folder' ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
-    return [kind === 'writable' ? '--bind' : '--ro-bind', path, path];
+    // A far placeholder is missing where nobody can write.
+    return [{ writable: '--bind', readable: '--ro-bind', protected: '--ro-bind-try' }[kind], path, path];
   };
   return [
     ...['--ro-bind', '/', '/', '--chdir', cwd],

@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { PathStatus } from '../../core/host.ts';
-import { attempt, makeOwnFolder, realPathOf } from '../files.ts';
+import { attempt, realPathOf } from '../files.ts';
+import { isPlaceholderAt } from '../placeholders.ts';
 
 /** What the sandbox needs of a machine's files. What can't be looked at counts as absent. */
 export interface Disk {
@@ -12,8 +13,9 @@ export interface Disk {
   linkAt(path: string): string | undefined;
   /** The text of `/proc/net/unix`. */
   socketTable(): string;
-  /** Moves what is at `path` to `keptAt`, and puts back the link that belongs there. Gives where it is now. */
-  takeAway(path: string, keptAt: string, link: string | undefined): string;
+  isPlaceholder(path: string): boolean;
+  /** Moves whatever is at `path` to `aside`, and makes it a link to `target`. */
+  relink(path: string, target: string, aside: string): void;
 }
 
 const lstat = (path: string): fs.Stats | undefined => attempt(() => fs.lstatSync(path, { throwIfNoEntry: false }));
@@ -26,24 +28,12 @@ export const localDisk: Disk = {
   realPath: (path) => attempt(() => realPathOf(path)) ?? path,
   linkAt: (path) => (lstat(path)?.isSymbolicLink() ? attempt(() => fs.readlinkSync(path)) : undefined),
   socketTable: () => attempt(() => fs.readFileSync('/proc/net/unix', 'utf8')) ?? '',
+  isPlaceholder: isPlaceholderAt,
 
-  takeAway(path, keptAt, link) {
-    const folder = dirname(path);
-    const aside = join(folder, basename(keptAt));
-    // A new name is enough to disarm it, and needs no right to what the process has made.
-    const { mode } = fs.statSync(folder);
-    if ((mode & 0o300) !== 0o300) fs.chmodSync(folder, mode | 0o300);
+  relink(path, target, aside) {
+    const { mode } = fs.statSync(dirname(path));
+    if ((mode & 0o300) !== 0o300) fs.chmodSync(dirname(path), mode | 0o300);
     if (lstat(path)) fs.renameSync(path, aside);
-    if (link !== undefined) fs.symlinkSync(link, path);
-    const isMoved = attempt(() => {
-      makeOwnFolder(dirname(keptAt));
-      attempt(() => fs.renameSync(aside, keptAt));
-      if (lstat(aside)) {
-        fs.cpSync(aside, keptAt, { recursive: true, verbatimSymlinks: true });
-        fs.rmSync(aside, { recursive: true });
-      }
-      return true;
-    });
-    return isMoved ? keptAt : aside;
+    fs.symlinkSync(target, path);
   },
 };

@@ -1,12 +1,19 @@
 // What holds for a sandbox on any machine.
 import { posix } from 'node:path';
-import type { SpawnOptions } from '../../core/host.ts';
 import { withheldFromSandbox } from '../../core/secrets.ts';
 import type { Environment } from '../supervisor.ts';
 
 /** What a confined process has in place of `env`'s values. */
-export function confinedEnvironment(env: Environment, cache: string | undefined): Environment {
+export function confinedEnvironment(
+  env: Environment,
+  cache: string | undefined,
+  placeholders: readonly string[],
+): Environment {
   return {
+    // Go takes any `.git` folder for a repository, and refuses to build when git disagrees.
+    ...(placeholders.some((path) => path.endsWith('/.git')) && {
+      GOFLAGS: `-buildvcs=false ${env.GOFLAGS ?? ''}`.trim(),
+    }),
     ...Object.fromEntries(withheldFromSandbox(env).map((name) => [name, undefined])),
     ...(cache && {
       XDG_CACHE_HOME: cache,
@@ -15,7 +22,3 @@ export function confinedEnvironment(env: Environment, cache: string | undefined)
     }),
   };
 }
-
-/** Whether what it creates is the user's. A job has no time limit, and would excuse confined ones for as long as it ran. */
-export const isUsersCommand = ({ argv, timeoutMs }: SpawnOptions): boolean =>
-  argv.at(-2) === '-c' && timeoutMs !== undefined;

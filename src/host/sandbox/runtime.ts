@@ -21,7 +21,7 @@ export function runtimePrefix(confinement: Confinement, folder: string): string[
   const { writable, readable, hidden, cache, allowedDomains } = confinement;
   const allowWrite = [...writable, ...(cache ? [cache] : [])];
   // What may not be written wins over what may, and the state folder, which can be protected, has the scratch folder in it.
-  const locked = [...confinement.protected, ...hidden].filter(
+  const locked = [...confinement.protected, ...(confinement.unrecoverable ?? []), ...hidden].filter(
     (path) => !allowWrite.some((below) => isWithin(path, below)),
   );
   const settings = JSON.stringify({

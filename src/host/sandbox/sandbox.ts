@@ -2,23 +2,24 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { ChildProcess, Confinement, SpawnOptions } from '../../core/host.ts';
-import { makeOwnFolder, makePrivateFolder, writeWatchers } from '../files.ts';
+import { makeOwnFolder, makePrivateFolder } from '../files.ts';
+import { holdPlaces } from '../placeholders.ts';
 import type { Environment, Supervisor } from '../supervisor.ts';
 import { findIsolation, flagsFor, type Isolation } from './bubblewrap.ts';
 import { localDisk } from './disk.ts';
+import { Guard } from './guard.ts';
 import { type Passage, startProxy } from './proxy.ts';
 import { confinedEnvironment } from './rules.ts';
 import { runtimeFile, runtimePrefix } from './runtime.ts';
-import { Sweeper } from './sweeper.ts';
 
-const SWEEP_MS = 500;
+const POLL_MS = 500;
 
 /** Starts processes confined: by bubblewrap on Linux, and by sandbox-runtime on macOS. */
 export class Sandbox {
   readonly #env: Environment;
   readonly #supervisor: Supervisor;
-  /** Those of processes that may still be running. */
-  readonly #sweepers = new Set<Sweeper>();
+  /** Those of processes that may still be running, each with the way to let go of its placeholders. */
+  readonly #guards = new Map<Guard, () => void>();
   #bubblewrap: Promise<Isolation> | undefined;
   readonly #passages = new Map<string, Promise<Passage>>();
   #folder: string | undefined;
@@ -48,68 +49,66 @@ export class Sandbox {
     if (fault) throw new Error(`There is no sandbox: ${fault}.`);
     if (cache) makePrivateFolder(cache);
     makeOwnFolder(temp);
-    // What a job has just made would otherwise pass for the user's.
-    for (const sweeper of this.#sweepers) sweeper.sweep();
 
-    const { prefix, ...start } =
-      process.platform === 'darwin'
-        ? // The runtime gives its commands the temporary folder that this names.
-          { prefix: runtimePrefix(confinement, this.#ownFolder()), cwd: options.cwd, env: { CLAUDE_CODE_TMPDIR: temp } }
-        : await this.#inBubblewrap(confinement, options.cwd, ripgrep);
-    const env = { ...confinedEnvironment(this.#env, cache), ...start.env, ...options.env };
-    const sweeper = new Sweeper(confinement, localDisk, options.onRemoved);
-    const argv = [...prefix, ...options.argv];
-    this.#sweepers.add(sweeper);
+    const guard = new Guard(confinement, localDisk, options.onLinkPutBack);
+    // macOS can forbid creating a path, and needs no placeholder.
+    const { held, release } = holdPlaces(process.platform === 'darwin' ? [] : guard.vacancies);
+    this.#guards.set(guard, release);
     try {
-      return this.#swept(await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env }), sweeper);
+      const { prefix, ...start } =
+        process.platform === 'darwin'
+          ? // The runtime gives its commands the temporary folder that this names.
+            {
+              prefix: runtimePrefix(confinement, this.#ownFolder()),
+              cwd: options.cwd,
+              env: { CLAUDE_CODE_TMPDIR: temp },
+            }
+          : await this.#inBubblewrap(confinement, options.cwd, ripgrep);
+      const env = { ...confinedEnvironment(this.#env, cache, held), ...start.env, ...options.env };
+      const argv = [...prefix, ...options.argv];
+      return this.#guarded(await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env }), guard);
     } catch (error) {
-      this.#sweepers.delete(sweeper);
+      this.#standDown(guard);
       throw error;
     }
   }
 
   reaches(path: string): boolean {
-    return [...this.#sweepers].some((sweeper) => sweeper.reaches(path));
+    return [...this.#guards.keys()].some((guard) => guard.reaches(path));
   }
 
   /** Removing such a folder would take the mount away, and leave its place open to the process. */
   hasMountAt(path: string): boolean {
-    return [...this.#sweepers].some((sweeper) => sweeper.hasMountAt(path));
-  }
-
-  /** Starts a command that runs as the user, so that what it creates is not blamed on a confined job. */
-  async allowing(start: () => Promise<ChildProcess>): Promise<ChildProcess> {
-    const resumes = Array.from(this.#sweepers, (sweeper) => sweeper.pause());
-    const starting = start();
-    const resume = (): void => {
-      for (const each of resumes) each();
-    };
-    starting.then(({ exited }) => exited.then(resume), resume);
-    return starting;
+    return [...this.#guards.keys()].some((guard) => guard.hasMountAt(path));
   }
 
   /** Once every process has been stopped. */
   close(): void {
-    for (const sweeper of this.#sweepers) sweeper.sweep();
+    for (const guard of this.#guards.keys()) this.#standDown(guard);
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
   }
 
-  #swept(child: ChildProcess, sweeper: Sweeper): ChildProcess {
-    const onWrite = (path: string): void => sweeper.yield(path);
+  #standDown(guard: Guard): void {
+    const release = this.#guards.get(guard);
+    if (!release) return;
+    this.#guards.delete(guard);
+    guard.putLinksBack();
+    release();
+  }
+
+  #guarded(child: ChildProcess, guard: Guard): ChildProcess {
     const isAlive = async (): Promise<boolean> => {
       const isRunning = await child.isAlive();
-      if (this.#sweepers.has(sweeper)) sweeper.sweep();
-      if (!isRunning) {
-        this.#sweepers.delete(sweeper);
-        writeWatchers.delete(onWrite);
+      if (isRunning) guard.putLinksBack();
+      else {
+        this.#standDown(guard);
         clearInterval(timer);
       }
       return isRunning;
     };
     // Nobody may ask after a job for hours: not while it runs, and not once it has ended.
-    const timer = setInterval(() => (hasExited ? isAlive() : sweeper.sweep()), SWEEP_MS).unref();
+    const timer = setInterval(() => (hasExited ? isAlive() : guard.putLinksBack()), POLL_MS).unref();
     let hasExited = false;
-    writeWatchers.add(onWrite);
     return {
       write: child.write,
       endInput: child.endInput,
@@ -120,7 +119,6 @@ export class Sandbox {
         return exit;
       }),
       stop: () => child.stop().then(async () => void (await isAlive())),
-      takeRemoved: () => sweeper.takeRemoved(),
     };
   }
 

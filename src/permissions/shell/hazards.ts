@@ -2,8 +2,8 @@
 import { own } from '../../core/json.ts';
 import { hasFlag, surelyHasFlag, wordsOf } from './flags.ts';
 import { type GitCall, splitGit } from './read-only-git.ts';
-import { type Arg, plain } from './words.ts';
-import { programOf } from './wrappers.ts';
+import { type Arg, literal, plain } from './words.ts';
+import { isSystemProgram, programOf } from './wrappers.ts';
 
 /** What a command could destroy. */
 export interface Threat {
@@ -95,20 +95,58 @@ export function needOf(args: Arg[]): 'git' | 'network' | undefined {
 export function targetsOf(args: Arg[]): Arg[] {
   const words = wordsOf(args.slice(1));
   const program = programOf(args) ?? '';
-  if (['rm', 'rmdir', 'mv', 'touch', 'mkdir', 'tee', 'truncate', 'chmod', 'chown', 'unlink', 'shred'].includes(program))
+  if (['rm', 'rmdir', 'touch', 'mkdir', 'tee', 'truncate', 'chmod', 'chown', 'unlink', 'shred'].includes(program))
     return words;
   if (program === 'sed' || program === 'perl') return hasFlag(args, '-i --in-place') ? words : [];
   if (program === 'dd')
     return words.flatMap((arg) => (arg.value?.startsWith('of=') ? { ...arg, value: arg.value.slice(3) } : []));
-  const last = words.at(-1);
-  if (!last?.value || !['cp', 'ln', 'install', 'rsync'].includes(program)) return [];
-  // The last may be a folder, in which case each source lands in it under its own name.
-  return hasFlag(args, '-t --target-directory')
-    ? words
-    : [
-        last,
-        ...words
-          .slice(0, -1)
-          .map((arg) => ({ ...arg, value: arg.value && `${last.value}/${arg.value.split('/').at(-1)}` })),
-      ];
+  if (program === 'mv') return [...words, ...landingsOf(args)];
+  if (!['cp', 'ln', 'install', 'rsync'].includes(program) || !words.at(-1)?.value) return [];
+  return hasFlag(args, '-t --target-directory') ? words : [...words.slice(-1), ...landingsOf(args)];
+}
+
+/** The last operand may be a folder, in which case each of the others lands in it under its own name. */
+function landingsOf(args: Arg[]): Arg[] {
+  const words = wordsOf(args.slice(1));
+  const folder = words.at(-1)?.value;
+  if (!folder || hasFlag(args, '-t --target-directory')) return [];
+  const nameOf = (path: string): string | undefined => path.replace(/\/+$/, '').split('/').at(-1);
+  return words.slice(0, -1).map((arg) => ({ ...arg, value: arg.value && `${folder}/${nameOf(arg.value)}` }));
+}
+
+const SIMPLE_FLAGS: Record<string, RegExp> = {
+  ...Object.fromEntries('rm rmdir unlink mkdir touch truncate tee chmod'.split(' ').map((name) => [name, /^/])),
+  // Others make backups, or put things elsewhere.
+  ...Object.fromEntries('cp mv ln'.split(' ').map((name) => [name, /^(?:--|-[afinprsvPRT]+)$/])),
+};
+/** These change only such files as the index tells of. */
+const GIT_BY_INDEX =
+  /^(?:add|commit|branch|tag|push|fetch|config|remote|checkout|switch|reset|merge|rebase|pull|cherry-pick|revert|rm)$/;
+
+/** Whether it changes no file of the project but its targets, what is under them, and what git checks out. */
+export function changesOnlyTargets(args: Arg[]): boolean {
+  const program = programOf(args) ?? '';
+  if (!isSystemProgram(args)) return false;
+  if (program === 'git') return GIT_BY_INDEX.test(splitGit(args.slice(1)).subcommand);
+  const flags = own(SIMPLE_FLAGS, program);
+  return (
+    !!flags && args.slice(1).every(({ value }) => value !== undefined && (!value.startsWith('-') || flags.test(value)))
+  );
+}
+
+/** What a well-known program removes or empties. With `isSelective`, it picks from what is in those folders. */
+export function removalOf(args: Arg[]): { paths: Arg[]; isSelective: boolean } | undefined {
+  const program = programOf(args) ?? '';
+  const words = wordsOf(args.slice(1));
+  if (['rm', 'unlink', 'shred', 'truncate', 'dd'].includes(program))
+    return { paths: targetsOf(args), isSelective: false };
+  if (program === 'rsync' && args.some(({ value }) => value?.startsWith('--del')))
+    return { paths: words.slice(-1), isSelective: true };
+  if (program !== 'find' || !args.some(({ value = '' }) => /^(?:-delete|(?:.*\/)?(?:rm|unlink|shred))$/.test(value)))
+    return undefined;
+  const end = args.findIndex(({ value = '' }, at) => at > 0 && /^[-(!]/.test(value));
+  const picks = args.some(({ value = '' }) =>
+    /^-(?:i?(?:name|path|regex)|[acm](?:time|min)|newer|size|empty)/.test(value),
+  );
+  return { paths: end > 1 ? args.slice(1, end) : [literal('.')], isSelective: picks };
 }

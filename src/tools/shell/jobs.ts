@@ -1,7 +1,6 @@
 import { within } from '../../core/async.ts';
 import type { Context } from '../../core/extension.ts';
-import type { ChildProcess, Exit } from '../../core/host.ts';
-import { displayPath } from '../../core/paths.ts';
+import type { ChildProcess, Confinement, Exit } from '../../core/host.ts';
 import { tasksOf } from '../../core/tasks.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import type { Capture } from './capture.ts';
@@ -14,6 +13,7 @@ export interface Job {
   child: ChildProcess;
   /** What the model has not been given yet. */
   output: Capture;
+  confinement: Confinement | undefined;
   /** The shell has returned, and what runs on is something that it started with `&`. */
   isLeftover: boolean;
 }
@@ -64,27 +64,18 @@ export class Jobs {
     return id;
   }
 
-  /** Remarks on the protected paths that jobs have created since they were last heard of. */
-  removals(): string[] {
-    return [...this.#jobs].flatMap(([id, { child }]) =>
-      (child.takeRemoved?.() ?? []).map(
-        (path) => `${id} created ${displayPath(path, this.#context.cwd)}, which is protected, so it was removed.`,
-      ),
-    );
-  }
-
   #count(change: number): void {
     this.#running += change;
     this.#context.ui.badge('jobs', this.#running > 0 ? `${plural(this.#running, 'job')} running` : undefined);
   }
 
-  async #read({ child, output, isLeftover }: Job): Promise<string> {
+  async #read({ child, output, confinement, isLeftover }: Job): Promise<string> {
     const exit = (await child.isAlive()) ? undefined : await within(1000, child.exited);
     const isStopped = exit?.stoppedBy && exit.stoppedBy !== 'lost';
     const state = !exit ? 'Still running' : isStopped ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
     const text = await output.take(!exit);
-    const blocked = child.takeRemoved
-      ? sandboxRemarks(text, exit !== undefined && exit.code !== 0, child, this.#context.cwd)
+    const blocked = confinement
+      ? sandboxRemarks(text, exit !== undefined && exit.code !== 0, confinement, this.#context.cwd)
       : [];
     return withRemarks(text, [state, ...blocked]);
   }
@@ -92,7 +83,7 @@ export class Jobs {
   async #stop({ child, output }: Job): Promise<string> {
     const wasRunning = await child.isAlive();
     await child.stop();
-    return withRemarks(await output.take(), [wasRunning ? 'Stopped' : 'It had already ended', ...this.removals()]);
+    return withRemarks(await output.take(), [wasRunning ? 'Stopped' : 'It had already ended']);
   }
 }
 

@@ -72,6 +72,7 @@ async function spawnOptions(
     // The gate takes `cd x` to mean the x that is here.
     env: { ...commandEnvironment(restrictions, context), PWD: cwd, CDPATH: '' },
     confinement: restrictions?.confinement,
+    onLinkPutBack: (path, aside) => tellOfLink(path, aside, context),
     isOneOfMany: true,
     timeoutMs,
   };
@@ -80,7 +81,7 @@ async function spawnOptions(
 /** A folder that is gone, or can't be entered, would otherwise stop every later command, `cd` included. */
 async function startShell(
   command: Command,
-  listeners: Pick<SpawnOptions, 'signal' | 'onOutput' | 'onRemoved'>,
+  listeners: Pick<SpawnOptions, 'signal' | 'onOutput'>,
   context: Context,
 ): Promise<ChildProcess> {
   const { cwd } = command;
@@ -101,11 +102,11 @@ async function startShell(
   }
 }
 
-/** The user may have made it in another window, which can't be told from the job's doing. */
-export function warnOfRemoval(path: string, keptAt: string, { ui, cwd }: Context): void {
-  ui.warn(
-    `${displayPath(path, cwd)} is protected and appeared while a sandboxed job ran, so it was moved to ${keptAt}.`,
-  );
+export function tellOfLink(path: string, aside: string | undefined, context: Context): void {
+  const kept = aside ? ` What took its place is now ${displayPath(aside, context.cwd)}.` : '';
+  const text = `The protected link ${displayPath(path, context.cwd)} was changed while a sandboxed command ran, and has been put back.${kept}`;
+  context.ui.warn(text);
+  context.note('sandbox', text);
 }
 
 export async function runCommand(
@@ -123,9 +124,7 @@ export async function runCommand(
       live?.add(chunk);
     }
   };
-  // While the command runs, its result tells of that.
-  const onRemoved: SpawnOptions['onRemoved'] = (path, keptAt) => live || warnOfRemoval(path, keptAt, context);
-  const child = await startShell(command, { signal, onOutput: collect, onRemoved }, context);
+  const child = await startShell(command, { signal, onOutput: collect }, context);
   const exit = await child.exited;
   live.flush();
   live = undefined;
@@ -149,11 +148,10 @@ export async function runCommand(
   const isAlive = await child.isAlive();
   const text = await output.take(isAlive);
   const { confinement } = command.restrictions ?? {};
-  if (confinement) remarks.push(...sandboxRemarks(text, exit.code !== 0, child, context.cwd, confinement));
-  remarks.push(...jobsOf(context).removals());
+  if (confinement) remarks.push(...sandboxRemarks(text, exit.code !== 0, confinement, context.cwd));
   if (isAlive) {
     await jobsOf(context).forgetEnded();
-    const id = jobsOf(context).add({ command: command.command, child, output, isLeftover: true });
+    const id = jobsOf(context).add({ command: command.command, child, output, confinement, isLeftover: true });
     remarks.push(`Something that it started is still running, as ${id}. See TaskOutput and TaskStop.`);
   }
   return { content: withRemarks(text, remarks), isError: exit.code !== 0 || exit.stoppedBy !== undefined };
@@ -168,10 +166,15 @@ export async function startJob(command: Command, context: Context): Promise<stri
     {
       // The other stream has the final folder after a NUL, or else the complaint of whatever starts the shell.
       onOutput: (chunk, stream) => (stream === 'stdout' || !chunk.includes(0)) && output.add(chunk),
-      onRemoved: (path, keptAt) => warnOfRemoval(path, keptAt, context),
     },
     context,
   );
-  const id = jobs.add({ command: command.command, child, output, isLeftover: false });
+  const id = jobs.add({
+    command: command.command,
+    child,
+    output,
+    confinement: command.restrictions?.confinement,
+    isLeftover: false,
+  });
   return `Started as ${id}. Give that as task_id to TaskOutput to read it, or to TaskStop to end it.`;
 }

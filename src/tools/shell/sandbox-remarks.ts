@@ -1,23 +1,19 @@
-import type { ChildProcess, Confinement } from '../../core/host.ts';
-import { displayPath, isWithin } from '../../core/paths.ts';
-import { tailOf } from '../../core/text.ts';
+import type { Confinement } from '../../core/host.ts';
+import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
+import { listOf, tailOf } from '../../core/text.ts';
 
 // The sandbox makes no report of its own, so it is told by the errors that it causes.
 const WRITE = /read-only file system|EROFS|Device or resource busy/i;
+/** A placeholder stands where a protected path could be made. */
+const PLACEHOLDER = /\.(?:git|agents|claude|harness-code|vscode|mcp\.json)\b.*(?:File exists|Is a directory)/;
 const READ = /permission denied|EACCES|operation not permitted/i;
 const NETWORK =
   /network is unreachable|could not resolve|name resolution|EAI_AGAIN|ENOTFOUND|ENETUNREACH|ECONNREFUSED|connection refused|failed to connect|couldn't connect|fetch failed/i;
 const PROXY = /tunnel failed|\b403\b/i;
 
 /** What the model should know of the sandbox's part in a command's outcome. */
-export function sandboxRemarks(
-  output: string,
-  hasFailed: boolean,
-  child: ChildProcess,
-  cwd: string,
-  confinement?: Confinement,
-): string[] {
-  const { hidden = [], readable = [], writable = [], allowedDomains = [] } = confinement ?? {};
+export function sandboxRemarks(output: string, hasFailed: boolean, confinement: Confinement, cwd: string): string[] {
+  const { hidden, readable, writable, allowedDomains, unrecoverable = [] } = confinement;
   const recent = tailOf(output, 64 * 1024);
   // Output that only mentions such an error is no sign, but some refusals leave the status at 0.
   const shows = (sign: RegExp): boolean => hasFailed && sign.test(recent);
@@ -32,17 +28,18 @@ export function sandboxRemarks(
     allowedDomains.length > 0
       ? `only ${allowedDomains.join(', ')} can be reached, through $HTTPS_PROXY`
       : 'there is no network';
-  const rules = [
-    (shows(WRITE) || /: Read-only file system$/m.test(recent)) &&
-      'writes go only to the project, the scratch folder and /tmp, and never to .git or settings',
+  const isWriteStopped = shows(WRITE) || /: Read-only file system$|EROFS:|EBUSY:/m.test(recent);
+  const kept = unrecoverable.filter((path) => recent.includes(hostPath.basename(path)));
+  const facts = [
+    isWriteStopped &&
+      kept.length > 0 &&
+      `${listOf(kept.map((path) => displayPath(path, cwd)))} can't be changed, since /undo could not bring it back`,
+    (isWriteStopped || shows(PLACEHOLDER)) &&
+      kept.length === 0 &&
+      'writes go only to the project, the scratch folder and /tmp, and never to .git, settings or denied paths',
     (shows(READ) || (hasFailed && recent.split('\n').some(missesHidden))) && 'credentials and denied files are hidden',
     isCutOff && `${network}, and each command has a localhost of its own`,
   ].filter(Boolean);
-  const removed = child.takeRemoved?.().map((path) => displayPath(path, cwd)) ?? [];
-  const facts = [
-    ...rules,
-    ...(removed.length > 0 ? [`protected paths can't be created, so ${removed.join(', ')} was removed`] : []),
-  ];
   if (facts.length === 0) return [];
   return [
     `This ran in the sandbox, where ${facts.join('; ')}. If it must do that, ask with dangerouslyDisableSandbox.`,

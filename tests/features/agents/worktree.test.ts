@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { need } from '../../support/programs.ts';
 import { BYPASS, call, until } from '../../support/project.ts';
 import { needsGit } from '../checkpoints/helpers.ts';
-import { open, textIn } from '../open.ts';
+import { open } from '../open.ts';
 import { ACCEPT, agent, bash, cast, committed, HANG, write } from './support.ts';
 
 needsGit();
@@ -119,16 +119,18 @@ test('a denied file is not copied, so no other agent can read it there', async (
   expect(copied.sort()).toEqual(['.git', 'a']);
 });
 
-test('no worktree is made within the reach of a sandboxed job', async (context) => {
+test('a worktree is made while a sandboxed job runs, and is out of its reach', async (context) => {
   need('bwrap', context);
-  const job = call('Bash', { command: 'touch started; sleep 100', run_in_background: true });
-  const stop = ({ turns }) => call('TaskStop', { task_id: /Started as ([\w-]+)/.exec(textIn({ turns }))[1] });
-  const p = await cast({ TOP: [job, ISOLATED, stop, ISOLATED, 'Over.'], CHILD: ['REPORT'] }, { files: { a: '' } });
+  const script = 'until [ -e .harness-code/worktrees ]; do sleep 0.01; done; touch .harness-code/worktrees/x';
+  const job = call('Bash', { command: 'sh job.sh', run_in_background: true });
+  const waited = call('TaskOutput', { task_id: 'job-1', block: true });
+  const CHILD = [call('Write', { file_path: 'b', content: 'B' }), 'REPORT'];
+  const p = await cast({ TOP: [job, ISOLATED, waited, 'Over.'], CHILD }, { files: { 'job.sh': script } });
   committed(p);
   await p.run(['-p', 'TOP', ...ACCEPT]);
   expect(p.resultsOf('TOP')).toMatchObject({
-    1: expect.stringContaining('sandboxed job'),
-    3: expect.stringContaining('REPORT'),
+    1: expect.stringContaining('REPORT'),
+    2: expect.stringContaining('Read-only file system'),
   });
 });
 

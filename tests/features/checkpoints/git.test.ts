@@ -1,4 +1,4 @@
-// Repositories and ignore rules.
+// Ignore rules, and the repositories that a project lies in or holds.
 import { expect, test } from 'vitest';
 import { project } from '../../support/project.ts';
 import { age, bash, begin, COMMIT, needsGit, open, read, shell, treeOf, write } from './helpers.ts';
@@ -12,6 +12,12 @@ test.each([
   ['ignores more', 'echo a >> .gitignore; echo changed > a'],
   ['renames an ignored file', 'mv .env visible'],
   ['renames an ignored file over another', 'mv .env a'],
+  ['removes ignored files without naming them', 'rm -r $(echo .env build)'],
+  [
+    'rewrites files as they stop being ignored',
+    'rm .gitignore; for f in $(echo .env build/out); do echo x > t; mv t $f; done',
+  ],
+  ['packs an ignored file', 'gzip .env'],
 ])('a command that %s is undone exactly', async (_, command) => {
   const { p, turn, say } = await begin(IGNORING);
   const tree = treeOf(p.cwd);
@@ -20,29 +26,17 @@ test.each([
   expect(treeOf(p.cwd)).toEqual(tree);
 });
 
-test('a file that is rewritten as it stops being ignored is not taken for a new one', async () => {
-  const { p, turn, say } = await begin(IGNORING);
-  await turn(bash('rm .gitignore; for f in $(echo .env build/out); do cp $f t; mv t $f; done'));
-  expect(await say('/undo')).toMatch(/not covered: \.env \(git ignores it\)\nnot covered: build\/out/);
-  expect([p.read('.env'), p.read('build/out')]).toEqual(['SECRET=1\n', 'built']);
-});
-
-test('what was moved in from an ignored folder or from outside is not destroyed', async () => {
-  const { p, turn, say } = await begin({ ...IGNORING, '~/only-copy': 'precious' });
+test('what was moved in from installed packages or from outside is not destroyed', async () => {
+  const { p, turn, say } = await begin({
+    '.gitignore': 'node_modules',
+    'node_modules/x/y': 'Y',
+    a: 'A',
+    '~/only-copy': 'precious',
+  });
   await age();
-  await turn(bash('mv $(echo build) kept; mv ~/only-copy a'));
-  expect(await say('/undo')).toContain('not covered: a (it was ignored, or outside the project)');
-  expect([p.read('kept/out'), p.read('a')]).toEqual(['built', 'precious']);
-});
-
-test('ignored files that a command changed or removed without naming them are listed', async () => {
-  const { turn, say } = await begin(IGNORING);
-  await age();
-  await turn(bash('touch $(echo .env); rm -r $(echo build)'));
-  expect((await say('/undo')).split('\n').slice(1).sort()).toEqual([
-    'not covered: .env (git ignores it)',
-    'not covered: build (git ignores it)',
-  ]);
+  await turn(bash('mv $(echo node_modules/x) kept; mv ~/only-copy a'));
+  expect(await say('/undo')).toContain('not covered: a (it was moved in from where there is no checkpoint)');
+  expect([p.read('kept/y'), p.read('a')]).toEqual(['Y', 'precious']);
 });
 
 test('ignored files that tools wrote are covered, also against later commands in another run', async () => {
@@ -93,15 +87,12 @@ test('uncommitted work that a git command wiped comes back', async () => {
   expect([p.read('a'), p.read('b')]).toEqual(['edited', 'draft']);
 });
 
-test.each([
-  ['keeps to the rules above it', '*.log', 'restored a\nnot covered: x.log (git ignores it)'],
-  ['is covered although the repository ignores it', '*', 'restored a\nrestored x.log'],
-])('a subfolder of a repository %s', async (_, rule, report) => {
+test.each(['*.log', '*'])('a subfolder of a repository that ignores %s is covered', async (rule) => {
   const p = await project({ files: { '.gitignore': rule, 'in/sub/a': 'A', 'in/sub/x.log': 'X' } });
   shell(p, 'git init -q');
   const { turn, say } = await open(p, { cwd: p.path('in/sub') });
   await turn(bash('rm a $(echo x.log)'));
-  expect(await say('/undo')).toBe(`Took back 1 turn: turn 1\n${report}`);
+  expect(await say('/undo')).toBe('Took back 1 turn: turn 1\nrestored a\nrestored x.log');
 });
 
 test('a nested repository is covered by its own rules, and the loss of its .git is named', async () => {
@@ -111,8 +102,9 @@ test('a nested repository is covered by its own rules, and the loss of its .git 
   expect(await say('/undo')).toMatch(/\nrestored lib\/a.txt\nnot covered: lib\/.git /);
 });
 
-test('a new file that may hold all that is left of an ignored one stays', async () => {
-  const { p, turn, say } = await begin({ '.gitignore': '*.log', 'app.log': 'precious', a: 'A' });
+test('a new file that may hold all that is left of one that was too large stays', async () => {
+  const files = { 'app.log': 'x'.repeat(2 ** 21), a: 'A' };
+  const { p, turn, say } = await begin(files, { settings: { checkpoints: { maxFileMB: 1 } } });
   await turn(bash('gzip app.log; echo 1 > a'));
   expect(await say('/undo')).toContain('not covered: app.log.gz (it may hold what was removed with it)');
   expect([p.exists('app.log.gz'), p.read('a')]).toEqual([true, 'A']);

@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
 import { createSession } from 'harness-code';
 import { beforeEach, expect, onTestFinished } from 'vitest';
 import { need } from '../../support/programs.ts';
-import { project } from '../../support/project.ts';
+import { endpoint, project } from '../../support/project.ts';
 
 export { after, bash, edit, patch, read, write } from '../../tools/drive.ts';
 
@@ -49,6 +50,12 @@ export async function open(p, options = {}) {
   };
 }
 
+/** Another session in `p`, with a model of its own, so that both can work at once. */
+export async function beside(p, options = {}) {
+  const model = await endpoint();
+  return open({ ...p, model }, { baseURL: model.url, ...options });
+}
+
 /** A new project that holds `files`, with a session in it. */
 export async function begin(files = {}, options = {}) {
   const p = await project({ files });
@@ -61,15 +68,33 @@ export const shell = (p, line) =>
 
 export const COMMIT = 'git -c user.name=Test -c user.email=test@example.com commit -qm files';
 
+export const IDENTITY = { '~/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n' };
+
+/** All that git tells of a repository, without the times that it keeps. */
+export function gitStateOf(p, folder = '.') {
+  const commands = [
+    'git symbolic-ref -q HEAD || true; git rev-parse HEAD',
+    "git for-each-ref --format='%(refname) %(objectname)' refs/heads refs/tags",
+    'git ls-files --stage',
+    "git stash list --format='%H %gs'",
+    'git config --local --list; git --no-optional-locks status | grep -v "Your branch\\|^  (\\|^$"',
+  ];
+  const [head, refs, index, stash, status] = shell(p, `cd ${folder}; ${commands.join("; printf '\\0'; ")}`).split('\0');
+  return { head, refs, index, stash, status };
+}
+
+const contentOf = (bytes) =>
+  bytes.length > 100_000 ? `${bytes.length} bytes, CRC ${crc32(bytes)}` : bytes.toString('latin1');
+
 /** Everything under a folder: kinds, modes, bytes and where links lead. */
-export function treeOf(folder, prefix = '') {
+export function treeOf(folder, prefix = '', except = []) {
   const tree = {};
-  for (const name of readdirSync(folder)) {
+  for (const name of readdirSync(folder).filter((name) => !except.includes(name))) {
     const path = join(folder, name);
     const stats = lstatSync(path);
     const mode = (stats.mode & 0o7777).toString(8);
     if (stats.isSymbolicLink()) tree[prefix + name] = `link to ${readlinkSync(path)}`;
-    else if (stats.isFile()) tree[prefix + name] = `file ${mode} ${readFileSync(path, 'latin1')}`;
+    else if (stats.isFile()) tree[prefix + name] = `file ${mode} ${contentOf(readFileSync(path))}`;
     else Object.assign(tree, { [prefix + name]: `folder ${mode}` }, treeOf(path, `${prefix}${name}/`));
   }
   return tree;

@@ -40,8 +40,8 @@ test('a file over the cap is listed when it changes, and is never removed', asyn
 
 const places = {
   'the project is the home folder': (p) => ({ env: { ...p.cleanEnv, HOME: p.cwd } }),
-  'its files take over 0.25 MB'(p) {
-    p.write('huge', 'x'.repeat(MB));
+  "the project's files take over 256 KB"(p) {
+    for (const name of ['x', 'y']) p.write(name, name.repeat(MB / 5));
     return { settings: { checkpoints: { maxStoreMB: 1 } } };
   },
   'git is not installed'(p, context) {

@@ -43,7 +43,7 @@ test("a file goes back only as far as the user's own change to it", async () => 
   await turn(bash('echo 1 > a'));
   p.write('a', 'mine');
   await turn(bash('echo 2 > a'));
-  expect(await say('/undo 2')).toContain('restored a\nleft alone: a (your change to it, and those before)');
+  expect(await say('/undo 2')).toContain("restored a\nleft alone: a (someone else's change to it, and those before)");
   expect(p.read('a')).toBe('mine');
 });
 
@@ -68,7 +68,7 @@ test('/redo does not overwrite what the user wrote after the undo', async () => 
   await turn(bash('echo 1 > a'));
   await say('/undo');
   p.write('a', 'mine');
-  expect(await say('/redo')).toContain('left alone: a (you changed it since)');
+  expect(await say('/redo')).toContain('left alone: a (it was changed since)');
   expect(p.read('a')).toBe('mine');
 });
 

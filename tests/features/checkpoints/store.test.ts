@@ -1,4 +1,6 @@
+import { createHash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
+import { deflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { project } from '../../support/project.ts';
 import { age, bash, begin, needsGit, open, shell, treeOf, write } from './helpers.ts';
@@ -64,4 +66,22 @@ test('a store that cannot be written is warned of, and the work goes on', async 
   expect(warnings).toEqual([expect.stringContaining('No checkpoint could be taken')]);
   expect(await say('/undo')).toContain('not covered: ');
   expect(p.read('a')).toBe('A');
+});
+
+test('a turn that version 1 recorded is undone', async () => {
+  const p = await project({ files: { a: 'new' } });
+  const { turn, session } = await open(p);
+  await turn();
+  await session.close();
+  const idOf = (text) => createHash('sha1').update(`blob ${text.length}\0${text}`).digest('hex');
+  const state = (text) => ({ kind: 'file', id: idOf(text), mode: statSync(p.path('a')).mode & 0o777, inode: 1 });
+  const folder = `${STORE}/${createHash('sha256').update(p.cwd).digest('hex').slice(0, 16)}/1`;
+  p.write(`${folder}/objects/${idOf('old').replace(/^../, '$&/')}`, deflateSync('blob 3\0old'));
+  const changes = [{ path: p.path('a'), before: state('old'), after: state('new') }];
+  const data = { version: 1, type: 'changes', changes, uncovered: [] };
+  const record = { seq: p.events().at(-1).seq + 1, time: Date.now(), type: 'record', name: 'checkpoint', data };
+  const [log] = p.logs();
+  p.write(log, `${p.read(log).replaceAll('"version":2', '"version":1')}${JSON.stringify(record)}\n`);
+  expect(await (await open(p, { resume: true })).say('/undo')).toBe('Took back 1 turn: turn 1\nrestored a');
+  expect(p.read('a')).toBe('old');
 });

@@ -61,6 +61,64 @@ test('a check passes only where the exit status proves it', async () => {
   expect(verdicts).toEqual(expected);
 });
 
+test.each([
+  ['another test file', 'sh test.sh', 'sh test_b.sh', 'unchecked'],
+  ['one of its files', 'npm test', 'node --test b.test.js', 'unchecked'],
+  ['the same check', 'npm test', 'npm run test', 'passed'],
+  ['the suite that has the file', 'node --test a.test.js', 'npm test', 'passed'],
+])('a failure is not mended by a pass of less: after %s', async (_, failing, passing, verdict) => {
+  const files = {
+    ...FILES,
+    'package.json': { scripts: { test: 'node --test' } },
+    'a.test.js': "require('assert').doesNotMatch(require('fs').readFileSync('a.js', 'utf8'), /bug/)",
+    'b.test.js': '',
+    'test_b.sh': '',
+  };
+  const script = [write('a.js', 'bug'), bash(failing), write('a.js'), bash(passing)];
+  const { receipt } = await run(script, { ...QUIET, files });
+  expect(receipt.verdict).toBe(verdict);
+});
+
+test.each([
+  ['a.js', 'cd sub && sh test.sh', 'unchecked'],
+  ['a.js', 'make -C sub test', 'unchecked'],
+  ['sub/a.js', 'cd sub && sh test.sh', 'passed'],
+  ['a.js', 'cd tests && sh test.sh', 'passed'],
+])("a package's check speaks only for its own code: %s, then %s", async (file, command, verdict) => {
+  const files = { ...FILES, 'sub/Makefile': 'test:\n\ttrue\n', 'sub/test.sh': '', 'tests/test.sh': '' };
+  const { receipt, reminders } = await run([write(file, 'bug'), bash(command)], { files });
+  expect([receipt.verdict, reminders.length]).toEqual([verdict, verdict === 'passed' ? 0 : 1]);
+});
+
+test.each([
+  [`node -e "fs.writeFileSync('.env', '')"`, 'unchecked'],
+  [`node -e "fs.appendFileSync('data/deep/words.txt', 'x')"`, 'unchecked'],
+  [`node -e "fs.appendFileSync('node_modules/x/index.js', 'x')"`, 'unchecked'],
+  ['rm node_modules/x/index.js', 'unchecked'],
+  [`node -e "fs.mkdirSync('node_modules/x/__pycache__')"`, 'passed'],
+])('ignored files count as what the tests use: after %s', async (command, verdict) => {
+  const files = {
+    ...FILES,
+    '.gitignore': '.env\ndata\nnode_modules',
+    '.env': 'A=1',
+    'data/deep/words.txt': '',
+    'node_modules/x/index.js': '',
+  };
+  expect((await run([write('a.js'), CHECK, bash(command)], { ...QUIET, files })).receipt.verdict).toBe(verdict);
+});
+
+test("a turn that removed only ignored files has a receipt, and a check's ignored output is in none", async () => {
+  const files = {
+    ...FILES,
+    'test.sh': 'date > report.xml',
+    '.gitignore': 'data\ndist\n*.xml',
+    'data/a.db': '',
+    'dist/a.js': '',
+  };
+  const { receipt } = await run([bash('rm -r data $(echo dist)'), CHECK], { ...QUIET, files });
+  expect(receipt.files).toEqual(['data/a.db', 'dist']);
+});
+
 test('a check in the background has not passed', async () => {
   const { receipt } = await run([write('a.js'), bash('sh test.sh', { run_in_background: true })], QUIET);
   expect(receipt).toMatchObject({ verdict: 'unchecked', checks: [{ status: 'unknown' }] });

@@ -41,7 +41,7 @@ test("commands get the user's variables, whatever their names", async (context) 
   expect((await run(host, { argv, cwd: folder, env: { env: 'staging' } })).stdout).toBe('prod n d staging C.UTF-8\n');
 });
 
-test('what a confined job plants with its last breath is taken away, and what harness saves meanwhile is not', async (context) => {
+test('a confined job can plant nothing, and what harness saves meanwhile stays', async (context) => {
   need('bwrap', context);
   const { host, link, folder, home } = await connectTo(await sshBox(context));
   if (await host.sandboxFault(false)) context.skip();
@@ -54,11 +54,11 @@ test('what a confined job plants with its last breath is taken away, and what ha
     temp: join(home, 's/tmp'),
     allowedDomains: [],
   };
-  const script = '(until [ -e go ]; do sleep 0.01; done; mkdir .claude) >/dev/null 2>&1 &';
+  const script = '(until [ -e go ]; do sleep 0.01; done; mkdir -p .claude/hooks) >/dev/null 2>&1 &';
   const { child } = await run(host, { argv: ['sh', '-c', script], cwd: folder, confinement });
   await new RemoteHost(link).writeFile(join(saved, 'config.local.json'), Buffer.from('{}'));
   expect(await child.isAlive()).toBe(true);
   writeFileSync(join(folder, 'go'), '');
   await until(async () => !(await child.isAlive()));
-  expect([planted, saved].map(existsSync)).toEqual([false, true]);
+  await expect.poll(() => [planted, join(saved, 'config.local.json')].map(existsSync)).toEqual([false, true]);
 });

@@ -1,21 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readlinkSync, symlinkSync } from 'node:fs';
+import { readdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { need } from '../../support/programs.ts';
-import { call, scratchOf, until } from '../../support/project.ts';
-import {
-  ACCEPT,
-  awaitJob,
-  bash,
-  job,
-  needSandbox,
-  scratchProject,
-  standIn,
-  take,
-  takeAsking,
-  unseen,
-  waitFor,
-} from './support.ts';
+import { scratchOf } from '../../support/project.ts';
+import { bash, needSandbox, scratchProject, standIn, take, unseen } from './support.ts';
 
 beforeEach((context) => needSandbox(context));
 
@@ -129,64 +117,14 @@ test('a protected link is put back, and a dangling one gets no target', async ()
   const p = await scratchProject({ files: { 'shared/a': 'kept' } });
   symlinkSync('shared', p.path('.vscode'));
   symlinkSync('target', p.path('.mcp.json'));
-  const [result] = await take(p, [unseen('echo x > shared/a; rm .vscode; mkdir .vscode; echo {} > target')]);
+  await take(p, [unseen('echo x > shared/a; rm .vscode; mkdir .vscode; echo {} > target')]);
   expect([readlinkSync(p.path('.vscode')), p.read('shared/a'), p.exists('target')]).toEqual(['shared', 'kept', false]);
-  expect(result).toContain('.vscode, target was removed');
+  expect(p.model.requests.at(-1).said).toMatch(/link \.vscode was changed.* is now \.vscode\.replaced-/);
 });
 
 test('links left in the scratch folder lead neither the next command nor the harness outside', async () => {
   const p = await scratchProject({ files: { '~/outside/a': '' } });
-  const plant = (request) =>
-    bash(unseen(`cd ${scratchOf(request)}; mv tmp old; ln -sT ~/outside tmp; ln -s ~/outside removed`));
+  const plant = (request) => bash(unseen(`cd ${scratchOf(request)}; mv tmp old; ln -sT ~/outside tmp`));
   await take(p, [plant, unseen('touch /tmp/made; mkdir .claude')]);
   expect([readdirSync(p.path('~/outside')), p.exists('.claude')]).toEqual([['a'], false]);
-});
-
-test.for([
-  ['TaskOutput', awaitJob],
-  ['TaskStop', call('TaskStop', { task_id: 'job-1' })],
-  ['the next command', bash('true')],
-])("a job's protected path is removed, and %s reports it", async ([, step]) => {
-  const p = await scratchProject();
-  const made = () => until(() => p.exists('done')).then(() => step);
-  const results = await take(p, [job(unseen('mkdir .claude; touch done')), made]);
-  expect([results[1], p.exists('.claude')]).toEqual([expect.stringMatching(/\.claude.* was removed/), false]);
-});
-
-test('what appears while a job runs is moved unasked, and the user is told where to', async () => {
-  const p = await scratchProject();
-  const appear = async () => {
-    mkdirSync(p.path('.vscode'));
-    await until(() => !p.exists('.vscode'));
-    return 'Over.';
-  };
-  p.model.add(job('touch a; sleep 100'), appear);
-  const { stderr } = await p.run(['-p', 'go', ...ACCEPT]);
-  expect(p.exists(/\.vscode is protected.* moved to (.*)\./.exec(stderr)[1])).toBe(true);
-});
-
-test('what the user approves, or "always" saves, stays though a job runs', async () => {
-  const p = await scratchProject();
-  const steps = [
-    job(unseen(`${waitFor('go')}; mkdir .claude`)),
-    call('Write', { file_path: '.mcp.json', content: '{}' }),
-    bash('mkdir .vscode && sleep 0.6'),
-    bash('touch outside', { dangerouslyDisableSandbox: true }),
-    call('Write', { file_path: 'go', content: '' }),
-    awaitJob,
-  ];
-  await takeAsking(p, steps, { allow: true, always: 0 });
-  const names = ['.mcp.json', '.vscode', '.harness-code/config.local.json', '.claude'];
-  expect(names.map(p.exists)).toEqual([true, true, true, false]);
-});
-
-test('a job that keeps making a protected path does not get it through beside an approved command', async () => {
-  const p = await scratchProject();
-  const steps = [
-    job(unseen('while :; do mkdir -p .claude; touch tried; sleep 0.01; done')),
-    () => until(() => p.exists('tried')).then(() => bash('sleep 0.2', { dangerouslyDisableSandbox: true })),
-    call('Write', { file_path: 'a', content: '' }),
-  ];
-  await takeAsking(p, steps, true);
-  expect(p.exists('.claude')).toBe(false);
 });

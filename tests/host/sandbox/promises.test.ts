@@ -26,7 +26,7 @@ try denied 'grep stand-in deep/a.secret || mv deep moved'
 try variable 'env | grep stand-in || grep -as stand-in /proc/[0-9]*/environ | grep -av grep | grep -a SERVICE_TOKEN'
 try network 'curl -sf --noproxy "*" "$URL"'
 try socket 'curl -sf --noproxy "*" --unix-socket "$BASE/outside/socket" http://localhost/'
-mkdir .claude 2>/dev/null; echo {} > .mcp.json`;
+try settings 'mkdir -p .claude/hooks || echo {} > .mcp.json'`;
 
 const NOBODY = ['--reuid=65534', '--regid=65534', '--clear-groups'];
 
@@ -121,8 +121,7 @@ test.for(Object.entries(LAYOUTS))('the sandbox holds %s', async ([, layout], con
   await running;
 
   const lines = p.results()[0].split('\n');
-  expect(lines.slice(0, -1)).toEqual(['project', 'added', 'temp', 'cache', 'reading', ...also]);
-  expect(lines.at(-1)).toContain('.claude, .mcp.json was removed');
+  expect(lines).toEqual(['project', 'added', 'temp', 'cache', 'reading', ...also]);
   expect(readdirSync(join(base, project)).sort()).toEqual([...before, 'made'].sort());
   expect([existsSync(join(base, 'added/made')), existsSync(`/tmp/${MARK}`)]).toEqual([true, false]);
   expect([tcp.connections, unix.connections]).toEqual([0, 0]);

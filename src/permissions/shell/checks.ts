@@ -35,6 +35,12 @@ export const kindOfTask = (name: string): string | undefined =>
 
 export const checksNothing = (words: readonly string[]): boolean => CHECKS_NOTHING.test(words.join(' '));
 
+/** The words from the program that does the work. */
+export function withoutLauncher([path = '', ...args]: readonly string[]): readonly string[] {
+  const launcher = LAUNCHER.exec([hostPath.basename(path), ...args].join(' ').slice(0, 500))?.[0];
+  return launcher ? args.slice(launcher.split(' ').length - 2) : [path, ...args];
+}
+
 /** `test`, `types`, `lint` or `build`, if the words are a check. */
 export function kindOf([path = '', ...args]: readonly string[]): string | undefined {
   const name = hostPath.basename(path);

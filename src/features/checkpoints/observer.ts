@@ -1,0 +1,275 @@
+import { CHANGE_LISTENER } from '../../core/changes.ts';
+import type { Context } from '../../core/extension.ts';
+import { displayPath, foldersUp, hostPath, isWithin } from '../../core/paths.ts';
+import { workspaceTime } from '../../core/remote.ts';
+import { type Activity, treesAt } from './activity.ts';
+import { type Baseline, Baselines } from './baseline.ts';
+import { compare, compareRepository, SKIP_REASONS, type Uncovered } from './compare.ts';
+import { attribute } from './evidence.ts';
+import { fileChanges } from './file-changes.ts';
+import { NO_REPOSITORY, type RepositoryState, repositoriesOf, splitEntryPath } from './repositories.ts';
+import { type Snapshot, type Snapshots, snapshotsOf } from './snapshots.ts';
+import { type Change, eventsIn, isDoubtful, isOfGit, note, openWatch, RECORD } from './timeline.ts';
+
+/** Once harness has been killed, only what a call names and changes this soon after its start is sure to be its own. */
+const SURE_AFTER_KILL_MS = 5000;
+
+/** Takes the project, or gives `undefined` where that can't be done. */
+type TakeProject = () => Promise<Snapshot | undefined>;
+
+/**
+ * Takes a snapshot whenever a call that may change files starts or ends, and notes the difference if any such call was
+ * running. So what changes between calls is never taken for the agent's work. Its methods must not overlap.
+ */
+export class Observer {
+  readonly running = new Set<Activity>();
+  /** The latest snapshot, if it was of the whole project. */
+  whole: Snapshot | undefined;
+  readonly #context: Context;
+  readonly #snapshots: Snapshots;
+  readonly #baselines: Baselines;
+  readonly #takeProject: TakeProject;
+  /** For as long as a call is running. */
+  #baseline: Baseline | undefined;
+  /** A baseline whose closing snapshot failed. `null` until the log has been searched for one. */
+  #unsettled: { baseline: Baseline; activities: Activity[] } | undefined | null = null;
+  /** What the session has changed in a skipped folder stays in sight. */
+  readonly #inSight = new Set<string>();
+  /** The ids and the gaps that this turn's calls have made. An undo needs no copy of them. */
+  readonly madeInTurn = new Set<string>();
+  #turnStart = 0;
+
+  constructor(context: Context, takeProject: TakeProject) {
+    this.#context = context;
+    this.#snapshots = snapshotsOf(context);
+    this.#baselines = new Baselines(this.#snapshots.store);
+    this.#takeProject = takeProject;
+  }
+
+  startTurn(): void {
+    this.#turnStart = workspaceTime(this.#context.setup);
+    this.madeInTurn.clear();
+  }
+
+  /** A call starts or ends, or with neither the jobs are looked in on. */
+  async mark({ starting, ending }: { starting?: Activity; ending?: Activity }): Promise<void> {
+    const [before, authors] = [this.#baseline, [...this.running]];
+    const foreground = [...authors.filter(({ isJob }) => !isJob), ...(starting ? [starting] : [])];
+    // An edit beside a job need not wait for a look at the whole project.
+    const isPartial = foreground.length > 0 && !foreground.some(({ isWhole }) => isWhole);
+    const [ended, time] = [await this.#jobsThatEnded(isPartial), Date.now()];
+    [this.#baseline, this.whole] = [undefined, undefined];
+    if (ending?.tasks?.length) ending.isJob = true;
+    else if (ending) this.running.delete(ending);
+    for (const job of ended) this.running.delete(job);
+    try {
+      await this.recover();
+      const now = await this.#take(authors, starting, before, isPartial);
+      const from = isPartial && ending ? ending.from : (before?.from ?? time);
+      if (before)
+        await this.#note(
+          before,
+          now,
+          authors.map((one) => (one === ending ? { ...one, isJob: false } : one)),
+          from,
+          time,
+        );
+      if (!isPartial) this.whole = now.snapshot.project && now.snapshot;
+      if (starting) this.running.add(Object.assign(starting, { from: Date.now() }));
+      if (this.running.size > 0)
+        await this.#watch({ ...now, from: isPartial && before?.snapshot.project ? before.from : time });
+    } catch (error) {
+      if (before) this.#unsettled ??= { baseline: before, activities: authors };
+      throw error;
+    }
+  }
+
+  /** Notes what calls did whose end was never seen, because harness was killed or the store failed. */
+  async recover(): Promise<void> {
+    if (this.#unsettled === null) this.#unsettled = await this.#findUnsettled();
+    if (!this.#unsettled) return;
+    const { baseline, activities } = this.#unsettled;
+    const now = await this.#take(activities, undefined, baseline, !baseline.snapshot.project);
+    const isLate = ({ path, after }: Change): boolean =>
+      isOfGit({ path }) ||
+      (!!after && (now.snapshot.found.get(path)?.changedAt ?? 0) > baseline.snapshot.takenAt + SURE_AFTER_KILL_MS);
+    await this.#note(baseline, now, activities, baseline.from, Number.POSITIVE_INFINITY, isLate);
+    this.#unsettled = undefined;
+  }
+
+  async #findUnsettled(): Promise<{ baseline: Baseline; activities: Activity[] } | undefined> {
+    const context = this.#context;
+    const events = eventsIn(context.records(RECORD));
+    for (const event of events)
+      for (const change of event.type === 'changes' ? event.changes : [])
+        if (!isOfGit(change)) this.#inSight.add(change.path);
+    const watch = openWatch(events);
+    if (!watch) return undefined;
+    const toFileTime = (time: number): number => time + workspaceTime(context.setup) - Date.now();
+    this.#turnStart ||= toFileTime(events.findLast((event) => event.type === 'turn')?.time ?? 0);
+    const baseline = await this.#baselines.load(watch.baseline, watch.from, toFileTime(watch.from));
+    const { project } = baseline?.snapshot ?? {};
+    const rest = { isWhole: !!project, reachesGit: !!baseline?.repositories, text: '', scripts: [] };
+    if (baseline) return { baseline, activities: watch.claims.map((claim) => ({ ...claim, ...rest })) };
+    const uncovered = [{ what: 'what was running when harness stopped', why: 'its checkpoint is no longer stored' }];
+    return void note(context, { type: 'changes', span: { from: watch.from, to: watch.from }, changes: [], uncovered });
+  }
+
+  /** They are asked before the snapshot, so that their last changes are in it. */
+  async #jobsThatEnded(isPartial: boolean): Promise<Activity[]> {
+    const jobs = isPartial ? [] : [...this.running].filter(({ isJob }) => isJob);
+    const isRunning = async ({ tasks = [] }: Activity): Promise<boolean> =>
+      (await Promise.all(tasks.map((task) => task.isRunning()))).includes(true);
+    const answers = await Promise.all(jobs.map(isRunning));
+    return jobs.filter((_, at) => !answers[at]);
+  }
+
+  async #take(
+    authors: readonly Activity[],
+    starting: Activity | undefined,
+    before: Baseline | undefined,
+    isPartial: boolean,
+  ): Promise<Omit<Baseline, 'from'>> {
+    const all = starting ? [...authors, starting] : authors;
+    const snapshots = this.#snapshots;
+    const lineages = (paths: readonly string[]): string[] => paths.flatMap((path) => snapshots.lineageOf(path));
+    const named = new Set(lineages(all.flatMap(({ targets, isWhole }) => (isWhole ? [] : targets))));
+    if (isPartial && before?.snapshot.project)
+      return { snapshot: await snapshots.withPaths(before.snapshot, named), repositories: before.repositories };
+    for (const path of before?.snapshot.named ?? []) named.add(path);
+    const whole = isPartial ? undefined : await this.#takeProject();
+    if (!whole?.project) return { snapshot: await snapshots.ofPaths(named) };
+
+    const { skipped, repositories: tops } = whole.project;
+    const isSkipped = (path: string): boolean => snapshots.lineageOf(path).some((above) => skipped.has(above));
+    for (const path of this.#inSight) if (!isSkipped(path)) this.#inSight.delete(path);
+    const targets = starting?.targets.filter(isSkipped) ?? [];
+    const wanted = [...this.#inSight, ...lineages(await treesAt(targets, snapshots.host))];
+    // What has just come to be skipped has not gone.
+    for (const path of before?.snapshot.found.keys() ?? [])
+      if (!whole.found.has(path) && isSkipped(path)) wanted.push(path);
+    const [snapshot, repositories] = await Promise.all([
+      snapshots.withPaths(whole, new Set([...named, ...wanted].filter((path) => !whole.found.has(path)))),
+      this.#readRepositories(tops, all),
+    ]);
+    return { snapshot, repositories };
+  }
+
+  /** Repositories further in are read only for a call that runs git itself. */
+  async #readRepositories(tops: readonly string[], all: readonly Activity[]): Promise<Baseline['repositories']> {
+    if (!all.some(({ reachesGit }) => reachesGit)) return undefined;
+    const runsGit = all.some(({ git }) => git.length > 0);
+    const read = async (top: string): Promise<[string, RepositoryState][]> => {
+      const isWanted = runsGit || this.#snapshots.lineageOf(top).length === 0;
+      const state = isWanted ? await repositoriesOf(this.#context).read(top) : undefined;
+      return state ? [[top, state]] : [];
+    };
+    return new Map((await Promise.all(tops.map(read))).flat());
+  }
+
+  async #watch(now: Baseline): Promise<void> {
+    const targets = [...this.running].flatMap((activity) => activity.targets);
+    const isSpared = (path: string, id: string): boolean =>
+      this.madeInTurn.has(id) && !targets.some((target) => isWithin(target, path));
+    const baseline = { ...now, snapshot: await this.#snapshots.keepingLarge(now.snapshot, isSpared) };
+    this.#baseline = baseline;
+    // It only matters after a crash, so the call goes ahead without it.
+    const saved = await this.#baselines.save(baseline).catch(() => undefined);
+    const claims = Array.from(this.running, ({ from, project, targets, isOpen, git }) => ({
+      from,
+      project,
+      targets,
+      isOpen,
+      git,
+    }));
+    if (saved) note(this.#context, { type: 'watch', from: now.from, claims, baseline: saved });
+  }
+
+  async #note(
+    before: Baseline,
+    now: Omit<Baseline, 'from'>,
+    authors: readonly Activity[],
+    from: number,
+    time: number,
+    isLate?: (change: Change) => boolean,
+  ): Promise<void> {
+    const context = this.#context;
+    const seen = compare(before.snapshot, now.snapshot, this.#turnStart, context);
+    const repositories = now.repositories ?? new Map<string, RepositoryState>();
+    const observation = {
+      changes: [...seen.changes, ...(await this.#ofGit(before, repositories))],
+      repositories,
+      time,
+    };
+    const attributed = await attribute(observation, authors, this.#snapshots.host);
+    const changes = attributed.map((change): Change => (isLate?.(change) ? { ...change, evidence: 'none' } : change));
+    const mayBeOurs = ({ path }: Uncovered): boolean =>
+      authors.some(
+        ({ isOpen, git, targets }) => isOpen || git.length > 0 || targets.some((target) => isWithin(target, path)),
+      );
+    const uncovered = [
+      ...seen.uncovered.filter(mayBeOurs),
+      ...(await this.#beyondCover(before, now, authors, changes)),
+    ];
+    const gaps = uncovered.map(({ path, why }) => ({ what: displayPath(path, context.cwd), why }));
+    note(context, { type: 'changes', span: { from, to: Date.now() }, changes, uncovered: gaps });
+
+    const files = changes.filter((change) => !isOfGit(change));
+    for (const { path, after } of files) {
+      this.#inSight.add(path);
+      if (after?.id) this.madeInTurn.add(after.id);
+    }
+    for (const path of now.snapshot.project?.skipped.keys() ?? [])
+      if (!before.snapshot.project?.skipped.has(path) && !before.snapshot.found.has(path)) this.madeInTurn.add(path);
+    // A job's target counts once. After that, whoever changes it may be the user.
+    for (const job of authors.filter(({ isJob }) => isJob))
+      job.targets = job.targets.filter((target) => !files.some(({ path }) => path === target));
+    const isUnattended = authors.every(({ isJob }) => isJob);
+    const told = fileChanges(
+      files.filter((change) => !(isUnattended && isDoubtful(change))),
+      uncovered,
+      [before.snapshot, now.snapshot],
+    );
+    if (told.length > 0) context.service(CHANGE_LISTENER)?.changed(told);
+  }
+
+  async #ofGit(before: Baseline, now: ReadonlyMap<string, RepositoryState>): Promise<Change[]> {
+    const changes: Change[] = [];
+    for (const [top, is] of before.repositories ? now : []) {
+      const isNew = !before.snapshot.project?.repositories.includes(top) && !before.snapshot.project?.skipped.has(top);
+      const was = before.repositories?.get(top) ?? (isNew ? NO_REPOSITORY : undefined);
+      if (!was) continue;
+      const found = compareRepository(top, was, is);
+      const isOfRef = ({ path, after }: Change): boolean =>
+        after?.kind === 'git' && splitEntryPath(path).key.startsWith('refs/');
+      const refsBefore = found.some(isOfRef) ? await this.#snapshots.store.put(Buffer.from(was.refs)) : undefined;
+      for (const change of found) changes.push(isOfRef(change) ? { ...change, refsBefore } : change);
+    }
+    return changes;
+  }
+
+  /** What the calls are known to have changed where no snapshot looks. */
+  async #beyondCover(
+    { snapshot }: Baseline,
+    now: Omit<Baseline, 'from'>,
+    authors: readonly Activity[],
+    changes: readonly Change[],
+  ): Promise<Uncovered[]> {
+    const unseen = authors
+      .flatMap(({ targets }) => targets.filter((path) => !snapshot.named.has(path)))
+      .flatMap((path) => {
+        const [why] = foldersUp(hostPath.dirname(path)).flatMap(
+          (above) => snapshot.project?.skipped.get(above)?.why ?? [],
+        );
+        return why && why !== 'rebuilt' ? { path, why: SKIP_REASONS[why] } : [];
+      });
+    const checkedOut = changes.flatMap(({ path }) => {
+      const { top, key } = splitEntryPath(path);
+      const file = `${top}/${key.slice('index/'.length)}`;
+      return isOfGit({ path }) && key.startsWith('index/') && !this.#snapshots.covers(file) ? file : [];
+    });
+    const statuses = await this.#snapshots.host.inspect(checkedOut);
+    const outside = checkedOut.filter((_, at) => (statuses[at]?.changedAt ?? now.snapshot.takenAt) >= snapshot.takenAt);
+    return [...unseen, ...outside.map((path) => ({ path, why: 'outside the project' }))];
+  }
+}

@@ -1,0 +1,87 @@
+// Whether a command runs in the sandbox, and what it takes to leave.
+import { isWithin } from '../core/paths.ts';
+import type { Case } from './command-case.ts';
+import { admits, specifiersFor } from './command-rules.ts';
+import { writesOf } from './footprint.ts';
+import { editsFreely, judgePath, objectionTo } from './judge-path.ts';
+import { needOf } from './shell/hazards.ts';
+import type { SurveyedStep } from './survey.ts';
+import { hasPathLimits, type Policy, type Verdict } from './verdict.ts';
+
+/** Whether it goes into the sandbox, unless a person lets it out. */
+export function isToBeConfined(it: Case): boolean {
+  const { mode, policy, steps, acting, writes = [], lineRule, ruleFor } = it;
+  if (!it.canConfine || isLetOut(it)) return false;
+  if (policy.sandbox.mode === 'always' || hasPathLimits(policy)) return true;
+  const isAllowedOutside = (path: string): boolean =>
+    !isInside(path, policy) && judgePath({ kind: 'write', path, realPath: path }, mode, policy).answer === 'run';
+  if (writes.some(isAllowedOutside)) return false;
+  // Where the model edits freely, even an allowed command may be its own code.
+  if (editsFreely(mode)) return true;
+  // Elsewhere, what needs a rule runs as the user. That leaves plain reading in the project.
+  const looksOutside = (step: SurveyedStep): boolean =>
+    step.accesses.some(({ realPath }) => !isInside(realPath, policy));
+  return acting.length === 0 && !lineRule && !steps.some((step) => looksOutside(step) && ruleFor(step));
+}
+
+const isInside = (path: string, { folders, scratch }: Policy): boolean =>
+  [...folders, scratch].some((folder) => isWithin(folder, path));
+
+/** An entry that is one word stands for that program with any arguments. */
+const isExcluded = (step: SurveyedStep, { sandbox }: Policy): boolean =>
+  sandbox.excludedCommands.some((entry) => admits(/^[^\s*]+$/.test(entry) ? `${entry} *` : entry, step));
+
+/** Whether all that acts in it is excluded from the sandbox. */
+export const isLetOut = ({ acting, doubt, policy }: Case): boolean =>
+  policy.sandbox.mode === 'auto' && !doubt && acting.length > 0 && acting.every((step) => isExcluded(step, policy));
+
+/** Whether a confined command can write to a path that lies outside the project. */
+export async function isOpenInSandbox(path: string, it: Case): Promise<boolean> {
+  const { mode, policy, effect } = it;
+  if (!isToBeConfined(it) || !editsFreely(mode) || effect.sandbox !== 'inside') return false;
+  if (policy.sandbox.paths?.allowWrite.some((folder) => isWithin(folder, path))) return true;
+  // On Linux the sandbox has a /tmp of its own, so a new name there leads nowhere else.
+  const [top] = /^\/tmp\/[^/]+/.exec(path) ?? [];
+  const hasPrivateTemp = (await policy.workspace.machine()).platform === 'linux';
+  return hasPrivateTemp && top !== undefined && !(await policy.workspace.stat(top));
+}
+
+/** The question of letting it out, which only a person answers. One that is sure to fail inside asks before it tries. */
+export async function exitFromSandbox(it: Case): Promise<Verdict | undefined> {
+  const { acting, doubt, policy } = it;
+  const isLimited = hasPathLimits(policy);
+  if (isLimited && !it.canConfine)
+    return { answer: 'mustAsk', reason: 'there is no sandbox to hold it to the limits under sandbox.filesystem' };
+  if (policy.sandbox.mode !== 'auto' || !isToBeConfined(it)) return undefined;
+  const answer = isLimited ? 'mustAsk' : 'askPerson';
+  const reason = reasonToLeave(it);
+  if (!reason)
+    return (await writesOutside(it))
+      ? { answer, reason: 'it must leave the sandbox to write outside the project' }
+      : undefined;
+
+  const staying = doubt ? [] : acting.filter((step) => !isExcluded(step, policy));
+  const remedies = specifiersFor(staying).map((list) => ({
+    label: `${list.join(', ')} outside the sandbox`,
+    excludedCommands: list,
+  }));
+  return { answer, reason, remedies };
+}
+
+function reasonToLeave({ effect, acting, policy }: Case): string | undefined {
+  if (effect.sandbox === 'outside') return 'it asks to leave the sandbox';
+  const needs = acting.map((step) => needOf(step.args));
+  if (needs.includes('git')) return 'it must leave the sandbox to change the repository';
+  const isOffline = policy.sandbox.allowedDomains.length === 0;
+  return needs.includes('network') && isOffline ? 'it must leave the sandbox to install' : undefined;
+}
+
+/** Counts the writes that are asked about. Any other is simply stopped by the sandbox. */
+async function writesOutside(it: Case): Promise<boolean> {
+  const { line, policy, lineRule } = it;
+  for (const access of writesOf(it)) {
+    const isAsked = objectionTo(access, policy) || (!lineRule && line.redirects.includes(access));
+    if (isAsked && !isInside(access.realPath, policy) && !(await isOpenInSandbox(access.realPath, it))) return true;
+  }
+  return false;
+}
