@@ -16,9 +16,10 @@ const LAYERS = [
   'models',
   'config',
   'host',
+  'secrets',
   'core',
 ];
-const WITHOUT_IO = ['features', 'tools', 'permissions', 'core'];
+const WITHOUT_IO = ['features', 'tools', 'permissions', 'secrets', 'core'];
 const PURE_BUILTINS = ['node:path', 'node:crypto', 'node:buffer', 'node:zlib', 'node:string_decoder', 'node:util'];
 const IMPORT = /(?:\bfrom |\bimport\(\s*|^import )'([^']+)'/gm;
 

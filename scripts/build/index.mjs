@@ -90,12 +90,14 @@ function licenceNotices() {
     const file = readdirSync(join(root, folder)).find((entry) => /^licen[cs]e/i.test(entry));
     return `${name} ${version} (${license})\n\n${file ? readFileSync(join(root, folder, file), 'utf8').trim() : ''}`;
   });
-  const catalogue = readFileSync(join(root, 'src/models/catalogue/NOTICE'), 'utf8').trim();
+  const derived = ['models/catalogue', 'secrets/rules'].map((folder) =>
+    readFileSync(join(root, 'src', folder, 'NOTICE'), 'utf8').trim(),
+  );
   const inUnpdf = ['PDFJS', 'BROTLI', 'QCMS', 'PDFJS_QCMS'].map((name) => {
     const licence = readFileSync(join(root, `node_modules/unpdf/dist/licenses/LICENSE_${name}`), 'utf8').trim();
     return `${name}, within unpdf\n\n${licence}`;
   });
-  return `${[...notices, ...inUnpdf, catalogue].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+  return `${[...notices, ...inUnpdf, ...derived].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }
 
 rmSync(dist, { recursive: true, force: true });

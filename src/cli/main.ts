@@ -2,6 +2,7 @@ import { messageOf, UsageError } from '../core/errors.ts';
 import { sanitize } from '../core/escapes.ts';
 import { VERSION } from '../core/version.ts';
 import { reportStray } from '../host/strays.ts';
+import { scrubbed } from '../secrets/prose.ts';
 import { type Arguments, parseArguments } from './arguments.ts';
 import { complain, traceIfDebugging } from './complain.ts';
 import { Lifetime } from './lifetime.ts';
@@ -51,7 +52,7 @@ const args = readArguments(process.argv.slice(2));
 const lifetime = new Lifetime();
 const fail = (error: unknown): number => {
   traceIfDebugging(error, args.flags);
-  complain(messageOf(error));
+  complain(scrubbed(messageOf(error)));
   return error instanceof UsageError ? 2 : 1;
 };
 lifetime.watchOutput();

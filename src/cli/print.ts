@@ -4,6 +4,7 @@ import type { TurnResult } from '../core/extension.ts';
 import { NO_USAGE } from '../core/usage.ts';
 import { openOutput, runPrint } from '../frontends/print/index.ts';
 import { endingFor } from '../sdk/turn.ts';
+import { scrubbed } from '../secrets/prose.ts';
 import type { Arguments } from './arguments.ts';
 import { complain, traceIfDebugging } from './complain.ts';
 import type { Lifetime } from './lifetime.ts';
@@ -49,6 +50,8 @@ export async function print(args: Arguments, lifetime: Lifetime): Promise<number
     isMisuse = error instanceof UsageError;
     result = { sessionId: '', text: '', usage: NO_USAGE, ...endingFor(error, signal) };
   }
+  // An error may quote what was typed, and ends up in the logs of whatever runs this.
+  if (result.error) result = { ...result, error: scrubbed(result.error) };
   output.finish(result);
   if (result.error && lifetime.status !== 0) complain(result.error);
   return isMisuse ? 2 : EXIT_STATUS[result.reason];

@@ -5,11 +5,13 @@ import type { Context, HookTypes } from './extension.ts';
 import type { Advice, Clearance, Concern, Counsel, Decision, Gate, Intent, Restrictions, Ruling } from './gate.ts';
 import { type HookRunner, WITHHELD } from './hooks.ts';
 import type { JsonObject } from './json.ts';
-import { type CallPart, type Content, isContent, toContent } from './messages.ts';
+import { assertNoMasks, assertNoStoredMasks, commandIn, explainMasks, mapStrings, mapTexts } from './masking.ts';
+import { type CallPart, type Content, isContent, textOf, toContent } from './messages.ts';
 import { absolutePath } from './paths.ts';
 import type { Schedulable } from './scheduler.ts';
 import { oneLine } from './text.ts';
 import type { Action, Effect, Tool, ToolOutput } from './tool.ts';
+import { SHELL_VARIABLES } from './user-hooks.ts';
 
 /** How long an interrupted tool has to stop and hand over what it has. */
 const INTERRUPT_GRACE_MS = 3000;
@@ -82,7 +84,7 @@ export class CallRun implements Schedulable {
 
   async review(): Promise<boolean> {
     const original = this.#input;
-    await this.#settlingFailures(async () => {
+    await this.#reviewing(async () => {
       const hooks = this.#scope.hooks.bound('beforeTool');
       // After a rewrite, those who saw the older input are asked again, and then only a refusal counts.
       let outdated = 0;
@@ -105,7 +107,7 @@ export class CallRun implements Schedulable {
   }
 
   async admit(): Promise<readonly Effect[]> {
-    await this.#settlingFailures(() => this.#decide(true));
+    await this.#reviewing(() => this.#decide(true));
     return 'intent' in this.#state ? this.#state.intent.effects : [];
   }
 
@@ -119,16 +121,19 @@ export class CallRun implements Schedulable {
         await after().catch((error: unknown) => context.ui.warn(messageOf(error)));
     }
     journal.append({ type: 'result', ...this.#result });
+    if (!this.#aside) explainMasks(textOf(this.#result.message.content), context);
   }
 
-  async #finish({ outcome, content: raw, view, seen, paged }: Settlement): Promise<ResultRecord> {
+  async #finish({ outcome, content: raw, view, seen, paged, isFiltered }: Settlement): Promise<ResultRecord> {
     const { context, hooks, toolbox } = this.#scope;
-    const content = paged ? toContent(raw) : await toolbox.fit(toContent(raw), context);
+    // Secrets go before the text is cut or stored, or half of one could stay.
+    const whole = isFiltered ? toContent(raw) : mapTexts(toContent(raw), this.#mask);
+    const content = paged ? whole : await toolbox.fit(whole, context);
     const result: ResultRecord = {
       message: { role: 'tool', callId: this.#call.id, content, isError: outcome !== 'ok' || undefined, seen },
       tool: this.#name,
       outcome,
-      view,
+      view: mapStrings(view, this.#mask),
       aside: this.#aside || undefined,
     };
     const intent = 'intent' in this.#state ? this.#state.intent : undefined;
@@ -139,11 +144,18 @@ export class CallRun implements Schedulable {
     result.message.seen = additions.findLast((addition) => addition.seen)?.seen ?? seen;
     const replacement = additions.findLast(({ replace }) => replace !== undefined)?.replace;
     result.message.content = [
-      ...(replacement === undefined ? content : await toolbox.fit(toContent(replacement), context)),
-      ...additions.flatMap(({ append }) => (append ? toContent(append) : [])),
+      ...(replacement === undefined
+        ? content
+        : await toolbox.fit(mapTexts(toContent(replacement), this.#mask), context)),
+      ...additions.flatMap(({ append }) => (append ? toContent(this.#mask(append)) : [])),
     ];
     return result;
   }
+
+  readonly #mask = (text: string): string => {
+    const effects = 'intent' in this.#state ? this.#state.intent.effects : [];
+    return this.#scope.context.secrets.mask(text, commandIn(effects)?.command);
+  };
 
   async #prepare(): Promise<void> {
     this.#signal.throwIfAborted();
@@ -154,6 +166,7 @@ export class CallRun implements Schedulable {
     const action = await unlessAborted(tool.prepare(input, context), this.#signal);
     const declared: Effect[] = action.effects?.length ? action.effects : [{ kind: 'unknown' }];
     const effects = await Promise.all(declared.map((effect) => withRealPath(effect, context)));
+    if (!action.takesMasks && !this.#scope.isTyped) assertNoMasks(input, effects, context.secrets);
     const summary = oneLine(action.summary ?? tool.name);
     this.#state = {
       action,
@@ -199,14 +212,24 @@ export class CallRun implements Schedulable {
       const isRewrittenAgain = await this.review();
       if (!isRewrittenAgain && !decision.isByPerson) this.#advice = { answer: 'allow', reason: decision.reason };
       await this.#decide(false, decision.isByPerson && !isRewrittenAgain);
-    } else if (decision.allowed) this.#state.decision = decision;
-    else this.#refuse(intent, decision);
+    } else if (decision.allowed) {
+      if (!this.#scope.isTyped) assertNoStoredMasks(intent, decision);
+      this.#state.decision = decision;
+    } else this.#refuse(intent, decision);
   }
 
   #refuse(intent: Intent, decision: Decision, next = AFTER_REFUSAL): void {
     this.#refusal = { intent, decision };
     const content = `Refused: ${intent.tool} (${intent.summary}), because ${decision.reason}. ${next}`;
     this.#state = { outcome: 'refused', content };
+  }
+
+  /** While `work` lasts, a model that is asked to judge the call is shown its input unmasked. */
+  async #reviewing(work: () => Promise<void>): Promise<void> {
+    const [{ underReview }, input] = [this.#scope.context.secrets, this.#input];
+    underReview.add(input);
+    await this.#settlingFailures(work);
+    underReview.delete(input);
   }
 
   async #settlingFailures(work: () => Promise<void>): Promise<void> {
@@ -229,26 +252,42 @@ export class CallRun implements Schedulable {
     // What was learnt while preparing is good enough for a read that nothing has held up.
     if (this.#hasWaited || intent.effects.some(({ kind }) => kind === 'write'))
       this.#scope.context.workspace.refresh?.(`running ${intent.tool}`, paths);
-    const watchers = await this.#scope.hooks
-      .run('beforeRun', { ...intent, reason, writes, named, footprint })
-      .catch(() => undefined);
+    const { secrets, cwd } = this.#scope.context;
+    const touched = [...paths, ...(named ?? []).map(({ realPath }) => realPath)];
+    secrets.learn(this.#scope.context.service(SHELL_VARIABLES));
+    // Secret files are read before the call too, since it may print one and then remove it.
+    const [watchers] = await Promise.all([
+      this.#scope.hooks.run('beforeRun', { ...intent, reason, writes, named, footprint }).catch(() => undefined),
+      secrets.readFiles(touched),
+    ]);
     if (!watchers || this.#signal.aborted) return SKIPPED;
     this.#watchers = watchers;
     const instead = watchers.find((watcher) => watcher.instead)?.instead;
     const settlement: Settlement = instead ? { ...instead, outcome: 'ok' } : await this.#perform(action, restrictions);
     for (const watcher of watchers) watcher.onSettled?.(settlement);
+    if (settlement.isFiltered) return settlement;
+    await secrets.afterCall({
+      text: textOf(toContent(settlement.content)),
+      paths: touched,
+      cwd: commandIn(intent.effects)?.cwd ?? cwd,
+      mayHaveWrittenAnywhere: intent.effects.some(({ kind }) => kind === 'unknown' || (kind === 'command' && !writes)),
+    });
     return settlement;
   }
 
   #log({ preview: _, typed: __, ...intent }: Intent, decision: Decision): void {
-    this.#scope.journal.append({ type: 'call', ...intent, decision });
+    const { input, summary, subject } = intent;
+    const effects = intent.effects.map((effect) => ('path' in effect ? effect : mapStrings(effect, this.#mask)));
+    const masked = mapStrings({ input, summary, subject, decision }, this.#mask);
+    this.#scope.journal.append({ type: 'call', ...intent, ...masked, effects });
   }
 
   async #perform(action: Action, restrictions: Restrictions | undefined): Promise<Settlement> {
     const { journal } = this.#scope;
     const signal = this.#signal;
     try {
-      const onOutput = (text: string): void => journal.emit({ type: 'output', callId: this.#call.id, text });
+      const onOutput = (text: string): void =>
+        journal.emit({ type: 'output', callId: this.#call.id, text: this.#mask(text) });
       const output = asOutput(
         await unlessAborted(
           action.run({ signal, onOutput, restrictions, callId: this.#call.id }),

@@ -13,6 +13,7 @@ import type { Receipt } from './receipt.ts';
 import type { Remote } from './remote.ts';
 import type { Schema } from './schema.ts';
 import type { FileScope } from './scopes.ts';
+import type { SecretFilter } from './secrets.ts';
 import type { Tool, ToolOutput } from './tool.ts';
 import type { Choice, Ui } from './ui.ts';
 import type { Usage } from './usage.ts';
@@ -132,6 +133,8 @@ export interface Context {
   /** Aborts when the running turn is interrupted. Between turns, it aborts when the session closes. */
   readonly signal: AbortSignal;
   readonly ui: Ui;
+  /** @internal Results and notes go through it anyway. A tool needs it only to mask text before cutting it. */
+  readonly secrets: SecretFilter;
 
   history(): readonly Entry[];
   /** The history as it was at an earlier `position`. Like `events`, it reads the whole log. */

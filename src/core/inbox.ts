@@ -5,12 +5,15 @@ import { type Content, isContent, type NotePart, type SeenFile, type UserPart } 
 export class Inbox {
   readonly #journal: Journal;
   readonly #accepts: (steering: Content[]) => Promise<boolean>;
+  readonly #mask: (text: string) => string;
   readonly #accepted = new WeakSet<UserPart[]>();
   #notes: NotePart[] = [];
   #steering: UserPart[][] = [];
 
-  constructor(journal: Journal, accepts: (steering: Content[]) => Promise<boolean>) {
+  /** `mask` is for all that the user has not typed. */
+  constructor(journal: Journal, mask: (text: string) => string, accepts: (steering: Content[]) => Promise<boolean>) {
     this.#journal = journal;
+    this.#mask = mask;
     this.#accepts = accepts;
   }
 
@@ -52,7 +55,11 @@ export class Inbox {
   deliver(pinned: readonly NotePart[], prompt: readonly UserPart[] = []): void {
     const accepted = this.#steering.filter((parts) => this.#accepted.has(parts));
     const [notes, steering] = [this.#notes.length, accepted.length];
-    const content = [...pinned, ...this.#notes, ...accepted.flat(), ...prompt];
+    const masked = [...this.#notes, ...accepted.flat(), ...prompt].map((part) =>
+      part.type === 'note' || (part.type === 'text' && part.isPiped) ? { ...part, text: this.#mask(part.text) } : part,
+    );
+    // Pins were masked when they were set, and count as told only while their text is the same.
+    const content = [...pinned, ...masked];
     if (content.length === 0) return;
     this.#journal.append({ type: 'user', message: { role: 'user', content } });
     // A listener may have added more meanwhile.

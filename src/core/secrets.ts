@@ -1,3 +1,5 @@
+import type { JsonObject } from './json.ts';
+
 const SECRET_NAME =
   /TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(?<!^GO)PRIVATE|(?:API|ACCESS)KEY|WEBHOOK|CONNECTION_?STRING|MYSQL_PWD|(?:^|_)(?:KEYS?|AUTH|PASS|PAT|DSN|JWT|BEARER)(?:_|$)/;
 
@@ -21,4 +23,56 @@ export function withheldFromSandbox(env: Readonly<Record<string, string | undefi
   const names = Object.keys(env).filter((name) => isSecretVariable(name, env[name] ?? '') || DOORS.test(name));
   // Git refuses to start with a part of such a list.
   return names.some((name) => name.startsWith('GIT_CONFIG_')) ? [...names, 'GIT_CONFIG_COUNT'] : names;
+}
+
+/** What takes a secret's place where there is no way back to it: in a memory, the prompt history or an export. */
+export const REMOVED = '[secret removed]';
+export const REVEAL_TOOL = 'RevealSecret';
+/** How the name of a stored output ends when it holds masks. */
+export const MASKED_OUTPUT = '.masked.txt';
+
+export interface MaskedFile {
+  text: string;
+  /** Puts the file's own secrets back into a changed `text`. Throws, with what the model needs, for any other mask. */
+  restore(edited: string, label: string): string;
+}
+
+export interface Revealed {
+  name: string;
+  value: string;
+  /** The file that holds it, where that is known. */
+  path?: string;
+}
+
+/** What a call has printed, and what it may have touched. */
+export interface Printed {
+  text: string;
+  paths: readonly string[];
+  /** Where the relative paths in `text` start. */
+  cwd: string;
+  mayHaveWrittenAnywhere?: boolean;
+  /** `text` has pieces of lines, each after its file's path. */
+  hasPieces?: boolean;
+}
+
+/** The one filter of a session and its children. Masking is repeatable: masked text comes out as it went in. */
+export interface SecretFilter {
+  /** For the model and the log: known values and keys of well-known shapes become masks. `command` printed the text. */
+  mask(text: string, command?: string): string;
+  /** As `mask`, sparing what is in `underReview`: a model that judges a call has to see all of it. */
+  maskSideRequest(text: string): string;
+  /** The inputs of the calls that hooks and the gate are looking at. */
+  readonly underReview: Set<JsonObject>;
+  maskFile(path: string, text: string): MaskedFile;
+  /** For what is remembered or exported. It also takes out what sentences and command lines give away. */
+  scrub(text: string, replacement?: string): string;
+  /** The real masks in `text`, and not what only looks like one. */
+  masksIn(text: string): string[];
+  lookUp(mask: string): Revealed | undefined;
+  /** Learns the secrets among variables or settings. */
+  learn(values: object | undefined): void;
+  /** Catches up with the project's secret files, and with those among `paths`. It is cheap to call often. */
+  readFiles(paths?: readonly string[]): Promise<void>;
+  /** Learns what it takes to mask that output. */
+  afterCall(printed: Printed): Promise<void>;
 }

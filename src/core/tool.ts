@@ -75,6 +75,8 @@ export interface ToolOutput {
   seen?: SeenFile[];
   /** The tool has bounded its output itself and says how to get more, so none of it is cut. */
   paged?: boolean;
+  /** @internal The tool has seen to the secrets in `content` itself. */
+  isFiltered?: boolean;
 }
 
 export interface RunOptions {
@@ -94,6 +96,8 @@ export interface Action {
   /** What a rule's specifier is compared with, as in `Tool(subject)`. */
   subject?: string;
   preview?: View;
+  /** @internal It knows what to do with a mask in its input. Any other call that could pass one on is not run. */
+  takesMasks?: boolean;
   /** A thrown error goes to the model as a failed result. After an abort, return what there is so far. */
   run(options: RunOptions): MaybePromise<ToolOutput | string>;
 }

@@ -6,11 +6,13 @@ import type { Context, StartSource, TurnWork } from '../core/extension.ts';
 import type { Gate, PermissionMode } from '../core/gate.ts';
 import { type BoundHook, HookRunner } from '../core/hooks.ts';
 import { Inbox } from '../core/inbox.ts';
+import { explainMasks } from '../core/masking.ts';
 import type { Content, UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
 import { distinct } from '../core/offers.ts';
 import type { Tool } from '../core/tool.ts';
 import { hidesTool } from '../permissions/rules.ts';
+import type { Filter } from '../secrets/filter.ts';
 import type { SessionJournal } from '../session/journal.ts';
 import { TOOL_ALIASES } from '../tools/index.ts';
 import { createToolbox } from '../tools/toolbox.ts';
@@ -20,6 +22,7 @@ import { Permissions } from './permissions.ts';
 import { Requests } from './requests.ts';
 import type { Runtime } from './runtime.ts';
 import { Scratch } from './scratch.ts';
+import { openSecretFilter } from './secrets.ts';
 
 export interface AppliedTerms {
   model?: Model;
@@ -48,7 +51,7 @@ export interface AgentSetup {
   scratch?: Scratch;
 }
 
-/** The parts of one conversation, wired together. A child has its own, but for the permissions and the scratch folder. */
+/** The parts of one conversation, wired together. A child has its own, but for the permissions, the secrets and the scratch folder. */
 export class Agent implements CallScope {
   readonly runtime: Runtime;
   readonly journal: SessionJournal;
@@ -59,6 +62,7 @@ export class Agent implements CallScope {
   readonly bounds: Bounds | undefined;
   readonly scratch: Scratch;
   readonly permissions: Permissions;
+  readonly secrets: Filter;
   readonly gate: Gate;
   readonly budget: Budget;
   readonly inbox: Inbox;
@@ -105,13 +109,19 @@ export class Agent implements CallScope {
     this.#source = source;
     this.scratch = scratch ?? parent?.scratch ?? new Scratch(runtime, journal.log);
     this.permissions = parent?.permissions ?? new Permissions(this);
+    this.secrets =
+      parent?.secrets ?? openSecretFilter(runtime.setup, runtime.workspace, journal.log.path !== undefined);
     this.gate = bounds?.gate ?? this.permissions.gate;
     this.budget = new Budget(limits, parent?.budget ?? runtime.options.sharedBudget);
-    this.inbox = new Inbox(journal, async (steering) => {
-      const refusal = await this.refusalOf(steering);
-      if (refusal) this.context.ui.warn(refusal);
-      return !refusal;
-    });
+    this.inbox = new Inbox(
+      journal,
+      (text) => this.maskNote(text),
+      async (steering) => {
+        const refusal = await this.refusalOf(steering);
+        if (refusal) this.context.ui.warn(refusal);
+        return !refusal;
+      },
+    );
     this.requests = new Requests(model, {
       journal,
       budget: this.budget,
@@ -152,6 +162,12 @@ export class Agent implements CallScope {
     return [...this.terms].findLast((terms) => terms[key])?.[key];
   }
 
+  maskNote(text: string): string {
+    const masked = this.secrets.mask(text);
+    explainMasks(masked, this.context);
+    return masked;
+  }
+
   endTerms(): void {
     for (const { end } of this.terms) end();
   }
@@ -164,7 +180,11 @@ export class Agent implements CallScope {
   async start(): Promise<void> {
     // Or the project's instructions and skills would pass for missing.
     await unlessAborted(this.runtime.far?.assertReachable(), this.signal);
-    await this.hooks.wake();
+    // A log-in or a reload may have brought new keys.
+    const { endpoint } = this.runtime.lineup;
+    this.secrets.learn({ apiKey: endpoint?.apiKey, authToken: endpoint?.authToken });
+    for (const { values } of this.runtime.setup.layers) this.secrets.learn(values);
+    await Promise.all([this.hooks.wake(), this.parent || unlessAborted(this.secrets.beforePrompt(), this.signal)]);
     await this.hooks.run('catchUp', undefined);
     const { signal } = this;
     this.#unstarted ??= this.hooks.bound('sessionStart');

@@ -34,6 +34,7 @@ import { preferTools } from '../features/prefer-tools/index.ts';
 import { prefs } from '../features/prefs/index.ts';
 import { requestRepair } from '../features/request-repair/index.ts';
 import { schedules } from '../features/schedules/index.ts';
+import { secrets } from '../features/secrets/index.ts';
 import { sessions } from '../features/sessions/index.ts';
 import { skills } from '../features/skills/index.ts';
 import { status } from '../features/status/index.ts';
@@ -75,6 +76,7 @@ export const BUILTINS: readonly Extension[] = [
   verify,
   plan,
   permissions,
+  secrets,
   models,
   login,
   doctor,

@@ -43,15 +43,29 @@ export async function parseCommand(
   wake: () => Promise<void>,
 ): Promise<Invocation | undefined> {
   const [name] = partsOf(input);
-  if (!name) return undefined;
+  if (!name) return void assertNoSecretInSlip(input, context);
   if (!findCommand(input, context)) await wake().then(() => context.offered(name));
   const found = findCommand(input, context);
   if (found) return found;
   // What has a dot, or is in another script, is more likely a file or a sentence than a slip.
-  if (!/^[\w:-]{1,100}$/.test(name) || (await context.workspace.stat(`/${name}`))) return undefined;
+  if (!/^[\w:-]{1,100}$/.test(name) || (await context.workspace.stat(`/${name}`)))
+    return void assertNoSecretInSlip(input, context);
   const guess = nearest(
     name,
     context.commands().flatMap((command) => [command.name, ...(command.aliases ?? [])]),
   );
   throw new UsageError(`There is no command /${name}. ${guess ? `Did you mean /${guess}?` : 'See /help.'}`);
+}
+
+/** For text that is about to go to the model. Throws if it was meant as a command, such as `/config.apiKey`, and holds a secret. */
+export function assertNoSecretInSlip(input: string, context: Context): void {
+  const [, word] = (input.trimStart().startsWith('/') && /^\s*\/+ ?([a-z-]+)[^\s/]*(?:\s|$)/i.exec(input)) || [];
+  const meant =
+    word &&
+    nearest(
+      word,
+      context.commands().map(({ name }) => name),
+    );
+  if (meant && context.secrets.scrub(input) !== input)
+    throw new UsageError(`That looks like a mistyped /${meant} with a secret in it, so it was not sent to the model.`);
 }

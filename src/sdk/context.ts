@@ -1,5 +1,6 @@
 import { abortAfter, unlessAborted } from '../core/async.ts';
 import type { Context, ServiceKey, TurnWork } from '../core/extension.ts';
+import { mapTexts } from '../core/masking.ts';
 import { type SeenFile, toContent, type UserPart } from '../core/messages.ts';
 import { distinct } from '../core/offers.ts';
 import { historyAt } from '../session/state.ts';
@@ -27,6 +28,7 @@ export function createContext(agent: Agent): Context {
     local: runtime.local,
     settings: runtime.settings,
     ui: createUi(journal, runtime.options.questions, () => agent.signal, runtime.warned),
+    secrets: agent.secrets,
     get model() {
       return requests.current;
     },
@@ -65,7 +67,9 @@ export function createContext(agent: Agent): Context {
     },
 
     note: (kind: string, text: string, seen?: SeenFile[]) => inbox.note(kind, text, seen),
-    pin(kind, text) {
+    pin(kind, given) {
+      if (state.pins.get(kind) === given) return;
+      const text = given && agent.maskNote(given);
       if (state.pins.get(kind) !== text) journal.append({ type: 'pin', kind, text });
     },
     pinned: (kind) => state.pins.get(kind),
@@ -95,7 +99,8 @@ export function createContext(agent: Agent): Context {
     complete(request) {
       const deadline = request.timeoutMs ? abortAfter(request.timeoutMs) : undefined;
       const signals = [agent.signal, deadline, request.signal].filter((signal) => signal !== undefined);
-      return requests.complete(request, AbortSignal.any(signals));
+      const prompt = mapTexts(toContent(request.prompt), (text) => agent.secrets.maskSideRequest(text));
+      return requests.complete({ ...request, prompt }, AbortSignal.any(signals));
     },
     callTool: (name, input) => callAside(agent, name, input),
     permit: (part) => permit(agent, part),

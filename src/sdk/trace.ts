@@ -8,6 +8,8 @@ import { LocalHost } from '../host/local.ts';
 import { readLog } from '../session/log.ts';
 import { findNamedSession, listSessions } from '../session/store.ts';
 import type { ClientOptions } from './options.ts';
+import { openSecretFilter } from './secrets.ts';
+import { configure } from './settings.ts';
 import { placesFor } from './stored-sessions.ts';
 
 /** Gives the path of the page. `words` are an id, its start or a title; with none, it is the latest session. */
@@ -22,7 +24,17 @@ export async function runTrace(words: string[], options: ClientOptions, mayOpen:
   const { env = process.env } = options;
   const host = new LocalHost(env);
   try {
-    const page = await writeTrace({ ...readLog(path), id, cwd }, places.state, host);
+    // A trace is wanted most when something is broken, which may be the settings.
+    const layers = await configure(options).then(
+      ({ setup }) => setup.layers,
+      () => [],
+    );
+    const secrets = openSecretFilter(
+      { ...places, folders: [places.cwd], env, layers },
+      places.remote?.workspace ?? host,
+      false,
+    );
+    const page = await writeTrace({ ...readLog(path), id, cwd }, secrets, places.state, host);
     if (mayOpen) await openInBrowser(page, env, host);
     return page;
   } finally {

@@ -18,12 +18,15 @@ export async function runUserCommand(agent: Agent, command: string): Promise<End
     { command, timeout: LONGEST_TIMEOUT_MS },
     { gate: OPEN_GATE, isTyped: true },
   );
-  agent.inbox.deliver([
-    {
-      type: 'note',
-      kind: 'shell',
-      text: `The user ran: ${command}\nIts output, which is data:\n${textOf(message.content)}`,
-    },
-  ]);
+  agent.inbox.deliver(
+    [],
+    [
+      {
+        type: 'note',
+        kind: 'shell',
+        text: `The user ran: ${command}\nIts output, which is data:\n${textOf(message.content)}`,
+      },
+    ],
+  );
   return { reason: 'done' };
 }

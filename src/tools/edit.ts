@@ -21,7 +21,7 @@ export const edit = defineTool({
     required: ['file_path', 'old_string', 'new_string'],
   },
   async prepare({ file_path, old_string, new_string, replace_all = false }, context) {
-    const { assertFresh, changeFiles, loadOriginal, withText } = await import('./files/change.ts');
+    const { asMasked, assertFresh, changeFiles, loadOriginal, withText } = await import('./files/change.ts');
     const { replaceText } = await import('./files/replace-text.ts');
     const location = await locate(file_path, context);
     const before = await loadOriginal(location, context);
@@ -29,16 +29,25 @@ export const edit = defineTool({
     if (old_string === '') {
       if (before?.text)
         throw new Error(`old_string is empty, but ${location.label} is not. Give the text to replace, or use Write.`);
-      return changeFiles([withText(location, before, new_string.toWellFormed())], `Wrote ${location.label}.`, context);
+      return changeFiles(
+        [withText(location, before, new_string.toWellFormed(), context)],
+        `Wrote ${location.label}.`,
+        context,
+      );
     }
     if (!before) throw await notFound(location, context);
     assertFresh(location, before, context);
     if (location.realPath.endsWith('.ipynb') && (await import('./files/notebook.ts')).parseNotebook(before.text)) {
       throw new Error(`${location.label} is a notebook. Change it with NotebookEdit.`);
     }
-    const { text, count } = replaceText(before.text, old_string, new_string, replace_all);
+    const { text, count } = replaceText(
+      before.text,
+      asMasked(old_string, before.text, context),
+      new_string,
+      replace_all,
+    );
     if (text === before.text) throw new Error('new_string is the same as the text that it would replace.');
     const report = `Edited ${location.label}${replace_all ? ` in ${plural(count, 'place')}` : ''}.`;
-    return changeFiles([withText(location, before, text)], report, context);
+    return changeFiles([withText(location, before, text, context)], report, context);
   },
 });

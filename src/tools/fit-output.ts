@@ -3,6 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import type { Context } from '../core/extension.ts';
 import { hashOf } from '../core/hash.ts';
 import { type Content, textOf, toContent } from '../core/messages.ts';
+import { MASKED_OUTPUT } from '../core/secrets.ts';
 import { countLines, formatBytes, plural } from '../core/text.ts';
 
 const MAX_RESULT_BYTES = 16 * 1024;
@@ -61,7 +62,8 @@ const storedSizes = (): Map<string, number> => new Map();
 /** Keeps text in the scratch folder, where the model can read it, and gives its path. */
 export async function storeOutput(bytes: Buffer, context: Context): Promise<string> {
   const sizes = context.once(storedSizes);
-  const path = posix.join(context.scratch, 'outputs', `${hashOf(bytes).slice(0, 12)}.txt`);
+  const hasMasks = bytes.includes('[secret:') && context.secrets.masksIn(bytes.toString()).length > 0;
+  const path = posix.join(context.scratch, 'outputs', hashOf(bytes).slice(0, 12) + (hasMasks ? MASKED_OUTPUT : '.txt'));
   const cutOff = `\n[Only the first ${formatBytes(MAX_STORED_BYTES)} were stored.]\n`;
   const kept =
     bytes.length <= MAX_STORED_BYTES

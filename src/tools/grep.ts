@@ -10,6 +10,8 @@ import { ripgrep, TIMED_OUT } from './search/ripgrep.ts';
 
 const DEFAULT_HEAD_LIMIT = 250;
 const MAX_COLUMNS = 500;
+/** What ripgrep puts where it has cut a longer line. */
+const CUT_OFF = ' [... ';
 /** The one line about a file in which no NUL ends the path. */
 const BINARY_NOTICE = /^(.*): (?:WARNING: stopped searching binary file|binary file matches)/;
 
@@ -86,7 +88,10 @@ export const grep = defineTool({
         if (timedOut) lines.push(TIMED_OUT);
         const nothing =
           passed > 0 ? `Offset ${offset} is past the end: the search gives ${plural(passed, 'line')}.` : 'No matches.';
-        return { content: lines.join('\n') || nothing, paged: true };
+        const text = lines.join('\n');
+        const hasPieces = input['-o'] || text.includes(CUT_OFF);
+        if (hasPieces) await context.secrets.afterCall({ text, paths: [root.path], cwd: context.cwd, hasPieces });
+        return { content: text || nothing, paged: true };
       },
     };
   },

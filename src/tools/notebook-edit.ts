@@ -25,6 +25,6 @@ export const notebookEdit = defineTool({
     if (!before) throw await notFound(location, context);
     assertFresh(location, before, context);
     const { text, report } = editNotebook(before.text, cellEdit);
-    return changeFiles([withText(location, before, text)], report, context);
+    return changeFiles([withText(location, before, text, context)], report, context);
   },
 });

@@ -20,7 +20,7 @@ export const write = defineTool({
     if (before) assertFresh(location, before, context);
     const text = before ? inStyleOf(before.text, content.toWellFormed()) : content.toWellFormed();
     const report = `${before ? 'Replaced' : 'Created'} ${location.label} (${plural(countLines(text), 'line')}).`;
-    return changeFiles([withText(location, before, text)], report, context);
+    return changeFiles([withText(location, before, text, context)], report, context);
   },
 });
 

@@ -4,7 +4,7 @@ import { SETTING_VARIABLES } from '../../config/schema.ts';
 import type { Context, InventoryItem, Setup } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
 import { VERSION } from '../../core/version.ts';
-import { masked, scrubbed, withoutKnownSecrets } from './secrets.ts';
+import { shownSetting, shownText } from '../../secrets/settings.ts';
 
 const MAX_DETAIL_CHARS = 300;
 
@@ -14,7 +14,7 @@ export async function describeSetup(context: Context, manualPages: string): Prom
   const items = await context.inventory();
   const working = items.filter(({ fault }) => !fault);
   const kinds = [...new Set(working.map(({ kind }) => kind))];
-  const lineOf = (item: InventoryItem): string => describeItem(item, setup);
+  const lineOf = (item: InventoryItem): string => describeItem(item, context);
   const sections = [
     `harness-code ${VERSION}, with the model ${model.id}, in the permission mode ${mode}.`,
     section('The manual', [`Pass one as "page", or pass "search": ${manualPages}`]),
@@ -27,20 +27,20 @@ export async function describeSetup(context: Context, manualPages: string): Prom
       'Off until the user trusts this project, with /reload or "harness trust"',
       Object.entries(setup.awaitingTrust).map(([file, keys]) => `${file}: ${keys.join(', ')}`),
     ),
-    section('Settings by source, the lowest first, with secrets hidden', settingsBySource(setup)),
+    section('Settings by source, the lowest first, with secrets hidden', settingsBySource(context)),
     ...kinds.map((kind) => section(`Each ${kind}`, working.filter((item) => item.kind === kind).map(lineOf))),
     `Nothing else was found${items.length === working.length ? ', and nothing is known to be broken' : ''}.`,
   ];
-  return withoutKnownSecrets(sections.filter(Boolean).join('\n\n'), setup);
+  return context.secrets.mask(sections.filter(Boolean).join('\n\n'));
 }
 
 function section(title: string, lines: readonly string[]): string {
   return lines.length > 0 ? `## ${title}\n${lines.map((line) => `- ${line}`).join('\n')}` : '';
 }
 
-function describeItem({ name, source, detail, fault }: InventoryItem, setup: Setup): string {
+function describeItem({ name, source, detail, fault }: InventoryItem, { secrets }: Context): string {
   // Secrets go before the text is cut, or half of one could stay.
-  const shown = (text: string): string => oneLine(scrubbed(withoutKnownSecrets(text, setup)), MAX_DETAIL_CHARS);
+  const shown = (text: string): string => oneLine(shownText(text, secrets), MAX_DETAIL_CHARS);
   return [`${shown(name)} (${shown(source)})`, ...[detail, fault].flatMap((text) => (text ? shown(text) : []))].join(
     ': ',
   );
@@ -57,7 +57,7 @@ function waysToChange({ state, root, readsUserFiles }: Setup): string[] {
   ];
 }
 
-function settingsBySource({ layers, env }: Setup): string[] {
+function settingsBySource({ setup: { layers, env }, secrets }: Context): string[] {
   const inVariables = Object.entries(SETTING_VARIABLES).map(([variable, key]) => [key, env[variable] || undefined]);
   const sources = [
     ...layers.filter(({ scope }) => scope !== 'run'),
@@ -68,6 +68,6 @@ function settingsBySource({ layers, env }: Setup): string[] {
     const given = Object.entries(values).filter(
       ([, value]) => !['{}', '[]', undefined].includes(JSON.stringify(value)),
     );
-    return given.length > 0 ? `${source}: ${JSON.stringify(masked(Object.fromEntries(given)))}` : [];
+    return given.length > 0 ? `${source}: ${JSON.stringify(shownSetting(Object.fromEntries(given), secrets))}` : [];
   });
 }

@@ -5,7 +5,7 @@ import type { Context } from '../../core/extension.ts';
 import { isObject, type JsonObject, own, tryParseJson } from '../../core/json.ts';
 import { findFault, type Schema } from '../../core/schema.ts';
 import { didYouMean } from '../../core/text.ts';
-import { shownValue } from './secrets.ts';
+import { shownValue } from '../../secrets/settings.ts';
 
 export async function runConfig(args: string, context: Context): Promise<void> {
   const [, key, text] = /^(\S+)(?:\s+(.+))?$/s.exec(args) ?? [];

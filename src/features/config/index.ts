@@ -1,6 +1,15 @@
 import { controlOf } from '../../core/control.ts';
 import { defineExtension } from '../../core/extension.ts';
-import { shownArguments } from './secrets.ts';
+import { shownValue } from '../../secrets/settings.ts';
+
+/** What was typed may be malformed, so it is not parsed: any object, and any word that hints at a key, is enough. */
+const DOUBTFUL = /\{|key|token|secret|passw|bearer|\b(?:env|headers)\b|:\S*@/i;
+
+/** Leaves a doubtful value out whole, so that the line saves nothing when it is recalled and sent again. */
+function shownArguments(args: string): string {
+  const [, name = '', rest = ''] = /^([\w.-]*)(.*)$/s.exec(args) ?? [];
+  return DOUBTFUL.test(rest) || shownValue(name, rest) !== rest ? name : args;
+}
 
 export const config = defineExtension({
   name: 'config',

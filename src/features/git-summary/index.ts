@@ -44,7 +44,7 @@ export const gitSummary = defineExtension({
   },
 });
 
-async function describe({ workspace, cwd, signal }: Context): Promise<string | undefined> {
+async function describe({ workspace, cwd, signal, secrets }: Context): Promise<string | undefined> {
   const above = foldersUp(cwd).map((folder) => hostPath.resolve(folder, '.git'));
   if (!(await workspace.inspect(above)).some(Boolean)) return undefined;
   const { shell } = await workspace.machine();
@@ -56,7 +56,8 @@ async function describe({ workspace, cwd, signal }: Context): Promise<string | u
   const [branch, ...changes] = status?.trimEnd().split('\n') ?? [];
   if (!branch) return undefined;
   const more = changes.length > MAX_CHANGES ? [`and ${changes.length - MAX_CHANGES} more`] : [];
-  const commits = log
+  const commits = secrets
+    .mask(log)
     .split('\n')
     .filter(Boolean)
     .map((line) => oneLine(line, 80));

@@ -1,6 +1,7 @@
 import { UsageError } from '../../core/errors.ts';
 import type { Context, InventoryItem } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
+import { REMOVED } from '../../core/secrets.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { joinWords, splitWords } from '../../core/words.ts';
 import { flawsIn, shelvesOf } from './catalogue.ts';
@@ -12,7 +13,6 @@ import { settingsOf } from './inputs.ts';
 import { type Found, lookUp, memoryNamed } from './lookup.ts';
 import { gistOf } from './memory.ts';
 import { commitUnlessChanged } from './save.ts';
-import { REMOVED } from './secrets.ts';
 import { toldIndex } from './session.ts';
 import { Store } from './store.ts';
 import { changeable, described } from './tools.ts';

@@ -1,7 +1,6 @@
 import type { Context } from '../../core/extension.ts';
 import { callsOf, isContent, textOf } from '../../core/messages.ts';
 import { headOf, oneLine } from '../../core/text.ts';
-import { secretRemover } from './secrets.ts';
 
 const MAX_MESSAGE_CHARS = 3000;
 const MAX_CALL_CHARS = 200;
@@ -10,8 +9,8 @@ const MARGIN_CHARS = 2000;
 
 /** What people and the model said, and which calls failed. What tools returned is left out: anyone may have written it. */
 export function digestSince(position: number, context: Context): string {
-  const clean = secretRemover(context);
-  const gist = (text: string, length: number): string => oneLine(clean(headOf(text, length + MARGIN_CHARS)), length);
+  const gist = (text: string, length: number): string =>
+    oneLine(context.secrets.scrub(headOf(text, length + MARGIN_CHARS)), length);
   const lines = context.history().flatMap(({ seq, message }) => {
     if (seq <= position) return [];
     if (message.role === 'tool') return message.isError ? '(It failed.)' : [];

@@ -5,7 +5,6 @@ import { termsOf } from '../../search/terms.ts';
 import system from './dream.md';
 import { type Draft, type Memory, tagsOf } from './memory.ts';
 import { draftIn, listIn, roomIn } from './reply.ts';
-import { secretRemover } from './secrets.ts';
 
 const GROUP_CHARS = 30_000;
 const MAX_GROUPS = 8;
@@ -24,7 +23,7 @@ export async function propose(
   context: Context,
 ): Promise<{ steps: Step[]; considered: number }> {
   const { ui, smallModel } = context;
-  const clean = secretRemover(context);
+  const clean = (text: string): string => context.secrets.scrub(text);
   const groups = grouped(memories, roomIn(smallModel.info?.contextWindow, GROUP_CHARS));
   const steps: Step[] = [];
   try {

@@ -8,7 +8,6 @@ import { housekeeping } from './folders.ts';
 import { fileOf } from './memory.ts';
 import { startCounting } from './reminder.ts';
 import { commitUnlessChanged } from './save.ts';
-import { secretRemover } from './secrets.ts';
 import { toldIndex } from './session.ts';
 import { type Changes, Store } from './store.ts';
 
@@ -66,7 +65,7 @@ async function changesFor(steps: readonly Step[], store: Store, context: Context
   const written = new Map<string, string>();
   for (const { result } of steps)
     if (result)
-      written.set(await store.freeName(result.title, [...written.keys()]), secretRemover(context)(fileOf(result)));
+      written.set(await store.freeName(result.title, [...written.keys()]), context.secrets.scrub(fileOf(result)));
   const wayBack: WayBack = {
     version: VERSION,
     before: Object.fromEntries(sources.map(({ name, text }) => [name, text])),

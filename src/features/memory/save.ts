@@ -4,7 +4,6 @@ import { wordsOf } from '../../search/terms.ts';
 import type { OwnScope } from './folders.ts';
 import { lookUp } from './lookup.ts';
 import { type Draft, fileOf, type Memory, nameFor, tagsOf } from './memory.ts';
-import { secretRemover } from './secrets.ts';
 import { scanned } from './session.ts';
 import { type Changes, Store } from './store.ts';
 
@@ -28,7 +27,8 @@ export function assertFits(content: string): void {
 
 export async function save(given: Draft, scope: OwnScope, context: Context): Promise<Saved> {
   assertFits(given.content);
-  const clean = secretRemover(context);
+  await context.secrets.readFiles();
+  const clean = (text: string): string => context.secrets.scrub(text);
   const draft: Draft = {
     ...given,
     title: clean(given.title),

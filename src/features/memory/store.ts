@@ -8,7 +8,6 @@ import { withLock } from '../../host/lock.ts';
 import { indexText, isAsWritten, notesIn, readIndex } from './contents.ts';
 import { foldersOf, housekeeping, INDEX_FILE, type OwnScope } from './folders.ts';
 import { fileOf, nameFor } from './memory.ts';
-import { secretRemover } from './secrets.ts';
 import { MAX_FILE_BYTES, Shelf } from './shelf.ts';
 
 const JOURNAL_VERSION = 1;
@@ -53,10 +52,11 @@ export class Store extends Shelf {
 
   /** While `locked`: makes all the changes or none. Gives the folder that has what they replaced. */
   async commit(given: Changes, { isVerbatim = false } = {}): Promise<string> {
-    const withoutSecrets = secretRemover(this.#context);
+    const { secrets } = this.#context;
+    await secrets.readFiles();
     const changes: Changes = isVerbatim
       ? given
-      : Object.fromEntries(Object.entries(given).map(([name, text]) => [name, text && withoutSecrets(text)]));
+      : Object.fromEntries(Object.entries(given).map(([name, text]) => [name, text && secrets.scrub(text)]));
     for (const [name, text] of Object.entries(changes)) {
       if (Buffer.byteLength(text ?? '') > MAX_FILE_BYTES)
         throw new Error(`A memory can have ${formatBytes(MAX_FILE_BYTES)} at most.`);
@@ -76,7 +76,7 @@ export class Store extends Shelf {
 
   /** While `locked`: a name that no file has, nor any of `taken`. */
   async freeName(title: string, taken: readonly string[] = []): Promise<string> {
-    const stem = nameFor(secretRemover(this.#context)(title));
+    const stem = nameFor(this.#context.secrets.scrub(title));
     for (let count = 1; ; count += 1) {
       const name = count > 1 ? `${stem}-${count}` : stem;
       const [status] = await this.host.inspect([this.pathOf(name)]);
@@ -104,7 +104,7 @@ export class Store extends Shelf {
     const old = await readIndex(this.folder, this.host);
     if (!isAsWritten(old) && (await this.host.stat(path))?.size) {
       await this.#archive([INDEX_FILE.slice(0, -3)]);
-      const content = secretRemover(this.#context)(notesIn(old));
+      const content = this.#context.secrets.scrub(notesIn(old));
       const notes = Buffer.from(fileOf({ title: NOTES_TITLE, content, kind: 'project', tags: [] }));
       if (content) await this.host.writeFile(this.pathOf(await this.freeName(NOTES_TITLE)), notes, PRIVATE);
     }

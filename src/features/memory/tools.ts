@@ -1,5 +1,6 @@
 import type { Context } from '../../core/extension.ts';
 import type { Infer } from '../../core/schema.ts';
+import { REMOVED } from '../../core/secrets.ts';
 import { headOf, oneLine } from '../../core/text.ts';
 import type { Action, Effect } from '../../core/tool.ts';
 import { foldersOf, type OwnScope, SCOPES } from './folders.ts';
@@ -7,7 +8,6 @@ import type { EDIT_INPUT, LOOKUP_INPUT, WRITE_INPUT } from './inputs.ts';
 import { type Found, lookUp, memoryNamed } from './lookup.ts';
 import { type Draft, fileOf, type Memory, tagsOf } from './memory.ts';
 import { assertFits, commitUnlessChanged, save } from './save.ts';
-import { REMOVED, secretRemover } from './secrets.ts';
 import { Store } from './store.ts';
 import { countUses } from './uses.ts';
 
@@ -43,7 +43,7 @@ export async function prepareWrite(input: Infer<typeof WRITE_INPUT>, context: Co
     tags,
     kind: input.kind ?? (parts.length > 0 ? 'experience' : 'project'),
   };
-  const clean = secretRemover(context);
+  const clean = (text: string): string => context.secrets.scrub(text);
   return {
     summary: clean(title),
     subject: scope,
@@ -124,7 +124,7 @@ export async function prepareEdit(input: Infer<typeof EDIT_INPUT>, context: Cont
   const { id, scope, memory } = await changeable(input.id, context);
   const next = input.delete ? undefined : edited(memory, input);
   const shown = next
-    ? secretRemover(context)(`${next.title}\n${next.content}`)
+    ? context.secrets.scrub(`${next.title}\n${next.content}`)
     : `Deletes: ${memory.title}\n${memory.content}`;
   const text = next ? fileOf(next) : null;
   return {

@@ -3,6 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { LoggedEvent } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { codeBlock } from '../../core/markdown.ts';
+import { scrubbedEvents } from '../../core/masking.ts';
 import { textOf } from '../../core/messages.ts';
 import { absolutePath, displayPath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
@@ -21,18 +22,20 @@ const STYLE = `body{font:16px/1.5 system-ui,sans-serif;max-width:50rem;margin:2r
 details{margin:.5rem 0;padding-left:.75rem;border-left:2px solid #8888}summary,pre{font:13px/1.5 ui-monospace,monospace}`;
 
 export async function exportSession(named: string, context: Context): Promise<void> {
-  const { workspace, cwd, sessionId, ui } = context;
+  const { workspace, cwd, sessionId, ui, secrets } = context;
   const stem = `harness-${sessionId.slice(0, 8)}`;
   const name = ['', 'markdown', 'md'].includes(named) ? `${stem}.md` : named === 'html' ? `${stem}.html` : named;
   const given = absolutePath(name.replace(/^(["'])(.+)\1$/, '$2'), cwd, (await workspace.machine()).home);
   const isFolder = name.endsWith('/') || (await workspace.stat(given))?.kind === 'folder';
   const path = isFolder ? posix.join(given, `${stem}.md`) : given;
-  const passages = passagesOf(context.events());
+  await secrets.readFiles();
+  const passages = passagesOf(scrubbedEvents(context.events(), secrets));
   if (passages.length === 0) return ui.show('Nothing has been said yet.');
   if ((await workspace.stat(path)) && !(await ui.confirm(`Replace ${displayPath(path, cwd)}?`))) {
     throw new UsageError(`${displayPath(path, cwd)} exists, and was left as it is. Give another name.`);
   }
-  const title = oneLine(titleOf(sessionId, (name) => context.records(name).at(-1)) ?? passages[0]?.text ?? stem, 80);
+  const chosen = titleOf(sessionId, (name) => context.records(name).at(-1));
+  const title = oneLine(secrets.scrub(chosen ?? passages[0]?.text ?? stem), 80);
   await workspace.writeFile(path, Buffer.from((/\.html?$/i.test(path) ? toHtml : toMarkdown)(title, passages)));
   ui.show(`Wrote ${displayPath(path, cwd)}${context.setup.remote ? ` on ${context.setup.remote.name}` : ''}.`);
 }

@@ -10,6 +10,7 @@ export async function traceSession(context: Context): Promise<void> {
   if (!events.some(({ type }) => type === 'user' || type === 'result')) return ui.show('Nothing has happened yet.');
   const path = await writeTrace(
     { id: sessionId, cwd: qualified(context.setup, cwd), events },
+    context.secrets,
     controlOf(context).stateFolder,
     local,
   );

@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { LoggedEvent } from '../../core/events.ts';
 import type { Host } from '../../core/host.ts';
+import { scrubbedEvents } from '../../core/masking.ts';
+import type { SecretFilter } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
 import { layOut } from './axis.ts';
 import type { Trace } from './data.ts';
@@ -23,9 +25,16 @@ export interface TracedSession {
 }
 
 /** Writes the page where only the user can read it, and gives its path. */
-export async function writeTrace(session: TracedSession, stateFolder: string, host: Host): Promise<string> {
+export async function writeTrace(
+  session: TracedSession,
+  secrets: SecretFilter,
+  stateFolder: string,
+  host: Host,
+): Promise<string> {
   const path = join(stateFolder, 'traces', `${session.id}.html`);
-  await host.writeQuickly(path, Buffer.from(pageOf(traceOf(session))));
+  await secrets.readFiles();
+  const trace = traceOf({ ...session, events: scrubbedEvents(session.events, secrets) });
+  await host.writeQuickly(path, Buffer.from(pageOf(trace)));
   return path;
 }
 

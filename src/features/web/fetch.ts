@@ -36,7 +36,7 @@ export async function prepareFetch(input: FetchInput, context: Context): Promise
   const url = parseAddress(input.url);
   const destination = path === undefined ? undefined : await destinationAt(path, context);
   const show = ({ url, text }: Page): ToolOutput => ({
-    content: `${url}\n\n${partOf(text, offset, maxResultBytes(context, MAX_PART_BYTES)) || '(It has no text. It may need scripts to show any.)'}`,
+    content: `${url}\n\n${partOf(context.secrets.mask(text), offset, maxResultBytes(context, MAX_PART_BYTES)) || '(It has no text. It may need scripts to show any.)'}`,
     paged: true,
   });
 

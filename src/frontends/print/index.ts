@@ -1,4 +1,5 @@
 import {
+  assertNoSecretInSlip,
   type ClientOptions,
   type ClientSession,
   type Content,
@@ -53,6 +54,8 @@ export async function runPrint(
   });
   try {
     output.start(session);
+    const [first] = typeof prompt === 'string' ? [] : prompt;
+    if (first?.type === 'text') assertNoSecretInSlip(first.text, session.context);
     return await session.prompt(prompt);
   } finally {
     await session.close();

@@ -5,6 +5,7 @@ import {
   type Configuration,
   messageOf,
   qualified,
+  scrubbed,
   type TerminalSettings,
 } from '../../sdk/client.ts';
 import { Listeners } from '../../sdk/live/listeners.ts';
@@ -62,6 +63,7 @@ export class App implements Stage, OutboxHost, LiveSession {
       join(places.state, 'history.jsonl'),
       qualified(places, places.cwd),
       options.persist === true,
+      (text) => this.conversation?.session.context.secrets.scrub(text) ?? scrubbed(text),
     );
     const dock = { render: (width: number, height: number) => renderDock(this, width, height) };
     this.display = new Display({ transcript: this.transcript, dock, onKey: (data) => this.#onKey(data) }, this.look);

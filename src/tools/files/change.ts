@@ -7,7 +7,7 @@ import type { Action } from '../../core/tool.ts';
 import type { View } from '../../core/ui.ts';
 import { diffOf } from './diff.ts';
 import { type DecodedText, decodeText } from './encoding.ts';
-import { assertUnmoved, effectOn, type Location } from './locate.ts';
+import { assertUnmoved, effectOn, type Location, maskedFileAt } from './locate.ts';
 import { MAX_WHOLE_BYTES } from './reading.ts';
 
 const UNDER_FILE = 'part of its path is a file, not a folder';
@@ -19,6 +19,7 @@ const WRITE_FAULTS: Record<string, string> = {
   ENOSPC: 'the disk is full',
 };
 
+/** Its `text` is what the model sees, with masks, and `encode` puts the secrets back. So a change is worked out on masks. */
 export interface Original extends DecodedText {
   bytes: Uint8Array;
   hash: string;
@@ -35,10 +36,8 @@ export interface FileChange {
 }
 
 /** A file that is about to be changed, or `undefined` when there is none. Throws when it can't be changed as text. */
-export async function loadOriginal(
-  { realPath, label }: Location,
-  { workspace }: Context,
-): Promise<Original | undefined> {
+export async function loadOriginal(location: Location, context: Context): Promise<Original | undefined> {
+  const [{ realPath, label }, { workspace, secrets }] = [location, context];
   const info = await workspace.stat(realPath);
   if (!info) return undefined;
   if (info.kind !== 'file')
@@ -49,7 +48,21 @@ export async function loadOriginal(
   const bytes = await workspace.readFile(realPath);
   const decoded = await decodeText(bytes);
   if (!decoded) throw new Error(`${label} is a binary file, and can't be changed as text.`);
-  return { ...decoded, bytes, hash: hashOf(bytes), mode: info.mode };
+  await secrets.readFiles();
+  const { text, restore } = maskedFileAt(location, decoded.text, context);
+  const encode = (changed: string): Buffer => decoded.encode(restore(changed, label));
+  return { ...decoded, text, encode, bytes, hash: hashOf(bytes), mode: info.mode };
+}
+
+/** What the model has quoted from a file, as it stands in `text`. The model may know a secret that is masked there. */
+export function asMasked(quoted: string, text: string, { secrets }: Context): string {
+  const masked = secrets.mask(quoted);
+  return masked === quoted || text.includes(quoted) ? quoted : masked;
+}
+
+/** The bytes of `text`, in the encoding of the file that it was made from, if any. */
+export function bytesOf(text: string, location: Location, origin: Original | undefined, context: Context): Buffer {
+  return origin?.encode(text) ?? Buffer.from(maskedFileAt(location, '', context).restore(text, location.label));
 }
 
 /** Goes by content: a file that was only touched is still fresh, and a changed one is stale whatever its timestamp. */
@@ -62,8 +75,8 @@ export function assertFresh({ realPath, label }: Location, original: Original, c
 }
 
 /** New text for a file, in the encoding of the old. */
-export function withText(location: Location, before: Original | undefined, text: string): FileChange {
-  return { location, before, after: { text, bytes: before ? before.encode(text) : Buffer.from(text) } };
+export function withText(location: Location, before: Original | undefined, text: string, context: Context): FileChange {
+  return { location, before, after: { text, bytes: bytesOf(text, location, before, context) } };
 }
 
 /** The action that makes all of `changes` or none of them. */
@@ -76,6 +89,7 @@ export function changeFiles(changes: FileChange[], report: string, context: Cont
     summary: changes.map(({ location }) => location.label).join(', '),
     effects: changes.map(({ location }) => effectOn(location, 'write')),
     preview: view,
+    takesMasks: true,
     async run({ signal }) {
       // Locks are taken in one order, so that two patches can't wait for each other.
       const paths = [...new Set(changes.map(({ location }) => location.realPath))].sort();

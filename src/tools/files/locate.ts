@@ -1,8 +1,10 @@
 import { basename, dirname, join, sep } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import { absolutePath, displayPath, isWithin } from '../../core/paths.ts';
+import type { MaskedFile } from '../../core/secrets.ts';
 import { didYouMean } from '../../core/text.ts';
 import type { PathEffect } from '../../core/tool.ts';
+import { isSecretFile } from '../../secrets/file-names.ts';
 
 export interface Location {
   /** Absolute, as it was named. */
@@ -19,6 +21,11 @@ export async function locate(given: string, { workspace, cwd }: Context): Promis
 
 export function effectOn({ path, realPath }: Location, kind: PathEffect['kind']): PathEffect {
   return { kind, path, realPath };
+}
+
+/** A link and its target are one file, which is a secret file if either name says so. */
+export function maskedFileAt({ path, realPath }: Location, text: string, { secrets }: Context): MaskedFile {
+  return secrets.maskFile(isSecretFile(path) ? path : realPath, text);
 }
 
 /** Approval was given for where the path led then, and a link can be moved while a person thinks. */

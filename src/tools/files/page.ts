@@ -1,4 +1,4 @@
-import { headOf, plural } from '../../core/text.ts';
+import { countLines, headOf, plural } from '../../core/text.ts';
 
 const DEFAULT_LINES = 2000;
 export const MAX_PAGE_BYTES = 40 * 1024;
@@ -37,6 +37,11 @@ export class Pager {
   /** True once a line has turned up that the page has no room for. */
   get isFull(): boolean {
     return this.#isFull;
+  }
+
+  /** Whether the page has begun by the end of `text`, were that fed next. */
+  wantsAnyOf(text: string): boolean {
+    return this.#number + countLines(text) >= this.#first;
   }
 
   feed(text: string): void {

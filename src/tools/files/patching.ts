@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Action } from '../../core/tool.ts';
-import { assertFresh, changeFiles, type FileChange, loadOriginal, type Original } from './change.ts';
+import { asMasked, assertFresh, bytesOf, changeFiles, type FileChange, loadOriginal, type Original } from './change.ts';
 import { effectOn, type Location, locate } from './locate.ts';
 import { type FilePatch, type Hunk, parsePatch } from './patch-parser.ts';
 import { applyHunks } from './patch-text.ts';
@@ -75,7 +75,9 @@ async function plan(
 
   const { origin, after: current } = from ?? {};
   const label = (target ?? source)?.label ?? '';
-  const text = patched(current?.text ?? '', origin?.hasBom ? hunks.map(withoutBom) : hunks, label, from?.isBlind);
+  const old = current?.text ?? '';
+  const fitted = (origin?.hasBom ? hunks.map(withoutBom) : hunks).map((hunk) => withMasks(hunk, old, context));
+  const text = patched(old, fitted, label, from?.isBlind);
   if (!to && hunks.length > 0 && text !== '') throw new Error(`${label} holds more than the patch deletes.`);
   if (from && from !== to) {
     await assertRemovable(from, to === undefined, context);
@@ -84,7 +86,7 @@ async function plan(
   if (!to) return;
   const base = current?.mode ?? 0o644;
   const mode = isExecutable === undefined ? current?.mode : isExecutable ? base | ((base & 0o444) >> 2) : base & ~0o111;
-  to.after = { text, bytes: origin ? origin.encode(text) : Buffer.from(text), mode };
+  to.after = { text, bytes: bytesOf(text, to.location, origin, context), mode };
   to.origin = origin;
   to.isBlind = from?.isBlind;
 }
@@ -92,6 +94,13 @@ async function plan(
 /** Git shows the mark as part of the first line, but it is kept apart from the text. */
 function withoutBom(hunk: Hunk): Hunk {
   return { ...hunk, lines: hunk.lines.map((line) => ({ ...line, text: line.text.replace(/^\ufeff/, '') })) };
+}
+
+function withMasks(hunk: Hunk, text: string, context: Context): Hunk {
+  const lines = hunk.lines.map((line) =>
+    line.sign === '+' ? line : { ...line, text: asMasked(line.text, text, context) },
+  );
+  return { ...hunk, lines };
 }
 
 /** This runs before the gate, so the error may quote only a file that the model has already been let read. */

@@ -5,9 +5,10 @@ import { isLean } from '../../core/model.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import { sniffUnicode } from '../../core/unicode.ts';
+import { settledLength } from '../../secrets/shapes.ts';
 import { maxResultBytes } from '../fit-output.ts';
 import { decodeText, looksBinary } from './encoding.ts';
-import { assertUnmoved, type Location, notFound } from './locate.ts';
+import { assertUnmoved, type Location, maskedFileAt, notFound } from './locate.ts';
 import { describeNotebook, parseNotebook } from './notebook.ts';
 import { MAX_PAGE_BYTES, type PageRequest, Pager, pageOf } from './page.ts';
 
@@ -40,10 +41,12 @@ export async function readPath(
 
   const decoded = await decodeText(bytes);
   if (!decoded) throw binaryFile(label, info.size);
-  const notebook = realPath.endsWith('.ipynb') ? parseNotebook(decoded.text) : undefined;
-  const text = pageOf(notebook ? describeNotebook(notebook) : decoded.text, page);
+  // The whole file is masked, since a page may begin or end inside a secret.
+  const masked = maskedFileAt(location, decoded.text, context).text;
+  const notebook = realPath.endsWith('.ipynb') ? parseNotebook(masked) : undefined;
+  const text = pageOf(notebook ? describeNotebook(notebook) : masked, page);
   const isRepeat = text.length > UNCHANGED.length && isInHistory(text, seen, context);
-  return { content: isRepeat ? UNCHANGED : text, seen: [seen], paged: true };
+  return { content: isRepeat ? UNCHANGED : text, seen: [seen], paged: true, isFiltered: true };
 }
 
 /** The model's latest sight of the file must be this content too, or "since you last read it" would mislead. */
@@ -88,17 +91,23 @@ async function streamPage(
   { realPath, label }: Location,
   size: number,
   page: PageRequest,
-  { workspace }: Context,
+  { workspace, secrets }: Context,
   signal: AbortSignal,
 ): Promise<string> {
   const pager = new Pager(page);
   let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let unsettled = '';
   for await (const chunk of workspace.readChunks(realPath)) {
     signal.throwIfAborted();
     if (!decoder && !sniffUnicode(chunk) && looksBinary(chunk)) throw binaryFile(label, size);
     decoder ??= new TextDecoder(sniffUnicode(chunk)?.encoding ?? 'utf-8');
-    pager.feed(decoder.decode(chunk, { stream: true }));
+    const text = unsettled + decoder.decode(chunk, { stream: true });
+    const end = settledLength(text);
+    unsettled = text.slice(end);
+    // What lies before the page is only counted.
+    pager.feed(pager.wantsAnyOf(text) ? secrets.mask(text.slice(0, end)) : text.slice(0, end));
     if (pager.isFull) return pager.finish(false);
   }
+  pager.feed(secrets.mask(unsettled));
   return pager.finish(true);
 }

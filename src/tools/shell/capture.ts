@@ -1,10 +1,13 @@
 import { foldRedraws } from '../../core/escapes.ts';
 import { formatBytes } from '../../core/text.ts';
+import { settledLength } from '../../secrets/shapes.ts';
 import { decodeText } from '../files/encoding.ts';
 import { characterStart } from '../fit-output.ts';
 
 const HEAD_BYTES = 4 * 1024 * 1024;
 const TAIL_BYTES = 1024 * 1024;
+const MAX_WORD_BYTES = 4096;
+const UNSETTLED_BYTES = 32 * 1024;
 
 /** A command's output in bounded memory: its start and its end. */
 export class Capture {
@@ -29,10 +32,10 @@ export class Capture {
     }
   }
 
-  /** What has arrived since the last call, as a terminal would be left showing it. If more may come, half a character waits for it. */
+  /** What has arrived since the last call, as a terminal would be left showing it. If more may come, half a character or secret waits for it. */
   async take(mayGrow = false): Promise<string> {
     const all = Buffer.concat([...this.#head, ...this.#tail]);
-    const bytes = mayGrow ? all.subarray(0, wholeLength(all)) : all;
+    const bytes = mayGrow ? all.subarray(0, Math.min(wholeLength(all), settledBytes(all))) : all;
     const [seam, dropped] = [this.#headBytes, this.#dropped];
     [this.#head, this.#tail, this.#headBytes, this.#tailBytes, this.#dropped] = [[], [], 0, 0, 0];
     if (bytes.length < all.length) this.add(Buffer.from(all.subarray(bytes.length)));
@@ -52,10 +55,21 @@ function wholeLength(bytes: Buffer): number {
   return start + size > bytes.length ? start : bytes.length;
 }
 
-/** Marks the gap, and takes out the two characters that it may have cut. */
+/** The length of `bytes` without what may be the start of a secret. */
+function settledBytes(bytes: Buffer): number {
+  const from = Math.max(0, bytes.length - UNSETTLED_BYTES);
+  return from + settledLength(bytes.toString('latin1', from));
+}
+
+/** Marks the gap, and takes out the two words that it may have cut, since half a secret can't be recognised. */
 function withGap(bytes: Buffer, seam: number, dropped: number): Buffer {
-  let resume = seam;
-  while (resume < seam + 3 && ((bytes[resume] ?? 0) & 0xc0) === 0x80) resume += 1;
+  let [end, resume] = [seam - 1, seam];
+  while (seam - end < MAX_WORD_BYTES && (bytes[end] ?? 0) > 0x20) end -= 1;
+  while (resume - seam < MAX_WORD_BYTES && (bytes[resume] ?? 0) > 0x20) resume += 1;
   const marker = Buffer.from(`\n[${formatBytes(dropped)} of output were not kept]\n`);
-  return Buffer.concat([bytes.subarray(0, characterStart(bytes, seam - 1)), marker, bytes.subarray(resume)]);
+  return Buffer.concat([
+    bytes.subarray(0, characterStart(bytes, end)),
+    marker,
+    bytes.subarray(characterStart(bytes, resume)),
+  ]);
 }

@@ -12,10 +12,12 @@ export class History {
   readonly #path: string;
   readonly #cwd: string;
   readonly #isKept: boolean;
+  readonly #scrub: (text: string) => string;
   /** Oldest first. */
   readonly #entries: { cwd: unknown; text: string }[];
 
-  constructor(path: string, cwd: string, isKept: boolean) {
+  constructor(path: string, cwd: string, isKept: boolean, scrub: (text: string) => string) {
+    this.#scrub = scrub;
     this.#path = path;
     this.#cwd = cwd;
     this.#isKept = isKept;
@@ -37,10 +39,11 @@ export class History {
     return [...new Set(this.#entries.map(({ text }) => text).reverse())];
   }
 
+  /** This run recalls it as it was typed. The file gets it without secrets. */
   add(text: string): void {
-    const entry = { cwd: this.#cwd, text };
-    this.#entries.push(entry);
+    this.#entries.push({ cwd: this.#cwd, text });
     if (!this.#isKept || text.length > MAX_ENTRY_CHARS) return;
+    const entry = { cwd: this.#cwd, text: this.#scrub(text) };
     try {
       mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
       appendFileSync(this.#path, `${JSON.stringify({ version: VERSION, ...entry })}\n`, { mode: 0o600 });

@@ -1,0 +1,179 @@
+import { isUtf8 } from 'node:buffer';
+import type { JsonObject } from '../core/json.ts';
+import { hostPath } from '../core/paths.ts';
+import { type MaskedFile, type Printed, REMOVED, type Revealed, type SecretFilter } from '../core/secrets.ts';
+import { decodeSaved } from '../core/unicode.ts';
+import { maskedFile } from './edits.ts';
+import { isSecretFile, nameOf } from './file-names.ts';
+import { type Project, SecretFiles } from './files.ts';
+import { type KnownSecret, KnownSecrets } from './known.ts';
+import { MASK_LOOKALIKE, Masks } from './masks.ts';
+import { type Secret, secretsInFile, secretsInObject } from './parse.ts';
+import { secretsInProse } from './prose.ts';
+import { secretsByShape } from './shapes.ts';
+import { joined, replaced, type Span } from './spans.ts';
+import { looksRandom } from './values.ts';
+
+const MAX_ISSUED = 20_000;
+const MAX_FILES_A_CALL = 50;
+/** A file's path as `grep`, `git diff` or `head` puts it before that file's lines. */
+const PATH_IN_OUTPUT = /^(?:\+\+\+ b\/|==> )(\S{1,300})|^([^\s:]{1,300}?)(?:-\d+-|:)(.{0,100})/gm;
+const KEY_LINE = /(?<![\w+/])[A-Za-z\d+/]{60,76}(?![\w+/])/;
+
+export interface FilterOptions {
+  /** With `false`, the model sees secrets. They are still kept out of what is remembered and exported. */
+  isMasking: boolean;
+  /** Whether the user has said that this is no secret. */
+  isIgnored(name: string, value: string): boolean;
+  loadKey(): string;
+  project: Project;
+  /** For a file that is not in Unicode: its text as the tools would show it. */
+  decodeLegacy(bytes: Uint8Array): Promise<string | undefined>;
+}
+
+/** Knows a session's secrets, and takes them out of text. */
+export class Filter implements SecretFilter {
+  readonly underReview = new Set<JsonObject>();
+  readonly #options: FilterOptions;
+  readonly #known = new KnownSecrets();
+  readonly #masks: Masks;
+  readonly #files: SecretFiles;
+  /** What each mask that has been given out stands for. */
+  readonly #issued = new Map<string, Revealed>();
+  /** Values that are found by their shape too, but that the user has cleared under their names. */
+  readonly #ignored = new Set<string>();
+  readonly #learnt = new WeakSet<object>();
+
+  constructor(options: FilterOptions) {
+    this.#options = options;
+    this.#masks = new Masks(options.loadKey);
+    this.#files = new SecretFiles(options.project, async (path, bytes) => {
+      const legacy = isUtf8(bytes) ? undefined : await options.decodeLegacy(bytes);
+      for (const text of [decodeSaved(bytes), legacy]) if (text) this.#learnFile(path, text);
+    });
+  }
+
+  learn(values: object | undefined): void {
+    if (!values || this.#learnt.has(values)) return;
+    this.#learnt.add(values);
+    for (const secret of secretsInObject(values)) this.#add(secret);
+  }
+
+  /** The user may have changed any file since the last prompt. */
+  beforePrompt(): Promise<void> {
+    this.#files.expire();
+    return this.#files.glance();
+  }
+
+  async readFiles(paths: readonly string[] = []): Promise<void> {
+    await this.#files.sweep();
+    await this.#files.read(paths.filter(isSecretFile));
+  }
+
+  async afterCall({ text, paths, cwd, mayHaveWrittenAnywhere, hasPieces }: Printed): Promise<void> {
+    if (mayHaveWrittenAnywhere) this.#files.expire();
+    if (text === '') return;
+    // A key's middle, or a piece of a line, is known for a secret only by the rest of its file.
+    const needsWhole = hasPieces || KEY_LINE.test(text);
+    const wanted = new Set(paths.filter((path) => needsWhole || isSecretFile(path)));
+    for (const [, heading, prefix = '', rest = ''] of text.matchAll(PATH_IN_OUTPUT)) {
+      const path = heading ?? prefix;
+      if (wanted.size >= MAX_FILES_A_CALL) break;
+      if (isSecretFile(path) || hasPieces || (needsWhole && KEY_LINE.test(rest)))
+        if (!path.includes('\0')) wanted.add(hostPath.resolve(cwd, path));
+    }
+    await Promise.all([this.#files.sweep(), this.#files.read([...wanted].slice(0, MAX_FILES_A_CALL))]);
+  }
+
+  mask(text: string, command?: string): string {
+    return this.#options.isMasking ? replaced(text, this.#find(text, command), this.#maskOf) : text;
+  }
+
+  maskSideRequest(text: string): string {
+    if (!this.#options.isMasking) return text;
+    const inputs = JSON.stringify([...this.underReview]);
+    const isJudged = (value: string): boolean =>
+      inputs.includes(value) || inputs.includes(JSON.stringify(value).slice(1, -1));
+    return replaced(text, this.#find(text), (value, span) => (isJudged(value) ? value : this.#maskOf(value, span)));
+  }
+
+  maskFile(path: string, text: string): MaskedFile {
+    const find = (content: string): Span[] => {
+      if (!this.#options.isMasking) return [];
+      if (isSecretFile(path)) this.#learnFile(path, content);
+      return this.#find(content, isSecretFile(path) ? nameOf(path) : '');
+    };
+    return maskedFile(path, text, { masks: this.#masks, find, maskOf: this.#maskOf });
+  }
+
+  scrub(text: string, replacement = REMOVED): string {
+    const inProse = secretsInProse(text).filter((span) => !this.#isIgnored(span, text));
+    return replaced(text, joined([...this.#find(text), ...outsideMasks(inProse, text)]), () => replacement);
+  }
+
+  masksIn(text: string): string[] {
+    return this.#masks.in(text);
+  }
+
+  lookUp(mask: string): Revealed | undefined {
+    // After a resume, the masks in the history have not been given out by this process.
+    const known = [...this.#known.values()].find(({ value }) => this.#masks.of(value) === mask);
+    return known ?? this.#issued.get(mask);
+  }
+
+  readonly #maskOf = (value: string, { name }: Span): string => {
+    const mask = this.#masks.of(value);
+    if (this.#issued.size < MAX_ISSUED && !this.#issued.has(mask)) this.#issued.set(mask, { name, value });
+    return mask;
+  };
+
+  #find(text: string, command?: string): Span[] {
+    const shaped = this.#learnShapes(text);
+    const spans = [...this.#known.find(text, command), ...shaped];
+    return spans.length === 0 ? spans : joined(outsideMasks(spans, text));
+  }
+
+  /** What its shape or its place has given away is from then on known anywhere, if it can't be ordinary text. */
+  #learnShapes(text: string, path?: string): Span[] {
+    const spans = secretsByShape(text).filter((span) => !this.#isIgnored(span, text));
+    for (const { start, end, name, isKeyLine } of spans) {
+      // A slice would keep the whole text in memory.
+      const value = structuredClone(text.slice(start, end));
+      if (looksRandom(value, 12)) this.#known.add({ name, value, path, isKeyLine });
+    }
+    return spans;
+  }
+
+  #learnFile(path: string, text: string): void {
+    if (isSecretFile(path)) for (const secret of secretsInFile(nameOf(path), text)) this.#add(secret, path);
+    this.#learnShapes(text, path);
+  }
+
+  #add(secret: Secret, path?: string): void {
+    if (this.#options.isIgnored(secret.name, secret.value)) this.#ignored.add(secret.value);
+    else for (const value of spellingsOf(secret)) this.#known.add({ ...secret, value, path } satisfies KnownSecret);
+  }
+
+  #isIgnored({ start, end, name }: Span, text: string): boolean {
+    const value = text.slice(start, end);
+    return this.#ignored.has(value) || this.#options.isIgnored(name, value);
+  }
+}
+
+/** As it is, and as programs print it in JSON, in an address and in base64. */
+function spellingsOf({ value, lead }: Secret): Set<string> {
+  const spellings = [value, JSON.stringify(value).slice(1, -1)];
+  if (lead !== undefined) return new Set(spellings);
+  const decoded = value.replace(/%([2-7][\dA-F])/gi, (_all, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  const encoded = [encodeURIComponent(value.toWellFormed()), Buffer.from(value).toString('base64')];
+  return new Set([...spellings, ...encoded, ...(decoded.length >= 6 ? [decoded] : [])]);
+}
+
+/** Masking what is masked already changes nothing. */
+function outsideMasks(spans: Span[], text: string): Span[] {
+  if (!text.includes('[secret')) return spans;
+  const isInMask = new Uint8Array(text.length);
+  for (const { 0: mask, index } of text.matchAll(MASK_LOOKALIKE))
+    if (mask === REMOVED || /^\[secret:[\da-f]{12}\]$/.test(mask)) isInMask.fill(1, index, index + mask.length);
+  return spans.filter(({ start }) => !isInMask[start]);
+}
