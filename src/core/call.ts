@@ -255,9 +255,13 @@ export class CallRun implements Schedulable {
     const { secrets, cwd } = this.#scope.context;
     const touched = [...paths, ...(named ?? []).map(({ realPath }) => realPath)];
     secrets.learn(this.#scope.context.service(SHELL_VARIABLES));
+    // Those who watch the call may log its summary.
+    const summary = this.#mask(intent.summary);
     // Secret files are read before the call too, since it may print one and then remove it.
     const [watchers] = await Promise.all([
-      this.#scope.hooks.run('beforeRun', { ...intent, reason, writes, named, footprint }).catch(() => undefined),
+      this.#scope.hooks
+        .run('beforeRun', { ...intent, summary, reason, writes, named, footprint })
+        .catch(() => undefined),
       secrets.readFiles(touched),
     ]);
     if (!watchers || this.#signal.aborted) return SKIPPED;

@@ -5,13 +5,13 @@ import { type Content, isContent, type NotePart, type SeenFile, type UserPart } 
 export class Inbox {
   readonly #journal: Journal;
   readonly #accepts: (steering: Content[]) => Promise<boolean>;
-  readonly #mask: (text: string) => string;
+  readonly #mask: (note: NotePart) => string;
   readonly #accepted = new WeakSet<UserPart[]>();
   #notes: NotePart[] = [];
   #steering: UserPart[][] = [];
 
-  /** `mask` is for all that the user has not typed. */
-  constructor(journal: Journal, mask: (text: string) => string, accepts: (steering: Content[]) => Promise<boolean>) {
+  /** `mask` gives a note's text without secrets. What the user has typed goes as it is. */
+  constructor(journal: Journal, mask: (note: NotePart) => string, accepts: (steering: Content[]) => Promise<boolean>) {
     this.#journal = journal;
     this.#mask = mask;
     this.#accepts = accepts;
@@ -56,7 +56,7 @@ export class Inbox {
     const accepted = this.#steering.filter((parts) => this.#accepted.has(parts));
     const [notes, steering] = [this.#notes.length, accepted.length];
     const masked = [...this.#notes, ...accepted.flat(), ...prompt].map((part) =>
-      part.type === 'note' || (part.type === 'text' && part.isPiped) ? { ...part, text: this.#mask(part.text) } : part,
+      part.type === 'note' ? { ...part, text: this.#mask(part) } : part,
     );
     // Pins were masked when they were set, and count as told only while their text is the same.
     const content = [...pinned, ...masked];

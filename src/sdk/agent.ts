@@ -7,7 +7,7 @@ import type { Gate, PermissionMode } from '../core/gate.ts';
 import { type BoundHook, HookRunner } from '../core/hooks.ts';
 import { Inbox } from '../core/inbox.ts';
 import { explainMasks } from '../core/masking.ts';
-import type { Content, UserPart } from '../core/messages.ts';
+import type { Content, NotePart, UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
 import { distinct } from '../core/offers.ts';
 import type { Tool } from '../core/tool.ts';
@@ -115,7 +115,7 @@ export class Agent implements CallScope {
     this.budget = new Budget(limits, parent?.budget ?? runtime.options.sharedBudget);
     this.inbox = new Inbox(
       journal,
-      (text) => this.maskNote(text),
+      (note) => this.maskNote(note),
       async (steering) => {
         const refusal = await this.refusalOf(steering);
         if (refusal) this.context.ui.warn(refusal);
@@ -162,8 +162,9 @@ export class Agent implements CallScope {
     return [...this.terms].findLast((terms) => terms[key])?.[key];
   }
 
-  maskNote(text: string): string {
-    const masked = this.secrets.mask(text);
+  /** A note that carries a file names it in its `path`, or at the end of its `kind`. */
+  maskNote({ kind, text, path = kind.slice(kind.lastIndexOf(' ') + 1) }: Omit<NotePart, 'type'>): string {
+    const masked = path.includes('.') ? this.secrets.maskFile(path, text).text : this.secrets.mask(text);
     explainMasks(masked, this.context);
     return masked;
   }

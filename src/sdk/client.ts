@@ -17,6 +17,7 @@ export { hashOf } from '../core/hash.ts';
 export type { Host } from '../core/host.ts';
 export { depthFault, isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
 export { codeBlock } from '../core/markdown.ts';
+export { explainMasks, mapTexts } from '../core/masking.ts';
 export { MCP_RELAY, MCP_SERVERS, type McpRelay } from '../core/mcp.ts';
 export {
   type AssistantPart,

@@ -57,15 +57,17 @@ export async function parseCommand(
   throw new UsageError(`There is no command /${name}. ${guess ? `Did you mean /${guess}?` : 'See /help.'}`);
 }
 
-/** For text that is about to go to the model. Throws if it was meant as a command, such as `/config.apiKey`, and holds a secret. */
+/**
+ * For text that is about to go to the model. Throws if it holds a secret and was meant as a command, as
+ * `/config.apiKey KEY` and `confg apiKey KEY` are.
+ */
 export function assertNoSecretInSlip(input: string, context: Context): void {
-  const [, word] = (input.trimStart().startsWith('/') && /^\s*\/+ ?([a-z-]+)[^\s/]*(?:\s|$)/i.exec(input)) || [];
-  const meant =
-    word &&
-    nearest(
-      word,
-      context.commands().map(({ name }) => name),
-    );
-  if (meant && context.secrets.scrub(input) !== input)
+  const [, slashed, bare] = /^\s*(?:\/+ ?([a-z-]+)[^\s/]*(?:\s|$)|([a-z]+) (?:\S+ )?\S{12,}\s*$)/i.exec(input) ?? [];
+  const word = slashed ?? bare;
+  if (!word) return;
+  // With no slash it could be a short prompt, so only the commands that take secrets count.
+  const names = context.commands().flatMap(({ name, shownArguments }) => (slashed || shownArguments ? name : []));
+  const [meant, line] = [nearest(word, names), slashed ? input : `/${input.trim()}`];
+  if (meant && context.secrets.scrub(line) !== line)
     throw new UsageError(`That looks like a mistyped /${meant} with a secret in it, so it was not sent to the model.`);
 }

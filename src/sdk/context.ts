@@ -69,7 +69,7 @@ export function createContext(agent: Agent): Context {
     note: (kind: string, text: string, seen?: SeenFile[]) => inbox.note(kind, text, seen),
     pin(kind, given) {
       if (state.pins.get(kind) === given) return;
-      const text = given && agent.maskNote(given);
+      const text = given && agent.maskNote({ kind, text: given });
       if (state.pins.get(kind) !== text) journal.append({ type: 'pin', kind, text });
     },
     pinned: (kind) => state.pins.get(kind),

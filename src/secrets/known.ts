@@ -103,8 +103,11 @@ function pieceOf({ value, isKeyLine }: KnownSecret, text: string, start: number,
   const isInsideLine = isAlphanumeric(text[end]) || (isAlphanumeric(text[start - 1]) && text[start - 2] !== '\\');
   if (isKeyLine && isInsideLine) return undefined;
   if (end - start === value.length) return { start, end };
-  // Words, such as `sk-ant-api03-`, are the vendor's. The letter of an escape belongs to its backslash.
-  return isWords(text.slice(start, end)) ? undefined : { start: text[start - 1] === '\\' ? start + 1 : start, end };
+  // Words, such as `sk-ant-api03-`, are the vendor's, and a few characters that repeat are padding.
+  const piece = text.slice(start, end);
+  if (isWords(piece) || new Set(piece).size < 6) return undefined;
+  // The letter of an escape belongs to its backslash.
+  return { start: text[start - 1] === '\\' ? start + 1 : start, end };
 }
 
 function startsOf(wanted: string, text: string): number[] {

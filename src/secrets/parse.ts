@@ -13,7 +13,8 @@ export interface Secret {
 }
 
 const MAX_VALUE_CHARS = 16 * 1024;
-const NAME = /(?<![\w.-])([A-Za-z_][\w.-]{0,100})\\?["']?\]?[ \t]{0,40}(?:=>|:-(?=\S)|[:?]?=|:(?!\/\/))[ \t]{0,40}/g;
+const NAME =
+  /(?<![\w.-]|\[(?=secret:))([A-Za-z_][\w.-]{0,100})\\?["']?\]?[ \t]{0,40}(?:=>|:-(?=\S)|[:?]?=|:(?!\/\/))[ \t]{0,40}/g;
 const ADDRESS = /^[a-z][a-z\d+.:-]{0,30}:\/\//i;
 
 const secretOf = (name: string, value: string, lead = name): Secret =>
@@ -113,6 +114,8 @@ const WITHOUT_SIGNS: [file: RegExp, entry: RegExp][] = [
 ];
 
 export function secretsInFile(name: string, text: string): Secret[] {
+  // Beside the key, which is known by its shape, such a file holds only certificates and their descriptions.
+  if (/\.(?:pem|key|p8|ppk)$|^id_/.test(name) && /-----BEGIN|^PuTTY/.test(text)) return [];
   const [, only] = (holdsOneSecret(name) && /^\s*(\S+)\s*$/.exec(text)) || [];
   if (only) return isPlaceholder(only) ? [] : [secretOf(name, only)];
   const entries = WITHOUT_SIGNS.flatMap(([file, entry]) => (file.test(name) ? [...text.matchAll(entry)] : []));

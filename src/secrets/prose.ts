@@ -90,6 +90,9 @@ export const secretsInProse = (text: string): Span[] => [
   ...logins(text, (password) => !/^(?:pass|password|pwd?)$/i.test(password)),
 ];
 
-/** As a filter's `scrub`, where there is no session and so no value is known. */
-export const scrubbed = (text: string): string =>
-  replaced(text, joined([...secretsByShape(text), ...secretsInProse(text)]), () => REMOVED);
+/** As a filter's `scrub`, where there is no session. No value is known then, so any random word is taken for a key. */
+export function scrubbed(text: string): string {
+  const words = [...text.matchAll(/(?<![\w.-]|\S\/)(?![\da-f]+\b)[A-Za-z\d]{16,}/g)];
+  const keys = words.flatMap((match) => (looksRandom(match[0]) ? spanOf(match, match[0], 'key') : []));
+  return replaced(text, joined([...secretsByShape(text), ...secretsInProse(text), ...keys]), () => REMOVED);
+}

@@ -25,7 +25,7 @@ const isPath = (value: string): boolean =>
   (value.startsWith('/') && (value.includes('.') || isWords(value)));
 
 const REFERENCE =
-  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*$|\{\{|#\{|%\(|%\w*%?$|process\.env|os\.environ|[\w.]+\((?:[\w.]*\)?)$|op:\/\/|arn:)/;
+  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*$|\{\{|#\{|%\(|%[a-z]$|%[A-Z_]{3}|process\.env|os\.environ|[\w.]+\((?:[\w.]*\)?)$|op:\/\/|arn:)/;
 const BRACKETED = /^(?:<.*>|\[[\w :-]*\]|\{[\w .-]*\}|\([\w ]*\))$/;
 const FILLER = /x{6}|X{6}|\*{3}|\.{3}|…|EXAMPLE|^[x0_-]+$/;
 const FILLER_WORD =

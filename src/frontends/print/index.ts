@@ -3,9 +3,13 @@ import {
   type ClientOptions,
   type ClientSession,
   type Content,
+  type Context,
+  explainMasks,
+  mapTexts,
   openSession,
   type SessionEvent,
   type TurnResult,
+  textOf,
 } from '../../sdk/client.ts';
 import { Progress } from './progress.ts';
 import { TextOutput } from './text.ts';
@@ -54,10 +58,19 @@ export async function runPrint(
   });
   try {
     output.start(session);
-    const [first] = typeof prompt === 'string' ? [] : prompt;
-    if (first?.type === 'text') assertNoSecretInSlip(first.text, session.context);
-    return await session.prompt(prompt);
+    return await session.prompt(typeof prompt === 'string' ? prompt : await screened(prompt, session.context));
   } finally {
     await session.close();
   }
+}
+
+/** What is piped in beside a prompt is an attachment, and is masked as one. */
+async function screened(parts: Content[], context: Context): Promise<Content[]> {
+  const [first, ...piped] = parts;
+  if (first?.type === 'text') assertNoSecretInSlip(first.text, context);
+  if (!first || piped.length === 0) return parts;
+  await context.secrets.readFiles();
+  const masked = mapTexts(piped, (text) => context.secrets.mask(text));
+  explainMasks(textOf(masked), context);
+  return [first, ...masked];
 }
