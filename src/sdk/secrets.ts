@@ -13,7 +13,7 @@ import { attempt } from '../host/files.ts';
 import { fitsWildcards } from '../permissions/rules.ts';
 import { Filter } from '../secrets/filter.ts';
 
-/** Every folder is looked at again after a command that may have written anywhere, which costs more from afar. */
+/** How many are searched for secret files. A file that a call names is found wherever it is. */
 const MAX_FOLDERS = { here: 2000, far: 200 };
 
 type Surroundings = Pick<Setup, 'cwd' | 'root' | 'state' | 'folders' | 'remote' | 'env' | 'layers'>;

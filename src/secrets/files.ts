@@ -9,6 +9,9 @@ const SKIPPED =
   /^(?:node_modules|vendor|\.?venv|site-packages|__pycache__|target|dist|\.next|\.cache|\.tox|\.gradle|\.terraform|\.hg|\.svn|\.jj)$/;
 /** A sweep that nothing calls for waits until this many times its last cost has passed. */
 const PATIENCE = 200;
+const MAX_WAIT_MS = 10_000;
+/** So many folders can be looked at after every command without slowing it. */
+const NEAREST = 100;
 
 export interface Project {
   host: Host;
@@ -29,6 +32,7 @@ export class SecretFiles {
   readonly #files = new Map<string, string>();
   readonly #folders = new Map<string, string>();
   #dueAt = 0;
+  #isNearestDue = false;
   #sweeping: Promise<void> | undefined;
 
   constructor(project: Project, onRead: (path: string, bytes: Uint8Array) => Promise<void>) {
@@ -37,9 +41,10 @@ export class SecretFiles {
     for (const folder of [...project.foldersAbove, ...project.folders]) this.#folders.set(folder, '');
   }
 
-  /** Makes the next `sweep` look, however recent the last one is. */
-  expire(): void {
-    this.#dueAt = 0;
+  /** Makes the next `sweep` look, however recent the last one is: at all folders, or at least at those nearest the top. */
+  expire(reach: 'all' | 'nearest'): void {
+    if (reach === 'all') this.#dueAt = 0;
+    else this.#isNearestDue = true;
   }
 
   /** Reads only the secret files at the top of the project, which is quick enough to come before a first request. */
@@ -52,14 +57,17 @@ export class SecretFiles {
   /** Catches up with the whole project. Only the folders that have changed are listed again. */
   async sweep(): Promise<void> {
     while (this.#sweeping) await this.#sweeping;
-    if (performance.now() < this.#dueAt) return;
-    this.#dueAt = Number.POSITIVE_INFINITY;
     const started = performance.now();
-    this.#sweeping = this.#walk().catch(() => {});
+    const isAllDue = started >= this.#dueAt;
+    if (!isAllDue && !this.#isNearestDue) return;
+    this.#isNearestDue = false;
+    if (isAllDue) this.#dueAt = Number.POSITIVE_INFINITY;
+    this.#sweeping = this.#walk([...this.#folders.keys()].slice(0, isAllDue ? undefined : NEAREST)).catch(() => {});
     await this.#sweeping;
     this.#sweeping = undefined;
     // It may have expired meanwhile.
-    if (this.#dueAt > 0) this.#dueAt = started + Math.min((performance.now() - started) * PATIENCE, 10_000);
+    if (this.#dueAt === Number.POSITIVE_INFINITY)
+      this.#dueAt = started + Math.min((performance.now() - started) * PATIENCE, MAX_WAIT_MS);
   }
 
   /** Reads those of `paths` that have changed, whatever they are called. Secret files among them are watched from then on. */
@@ -69,9 +77,9 @@ export class SecretFiles {
     await Promise.all(paths.map((path, at) => this.#readIfChanged(path, statuses[at])));
   }
 
-  async #walk(): Promise<void> {
+  async #walk(first: string[]): Promise<void> {
     const { host, foldersAbove, maxFolders } = this.#project;
-    let [folders, files] = [[...this.#folders.keys()], [...this.#files.keys()]];
+    let [folders, files] = [first, [...this.#files.keys()]];
     while (folders.length + files.length > 0) {
       const [statuses] = await Promise.all([host.inspect(folders), this.read(files)]);
       const changed = folders.filter((folder, at) => this.#restamp(this.#folders, folder, statuses[at]));

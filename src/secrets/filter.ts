@@ -11,8 +11,7 @@ import { MASK_LOOKALIKE, Masks } from './masks.ts';
 import { type Secret, secretsInFile, secretsInObject } from './parse.ts';
 import { secretsInProse } from './prose.ts';
 import { secretsByShape } from './shapes.ts';
-import { joined, replaced, type Span } from './spans.ts';
-import { looksRandom } from './values.ts';
+import { detached, joined, replaced, type Span } from './spans.ts';
 
 const MAX_ISSUED = 20_000;
 const MAX_FILES_A_CALL = 50;
@@ -38,8 +37,8 @@ export class Filter implements SecretFilter {
   readonly #known = new KnownSecrets();
   readonly #masks: Masks;
   readonly #files: SecretFiles;
-  /** What each mask that has been given out stands for. */
-  readonly #issued = new Map<string, Revealed>();
+  /** The masks that have been given out, by value. */
+  readonly #issued = new Map<string, { name: string; mask: string }>();
   /** Values that are found by their shape too, but that the user has cleared under their names. */
   readonly #ignored = new Set<string>();
   readonly #learnt = new WeakSet<object>();
@@ -61,7 +60,7 @@ export class Filter implements SecretFilter {
 
   /** The user may have changed any file since the last prompt. */
   beforePrompt(): Promise<void> {
-    this.#files.expire();
+    this.#files.expire('all');
     return this.#files.glance();
   }
 
@@ -71,14 +70,17 @@ export class Filter implements SecretFilter {
   }
 
   async afterCall({ text, paths, cwd, mayHaveWrittenAnywhere, hasPieces }: Printed): Promise<void> {
-    if (mayHaveWrittenAnywhere) this.#files.expire();
+    if (mayHaveWrittenAnywhere) this.#files.expire('nearest');
     if (text === '') return;
     // A key's middle, or a piece of a line, is known for a secret only by the rest of its file.
     const needsWhole = hasPieces || KEY_LINE.test(text);
     const wanted = new Set(paths.filter((path) => needsWhole || isSecretFile(path)));
+    let previous = '';
     for (const [, heading, prefix = '', rest = ''] of text.matchAll(PATH_IN_OUTPUT)) {
       const path = heading ?? prefix;
       if (wanted.size >= MAX_FILES_A_CALL) break;
+      if (path === previous && !needsWhole) continue;
+      previous = path;
       if (isSecretFile(path) || hasPieces || (needsWhole && KEY_LINE.test(rest)))
         if (!path.includes('\0')) wanted.add(hostPath.resolve(cwd, path));
     }
@@ -118,12 +120,15 @@ export class Filter implements SecretFilter {
   lookUp(mask: string): Revealed | undefined {
     // After a resume, the masks in the history have not been given out by this process.
     const known = [...this.#known.values()].find(({ value }) => this.#masks.of(value) === mask);
-    return known ?? this.#issued.get(mask);
+    const [value, issued] = [...this.#issued].find(([, entry]) => entry.mask === mask) ?? [];
+    return known ?? (value && issued ? { name: issued.name, value } : undefined);
   }
 
   readonly #maskOf = (value: string, { name }: Span): string => {
+    const issued = this.#issued.get(value);
+    if (issued) return issued.mask;
     const mask = this.#masks.of(value);
-    if (this.#issued.size < MAX_ISSUED && !this.#issued.has(mask)) this.#issued.set(mask, { name, value });
+    if (this.#issued.size < MAX_ISSUED) this.#issued.set(detached(value), { name: detached(name), mask });
     return mask;
   };
 
@@ -136,11 +141,8 @@ export class Filter implements SecretFilter {
   /** What its shape or its place has given away is from then on known anywhere, if it can't be ordinary text. */
   #learnShapes(text: string, path?: string): Span[] {
     const spans = secretsByShape(text).filter((span) => !this.#isIgnored(span, text));
-    for (const { start, end, name, isKeyLine } of spans) {
-      // A slice would keep the whole text in memory.
-      const value = structuredClone(text.slice(start, end));
-      if (looksRandom(value, 12)) this.#known.add({ name, value, path, isKeyLine });
-    }
+    for (const { start, end, name, isKeyLine } of spans)
+      this.#known.remember({ name: detached(name), value: text.slice(start, end), path, isKeyLine });
     return spans;
   }
 

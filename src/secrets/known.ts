@@ -1,5 +1,5 @@
 import type { Secret } from './parse.ts';
-import type { Span } from './spans.ts';
+import { detached, type Span } from './spans.ts';
 import { isWords, looksRandom } from './values.ts';
 
 export interface KnownSecret extends Secret {
@@ -16,7 +16,8 @@ const HASH_BITS = 0x3ffff;
 /** Keys of one vendor start alike, and each that shares a gram has to be compared. */
 const MAX_SHARING_A_GRAM = 8;
 /** Values that are not in the index cost a search each. */
-const [MAX_INDEXED, MAX_SEARCHED] = [50_000, 2000];
+const MAX_SEARCHED = 2000;
+const MAX_REMEMBERED = 20_000;
 const ASSIGNMENT = /\\?["']?\]?[ \t]{0,40}(?:=>|:-|[:?]?=|:|[ \t])[ \t]{0,40}(?:\$\{\w{1,100}:-)?\\?["'`]?/y;
 
 /** Each character moves the hash on by three bits, so that the seventh pushes the first out. */
@@ -37,10 +38,19 @@ export class KnownSecrets {
 
   add(secret: KnownSecret): void {
     const key = `${secret.lead ?? ''}\0${secret.value}`;
-    if (secret.value === '' || this.#all.has(key) || this.#all.size >= MAX_INDEXED) return;
+    if (secret.value === '' || this.#all.has(key)) return;
     this.#all.set(key, secret);
     const isIndexed = secret.lead === undefined && looksRandom(secret.value, MIN_PIECE) && this.#addToIndex(secret);
     if (!isIndexed && this.#searched.length < MAX_SEARCHED) this.#searched.push(secret);
+  }
+
+  /** For a value that was met in some text, of which there may be any number. Only a random one is kept, while there is room. */
+  remember(secret: KnownSecret): void {
+    const { value } = secret;
+    if (this.#all.size >= MAX_REMEMBERED || this.#all.has(`\0${value}`) || !looksRandom(value, MIN_PIECE)) return;
+    const kept = { ...secret, value: detached(value) };
+    this.#all.set(`\0${kept.value}`, kept);
+    this.#addToIndex(kept);
   }
 
   /** `command` printed the text. If it asked for a commonplace value by name or by file, that counts alone on a line too. */

@@ -13,6 +13,9 @@ export interface Secret {
 }
 
 const MAX_VALUE_CHARS = 16 * 1024;
+const MAX_PAIRS = 5000;
+/** How far into its line a name may stand and still be the first there. */
+const MAX_LEAD_CHARS = 200;
 const NAME =
   /(?<![\w.-]|\[(?=secret:))([A-Za-z_][\w.-]{0,100})\\?["']?\]?[ \t]{0,40}(?:=>|:-(?=\S)|[:?]?=|:(?!\/\/))[ \t]{0,40}/g;
 const ADDRESS = /^[a-z][a-z\d+.:-]{0,30}:\/\//i;
@@ -71,8 +74,10 @@ function valueAt(text: string, start: number, lead: string): string[] {
     const unescaped = quote === '"' && quoted.includes('\\') ? tryParseJson(`"${quoted}"`) : undefined;
     return typeof unescaped === 'string' ? [quoted, unescaped] : [quoted];
   }
-  const isFirst = /^[\s#;>-]*(?:(?:export|set|setx|readonly|ENV) +|\$env:|\/\/\S*:)?["']?$/.test(lead);
-  if (!isFirst) return [/^[^\s"'`;,&}]*/.exec(rest)?.[0] ?? ''];
+  const isFirst =
+    lead.length < MAX_LEAD_CHARS &&
+    /^[\s#;>-]*(?:(?:export|set|setx|readonly|ENV) +|\$env:|\/\/\S*:)?["']?$/.test(lead);
+  if (!isFirst) return [/^[^\s"'`;,&}]{0,2000}/.exec(rest)?.[0] ?? ''];
   if (/^[|>][+-]?\r?\n/.test(rest)) {
     const block = new RegExp(`^.*\\r?\\n((?: {${lead.length + 1},}.*(?:\\r?\\n|$))*)`);
     return [block.exec(rest)?.[1] ?? ''];
@@ -89,11 +94,12 @@ function valueAt(text: string, start: number, lead: string): string[] {
 function secretsInPairs(text: string): Secret[] {
   const found: Secret[] = [];
   const harmless = new Set<string>();
-  let taken = 0;
+  let [taken, count] = [0, 0];
   for (const { 0: whole, 1: name = '', index } of text.matchAll(NAME)) {
     if (index < taken) continue;
-    const before = text.slice(Math.max(0, index - 300), index);
-    const values = valueAt(text, index + whole.length, before.slice(before.search(/[^\r\n]*$/)));
+    if (++count > MAX_PAIRS) break;
+    const before = text.slice(Math.max(0, index - MAX_LEAD_CHARS), index);
+    const values = valueAt(text, index + whole.length, before.split(/[\r\n]/).at(-1) ?? '');
     const secrets = values.flatMap((value) => secretsInValue(name, value, true));
     const [value = ''] = values;
     if (secrets.length > 0 || ADDRESS.test(value)) taken = index + whole.length + value.length;

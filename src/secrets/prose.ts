@@ -36,10 +36,11 @@ function isGivenAway(name: string, link: string, quote: string | undefined, valu
 
 function named(text: string): Span[] {
   const spans: Span[] = [];
-  for (const match of text.matchAll(NAMED)) {
+  for (let match = NAMED.exec(text); match; match = NAMED.exec(text)) {
     const [whole, name = '', link = '', quote, given = ''] = match;
     const start = match.index + whole.length;
-    if (start < (spans.at(-1)?.end ?? 0)) continue;
+    // A long value is looked at once, and not again for each name inside it.
+    if (given.length > 200) NAMED.lastIndex = start + given.length;
     const value = quote ? given : given.replace(/[.:;]$/, '').replace(/^([^(]*)\)$/, '$1');
     if (isGivenAway(name, link, quote, value, text.slice(Math.max(0, match.index - 40), match.index)))
       spans.push({ start, end: start + value.length, name });
@@ -59,10 +60,13 @@ const FLAGS = [
   /\b(?:Bearer|Authorization: ?(?:Basic|Token)) (?=[\w.~+/=-]{0,100}\d)/,
   /\bIDENTIFIED BY |\b(?:WITH|ENCRYPTED|LOGIN) PASSWORD /,
 ];
-const FLAGGED = new RegExp(`(?:${FLAGS.map(({ source }) => source).join('|')})(?:${QUOTE})?${VALUE}`, 'g');
+let flagPatterns: RegExp[] | undefined;
 
 function flagged(text: string): Span[] {
-  return [...text.matchAll(FLAGGED)].flatMap((match) => {
+  // They are kept apart, since one command may have two of them.
+  flagPatterns ??= FLAGS.map(({ source }) => new RegExp(`(?:${source})(?:${QUOTE})?${VALUE}`, 'g'));
+  const matches = flagPatterns.flatMap((pattern) => [...text.matchAll(pattern)]);
+  return matches.flatMap((match) => {
     const [, value = ''] = match;
     return isPlaceholder(value) || /^[-[]/.test(value) ? [] : spanOf(match, value, 'password');
   });

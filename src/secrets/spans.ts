@@ -34,3 +34,6 @@ export function spanOf(match: RegExpExecArray, value: string, name: string): Spa
   const end = match.index + match[0].length;
   return { start: end - value.length, end, name };
 }
+
+/** A copy of a slice, which would otherwise keep its whole text in memory. */
+export const detached = (slice: string): string => Buffer.from(slice, 'utf16le').toString('utf16le');
