@@ -10,9 +10,11 @@ const NAMES = [
   /(?:gradle|local|key|keystore|signing)\.properties/,
   /id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]+)?|[\w.-]+\.(?:pem|key|p8|ppk)/,
 ];
-const SECRET_FILE = new RegExp(`^(?:${NAMES.map(({ source }) => source).join('|')})$`, 'i');
+const SECRET_FILE = new RegExp(`^(?:${NAMES.map(({ source }) => source).join('|')})$`);
 const IN_FOLDER = /(?:^|\/)(?:\.git\/config|\.docker\/config\.json|\.kube\/config|\.config\/gh\/hosts\.yml)$/;
-const TEMPLATE_OR_CODE = /[._-](?:example|sample|template|tmpl|dist|schema)(?:$|\.)|\.(?:[cm]?[jt]s|py|rb|go|md)$/i;
+const TEMPLATE_OR_CODE = /[._-](?:example|sample|template|tmpl|dist|schema)(?:$|\.)|\.(?:[cm]?[jt]s|py|rb|go|md)$/;
+/** Every such name has one of these, and nearly all other names are spared the long patterns. */
+const HINT = /env|rc$|vars|secret|cred|key|pass|token|conf|cfg|cnf|\.p|^id_|json|yarn|hosts/;
 
 export const nameOf = (path: string): string => path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 
@@ -22,7 +24,8 @@ export const holdsOneSecret = (name: string): boolean =>
   secrecyOf(name.replace(/\.txt$/, '')) === 'certain';
 
 export function isSecretFile(path: string): boolean {
-  const name = nameOf(path);
+  const name = nameOf(path).toLowerCase();
+  if (!HINT.test(name)) return false;
   if (SECRET_FILE.test(name)) return !TEMPLATE_OR_CODE.test(name);
   return holdsOneSecret(name) || IN_FOLDER.test(path);
 }

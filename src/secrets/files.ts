@@ -1,6 +1,6 @@
 import type { Host, PathStatus } from '../core/host.ts';
 import { hostPath } from '../core/paths.ts';
-import { isSecretFile } from './file-names.ts';
+import { isSecretFile, nameOf } from './file-names.ts';
 
 const MAX_FILE_BYTES = 512 * 1024;
 const MAX_FILES = 1000;
@@ -51,7 +51,8 @@ export class SecretFiles {
   async glance(): Promise<void> {
     const { folders, foldersAbove } = this.#project;
     const lists = await Promise.all([...foldersAbove, ...folders].map((folder) => this.#list(folder)));
-    await this.read(lists.flatMap(({ files }) => files));
+    // Only commands print the addresses of git's remotes.
+    await this.read(lists.flatMap(({ files }) => files.filter((file) => nameOf(file) !== 'config')));
   }
 
   /** Catches up with the whole project. Only the folders that have changed are listed again. */

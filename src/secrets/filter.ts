@@ -3,12 +3,13 @@ import type { JsonObject } from '../core/json.ts';
 import { hostPath } from '../core/paths.ts';
 import { type MaskedFile, type Printed, REMOVED, type Revealed, type SecretFilter } from '../core/secrets.ts';
 import { decodeSaved } from '../core/unicode.ts';
+import { Backlog } from './backlog.ts';
 import { maskedFile } from './edits.ts';
 import { isSecretFile, nameOf } from './file-names.ts';
 import { type Project, SecretFiles } from './files.ts';
 import { type KnownSecret, KnownSecrets } from './known.ts';
 import { MASK_LOOKALIKE, Masks } from './masks.ts';
-import { type Secret, secretsInFile, secretsInObject } from './parse.ts';
+import { candidatesIn, type Secret, secretsInFile, secretsInValue } from './parse.ts';
 import { secretsInProse } from './prose.ts';
 import { secretsByShape } from './shapes.ts';
 import { detached, joined, replaced, type Span } from './spans.ts';
@@ -35,6 +36,7 @@ export class Filter implements SecretFilter {
   readonly underReview = new Set<JsonObject>();
   readonly #options: FilterOptions;
   readonly #known = new KnownSecrets();
+  readonly #backlog = new Backlog();
   readonly #masks: Masks;
   readonly #files: SecretFiles;
   /** The masks that have been given out, by value. */
@@ -48,14 +50,19 @@ export class Filter implements SecretFilter {
     this.#masks = new Masks(options.loadKey);
     this.#files = new SecretFiles(options.project, async (path, bytes) => {
       const legacy = isUtf8(bytes) ? undefined : await options.decodeLegacy(bytes);
-      for (const text of [decodeSaved(bytes), legacy]) if (text) this.#learnFile(path, text);
+      for (const text of [decodeSaved(bytes), legacy])
+        if (text) this.#backlog.add(text, () => this.#learnFile(path, text));
     });
   }
 
   learn(values: object | undefined): void {
     if (!values || this.#learnt.has(values)) return;
     this.#learnt.add(values);
-    for (const secret of secretsInObject(values)) this.#add(secret);
+    for (const [name, value] of candidatesIn(values)) {
+      this.#backlog.add(value, () => {
+        for (const secret of secretsInValue(name, value)) this.#add(secret);
+      });
+    }
   }
 
   /** The user may have changed any file since the last prompt. */
@@ -65,6 +72,7 @@ export class Filter implements SecretFilter {
   }
 
   async readFiles(paths: readonly string[] = []): Promise<void> {
+    this.#backlog.end();
     await this.#files.sweep();
     await this.#files.read(paths.filter(isSecretFile));
   }
@@ -109,6 +117,7 @@ export class Filter implements SecretFilter {
   }
 
   scrub(text: string, replacement = REMOVED): string {
+    this.#backlog.end();
     const inProse = secretsInProse(text).filter((span) => !this.#isIgnored(span, text));
     return replaced(text, joined([...this.#find(text), ...outsideMasks(inProse, text)]), () => replacement);
   }
@@ -133,6 +142,7 @@ export class Filter implements SecretFilter {
   };
 
   #find(text: string, command?: string): Span[] {
+    this.#backlog.parseFor(text);
     const shaped = this.#learnShapes(text);
     const spans = [...this.#known.find(text, command), ...shaped];
     return spans.length === 0 ? spans : joined(outsideMasks(spans, text));

@@ -133,10 +133,9 @@ export function secretsInFile(name: string, text: string): Secret[] {
   ];
 }
 
-/** The secrets in variables or settings, however deep. */
-export function secretsInObject(value: unknown, name = ''): Secret[] {
-  if (typeof value === 'string') return secretsInValue(name, value);
-  return typeof value === 'object'
-    ? Object.entries(value ?? {}).flatMap(([key, inner]) => secretsInObject(inner, key))
-    : [];
+/** The named texts among variables or settings, however deep, that are worth a closer look. */
+export function candidatesIn(value: unknown, name = ''): [name: string, value: string][] {
+  if (typeof value === 'object') return Object.entries(value ?? {}).flatMap(([key, inner]) => candidatesIn(inner, key));
+  const hint = /key|token|secret|pass|pw|pat$|auth|cred|cookie|private|hook|dsn|jwt|bearer|salt|pepper|conn/;
+  return typeof value === 'string' && (hint.test(name.toLowerCase()) || /[@=]|":/.test(value)) ? [[name, value]] : [];
 }

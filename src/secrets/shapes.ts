@@ -27,8 +27,8 @@ const VENDORS: [name: string, patterns: string[]][] = [
 let vendorKey: RegExp | undefined;
 
 function vendorKeys(text: string): Span[] {
-  // Most short texts end here, and the long pattern is then never compiled.
-  if (!/[\w-]{20}/.test(text)) return [];
+  // A text with no long word but hashes and ids ends here, and the long pattern is then never compiled.
+  if (!/(?<![\w-])(?![\da-f-]+(?![\w-]))[\w-]{20}/.test(text)) return [];
   vendorKey ??= new RegExp(`${START}(?:${VENDORS.map(([, all]) => `(${all.join('|')})`).join('|')}|${PREFIXED})`, 'g');
   const spans: Span[] = [];
   for (const match of text.matchAll(vendorKey)) {
@@ -59,6 +59,7 @@ export function logins(text: string, isPassword = (value: string): boolean => !i
 const HEADER = /\b(?:bearer|authorization\\?["']?: ?\\?["']?(?:(basic)|token)) ([\w.~+/-]{8,}=*)/gi;
 
 function headers(text: string): Span[] {
+  if (!/earer |uthorization|EARER |UTHORIZATION/.test(text)) return [];
   const spans: Span[] = [];
   for (const match of text.matchAll(HEADER)) {
     const [, basic, value = ''] = match;
@@ -88,7 +89,8 @@ function assignments(text: string): Span[] {
 
 /** In no order, and they may overlap. */
 export function secretsByShape(text: string): Span[] {
-  if (text.length < 12) return [];
+  // Dates, counts and plain sentences end here, and the patterns are then never compiled.
+  if (!/[^\s"']{12}|Basic /.test(text)) return [];
   return [...assignments(text), ...vendorKeys(text), ...privateKeyLines(text), ...logins(text), ...headers(text)];
 }
 
