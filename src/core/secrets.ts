@@ -33,6 +33,8 @@ export const MASKED_OUTPUT = '.masked.txt';
 
 export interface MaskedFile {
   text: string;
+  /** Whether this is the mask of one of the file's secrets. */
+  isMask(candidate: string): boolean;
   /** Puts the file's own secrets back into a changed `text`. Throws, with what the model needs, for any other mask. */
   restore(edited: string, label: string): string;
 }

@@ -31,8 +31,10 @@ export function maskedFile(path: string, original: string, { masks, find, maskOf
       ]),
     );
 
+  const isMask = (candidate: string): boolean => values.has(candidate);
+
   function restore(edited: string, label: string): string {
-    if (!edited.includes('secret')) return edited;
+    if (values.size === 0 && !edited.includes('secret')) return edited;
     const places: Span[] = [];
     let growth = 0;
     const real = edited.replace(MASK, (mask, index: number) => {
@@ -44,13 +46,15 @@ export function maskedFile(path: string, original: string, { masks, find, maskOf
     });
 
     const isNew = (mask: string): boolean => !original.includes(mask.slice(1, -1));
-    const foreign = masks.in(real).find(isNew);
-    if (foreign && !values.has(foreign))
+    const foreign = masks.in(real).find((mask) => !isMask(mask) && isNew(mask));
+    if (foreign)
       throw new Error(
         `${foreign} stands for a secret that ${label} does not hold, so nothing was written. Have the code read it from where it is kept, or copy it with a command that does not print it, such as grep '^NAME=' .env >> other.env.`,
       );
-    const replacesSecret = isSecretFile(path) || [...values.keys()].some((mask) => !edited.includes(mask));
-    const miscopied = foreign ?? (replacesSecret ? real.match(MASK_LOOKALIKE)?.find(isNew) : undefined);
+    const replacesSecret = isSecretFile(path) || new Set(edited.match(MASK)?.filter(isMask)).size < values.size;
+    const miscopied =
+      real.match(/\b[\da-f]{12}\b/g)?.find((digits) => isMask(`[secret:${digits}]`) && !original.includes(digits)) ??
+      (replacesSecret ? real.match(MASK_LOOKALIKE)?.find(isNew) : undefined);
     if (miscopied)
       throw new Error(
         `${miscopied} would be written to ${label} as it is, in a secret's place, so nothing was written. Read the file again, and copy each mask exactly, with its brackets.`,
@@ -62,7 +66,7 @@ export function maskedFile(path: string, original: string, { masks, find, maskOf
       );
     return real;
   }
-  return { text, restore };
+  return { text, isMask, restore };
 }
 
 /** Both lists are in order. */

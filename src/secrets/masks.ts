@@ -4,6 +4,15 @@ export const MASK = /\[secret:[\da-f]{12}\]/g;
 /** Takes in a mask that was copied wrongly, and what stands for a secret in a memory. */
 export const MASK_LOOKALIKE = /\[secret[: ][^\]\n]{0,40}\]/g;
 
+const MASK_CHARS = '[secret:]'.length + 12;
+
+/** What would be a mask that `offset` falls inside, or else nothing. */
+export function maskAround(text: string, offset: number): string {
+  const from = Math.max(0, offset - MASK_CHARS + 1);
+  const start = text.slice(from, offset).lastIndexOf('[');
+  return start === -1 ? '' : text.slice(from + start, from + start + MASK_CHARS);
+}
+
 /**
  * Makes and recognises masks. The first eight digits are a keyed hash of the value, so a guess can't be tested without
  * the key. The last four are one of those eight, which tells a real mask from an example with no list to keep.

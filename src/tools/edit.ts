@@ -40,12 +40,8 @@ export const edit = defineTool({
     if (location.realPath.endsWith('.ipynb') && (await import('./files/notebook.ts')).parseNotebook(before.text)) {
       throw new Error(`${location.label} is a notebook. Change it with NotebookEdit.`);
     }
-    const { text, count } = replaceText(
-      before.text,
-      asMasked(old_string, before.text, context),
-      new_string,
-      replace_all,
-    );
+    const wanted = asMasked(old_string, before.text, context);
+    const { text, count } = replaceText(before.text, wanted, new_string, replace_all, before.isMask);
     if (text === before.text) throw new Error('new_string is the same as the text that it would replace.');
     const report = `Edited ${location.label}${replace_all ? ` in ${plural(count, 'place')}` : ''}.`;
     return changeFiles([withText(location, before, text, context)], report, context);

@@ -35,6 +35,15 @@ test('a source file and a notebook with test keys can be edited, by mask or by a
   expectKept(p, ...lines);
 });
 
+test("an edit does not take a mask's own letters for the file's", async () => {
+  const line = (name) => `const ${name} = '${githubToken('letters')}';`;
+  const { p } = await session({ 'a.js': line('secret') }, [
+    read('a.js'),
+    edit('a.js', 'secret', 'key', { replace_all: true }),
+  ]);
+  expect(p.read('a.js')).toBe(line('key'));
+});
+
 test('an approval shows what changes, with what the model wrote in full', async () => {
   const added = `NEW_TOKEN=${fake('new')}`;
   const p = await project({ files: { '.env': ENV } });

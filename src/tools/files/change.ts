@@ -2,6 +2,7 @@ import { codeOf, messageOf, OutcomeUnknown } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Host } from '../../core/host.ts';
+import type { MaskedFile } from '../../core/secrets.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { Action } from '../../core/tool.ts';
 import type { View } from '../../core/ui.ts';
@@ -20,7 +21,7 @@ const WRITE_FAULTS: Record<string, string> = {
 };
 
 /** Its `text` is what the model sees, with masks, and `encode` puts the secrets back. So a change is worked out on masks. */
-export interface Original extends DecodedText {
+export interface Original extends DecodedText, Pick<MaskedFile, 'isMask'> {
   bytes: Uint8Array;
   hash: string;
   mode: number;
@@ -49,9 +50,9 @@ export async function loadOriginal(location: Location, context: Context): Promis
   const decoded = await decodeText(bytes);
   if (!decoded) throw new Error(`${label} is a binary file, and can't be changed as text.`);
   await secrets.readFiles();
-  const { text, restore } = maskedFileAt(location, decoded.text, context);
+  const { text, isMask, restore } = maskedFileAt(location, decoded.text, context);
   const encode = (changed: string): Buffer => decoded.encode(restore(changed, label));
-  return { ...decoded, text, encode, bytes, hash: hashOf(bytes), mode: info.mode };
+  return { ...decoded, text, isMask, encode, bytes, hash: hashOf(bytes), mode: info.mode };
 }
 
 /** What the model has quoted from a file, as it stands in `text`. The model may know a secret that is masked there. */

@@ -1,5 +1,6 @@
 import { diffArrays } from 'diff';
 import { headOf } from '../../core/text.ts';
+import { maskAround } from '../../secrets/masks.ts';
 import { reindenter } from './indent.ts';
 import { eolNear, findRuns, foldLookalikes, type Line, lineKey, splitLines } from './lines.ts';
 
@@ -24,11 +25,15 @@ export function replaceText(
   oldText: string,
   newText: string,
   everywhere: boolean,
+  isMask: (candidate: string) => boolean = () => false,
 ): { text: string; count: number } {
   const flat = withLf(text);
   let [before, after] = [withLf(oldText), withLf(newText).toWellFormed()];
-  let matches = occurrences(flat, before, everywhere);
-  if (matches.length === 0) matches = occurrences(foldLookalikes(flat), foldLookalikes(before), everywhere);
+  // A mask's own letters and digits are not in the file.
+  const isReal = ({ start, end }: Match): boolean => [start, end].every((at) => !isMask(maskAround(flat, at)));
+  let matches = occurrences(flat, before, everywhere).filter(isReal);
+  if (matches.length === 0)
+    matches = occurrences(foldLookalikes(flat), foldLookalikes(before), everywhere).filter(isReal);
   if (matches.length === 0) {
     // Whole lines are compared, and the file's last may have no ending.
     if (before.endsWith('\n') && after.endsWith('\n')) [before, after] = [before.slice(0, -1), after.slice(0, -1)];
