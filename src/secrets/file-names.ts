@@ -13,6 +13,8 @@ const NAMES = [
 const SECRET_FILE = new RegExp(`^(?:${NAMES.map(({ source }) => source).join('|')})$`);
 const IN_FOLDER = /(?:^|\/)(?:\.git\/config|\.docker\/config\.json|\.kube\/config|\.config\/gh\/hosts\.yml)$/;
 const TEMPLATE_OR_CODE = /[._-](?:example|sample|template|tmpl|dist|schema)(?:$|\.)|\.(?:[cm]?[jt]s|py|rb|go|md)$/;
+/** `locales/en/auth.json` says "Forgot your password?". */
+const TRANSLATION = /\/(?:locales?|i18n|lang|translations?|messages)\/(?:[\w-]+\/)?[\w.-]+\.(?:json|ya?ml|properties)$/;
 /** Every such name has one of these, and nearly all other names are spared the long patterns. */
 const HINT = /env|rc$|vars|secret|cred|key|pass|token|conf|cfg|cnf|\.p|^id_|json|yarn|hosts/;
 
@@ -26,6 +28,6 @@ export const holdsOneSecret = (name: string): boolean =>
 export function isSecretFile(path: string): boolean {
   const name = nameOf(path).toLowerCase();
   if (!HINT.test(name)) return false;
-  if (SECRET_FILE.test(name)) return !TEMPLATE_OR_CODE.test(name);
+  if (SECRET_FILE.test(name)) return !TEMPLATE_OR_CODE.test(name) && !TRANSLATION.test(path);
   return holdsOneSecret(name) || IN_FOLDER.test(path);
 }

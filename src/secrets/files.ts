@@ -97,7 +97,7 @@ export class SecretFiles {
     const [files, folders]: [string[], string[]] = [[], []];
     for (const { name, kind } of await this.#project.host.list(folder).catch(() => [])) {
       if (kind !== 'folder') {
-        if (isSecretFile(name)) files.push(hostPath.resolve(folder, name));
+        if (isSecretFile(`${folder}/${name}`)) files.push(hostPath.resolve(folder, name));
       } else if (name === '.git') files.push(hostPath.resolve(folder, name, 'config'));
       else if (!SKIPPED.test(name)) folders.push(hostPath.resolve(folder, name));
     }
@@ -110,8 +110,9 @@ export class SecretFiles {
     if (isWatched ? !this.#restamp(this.#files, path, status) : !status) return;
     try {
       const file = status?.kind === 'link' ? await host.stat(path) : status;
-      // A password manager may put a pipe there, which would never end.
-      if (file?.kind === 'file' && file.size <= MAX_FILE_BYTES) await this.#onRead(path, await host.readFile(path));
+      // A password manager may put a pipe there, which would never end. Nor do some empty files of the kernel's.
+      if (file?.kind === 'file' && file.size > 0 && file.size <= MAX_FILE_BYTES)
+        await this.#onRead(path, await host.readFile(path));
     } catch {
       // What can't be read here can't be printed by a tool either.
     }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { JsonObject } from '../core/json.ts';
-import { hostPath } from '../core/paths.ts';
+import { hostPath, isWithin } from '../core/paths.ts';
 import { type MaskedFile, type Printed, REMOVED, type Revealed, type SecretFilter } from '../core/secrets.ts';
 import { decodeSaved } from '../core/unicode.ts';
 import { Backlog } from './backlog.ts';
@@ -17,7 +17,7 @@ import { detached, joined, replaced, type Span } from './spans.ts';
 const MAX_ISSUED = 20_000;
 const MAX_FILES_A_CALL = 50;
 /** A file's path as `grep`, `git diff` or `head` puts it before that file's lines. */
-const PATH_IN_OUTPUT = /^(?:\+\+\+ b\/|==> )(\S{1,300})|^([^\s:]{1,300}?)(?:-\d+-|:)(.{0,100})/gm;
+const PATH_IN_OUTPUT = /^(?:\+\+\+ b\/|==> )(\S{1,300})|^([^\s:\0]{1,300}?)(?:-\d+-|:)(.{0,100})/gm;
 const KEY_LINE = /(?<![\w+/])[A-Za-z\d+/]{60,76}(?![\w+/])/;
 
 export interface FilterOptions {
@@ -51,7 +51,7 @@ export class Filter implements SecretFilter {
     this.#files = new SecretFiles(options.project, async (path, bytes) => {
       const legacy = isUtf8(bytes) ? undefined : await options.decodeLegacy(bytes);
       for (const text of [decodeSaved(bytes), legacy])
-        if (text) this.#backlog.add(text, () => this.#learnFile(path, text));
+        if (text && !text.includes('\0')) this.#backlog.add(text, () => this.#learnFile(path, text));
     });
   }
 
@@ -89,8 +89,10 @@ export class Filter implements SecretFilter {
       if (wanted.size >= MAX_FILES_A_CALL) break;
       if (path === previous && !needsWhole) continue;
       previous = path;
-      if (isSecretFile(path) || hasPieces || (needsWhole && KEY_LINE.test(rest)))
-        if (!path.includes('\0')) wanted.add(hostPath.resolve(cwd, path));
+      if (!isSecretFile(path) && !hasPieces && !(needsWhole && KEY_LINE.test(rest))) continue;
+      // Anyone may have written the text, so it can't send this outside of where the call was.
+      const file = hostPath.resolve(cwd, path);
+      if ([cwd, ...paths].some((folder) => isWithin(folder, file))) wanted.add(file);
     }
     await Promise.all([this.#files.sweep(), this.#files.read([...wanted].slice(0, MAX_FILES_A_CALL))]);
   }

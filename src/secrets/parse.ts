@@ -2,7 +2,6 @@
 // YAML and TOML, since people's files seldom keep to a format, and a value is wanted as it is spelt there.
 import { tryParseJson } from '../core/json.ts';
 import { holdsOneSecret } from './file-names.ts';
-import { logins } from './shapes.ts';
 import { isCommonplace, isPlaceholder, isWords, looksRandom, secrecyOf } from './values.ts';
 
 export interface Secret {
@@ -30,14 +29,14 @@ function isSecret(name: string, value: string, isInFile: boolean): boolean {
   if (secrecy === 'harmless' || (secrecy === 'unknown' && !isInFile) || isPlaceholder(value)) return false;
   if (secrecy === 'unknown')
     return /^[\w+/=:~.-]+$/.test(value) && !/\.[a-z]{2,6}\b/.test(value) && looksRandom(value, 20);
-  return (value.length >= 8 && !isWords(value) && !value.includes(',')) || (/key$/i.test(name) && value.length >= 16);
+  return (value.length >= 8 && !isWords(value) && !value.includes(',')) || (/.key$/i.test(name) && value.length >= 16);
 }
 
 /** An address keeps its host and its plain parts in sight. */
 function inAddress(name: string, address: string, isInFile: boolean): Secret[] {
-  const login = logins(address, () => true).map(({ start, end }) =>
-    secretOf(name, address.slice(start, end), address.slice(address.indexOf('//'), start - 1)),
-  );
+  // People paste passwords in unescaped, so all up to the last @ counts, unless it starts with a port.
+  const [, user, password = ''] = /^[^/]*(\/\/[^/:@\s]*):(?!\d+[/?#])(\S+)@/.exec(address) ?? [];
+  const login = isPlaceholder(password) ? [] : [secretOf(name, password, user)];
   const [, path = '', query = ''] = /\/\/[^/?]*([^?]*)(.*)/s.exec(address) ?? [];
   const hasKeyInPath = secrecyOf(name) === 'likely' || (isInFile && /UR[LI]|ENDPOINT/.test(name));
   const steps = hasKeyInPath ? path.split('/').filter((step) => looksRandom(step, 20)) : [];

@@ -47,7 +47,8 @@ function shortLines(text: string, from: number, to: number, followsOthers: boole
   const line = followsOthers
     ? /(?<=\n|\\n)(?:[^\n\\]*[^\n\\A-Za-z\d+/=])?\+?([A-Za-z\d+/]+=*)(?=[^\nA-Za-z\d\\]*(?:\\r)?(?:\n|\\n))/dg
     : /(?<=\n|\\n)([A-Za-z\d+/]+=*)(?=\r?\n|\\n)/dg;
-  return Array.from(text.slice(from, to).matchAll(line), ({ indices }) => {
+  const matches = [...text.slice(from, to).matchAll(line)].filter(([, run = '']) => !/^X+$/i.test(run));
+  return matches.map(({ indices }) => {
     const [start = 0, end = 0] = indices?.[1] ?? [];
     return lineAt(from + start, from + end);
   });

@@ -42,6 +42,9 @@ function vendorKeys(text: string): Span[] {
 
 const LOGIN = /:\/\/([^\s/:@"'<>]{0,200})(?::([^\s/"'`<>\\[\]{}|;]{1,300}))?(?=@[\w[])/g;
 
+/** A port before a query that has an @ in it, or the name of what goes there. */
+const NO_PASSWORD = /^(?:\d+|%[A-Z]+)[?#]|^[A-Z]+(?:_[A-Z]+)+$/;
+
 /** The password of an address, or a token in the place of its user. */
 export function logins(text: string, isPassword = (value: string): boolean => !isCommonplace(value)): Span[] {
   if (!text.includes('://')) return [];
@@ -50,7 +53,7 @@ export function logins(text: string, isPassword = (value: string): boolean => !i
     const [, user = '', password = ''] = match;
     const start = match.index + 3;
     if (/^[\w-]+$/.test(user) && looksRandom(user, 20)) spans.push({ start, end: start + user.length, name: 'token' });
-    else if (!isPlaceholder(password) && !/^\d+[?#]/.test(password) && isPassword(password))
+    else if (!isPlaceholder(password) && !NO_PASSWORD.test(password) && isPassword(password))
       spans.push(spanOf(match, password, 'password'));
   }
   return spans;

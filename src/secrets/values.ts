@@ -22,10 +22,10 @@ export const isCommonplace = (value: string): boolean =>
 
 const isPath = (value: string): boolean =>
   /^(?:~|\.{1,2}|[A-Z]:)[/\\]|^[\w./-]{1,200}\.(?:json|pem|key|crt|p12|pfx|jks|txt|ya?ml|sock)$/.test(value) ||
-  (value.startsWith('/') && (value.includes('.') || isWords(value)));
+  /^\/(?:[a-z._-]+\d?|[A-Z][a-z]+)(?:\/|$)/.test(value);
 
 const REFERENCE =
-  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*$|\{\{|#\{|%\(|%[a-z]$|%[A-Z_]{3}|process\.env|os\.environ|[\w.]+\((?:[\w.]*\)?)$|op:\/\/|arn:)/;
+  /^(?:\$[{(]|\$[a-z_]*(?:[Pp]ass|[Tt]oken|[Ss]ecret|[Kk]ey|pw)[A-Za-z_]*$|\$[A-Z_][A-Z\d_]*$|\{\{|#\{|%\(|%[a-z]$|%[A-Z_]+%?$|process\.env|os\.environ|[\w.]+\((?:[\w.]*\)?)$|op:\/\/|arn:)/;
 const BRACKETED = /^(?:<.*>|\[[\w :-]*\]|\{[\w .-]*\}|\([\w ]*\))$/;
 const FILLER = /x{6}|X{6}|\*{3}|\.{3}|…|EXAMPLE|^[x0_-]+$/;
 const FILLER_WORD =

@@ -41,6 +41,13 @@ test.each([
   expect(outline(filter.mask(`got ${VALUE} from db for me on 3000`))).toBe('got # from db for me on 3000');
 });
 
+test('a password with odd characters is known, and a translation is no secret file', async () => {
+  const values = ['$uperman-9', '%XYZ9!kq', '/aB3.x9!', 'a/b;c[d]#9'];
+  const env = `A_PASS='${values[0]}'\nB_PASS=${values[1]}\nC_PASS=${values[2]}\nDB=mysql://me:${values[3]}@db/app`;
+  const filter = await filterFor({ '.env': env, 'locales/en/auth.json': { forgotPassword: 'Forgot it?' } });
+  expect(outline(filter.mask(`${values.join(' ')} Forgot it?`))).toBe('# # # # Forgot it?');
+});
+
 test('a value is known as programs print it: escaped, in an address and in base64', async () => {
   const value = 'p"ss/w0rd&more';
   const filter = await filterFor({ '.env': `DB_PASSWORD=${JSON.stringify(value)}` });

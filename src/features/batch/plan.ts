@@ -75,7 +75,8 @@ async function itemsIn(path: string, context: Context): Promise<string[]> {
   const text = (await decodeText(await context.workspace.readFile(realPath)))?.text;
   if (text === undefined) throw new UsageError(`${label} is not text.`);
 
-  const bare = text.replace(CODE_FENCE, '');
+  // Its items go into prompts without passing through a result.
+  const bare = context.secrets.maskFile(realPath, text).text.replace(CODE_FENCE, '');
   // A list with a slip in it must not be taken for lines, each of which would start an agent.
   const isJson = /\.jsonc?$/i.test(path) || /^\s*\[[ \t]*[\r\n]/.test(bare);
   const list = isJson ? (await import('../../config/jsonc.ts')).parseWithComments(label, bare) : tryParseJson(bare);

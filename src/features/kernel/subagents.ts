@@ -3,6 +3,7 @@ import { type Deferred, deferred, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { mapStrings } from '../../core/masking.ts';
 import { textOf } from '../../core/messages.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { MODE } from './mode.ts';
@@ -46,7 +47,7 @@ export class Subagents {
   }
 
   /** Gives a handle. It is a string, so that it survives wherever plain data does. */
-  start({ prompt, description, agentType }: JsonObject): string {
+  start({ prompt: given, description, agentType }: JsonObject): string {
     const { depth, signal } = this.#context;
     const maxDepth = this.#context.service(MODE)?.().maxDepth ?? 0;
     if (depth >= maxDepth)
@@ -54,6 +55,8 @@ export class Subagents {
     if (this.#startedThisTurn >= MAX_AGENTS) throw new Error(`One turn may start only ${MAX_AGENTS} subagents.`);
     this.#startedThisTurn += 1;
 
+    // A program wrote it, perhaps from a file that the model has not seen.
+    const prompt = mapStrings(given, (text) => this.#context.secrets.mask(text));
     const input = {
       description: oneLine(String(description || prompt), 50),
       prompt,
