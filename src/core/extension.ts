@@ -230,7 +230,7 @@ export interface HookTypes {
   approvalAsked: [event: Intent, answer: never];
   /** The call has been let through, and waits for this. `after` follows its `afterTool`, even on an interrupt. */
   beforeRun: [
-    event: Intent & Pick<Clearance, 'reason' | 'writes' | 'named' | 'footprint'>,
+    event: Intent & Omit<Clearance, 'allowed' | 'confined' | 'restrictions' | 'rewritten' | 'isByPerson'>,
     answer: {
       after(): Promise<void>;
       /** @internal The call's output, in place of running it. */

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { getLoadablePath } from 'sqlite-vec';
 import { expect, onTestFinished, test } from 'vitest';
-import { BYPASS, call, project } from '../support/project.ts';
+import { BYPASS, call, project, UNMASKED } from '../support/project.ts';
 import { idsIn, inSession, lookup, shelfOf } from './memory/support.ts';
 
 const SECRET = 'embedding-secret-0123';
@@ -162,7 +162,9 @@ test('a vector of zeros matches nothing', async () => {
 test('the key goes to its own endpoint, and to no other and no command', async () => {
   const { p, ask, server } = await embedded({ apiKeyEnv: 'VECTORS' });
   const [env, other] = [{ VECTORS: SECRET, OPENAI_API_KEY: 'not-for-embeddings' }, await embeddingServer()];
-  const results = await inSession(p, [lookup('feline'), call('Bash', { command: 'env' })], [BYPASS], { env });
+  const results = await inSession(p, [lookup('feline'), call('Bash', { command: 'env' })], [BYPASS, ...UNMASKED], {
+    env,
+  });
   expect(server.requests[0].authorization).toBe(`Bearer ${SECRET}`);
   expect(results[1]).toContain('PATH=');
   expect(results[1]).not.toContain(SECRET);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { open } from '../frontends/terminal/input/drive.ts';
-import { call, project } from '../support/project.ts';
+import { BYPASS, call, project, UNMASKED } from '../support/project.ts';
 import { bash, drive, read } from '../tools/drive.ts';
 import { expectKept, expectNone, fake, githubToken, outline } from './support.ts';
 
@@ -52,8 +52,7 @@ test('/export, /trace and harness trace hold no secret, even of a session that w
   const token = githubToken('old');
   const p = await project({ files: { '.env': `A_SECRET=${PASSWORD}\nDB_PASSWORD=marlin`, 'a.js': token } });
   p.model.add(read('.env'), bash('cat a.js; . ./.env; echo $A_SECRET'), 'Done.');
-  const unmasked = ['--settings', '{"secrets":{"enabled":false}}', '--dangerously-skip-permissions'];
-  await p.run(['-p', 'the password is swordfish', ...unmasked]);
+  await p.run(['-p', 'the password is swordfish', BYPASS, ...UNMASKED]);
   expect(p.read(p.logs()[0])).toContain(PASSWORD);
 
   await p.run(['-c', '-p', '/export out.md']);

@@ -28,6 +28,7 @@ test.each([
   ['.env', `DB="Server=db;User Id=sa;Password=${VALUE};"`],
   ['.env', `ACCOUNT='{"type": "service", "secret": "${VALUE}"}'`],
   ['prod.env', `DATABASE_URL=postgres://app:${VALUE}@db:5432/app`],
+  ['.env', `SMTP_URL=smtp://me@a.test:${VALUE}@mail.test:587`],
   ['.netrc', `machine a.test login me password ${VALUE}`],
   ['.pgpass', `db:5432:app:me:${VALUE}`],
   ['.pypirc', `[pypi]\nusername = me\npassword = ${VALUE}`],

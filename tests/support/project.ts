@@ -26,6 +26,8 @@ export const KEY = 'test-key-0123456789';
 /** One for each protocol: Messages, Chat Completions and Responses. */
 export const PROVIDERS = ['anthropic', 'openai', 'openai-responses'];
 export const BYPASS = '--dangerously-skip-permissions';
+/** For a test that a command does not get a key, which would pass anyway if the key were masked. */
+export const UNMASKED = ['--settings', '{"secrets":{"enabled":false}}'];
 
 /** A scripted endpoint that fails the test if it is sent what a provider would refuse. */
 export async function endpoint(script = [], options = {}) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { hurrying } from '../support/paths.ts';
 import { need } from '../support/programs.ts';
-import { BYPASS, KEY, project } from '../support/project.ts';
+import { BYPASS, KEY, project, UNMASKED } from '../support/project.ts';
 import { bash, containing, drive, failure, session } from './drive.ts';
 
 const resultsOf = async (...commands) => (await session({}, [commands.map((command) => bash(command))])).results;
@@ -104,7 +104,10 @@ test('on Windows a redirect to nul is refused, with what to write', async () => 
 
 test("commands get neither the providers' keys nor the project's .env", async () => {
   const env = { OPENAI_API_KEY: 'made-up-1', ANTHROPIC_API_KEY: 'made-up-2', COPY: KEY, MINE: 'kept' };
-  const { results } = await session({ '.env': 'DATABASE_URL=production\n' }, [bash('env')], { env });
+  const { results } = await session({ '.env': 'DATABASE_URL=production\n' }, [bash('env')], {
+    env,
+    flags: [BYPASS, ...UNMASKED],
+  });
   expect(results[0]).toContain('MINE=kept');
   expect(results[0]).not.toMatch(new RegExp(`made-up|${KEY}|DATABASE_URL`));
 });

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { BYPASS, call, until } from '../../support/project.ts';
+import { BYPASS, call, UNMASKED, until } from '../../support/project.ts';
 import { KEYS, readyTerminal, terminal } from '../../support/terminal.ts';
 import { CONFIG, filesHolding, PAGE, signedIn, withChatGpt } from './support.ts';
 
@@ -11,7 +11,7 @@ test.each(FLOWS)(
   'after the %s flow, a plain run uses the plan, and its tokens are in one private file',
   async (flow) => {
     const { p, mock, run, stored } = await signedIn(flow, [call('Bash', { command: 'env' }), 'Done.']);
-    expect(await run([...ASK, BYPASS, '--debug'])).toMatchObject({ status: 0, stdout: 'Done.\n' });
+    expect(await run([...ASK, BYPASS, ...UNMASKED, '--debug'])).toMatchObject({ status: 0, stdout: 'Done.\n' });
     expect(mock.backends).toEqual([flow, flow]);
     expect(statSync(stored()).mode & 0o777).toBe(0o600);
     expect(JSON.parse(p.read(stored())).version).toBe(1);

@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { container, farProject, sshBox } from '../../support/hosts.ts';
 import { need } from '../../support/programs.ts';
-import { BYPASS, call, KEY } from '../../support/project.ts';
+import { BYPASS, call, KEY, UNMASKED } from '../../support/project.ts';
 
 const bash = (command, more) => call('Bash', { command, ...more });
 const read = (file_path) => call('Read', { file_path });
@@ -47,7 +47,9 @@ test('no key crosses, whether ssh or the settings would pass it on', async (cont
     },
     script: [bash('env'), 'Done.'],
   });
-  await p.run(['-p', 'go', BYPASS], { env: { ANTHROPIC_API_KEY: 'sk-ant-x', ONLY_HERE: 'yes', DEPLOY_TOKEN: 'sent' } });
+  await p.run(['-p', 'go', BYPASS, ...UNMASKED], {
+    env: { ANTHROPIC_API_KEY: 'sk-ant-x', ONLY_HERE: 'yes', DEPLOY_TOKEN: 'sent' },
+  });
   expect(p.results()[0]).toMatch(/GREETING=hello/);
   expect(p.results()[0]).toMatch(/DEPLOY_TOKEN=sent/);
   expect(p.results()[0]).not.toMatch(new RegExp(`${KEY}|sk-ant-x|sk-other|ONLY_HERE|LC_ALL`));
