@@ -36,7 +36,8 @@ function isSecret(name: string, value: string, isInFile: boolean): boolean {
 function inAddress(name: string, address: string, isInFile: boolean): Secret[] {
   // People paste passwords in unescaped, so all up to the last @ counts, unless it starts with a port.
   // The user may be an email address.
-  const [, user, password = ''] = /^[^/]*(\/\/(?:[^/:@\s]*|[^/:\s]*(?=:[^/]*@))):(?!\d+[/?#])(\S+)@/.exec(address) ?? [];
+  const [, user, password = ''] =
+    /^[^/]*(\/\/(?:[^/:@\s]*|[^/:\s]*(?=:[^/]*@))):(?!\d+[/?#])(\S+)@/.exec(address) ?? [];
   const login = isPlaceholder(password) ? [] : [secretOf(name, password, user)];
   const [, path = '', query = ''] = /\/\/[^/?]*([^?]*)(.*)/s.exec(address) ?? [];
   const hasKeyInPath = secrecyOf(name) === 'likely' || (isInFile && /UR[LI]|ENDPOINT/.test(name));
