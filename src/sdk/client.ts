@@ -17,6 +17,7 @@ export { hashOf } from '../core/hash.ts';
 export type { Host } from '../core/host.ts';
 export { depthFault, isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
 export { codeBlock } from '../core/markdown.ts';
+export { explainMasks, mapTexts } from '../core/masking.ts';
 export { MCP_RELAY, MCP_SERVERS, type McpRelay } from '../core/mcp.ts';
 export {
   type AssistantPart,
@@ -60,7 +61,8 @@ export { VERSION } from '../core/version.ts';
 export { readShippedUnder } from '../host/shipped.ts';
 export { NoProviderError } from '../models/endpoint.ts';
 export type { Approval, ApprovalRequest } from '../permissions/gate.ts';
-export { findCommand } from './commands.ts';
+export { scrubbed } from '../secrets/prose.ts';
+export { assertNoSecretInSlip, findCommand } from './commands.ts';
 export { openSession } from './open.ts';
 export { type ClientOptions, forAnotherSession } from './options.ts';
 export type { ClientSession } from './session.ts';

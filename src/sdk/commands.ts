@@ -43,15 +43,31 @@ export async function parseCommand(
   wake: () => Promise<void>,
 ): Promise<Invocation | undefined> {
   const [name] = partsOf(input);
-  if (!name) return undefined;
+  if (!name) return void assertNoSecretInSlip(input, context);
   if (!findCommand(input, context)) await wake().then(() => context.offered(name));
   const found = findCommand(input, context);
   if (found) return found;
   // What has a dot, or is in another script, is more likely a file or a sentence than a slip.
-  if (!/^[\w:-]{1,100}$/.test(name) || (await context.workspace.stat(`/${name}`))) return undefined;
+  if (!/^[\w:-]{1,100}$/.test(name) || (await context.workspace.stat(`/${name}`)))
+    return void assertNoSecretInSlip(input, context);
   const guess = nearest(
     name,
     context.commands().flatMap((command) => [command.name, ...(command.aliases ?? [])]),
   );
   throw new UsageError(`There is no command /${name}. ${guess ? `Did you mean /${guess}?` : 'See /help.'}`);
+}
+
+/**
+ * For text that is about to go to the model. Throws if it holds a secret and was meant as a command, as
+ * `/config.apiKey KEY` and `confg apiKey KEY` are.
+ */
+export function assertNoSecretInSlip(input: string, context: Context): void {
+  const [, slashed, bare] = /^\s*(?:\/+ ?([a-z-]+)[^\s/]*(?:\s|$)|([a-z]+) (?:\S+ )?\S{12,}\s*$)/i.exec(input) ?? [];
+  const word = slashed ?? bare;
+  if (!word) return;
+  // With no slash it could be a short prompt, so only the commands that take secrets count.
+  const names = context.commands().flatMap(({ name, shownArguments }) => (slashed || shownArguments ? name : []));
+  const [meant, line] = [nearest(word, names), slashed ? input : `/${input.trim()}`];
+  if (meant && context.secrets.scrub(line) !== line)
+    throw new UsageError(`That looks like a mistyped /${meant} with a secret in it, so it was not sent to the model.`);
 }
