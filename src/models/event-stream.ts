@@ -3,6 +3,7 @@ import { createParser } from 'eventsource-parser';
 import { isObject, tryParseJson } from '../core/json.ts';
 import { ModelError } from '../core/model.ts';
 import { formatBytes } from '../core/text.ts';
+import type { CompressionError } from './compression.ts';
 import { httpFailure, streamFailure } from './failure.ts';
 import type { Head } from './http1/response.ts';
 
@@ -22,6 +23,8 @@ export interface EventReader {
   end(): void;
   /** The failure of a response whose connection broke. */
   whenCut(): ModelError;
+  /** The failure of a response whose compression can't be undone. */
+  whenUnreadable(error: CompressionError): ModelError;
 }
 
 /** Whether `text` opens as an event stream does, however early it was cut. */
@@ -86,5 +89,9 @@ export function eventReader({ status, headers }: Head, host: string, listener: S
       isOk
         ? new ModelError('transient', `The connection to ${host} broke during the reply.`)
         : httpFailure(host, status, headers, other),
+    whenUnreadable: ({ message, isSupported }) =>
+      isOk
+        ? new ModelError(isSupported ? 'transient' : 'rejected', `${host} sent a reply, but ${message}.`)
+        : httpFailure(host, status, headers, other || message),
   };
 }

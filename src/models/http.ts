@@ -2,8 +2,10 @@ import type { IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import { abortAfter } from '../core/async.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
+import { formatBytes } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { codingsIn, expanded } from './compression.ts';
 import { proxyAgent, proxyFor } from './proxy.ts';
 
 const SILENCE_MS = 60_000;
@@ -51,17 +53,28 @@ function answering(addresses: readonly string[]): LookupFunction {
     setImmediate(() => answer(null, all ? found : (found[0]?.address ?? ''), found[0]?.family));
 }
 
-/** Rejects for a body of more than `maxBytes`. */
+/** A response's body, piece by piece, with any compression undone. */
+export const piecesOf = (response: IncomingMessage): AsyncIterable<Buffer> =>
+  expanded(response, codingsIn(response.headers['content-encoding']));
+
+/** Rejects for a body of more than `maxBytes`, once it is expanded. */
 export async function bodyOf(response: IncomingMessage, maxBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > maxBytes) throw new Error('the answer is too large');
-    chunks.push(chunk);
+  try {
+    for await (const chunk of piecesOf(response)) {
+      size += chunk.length;
+      if (size > maxBytes) throw tooLarge(maxBytes);
+      chunks.push(chunk);
+    }
+  } finally {
+    response.destroy();
   }
   return Buffer.concat(chunks);
 }
+
+export const tooLarge = (maxBytes: number): Error =>
+  new Error(`the answer is too large, over the limit of ${formatBytes(maxBytes)}`);
 
 /** Where a response says to go instead. */
 export function redirectOf({ statusCode = 0, headers: { location } }: IncomingMessage, from: URL): URL | undefined {

@@ -23,6 +23,7 @@ export function remoteModel(target: Target, transport: Transport): Model {
   const headers = {
     'content-type': 'application/json',
     accept: 'text/event-stream',
+    'accept-encoding': 'identity',
     'user-agent': `harness-code/${VERSION}`,
     ...protocol.headers(endpoint),
     ...endpoint.headers,

@@ -1,6 +1,8 @@
+import type { PassThrough } from 'node:stream';
 import { onAbort } from '../core/async.ts';
 import { ModelError } from '../core/model.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { CompressionError, codingsIn, expanded } from './compression.ts';
 import { type EventReader, eventReader } from './event-stream.ts';
 import { Client, type Request } from './http1/client.ts';
 import { ConnectionFailure, ProxyRefusal } from './http1/failures.ts';
@@ -54,6 +56,9 @@ export class Transport {
     /** Set once the last event has come. */
     let lingering: NodeJS.Timeout | undefined;
     let events: EventReader | undefined;
+    /** For a compressed response: where its bytes go, and the reading of what they expand to. */
+    let packed: PassThrough | undefined;
+    let expanding: Promise<void> | undefined;
 
     const onData = (data: string): boolean => {
       if (lingering) return false;
@@ -64,15 +69,22 @@ export class Transport {
     const onHead = (head: Head): void => {
       this.#note(head);
       events = eventReader(head, host, { onData, onProgress: () => watchdog.refresh() });
+      const codings = codingsIn(head.headers['content-encoding']);
+      if (codings.length === 0) return;
+      packed = new (process.getBuiltinModule('node:stream').PassThrough)();
+      expanding = feed(events, expanded(packed, codings), giveUp);
     };
+    const onBody = (bytes: Buffer): void => void (packed ? packed.write(bytes) : events?.feed(bytes));
     try {
-      await this.#client.post(
-        { headers, body, signal: giveUp.signal },
-        { onHead, onBody: (bytes) => events?.feed(bytes) },
-      );
+      await this.#client.post({ headers, body, signal: giveUp.signal }, { onHead, onBody }).finally(() => {
+        packed?.end();
+        return expanding;
+      });
+      if (packed) giveUp.signal.throwIfAborted();
       events?.end();
     } catch (error) {
       if (lingering) return;
+      if (error instanceof CompressionError && events) throw events.whenUnreadable(error);
       if (error instanceof ProxyRefusal) throw this.#proxyFailure(error.status);
       throw error instanceof ConnectionFailure ? (events?.whenCut() ?? this.#connectionFailure(error.message)) : error;
     } finally {
@@ -124,5 +136,17 @@ export class Transport {
       'unreachable',
       `Could not reach ${place} (${cause}). Check the address, and that the server is running.`,
     );
+  }
+}
+
+/** Never rejects: a failure ends the request, as the reason of `giveUp`. */
+async function feed(events: EventReader, body: AsyncIterable<Buffer>, giveUp: AbortController): Promise<void> {
+  try {
+    for await (const bytes of body) {
+      if (giveUp.signal.aborted) return;
+      events.feed(bytes);
+    }
+  } catch (error) {
+    giveUp.abort(error);
   }
 }

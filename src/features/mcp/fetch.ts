@@ -1,7 +1,7 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import type { Setup } from '../../core/extension.ts';
 import { formatBytes } from '../../core/text.ts';
-import { redirectOf, send, unreachable } from '../../models/http.ts';
+import { piecesOf, redirectOf, send, unreachable } from '../../models/http.ts';
 
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 const MAX_REDIRECTS = 5;
@@ -45,7 +45,7 @@ function responseOf(incoming: Incoming): Response {
 
 function bounded(incoming: Incoming): ReadableStream<Uint8Array> {
   const isEventStream = incoming.headers['content-type']?.includes('text/event-stream');
-  const chunks: AsyncIterator<Buffer> = incoming[Symbol.asyncIterator]();
+  const chunks = piecesOf(incoming)[Symbol.asyncIterator]();
   let size = 0;
   return new ReadableStream({
     async pull(controller) {
@@ -53,9 +53,9 @@ function bounded(incoming: Incoming): ReadableStream<Uint8Array> {
       if (done) return controller.close();
       const endsEvent = isEventStream && (value.includes('\n\n') || value.includes('\n\r\n'));
       size = endsEvent ? 0 : size + value.length;
-      if (size > MAX_MESSAGE_BYTES)
-        incoming.destroy(new Error(`it sent a message of over ${formatBytes(MAX_MESSAGE_BYTES)}`));
-      controller.enqueue(value);
+      if (size <= MAX_MESSAGE_BYTES) return controller.enqueue(value);
+      incoming.destroy();
+      throw new Error(`it sent a message of over ${formatBytes(MAX_MESSAGE_BYTES)}`);
     },
     cancel: () => void incoming.destroy(),
   });

@@ -1,7 +1,4 @@
-import { brotliDecompressSync, gunzipSync, inflateRawSync, inflateSync } from 'node:zlib';
-import { codeOf } from '../../core/errors.ts';
-import { formatBytes, oneLine } from '../../core/text.ts';
-import { bodyOf, type HttpRequest, redirectOf, send } from '../../models/http.ts';
+import { bodyOf, type HttpRequest, redirectOf, send, tooLarge } from '../../models/http.ts';
 
 export const MAX_REDIRECTS = 10;
 const HEADERS = {
@@ -36,7 +33,7 @@ export async function download(start: URL, { maxBytes, ...request }: DownloadOpt
       }
       const { statusCode: status = 0, headers } = response;
       if (Number(headers['content-length']) > maxBytes) throw tooLarge(maxBytes);
-      const bytes = expanded(await bodyOf(response, maxBytes), headers['content-encoding'] ?? '', maxBytes);
+      const bytes = await bodyOf(response, maxBytes);
       return { url, status, contentType: headers['content-type'] ?? '', bytes };
     } finally {
       response.destroy();
@@ -53,30 +50,4 @@ export function withoutLogin(url: URL): URL {
 function isSameServer(from: URL, to: URL): boolean {
   const isUpgrade = to.protocol === 'https:' && from.port === '';
   return from.host === to.host && (from.protocol === to.protocol || isUpgrade);
-}
-
-const tooLarge = (maxBytes: number): Error => new Error(`it is over the limit of ${formatBytes(maxBytes)}`);
-
-function expanded(bytes: Buffer, encodings: string, maxOutputLength: number): Buffer {
-  const expand = (data: Buffer, encoding: string): Buffer => {
-    if (encoding === 'gzip' || encoding === 'x-gzip') return gunzipSync(data, { maxOutputLength });
-    if (encoding === 'br') return brotliDecompressSync(data, { maxOutputLength });
-    // Some servers leave out the zlib header.
-    if (encoding === 'deflate')
-      return (data.readUInt16BE() % 31 === 0 ? inflateSync : inflateRawSync)(data, { maxOutputLength });
-    if (encoding === 'zstd' || encoding === 'compress') throw new Error('it was not asked for');
-    // Such as `identity`, or a charset in the wrong header.
-    return data;
-  };
-  try {
-    return bytes.length === 0
-      ? bytes
-      : encodings
-          .toLowerCase()
-          .split(/\s*,\s*/, 3)
-          .reduceRight(expand, bytes);
-  } catch (error) {
-    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(maxOutputLength);
-    throw new Error(`its ${oneLine(encodings, 40)} compression can't be read`);
-  }
 }

@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 import { sleep } from '../../core/async.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { unlessAbsent } from '../../host/files.ts';
+import { piecesOf } from '../http.ts';
 import { type Hub, type HubFile, RefusedError } from './hub.ts';
 
 /** In a row, with no byte gained. */
@@ -64,7 +65,7 @@ async function append(
   let position = response.statusCode === 206 ? offset : 0;
   const output = await open(partial, 'a');
   try {
-    for await (const chunk of response as AsyncIterable<Buffer>) {
+    for await (const chunk of piecesOf(response)) {
       await output.appendFile(chunk.subarray(Math.max(0, offset - position), file.size - position));
       position += chunk.length;
       onProgress(Math.max(offset, position));
