@@ -1,54 +1,106 @@
 // The `sandbox` setting in Claude Code's words.
 import { isObject, type JsonObject } from '../core/json.ts';
+import { isSecretName } from '../core/secrets.ts';
+import { isOff, isOn } from './miswritten.ts';
 
-/** These are translated, or leaving them out can only confine a command more. */
+/** These are translated or enforced, or leaving them out can only confine a command more. */
 const KEPT = new Set(
-  `enabled mode excludedCommands allowedDomains failIfUnavailable allowUnsandboxedCommands ignoreViolations
-  enableWeakerNestedSandbox enableWeakerNetworkIsolation filesystem.allowRead filesystem.allowWrite
-  network.allowedDomains network.allowUnixSockets network.allowAllUnixSockets network.allowLocalBinding
-  network.allowLocalPorts network.allowMachLookup`.split(/\s+/),
+  `enabled mode excludedCommands allowedDomains deniedDomains failIfUnavailable allowUnsandboxedCommands
+  autoAllowBashIfSandboxed ignoreViolations enableWeakerNestedSandbox enableWeakerNetworkIsolation allowAppleEvents
+  bwrapPath socatPath ripgrep filesystem.allowRead filesystem.allowWrite filesystem.denyRead filesystem.denyWrite
+  filesystem.allowManagedReadPathsOnly filesystem.disabled network.allowedDomains network.deniedDomains
+  network.allowManagedDomainsOnly network.strictAllowlist network.allowUnixSockets network.allowAllUnixSockets
+  network.allowLocalBinding network.allowLocalPorts network.allowMachLookup credentials.files credentials.awsPairs
+  credentials.sigv4 credentials.allowPlaintextInject`.split(/\s+/),
 );
 
-/** `unkept` names the limits that it asks for and that our sandbox does not have. */
-export function translateSandbox(given: JsonObject): { sandbox: JsonObject; unkept: string[] } {
-  const { enabled, mode = enabled ? 'always' : undefined, excludedCommands, network } = given;
-  const allowedDomains = (isObject(network) ? network.allowedDomains : undefined) ?? given.allowedDomains;
-  const unkept = Object.entries(given)
+/** These send traffic through a proxy of the user's. Without allowed hosts there is no traffic. */
+const ABOUT_TRAFFIC = ['network.httpProxyPort', 'network.socksProxyPort', 'network.tlsTerminate'];
+
+const LOOSENING = /(?:^|\.)(?:allow(?!.*(?:managed|only))|exclude|ignore|enableWeaker)\w*$/i;
+
+/** What one file's block asks for besides its settings. The answer depends on the other files too. */
+export interface SandboxWishes {
+  /** Absent when the file does not say. */
+  isEnabled?: boolean;
+  /** No command may leave it. */
+  isStrict: boolean;
+  /** Without a sandbox, nothing is to start. */
+  isRequired: boolean;
+  /** The limits that our sandbox does not have, by their dotted keys. */
+  unkept: string[];
+  /** Those that it lacks only once confined commands reach the network. */
+  unkeptOnline: string[];
+  /** Unknown keys that could only loosen it. */
+  idle: string[];
+}
+
+const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
+const listOr = (value: unknown): unknown[] => [value ?? []].flat();
+const defined = (values: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
+
+/** Takes Claude Code's form, ours, or a mixture. `enabled` means `always`, unless the file is Claude Code's own. */
+export function translateSandbox(
+  given: JsonObject,
+  isClaudes: boolean,
+): { sandbox: JsonObject; wishes: SandboxWishes } {
+  const [network, files, credentials] = [
+    objectOr(given.network),
+    objectOr(given.filesystem),
+    objectOr(given.credentials),
+  ];
+  const isEnabled = given.enabled == null ? undefined : Boolean(given.enabled) && !isOff(given.enabled);
+  const isStrict = isOff(given.allowUnsandboxedCommands);
+  // In Claude Code a person can let a command out unless the file forbids it, which is what our default does.
+  const mode = (isClaudes ? undefined : given.mode) ?? (isEnabled && (isStrict || !isClaudes) ? 'always' : undefined);
+  // A credential that Claude Code would mask is hidden instead.
+  const hidden = listOr(credentials.files).map((entry) => objectOr(entry).path ?? entry);
+  const { allowRead, allowWrite, denyWrite } = files;
+  const denyRead = hidden.length > 0 ? [...listOr(files.denyRead), ...hidden] : files.denyRead;
+  const filesystem = defined({ denyRead, allowRead, denyWrite, allowWrite });
+  const deniedDomains = [...listOr(network.deniedDomains), ...listOr(given.deniedDomains)];
+  // Stored trust knows Claude Code's block with both lists in it.
+  const none = isClaudes ? [] : undefined;
+  const sandbox = defined({
+    mode,
+    excludedCommands: given.excludedCommands ?? none,
+    allowedDomains: network.allowedDomains ?? given.allowedDomains ?? none,
+    deniedDomains: deniedDomains.length > 0 ? deniedDomains : undefined,
+    autoAllowBashIfSandboxed: isOff(given.autoAllowBashIfSandboxed) ? false : undefined,
+    filesystem: Object.keys(filesystem).length > 0 ? filesystem : undefined,
+  });
+
+  const others = Object.entries(given)
     .flatMap(([key, value]): [string, unknown][] =>
-      (key === 'network' || key === 'filesystem') && isObject(value)
+      ['network', 'filesystem', 'credentials'].includes(key) && isObject(value)
         ? Object.entries(value).map(([inner, item]) => [`${key}.${inner}`, item])
         : [[key, value]],
     )
-    .flatMap(([key, value]) => {
-      if (key === 'autoAllowBashIfSandboxed') return value === false ? `${key}: false` : [];
-      return KEPT.has(key) || (Array.isArray(value) && value.length === 0) ? [] : key;
-    });
-  const entries = Object.entries({ mode, excludedCommands, allowedDomains });
-  return { sandbox: Object.fromEntries(entries.filter(([, value]) => value !== undefined)), unkept };
+    .filter(([key, value]) => !isKept(key, value));
+  const idle = others.flatMap(([key, value]) => (LOOSENING.test(key) && !isOff(value) ? key : []));
+  const limits = others.flatMap(([key]) => (idle.includes(key) ? [] : key));
+  const wishes = {
+    isEnabled,
+    isStrict,
+    isRequired: isOn(given.failIfUnavailable),
+    unkept: limits.filter((key) => !ABOUT_TRAFFIC.includes(key)),
+    unkeptOnline: limits.filter((key) => ABOUT_TRAFFIC.includes(key)),
+    idle,
+  };
+  return { sandbox, wishes };
 }
 
-export const unkeptLimits = (unkept: readonly string[]): string =>
-  `The sandbox does not support ${unkept.join(', ')}. Limit files and commands with permission rules.`;
-
-/** One of our own files may hold a block that was copied from Claude Code's. */
-export function withOurSandbox(values: JsonObject, onUnkept: (message: string) => void): JsonObject {
-  const given = values.sandbox;
-  if (!isObject(given) || !['enabled', 'network', 'filesystem'].some((key) => key in given)) return values;
-  const { sandbox, unkept } = translateSandbox(given);
-  if (unkept.length > 0) onUnkept(unkeptLimits(unkept));
-  return { ...values, sandbox };
-}
-
-/**
- * From one of Claude Code's files. There a person can let a command out of the sandbox unless the file forbids it, which
- * is what our default does. Only a bypass differs.
- */
-export function claudesSandbox(given: JsonObject, isBypassing: boolean, warn: (message: string) => void): JsonObject {
-  const isStrict = given.enabled === true && given.allowUnsandboxedCommands === false;
-  const { sandbox, unkept } = translateSandbox({ ...given, enabled: isStrict, mode: undefined });
-  if (unkept.length > 0 && given.enabled !== false) warn(unkeptLimits(unkept));
-  if (given.enabled === true && !isStrict && isBypassing)
-    warn('sandbox.enabled does not confine commands while permissions are bypassed. Add --sandbox always for that.');
-  // Stored trust knows the key with both lists in it.
-  return { excludedCommands: [], allowedDomains: [], ...sandbox };
+function isKept(key: string, value: unknown): boolean {
+  // A confined command gets no variable whose name looks like a secret's.
+  if (key === 'credentials.envVars')
+    return listOr(value).every((entry) =>
+      isSecretName(
+        JSON.stringify(objectOr(entry).name ?? entry)
+          .toUpperCase()
+          .slice(1, -1),
+      ),
+    );
+  const isComment = /(?:^|\.)(?:[^a-z]|comment)/i.test(key);
+  return KEPT.has(key) || isComment || listOr(value).length === 0;
 }

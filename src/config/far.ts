@@ -6,7 +6,8 @@ const FAR_KEYS = new Set(
   `$schema version model smallModel fallbackModel effort maxOutputTokens maxRetries apiTimeoutMs models permissions
   terminal compaction prefs checkpoints sandbox env hooks mcpServers strictMcpConfig
   disabledMcpjsonServers enabledMcpjsonServers enableAllProjectMcpServers lspServers agents verify rlm knowledge
-  memory schedules`.split(/\s+/),
+  memory schedules availableModels deniedModels allowedMcpServers deniedMcpServers allowedHttpHookUrls
+  httpHookAllowedEnvVars disableSkillShellExecution`.split(/\s+/),
 );
 
 /** A far project's values, without those that concern this machine. */

@@ -6,6 +6,7 @@ import { findFault, type Schema } from '../core/schema.ts';
 import { formatBytes } from '../core/text.ts';
 import { decodeSaved } from '../core/unicode.ts';
 import { unlessAbsent } from '../host/files.ts';
+import type { Repeat } from './jsonc.ts';
 import { SETTINGS_VERSION } from './schema.ts';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -57,7 +58,7 @@ function assertReadable(isFile: boolean, size: number): void {
   if (size > MAX_FILE_BYTES) throw new Error(`it is over the limit of ${formatBytes(MAX_FILE_BYTES)}`);
 }
 
-const unreadable = (path: string, error: unknown): UsageError =>
+export const unreadable = (path: string, error: unknown): UsageError =>
   new UsageError(`Cannot read ${path}: ${codeOf(error) ?? messageOf(error)}.`);
 
 export async function readSettingsFile(path: string, far?: Host): Promise<SettingsText | undefined> {
@@ -92,17 +93,21 @@ export async function placeOf({ source, text }: SettingsText, path: readonly str
   return `${source}:${(await import('./jsonc.ts')).lineOfKey(text, path)}: "${path.join('.')}"`;
 }
 
-/** Warnings of keys that are given twice, since JSON drops the first without a word. */
-export async function repeatedKeys({ source, text, values }: SettingsText): Promise<string[]> {
+/** Such as `config.json:3`, for where a key or value is written. */
+export async function placeOfValue({ source, text }: Omit<SettingsText, 'values'>, value: unknown): Promise<string> {
+  const line = (await import('./jsonc.ts')).lineOfValue(text, value);
+  return line ? `${source}:${line}` : source;
+}
+
+/** The keys that are given twice. JSON drops the first without a word. */
+export async function repeatsIn({ text, values }: SettingsText): Promise<Repeat[]> {
   // Counting spares a sound file the parser. Comments are matched so that keys inside them are not.
   const keyCount = (json: string): number =>
     json
       .match(/\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"(?:[^"\\]|\\.)*"(?:\s*:)?/g)
       ?.filter((token) => /^"[\s\S]*:$/.test(token)).length ?? 0;
-  if (keyCount(text) <= keyCount(JSON.stringify(values))) return [];
-  return (await import('./jsonc.ts'))
-    .findRepeats(text)
-    .map(({ key, line }) => `${source}:${line}: "${key}" is given twice, and only the last counts.`);
+  if (text === '' || keyCount(text) <= keyCount(JSON.stringify(values))) return [];
+  return (await import('./jsonc.ts')).findRepeats(text);
 }
 
 /** Where bytes that were not UTF-8 ended up. In a path or a rule they would silently match nothing. */

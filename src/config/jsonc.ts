@@ -1,8 +1,7 @@
-import { getNodePath, type Node, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { getNodeValue, type Node, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { UsageError } from '../core/errors.ts';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
-const MAX_REPEATS = 20;
 
 const HINTS: [RegExp, string][] = [
   [/^[“”‘’']/, 'use straight double quotes'],
@@ -36,20 +35,48 @@ export function parseWithComments(source: string, text: string): unknown {
 
 const nameOf = (property: Node): unknown => property.children?.[0]?.value;
 
-/** The first keys that their objects already have. */
-export function findRepeats(text: string): { key: string; line: number }[] {
-  return repeatsIn(parseTree(text, [], LENIENT))
-    .slice(0, MAX_REPEATS)
-    .map((node) => ({ key: getNodePath(node.children?.[0] ?? node).join('.'), line: lineAt(text, node.offset) }));
+export interface Repeat {
+  path: (string | number)[];
+  /** Of the later key, which is the one that counts. */
+  line: number;
+  /** What the earlier key held. */
+  dropped: unknown;
 }
 
-function repeatsIn(node: Node | undefined): Node[] {
-  const seen = new Set<unknown>();
-  return (node?.children ?? []).flatMap((child) => {
-    const isRepeat = child.type === 'property' && seen.has(nameOf(child));
-    seen.add(nameOf(child));
-    return [...(isRepeat ? [child] : []), ...repeatsIn(child)];
-  });
+/** The keys that their objects already have. */
+export function findRepeats(text: string): Repeat[] {
+  const repeats: Repeat[] = [];
+  const lineEnds = Array.from(text.matchAll(/\r\n|\r|\n/g), ({ index }) => index);
+  let line = 0;
+  const visit = (node: Node, path: Repeat['path']): void => {
+    const earlier = new Map<unknown, Node>();
+    for (const [at, child] of (node.children ?? []).entries()) {
+      const [key, value] = node.type === 'object' ? [String(nameOf(child)), child.children?.[1]] : [at, child];
+      if (!value) continue;
+      const dropped = earlier.get(key);
+      while ((lineEnds[line] ?? Infinity) < child.offset) line += 1;
+      if (dropped) repeats.push({ path: [...path, key], line: line + 1, dropped: plainValue(dropped) });
+      earlier.set(key, value);
+      visit(value, [...path, key]);
+    }
+  };
+  const tree = parseTree(text, [], LENIENT);
+  if (tree) visit(tree, []);
+  return repeats;
+}
+
+const plainValue = (node: Node): unknown => JSON.parse(JSON.stringify(getNodeValue(node)));
+
+/** The line of the first key or value that equals `wanted`. */
+export function lineOfValue(text: string, wanted: unknown): number | undefined {
+  const json = JSON.stringify(wanted);
+  const search = (node: Node | undefined): Node | undefined => {
+    const isOfItsKind = node?.type === (Array.isArray(wanted) ? 'array' : wanted === null ? 'null' : typeof wanted);
+    if (node && isOfItsKind && JSON.stringify(getNodeValue(node)) === json) return node;
+    return node?.children?.reduce<Node | undefined>((found, child) => found ?? search(child), undefined);
+  };
+  const found = search(parseTree(text, [], LENIENT));
+  return found && lineAt(text, found.offset);
 }
 
 /** The line of the value at `path`, or of the nearest thing around it that exists. */

@@ -1,31 +1,43 @@
 import { dirname, join, resolve } from 'node:path';
 import { UsageError } from '../core/errors.ts';
-import type { SettingsLayer } from '../core/extension.ts';
+import type { PermissionMode } from '../core/gate.ts';
 import { isObject, type JsonObject, own } from '../core/json.ts';
-import { findFault, type Schema } from '../core/schema.ts';
+import type { Layer } from '../core/layers.ts';
+import { findFault } from '../core/schema.ts';
 import { type FileScope, heeds } from '../core/scopes.ts';
-import { didYouMean } from '../core/text.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
-import { claudesSandbox, withOurSandbox } from './claude-sandbox.ts';
 import { keptFar } from './far.ts';
-import { checkSettings, placeOf, readSettingsFile, repeatedKeys, SettingError, type SettingsText } from './file.ts';
+import { placeOf, placeOfValue, readSettingsFile, SettingError } from './file.ts';
 import { type GivenFiles, readGiven } from './given.ts';
+import {
+  type LoadedLayer,
+  pick,
+  type Reading,
+  readClaudes,
+  readingOf,
+  readOwn,
+  type Vocabulary,
+  type Warn,
+} from './layer.ts';
+import { managedPlaces } from './managed/places.ts';
 import { mergeLayers } from './merge.ts';
-import { CLAUDE_FILES, OWN_FILES, type Places, userSettingsPath } from './places.ts';
+import { isOn } from './miswritten.ts';
+import { CLAUDE_FILES, OWN_FILES, type Places, PROJECT_FILES, userSettingsPath } from './places.ts';
+import { type SandboxPaths, sandboxDemands, sandboxPathsOf } from './sandbox.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
 import {
   type Guarded,
   joinParts,
   mergeGuarded,
-  type Part,
   partsOf,
   sortByTrust,
   splitByTrust,
+  type Trust,
   withAdmitted,
 } from './trust.ts';
 
-export interface SettingsRequest {
+export interface SettingsRequest extends Vocabulary {
   places: Places;
   env: Environment;
   /** Flags, or the library's options: the highest layer. */
@@ -37,14 +49,10 @@ export interface SettingsRequest {
   skippedScopes?: readonly FileScope[];
   /** Trusts the project for this run. */
   trust: boolean;
-  /** The run bypasses permissions, and has not asked for the sandbox itself. */
-  isBypassing?: boolean;
+  /** The mode that the run asks for, if it does. */
+  permissionMode?: PermissionMode;
   /** What else in the project needs trust. */
   alsoGuarded?: readonly Guarded[];
-  /** Those of the extensions' keys that are taken from Claude Code's files too, unchecked. */
-  claudeKeys?: readonly string[];
-  /** The keys that extensions declare. */
-  extensionKeys: Record<string, Schema>;
 }
 
 /** The permission rules of one file, or of the flags. */
@@ -55,163 +63,216 @@ export interface RuleSource {
   allow?: string[];
   ask?: string[];
   deny?: string[];
+  blocksOutsideReads?: boolean;
+  /** Set where allow rules have Claude Code's escapes: in its files, and in what is given for a run. Ours are literal. */
+  origin?: 'claude' | 'run';
+  /** The file and line of a rule. */
+  placeOf?(rule: string): Promise<string>;
 }
 
-export interface LoadedSettings {
+export interface LoadedSettings extends Trust {
   ruleSources: RuleSource[];
-  layers: SettingsLayer[];
+  layers: Layer[];
   settings: Settings;
+  /** The part that managed files set. */
+  managed: Settings;
+  /** What the settings would be without that part. */
+  unmanaged: Settings;
   /** The part that was given for this run, above every file and variable. */
   given: Settings;
   /** The model in Claude Code's files. It names a Claude model, so it applies to Anthropic's provider only. */
   claudeModel: string | undefined;
   /** Those that only the project's files name, where it has not been trusted or is on another machine. */
   untrustedModels: unknown[];
-  /** What the project sets that needs trust: the parts that are in force, and those that are not. */
-  admitted: Part[];
-  waiting: Part[];
+  /** For each mode that may not be entered, a sentence that says why. */
+  forbiddenModes: Partial<Record<PermissionMode, string>>;
+  sandboxPaths: SandboxPaths;
+  /** The file that has nothing start without a sandbox. */
+  sandboxRequiredBy: string | undefined;
   trusted: boolean;
   warnings: string[];
   /** Adds the file, line and key to a `SettingError` whose value came from a file. Any other error comes back as it is. */
   locate(error: unknown): Promise<unknown>;
 }
 
-interface Layer {
-  path: string;
-  values: JsonObject;
-  isClaudes: boolean;
-  /** Set for a project's file: its path in the project. */
-  projectFile?: string;
-}
-
-const modelsIn = (layers: JsonObject[]): unknown[] =>
-  layers.flatMap(({ model, smallModel, fallbackModel }) => [model, smallModel, fallbackModel]);
-
-/** With the sandbox and the extensions' keys, all that is taken from Claude Code's files. None of it can choose the endpoint. */
-const CLAUDE_KEYS = ['permissions', 'env', 'model'] as const;
 const ENDPOINT_KEYS = ['provider', 'providers', 'baseURL', 'apiKey', 'authToken', 'model', 'smallModel', 'models'];
-const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);
+const VARIABLES = 'HARNESS_* variables';
+
+const MODE_BANS = { bypassPermissions: 'disableBypassPermissionsMode', auto: 'disableAutoMode' } as const;
+
+const valuesOf = (layers: readonly Layer[]): JsonObject[] => layers.map(({ values }) => values);
+const modelsIn = (layers: readonly Layer[]): unknown[] =>
+  valuesOf(layers).flatMap(({ model, smallModel, fallbackModel }) => [model, smallModel, fallbackModel]);
+
+/** The model in Claude Code's files is left out, since it is for one provider only. */
+const merged = (layers: readonly Layer[]): Settings =>
+  mergeLayers(
+    layers.map(({ values, isClaudes }) => (isClaudes ? pick(values, (key) => key !== 'model') : values)),
+  ) as Settings;
 
 export async function loadSettings(request: SettingsRequest): Promise<LoadedSettings> {
-  const schema: Schema = {
-    ...SETTINGS_SCHEMA,
-    properties: { ...request.extensionKeys, ...SETTINGS_SCHEMA.properties },
-  };
+  const { places } = request;
   const warnings: string[] = [];
-  const ownFiles: SettingsText[] = [];
-  const warnOf = (file: SettingsText) => (message: string) => warnings.push(`${file.source}: ${message}`);
-  const ownValues = async (written: SettingsText): Promise<JsonObject> => {
-    const file = { ...written, values: withOurSandbox(written.values, warnOf(written)) };
-    await checkSettings(file, schema);
-    ownFiles.push(file);
-    warnings.push(...(await repeatedKeys(written)));
-    warnings.push(...unknownKeys(file.values, schema).map((warning) => `${file.source}: ${warning}`));
-    return Object.fromEntries(Object.entries(trimmed(file.values)).filter(([key]) => own(schema.properties, key)));
-  };
+  const warn: Warn = (message) => void warnings.push(message);
 
-  const { root, cwd, remote } = request.places;
-  const layers: Layer[] = [];
-  for (const layer of request.readFiles ? settingsFiles(request.places) : []) {
-    const isHeeded = heeds(request, scopeOf(layer));
-    if (!isHeeded && (layer.isClaudes || layer.projectFile)) continue;
-    const file = await readSettingsFile(layer.path, layer.projectFile ? remote?.workspace : undefined);
-    if (file && !isHeeded) layers.push({ ...layer, values: endpointIn(await ownValues(file)) });
-    else if (file) {
-      const values = await (layer.isClaudes ? claudeValues(file, request, warnOf(file)) : ownValues(file));
-      layers.push({ ...layer, values: remote && layer.projectFile ? keptFar(values, layer.path, warnings) : values });
-    }
+  const deployed = managedPlaces();
+  const administrator = deployed.length > 0 ? await import('./managed/layers.ts') : undefined;
+  const managed = (await administrator?.managedLayers(deployed, places.root, request, warn)) ?? [];
+  const { layers: files, ...trust } = underTrust(await fileLayers(request, warnings), request);
+  const chosen = [...files, ...(await runLayers(request, warn))];
+  const others = administrator?.withLocks(chosen, managed, warn) ?? chosen;
+  const all = [...others, ...managed];
+  const layers = all.filter(({ source }) => source !== VARIABLES);
+
+  const settings = merged(all);
+  const forbiddenModes = bansIn(layers);
+  const { defaultMode = 'default' } = settings.permissions ?? {};
+  const ban = own(forbiddenModes, defaultMode);
+  if (ban) {
+    warn(`${ban} The mode is default instead.`);
+    settings.permissions = { ...settings.permissions, defaultMode: 'default' };
   }
+  const isBypassing = (request.permissionMode ?? settings.permissions?.defaultMode) === 'bypassPermissions';
+  const { mode, enabledBy, requiredBy } = await sandboxDemands(layers, settings, isBypassing, warn);
+  if (mode) settings.sandbox = { ...settings.sandbox, mode };
+  if (enabledBy)
+    forbiddenModes.bypassPermissions ??= `A bypass would leave the sandbox that ${enabledBy} enables. Start in that mode, or with --sandbox.`;
 
+  const hasTrust = request.trust || (trust.admitted.length > 0 && trust.waiting.length === 0);
+  const usersModels = modelsIn(all.filter(({ projectFile }) => !projectFile));
+  const projectsModels = modelsIn(all.filter(({ projectFile }) => projectFile));
+  return {
+    ...trust,
+    trusted: trust.waiting.length === 0,
+    ruleSources: layers.map(ruleSourceOf),
+    layers: layers.map(({ source, scope, isClaudes, values, isManaged, lapsedHooks }) => ({
+      source,
+      scope,
+      isClaudes,
+      values,
+      isManaged,
+      lapsedHooks,
+    })),
+    settings,
+    managed: merged(managed),
+    unmanaged: merged(chosen),
+    given: merged(layers.filter(({ scope, isManaged }) => scope === 'run' && !isManaged)),
+    claudeModel: mergeLayers(valuesOf(layers.filter(({ isClaudes }) => isClaudes))).model as string | undefined,
+    untrustedModels: hasTrust && !places.remote ? [] : projectsModels.filter((name) => !usersModels.includes(name)),
+    forbiddenModes,
+    sandboxPaths: sandboxPathsOf(layers, places),
+    sandboxRequiredBy: requiredBy,
+    warnings,
+    locate: (error) => located(error, settings, layers),
+  };
+}
+
+/** The user's and the project's, lowest first, with all that they set. */
+async function fileLayers(request: SettingsRequest, warnings: string[]): Promise<LoadedLayer[]> {
+  const { root, remote } = request.places;
+  const warn: Warn = (message) => void warnings.push(message);
+  const layers: LoadedLayer[] = [];
+  for (const { path, isClaudes, projectFile } of request.readFiles ? settingsFiles(request.places) : []) {
+    const scope: FileScope = !projectFile ? 'user' : projectFile.includes('.local.') ? 'local' : 'project';
+    const isHeeded = heeds(request, scope);
+    if (!isHeeded && (isClaudes || projectFile)) continue;
+    const file = await readSettingsFile(path, projectFile ? remote?.workspace : undefined);
+    if (!file) continue;
+    const reading = await (isClaudes ? readClaudes : readOwn)(file, request, warn);
+    const layer = { ...reading, source: path, scope, isClaudes, projectFile, base: projectFile ? root : dirname(path) };
+    // Without the endpoint in the user's file there would be no model.
+    if (!isHeeded)
+      layers.push({
+        ...layer,
+        values: pick(layer.values, (key) => ENDPOINT_KEYS.includes(key)),
+        sandboxWishes: undefined,
+      });
+    else layers.push(remote && projectFile ? { ...layer, values: keptFar(layer.values, path, warnings) } : layer);
+  }
+  return layers;
+}
+
+/** Takes out of the project's layers what waits for trust. */
+function underTrust(layers: LoadedLayer[], request: SettingsRequest): Trust & { layers: LoadedLayer[] } {
+  const byFile = (valuesIn: (layer: LoadedLayer) => JsonObject): Guarded[] =>
+    layers.map((layer) => (layer.projectFile ? { [layer.projectFile]: valuesIn(layer) } : {}));
   const guarded = mergeGuarded([
     ...(request.alsoGuarded ?? []),
-    ...layers.map(({ projectFile, values }) => (projectFile ? { [projectFile]: splitByTrust(values).guarded } : {})),
+    ...byFile(({ values }) => splitByTrust(values).guarded),
   ]);
-  const { admitted, waiting } = request.trust
-    ? { admitted: partsOf(guarded), waiting: [] }
-    : sortByTrust(request.places, guarded);
-  const hasTrust = request.trust || (admitted.length > 0 && waiting.length === 0);
-  const admittedByFile = joinParts(admitted);
-  const inForce = ({ values, projectFile }: Layer): JsonObject =>
-    hasTrust || !projectFile ? values : withAdmitted(values, admittedByFile[projectFile]);
+  if (request.trust) return { layers, admitted: partsOf(guarded), waiting: [], lapsed: [] };
 
-  const { model: claudeModel, ...fromClaude } = mergeLayers(layers.filter((layer) => layer.isClaudes).map(inForce));
-  const extra = request.extra
-    ? await ownValues(await readGiven('--settings', request.extra, remote?.localCwd ?? cwd, request.givenFiles))
-    : {};
-  const fromVariables = await variableValues(request.env);
-  const usersModels = modelsIn([
-    ...layers.filter((layer) => !layer.projectFile).map(inForce),
-    fromVariables,
-    extra,
-    request.overrides,
-  ]);
-  const settings = mergeLayers([
-    fromClaude,
-    ...layers.filter((layer) => !layer.isClaudes).map(inForce),
-    fromVariables,
-    extra,
-    request.overrides,
-  ]);
-  const rulesOf = (source: string, base: string, values: JsonObject): RuleSource => ({
-    ...(values as Settings).permissions,
-    source,
-    base,
-  });
-  const isInline = request.extra?.trimStart().startsWith('{') ?? true;
+  const trust = sortByTrust(request.places, guarded, Object.assign({}, ...byFile(({ file }) => file.values)));
+  const admitted = joinParts(trust.admitted);
+  // They go with a file that has hooks waiting, since their own may be gone.
+  const holder = trust.waiting.find(({ key, file }) => key === 'hooks' && PROJECT_FILES.includes(file))?.file;
+  const lapsed = joinParts(trust.lapsed.map((part) => ({ ...part, file: '' })))['']?.hooks;
   return {
-    ruleSources: [
-      ...layers.map((layer) => rulesOf(layer.path, layer.projectFile ? root : dirname(layer.path), inForce(layer))),
-      rulesOf('--settings', isInline ? cwd : dirname(resolve(cwd, request.extra ?? '')), extra),
-      rulesOf('this run', cwd, request.overrides),
-    ],
-    layers: [
-      ...layers.map((layer): SettingsLayer => {
-        return { source: layer.path, scope: scopeOf(layer), isClaudes: layer.isClaudes, values: inForce(layer) };
-      }),
-      { source: '--settings', scope: 'run', isClaudes: false, values: extra },
-      { source: 'this run', scope: 'run', isClaudes: false, values: request.overrides },
-    ],
-    settings: settings as Settings,
-    given: mergeLayers([extra, request.overrides]) as Settings,
-    claudeModel: claudeModel as string | undefined,
-    untrustedModels:
-      hasTrust && !remote
-        ? []
-        : modelsIn(layers.filter((layer) => layer.projectFile).map(inForce)).filter(
-            (name) => !usersModels.includes(name),
-          ),
-    admitted,
-    waiting,
-    trusted: waiting.length === 0,
-    warnings,
-    locate: (error) => located(error, settings, ownFiles),
+    ...trust,
+    layers: layers.map((layer) => {
+      const { values, projectFile } = layer;
+      if (!projectFile) return layer;
+      const lapsedHooks = projectFile === holder && isObject(lapsed) ? lapsed : undefined;
+      return { ...layer, values: withAdmitted(values, admitted[projectFile]), lapsedHooks };
+    }),
   };
 }
 
-const scopeOf = ({ projectFile }: Pick<Layer, 'projectFile'>): FileScope =>
-  !projectFile ? 'user' : projectFile.includes('.local.') ? 'local' : 'project';
-
-/** What still counts of the user's file when it is left out, since there would be no model without it. */
-const endpointIn = (values: JsonObject): JsonObject =>
-  Object.fromEntries(Object.entries(values).filter(([key]) => ENDPOINT_KEYS.includes(key)));
-
-/** As with a variable, spaces around a text are dropped, and a blank one sets nothing. */
-function trimmed(values: JsonObject): JsonObject {
-  const entries = Object.entries(values).map(([key, value]) => [key, typeof value === 'string' ? value.trim() : value]);
-  return Object.fromEntries(entries.filter(([, value]) => value !== ''));
+/** The variables, `--settings`, and the flags or options. */
+async function runLayers(request: SettingsRequest, warn: Warn): Promise<LoadedLayer[]> {
+  const { extra, overrides, givenFiles, env } = request;
+  const { cwd, remote } = request.places;
+  const unwritten = (source: string, values: JsonObject): Reading => ({ file: { source, text: '', values }, values });
+  const layer = (source: string, reading: Reading, base = cwd): LoadedLayer => ({
+    ...reading,
+    source,
+    scope: 'run',
+    isClaudes: false,
+    base,
+  });
+  const given = extra ? await readGiven('--settings', extra, remote?.localCwd ?? cwd, givenFiles) : undefined;
+  const base = extra && !extra.trimStart().startsWith('{') ? dirname(resolve(cwd, extra)) : cwd;
+  return [
+    layer(VARIABLES, unwritten(VARIABLES, await variableValues(env))),
+    layer('--settings', given ? await readOwn(given, request, warn) : unwritten('--settings', {}), base),
+    layer('this run', await readingOf(unwritten('this run', overrides).file, false, request, warn)),
+  ];
 }
 
-async function located(error: unknown, settings: JsonObject, files: readonly SettingsText[]): Promise<unknown> {
+function ruleSourceOf({ source, base, values, file, isClaudes, isManaged, scope }: LoadedLayer): RuleSource {
+  const { allow, ask, deny, blockReadsOutsideWorkingDirectories } = (values as Settings).permissions ?? {};
+  return {
+    source,
+    base,
+    allow,
+    ask,
+    deny,
+    blocksOutsideReads: blockReadsOutsideWorkingDirectories,
+    origin: isClaudes ? 'claude' : scope === 'run' && !isManaged ? 'run' : undefined,
+    placeOf: (rule) => placeOfValue(file, rule),
+  };
+}
+
+/** Any layer can forbid a mode, and none can allow it again. */
+function bansIn(layers: readonly Layer[]): LoadedSettings['forbiddenModes'] {
+  const bans = Object.entries(MODE_BANS).flatMap(([mode, key]) => {
+    const layer = layers.findLast(({ values }) => isOn((values as Settings).permissions?.[key]));
+    return layer ? [[mode, `The mode ${mode} is switched off by ${key} in ${layer.source}.`]] : [];
+  });
+  return Object.fromEntries(bans);
+}
+
+async function located(error: unknown, settings: JsonObject, layers: readonly LoadedLayer[]): Promise<unknown> {
   if (!(error instanceof SettingError)) return error;
   const valueIn = (values: JsonObject): string | undefined =>
     JSON.stringify(error.path.reduce<unknown>((node, key) => (isObject(node) ? own(node, key) : undefined), values));
   const wrong = valueIn(settings);
-  const file = wrong && files.findLast(({ values }) => valueIn(trimmed(values)) === wrong);
-  return file ? new UsageError(`${await placeOf(file, error.path)}: ${error.message}`) : error;
+  const layer = wrong && layers.findLast(({ values, file }) => file.text !== '' && valueIn(values) === wrong);
+  return layer ? new UsageError(`${await placeOf(layer.file, error.path)}: ${error.message}`) : error;
 }
 
 /** Lowest first. */
-function settingsFiles({ root, claude, state }: Places): Omit<Layer, 'values'>[] {
+function settingsFiles({ root, claude, state }: Places): { path: string; isClaudes: boolean; projectFile?: string }[] {
   const family = (isClaudes: boolean, user: string, project: string[]): ReturnType<typeof settingsFiles> => [
     { path: user, isClaudes },
     ...project
@@ -225,23 +286,6 @@ function settingsFiles({ root, claude, state }: Places): Omit<Layer, 'values'>[]
   ];
 }
 
-async function claudeValues(
-  file: SettingsText,
-  { claudeKeys = [], isBypassing = false }: SettingsRequest,
-  warn: (message: string) => void,
-): Promise<JsonObject> {
-  const values = Object.fromEntries(
-    [...CLAUDE_KEYS, ...claudeKeys].flatMap((key) => (key in file.values ? [[key, file.values[key]]] : [])),
-  );
-  if (isObject(file.values.sandbox)) values.sandbox = claudesSandbox(file.values.sandbox, isBypassing, warn);
-  await checkSettings({ ...file, values }, SETTINGS_SCHEMA);
-  if (!isObject(values.env)) return values;
-  return {
-    ...values,
-    env: Object.fromEntries(Object.entries(values.env).filter(([name]) => !CLAUDE_SECRETS.has(name))),
-  };
-}
-
 async function variableValues(env: Environment): Promise<JsonObject> {
   const values: JsonObject = {};
   for (const [variable, key] of Object.entries(SETTING_VARIABLES)) {
@@ -253,15 +297,4 @@ async function variableValues(env: Environment): Promise<JsonObject> {
     if (fault) throw new UsageError(`${variable} ${fault.problem}, not "${text}".`);
   }
   return values;
-}
-
-/** A misspelt key is a warning, not an error, so that a file written for a later version still opens. */
-function unknownKeys(values: JsonObject, schema: Schema, prefix = ''): string[] {
-  const { properties = {}, additionalProperties } = schema;
-  return Object.entries(values).flatMap(([key, value]) => {
-    const inner = Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
-    if (isObject(inner)) return isObject(value) ? unknownKeys(value, inner, `${prefix}${key}.`) : [];
-    if (!schema.properties) return [];
-    return `"${prefix}${key}" is not a setting, and is ignored.${didYouMean(key, Object.keys(properties))}`;
-  });
 }

@@ -1,10 +1,17 @@
 import { isObject, type JsonObject } from '../core/json.ts';
 
 /** Lists under these keys add up across layers. Any other list replaces the one below it. */
-const ADDITIVE = new Set(['permissions', 'sandbox', 'hooks']);
+const ADDITIVE = new Set([
+  'permissions',
+  'sandbox',
+  'hooks',
+  'deniedMcpServers',
+  'disabledMcpjsonServers',
+  'deniedModels',
+]);
 
 /** Two forms of one setting: a layer that gives either hides both in the layers below. */
-const CREDENTIALS = ['apiKey', 'authToken'];
+export const CREDENTIALS = ['apiKey', 'authToken'];
 
 /** These mean something only for the provider that they were set beside. */
 export const OF_A_PROVIDER = ['baseURL', ...CREDENTIALS, 'model', 'smallModel', 'fallbackModel'];
@@ -23,7 +30,7 @@ export function mergeLayers(layers: readonly JsonObject[]): JsonObject {
     );
 }
 
-const without = (layer: JsonObject, keys: readonly string[]): JsonObject =>
+export const without = (layer: JsonObject, keys: readonly string[]): JsonObject =>
   Object.fromEntries(Object.entries(layer).filter(([key]) => !keys.includes(key)));
 
 function merge(lower: JsonObject, higher: JsonObject, additive: boolean | undefined): JsonObject {

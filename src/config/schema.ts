@@ -65,6 +65,10 @@ const model = {
   },
 } as const;
 
+const paths = (description: string) => ({ ...texts, description }) as const;
+/** Claude Code's word is `disable`. */
+const ban = (description: string) => ({ type: ['string', 'boolean', 'null'], description }) as const;
+
 const permissions = {
   type: 'object',
   properties: {
@@ -80,6 +84,12 @@ const permissions = {
       description: 'Send the model from `cat`, `grep` and `sed -i` to Read, Grep and Edit.',
     },
     additionalDirectories: { ...texts, description: 'Folders that count as part of the project.' },
+    disableBypassPermissionsMode: ban('With `"disable"`, permissions can never be bypassed.'),
+    disableAutoMode: ban('With `"disable"`, there is no auto mode.'),
+    blockReadsOutsideWorkingDirectories: {
+      type: 'boolean',
+      description: 'Refuse reads outside the project and the added folders, in every mode.',
+    },
   },
   description: 'What the agent may do without asking.',
 } as const;
@@ -127,6 +137,8 @@ export const SETTINGS_SCHEMA = {
       description: 'How long a server may be silent: 5 minutes by default, 30 for a local one.',
     },
     models: { type: 'object', additionalProperties: model, description: 'Additions to the model catalogue, by id.' },
+    availableModels: { ...texts, description: 'The only models that may be used: ids, or families such as `sonnet`.' },
+    deniedModels: { ...texts, description: 'Models that may not be used, named likewise.' },
     permissions,
     terminal,
     compaction: {
@@ -166,6 +178,21 @@ export const SETTINGS_SCHEMA = {
         mode: { enum: SANDBOX_MODES, description: 'As `--sandbox`.' },
         excludedCommands: { ...texts, description: 'Commands that run outside it, written as in `Bash(…)` rules.' },
         allowedDomains: { ...texts, description: 'Hosts that confined commands may reach, such as `*.example.com`.' },
+        deniedDomains: { ...texts, description: 'Hosts that they may not reach, whatever allows them.' },
+        autoAllowBashIfSandboxed: {
+          type: 'boolean',
+          description: 'With `false`, being confined spares a command no approval.',
+        },
+        filesystem: {
+          type: 'object',
+          properties: {
+            denyRead: paths("What confined commands can't read."),
+            allowRead: paths('What they can read within that.'),
+            denyWrite: paths("What they can't change."),
+            allowWrite: paths('What they can change besides the project.'),
+          },
+          description: "Paths from `/`, from `~`, or from the project. In your own files, from the file's folder.",
+        },
       },
       description: 'When commands are confined.',
     },

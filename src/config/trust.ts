@@ -1,11 +1,13 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import { isObject, type JsonObject, own } from '../core/json.ts';
 import { qualified } from '../core/remote.ts';
-import { OF_A_PROVIDER } from './merge.ts';
+import { attempt } from '../host/files.ts';
+import { pick, RESTRICTING_KEYS } from './layer.ts';
+import { mergeLayers, OF_A_PROVIDER } from './merge.ts';
 import type { Places } from './places.ts';
-import { SETTINGS_SCHEMA } from './schema.ts';
+import { SETTINGS_SCHEMA, type Settings } from './schema.ts';
 import { readStored, writeStored } from './stored.ts';
 
 /** Keys that can't run code, widen permissions or redirect traffic. Every other key waits for trust. */
@@ -21,6 +23,10 @@ const HARMLESS = new Set([
   'compaction',
   'permissions.deny',
   'permissions.ask',
+  'permissions.disableBypassPermissionsMode',
+  'permissions.disableAutoMode',
+  'permissions.blockReadsOutsideWorkingDirectories',
+  ...RESTRICTING_KEYS,
 ]);
 
 const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
@@ -39,9 +45,37 @@ export function splitByTrust(values: JsonObject, prefix = ''): { harmless: JsonO
       const inner = splitByTrust(value, 'permissions.');
       harmless[key] = inner.harmless;
       Object.assign(guarded, inner.guarded);
+    } else if (prefix === '' && key === 'sandbox' && isObject(value)) {
+      const inner = splitSandbox(value);
+      if (!isEmpty(inner.harmless)) harmless[key] = inner.harmless;
+      Object.assign(guarded, inner.guarded);
     } else if (!isEmpty(value)) guarded[name] = value;
   }
   return { harmless, guarded };
+}
+
+/** What confines more needs no trust. The keys of the part `sandbox` are those that stored trust knows it by. */
+function splitSandbox(sandbox: NonNullable<Settings['sandbox']>): ReturnType<typeof splitByTrust> {
+  const { mode, excludedCommands, allowedDomains, deniedDomains, autoAllowBashIfSandboxed, filesystem = {} } = sandbox;
+  const { allowRead, allowWrite, ...denied } = filesystem;
+  const filled = (values: JsonObject): JsonObject =>
+    pick(values, (key) => values[key] !== undefined && !isEmpty(values[key]));
+  const loosens = (mode ?? 'always') !== 'always' || excludedCommands?.length || allowedDomains?.length;
+  return {
+    harmless: filled({
+      mode: mode === 'always' ? mode : undefined,
+      deniedDomains,
+      autoAllowBashIfSandboxed,
+      filesystem: denied,
+    }),
+    guarded: filled({
+      sandbox: loosens
+        ? pick(sandbox, (key) => ['mode', 'excludedCommands', 'allowedDomains'].includes(key))
+        : undefined,
+      'sandbox.allowRead': allowRead,
+      'sandbox.allowWrite': allowWrite,
+    }),
+  };
 }
 
 /** The guarded settings of a project, by file and key. */
@@ -59,7 +93,7 @@ export function mergeGuarded(sources: readonly Guarded[]): Guarded {
   return Object.fromEntries(files);
 }
 
-/** What is trusted or not by itself: a rule, a hook, a server, or else a whole key. */
+/** What is trusted or not by itself: a rule, a hook, a server, a plugin, or else a whole key. */
 export interface Part {
   file: string;
   key: string;
@@ -71,7 +105,9 @@ export interface Part {
 /** These decide together where requests and keys go, so a change to one is a change to all. */
 const OF_THE_ENDPOINT = ['provider', 'providers', ...OF_A_PROVIDER];
 
-const trustPath = (places: Places): string =>
+type Project = Pick<Places, 'state' | 'root' | 'remote'>;
+
+const trustPath = (places: Project): string =>
   join(places.state, 'trust', `${hashOf(qualified(places, places.root))}.json`);
 
 function fingerprint(value: unknown): string {
@@ -82,6 +118,7 @@ function fingerprint(value: unknown): string {
 
 function piecesOf(key: string, value: unknown): unknown[] {
   if (Array.isArray(value)) return value.map((item) => [item]);
+  if (key === 'enabledPlugins' && isObject(value)) return Object.entries(value).map(([id, isOn]) => ({ [id]: isOn }));
   if (key !== 'hooks' || !isObject(value)) return [value];
   return Object.entries(value).flatMap(([event, groups]) =>
     piecesOf(event, groups).map((group) => ({ [event]: group })),
@@ -113,13 +150,49 @@ function joined(values: unknown[]): unknown {
   return Object.fromEntries([...byKey].map(([key, inners]) => [key, joined(inners)]));
 }
 
-/** Trust is given part by part, so that one which changes does not switch off the rest, such as a guarding hook. */
-export function sortByTrust(places: Places, guarded: Guarded): { admitted: Part[]; waiting: Part[] } {
+/** What the project sets that needs trust. */
+export interface Trust {
+  /** The parts that are in force, and those that are not. */
+  admitted: Part[];
+  waiting: Part[];
+  /** Hooks that were trusted and are no longer there, while others wait: most likely the same ones, changed. */
+  lapsed: Part[];
+}
+
+/**
+ * Trust is given part by part, so that one which changes does not switch off the rest, such as a guarding hook.
+ * A record may also know a key whole, as it is in `written`. It is brought up to date, while that can still be done.
+ */
+export function sortByTrust(places: Places, guarded: Guarded, written: Guarded): Trust {
   const parts = partsOf(guarded);
   const stored = parts.length > 0 ? readStored(trustPath(places)) : undefined;
-  const ids = new Set(Array.isArray(stored?.parts) ? stored.parts : partsUnder(stored?.fingerprint, parts));
-  return { admitted: parts.filter(({ id }) => ids.has(id)), waiting: parts.filter(({ id }) => !ids.has(id)) };
+  if (!stored) return { admitted: [], waiting: parts, lapsed: [] };
+  const ids = new Set<unknown>(Array.isArray(stored.parts) ? stored.parts : partsUnder(stored.fingerprint, parts));
+  const wholeIdOf = ({ file, key }: Part): string | undefined =>
+    key === 'sandbox' || key === 'enabledPlugins' ? fingerprint([file, key, written[file]?.[key]]) : undefined;
+  const isAdmitted = (part: Part): boolean => ids.has(part.id) || ids.has(wholeIdOf(part));
+  const [admitted, waiting] = [parts.filter(isAdmitted), parts.filter((part) => !isAdmitted(part))];
+
+  const present = new Set<unknown>(parts.flatMap((part) => [part.id, wholeIdOf(part)]));
+  // A record without a list of hooks tells only that something is gone. The hooks that wait must then stand for it.
+  const guessed = [...ids].every((id) => present.has(id)) ? [] : hooksIn(waiting).map((part) => ({ ...part, id: '' }));
+  const known = Array.isArray(stored.hooks) ? stored.hooks.filter(isPart) : guessed;
+  const unlisted = hooksIn(admitted).filter((part) => !known.some(({ id }) => id === part.id));
+  if (unlisted.length > 0 || admitted.some(({ id }) => !ids.has(id)))
+    attempt(() => store(places, [...ids, ...admitted.map(({ id }) => id)], [...known, ...unlisted]));
+  return {
+    admitted,
+    waiting,
+    lapsed: waiting.some(({ key }) => key === 'hooks') ? known.filter(({ id }) => !present.has(id)) : [],
+  };
 }
+
+const hooksIn = (parts: readonly Part[]): Part[] =>
+  parts.filter(({ key, value }) => key === 'hooks' && isObject(value));
+const isPart = (value: unknown): value is Part => isObject(value) && isObject(value.value);
+
+/** Whether the user has trusted anything in this project, and has not taken that back. */
+export const hasBeenTrusted = (places: Project): boolean => existsSync(trustPath(places));
 
 /** A record may hold one fingerprint in place of parts: of everything, or of the keys that are not the features'. */
 function partsUnder(stored: unknown, parts: Part[]): string[] {
@@ -129,8 +202,18 @@ function partsUnder(stored: unknown, parts: Part[]): string[] {
   return covered?.map(({ id }) => id) ?? [];
 }
 
-export function recordTrust(places: Places, parts: readonly Part[]): void {
-  writeStored(trustPath(places), { folder: qualified(places, places.root), parts: parts.map(({ id }) => id) });
+/** `lapsed` are the hooks whose successors still wait. */
+export function recordTrust(places: Places, parts: readonly Part[], lapsed: readonly Part[] = []): void {
+  store(
+    places,
+    parts.map(({ id }) => id),
+    [...hooksIn(parts), ...lapsed],
+  );
+}
+
+/** Hooks are kept whole, so that what one guarded is still known once it has changed. */
+function store(places: Places, ids: unknown[], hooks: Part[]): void {
+  writeStored(trustPath(places), { folder: qualified(places, places.root), parts: [...new Set(ids)], hooks });
 }
 
 export function forgetTrust(places: Places): void {
@@ -139,13 +222,16 @@ export function forgetTrust(places: Places): void {
 
 /** A project's values without those that wait. `admitted` is by dotted key, as `splitByTrust` gives them. */
 export function withAdmitted(values: JsonObject, admitted: JsonObject = {}): JsonObject {
-  const { harmless } = splitByTrust(values);
+  const { harmless, guarded } = splitByTrust(values);
+  const sandbox: JsonObject[] = [];
   for (const [key, value] of Object.entries(admitted)) {
-    const [, inner] = /^permissions\.(\w+)$/.exec(key) ?? [];
-    if (inner && isObject(harmless.permissions)) harmless.permissions[inner] = value;
+    if (!Object.hasOwn(guarded, key)) continue;
+    const [section, inner] = key.split('.');
+    if (section === 'sandbox') sandbox.push({ sandbox: inner ? { filesystem: { [inner]: value } } : value });
+    else if (inner && section === 'permissions' && isObject(harmless.permissions)) harmless.permissions[inner] = value;
     else if (Object.hasOwn(values, key)) harmless[key] = value;
   }
-  return harmless;
+  return mergeLayers([harmless, ...sandbox]);
 }
 
 /** Such as `env, permissions.allow in .claude/settings.json`. */

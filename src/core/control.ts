@@ -56,6 +56,8 @@ export interface Control {
   readonly given: Readonly<JsonObject>;
   /** Runs every check, on the settings as they now stand. */
   diagnose(): Promise<Finding[]>;
+  /** Those that the settings leave open. `setMode` throws for any other. */
+  readonly modes: readonly PermissionMode[];
   setMode(mode: PermissionMode): void;
   setEffort(effort: Effort | undefined): void;
   /** This project's, the latest first. */

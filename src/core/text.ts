@@ -53,6 +53,19 @@ export function nearest(word: string, candidates: readonly string[]): string | u
   return distance(typed, best) <= Math.max(2, typed.length / 3) ? candidates[lowered.indexOf(best)] : undefined;
 }
 
+/** The candidate that `word` is, but for its case and at most one wrong, missing or swapped letter. */
+export function evidentlyMeant(word: string, candidates: readonly string[]): string | undefined {
+  const typed = word.toLowerCase();
+  const swapped = (at: number): string =>
+    typed.slice(0, at) + typed.charAt(at + 1) + typed.charAt(at) + typed.slice(at + 2);
+  const isNear = (name: string): boolean =>
+    name[0] === typed[0] &&
+    Math.abs(name.length - typed.length) <= 1 &&
+    (distance(typed, name) === 1 || [...typed].some((_letter, at) => swapped(at) === name));
+  const fitting = (fits: (name: string) => boolean) => candidates.find((name) => fits(name.toLowerCase()));
+  return fitting((name) => name === typed) ?? (typed.length > 2 ? fitting(isNear) : undefined);
+}
+
 /** A sentence to append to an error, or nothing. */
 export function didYouMean(word: string, candidates: readonly string[]): string {
   const match = nearest(word, candidates);

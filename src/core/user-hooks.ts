@@ -20,6 +20,13 @@ export const HOOK_EVENTS = [
 ] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
+/** The events at which any hook may be keeping something from happening. */
+export const GUARD_EVENTS = ['UserPromptSubmit', 'PreToolUse', 'PermissionRequest'] as const satisfies HookEvent[];
+
+/** Whether the text of some hooks, which may be too broken to parse, looks as if it holds a guard. */
+export const mentionsGuard = (text: string): boolean =>
+  /pre.?tool|user.?prompt.?submit|permission.?request|on.?failure/i.test(text);
+
 /** What a command would read from standard input. Each event adds fields of its own. */
 export interface HookInput extends JsonObject {
   hook_event_name: HookEvent;

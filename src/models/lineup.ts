@@ -6,6 +6,7 @@ import { own } from '../core/json.ts';
 import type { Model } from '../core/model.ts';
 import { modelInfo } from './catalogue.ts';
 import { type Endpoint, isNearby, resolveEndpoint, usesBuiltInModel, usesChatGptPlan } from './endpoint.ts';
+import { withinPolicy } from './policy.ts';
 import { CLAUDE_ALIASES, UNCHOSEN } from './presets.ts';
 import { remoteModel } from './remote.ts';
 import type { Server } from './servers/index.ts';
@@ -36,6 +37,10 @@ export function lineupOf(model: Model): Lineup {
 }
 
 export async function openLineup(loaded: LoadedSettings, setup: Setup): Promise<Lineup> {
+  return withinPolicy(await chosenLineup(loaded, setup), loaded);
+}
+
+async function chosenLineup(loaded: LoadedSettings, setup: Setup): Promise<Lineup> {
   const { settings, claudeModel, locate } = loaded;
   if (usesBuiltInModel(settings)) return (await import('./local/lineup.ts')).localLineup(loaded, setup);
   const { env } = setup;

@@ -1,6 +1,6 @@
 import type { Case } from './command-case.ts';
 import { mayStop, stops } from './command-rules.ts';
-import { objectionTo } from './judge-path.ts';
+import { editsFreely, objectionTo } from './judge-path.ts';
 import { fitsCommand, type Rule } from './rules.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -27,16 +27,24 @@ export function objectionsTo(it: Case): Verdict[] {
   return [
     ...(asked ? [mustAsk(`the rule ${asked.text} asks for it`)] : []),
     ...objectionsToPaths(it),
+    ...objectionsToPrograms(it),
     ...(feared ? [mustAsk(`the rule ${feared.text} may apply to a part that is only known when it runs`)] : []),
     ...(line.steps.some(({ exposes }) => exposes === 'history') ? [EXPOSURE] : []),
   ];
 }
 
 function objectionsToPaths({ line, policy }: Case): Verdict[] {
-  // A rule that stops a whole tool says nothing about the shell.
-  const withPaths = (rules: readonly Rule[]): Rule[] => rules.filter((rule) => rule.paths);
-  const rules = { ...policy.rules, deny: withPaths(policy.rules.deny), ask: withPaths(policy.rules.ask) };
   // A name is no secret.
   const touched = line.steps.flatMap((step) => (step.reading?.depth === 'names' ? [] : step.accesses));
-  return [...touched, ...line.redirects].flatMap((access) => objectionTo(access, { ...policy, rules }) ?? []);
+  return [...touched, ...line.redirects].flatMap((access) => objectionTo(access, policy) ?? []);
 }
+
+/** The sandbox can't keep a program from every file. So under a bare `Read` or `Edit` it is no reason to run one unasked. */
+function objectionsToPrograms({ mode, policy, acting, lineRule, ruleFor }: Case): Verdict[] {
+  const rule = [...policy.rules.deny, ...policy.rules.ask].find(coversAllFiles);
+  if (!rule || !editsFreely(mode) || lineRule || acting.every(ruleFor)) return [];
+  return [{ answer: 'askPerson', reason: `it could get round the rule ${rule.text}` }];
+}
+
+const coversAllFiles = ({ tool, specifier }: Rule): boolean =>
+  specifier === undefined && (tool === 'read' || tool === 'edit');

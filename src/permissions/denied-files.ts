@@ -76,6 +76,8 @@ const histories = new WeakMap<Policy, { refs: string; names: string }>();
 
 /** Whether git, run in this folder, could show a denied file from its index or from recent commits. */
 export async function holdsDeniedFile(folder: string, policy: Policy): Promise<boolean> {
+  const { deny, ask } = policy.rules;
+  if ([...deny, ...ask].some(({ tool, specifier }) => tool === 'read' && specifier === undefined)) return true;
   const patterns = aboutReading(policy.rules).flatMap(({ paths }) => paths ?? []);
   if (patterns.length === 0) return false;
   const git = await (await import('./quiet-git.ts')).quietGit(folder, policy.workspace);

@@ -1,7 +1,7 @@
 import type { PermissionMode } from '../core/gate.ts';
 import { displayPath, hostPath, isWithin } from '../core/paths.ts';
 import { isProtected } from './protected.ts';
-import type { Rule } from './rules.ts';
+import { OUTSIDE_READS, type Rule } from './rules.ts';
 import { PLANNING, type Policy, type Remedy, type Verdict } from './verdict.ts';
 
 export interface Access {
@@ -15,15 +15,16 @@ export interface Access {
 export const editsFreely = (mode: PermissionMode): boolean => mode === 'acceptEdits' || mode === 'auto';
 
 /** Deny rules, ask rules and protected paths: what holds in every mode, and whatever else allows it. */
-export function objectionTo(access: Access, { rules, places, scratch }: Policy): Verdict | undefined {
+export function objectionTo(access: Access, policy: Policy): Verdict | undefined {
+  const { rules, places, scratch } = policy;
   const { kind, path, realPath } = access;
   const covers = (tools: string[]) => (rule: Rule) =>
     !rule.flaw &&
     tools.includes(rule.tool) &&
     (!rule.paths || rule.paths.matches(path) || rule.paths.matches(realPath));
-  const denied =
-    rules.deny.find(covers(kind === 'read' ? ['read'] : ['edit'])) ??
-    rules.deny.find((rule) => rule.paths && covers(['read'])(rule));
+  const fencesIn = ({ tool }: Rule): boolean =>
+    tool === OUTSIDE_READS && ![...policy.folders, ...policy.readable, scratch].some((top) => isWithin(top, realPath));
+  const denied = rules.deny.find(kind === 'write' ? covers(['edit']) : fencesIn) ?? rules.deny.find(covers(['read']));
   if (denied) return { answer: 'refuse', reason: `the rule ${denied.text} denies it` };
   const asked = rules.ask.find(covers(kind === 'read' ? ['read'] : ['edit']));
   if (asked) return { answer: 'mustAsk', reason: `the rule ${asked.text} asks for it` };

@@ -4,12 +4,15 @@ import type { RuleList } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
 import { MCP_PREFIX, shortMcpName } from '../core/mcp.ts';
 import { onWorkspace } from '../core/remote.ts';
-import { nearest, oneLine } from '../core/text.ts';
+import { evidentlyMeant, oneLine } from '../core/text.ts';
 import type { PathPattern } from './path-pattern.ts';
 
 export const RULE_LISTS = ['deny', 'ask', 'allow'] as const;
 const MAX_PATTERN_CHARS = 4096;
+/** The setting, and the `tool` of the deny rule that stands for it. */
+export const OUTSIDE_READS = 'blockReadsOutsideWorkingDirectories';
 
+/** One reading of a rule. A deny or ask rule may have several, which share its `text`. */
 export interface Rule {
   text: string;
   /** The file that it is in, or what else gave it. */
@@ -28,7 +31,8 @@ export interface Rule {
 
 export type Rules = Record<RuleList, Rule[]>;
 
-const PATH_TOOLS_BY_PROXY: Record<string, string> = {
+/** Tools whose paths are governed by the rules of another. */
+export const PATH_TOOLS_BY_PROXY: Record<string, string> = {
   write: 'Edit',
   multiedit: 'Edit',
   notebookedit: 'Edit',
@@ -37,49 +41,104 @@ const PATH_TOOLS_BY_PROXY: Record<string, string> = {
   grep: 'Read',
 };
 
-export async function parseRules(sources: readonly RuleSource[], places: Places): Promise<Rules> {
+/** A rule's tool, and what is in its brackets. */
+export const RULE_FORM = /^([\w*.:-]+)(?:\((.*)\))?$/s;
+
+/**
+ * Claude Code saves `(`, `)` and `\` with a backslash before them. Backslashes before a star are left, or a rule for
+ * `rm a\*` would become one for `rm a*`.
+ */
+export const withoutEscapes = (text: string): string =>
+  text.replace(/\\+[()*]?/g, (run) => (run.endsWith('*') ? run : run.replace(/\\([()\\])/g, '$1')));
+
+/**
+ * An allow rule has one reading. A deny or ask rule has every reading that it may have been meant in, for which
+ * `toolNames` lets a misspelt tool be recognised. Rejects, naming the place, for a restriction that has none.
+ */
+export async function parseRules(
+  sources: readonly RuleSource[],
+  places: Places,
+  toolNames: readonly string[] = [],
+): Promise<Rules> {
   const rules: Rules = { deny: [], ask: [], allow: [] };
   for (const source of sources) {
-    for (const list of RULE_LISTS)
-      for (const text of source[list] ?? []) rules[list].push(await parseRule(text, list, source, places));
+    if (source.blocksOutsideReads)
+      rules.deny.push({ text: OUTSIDE_READS, source: source.source, tool: OUTSIDE_READS, specifier: undefined });
+    for (const list of RULE_LISTS) {
+      for (const text of source[list] ?? []) {
+        try {
+          rules[list].push(...(await readingsOf(text, list, source, places, toolNames)));
+        } catch (error) {
+          if (!(error instanceof RuleError)) throw error;
+          const message = `The permission rule "${oneLine(text, 100)}" (${(await source.placeOf?.(text)) ?? source.source}) ${error.problem}`;
+          // Claude Code goes on without such a rule, and nothing is let through for want of it.
+          if (list !== 'allow' || source.origin !== 'claude') throw new UsageError(message);
+          rules.allow.push({ text, source: source.source, tool: '', specifier: undefined, flaw: 'it is malformed' });
+        }
+      }
+    }
   }
   return rules;
 }
 
+async function readingsOf(
+  text: string,
+  list: RuleList,
+  source: RuleSource,
+  places: Places,
+  toolNames: readonly string[],
+): Promise<Rule[]> {
+  const spellings =
+    list === 'allow'
+      ? [source.origin ? withoutEscapes(text) : text]
+      : await (await import('./restrictions.ts')).spellingsOf(text, source.base, places, toolNames);
+  const readings: Rule[] = [];
+  for (const spelling of spellings) readings.push({ ...(await parseRule(spelling, list, source, places)), text });
+  return readings;
+}
+
+export class RuleError extends UsageError {
+  /** Completes a sentence that starts with the rule, and says what to write. */
+  readonly problem: string;
+
+  constructor(text: string, problem: string) {
+    super(`The permission rule "${oneLine(text, 100)}" ${problem}`);
+    this.problem = problem;
+  }
+}
+
+/** A rule exactly as it is written. */
 export async function parseRule(
   text: string,
   list: RuleList,
   { source, base }: RuleSource,
   places: Places,
 ): Promise<Rule> {
-  const [, name, inside] = /^([\w*.:-]+)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
-  if (!name)
-    throw new UsageError(`The permission rule "${text}" (${source}) is malformed. Write Tool or Tool(specifier).`);
+  const [, name, inside] = RULE_FORM.exec(text.trim()) ?? [];
+  if (!name) throw new RuleError(text, 'is malformed. Write Tool or Tool(specifier), as in Bash(rm *) or Read(.env).');
   const tool = name.toLowerCase().replace(/^task$/, 'agent');
   const specifier = inside === '*' || inside === '' ? undefined : inside;
   const rule: Rule = { text, source, tool, specifier };
 
-  if (list === 'allow' && (tool === '*' || tool === 'mcp__*')) return { ...rule, flaw: 'it is too wide to allow' };
+  if (list === 'allow' && /^(?:mcp__)?\*$|\*./.test(tool)) return { ...rule, flaw: 'it is too wide to allow' };
   if (specifier === undefined) return rule;
-  if (Object.hasOwn(PATH_TOOLS_BY_PROXY, tool))
+  if (list === 'allow' && Object.hasOwn(PATH_TOOLS_BY_PROXY, tool))
     return { ...rule, flaw: `rules about paths are written ${PATH_TOOLS_BY_PROXY[tool]}(${specifier})` };
   if (tool !== 'read' && tool !== 'edit') return rule;
   if (specifier.length > MAX_PATTERN_CHARS)
-    throw new UsageError(
-      `The path in the permission rule "${oneLine(text, 60)}" (${source}) is over ${MAX_PATTERN_CHARS} characters.`,
-    );
+    throw new RuleError(text, `has a path of over ${MAX_PATTERN_CHARS} characters.`);
   const { compilePathPattern } = await import('./path-pattern.ts');
   try {
     return { ...rule, paths: compilePathPattern(specifier, { ...onWorkspace(places), base }, list !== 'allow') };
   } catch {
-    throw new UsageError(`The permission rule "${text}" (${source}) is malformed. Check the range in its brackets.`);
+    throw new RuleError(text, 'is malformed. Check the range in its brackets.');
   }
 }
 
 export function namesTool({ tool, flaw }: Rule, toolName: string): boolean {
   const name = toolName.toLowerCase();
   if (flaw) return false;
-  const fits = (form: string): boolean => (form.endsWith('*') ? name.startsWith(form.slice(0, -1)) : form === name);
+  const fits = (form: string): boolean => (form.includes('*') ? fitsWildcards(form, name) : form === name);
   if (!tool.startsWith(MCP_PREFIX)) return fits(tool);
   return [tool, shortMcpName(tool)].some((form) => fits(form) || name.startsWith(`${form}__`));
 }
@@ -89,26 +148,16 @@ export function hidesTool({ deny }: Rules, name: string): boolean {
 }
 
 /** A rule may name a tool that only Claude Code has, so only a near miss is taken for a slip. */
-export function ruleWarnings({ allow, ask, deny }: Rules, toolNames: readonly string[]): string[] {
-  const stopping = new Set([...deny, ...ask]);
-  return [...stopping, ...allow].flatMap((rule) => {
-    if (rule.flaw) return `The rule ${rule.text} is ignored: ${rule.flaw}.`;
-    const advice = stopping.has(rule) && adviceOn(rule);
-    if (advice) return `The rule ${rule.text} may match nothing: ${advice}.`;
-    const guess =
-      !toolNames.some((name) => namesTool(rule, name)) && rule.tool.length > 2 && nearest(rule.tool, toolNames);
-    const isSlip = guess && Math.abs(guess.length - rule.tool.length) <= 1 && guess[0]?.toLowerCase() === rule.tool[0];
-    return isSlip ? `The rule ${rule.text} names no tool. Did you mean ${guess}?` : [];
-  });
-}
-
-/** Each of these is taken literally, which is seldom what was meant. */
-function adviceOn({ specifier = '', paths }: Rule): string | undefined {
-  if (/[\u00a0\u200b\u3000]/.test(specifier)) return 'it holds an invisible character, so type its spaces again';
-  if (specifier !== specifier.trim()) return 'leave out the spaces inside its brackets';
-  if (/^["'“‘].*["'”’]$/.test(specifier)) return 'leave out the quotes inside its brackets';
-  if (paths && /\{[^{},]*,|, /.test(specifier)) return 'write a rule for each path, without braces or commas';
-  return paths && /\\\w/.test(specifier) ? 'part its folders with /' : undefined;
+export function ruleWarnings(rules: Rules, toolNames: readonly string[]): string[] {
+  const warnings = RULE_LISTS.flatMap((list) =>
+    rules[list].flatMap((rule) => {
+      if (rule.flaw) return `The rule ${rule.text} is ignored: ${rule.flaw}.`;
+      const meant = !toolNames.some((name) => namesTool(rule, name)) && evidentlyMeant(rule.tool, toolNames);
+      if (!meant) return [];
+      return `The rule ${rule.text} names no tool. ${list === 'allow' ? `Did you mean ${meant}?` : `It is taken for ${meant}.`}`;
+    }),
+  );
+  return [...new Set(warnings)];
 }
 
 /** Whether `text` fits a specifier in which `*` spans anything and `\*` is a star. */

@@ -2,6 +2,7 @@ import { userSettingsPath } from '../config/places.ts';
 import { SETTINGS_SCHEMA } from '../config/schema.ts';
 import type { Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
+import { PERMISSION_MODES } from '../core/gate.ts';
 import { own } from '../core/json.ts';
 import { type Model, originOf } from '../core/model.ts';
 import { modelsOf } from '../models/catalogue.ts';
@@ -9,6 +10,7 @@ import { UNCHOSEN } from '../models/presets.ts';
 import { newHeader, SessionLog } from '../session/log.ts';
 import { logPath } from '../session/store.ts';
 import type { Agent } from './agent.ts';
+import { assertChoiceIsFree, assertModeAllowed } from './restrictions.ts';
 import type { Runtime } from './runtime.ts';
 
 export function createControl(agent: Agent): Control {
@@ -47,6 +49,7 @@ export function createControl(agent: Agent): Control {
       return Object.fromEntries(known.map(([id, info]) => [id, { ...info, ...own(runtime.settings.models, id) }]));
     },
     async setModel(name) {
+      if (name !== requests.main.id) assertChoiceIsFree('model', name, runtime.setup);
       const model = await runtime.lineup.open(name);
       assertPriced(runtime, model);
       journal.append({ type: 'model', model: originOf(model) });
@@ -63,11 +66,18 @@ export function createControl(agent: Agent): Control {
     awaitingRestart: async () => (await import('./reload.ts')).awaitingRestart(runtime),
     importModule: async (path) => (await import('./import-module.ts')).importModule(path),
     mount: async (extension) => (await import('./mount.ts')).mount(agent, extension),
+    get modes() {
+      return PERMISSION_MODES.filter((mode) => !runtime.forbiddenModes[mode]);
+    },
     setMode(mode) {
+      assertModeAllowed(mode, runtime);
       runtime.options.vetMode?.(mode);
       journal.append({ type: 'mode', mode });
     },
-    setEffort: (effort) => journal.append({ type: 'effort', effort }),
+    setEffort(effort) {
+      assertChoiceIsFree('effort', effort, runtime.setup);
+      journal.append({ type: 'effort', effort });
+    },
     sessions: async () => (await import('../session/summary.ts')).summariseSessions(runtime.places),
     assertAtRest() {
       if (runtime.background.size > 0)

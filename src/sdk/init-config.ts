@@ -12,8 +12,8 @@ import { configure } from './settings.ts';
 
 /** Writes the user's settings file from the options and variables. Gives lines that say what was done. */
 export async function initConfig(options: ClientOptions): Promise<string[]> {
-  // A project's settings have no place in the user's own.
-  const { settings, places, env, setup } = await configure({ ...options, readSettingsFiles: false });
+  // A project's settings and an administrator's have no place in the user's own.
+  const { unmanaged: settings, places, env, setup } = await configure({ ...options, readSettingsFiles: false });
   const credentials = { apiKey: cleanKey(settings.apiKey), authToken: cleanKey(settings.authToken) };
   const key = credentials.apiKey ?? credentials.authToken;
   // A key alone is for the provider that is already saved.

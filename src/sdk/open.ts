@@ -70,8 +70,8 @@ async function start(
     if (options.resumeAt) takeBack(journal, options.resumeAt.seq);
     const mode = modeFor(runtime, journal);
     if (mode !== journal.state.mode) journal.append({ type: 'mode', mode });
-    if (options.effort && options.effort !== journal.state.effort)
-      journal.append({ type: 'effort', effort: options.effort });
+    const effort = runtime.managed.effort ?? options.effort;
+    if (effort && effort !== journal.state.effort) journal.append({ type: 'effort', effort });
     for (const { content, ...rest } of options.messages ?? []) {
       seed(journal, { ...rest, content: typeof content === 'string' ? toContent(content) : content } as Message);
     }
@@ -146,17 +146,26 @@ async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<
   return new SessionJournal(log, eventsOf(parsed));
 }
 
-/** A resumed session keeps its model, unless the options name one or the provider has changed. */
-async function modelFor({ lineup, options }: Runtime, { state }: SessionJournal): Promise<Model> {
+/** A resumed session keeps its model, unless the options or managed settings name one, or the provider has changed. */
+async function modelFor({ lineup, options, managed, warnings }: Runtime, { state }: SessionJournal): Promise<Model> {
   const prefix = `${lineup.main.provider}/`;
   const before = state.model;
-  return !options.model && before?.startsWith(prefix) ? lineup.open(before.slice(prefix.length)) : lineup.main;
+  if (options.model || managed.model || !before?.startsWith(prefix)) return lineup.main;
+  return lineup.open(before.slice(prefix.length)).catch((error: unknown) => {
+    if (!(error instanceof UsageError)) throw error;
+    warnings.push(`${error.message} Going on with ${lineup.main.id}.`);
+    return lineup.main;
+  });
 }
 
-/** A resumed session keeps a mode that was chosen for it, but a bypass must be asked for each time. */
-function modeFor({ options, given }: Runtime, { state }: SessionJournal): PermissionMode | undefined {
-  const kept = state.mode === 'bypassPermissions' ? undefined : state.mode;
-  const mode = options.permissionMode ?? given.permissions?.defaultMode ?? kept;
+/** A resumed session keeps a mode that was chosen for it and is still allowed, but a bypass must be asked for each time. */
+function modeFor(
+  { options, given, settings, forbiddenModes }: Runtime,
+  { state }: SessionJournal,
+): PermissionMode | undefined {
+  const kept = state.mode && state.mode !== 'bypassPermissions' && !forbiddenModes[state.mode] ? state.mode : undefined;
+  // The settings have the mode that was given for this run, unless a managed file or a ban has overruled it.
+  const mode = options.permissionMode ?? (given.permissions?.defaultMode ? settings.permissions?.defaultMode : kept);
   return mode === 'manual' ? 'default' : mode;
 }
 

@@ -1,8 +1,10 @@
+import { without } from '../config/merge.ts';
 import { SETTINGS_SCHEMA, type Settings } from '../config/schema.ts';
 import { describeParts, type Part, recordTrust } from '../config/trust.ts';
 import type { JsonObject } from '../core/json.ts';
-import { parseRules, RULE_LISTS, type Rule, type Rules, ruleWarnings } from '../permissions/rules.ts';
+import { OUTSIDE_READS, parseRules, RULE_LISTS, type Rule, type Rules, ruleWarnings } from '../permissions/rules.ts';
 import type { Agent } from './agent.ts';
+import { allowRulesLockedBy } from './restrictions.ts';
 import type { Runtime } from './runtime.ts';
 import { type Configuration, configure } from './settings.ts';
 import { askForTrust } from './trust-question.ts';
@@ -13,17 +15,17 @@ export function keepingTrust(runtime: Runtime, edit: () => Promise<void>): Promi
     const options = { ...runtime.options, trust: false };
     const before = await configure(options);
     await edit();
-    const { places, admitted, waiting } = await configure(options);
+    const { places, admitted, waiting, lapsed } = await configure(options);
     const isFresh = ({ file, key }: Part): boolean =>
       !before.waiting.some((part) => part.file === file && part.key === key);
     const kept = before.trusted || before.admitted.length > 0 ? waiting.filter(isFresh) : [];
-    if (kept.length > 0) recordTrust(places, [...admitted, ...kept]);
+    if (kept.length > 0) recordTrust(places, [...admitted, ...kept], lapsed);
     return before.trusted || kept.length > 0;
   });
 }
 
 /** Reads the settings files, their rules and trust again, and has the extensions do likewise. */
-export async function reload({ runtime, context, hooks }: Agent, edit?: () => Promise<void>): Promise<void> {
+export async function reload({ runtime, context, hooks, journal }: Agent, edit?: () => Promise<void>): Promise<void> {
   if (edit) await keepingTrust(runtime, edit);
   let configuration = await configure(runtime.options);
   if (!configuration.trusted && context.ui.interactive) {
@@ -34,6 +36,12 @@ export async function reload({ runtime, context, hooks }: Agent, edit?: () => Pr
   for (const warning of await renewRules(runtime, configuration)) context.ui.warn(warning);
   const { layers, awaitingTrust, isTrusted, handover } = configuration.setup;
   Object.assign(runtime.setup, { layers, awaitingTrust, isTrusted, handover });
+  runtime.forbiddenModes = configuration.forbiddenModes;
+  const ban = runtime.forbiddenModes[context.mode];
+  if (ban) {
+    journal.append({ type: 'mode', mode: 'default' });
+    context.ui.warn(`${ban} The mode is default instead.`);
+  }
   await hooks.wake();
   await hooks.run('reload', undefined);
 }
@@ -45,9 +53,11 @@ export async function awaitingRestart(runtime: Runtime): Promise<string[]> {
 }
 
 /** Applies only what has changed in the files, so that rules lent, added or removed for this session stay so. */
-async function renewRules(runtime: Runtime, { ruleSources }: Configuration): Promise<string[]> {
+async function renewRules(runtime: Runtime, { ruleSources, setup }: Configuration): Promise<string[]> {
   const { rules, places, tools } = runtime;
-  const [before, now] = await Promise.all([parseRules(runtime.ruleSources, places), parseRules(ruleSources, places)]);
+  const toolNames = tools.map(({ name }) => name);
+  const before = await parseRules(runtime.ruleSources, places, toolNames);
+  const now = await parseRules(ruleSources, places, toolNames);
   const isIn = (list: Rule[], rule: Rule): boolean =>
     list.some(({ text, source }) => text === rule.text && source === rule.source);
   const added: Rules = { deny: [], ask: [], allow: [] };
@@ -56,16 +66,16 @@ async function renewRules(runtime: Runtime, { ruleSources }: Configuration): Pro
     added[list] = now[list].filter((rule) => !isIn(before[list], rule) && !isIn(kept, rule));
     rules[list] = [...kept, ...added[list]];
   }
+  if (allowRulesLockedBy(setup)) rules.allow = now.allow;
   runtime.ruleSources = ruleSources;
-  return ruleWarnings(
-    added,
-    tools.map(({ name }) => name),
-  );
+  return ruleWarnings(added, toolNames);
 }
+
+const RENEWED_PERMISSIONS = [...RULE_LISTS, 'disableBypassPermissionsMode', 'disableAutoMode', OUTSIDE_READS];
 
 /** All of the core's settings but the rules. Extensions see to their own. */
 function fixedAtStart({ permissions = {}, ...rest }: Settings): JsonObject {
-  const { allow: _, ask: __, deny: ___, ...others } = permissions;
+  const others = without(permissions, RENEWED_PERMISSIONS);
   return Object.fromEntries([
     ...Object.entries(rest).filter(([key]) => Object.hasOwn(SETTINGS_SCHEMA.properties, key) && key !== '$schema'),
     ...Object.entries(others).map(([key, value]) => [`permissions.${key}`, value]),

@@ -9,12 +9,14 @@ import { type FarHost, onWorkspace } from '../core/remote.ts';
 import type { Tool } from '../core/tool.ts';
 import { LocalHost } from '../host/local.ts';
 import { type Lineup, lineupOf, openLineup } from '../models/lineup.ts';
+import { withinPolicy } from '../models/policy.ts';
 import { parseRules, type Rules, ruleWarnings } from '../permissions/rules.ts';
 import { CORE_TOOLS } from '../tools/index.ts';
 import { checkTool } from '../tools/toolbox.ts';
 import { isBuiltIn } from './builtins.ts';
 import { childEnvironment, farEnvironment } from './environment.ts';
 import type { ClientOptions } from './options.ts';
+import { approverUnder, assertModeAllowed } from './restrictions.ts';
 import { type Configuration, configure } from './settings.ts';
 
 /** What a session and all its children share. */
@@ -43,13 +45,15 @@ export interface Runtime extends Configuration {
 export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   const configuration = await configure(options);
   const { settings, places, extensions, trusted, admitted, waiting } = configuration;
-  const rules = await parseRules(configuration.ruleSources, places);
+  if (options.permissionMode) assertModeAllowed(options.permissionMode, configuration);
   const builtIn = extensions.filter(isBuiltIn).flatMap(({ tools = [] }) => tools);
   const supplied = [...(options.extensions ?? []), options].flatMap(({ tools }) => tools ?? []);
   supplied.forEach(checkTool);
   const twice = supplied.find(({ name }, at) => supplied.findIndex((tool) => tool.name === name) !== at);
   if (twice) throw new UsageError(`Two tools are named ${twice.name}.`);
   const tools = [...new Map([...CORE_TOOLS, ...builtIn, ...supplied].map((tool) => [tool.name, tool])).values()];
+  const toolNames = tools.map(({ name }) => name);
+  const rules = await parseRules(configuration.ruleSources, places, toolNames);
 
   const lineup = await lineupFor(options, configuration);
   const local = new LocalHost(childEnvironment(configuration, lineup));
@@ -61,15 +65,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     ),
   );
   const addedStatuses = await host.inspect(added);
-  const { mode, allowedDomains = [] } = settings.sandbox ?? {};
-  const sandboxFault = mode === 'always' && (await host.sandboxFault(allowedDomains.length > 0));
-  if (sandboxFault) {
-    const layer = configuration.layers.findLast(({ values }) => (values as Settings).sandbox?.mode);
-    const origin = layer && layer.scope !== 'run' ? ` by ${layer.source}` : '';
-    throw new UsageError(
-      `The sandbox is set to "always"${origin}, but ${sandboxFault}. Use --sandbox auto to be asked instead.`,
-    );
-  }
+  await assertSandbox(configuration, host);
   const warnings = [
     ...configuration.warnings,
     ...(trusted
@@ -78,16 +74,13 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
           `${admitted.length > 0 ? 'These new or changed settings are not trusted, so they are off' : 'This folder is not trusted, so these settings are off'}: ${describeParts(waiting)}. ${options.questions ? '/reload asks again.' : 'Run "harness trust", or pass --trust.'}`,
         ]),
     ...added.filter((_path, at) => !addedStatuses[at]).map((path) => `The added folder ${path} does not exist.`),
-    ...ruleWarnings(
-      rules,
-      tools.map(({ name }) => name),
-    ),
+    ...ruleWarnings(rules, toolNames),
   ];
 
   return {
     ...configuration,
     warnings,
-    options,
+    options: { ...options, approve: approverUnder(configuration.setup, options.approve) },
     lineup,
     workspace: options.overWorkspace?.(host) ?? host,
     local,
@@ -106,8 +99,21 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   };
 }
 
+/** Rejects where the settings want a sandbox and there is none. */
+async function assertSandbox({ settings, layers, sandboxRequiredBy }: Configuration, host: Host): Promise<void> {
+  const { mode, allowedDomains = [] } = settings.sandbox ?? {};
+  const fault = (mode === 'always' || sandboxRequiredBy) && (await host.sandboxFault(allowedDomains.length > 0));
+  if (!fault) return;
+  if (mode !== 'always')
+    throw new UsageError(`sandbox.failIfUnavailable is set in ${sandboxRequiredBy}, and ${fault}.`);
+  const layer = layers.findLast(({ values }) => (values as Settings).sandbox?.mode);
+  const origin = !layer ? ' by sandbox.enabled' : layer.scope !== 'run' || layer.isManaged ? ` by ${layer.source}` : '';
+  const wayOn = layer?.isManaged ? '' : ' Use --sandbox auto to be asked instead.';
+  throw new UsageError(`The sandbox is set to "always"${origin}, but ${fault}.${wayOn}`);
+}
+
 async function lineupFor(options: ClientOptions, configuration: Configuration): Promise<Lineup> {
-  if (typeof options.provider === 'object') return lineupOf(options.provider);
+  if (typeof options.provider === 'object') return withinPolicy(lineupOf(options.provider), configuration);
   try {
     return await openLineup(configuration, configuration.setup);
   } catch (error) {

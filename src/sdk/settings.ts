@@ -1,8 +1,10 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pick } from '../config/layer.ts';
 import { type LoadedSettings, loadSettings } from '../config/load.ts';
 import { mergeLayers } from '../config/merge.ts';
 import { type Places, PROJECT_FILES, placesOf } from '../config/places.ts';
+import type { Settings } from '../config/schema.ts';
 import { joinParts } from '../config/trust.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Extension, Setup } from '../core/extension.ts';
@@ -88,8 +90,9 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     readFiles: readsUserFiles,
     skippedScopes: options.skippedScopes,
     trust: options.trust ?? false,
-    isBypassing: options.permissionMode === 'bypassPermissions' && !options.settings?.sandbox,
-    claudeKeys: extensions.flatMap(({ claudeKeys = [] }) => claudeKeys).filter(isOurs),
+    permissionMode: options.permissionMode,
+    claudeKeys: extensions.flatMap(({ claudeKeys = [] }) => claudeKeys),
+    callersKeys,
     extensionKeys: Object.assign({}, ...extensions.map((extension) => extension.settings)),
   });
   const trustedItems = new Set(
@@ -101,17 +104,28 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
   const awaitingTrust = Object.fromEntries(
     Object.entries(joinParts(loaded.waiting)).map(([file, values]) => [file, Object.keys(values)]),
   );
-  const layers = loaded.layers.map((layer) => ({
-    ...layer,
-    values: Object.fromEntries(Object.entries(layer.values).filter(([key]) => isOurs(key))),
-  }));
+  const layers = loaded.layers.map((layer) =>
+    layer.isManaged ? layer : { ...layer, values: pick(layer.values, isOurs) },
+  );
+  const routed = withManagedRoutes(env, loaded.managed.env);
   return {
     ...loaded,
     places,
-    env,
+    env: routed,
     extensions,
-    setup: { ...asIfTrusted, layers, awaitingTrust, isTrusted },
+    setup: { ...asIfTrusted, env: routed, layers, awaitingTrust, isTrusted },
   };
+}
+
+/** A managed proxy or gateway is for harness's own requests too, and no variable of the user's makes an exception to it. */
+function withManagedRoutes(env: Environment, managed: Settings['env'] = {}): Environment {
+  const isProxy = (name: string): boolean => /^(?:https?|all|no)_proxy$/i.test(name);
+  const routes = Object.entries(managed).filter(([name]) => isProxy(name) || name === 'ANTHROPIC_BASE_URL');
+  if (routes.length === 0) return env;
+  const rest = routes.some(([name]) => /^(?:https?|all)_proxy$/i.test(name))
+    ? pick(env, (name) => !isProxy(name))
+    : env;
+  return { ...rest, ...Object.fromEntries(routes.map(([name, value]) => [name, String(value)])) };
 }
 
 const addingHooks = (hooks: HookFunctions): Extension => ({

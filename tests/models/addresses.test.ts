@@ -71,7 +71,8 @@ test.each([
   ['litellm', { model: 'big' }, 'haiku', ['big', 'big']],
   ['litellm', { model: 'big', smallModel: 'little' }, 'sonnet', ['big', 'big']],
 ])("on %s with %j, Claude Code's name %s is understood", async (provider, models, name, ids) => {
-  const lineup = await openLineup({ settings: { provider, baseURL: 'http://model.test', ...models } }, { env: {} });
+  const settings = { provider, baseURL: 'http://model.test', ...models };
+  const lineup = await openLineup({ settings, managed: {}, layers: [] }, { env: {} });
   expect([lineup.main.id, (await lineup.open(name)).id]).toEqual(ids);
 });
 

@@ -47,7 +47,7 @@ test("removing a rule leaves Claude Code's file alone, and says that it is still
 test.each([
   ['allow Bash(make', 'malformed'],
   ['allow *', 'too wide'],
-  ['deny Write(a)', 'Edit(a)'],
+  ['allow Write(a)', 'Edit(a)'],
   ['remove Bash(a)', 'no rule'],
   ['permit Bash', 'Use /permissions'],
 ])('/permissions %s fails, and saves nothing', async (args, message) => {

@@ -117,7 +117,7 @@ test("a repository's rules apply in its subfolders, whatever their case", async 
     script: [ACTIONS.command, 'ok'],
   });
   expect((await p.run(['-p', 'go', BYPASS], { cwd: 'sub' })).stderr).toContain(
-    'Wirte names no tool. Did you mean Write?',
+    'Wirte names no tool. It is taken for Write.',
   );
   expect(p.results()[0]).toMatch(/^Refused/);
 });

@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UsageError } from '../../src/core/errors.ts';
 import { compilePathPattern } from '../../src/permissions/path-pattern.ts';
-import { fitsWildcards, parseRule, ruleWarnings } from '../../src/permissions/rules.ts';
+import { fitsWildcards, parseRules } from '../../src/permissions/rules.ts';
 import { textOf } from '../support/arbitraries.ts';
 
 const PLACES = { cwd: '/p', root: '/p', home: '/h', base: '/p' };
-const denying = (text) => parseRule(text, 'deny', { source: 'a test', base: '/p' }, PLACES);
+const denying = (text) => parseRules([{ source: 'a test', base: '/p', deny: [text] }], PLACES);
 const fits = (glob, path) => compilePathPattern(`./${glob}`, PLACES, true).matches(`/p/${path}`);
 
 test('any text is a rule that can be applied, or is refused as malformed', () => {
@@ -17,7 +17,7 @@ test('any text is a rule that can be applied, or is refused as malformed', () =>
   return fc.assert(
     fc.asyncProperty(texts, specifier, async (text, path) => {
       await denying(text).then(
-        ({ paths }) => expect(paths?.matches(`/p/${path}`) ?? false).toBeTypeOf('boolean'),
+        ({ deny }) => expect(deny.some(({ paths }) => paths?.matches(`/p/${path}`))).toBeTypeOf('boolean'),
         (error) => expect(error).toBeInstanceOf(UsageError),
       );
     }),
@@ -52,15 +52,4 @@ test('a star in a command rule spans anything, and nothing else does', () => {
 test('a pattern with many wildcards comes to an answer', () => {
   expect(fits(`${'*a'.repeat(40)}b`, 'a'.repeat(200))).toBe(false);
   expect(fits(`${'**/a/'.repeat(40)}b`, `${'a/'.repeat(200)}c`)).toBe(false);
-});
-
-test.each([
-  ['Read(*.{pem,key})', 'a rule for each path'],
-  ['Read(".env")', 'leave out the quotes'],
-  ['Read( .env )', 'leave out the spaces'],
-  ['Edit(config\\secrets)', 'with /'],
-  ['Bash(rm\u00a0*)', 'invisible character'],
-])('the deny rule %s, which would stop nothing, is warned of', async (text, advice) => {
-  const warnings = ruleWarnings({ deny: [await denying(text)], ask: [], allow: [] }, ['Read', 'Edit', 'Bash']);
-  expect(warnings).toEqual([expect.stringContaining(advice)]);
 });

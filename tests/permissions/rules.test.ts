@@ -103,7 +103,7 @@ test.each(['*', 'mcp__*', 'mcp__srv__a(force:true)'])('%s can deny, and allows n
   expect((await (await judged({ allow: [rule] })).intent(...intent)).answer).toBe('ask');
 });
 
-test('a Write(path) rule is ignored, with a warning that says what to write', async () => {
+test('a Write(path) rule allows nothing, with a warning that says what to write', async () => {
   const p = await project({ script: [call('Write', { file_path: 'a', content: 'x' }), 'ok'] });
   const { stderr } = await p.run(['-p', 'go', '--allowedTools', 'Write(a)']);
   expect(stderr).toContain('rules about paths are written Edit(a)');

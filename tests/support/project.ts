@@ -71,8 +71,11 @@ export async function project({
   const modelEnv = { HARNESS_PROVIDER: provider, HARNESS_BASE_URL: model.url, HARNESS_MODEL: id, HARNESS_API_KEY: KEY };
 
   /** With `unconfigured`, nothing tells the binary where the model is. `stdin` is what is piped in, or `open`. It finds the `unseen` folders empty. */
-  function start(args, { env = {}, stdin, unconfigured = false, cwd: folder = '.', unseen, main = MAIN } = {}) {
-    const [program, ...rest] = [...hiding(unseen), process.execPath, main, ...args];
+  function start(
+    args,
+    { env = {}, stdin, unconfigured = false, cwd: folder = '.', unseen, wrap = [], main = MAIN } = {},
+  ) {
+    const [program, ...rest] = [...wrap, ...hiding(unseen), process.execPath, main, ...args];
     const child = spawn(program, rest, {
       cwd: path(folder),
       env: { ...cleanEnv, ...(!unconfigured && modelEnv), ...env },

@@ -19,7 +19,7 @@ export async function runPermissions(args: string, context: Context): Promise<vo
     );
   }
   if (action === 'remove') {
-    const others = await permissions.removeRule(rest);
+    const others = [...new Set(await permissions.removeRule(rest))];
     return ui.show(
       others.length === 0
         ? 'Removed.'
@@ -34,7 +34,8 @@ export async function runPermissions(args: string, context: Context): Promise<vo
 async function list(context: Context): Promise<void> {
   const { permissions } = controlOf(context);
   const fault = await permissions.sandboxFault();
-  const rules = permissions.rules().map(({ list, text, source }) => [list, text, displayPath(source, context.cwd)]);
+  const readings = permissions.rules().map(({ list, text, source }) => [list, text, displayPath(source, context.cwd)]);
+  const rules = [...new Map(readings.map((row) => [JSON.stringify(row), row])).values()];
   context.ui.show({
     kind: 'table',
     rows: [

@@ -52,7 +52,7 @@ export class Choices {
     const { context, control } = this.#session;
     const { mode, model } = context;
     const { effort = NO_EFFORT } = control;
-    const modes = PERMISSION_MODES.map((value) => ({ value, ...MODES[value] }));
+    const modes = control.modes.map((value) => ({ value, ...MODES[value] }));
     const efforts = model.info?.reasoning === 'none' ? [] : (model.info?.efforts ?? EFFORTS);
     const among = (currentValue: string, values: readonly string[]) => ({
       type: 'select' as const,

@@ -277,8 +277,8 @@ test.each([
   [{ managedSettings: { permissions: { deny: ['Bash'] } } }, '--managed-settings is not supported'],
   [{ toolAliases: { Bash: 'mcp__box__bash' } }, 'toolAliases is not supported'],
   [
-    { sandbox: { enabled: true, filesystem: { denyRead: ['.env'] } }, settingsDelivery: 'initialize' },
-    'The sandbox does not support filesystem',
+    { sandbox: { enabled: true, network: { denyAll: true } }, settingsDelivery: 'initialize' },
+    'is a limit that the sandbox does not have',
   ],
 ])('a limit that cannot be kept stops the query before the model is asked: %j', async (options, complaint) => {
   const p = await project();

@@ -11,7 +11,6 @@ import {
 } from '../../../sdk/client.ts';
 import type { Client } from './client.ts';
 import { HOOKS, isHookEvent, remoteHooks } from './hooks.ts';
-import { withOurSandbox } from './sandbox.ts';
 import { FLAG, shaped, TEXT, TEXTS } from './shape.ts';
 
 const OBJECT = { type: 'object' } as const;
@@ -79,7 +78,7 @@ export function optionsFor(request: Initialize, given: ClientOptions, client: Cl
     appendSystemPrompt: request.appendSystemPrompt ?? given.appendSystemPrompt,
     outputSchema: request.jsonSchema ?? given.outputSchema,
     mcpConfig: hasServers ? [...(given.mcpConfig ?? []), JSON.stringify({ mcpServers })] : given.mcpConfig,
-    settingsSource: settingsSource && withOurSandbox(settingsSource),
+    settingsSource,
     settings: mergeLayers([
       given.settings ?? {},
       {

@@ -1,0 +1,112 @@
+// Turns one file of settings, ours or Claude Code's, into checked values in our own terms.
+import { isObject, type JsonObject, own } from '../core/json.ts';
+import type { Layer } from '../core/layers.ts';
+import type { Schema } from '../core/schema.ts';
+import { didYouMean } from '../core/text.ts';
+import { type SandboxWishes, translateSandbox } from './claude-sandbox.ts';
+import { checkSettings, type SettingsText } from './file.ts';
+import { mended } from './miswritten.ts';
+import { SETTINGS_SCHEMA } from './schema.ts';
+
+/** What reading a file gives. */
+export interface Reading {
+  file: SettingsText;
+  values: JsonObject;
+  sandboxWishes?: SandboxWishes;
+}
+
+export interface LoadedLayer extends Layer, Reading {
+  /** What its relative paths start from. */
+  base: string;
+  /** Set for a project's file: its path in the project. */
+  projectFile?: string;
+}
+
+/** What the extensions add to the settings. */
+export interface Vocabulary {
+  extensionKeys: Record<string, Schema>;
+  /** Those of them that are taken from Claude Code's files too. They are checked only if they restrict. */
+  claudeKeys?: readonly string[];
+  /** Those that a program's own extensions declare. They have that program's meaning, except in managed files. */
+  callersKeys?: readonly string[];
+}
+
+export type Warn = (message: string) => void;
+
+/** Restrictions besides those under `permissions` and `sandbox`. None can widen anything, so they need no trust. */
+export const RESTRICTING_KEYS = `availableModels deniedModels allowedMcpServers deniedMcpServers disabledMcpjsonServers
+  allowedHttpHookUrls httpHookAllowedEnvVars disableSkillShellExecution`.split(/\s+/);
+
+/** With the extensions' keys, all that is taken from Claude Code's files. None of it can choose the endpoint. */
+export const CLAUDE_KEYS = ['permissions', 'sandbox', 'env', 'model', 'availableModels', 'deniedModels'];
+const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);
+
+export const pick = <T>(values: Record<string, T>, isKept: (key: string) => boolean): Record<string, T> =>
+  Object.fromEntries(Object.entries(values).filter(([key]) => isKept(key)));
+
+/** Mends and translates what restricts, and checks nothing. */
+export async function readingOf(
+  written: SettingsText,
+  isClaudes: boolean,
+  { extensionKeys, callersKeys = [] }: Vocabulary,
+  warn: Warn,
+): Promise<Reading> {
+  const declared = [
+    ...callersKeys,
+    ...Object.keys(extensionKeys).filter((key) => key !== 'hooks' && !RESTRICTING_KEYS.includes(key)),
+  ];
+  const file = await mended(written, { warn, declared });
+  if (!isObject(file.values.sandbox)) return { file, values: file.values };
+  const { sandbox, wishes } = translateSandbox(file.values.sandbox, isClaudes);
+  return { file, values: { ...file.values, sandbox }, sandboxWishes: wishes };
+}
+
+/** Rejects with the file, line and key of a wrong value. */
+export async function readOwn(written: SettingsText, vocabulary: Vocabulary, warn: Warn): Promise<Reading> {
+  const schema = { ...SETTINGS_SCHEMA, properties: { ...vocabulary.extensionKeys, ...SETTINGS_SCHEMA.properties } };
+  const { values, ...reading } = await readingOf(written, false, vocabulary, warn);
+  await checkSettings({ ...written, values }, schema);
+  for (const key of reading.sandboxWishes?.idle ?? [])
+    warn(`${written.source}: "sandbox.${key}" is not a setting, and is ignored.`);
+  for (const warning of unknownKeys(values, schema)) warn(`${written.source}: ${warning}`);
+  return { ...reading, values: pick(trimmed(values), (key) => Object.hasOwn(schema.properties, key)) };
+}
+
+export async function readClaudes(written: SettingsText, vocabulary: Vocabulary, warn: Warn): Promise<Reading> {
+  const { extensionKeys, claudeKeys = [], callersKeys = [] } = vocabulary;
+  const reading = await readingOf(written, true, vocabulary, warn);
+  const isTaken = (key: string): boolean =>
+    CLAUDE_KEYS.includes(key) || (claudeKeys.includes(key) && !callersKeys.includes(key));
+  const values = pick(reading.values, (key) => isTaken(key) && !(key === 'sandbox' && !reading.values.sandbox));
+  const restricting = pick(extensionKeys, (key) => RESTRICTING_KEYS.includes(key));
+  await checkSettings(
+    { ...written, values },
+    { ...SETTINGS_SCHEMA, properties: { ...restricting, ...SETTINGS_SCHEMA.properties } },
+  );
+  if (isObject(values.env)) values.env = pick(values.env, (name) => !CLAUDE_SECRETS.has(name));
+  return { ...reading, values: withAutoModeLimits(values, reading.values.autoMode) };
+}
+
+/** Our judge can't be given rules of its own, so a file that sets it limits has the mode switched off. */
+function withAutoModeLimits(values: JsonObject, autoMode: unknown): JsonObject {
+  const limits = isObject(autoMode) ? [autoMode.soft_deny, autoMode.hard_deny].flat() : [];
+  if (!limits.some((limit) => limit && limit !== '$defaults')) return values;
+  return { ...values, permissions: { ...(isObject(values.permissions) && values.permissions), disableAutoMode: true } };
+}
+
+/** As with a variable, spaces around a text are dropped, and a blank one sets nothing. */
+function trimmed(values: JsonObject): JsonObject {
+  const entries = Object.entries(values).map(([key, value]) => [key, typeof value === 'string' ? value.trim() : value]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== ''));
+}
+
+/** A misspelt key is a warning, not an error, so that a file written for a later version still opens. */
+function unknownKeys(values: JsonObject, schema: Schema, prefix = ''): string[] {
+  const { properties = {}, additionalProperties } = schema;
+  return Object.entries(values).flatMap(([key, value]) => {
+    const inner = own(properties, key) ?? additionalProperties;
+    if (isObject(inner)) return isObject(value) ? unknownKeys(value, inner, `${prefix}${key}.`) : [];
+    if (!schema.properties) return [];
+    return `"${prefix}${key}" is not a setting, and is ignored.${didYouMean(key, Object.keys(properties))}`;
+  });
+}

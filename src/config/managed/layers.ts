@@ -1,0 +1,86 @@
+// An administrator's settings, as layers that go above all others.
+import { UsageError } from '../../core/errors.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { checkSettings, repeatsIn, type SettingsText } from '../file.ts';
+import {
+  CLAUDE_KEYS,
+  type LoadedLayer,
+  pick,
+  type Reading,
+  readClaudes,
+  readOwn,
+  type Vocabulary,
+  type Warn,
+} from '../layer.ts';
+import { isOff } from '../miswritten.ts';
+import { SETTINGS_SCHEMA, type Settings } from '../schema.ts';
+import { filesAt } from './files.ts';
+import { assertEnforced, MANAGED_KEYS, WAIVER, withoutKeys } from './keys.ts';
+import type { ManagedPlace } from './places.ts';
+
+export { withLocks } from './locks.ts';
+
+/** Lowest first. Rejects, naming the place, for anything that would not bind as it was meant to. */
+export async function managedLayers(
+  places: readonly ManagedPlace[],
+  base: string,
+  { extensionKeys, claudeKeys = [] }: Vocabulary,
+  warn: Warn,
+): Promise<LoadedLayer[]> {
+  const files = await Promise.all(
+    places.map(async (place) => (await filesAt(place)).map((file) => ({ file, isClaudes: place.isClaudes }))),
+  );
+  const vocabulary = {
+    extensionKeys: { ...extensionKeys, ...MANAGED_KEYS, [WAIVER]: { type: 'array', items: { type: 'string' } } },
+    claudeKeys: [...claudeKeys, ...Object.keys(MANAGED_KEYS)],
+  };
+  const waived = files
+    .flat()
+    .flatMap(({ file, isClaudes }) =>
+      isClaudes ? [] : [file.values[WAIVER] ?? []].flat().filter((key) => typeof key === 'string'),
+    );
+
+  const layers: LoadedLayer[] = [];
+  for (const { file, isClaudes } of files.flat()) {
+    await assertNothingDropped(file);
+    const reading = isClaudes
+      ? await readManagedClaudes({ ...file, values: withoutKeys(file.values, waived) }, vocabulary, warn)
+      : await readOwn(file, vocabulary, warn);
+    const enforced = isClaudes
+      ? [...CLAUDE_KEYS, ...vocabulary.claudeKeys]
+      : Object.keys({ ...SETTINGS_SCHEMA.properties, ...vocabulary.extensionKeys });
+    await assertEnforced(reading.file, isClaudes, enforced);
+    layers.push({ ...reading, source: file.source, scope: 'run', isClaudes, isManaged: true, base });
+  }
+  return withSandboxForced(layers);
+}
+
+async function readManagedClaudes(file: SettingsText, vocabulary: Vocabulary, warn: Warn): Promise<Reading> {
+  // To Claude Code, a null is a key that is not set.
+  const values = pick(file.values, (key) => file.values[key] !== null);
+  const reading = await readClaudes({ ...file, values }, vocabulary, warn);
+  await checkSettings({ ...file, values: reading.values }, { type: 'object', properties: vocabulary.extensionKeys });
+  if (isOff(values.autoMemoryEnabled)) reading.values.memory = { enabled: false };
+  return reading;
+}
+
+/** Rules and hooks that are given twice add up. For anything else, there is no telling which was meant. */
+async function assertNothingDropped(file: SettingsText): Promise<void> {
+  const repeat = (await repeatsIn(file)).find(({ path: [key] }) => key !== 'permissions' && key !== 'hooks');
+  if (repeat)
+    throw new UsageError(`${file.source}:${repeat.line}: "${repeat.path.join('.')}" is given twice. Keep one.`);
+}
+
+/** Only `always` holds against a bypass, an allow rule and `--sandbox off`. So that is what asking for a sandbox means here. */
+function withSandboxForced(layers: LoadedLayer[]): LoadedLayer[] {
+  const sandboxOf = ({ values }: LoadedLayer) => (values as Settings).sandbox ?? {};
+  const hasLimits = (layer: LoadedLayer): boolean => {
+    const { filesystem: { denyRead = [], denyWrite = [] } = {}, deniedDomains = [] } = sandboxOf(layer);
+    return denyRead.length + denyWrite.length + deniedDomains.length > 0 || layer.sandboxWishes?.isStrict === true;
+  };
+  const deciding =
+    layers.findLast(({ sandboxWishes }) => sandboxWishes?.isEnabled !== undefined) ?? layers.findLast(hasLimits);
+  if (!deciding || deciding.sandboxWishes?.isEnabled === false) return layers;
+  const sandbox: JsonObject = { mode: 'always', ...(isObject(deciding.values.sandbox) && deciding.values.sandbox) };
+  return layers.map((layer) => (layer === deciding ? { ...layer, values: { ...layer.values, sandbox } } : layer));
+}

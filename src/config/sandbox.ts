@@ -1,0 +1,99 @@
+// What the layers of settings ask of the sandbox together.
+import { UsageError } from '../core/errors.ts';
+import { absolutePath, isWithin } from '../core/paths.ts';
+import { onWorkspace } from '../core/remote.ts';
+import { placeOf } from './file.ts';
+import type { LoadedLayer } from './layer.ts';
+import type { Places } from './places.ts';
+import type { Settings } from './schema.ts';
+
+/** Absolute paths on the workspace. Any may hold wildcards. */
+export interface SandboxPaths {
+  denyRead: string[];
+  allowRead: string[];
+  denyWrite: string[];
+  allowWrite: string[];
+}
+
+export interface SandboxDemands {
+  /** The mode that the wishes of several files come to, where no setting names one. */
+  mode?: 'always';
+  /** The file whose `sandbox.enabled` a bypass would get round. */
+  enabledBy?: string;
+  /** The file that would have nothing start without a sandbox. */
+  requiredBy?: string;
+}
+
+const enabling = (layers: readonly LoadedLayer[]): LoadedLayer | undefined =>
+  layers.findLast(({ sandboxWishes }) => sandboxWishes?.isEnabled);
+
+/** Rejects for a limit that our sandbox lacks, if the sandbox is asked for. Otherwise that is worth a warning. */
+export async function sandboxDemands(
+  layers: readonly LoadedLayer[],
+  { sandbox = {} }: Settings,
+  isBypassing: boolean,
+  warn: (message: string) => void,
+): Promise<SandboxDemands> {
+  const enabledBy = sandbox.mode === 'off' ? undefined : enabling(layers)?.source;
+  const isAskedFor = enabledBy !== undefined || sandbox.mode === 'always';
+  for (const { sandboxWishes: wishes, file, isManaged } of layers) {
+    if (!wishes || wishes.isEnabled === false) continue;
+    const [key] = [...wishes.unkept, ...(sandbox.allowedDomains?.length ? wishes.unkeptOnline : [])];
+    if (!key) continue;
+    const fault = `${await placeOf(file, ['sandbox', ...key.split('.')])} is a limit that the sandbox does not have`;
+    if (isManaged) throw new UsageError(`${fault}. Ask your administrator.`);
+    if (isAskedFor) throw new UsageError(`${fault}. Correct it, or remove it.`);
+    warn(`${fault}, and is ignored.`);
+  }
+  const isStrict = layers.some(({ sandboxWishes }) => sandboxWishes?.isStrict);
+  const isOpen = enabledBy !== undefined && sandbox.mode === undefined;
+  return {
+    mode: isOpen && (isStrict || isBypassing) ? 'always' : undefined,
+    enabledBy: isOpen && !isStrict && !isBypassing ? enabledBy : undefined,
+    requiredBy: enabledBy && layers.findLast(({ sandboxWishes }) => sandboxWishes?.isRequired)?.source,
+  };
+}
+
+/** Unlike in a rule, one slash means the root of the file system. Any other path starts at its layer's `base`. */
+export function sandboxPathsOf(layers: readonly LoadedLayer[], places: Places): SandboxPaths {
+  const { home, root } = onWorkspace(places);
+  const from = (base: string) => (path: string) =>
+    absolutePath(path.trim().replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~'), base, home);
+  const listed = (list: keyof SandboxPaths, among = layers): string[] =>
+    among.flatMap(({ values, base }) => {
+      const written = ((values as Settings).sandbox?.filesystem?.[list] ?? []).filter((path) => path.trim() !== '');
+      // Whoever denies `.env` in a file of their own means the project's too.
+      const inProject = list.startsWith('deny')
+        ? written.filter((path) => /^(?:\.\/)?(?![./]*(?:\*\*)?$|\.\.|[/~$])/.test(path))
+        : [];
+      return [...written.map(from(base)), ...inProject.map(from(root))];
+    });
+
+  const managed = layers.filter(({ isManaged }) => isManaged);
+  /** Only an administrator opens what an administrator has closed. */
+  const opened = (list: keyof SandboxPaths, against: keyof SandboxPaths): string[] => {
+    const closed = listed(against, managed).map((path) => path.replace(/\/[^/]*[*?[].*/s, '') || '/');
+    const others = listed(list).filter((path) => !closed.some((folder) => isWithin(folder, path)));
+    return [...others, ...listed(list, managed)];
+  };
+  const paths = {
+    denyRead: listed('denyRead'),
+    allowRead: opened('allowRead', 'denyRead'),
+    denyWrite: listed('denyWrite'),
+    allowWrite: opened('allowWrite', 'denyWrite'),
+  };
+
+  const permissions = layers.map(({ values }) => (values as Settings).permissions ?? {});
+  if (enabling(layers) && permissions.some((each) => each.blockReadsOutsideWorkingDirectories)) {
+    const folders = [root, ...permissions.flatMap((each) => each.additionalDirectories ?? []).map(from(root))];
+    paths.allowRead.push(...folders.filter((folder) => !paths.denyRead.some((path) => isWithin(path, folder))));
+    paths.denyRead.push(home);
+  }
+  const distinct = (list: keyof SandboxPaths): string[] => [...new Set(paths[list])];
+  return {
+    denyRead: distinct('denyRead'),
+    allowRead: distinct('allowRead'),
+    denyWrite: distinct('denyWrite'),
+    allowWrite: distinct('allowWrite'),
+  };
+}
