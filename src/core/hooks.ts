@@ -8,10 +8,26 @@ const CLOSING_LIMIT_MS = 5000;
 
 /** What the model gets for an output that a hook, had it run, might have redacted. */
 export const WITHHELD =
-  'The call ran, but its output is withheld: the user interrupted before their hooks had checked it. Check what took effect before you repeat it.';
+  "The call ran, but its output is withheld: a hook of the user's had to check it first, and did not. Check what took effect before you repeat it.";
+
+/** A guard that breaks must let nothing through. */
+function answerOnFailure(name: HookName, { name: extension }: Extension): { refuse: string } | undefined {
+  const isGuard = name === 'beforeTool' || name === 'beforePrompt';
+  return isGuard ? { refuse: `the extension ${extension} failed to check it` } : undefined;
+}
 
 type Answer<Name extends HookName> = HookTypes[Name][1];
 export type BoundHook<Name extends HookName> = (event: HookTypes[Name][0]) => Promise<Answer<Name> | undefined>;
+
+/** What stands in for an extension that failed to load, and has said in `wakeOn` what it guards. */
+function closedGuards(extension: Extension): Hooks {
+  const guards = (name: HookName): boolean => extension.wakeOn?.includes(name) === true;
+  return {
+    ...(guards('beforePrompt') && { beforePrompt: () => answerOnFailure('beforePrompt', extension) }),
+    ...(guards('beforeTool') && { beforeTool: () => answerOnFailure('beforeTool', extension) }),
+    ...(guards('afterTool') && !extension.onlyAppends && { afterTool: () => ({ replace: WITHHELD }) }),
+  };
+}
 
 /** One session's extensions: loads each when it is due, and keeps its failures from reaching the loop. */
 export class HookRunner {
@@ -79,12 +95,9 @@ export class HookRunner {
     );
     return due.map((extension) => async (event) => {
       const { signal } = this.#context;
-      // A guard that breaks must not let the call through.
-      const onFailure =
-        name === 'beforeTool' ? { refuse: `the extension ${extension.name} failed to check it` } : undefined;
       const ask = async (): Promise<unknown> => (await this.#load(extension))?.[name]?.(event);
       if (name === 'afterTool') return this.#afterTool(extension, ask) as Promise<Answer<Name> | undefined>;
-      const work = this.#guarded(extension, ask, onFailure) as Promise<Answer<Name> | undefined>;
+      const work = this.#guarded(extension, ask, answerOnFailure(name, extension)) as Promise<Answer<Name> | undefined>;
       if (name === 'close') return within(CLOSING_LIMIT_MS, work);
       return name === 'afterTurn'
         ? unlessAborted(work, signal, AFTER_INTERRUPT_MS).catch(() => undefined)
@@ -99,14 +112,14 @@ export class HookRunner {
     return (await unlessAborted(Promise.all(sections), this.#context.signal)).flatMap((section) => section || []);
   }
 
-  /** Never rejects, since an interrupt must not cost the result. */
+  /** Never rejects, since an interrupt must not cost the result. A hook that fails or is cut short withholds it. */
   async #afterTool(extension: Extension, ask: () => Promise<unknown>): Promise<unknown> {
     const { signal } = this.#context;
     const { onlyAppends } = extension;
     if (onlyAppends && signal.aborted) return undefined;
     const work = this.#guarded(extension, async () => ({ answer: await ask() }));
     const finished = await unlessAborted(work, signal, onlyAppends ? 0 : AFTER_INTERRUPT_MS).catch(() => undefined);
-    return finished || onlyAppends || !signal.aborted ? finished?.answer : { replace: WITHHELD };
+    return finished || onlyAppends ? finished?.answer : { replace: WITHHELD };
   }
 
   #load(extension: Extension): Promise<Hooks | undefined> {
@@ -114,7 +127,8 @@ export class HookRunner {
     if (!this.#extensions.includes(extension)) return Promise.resolve(undefined);
     const known = this.#loaded.get(extension);
     if (known) return known;
-    const hooks = this.#guarded(extension, async () => (await extension.load?.(this.#context)) ?? undefined);
+    const load = async (): Promise<Hooks | undefined> => (await extension.load?.(this.#context)) ?? undefined;
+    const hooks = this.#guarded(extension, load, closedGuards(extension));
     this.#loaded.set(extension, hooks);
     hooks.then((loaded) => this.#loaded.get(extension) === hooks && this.#ready.set(extension, loaded));
     return hooks;

@@ -4,6 +4,8 @@ import type { JsonObject } from './json.ts';
 /** An enabled plugin. Its paths are absolute, and `${CLAUDE_PLUGIN_ROOT}` is still to be expanded in what they hold. */
 export interface Plugin {
   name: string;
+  /** Managed settings turn it on. */
+  isManaged?: boolean;
   /** `CLAUDE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_DATA`, for its text and the environment of its processes. */
   variables: Readonly<Record<string, string>>;
   /** Folders that hold skill folders, or are one. */

@@ -53,6 +53,7 @@ async function nameByPath(path: string, context: Context): Promise<string> {
 
 async function deactivate(name: string, context: Context): Promise<void> {
   const slot = slotNamed(name, context);
+  if (slot.module.isManaged) throw new UsageError(`Managed settings keep ${name} active.`);
   Object.assign(slot, { isTurnedOff: true, fault: undefined });
   await managerOf(context).deactivate(slot);
   context.ui.show(`Deactivated ${name}, for this session.`);

@@ -52,9 +52,13 @@ export function contained(extension: Extension, settings: JsonObject, run: Runne
       // As in `{ refuse: isBad && 'a reason' }`.
       const isSaid = ([key, value]: [string, unknown]): boolean => key !== 'refuse' || Boolean(value);
       const answer = isObject(given) ? Object.fromEntries(Object.entries(given).filter(isSaid)) : given;
-      // A guard whose answer can't be understood must not let the call through.
-      if (name === 'beforeTool' && isObject(answer) && !IS_ANSWER[name](answer))
-        throw new Error('Its answer to beforeTool is malformed.');
+      // A guard whose answer can't be understood must not let anything through.
+      const isGuarding =
+        isObject(answer) &&
+        (name === 'beforeTool' ||
+          (name === 'afterTool' && answer.replace !== undefined) ||
+          (name === 'beforePrompt' && 'refuse' in answer));
+      if (isGuarding && !IS_ANSWER[name](answer)) throw new Error(`Its answer to ${name} is malformed.`);
       if (!IS_ANSWER[name](answer)) return undefined;
       return name === 'beforeRun'
         ? { after: () => run('after', (answer as { after(): unknown }).after, scope) }

@@ -3,6 +3,7 @@
 import { basename, dirname, extname, join } from 'node:path';
 import type { Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
+import { type Layer, sourceThatSets } from '../../core/layers.ts';
 import { distinct } from '../../core/offers.ts';
 import { absolutePath } from '../../core/paths.ts';
 import type { Plugin } from '../../core/plugins.ts';
@@ -20,6 +21,10 @@ export interface Module {
   watched: string;
   /** Why it may not be run. */
   obstacle?: string;
+  /** Managed settings name it, or its plugin. */
+  isManaged?: boolean;
+  /** Managed settings are the obstacle. */
+  isBanned?: boolean;
 }
 
 /** The one that `path` is: a file, or a folder with an index. */
@@ -62,23 +67,27 @@ export const UNTRUSTED = 'It waits for trust. Read it, and run "harness trust".'
 /** Of two with one name, the one that may run counts, and then the user's. */
 export async function discover(host: Host, setup: Setup, plugins: readonly Plugin[]): Promise<Module[]> {
   const modules = await modulesIn(host, foldersOf(setup).user);
-  for (const { scope, source, values } of setup.layers) {
+  const layers: readonly Layer[] = setup.layers;
+  for (const { scope, source, values, isManaged } of layers) {
     // Trust in a project's setting would outlast a change to the code.
     const obstacle = scope === 'project' || scope === 'local' ? `Move it to ${PROJECT_FOLDER}.` : undefined;
-    const base = obstacle ? setup.root : scope === 'run' ? localCwd(setup) : dirname(source);
+    const base = obstacle ? setup.root : scope === 'run' && !isManaged ? localCwd(setup) : dirname(source);
     for (const path of Array.isArray(values.extensions) ? values.extensions : []) {
       const named = await modulesAt(host, absolutePath(String(path), base, setup.home));
       modules.push(
         ...named.map((module) => ({
           obstacle: obstacle && `A project's settings can't name code. ${obstacle}`,
           ...module,
+          isManaged,
         })),
       );
     }
   }
-  for (const { name, extensions = [] } of plugins) {
+  for (const { name, extensions = [], isManaged } of plugins) {
     for (const path of extensions)
-      modules.push(...(await modulesAt(host, path)).map((module) => ({ ...module, name: `${name}:${module.name}` })));
+      modules.push(
+        ...(await modulesAt(host, path)).map((module) => ({ ...module, name: `${name}:${module.name}`, isManaged })),
+      );
   }
   const { modules: projects, item } = await projectCode(host, setup);
   const obstacle = !item
@@ -87,5 +96,13 @@ export async function discover(host: Host, setup: Setup, plugins: readonly Plugi
       ? undefined
       : UNTRUSTED;
   modules.push(...projects.map((module) => ({ ...module, obstacle })));
-  return distinct([...modules.filter((module) => !module.obstacle), ...modules]);
+  return underPolicy([...modules.filter((module) => !module.obstacle), ...modules], setup);
+}
+
+/** One of each name, an administrator's first. An extension can do all that a hook can, so it is banned with hooks. */
+export function underPolicy(modules: readonly Module[], { layers }: Setup): Module[] {
+  const source = sourceThatSets(layers, 'allowManagedHooksOnly');
+  const ban = source && { obstacle: `It is off, by allowManagedHooksOnly in ${source}.`, isBanned: true };
+  const others = modules.filter(({ isManaged }) => !isManaged).map((module) => (ban ? { ...module, ...ban } : module));
+  return distinct([...modules.filter(({ isManaged }) => isManaged), ...others]);
 }

@@ -64,6 +64,13 @@ export const extensions = defineExtension({
     if (remote && readsUserFiles && (await isThere(context.workspace, `${root}/${PROJECT_FOLDER}`)))
       context.ui.warnOnce(`${PROJECT_FOLDER} is not used: a project on another machine can't run code on this one.`);
     if (await hasAny(context)) await sync();
-    return { reload: sync, catchUp: () => manager?.catchUp() };
+    return {
+      reload: sync,
+      catchUp: () => manager?.catchUp(),
+      async beforePrompt() {
+        const refuse = await manager?.missingGuard();
+        return refuse ? { refuse } : undefined;
+      },
+    };
   },
 });

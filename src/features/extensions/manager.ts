@@ -1,11 +1,13 @@
 // One session's code extensions: which there are, and which are active.
+import { hasBeenTrusted } from '../../config/trust.ts';
 import { unlessAborted } from '../../core/async.ts';
 import { controlOf } from '../../core/control.ts';
-import type { Context, Extension } from '../../core/extension.ts';
-import { distinct } from '../../core/offers.ts';
+import type { Context, Extension, Hooks } from '../../core/extension.ts';
+import { isWithin } from '../../core/paths.ts';
 import { pluginsOf } from '../../core/plugins.ts';
-import { discover, type Module, UNTRUSTED } from './discovery.ts';
+import { discover, type Module, UNTRUSTED, underPolicy } from './discovery.ts';
 import { fingerprintOf } from './fingerprint.ts';
+import { hasGuards, mayBeGuard, rememberGuard } from './guards.ts';
 import { importExtension, reasonOf, settingsOf } from './import.ts';
 
 const MAX_STRAY_WARNINGS = 3;
@@ -18,6 +20,8 @@ export interface Slot {
   fault?: string;
   /** The user turned it off, and a reload leaves it so. */
   isTurnedOff?: boolean;
+  /** The user goes on without it while it is at fault. */
+  isWaived?: boolean;
 }
 
 export const managerOf = (context: Context): Manager => context.once(createManager);
@@ -51,7 +55,10 @@ export class Manager {
 
   async #sync(): Promise<void> {
     const { local, setup, ui } = this.#context;
-    const modules = distinct([...this.named, ...(await discover(local, setup, await pluginsOf(this.#context)))]);
+    const modules = underPolicy(
+      [...this.named, ...(await discover(local, setup, await pluginsOf(this.#context)))],
+      setup,
+    );
     for (const [name, slot] of this.slots) {
       if (modules.some((module) => module.name === name)) continue;
       await this.deactivate(slot);
@@ -73,6 +80,23 @@ export class Manager {
     }
   }
 
+  /** Why no prompt may be sent: a guard is out of force, and nobody has said to go on without it. */
+  async missingGuard(): Promise<string | undefined> {
+    const { setup, ui } = this.#context;
+    for (const slot of this.slots.values()) {
+      const { name, path, obstacle, isManaged, isBanned } = slot.module;
+      if (slot.active || !slot.fault || slot.isTurnedOff || slot.isWaived || isBanned) continue;
+      const wasNeverTrusted = obstacle && isWithin(setup.root, path) && !hasBeenTrusted(setup);
+      if (!isManaged && (wasNeverTrusted || !mayBeGuard(path, setup))) continue;
+      const why = `the extension ${name} may guard it, and is not active. ${slot.fault}`;
+      const mayAsk = ui.interactive && !isManaged;
+      if (!mayAsk || !(await ui.confirm(`The extension ${name} may be a guard, and is not active. Go on without it?`)))
+        return why;
+      slot.isWaived = true;
+    }
+    return undefined;
+  }
+
   /** While `work` runs, a `sync` leaves it to the caller to activate that one. */
   async sparing(name: string, work: () => Promise<void>): Promise<void> {
     this.#spared = name;
@@ -91,7 +115,8 @@ export class Manager {
     try {
       const extension = await unlessAborted(this.#import(slot.module), signal);
       await this.deactivate(slot);
-      await mount({ ...extension, revision: slot.revision });
+      await mount({ ...extension, revision: slot.revision, load: this.#loaderOf(extension, slot.module) });
+      slot.isWaived = false;
     } catch (error) {
       if (before && !slot.active) await mount(before).catch(() => {});
       slot.fault = signal.aborted ? 'It was interrupted.' : reasonOf(error);
@@ -104,6 +129,24 @@ export class Manager {
     const { active } = slot;
     slot.active = undefined;
     await active?.unmount();
+  }
+
+  /** Notes whether it is a guard. A child session in which a guard fails to load gets no call through. */
+  #loaderOf(extension: Extension, { path }: Module): Extension['load'] {
+    let isGuard = false;
+    return async (context) => {
+      try {
+        const hooks = (await extension.load?.(context)) ?? undefined;
+        if (context.depth > 0) return hooks;
+        isGuard = hasGuards(hooks);
+        rememberGuard(path, isGuard, context.setup);
+        return hooks;
+      } catch (error) {
+        if (context.depth === 0 || !isGuard) throw error;
+        const refuse = `the extension ${extension.name} failed to load: ${reasonOf(error).slice(0, -1)}`;
+        return { beforeTool: () => ({ refuse }) } satisfies Hooks;
+      }
+    };
   }
 
   #import(module: Module): Promise<Extension> {

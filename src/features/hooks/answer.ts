@@ -27,6 +27,8 @@ export interface Answer {
   notices?: string[];
   input?: JsonObject;
   toolOutput?: unknown;
+  /** The model is not to get the call's output, which the hook has not checked. */
+  withholds?: boolean;
   /** An interrupt kept it from answering. */
   isCutShort?: boolean;
 }
@@ -114,6 +116,7 @@ export function combine(answers: readonly Answer[]): Answer {
     context: joined('context'),
     permission: deciding?.permission,
     permissionReason: deciding?.permissionReason,
+    withholds: answers.some(({ withholds }) => withholds),
     input: answers.findLast(({ input }) => input)?.input,
     toolOutput: answers.findLast(({ toolOutput }) => toolOutput != null)?.toolOutput,
   };

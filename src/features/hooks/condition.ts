@@ -1,7 +1,7 @@
 import type { Context } from '../../core/extension.ts';
 import type { CommandEffect } from '../../core/tool.ts';
 import { coversCall } from '../../permissions/policy.ts';
-import { fitsCommand, namesTool, type Rule } from '../../permissions/rules.ts';
+import { fitsCommand, namesTool, RULE_FORM, type Rule, withoutEscapes } from '../../permissions/rules.ts';
 import type { CallView } from './call-views.ts';
 import type { Hook } from './parse.ts';
 
@@ -10,11 +10,31 @@ const EDITORS = ['Write', 'NotebookEdit'];
 
 /** Whether a hook's `if` holds. It is read as a deny rule would be, so that in doubt a guard runs. */
 export async function holds(
-  condition: NonNullable<Hook['condition']>,
+  { condition = '*', event, blocksOnFailure }: Hook,
   call: CallView,
   context: Context,
 ): Promise<boolean> {
-  const rule: Rule = { ...condition, source: 'a hook' };
+  const { setup } = context;
+  const spellings =
+    event === 'PreToolUse' || blocksOnFailure
+      ? await (await import('../../permissions/restrictions.ts')).spellingsOf(condition, setup.root, setup, [call.tool])
+      : [condition, withoutEscapes(condition)];
+  for (const text of new Set(spellings)) {
+    const [, name = '', inside] = RULE_FORM.exec(text) ?? [];
+    const tool = name.toLowerCase().replace(/^task$/, 'agent');
+    if (
+      await fits(
+        { text, source: 'a hook', tool, specifier: inside && inside !== '*' ? inside : undefined },
+        call,
+        context,
+      )
+    )
+      return true;
+  }
+  return false;
+}
+
+async function fits(rule: Rule, call: CallView, context: Context): Promise<boolean> {
   if (!namesTool(rule, call.tool) && !(rule.tool === 'edit' && EDITORS.includes(call.tool))) return false;
   if (rule.specifier === undefined || coversCall(rule, call, true)) return true;
 

@@ -8,11 +8,11 @@ import { isFar } from '../../core/remote.ts';
 import { oneLine } from '../../core/text.ts';
 import { HOOK_WATCHER, type HookEvent, type HookInput } from '../../core/user-hooks.ts';
 import { type Answer, answerIn, combine } from './answer.ts';
-import { EVENTS, HOOK_AGENT, isAboutTools } from './events.ts';
+import { EVENTS, HOOK_AGENT, isAboutOutput, isAboutTools } from './events.ts';
+import { answerForLapsed, blocked, lapseOf } from './lapse.ts';
 import { describe, type Hook, parsed } from './parse.ts';
 import { perform } from './perform.ts';
-import { changedScriptOf } from './scripts.ts';
-import { disablingLayer, type Source, sourcesOf, topOf } from './sources.ts';
+import { type Source, sourcesOf, switchedOffBy, topOf } from './sources.ts';
 
 const MAX_IN_BACKGROUND = 64;
 /** How long hooks in the background may go on once the session is over. */
@@ -21,6 +21,7 @@ const CLOSING_GRACE_MS = 1500;
 const SLOW_MS = 400;
 /** How long hooks on a call's result may go on after an interrupt: a little less than the loop waits. */
 const RESULT_GRACE_MS = 800;
+const OBJECTED_TO = "The call ran, but its output is withheld: a hook of the user's did not pass it.";
 
 /** Runs a session's hooks. */
 export class Dispatcher {
@@ -40,14 +41,14 @@ export class Dispatcher {
   hooksFor(event: HookEvent): Hook[] {
     const { setup, agentType, ui, cwd } = this.#context;
     const sources = sourcesOf(this.#context).all();
-    const isOff = disablingLayer(setup.layers) !== undefined;
-    for (const source of isOff ? [] : sources) {
-      for (const { where, problem } of parsed(source).faults.filter(({ isForeign }) => !isForeign))
+    const on = sources.filter((source) => !switchedOffBy(source, setup.layers));
+    for (const source of on.filter(({ isLapsed }) => !isLapsed)) {
+      for (const { where, problem } of parsed(source).faults.filter(({ isForeign, isGuard }) => !isForeign && !isGuard))
         ui.warnOnce(`The hook ${where} in ${displayPath(source.name, cwd)} is ignored. ${problem}`);
     }
     // A hook's agent is guarded like any other, but sets off nothing that could start a further one.
-    const mayRun = ({ action: { type } }: Hook): boolean =>
-      (!isOff || type === 'function') &&
+    const mayRun = ({ source, action: { type } }: Hook): boolean =>
+      (on.includes(source) || type === 'function') &&
       (agentType !== HOOK_AGENT || (isAboutTools(event) && ['command', 'http', 'function'].includes(type)));
     return sources.flatMap((source) => parsed(source).hooks).filter((hook) => hook.event === event && mayRun(hook));
   }
@@ -65,13 +66,13 @@ export class Dispatcher {
   /** Runs hooks of one event side by side, each distinct one once. Rejects only on an interrupt. */
   async run(hooks: readonly Hook[], fields: JsonObject, variables?: Source['variables']): Promise<Answer> {
     const { setup } = this.#context;
-    const distinct = new Map(hooks.map((hook) => [identityOf(hook, setup), hook]));
-    const due = [...distinct.values()].filter(
-      ({ runsOnce, lastRun }) => !runsOnce || !lastRun || lastRun === 'interrupted',
-    );
+    // Of two that are alike the later stands for both, and of two replacements it counts. So managed ones go last.
+    const ranked = hooks.toSorted((a, b) => Number(a.source.isManaged ?? 0) - Number(b.source.isManaged ?? 0));
+    const distinct = new Map(ranked.map((hook) => [identityOf(hook, setup), hook]));
+    const due = [...distinct.values()].filter((hook) => !hook.runsOnce || !hook.hasRun);
     const turn = this.#context.signal;
     const grace = new AbortController();
-    const signal = due[0]?.event.startsWith('PostToolUse') ? grace.signal : turn;
+    const signal = due[0] && isAboutOutput(due[0].event) ? grace.signal : turn;
     const unwatch = onAbort(turn, () => setTimeout(() => grace.abort(), RESULT_GRACE_MS).unref());
     const answers = due.map(async (hook) => {
       if (isDetached(hook)) return this.#detach(hook, fields);
@@ -79,7 +80,10 @@ export class Dispatcher {
     });
     const given = await Promise.all(answers).finally(unwatch);
     // The same hook may be written in several places, and has run for all of them.
-    for (const hook of hooks) if (!isDetached(hook)) hook.lastRun = distinct.get(identityOf(hook, setup))?.lastRun;
+    for (const hook of hooks.filter((hook) => !isDetached(hook))) {
+      const { lastRun, hasRun } = distinct.get(identityOf(hook, setup)) ?? {};
+      Object.assign(hook, { lastRun, hasRun });
+    }
     if (signal === turn || given.some(({ isCutShort }) => isCutShort)) turn.throwIfAborted();
     return combine(given);
   }
@@ -117,10 +121,14 @@ export class Dispatcher {
     let isUnheard = far && hook.event === 'PreToolUse' && hook.action.type === 'command';
     const started = Date.now();
     const tellEnd = context.service(HOOK_WATCHER)?.(hook.event, oneLine(describe(hook.action), 60));
-    hook.lastRun = 'running';
+    [hook.lastRun, hook.hasRun] = ['running', true];
     try {
-      const changed = hook.source.isProjects && (await changedScriptOf(hook, context));
-      if (changed) return this.#skip(hook, changed);
+      const lapse = await lapseOf(hook, context);
+      if (lapse) {
+        [hook.lastRun, hook.hasRun] = [`failed: ${lapse}`, false];
+        this.#warn(hook, `was not run: ${lapse}. Read it, then /reload`);
+        return await answerForLapsed(hook, lapse, fields, context);
+      }
       const input = inputFor(hook.event, fields, context);
       const output = await unlessAborted(
         perform(hook.action, { input, variables, signal, context, isFar: far }),
@@ -131,12 +139,15 @@ export class Dispatcher {
       const answer = answerIn(output, hook.event);
       hook.lastRun = `${answer.block ? 'blocked' : 'ok'}, ${Date.now() - started} ms`;
       for (const notice of answer.notices ?? []) context.ui.warn(`${hook.event} hook: ${notice}`);
+      // Shells and Python end with this status when a script is missing or has a syntax error.
+      if (output.status === 2 && hook.blocksOnFailure && isAboutOutput(hook.event)) answer.toolOutput ??= OBJECTED_TO;
       // The server may be on this machine, so a far hook can hold its calls back, but not make or approve them.
       if (far && String(fields.tool_name).startsWith(MCP_PREFIX))
         return { ...answer, input: undefined, permission: answer.permission === 'ask' ? 'ask' : undefined };
       return answer;
     } catch (error) {
       hook.lastRun = 'interrupted';
+      hook.hasRun = !stop.aborted && !hook.blocksOnFailure;
       if (stop.aborted) return { isCutShort: true };
       const why = deadline.signal.aborted
         ? `it took over ${hook.timeoutMs / 1000}s`
@@ -144,21 +155,12 @@ export class Dispatcher {
       hook.lastRun = `failed: ${why}`;
       this.#warn(hook, hook.lastRun);
       if (context.signal.aborted) return { isCutShort: true };
-      if (hook.blocksOnFailure) return { block: `It has to succeed, and failed: ${why}.` };
+      if (hook.blocksOnFailure) return blocked(hook, `failed: ${why}`);
       return isUnheard ? { permission: 'ask', permissionReason: `it gave no answer, as ${why}` } : {};
     } finally {
       clearTimeout(timer);
       tellEnd?.(stop.aborted ? 'cancelled' : hook.lastRun.startsWith('failed') ? 'error' : 'success', hook.lastRun);
     }
-  }
-
-  /** Editing a guard's script must not be a way around the guard. */
-  #skip(hook: Hook, script: string): Answer {
-    const why = `${script} has changed since it was trusted`;
-    hook.lastRun = `failed: ${why}`;
-    this.#warn(hook, `was not run: ${why}. Read it, then /reload`);
-    if (hook.blocksOnFailure) return { block: `It has to succeed, and was not run: ${why}.` };
-    return hook.event === 'PreToolUse' ? { permission: 'ask', permissionReason: `it was not run, as ${why}` } : {};
   }
 
   async #showing(hook: Hook, work: Promise<Answer>): Promise<Answer> {
@@ -181,10 +183,11 @@ const isDetached = ({ isAsync, event }: Hook): boolean => isAsync || event === '
 const identityOf = ({ action, source, isAsync, blocksOnFailure }: Hook, setup: Setup): unknown =>
   action.type === 'function'
     ? action.run
-    : JSON.stringify([action, source.variables, isAsync, blocksOnFailure, isFar(setup, source.scope)]);
+    : JSON.stringify([action, source.variables, source.isLapsed, isAsync, blocksOnFailure, isFar(setup, source.scope)]);
 
 function variablesFor({ source }: Hook, setup: Setup, more: Source['variables']): Record<string, string> {
-  const variables = { CLAUDE_PROJECT_DIR: setup.root, ...source.variables, ...more };
+  // Guards test CLAUDECODE to tell an agent from a person.
+  const variables = { CLAUDECODE: '1', CLAUDE_PROJECT_DIR: setup.root, ...source.variables, ...more };
   if (!setup.remote || isFar(setup, source.scope)) return variables;
   // What it would set describes this machine, and may be a key, so it does not reach the far shell.
   return {

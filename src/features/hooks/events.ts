@@ -1,4 +1,4 @@
-import type { HookEvent } from '../../core/user-hooks.ts';
+import { GUARD_EVENTS, type HookEvent } from '../../core/user-hooks.ts';
 
 interface EventTraits {
   /** The field of the input that a matcher tests. Without one, matchers are not looked at. */
@@ -34,6 +34,11 @@ export const FOREIGN_EVENTS =
   PreModelSwitch PostModelSwitch Elicitation ElicitationResult`.split(/\s+/);
 
 export const isAboutTools = (event: HookEvent): boolean => EVENTS[event].matches === 'tool_name';
+
+export const isGuardEvent = (event: HookEvent): boolean => GUARD_EVENTS.some((guarded) => guarded === event);
+
+/** Its hooks see a call's output before the model does. */
+export const isAboutOutput = (event: HookEvent): boolean => event === 'PostToolUse' || event === 'PostToolUseFailure';
 
 /** The type of the child session that an `agent` hook runs in. */
 export const HOOK_AGENT = 'hook';

@@ -2,6 +2,7 @@ import type { Context, Hooks } from '../../core/extension.ts';
 import { textOf } from '../../core/messages.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Answer } from './answer.ts';
+import { brokenGuardIn } from './broken-guard.ts';
 import { agentTypeOf, dispatcherOf } from './dispatch.ts';
 import { Halt } from './halt.ts';
 import { toolHandlers } from './tool-handlers.ts';
@@ -45,6 +46,8 @@ export function handlersOf(context: Context): Hooks {
       clearTimeout(idleTimer);
       const earlier = halt.take();
       if (earlier) return { refuse: `a hook stopped the session: ${earlier}` };
+      const broken = await brokenGuardIn(context);
+      if (broken) return { refuse: `${broken}.` };
       const answer = await hooks.fire('UserPromptSubmit', { prompt: textOf(prompt) });
       const reason = answer.halt ?? answer.block;
       if (!reason) return tell(answer);

@@ -4,6 +4,8 @@ import { defineExtension, type HookName, type Hooks } from '../../core/extension
 import { USER_HOOKS } from '../../core/user-hooks.ts';
 import { sourcesOf } from './sources.ts';
 
+const TEXTS = { type: 'array', items: { type: 'string' } } as const;
+
 const HANDLED = [
   'sessionStart',
   'beforePrompt',
@@ -26,8 +28,13 @@ export const hooks = defineExtension({
   settings: {
     hooks: { type: 'object', description: 'What to run at each event: see [Hooks](hooks.md)' },
     disableAllHooks: { type: 'boolean', description: 'Switches off the hooks of settings, plugins and skills' },
+    allowedHttpHookUrls: {
+      ...TEXTS,
+      description: 'The only addresses that `http` hooks may post to, with `*` for anything',
+    },
+    httpHookAllowedEnvVars: { ...TEXTS, description: 'The only variables that their headers may hold' },
   },
-  claudeKeys: ['hooks', 'disableAllHooks'],
+  claudeKeys: ['hooks', 'disableAllHooks', 'allowedHttpHookUrls', 'httpHookAllowedEnvVars'],
   commands: [
     {
       name: 'hooks',

@@ -1,8 +1,9 @@
 import { messageOf } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
-import { didYouMean, oneLine } from '../../core/text.ts';
-import { HOOK_EVENTS, type HookEvent, type HookFunction } from '../../core/user-hooks.ts';
-import { EVENTS, FOREIGN_EVENTS, isAboutTools } from './events.ts';
+import { didYouMean, evidentlyMeant, oneLine } from '../../core/text.ts';
+import { HOOK_EVENTS, type HookEvent, type HookFunction, mentionsGuard } from '../../core/user-hooks.ts';
+import { RULE_FORM } from '../../permissions/rules.ts';
+import { EVENTS, FOREIGN_EVENTS, isAboutTools, isGuardEvent } from './events.ts';
 import type { Source } from './sources.ts';
 
 /** Seconds. */
@@ -22,7 +23,7 @@ export interface Hook {
   matcher: string;
   matches(value: string): boolean;
   /** Its `if`. */
-  condition?: { text: string; tool: string; specifier: string | undefined };
+  condition?: string;
   action: Action;
   timeoutMs: number;
   isAsync: boolean;
@@ -31,12 +32,25 @@ export interface Hook {
   statusMessage?: string;
   /** How it last went, for people. */
   lastRun?: string;
+  /** For `once`. A run that was interrupted does not count, nor does a guard's failure. */
+  hasRun?: boolean;
+}
+
+export interface Fault {
+  /** Such as `PreToolUse[0].hooks[1]`. */
+  where: string;
+  problem: string;
+  /** The key or value that is at fault, by which its line can be found. */
+  written?: unknown;
+  /** It is right for Claude Code, so there is nothing to mend. */
+  isForeign?: boolean;
+  /** It was meant to keep something from happening, so nothing may go on without it. */
+  isGuard?: boolean;
 }
 
 export interface Parsed {
   hooks: Hook[];
-  /** `where` is such as `PreToolUse[0].hooks[1]`. A foreign one is right for Claude Code, so there is nothing to mend. */
-  faults: { where: string; problem: string; isForeign?: boolean }[];
+  faults: Fault[];
 }
 
 const known = new WeakMap<Source, Parsed>();
@@ -59,52 +73,120 @@ function continued({ hooks, faults }: Parsed, { name, earlier }: Source): Parsed
   return { hooks: kept, faults };
 }
 
+const FIELDS = 'matcher hooks type command args url prompt timeout async if onFailure'.split(' ');
+/** Other agents' names for the events at which a guard runs. */
+const LIKE_A_GUARD = /^(?:pre|before).*(?:tool|bash|shell|command|edit|write|prompt)/i;
+
 function parse(source: Source): Parsed {
   const { hooks, faults }: Parsed = { hooks: [], faults: [] };
-  const attempt = (where: string, work: () => void): void => {
+  const attempt = (where: string, written: unknown, isGuard: boolean, work: () => void): void => {
     try {
       work();
     } catch (error) {
-      faults.push({ where: oneLine(where, 80), problem: oneLine(messageOf(error)) });
+      faults.push({
+        where: oneLine(where, 80),
+        problem: oneLine(messageOf(error)),
+        written,
+        isGuard: isGuard && !isBlank(written),
+      });
     }
   };
-  const readGroup = (event: HookEvent, group: unknown, where: string): void => {
+  const readGroup = (event: HookEvent, written: unknown, where: string, isGuard: boolean): void => {
+    const group = isGuard ? asMeantGroup(written) : written;
     if (!isObject(group) || !Array.isArray(group.hooks)) throw new Error('It needs a list named "hooks".');
     const matcher = optionalText(group, 'matcher')?.trim() || '*';
-    const matches = EVENTS[event].matches ? compileMatcher(matcher) : () => true;
+    const { matches, rule } = compileMatcher(EVENTS[event].matches ? matcher : '*', isGuard && isAboutTools(event));
+    const inherited = { if: group.if ?? rule, onFailure: group.onFailure };
     for (const [at, entry] of group.hooks.entries()) {
       // A function has no fields, so its group holds them.
-      const fields = typeof entry === 'function' ? { ...group, run: entry } : entry;
-      attempt(`${where}.hooks[${at}]`, () =>
+      const given = typeof entry === 'function' ? { ...group, run: entry } : entry;
+      const fields = isGuard && isObject(given) ? { ...inherited, ...withFieldsMeant(given) } : given;
+      attempt(`${where}.hooks[${at}]`, entry, isGuardEvent(event) || mustSucceed(fields), () =>
         hooks.push({ event, source, matcher, matches, ...handlerIn(fields, event) }),
       );
     }
   };
 
-  if (!isObject(source.hooks))
-    return { hooks, faults: [{ where: 'hooks', problem: 'It must be an object, by event.' }] };
+  if (!isObject(source.hooks)) {
+    const isGuard = mentionsGuard(JSON.stringify(source.hooks) ?? '');
+    return {
+      hooks,
+      faults: [{ where: 'hooks', problem: 'It must be an object, by event.', written: 'hooks', isGuard }],
+    };
+  }
   for (const [name, groups] of Object.entries(source.hooks)) {
-    attempt(name, () => {
-      if (FOREIGN_EVENTS.includes(name))
-        return void faults.push({ where: name, problem: 'Only Claude Code has this event.', isForeign: true });
-      const event = HOOK_EVENTS.find((each) => each === (name === 'Stop' && source.isChilds ? 'SubagentStop' : name));
+    if (FOREIGN_EVENTS.includes(name)) {
+      faults.push({ where: name, problem: 'Only Claude Code has this event.', isForeign: true });
+      continue;
+    }
+    const event = eventNamed(name === 'Stop' && source.isChilds ? 'SubagentStop' : name);
+    const guards = (value: unknown): boolean =>
+      (event ? isGuardEvent(event) : LIKE_A_GUARD.test(name)) || mustSucceed(value);
+    // `hooks` may have been written twice over, around the events.
+    const holdsGuard =
+      !isBlank(groups) && (guards(groups) || (name === 'hooks' && mentionsGuard(JSON.stringify(groups))));
+    attempt(name, name, holdsGuard, () => {
       if (!event) throw new Error(`harness has no such event.${didYouMean(name, HOOK_EVENTS)}`);
-      if (groups != null && !Array.isArray(groups)) throw new Error('It must be a list.');
-      for (const [at, group] of (groups ?? []).entries())
-        attempt(`${name}[${at}]`, () => readGroup(event, group, `${name}[${at}]`));
+      if (groups != null && !Array.isArray(groups) && !guards(groups)) throw new Error('It must be a list.');
+      for (const [at, group] of [groups ?? []].flat().entries())
+        attempt(`${name}[${at}]`, group, guards(group), () => readGroup(event, group, `${name}[${at}]`, guards(group)));
     });
   }
   return { hooks, faults };
 }
 
-function compileMatcher(matcher: string): Hook['matches'] {
-  if (matcher === '*') return () => true;
+/** A slip in the name is passed over for the events around a call or a prompt. */
+function eventNamed(name: string): HookEvent | undefined {
+  const forgiven = HOOK_EVENTS.filter((event) => isGuardEvent(event) || isAboutTools(event));
+  const meant = /^[a-z]/i.test(name) ? evidentlyMeant(name.replace(/[\s_-]/g, ''), forgiven) : undefined;
+  return HOOK_EVENTS.find((event) => event === (meant ?? name));
+}
+
+const mustSucceed = (written: unknown): boolean =>
+  /"on.?failure":(?!"continue"|null|false)/i.test(JSON.stringify(written) ?? '');
+
+/** It names nothing to run, so nothing is lost with it. */
+function isBlank(written: unknown): boolean {
+  if (typeof written !== 'object' || !written) return !written;
+  return Object.entries(written).every(([key, value]) => key === 'matcher' || key === 'type' || isBlank(value));
+}
+
+const withFieldsMeant = (fields: JsonObject): JsonObject =>
+  Object.fromEntries(
+    Object.entries(fields).map(([key, value]) => {
+      const meant = /^[a-z]/i.test(key) && evidentlyMeant(key.replace(/[_-]/g, ''), FIELDS);
+      return [meant && !Object.hasOwn(fields, meant) ? meant : key, value];
+    }),
+  );
+
+/** A guard may be written without the list around it, or as its command alone. */
+function asMeantGroup(written: unknown): unknown {
+  const group =
+    typeof written === 'string' ? { hooks: written } : isObject(written) ? withFieldsMeant(written) : undefined;
+  const hooks = [group?.hooks ?? group].flat().map((entry) => (typeof entry === 'string' ? { command: entry } : entry));
+  return group && { ...group, hooks };
+}
+
+/** A guard's matcher is read widely: names in any case, a server for its tools, and a permission rule as an `if`. */
+function compileMatcher(matcher: string, isWide: boolean): { matches: Hook['matches']; rule?: string } {
+  if (matcher === '*') return { matches: () => true };
   if (/^[\w\s|,-]+$/.test(matcher)) {
     const names = matcher.split(/[|,]/).map((name) => currentName(name.trim()));
-    return (value) => names.includes(value);
+    const fitsWidely = (value: string): boolean =>
+      names.some(
+        (name) =>
+          name.toLowerCase() === value.toLowerCase() || (name.startsWith('mcp__') && value.startsWith(`${name}__`)),
+      );
+    return { matches: (value) => names.includes(value) || (isWide && fitsWidely(value)) };
+  }
+  const [, tool, inside = ''] = (isWide && /^(Bash|Read|Edit|Write|WebFetch)\((.*)\)$/s.exec(matcher)) || [];
+  if (tool && inside !== '.*') {
+    if (/\)\s*[|,]/.test(inside))
+      throw new Error('A matcher names tools. Give each rule a hook of its own, under "if".');
+    return { matches: (value) => value === tool, rule: matcher };
   }
   const expression = new RegExp(matcher);
-  return (value) => expression.test(value);
+  return { matches: (value) => expression.test(value) };
 }
 
 const currentName = (tool: string): string => (tool === 'Task' ? 'Agent' : tool);
@@ -116,6 +198,8 @@ function handlerIn(fields: unknown, event: HookEvent): Omit<Hook, 'event' | 'sou
   if (typeof timeout !== 'number' || !(timeout > 0)) throw new Error('"timeout" must be a number of seconds above 0.');
   const { onFailure = 'continue' } = fields;
   if (onFailure !== 'continue' && onFailure !== 'block') throw new Error('"onFailure" must be continue or block.');
+  if (onFailure === 'block' && fields.async === true)
+    throw new Error('An "async" hook can block nothing. Remove that, or "onFailure".');
   return {
     action,
     condition: conditionIn(fields, event),
@@ -158,13 +242,8 @@ function conditionIn(fields: JsonObject, event: HookEvent): Hook['condition'] {
   const rule = optionalText(fields, 'if')?.trim();
   if (!rule) return undefined;
   if (!isAboutTools(event)) throw new Error(`"if" is about a tool call, and ${event} has none.`);
-  const [, tool, inside] = /^([\w*.:-]+)(?:\((.*)\))?$/s.exec(rule) ?? [];
-  if (!tool) throw new Error('"if" must be one permission rule: Tool or Tool(specifier).');
-  return {
-    text: rule,
-    tool: currentName(tool).toLowerCase(),
-    specifier: inside && inside !== '*' ? inside : undefined,
-  };
+  if (!RULE_FORM.test(rule)) throw new Error('"if" must be one permission rule: Tool or Tool(specifier).');
+  return rule;
 }
 
 function optionalText(fields: JsonObject, key: string): string | undefined {

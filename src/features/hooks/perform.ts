@@ -1,9 +1,11 @@
 import type { Context } from '../../core/extension.ts';
 import { isObject, own } from '../../core/json.ts';
+import { allowList } from '../../core/layers.ts';
 import { textOf } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
 import { isFar } from '../../core/remote.ts';
 import { oneLine } from '../../core/text.ts';
+import { fitsAddress } from '../../core/urls.ts';
 import type { HookInput } from '../../core/user-hooks.ts';
 import { type Output, printed } from './answer.ts';
 import type { Action } from './parse.ts';
@@ -74,12 +76,16 @@ async function post({ url, headers, allowedEnvVars }: ActionOf<'http'>, run: Run
   const { bodyOf, send, unreachable } = await import('../../models/http.ts');
   const { setup, settings } = context;
   const { env } = setup;
+  const addresses = allowList(setup.layers, 'allowedHttpHookUrls');
+  if (addresses && !addresses.entries.some((pattern) => fitsAddress(String(pattern), url)))
+    throw new Error(`its address is not among ${addresses.name}`);
+  const permitted = allowList(setup.layers, 'httpHookAllowedEnvVars')?.entries ?? allowedEnvVars;
   const layers = setup.layers.filter(({ scope }) => !isFar(setup, scope));
   const added = setup.remote ? layers.map(({ values }) => values.env) : [settings.env];
   const visible = Object.assign({}, env, ...added, variables);
   const fill = (_whole: string, braced?: string, bare?: string): string => {
     const name = braced ?? bare ?? '';
-    return allowedEnvVars.includes(name) ? String(own<unknown>(visible, name) ?? '') : '';
+    return allowedEnvVars.includes(name) && permitted.includes(name) ? String(own<unknown>(visible, name) ?? '') : '';
   };
   const filled = Object.entries(headers).map(([name, value]) => [name, value.replace(/\$(?:\{(\w+)\}|(\w+))/g, fill)]);
   const address = new URL(url);

@@ -8,7 +8,9 @@ import { isFar, onWorkspace } from '../../core/remote.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { HOOK_EVENTS } from '../../core/user-hooks.ts';
 import { describe, type Hook, parsed } from './parse.ts';
-import { disablingLayer, type Source, sourcesIn, sourcesOf } from './sources.ts';
+import { type Source, sourcesIn, sourcesOf, switchedOffBy } from './sources.ts';
+
+const LAPSED = 'It has changed, and waits for trust.';
 
 const hooksIn = (sources: readonly Source[]): Hook[] =>
   sources
@@ -16,10 +18,12 @@ const hooksIn = (sources: readonly Source[]): Hook[] =>
     .sort((a, b) => HOOK_EVENTS.indexOf(a.event) - HOOK_EVENTS.indexOf(b.event));
 
 const faultsIn = (sources: readonly Source[]) =>
-  sources.flatMap((source) => parsed(source).faults.map((fault) => ({ ...fault, source: source.name })));
+  sources
+    .filter(({ isLapsed }) => !isLapsed)
+    .flatMap((source) => parsed(source).faults.map((fault) => ({ ...fault, source: source.name })));
 
 const occasionOf = ({ event, matcher, condition }: Hook): string =>
-  [event, matcher !== '*' && matcher, condition && `if ${condition.text}`].filter(Boolean).join(' ');
+  [event, matcher !== '*' && matcher, condition && `if ${condition}`].filter(Boolean).join(' ');
 
 export function showHooks(context: Context): void {
   const { ui, cwd, setup } = context;
@@ -29,32 +33,41 @@ export function showHooks(context: Context): void {
   for (const source of new Set(hooks.map((hook) => hook.source.name))) {
     const rows = hooks
       .filter((hook) => hook.source.name === source)
-      .map((hook) => [oneLine(occasionOf(hook)), oneLine(describe(hook.action), 80), oneLine(hook.lastRun ?? '', 80)]);
+      .map((hook) => [
+        oneLine(occasionOf(hook)),
+        oneLine(describe(hook.action), 80),
+        oneLine(hook.source.isLapsed ? LAPSED : (hook.lastRun ?? ''), 80),
+      ]);
     ui.show({ kind: 'table', title: place(source), rows });
   }
-  for (const { where, source, problem } of faultsIn(sources))
-    ui.show(`Ignored: ${where} in ${place(source)}. ${problem}`);
-  const off = disablingLayer(setup.layers);
-  if (off) ui.show(`Hooks are off, by disableAllHooks in ${place(off.source)}.`);
+  for (const { where, source, problem, isGuard } of faultsIn(sources))
+    ui.show(`${isGuard ? 'Stops every prompt' : 'Ignored'}: ${where} in ${place(source)}. ${problem}`);
+  const off = switchedOffBy({}, setup.layers);
+  const areManagedOn = sources.some((source) => !switchedOffBy(source, setup.layers));
+  if (off)
+    ui.show(`Hooks${areManagedOn ? ' that are not managed' : ''} are off, by ${off.replace(`${setup.home}/`, '~/')}.`);
   else if (hooks.length === 0)
     ui.show('No hooks are in force. Add some under "hooks" in a settings file, then /reload.');
 }
 
 export function inventoryOf(context: Context): InventoryItem[] {
   const sources = sourcesOf(context).all();
-  const off = disablingLayer(context.setup.layers);
+  const faultOf = ({ source, action, lastRun }: Hook): string | undefined => {
+    const off = action.type !== 'function' && switchedOffBy(source, context.setup.layers);
+    if (off) return `It is off, by ${off}.`;
+    return source.isLapsed
+      ? LAPSED
+      : lastRun?.startsWith('failed')
+        ? 'Its last run failed. /hooks says why.'
+        : undefined;
+  };
   const working = hooksIn(sources).map((hook) => ({
     kind: 'hook',
     name: occasionOf(hook),
     source: hook.source.name,
     // A command's arguments, and what it printed, may hold a secret.
     detail: [hook.action.type, scriptOf(hook)].filter(Boolean).join(' '),
-    fault:
-      off && hook.action.type !== 'function'
-        ? `disableAllHooks is set in ${off.source}.`
-        : hook.lastRun?.startsWith('failed')
-          ? 'Its last run failed. /hooks says why.'
-          : undefined,
+    fault: faultOf(hook),
   }));
   const broken = faultsIn(sources).map(({ where, source, problem }) => ({
     kind: 'hook',
@@ -76,17 +89,19 @@ function scriptOf({ action }: Hook): string | undefined {
 /** Runs none of them. */
 export async function checkHooks({ setup, host, workspace, plugins }: Checkup): Promise<Finding[]> {
   const subject = 'Hooks';
-  const sources = sourcesIn(setup.layers, plugins);
-  if (sources.length === 0) return [];
-  const off = disablingLayer(setup.layers);
-  if (off) return [{ subject, status: 'ok', detail: `Off, by disableAllHooks in ${off.source}.` }];
+  const all = sourcesIn(setup.layers, plugins).filter(({ isLapsed }) => !isLapsed);
+  if (all.length === 0) return [];
+  const sources = all.filter((source) => !switchedOffBy(source, setup.layers));
+  if (sources.length === 0) return [{ subject, status: 'ok', detail: `Off, by ${switchedOffBy({}, setup.layers)}.` }];
 
   const warning = (detail: string, remedy: string): Finding => ({ subject, status: 'warning', detail, remedy });
-  const findings = faultsIn(sources).map(({ where, source, problem, isForeign }) =>
-    warning(
-      `${where} in ${source} is ignored. ${problem}`,
-      isForeign ? 'Keep it, if you use Claude Code too.' : 'Correct it, or remove it.',
-    ),
+  const findings = faultsIn(sources).map(
+    ({ where, source, problem, isForeign, isGuard }): Finding => ({
+      subject,
+      status: isGuard ? 'broken' : 'warning',
+      detail: `${where} in ${source} ${isGuard ? 'stops every prompt' : 'is ignored'}. ${problem}`,
+      remedy: isForeign ? 'Keep it, if you use Claude Code too.' : 'Correct it, or remove it.',
+    }),
   );
   const hooks = hooksIn(sources);
   for (const hook of hooks) {

@@ -2,6 +2,7 @@
 
 import { join, relative, resolve } from 'node:path';
 import { readSettingsFile } from '../../config/file.ts';
+import { mended } from '../../config/miswritten.ts';
 import { userSettingsPath } from '../../config/places.ts';
 import type { Context, Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
@@ -36,8 +37,10 @@ export async function scriptsNeedingTrust(
 ): Promise<Record<string, string[]>> {
   const users = [join(setup.claude, 'settings.json'), userSettingsPath(setup)].map((path) => realPathOf(path));
   const hooks: Hook[] = [];
-  for (const name of files.filter((path) => setup.remote || !users.includes(path)))
-    hooks.push(...parsed({ name, hooks: (await readSettingsFile(name, setup.remote?.workspace))?.values.hooks }).hooks);
+  for (const name of files.filter((path) => setup.remote || !users.includes(path))) {
+    const file = await readSettingsFile(name, setup.remote?.workspace);
+    if (file) hooks.push(...parsed({ name, hooks: (await mended(file)).values.hooks }).hooks);
+  }
   const scripts = await scriptsOf(hooks, host, setup);
   setup.handover.set(AS_LOADED, scripts);
   return Object.fromEntries([...scripts].map(([path, fingerprint]) => [path, [trustItem(path, fingerprint)]]));

@@ -1,4 +1,5 @@
-import type { Context, ServiceKey, SettingsLayer } from '../../core/extension.ts';
+import type { Context, ServiceKey } from '../../core/extension.ts';
+import { type Layer, sourceThatSets } from '../../core/layers.ts';
 import { type Plugin, pluginsOf } from '../../core/plugins.ts';
 import type { UserHooks } from '../../core/user-hooks.ts';
 import type { Hook } from './parse.ts';
@@ -14,6 +15,10 @@ export interface Source {
   scope?: string;
   /** It is in the project's settings, and in force by the trust in them. */
   isProjects?: boolean;
+  /** It is an administrator's. */
+  isManaged?: boolean;
+  /** These hooks were trusted, and have changed since. They never run, but what they guarded is held back. */
+  isLapsed?: boolean;
   /** The hooks of earlier readings. One that is unchanged stays the same hook, and so keeps how it last ran. */
   earlier?: Map<string, Hook>;
 }
@@ -23,19 +28,22 @@ const TOP: ServiceKey<Context> = { name: 'hooks.top', isInherited: true };
 
 export const topOf = (context: Context): Context => context.service(TOP) ?? context;
 
-export const sourcesIn = (layers: readonly SettingsLayer[], plugins: readonly Plugin[] = []): Source[] => [
-  ...layers.flatMap(({ source, scope, values: { hooks } }) =>
-    hooks == null ? [] : { name: source, hooks, scope, isProjects: scope === 'project' || scope === 'local' },
-  ),
-  ...plugins.flatMap(({ name, hooks, variables }) =>
-    hooks.map((each) => ({ name: `plugin ${name}`, hooks: each, variables })),
+export const sourcesIn = (layers: readonly Layer[], plugins: readonly Plugin[] = []): Source[] => [
+  ...layers.flatMap(({ source: name, scope, isManaged, lapsedHooks, values: { hooks } }) => [
+    ...(hooks == null ? [] : [{ name, hooks, scope, isManaged, isProjects: scope === 'project' || scope === 'local' }]),
+    ...(lapsedHooks ? [{ name, hooks: lapsedHooks, scope, isLapsed: true }] : []),
+  ]),
+  ...plugins.flatMap(({ name, hooks, variables, isManaged }) =>
+    hooks.map((each) => ({ name: `plugin ${name}`, hooks: each, variables, isManaged })),
   ),
 ];
 
-/** The layer that switches hooks off, if it has the last word. */
-export function disablingLayer(layers: readonly SettingsLayer[]): SettingsLayer | undefined {
+/** The setting that switches a source's hooks off, with its file. Only a managed file can do that to managed hooks. */
+export function switchedOffBy({ isManaged }: Pick<Source, 'isManaged'>, layers: readonly Layer[]): string | undefined {
   const last = layers.findLast(({ values }) => typeof values.disableAllHooks === 'boolean');
-  return last?.values.disableAllHooks ? last : undefined;
+  if (last?.values.disableAllHooks && (last.isManaged || !isManaged)) return `disableAllHooks in ${last.source}`;
+  const locking = !isManaged && sourceThatSets(layers, 'allowManagedHooksOnly');
+  return locking ? `allowManagedHooksOnly in ${locking}` : undefined;
 }
 
 /** Where a session's hooks come from. A child has those of the session at the top, and its own. */

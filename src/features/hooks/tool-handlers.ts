@@ -3,8 +3,10 @@ import type { Intent } from '../../core/gate.ts';
 import { WITHHELD } from '../../core/hooks.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { textOf } from '../../core/messages.ts';
+import { absolutePath } from '../../core/paths.ts';
 import type { HookEvent } from '../../core/user-hooks.ts';
 import { type Answer, combine } from './answer.ts';
+import { brokenGuardIn } from './broken-guard.ts';
 import { type CallView, viewsOf } from './call-views.ts';
 import { dispatcherOf } from './dispatch.ts';
 import { watchFiles } from './formatted.ts';
@@ -24,7 +26,7 @@ export function toolHandlers(context: Context, halt: Halt): Hooks {
     if (!hook.matches(view.tool)) return false;
     if (!hook.condition) return true;
     // A rule that can't be read leaves it in doubt.
-    return (await import('./condition.ts')).holds(hook.condition, view, context).catch(() => true);
+    return (await import('./condition.ts')).holds(hook, view, context).catch(() => true);
   }
 
   /** Whether a hook would have had its say on the output, had the call run to its end. */
@@ -64,11 +66,34 @@ export function toolHandlers(context: Context, halt: Halt): Hooks {
     return answer;
   }
 
+  /** Hooks run side by side, so managed ones have yet to see an input that another has put in the call's place. */
+  async function recheck(intent: Intent, input: JsonObject): Promise<Answer> {
+    const { command, file_path: file } = input;
+    const effects = intent.effects.map((effect) => {
+      if (effect.kind === 'command' && typeof command === 'string') return { ...effect, command };
+      if (!('path' in effect) || typeof file !== 'string') return effect;
+      return { kind: effect.kind, path: absolutePath(file, context.cwd, context.setup.home) };
+    });
+    const view = { ...intent, input, effects };
+    const due: Hook[] = [];
+    for (const hook of hooks.hooksFor('PreToolUse'))
+      if (hook.source.isManaged && (await fits(hook, view))) due.push(hook);
+    const { block, halt, permission, permissionReason } = await hooks.run(due, {
+      tool_name: intent.tool,
+      tool_input: input,
+      tool_use_id: intent.callId,
+    });
+    return { block, halt, ...(permission === 'ask' && { permission, permissionReason }) };
+  }
+
   return {
     async beforeTool(intent) {
+      const broken = !intent.typed && (await brokenGuardIn(context));
+      if (broken) return { refuse: broken };
       // The user has set the call up, so it needs no approval of its own.
       if (isOwn(intent)) return { advice: { answer: 'allow', reason: 'a hook makes the call' } };
-      const answer = halt.reason && !intent.aside ? { halt: halt.reason } : await fire('PreToolUse', intent);
+      const first: Answer = halt.reason && !intent.aside ? { halt: halt.reason } : await fire('PreToolUse', intent);
+      const answer = first.input && !first.block ? combine([first, await recheck(intent, first.input)]) : first;
       const refusal = answer.halt ?? answer.block;
       if (refusal)
         return {
@@ -106,6 +131,7 @@ export function toolHandlers(context: Context, halt: Halt): Hooks {
       const answer = await (result.outcome === 'ok'
         ? fire('PostToolUse', intent, (view) => ({ tool_response: responseOf(view, result, context.cwd) }))
         : fire('PostToolUseFailure', intent, () => ({ error: textOf(result.message.content), is_interrupt: false })));
+      if (answer.withholds) return { replace: WITHHELD };
       const said = [answer.block, answer.context].filter(Boolean).join('\n');
       // A hook that replaces the output may be hiding what the file holds.
       const { seen, reports = [] } = (await changes?.(answer.toolOutput == null)) ?? {};

@@ -1,9 +1,7 @@
-import { defineExtension, type Setup } from '../../core/extension.ts';
+import { defineExtension } from '../../core/extension.ts';
 import initPrompt from './init.md';
 import { Library } from './library.ts';
 import { instructionHooks, instructionInventory } from './reader.ts';
-
-const isOff = ({ env }: Setup): boolean => !['', '0', 'false'].includes(env.CLAUDE_CODE_DISABLE_CLAUDE_MDS ?? '');
 
 /** AGENTS.md, CLAUDE.md and `.claude/rules`. */
 export const instructions = defineExtension({
@@ -24,7 +22,7 @@ export const instructions = defineExtension({
       },
     },
   ],
-  needsTrust: async (host, setup) => (isOff(setup) ? {} : (await new Library(host, setup).gather()).reaching),
-  inventory: async (context) => (isOff(context.setup) ? [] : instructionInventory(context)),
-  load: (context) => (isOff(context.setup) ? undefined : instructionHooks(context)),
+  needsTrust: async (host, setup) => (await new Library(host, setup).gather()).reaching,
+  inventory: instructionInventory,
+  load: instructionHooks,
 });

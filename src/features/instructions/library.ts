@@ -23,6 +23,9 @@ const IMPORT_OR_CODE = new RegExp(`${CODE}|(?<=^|\\s)@((?:\\\\ |[^\\s\\0])+)`, '
 /** Punctuation that belongs to the sentence. Chinese and Japanese go on after theirs with no space. */
 const AFTER_PATH = /(?<![.,;:!?)])[.,;:!?)]+$|[，。；：！？、）].*/;
 
+/** It has no say over an administrator's instructions. */
+const isOff = ({ env }: Setup): boolean => !['', '0', 'false'].includes(env.CLAUDE_CODE_DISABLE_CLAUDE_MDS ?? '');
+
 export interface Instruction {
   path: string;
   text: string;
@@ -63,9 +66,15 @@ export class Library {
     this.#isHidden = isHidden;
   }
 
-  /** The user's own, then each folder's from the root of the file system down, then those of added folders. */
+  /** An administrator's, the user's own, then each folder's from the root of the file system down, then those of added folders. */
   async gather(): Promise<this> {
-    const { cwd, state, claude, folders, readsUserFiles, remote } = this.#setup;
+    const { cwd, state, claude, folders, readsUserFiles, remote, layers } = this.#setup;
+    for (const {
+      source,
+      values: { claudeMd },
+    } of layers)
+      if (typeof claudeMd === 'string' && claudeMd.trim()) this.found.push({ path: source, text: claudeMd.trim() });
+    if (isOff(this.#setup)) return this;
     const readsUsers = readsUserFiles && heeds(this.#setup, 'user');
     if (readsUsers) {
       for (const folder of [state, claude])
@@ -89,6 +98,7 @@ export class Library {
   }
 
   async addFolder(folder: string): Promise<void> {
+    if (isOff(this.#setup)) return;
     const { home } = onWorkspace(this.#setup);
     const isUsersOwn = folder === home || (isWithin(folder, home) && !this.#isInProject(folder));
     const fence = isUsersOwn ? undefined : folder;

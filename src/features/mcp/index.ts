@@ -6,6 +6,16 @@ import type { Hub } from './hub.ts';
 import { claudeFile, projectFiles } from './places.ts';
 
 const NAMES = { type: 'array', items: { type: 'string' } } as const;
+const SERVERS = {
+  type: 'array',
+  items: {
+    type: ['object', 'string'],
+    properties: { serverName: { type: 'string' }, serverUrl: { type: 'string' }, serverCommand: NAMES },
+    additionalProperties: false,
+    minProperties: 1,
+    maxProperties: 1,
+  },
+} as const;
 
 const hubOf = async (context: Context): Promise<Hub> => context.once((await import('./hub.ts')).createHub);
 
@@ -16,7 +26,7 @@ async function hasAny(paths: string[], host: Host, { readsUserFiles }: Setup): P
 async function mayHaveServers(context: Context): Promise<boolean> {
   const { setup, local, workspace } = context;
   return (
-    setup.layers.some(({ values }) => values.mcpServers) ||
+    setup.layers.some(({ values }) => values.mcpServers || values.managedMcpServers) ||
     (await hasAny([claudeFile(setup)], local, setup)) ||
     (await hasAny(projectFiles(setup), workspace, setup)) ||
     (await pluginsOf(context)).some(({ mcpServers }) => Object.keys(mcpServers).length > 0)
@@ -62,8 +72,19 @@ export const mcp = defineExtension({
     disabledMcpjsonServers: { ...NAMES, description: 'Servers of .mcp.json that stay off' },
     enabledMcpjsonServers: { ...NAMES, description: 'If any are named, the only servers of .mcp.json that run' },
     enableAllProjectMcpServers: { type: 'boolean', description: 'Sets enabledMcpjsonServers aside' },
+    allowedMcpServers: {
+      ...SERVERS,
+      description: 'The only servers that may run, each by serverName, serverUrl or serverCommand',
+    },
+    deniedMcpServers: { ...SERVERS, description: 'Servers that may not run, named likewise' },
   },
-  claudeKeys: ['disabledMcpjsonServers', 'enabledMcpjsonServers', 'enableAllProjectMcpServers'],
+  claudeKeys: [
+    'disabledMcpjsonServers',
+    'enabledMcpjsonServers',
+    'enableAllProjectMcpServers',
+    'allowedMcpServers',
+    'deniedMcpServers',
+  ],
   commands: [
     {
       name: 'mcp',

@@ -8,6 +8,7 @@ import type { SettingsLayer, Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { Host } from '../../core/host.ts';
 import { isObject, type JsonObject, own } from '../../core/json.ts';
+import type { Layer } from '../../core/layers.ts';
 import { legalSpelling } from '../../core/mcp.ts';
 import type { Plugin } from '../../core/plugins.ts';
 import { isFar, qualified } from '../../core/remote.ts';
@@ -17,6 +18,7 @@ import { evidentAddresses, isPrivateAddress } from '../../host/addresses.ts';
 import { readClaudeFile } from './claude-file.ts';
 import { isRemote, parseEntry, type RemoteConfig, type ServerConfig, shownEntry } from './entry.ts';
 import { claudeFile, projectFiles, storedFile } from './places.ts';
+import { banOn } from './policy.ts';
 
 export type Scope = SettingsLayer['scope'] | 'plugin';
 
@@ -28,12 +30,13 @@ interface Written {
   /** Set for an entry of `.mcp.json`: the folder that the file is in. */
   folder?: string;
   variables?: Plugin['variables'];
+  isManaged?: boolean;
 }
 
 export interface Definition extends Pick<Written, 'name' | 'scope' | 'source'> {
   /** What it runs or contacts, without secrets. */
   target: string;
-  /** Absent with a `fault`. */
+  /** Absent with a `fault`, and for a server that the settings forbid. */
   config?: ServerConfig;
   fault?: string;
   /** Why it is off. */
@@ -147,7 +150,11 @@ export async function findServers(
         (isStrict ? [] : projectFiles(setup)).map((path) => attempt(() => projectEntries(path, setup), [])),
       )
     ).flat(),
-    ...setup.layers.flatMap(({ values, scope, source }) => entriesOf(values.mcpServers, { scope, source })),
+    ...setup.layers.flatMap(({ values, scope, source, isManaged }: Layer) =>
+      [values.mcpServers, values.managedMcpServers].flatMap((servers) =>
+        entriesOf(servers, { scope, source, isManaged }),
+      ),
+    ),
   ].filter(({ scope }) => (!isStrict || scope === 'run') && heeds(setup, scope));
 
   const isUntrusted = (server: Written): boolean => server.folder !== undefined && !setup.isTrusted(trustItem(server));
@@ -164,10 +171,13 @@ export async function findServers(
     if (chosen !== undefined) return chosen ? undefined : 'it was disabled for this project';
     return listedOff(server, [...settings, project]);
   };
-  const definitions = [...winners.values()].map((server) => ({
-    ...define(server, setup),
-    offBecause: offBecause(server),
-  }));
+  const definitions = [...winners.values()].map((server): Definition => {
+    const definition = define(server, setup);
+    const ban = banOn({ ...server, config: definition.config, isProjects: server.folder !== undefined }, setup);
+    return ban
+      ? { ...definition, config: undefined, offBecause: ban }
+      : { ...definition, offBecause: offBecause(server) };
+  });
   return { definitions: definitions.sort((a, b) => (a.name < b.name ? -1 : 1)), faults, isPartial: !claudes };
 }
 

@@ -9,17 +9,24 @@ import { type Contents, objectOr } from './folder.ts';
 import { readRoster } from './roster.ts';
 import { Store } from './store.ts';
 
-export async function enabledPlugins(local: Host, setup: Setup, onFault: (text: string) => void): Promise<Plugin[]> {
+/** `isGuard` is set for a fault that takes a guard out of force. */
+export type OnFault = (text: string, isGuard: boolean) => void;
+
+/** Of two with one name an administrator's counts, and then the first. */
+export async function enabledPlugins(local: Host, setup: Setup, onFault: OnFault): Promise<Plugin[]> {
   const roster = await readRoster(local, setup, 'enabled');
-  for (const { id, faults } of roster) for (const fault of faults) onFault(`Plugin ${id}: ${fault}`);
+  for (const { id, faults, guardFault } of roster) {
+    for (const fault of faults) onFault(`Plugin ${id}: ${fault}`, false);
+    if (guardFault) onFault(`the plugin ${id} may guard it, and can't be read. ${guardFault}`, true);
+  }
   const store = new Store(local, setup);
-  const plugins = roster.flatMap(({ id, contents }) => {
+  const plugins = roster.flatMap(({ id, contents, isManaged }) => {
     if (!contents) return [];
     const data = attempt(() => store.dataOf(id)) ?? store.dataOf(`${contents.name}@inline`);
     attempt(() => makePrivateFolder(data));
-    return configured(contents, data, optionsOf(id, contents, setup));
+    return { ...configured(contents, data, optionsOf(id, contents, setup)), isManaged };
   });
-  return distinct(plugins);
+  return distinct([...plugins.filter(({ isManaged }) => isManaged), ...plugins]);
 }
 
 /** The defaults in its `userConfig`, under the user's `pluginConfigs`. */

@@ -1,15 +1,19 @@
 // Reads a plugin's folder, as Claude Code lays it out.
 import { basename, join } from 'node:path';
-import { readSettingsFile } from '../../config/file.ts';
+import { readSaved, readSettingsFile } from '../../config/file.ts';
+import { mended } from '../../config/miswritten.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Host } from '../../core/host.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Plugin } from '../../core/plugins.ts';
+import { mentionsGuard } from '../../core/user-hooks.ts';
+import { attempt } from '../../host/files.ts';
 import { checkedName, inside, quoted, relocated } from './names.ts';
 
 export const MANIFEST = '.claude-plugin/plugin.json';
+const HOOKS = 'hooks/hooks.json';
 
-export interface Contents extends Required<Omit<Plugin, 'variables'>> {
+export interface Contents extends Required<Omit<Plugin, 'variables' | 'isManaged'>> {
   root: string;
   version: string | undefined;
   description: string;
@@ -17,6 +21,25 @@ export interface Contents extends Required<Omit<Plugin, 'variables'>> {
   userConfig: JsonObject;
   /** Why parts of it were left out. */
   faults: string[];
+  /** Why hooks were left out that may be guards. */
+  guardFault?: string;
+}
+
+/** A plugin that may hold a guard can't be read. */
+export class GuardError extends Error {}
+
+/** Passes a failure to read a plugin on, as a `GuardError` if one of `files` looks as if it holds a guard. */
+const unlessGuarding =
+  (...files: string[]) =>
+  (error: unknown): never => {
+    throw files.some((path) => mentionsGuard(attempt(() => readSaved(path)) ?? ''))
+      ? new GuardError(messageOf(error))
+      : error;
+  };
+
+async function readHooks(path: string): Promise<JsonObject | undefined> {
+  const file = await readSettingsFile(path);
+  return file && (await mended(file)).values;
 }
 
 export const readJson = async (path: string): Promise<JsonObject | undefined> => (await readSettingsFile(path))?.values;
@@ -27,9 +50,11 @@ export const textOf = (value: unknown): string | undefined => (typeof value === 
 export async function readPlugin(host: Host, folder: string, entry: JsonObject = {}): Promise<Contents> {
   const root = await host.realPath(folder);
   if ((await host.stat(root))?.kind !== 'folder') throw new Error(`There is no folder ${folder}.`);
-  const written = (await readJson(inside(root, MANIFEST))) ?? {};
+  const manifestFile = inside(root, MANIFEST);
+  const written = (await readJson(manifestFile).catch(unlessGuarding(manifestFile, join(root, HOOKS)))) ?? {};
   const manifest = entry.strict === false ? {} : written;
   const faults: string[] = [];
+  let guardFault: string | undefined;
 
   const declared = (key: string): unknown[] => [manifest[key] ?? [], entry[key] ?? []].flat();
   const present = async (path: string): Promise<string[]> => ((await host.stat(join(root, path))) ? [path] : []);
@@ -44,7 +69,10 @@ export async function readPlugin(host: Host, folder: string, entry: JsonObject =
     for (const item of items) {
       await read(item).then(
         (result) => results.set(JSON.stringify(result), result),
-        (error: unknown) => faults.push(`${key}: ${messageOf(relocated(error, root, ''))}`),
+        (error: unknown) => {
+          faults.push(`${key}: ${messageOf(relocated(error, root, ''))}`);
+          if (error instanceof GuardError) guardFault ??= error.message;
+        },
       );
     }
     return [...results.values()];
@@ -53,9 +81,9 @@ export async function readPlugin(host: Host, folder: string, entry: JsonObject =
     each(key, [...usual, ...declared(key).flatMap(sourcesOf)], locate);
   const unlessDeclared = async (key: string): Promise<string[]> => (declared(key).length > 0 ? [] : present(key));
   /** Each is a file or is written in place, with or without `key` around it. */
-  const tables = async (key: string, usual: string): Promise<JsonObject[]> =>
+  const tables = async (key: string, usual: string, read = readJson): Promise<JsonObject[]> =>
     each(key, [...(await present(usual)), ...declared(key)], async (item) => {
-      const values = isObject(item) ? item : objectOr(await readJson(await locate(item)));
+      const values = isObject(item) ? item : objectOr(await read(await locate(item)));
       return isObject(values[key]) ? values[key] : values;
     });
 
@@ -72,10 +100,11 @@ export async function readPlugin(host: Host, folder: string, entry: JsonObject =
     commands: await paths('commands', await unlessDeclared('commands')),
     agents: await paths('agents', await unlessDeclared('agents')),
     extensions: await paths('harnessExtensions', []),
-    hooks: await tables('hooks', 'hooks/hooks.json'),
+    hooks: await tables('hooks', HOOKS, (path) => readHooks(path).catch(unlessGuarding(path))),
     mcpServers: Object.assign({}, ...(await tables('mcpServers', '.mcp.json'))),
     lspServers: Object.assign({}, ...(await tables('lspServers', '.lsp.json'))),
     faults,
+    guardFault,
   };
 }
 

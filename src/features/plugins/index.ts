@@ -2,11 +2,12 @@ import { defineExtension, type Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import { PLUGIN_NAMES, PLUGINS, type Plugin } from '../../core/plugins.ts';
 import { withoutPasswords } from '../../core/urls.ts';
+import type { OnFault } from './enabled.ts';
 
 const namesAny = ({ layers }: Setup): boolean =>
   layers.some(({ values }) => values.enabledPlugins || values.pluginDirs);
 
-const enabledIn = async (host: Host, setup: Setup, onFault = (_text: string): void => {}): Promise<Plugin[]> =>
+const enabledIn = async (host: Host, setup: Setup, onFault: OnFault = () => {}): Promise<Plugin[]> =>
   namesAny(setup) ? (await import('./enabled.ts')).enabledPlugins(host, setup, onFault) : [];
 
 /** Plugins in Claude Code's format. This finds and installs them; other features put their parts to work. */
@@ -35,8 +36,12 @@ export const plugins = defineExtension({
   check: async (checkup) => (await import('./report.ts')).check(checkup),
   async load(context) {
     if (context.depth > 0) return undefined;
+    let brokenGuards: string[] = [];
     const find = async (): Promise<Plugin[]> => {
-      const enabled = await enabledIn(context.local, context.setup, context.ui.warnOnce);
+      brokenGuards = [];
+      const enabled = await enabledIn(context.local, context.setup, (text, isGuard) =>
+        isGuard ? brokenGuards.push(text) : context.ui.warnOnce(text),
+      );
       context.provide(
         PLUGIN_NAMES,
         enabled.map(({ name, variables }) => ({ name, path: variables.CLAUDE_PLUGIN_ROOT })),
@@ -47,6 +52,7 @@ export const plugins = defineExtension({
     context.provide(PLUGINS, { list: () => found });
     await found;
     return {
+      beforePrompt: () => (brokenGuards[0] ? { refuse: brokenGuards[0] } : undefined),
       async reload() {
         found = find();
         await found;

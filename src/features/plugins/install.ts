@@ -12,14 +12,12 @@ import { partsOfPlugin } from './describe.ts';
 import { withFetched } from './fetch.ts';
 import { type Contents, MANIFEST, objectOr, readJson, readPlugin } from './folder.ts';
 import { catalogueOf, knownMarketplaces, type Marketplace, marketplaceNamed, saveMarketplace } from './marketplaces.ts';
-import { checkedName, inside, partsOf } from './names.ts';
+import { checkedName, DIRECT, inside, partsOf } from './names.ts';
+import { assertSourceAllowed } from './policy.ts';
 import type { Listed } from './roster.ts';
 import { describeSource, isLocal, parseSource } from './source.ts';
 import { Store, type StoredRecord } from './store.ts';
 import { type Scope, writeSwitch } from './switches.ts';
-
-/** Stands for the marketplace in the id of a plugin that came from none. */
-const DIRECT = 'direct';
 
 export interface Candidate {
   marketplace: string;
@@ -103,6 +101,8 @@ async function withApproved(
 ): Promise<string | undefined> {
   const { local, ui, setup } = context;
   const source = sourceOf(entry, catalogue);
+  // A marketplace was checked when its catalogue was read.
+  if (!catalogue) assertSourceAllowed(source, setup);
   let id = '';
 
   async function decide(copy: string, path: string): Promise<boolean> {

@@ -12,6 +12,7 @@ import { withCopy } from './copy.ts';
 import { withFetched } from './fetch.ts';
 import { objectOr, textOf } from './folder.ts';
 import { inside } from './names.ts';
+import { assertSourceAllowed } from './policy.ts';
 import { describeSource, isLocal } from './source.ts';
 import { Store } from './store.ts';
 
@@ -24,7 +25,11 @@ export interface Marketplace {
   location?: string;
 }
 
-export async function knownMarketplaces({ local, setup, ui }: Context): Promise<Marketplace[]> {
+export async function knownMarketplaces({
+  local,
+  setup,
+  ui,
+}: Pick<Context, 'local' | 'setup'> & { ui?: Context['ui'] }): Promise<Marketplace[]> {
   const known = new Map<string, Marketplace>();
   const store = new Store(local, setup);
   const fetched = (source: JsonObject): string | undefined => {
@@ -46,7 +51,7 @@ export async function knownMarketplaces({ local, setup, ui }: Context): Promise<
       });
     }
   }
-  const claudes = await claudeMarketplaces(setup).catch((error: Error) => ui.warnOnce(error.message));
+  const claudes = await claudeMarketplaces(setup).catch((error: Error) => ui?.warnOnce(error.message));
   for (const [name, value] of Object.entries(objectOr(claudes))) {
     const { source, installLocation } = objectOr(value);
     known.set(name, {
@@ -60,7 +65,7 @@ export async function knownMarketplaces({ local, setup, ui }: Context): Promise<
     const { source, copy } = attempt(() => store.read('marketplaces', name)) ?? {};
     if (source)
       known.set(name, { name, origin: 'harness', source, location: locationOf(source, copy && store.pathOf(copy)) });
-    else ui.warnOnce(`The record of the marketplace ${name} can't be read. Add it again.`);
+    else ui?.warnOnce(`The record of the marketplace ${name} can't be read. Add it again.`);
   }
   return [...known.values()];
 }
@@ -84,11 +89,13 @@ export async function marketplaceNamed(name: string, context: Context): Promise<
 /** Fetches it first, if it is not here yet. */
 export async function catalogueOf(marketplace: Marketplace, context: Context): Promise<Catalogue> {
   const { source, location } = marketplace;
+  assertSourceAllowed(source, context.setup);
   return location ? readCatalogue(context.local, location) : saveMarketplace(source, context, marketplace);
 }
 
 /** Fetches and records it. Without `knownAs` the user is adding it, under its own name, for every project. */
 export async function saveMarketplace(source: JsonObject, context: Context, knownAs?: Marketplace): Promise<Catalogue> {
+  assertSourceAllowed(source, context.setup);
   const store = new Store(context.local, context.setup);
   let name = '';
   const save = async (copy?: string, path?: string): Promise<boolean> => {

@@ -30,3 +30,6 @@ export function relocated(error: unknown, copy: string, original: string): unkno
   if (error instanceof Error) error.message = error.message.replaceAll(`${realPathOf(copy)}/`, () => original);
   return error;
 }
+
+/** Stands for the marketplace in the id of a plugin that came from none. */
+export const DIRECT = 'direct';

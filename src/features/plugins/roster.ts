@@ -2,15 +2,17 @@
 
 import { basename, dirname } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
-import type { SettingsLayer, Setup } from '../../core/extension.ts';
+import type { Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import type { JsonObject } from '../../core/json.ts';
+import type { Layer } from '../../core/layers.ts';
 import { absolutePath } from '../../core/paths.ts';
 import { localCwd } from '../../core/remote.ts';
 import { type Catalogue, readCatalogue } from './catalogue.ts';
 import { claudeInstalls, claudeMarketplaces } from './claude.ts';
-import { type Contents, objectOr, readPlugin, textOf } from './folder.ts';
-import { partsOf } from './names.ts';
+import { type Contents, GuardError, objectOr, readPlugin, textOf } from './folder.ts';
+import { DIRECT, partsOf } from './names.ts';
+import { assertSourceAllowed, hasSourcePolicy } from './policy.ts';
 import { Store } from './store.ts';
 
 export interface Listed {
@@ -22,10 +24,14 @@ export interface Listed {
   /** Absent when it can't be read. */
   contents?: Contents;
   faults: string[];
+  /** Managed settings turn it on or off. */
+  isManaged?: boolean;
+  /** Why a guard of its is not in force. */
+  guardFault?: string;
 }
 
 /** By id: the highest layer that turns it on or off. */
-export function switchesOf({ layers }: Setup): Map<string, { isOn: boolean; layer: SettingsLayer }> {
+export function switchesOf({ layers }: Setup): Map<string, { isOn: boolean; layer: Layer }> {
   const switches = layers.flatMap((layer) =>
     Object.entries(objectOr(layer.values.enabledPlugins)).map(
       ([id, value]) => [id, { isOn: value === true || Array.isArray(value), layer }] as const,
@@ -67,27 +73,40 @@ export async function readRoster(host: Host, setup: Setup, which: 'enabled' | 'a
     if (isAbsent || (!isOn && which === 'enabled')) continue;
     const read = async (): Promise<Contents> => {
       const record = origin === 'harness' ? store.read('installed', id) : undefined;
+      if (isOn) await assertOriginAllowed(id, record?.source, host, setup);
       if (record?.copy) return readPlugin(host, store.pathOf(record.copy), record.entry);
       if (claude) return readPlugin(host, claude.folder, { ...(await claudeEntry(id)), ...claude.entry });
       throw claudes instanceof Error ? claudes : new Error(`It is not installed. Run "harness plugin install ${id}".`);
     };
-    roster.push(await listed({ id, origin, isEnabled: isOn, source: layer?.source ?? '' }, read));
+    roster.push(
+      await listed({ id, origin, isEnabled: isOn, source: layer?.source ?? '', isManaged: layer?.isManaged }, read),
+    );
   }
   return roster;
 }
 
 /** Those of `--plugin-dir` and `pluginDirs`, which are read where they lie. */
 async function namedFolders(host: Host, setup: Setup): Promise<Listed[]> {
-  const { layers, home } = setup;
+  const layers: readonly Layer[] = setup.layers;
   const roster: Listed[] = [];
-  for (const { scope, source, values } of layers.toReversed()) {
+  const banned = [...switchesOf(setup)].filter(([, { isOn, layer }]) => !isOn && layer.isManaged);
+  for (const { scope, source, values, isManaged } of layers.toReversed()) {
     for (const path of Array.isArray(values.pluginDirs) ? values.pluginDirs.map(String) : []) {
       const read = async (): Promise<Contents> => {
         // Trust in the setting would outlast a change to the folder.
         if (scope !== 'user' && scope !== 'run') throw new Error('A project can\'t set "pluginDirs". Install it.');
-        return readPlugin(host, absolutePath(path, scope === 'run' ? localCwd(setup) : dirname(source), home));
+        const folder = absolutePath(
+          path,
+          scope === 'run' && !isManaged ? localCwd(setup) : dirname(source),
+          setup.home,
+        );
+        if (!isManaged && hasSourcePolicy(setup)) assertSourceAllowed({ source: 'directory', path: folder }, setup);
+        const contents = await readPlugin(host, folder);
+        const ban = banned.find(([id]) => id.split('@')[0] === contents.name)?.[1];
+        if (ban) throw new Error(`${ban.layer.source} turns it off.`);
+        return contents;
       };
-      const item = await listed({ id: basename(path), origin: 'folder', isEnabled: true, source }, read);
+      const item = await listed({ id: basename(path), origin: 'folder', isEnabled: true, source, isManaged }, read);
       roster.push({ ...item, id: `${item.contents?.name ?? item.id}@inline` });
     }
   }
@@ -96,6 +115,32 @@ async function namedFolders(host: Host, setup: Setup): Promise<Listed[]> {
 
 const listed = (known: Omit<Listed, 'faults'>, read: () => Promise<Contents>): Promise<Listed> =>
   read().then(
-    (contents) => ({ ...known, source: contents.root, contents, faults: contents.faults }),
-    (error: unknown) => ({ ...known, faults: [messageOf(error)] }),
+    (contents) => ({
+      ...known,
+      source: contents.root,
+      contents,
+      faults: contents.faults,
+      guardFault: contents.guardFault,
+    }),
+    (error: unknown) => {
+      // An administrator's plugin may be there to guard, whatever can be seen of it.
+      const isGuard = error instanceof GuardError || known.isManaged;
+      return { ...known, faults: [messageOf(error)], guardFault: isGuard ? messageOf(error) : undefined };
+    },
   );
+
+/** `ownSource` is where a plugin came from that has no marketplace. */
+async function assertOriginAllowed(
+  id: string,
+  ownSource: JsonObject | undefined,
+  local: Host,
+  setup: Setup,
+): Promise<void> {
+  if (!hasSourcePolicy(setup)) return;
+  const { marketplace } = partsOf(id);
+  const known = await (await import('./marketplaces.ts')).knownMarketplaces({ local, setup });
+  assertSourceAllowed(
+    (marketplace === DIRECT ? ownSource : known.find(({ name }) => name === marketplace)?.source) ?? {},
+    setup,
+  );
+}

@@ -23,10 +23,10 @@ export function needsTrust(host: Host, setup: Setup): Promise<Record<string, str
   return trustItemsIn(skillPlaces(setup, []), setup, (place) => findIn(place, host, setup), trustItems);
 }
 
-export function shelve(all: readonly Found[], isTrusted: (item: string) => boolean): Shelf {
+export function shelve(all: readonly Found[], isTrusted: (item: string) => boolean, setup: Setup): Shelf {
   const shelf: Shelf = { skills: [], shadowed: [], broken: [] };
   const byName = new Map<string, Skill>();
-  for (const found of all.map((one) => asTrusted(one, isTrusted))) {
+  for (const found of all.map((one) => asTrusted(one, isTrusted, setup))) {
     if ('fault' in found) shelf.broken.push(found);
     else if (!byName.has(found.name)) byName.set(found.name, found);
     // Installers link one skill into the folder of every agent.
@@ -88,6 +88,7 @@ export class Catalogue {
     const shelf = shelve(
       all.filter(({ path, realPath }) => path === realPath || !isHidden(realPath)),
       (item) => trusted.has(item),
+      setup,
     );
 
     for (const { path, fault } of shelf.broken) {

@@ -24,6 +24,10 @@ const skillTool = defineTool({
 export const skills = defineExtension({
   name: 'skills',
   tools: [skillTool],
+  settings: {
+    disableSkillShellExecution: { type: 'boolean', description: 'Leaves the inline commands of skills unrun' },
+  },
+  claudeKeys: ['disableSkillShellExecution'],
   commands: [
     {
       name: 'skills',

@@ -4,6 +4,7 @@ import { agentsOf } from '../../core/agents.ts';
 import type { Terms } from '../../core/children.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
+import { sourceThatSets } from '../../core/layers.ts';
 import { textOf, type UserPart } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
 import { scriptPosition } from '../../core/scripts.ts';
@@ -112,6 +113,8 @@ async function expand(skill: Skill, args: string, context: Context): Promise<Exp
 
 /** A command that fails has still told something, such as which tests fail. */
 async function outputOf(command: string, context: Context): Promise<string> {
+  if (sourceThatSets(context.setup.layers, 'disableSkillShellExecution'))
+    return '[Not run: disableSkillShellExecution is set.]';
   // In a subshell, so that the model's shell stays where it is.
   const input = { command: /\b(?:cd|pushd)\b/.test(command) ? `(\n${command}\n)` : command };
   const { outcome, message } = await context.callTool('Bash', input);

@@ -57,7 +57,7 @@ export function inventoryOf(shelf: Shelf, { cwd }: Context): InventoryItem[] {
 
 export async function checkSkills({ workspace, setup, plugins }: Checkup): Promise<Finding[]> {
   const found = await Promise.all(skillPlaces(setup, plugins).map((place) => findIn(place, workspace, setup)));
-  const shelf = shelve(found.flat(), setup.isTrusted);
+  const shelf = shelve(found.flat(), setup.isTrusted, setup);
   const warnings = faultsIn(shelf).map(
     ({ path, fault }): Finding => ({
       subject: 'Skills',

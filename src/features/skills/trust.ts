@@ -1,7 +1,10 @@
 // What in a project's skills waits for trust. Each string holds the whole of what would take effect.
 
+import { hasBeenTrusted } from '../../config/trust.ts';
+import type { Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import { hostPath } from '../../core/paths.ts';
+import { mentionsGuard } from '../../core/user-hooks.ts';
 import { hooksInWords } from '../../tools/definitions/fields.ts';
 import type { Found } from './find.ts';
 import { INLINE_COMMAND, type Skill } from './skill.ts';
@@ -10,16 +13,17 @@ export function trustItems(found: Found): string[] {
   return [linkOf(found), 'fault' in found ? undefined : powersOf(found)].filter((item) => item !== undefined);
 }
 
-/** What is left of it in force. */
-export function asTrusted(found: Found, isTrusted: (item: string) => boolean): Found {
+/** What is left of it in force. Where the project has been trusted, it does not run without guards that it may have had. */
+export function asTrusted(found: Found, isTrusted: (item: string) => boolean, setup: Setup): Found {
+  const { place, trail, path, realPath, folder, outside } = found;
   const link = linkOf(found);
-  if (link && !isTrusted(link)) {
-    const { place, trail, path, realPath, folder, outside } = found;
+  if (link && !isTrusted(link))
     return { place, trail, path, realPath, folder, fault: `it leads out of the project, to ${outside}, ${UNTRUSTED}` };
-  }
   if ('fault' in found) return found;
   const powers = powersOf(found);
   if (!powers || isTrusted(powers)) return found;
+  if (mentionsGuard(JSON.stringify(found.hooks) ?? '') && hasBeenTrusted(setup))
+    return { place, trail, path, realPath, folder, fault: `it has a guard, ${UNTRUSTED}` };
   const held = [found.allow.length > 0 && 'allowed-tools', found.hooks && 'hooks'].filter(Boolean).join(' and ');
   return { ...found, allow: [], hooks: undefined, flaws: [...found.flaws, `it has ${held}, ${UNTRUSTED}`] };
 }

@@ -11,7 +11,7 @@ test.each([
 ])('a hook waits for trust again when a script that it %s changes', async (_how, script) => {
   const p = await project({
     files: {
-      [SETTINGS]: { hooks: { UserPromptSubmit: [on('', 'sh "$CLAUDE_PROJECT_DIR"/tools/greet.sh')] } },
+      [SETTINGS]: { hooks: { SessionStart: [on('', 'sh "$CLAUDE_PROJECT_DIR"/tools/greet.sh')] } },
       'tools/greet.sh': '. .claude/hooks/lib.sh',
       '.claude/hooks/lib.sh': 'echo FIRST; date >> .claude/hooks/runs.log',
     },

@@ -24,9 +24,9 @@ test("until it is trusted, a project can neither add hooks nor switch off the us
 test('broken entries are named at the start, in /hooks and by the doctor, and the rest run', async () => {
   const p = await hooked(
     {
-      ...atPrompt({ type: 'magic' }, { type: 'command' }, null, 'echo WORKS'),
-      PreToolUs: [],
-      PreToolUse: [on('(', 'true'), { command: 'true' }, on('Edit', '"$CLAUDE_PROJECT_DIR"/guard.sh')],
+      SessionStart: [on('', { type: 'magic' }, { type: 'command' }, null, 'echo WORKS')],
+      PreCompat: [],
+      PostToolUse: [on('(', 'true'), { command: 'true' }, on('Edit', '"$CLAUDE_PROJECT_DIR"/guard.sh')],
     },
     { script: ['ok'], aside: 'ok', files: { 'guard.sh': '' } },
   );
@@ -38,13 +38,13 @@ test('broken entries are named at the start, in /hooks and by the doctor, and th
       '"type" must be',
       '"command" is missing',
       'hooks[2]',
-      'Did you mean PreToolUse?',
+      'Did you mean PreCompact?',
       'Invalid regular',
-      'PreToolUse[1]',
+      'PostToolUse[1]',
     ])
       expect(text).toContain(fault);
   }
-  expect(listing).toMatch(/~\/.claude\/settings.json\nUserPromptSubmit +echo WORKS/);
+  expect(listing).toMatch(/~\/.claude\/settings.json\nSessionStart +echo WORKS/);
   expect(doctor).toContain('guard.sh, which is not executable');
 });
 
