@@ -1,6 +1,5 @@
 // What our own front ends use besides the public API. None of it is a promise to others.
 
-export { translateSandbox, unkeptLimits } from '../config/claude-sandbox.ts';
 export { mergeLayers } from '../config/merge.ts';
 export type { TerminalSettings } from '../config/schema.ts';
 export { AGENTS, PROFILES } from '../core/agents.ts';
@@ -18,6 +17,7 @@ export type { Host } from '../core/host.ts';
 export { depthFault, isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
 export { codeBlock } from '../core/markdown.ts';
 export { MCP_RELAY, MCP_SERVERS, type McpRelay } from '../core/mcp.ts';
+export { MAX_MESSAGE_CHARS, messageTooLong } from '../core/message-size.ts';
 export {
   type AssistantPart,
   type CallPart,
@@ -34,7 +34,7 @@ export { receiptView } from '../core/receipt.ts';
 export { harnessAt, qualified } from '../core/remote.ts';
 export { findFault, type Infer, type Schema } from '../core/schema.ts';
 export { STRUCTURED_OUTPUT } from '../core/structured-output.ts';
-export { headOf, oneLine, tailOf } from '../core/text.ts';
+export { countLines, formatBytes, headOf, oneLine, tailOf } from '../core/text.ts';
 export { TITLE } from '../core/title.ts';
 export type { CardItem, HandedBack, HandedCall } from '../core/ui.ts';
 export {

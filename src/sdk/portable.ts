@@ -3,6 +3,7 @@ export { messageOf } from '../core/errors.ts';
 export { foldRedraws, sanitize, spellHidden } from '../core/escapes.ts';
 export { formatAge, formatCost, formatDuration, formatTokens } from '../core/format.ts';
 export { USER_TYPED } from '../core/gate.ts';
+export { messageTooLong } from '../core/message-size.ts';
 export { textOf } from '../core/messages.ts';
 export { receiptView } from '../core/receipt.ts';
 export { plural, tailOf } from '../core/text.ts';

@@ -4,6 +4,7 @@ import { CONTROL, type Control } from '../core/control.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Ending, LoggedEvent, SessionEvent } from '../core/events.ts';
 import type { CloseReason, Context, TurnResult } from '../core/extension.ts';
+import { messageTooLong, textsIn } from '../core/message-size.ts';
 import { type Content, isBlank, isContent, toContent, type UserPart } from '../core/messages.ts';
 import { OVERSIGHT } from '../core/work.ts';
 import type { Agent } from './agent.ts';
@@ -93,6 +94,8 @@ export class ClientSession implements Session {
 
   async prompt(input: string | Content[]): Promise<TurnResult> {
     const content = this.#accept(input);
+    const error = this.tooLong(content);
+    if (error) return this.#enqueue(async () => ({ reason: 'error', error }));
     const named = typeof input === 'string' ? findCommand(input, this.context) : undefined;
     if (named?.command.isImmediate && this.#pending.size > 0) return this.#runBeside(named);
     return this.#enqueue(async () => {
@@ -123,12 +126,20 @@ export class ClientSession implements Session {
 
   /** As `prompt`, for a message that may carry notes. */
   send(parts: UserPart[]): Promise<TurnResult> {
-    return this.#enqueue(() => this.#runTurns(parts));
+    const error = this.tooLong(parts);
+    return this.#enqueue(async () => (error ? { reason: 'error', error } : this.#runTurns(parts)));
+  }
+
+  /** Why a message can't fit the model's window, if so. `prompt`, `send` and `steer` take no such message. */
+  tooLong(parts: readonly UserPart[]): string | undefined {
+    return messageTooLong(textsIn(parts), this.#agent.requests.current);
   }
 
   /** As `steer`, for a message that may carry notes. */
   steerWith(parts: UserPart[]): void {
-    this.#agent.inbox.steer(parts);
+    const error = this.tooLong(parts);
+    if (error) this.context.ui.warn(error);
+    else this.#agent.inbox.steer(parts);
   }
 
   takeSteering(): Content[][] {
@@ -145,7 +156,7 @@ export class ClientSession implements Session {
   }
 
   steer(input: string | Content[]): void {
-    this.#agent.inbox.steer(this.#accept(input));
+    this.steerWith(this.#accept(input));
   }
 
   interrupt(): Content[][] {

@@ -3,7 +3,8 @@ import { messageOf } from '../core/errors.ts';
 import type { Ending } from '../core/events.ts';
 import type { TurnResult } from '../core/extension.ts';
 import { runLoop } from '../core/loop.ts';
-import { isContent, toContent } from '../core/messages.ts';
+import { excessOf, textsIn } from '../core/message-size.ts';
+import { isContent, toContent, type UserPart } from '../core/messages.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { RECEIPTS, type Receipt } from '../core/receipt.ts';
 import { schedule } from '../core/scheduler.ts';
@@ -83,6 +84,7 @@ async function converse(agent: Agent, { prompt, work }: QueuedTurn): Promise<End
   agent.scratch.make();
   answerOpenCalls(agent);
   if (journal.state.lastEnding === 'interrupted') inbox.note('interrupted', 'The user interrupted your last turn.');
+  let refusal: Ending | undefined;
   try {
     await requests.main.prepare?.(agent.context.ui, signal);
     await agent.start();
@@ -90,10 +92,12 @@ async function converse(agent: Agent, { prompt, work }: QueuedTurn): Promise<End
     await renewEpoch(agent);
     pinSessionFacts(agent);
     await hooks.run('beforeTurn', { prompt: prompt.filter(isContent) });
+    refusal = work ? undefined : refusalOf(prompt, agent);
   } finally {
-    // The prompt is kept even if the turn gets no further.
-    inbox.deliver(journal.state.untoldPins(), prompt);
+    // Unless it is refused, the prompt is kept even if the turn gets no further.
+    if (!refusal) inbox.deliver(journal.state.untoldPins(), prompt);
   }
+  if (refusal) return refusal;
   // What the work has to tell the model is logged at once, since no request follows.
   if (work) return (await work().finally(() => inbox.deliver([]))) ?? { reason: 'done' };
   return runLoop({
@@ -106,6 +110,17 @@ async function converse(agent: Agent, { prompt, work }: QueuedTurn): Promise<End
     stream: (request) => requests.stream(request, signal),
     runCalls: (calls) => schedule(calls.map((call) => new CallRun(call, agent))),
   });
+}
+
+/** Only now are the pins known, and the window of a model on the user's own server. */
+function refusalOf(prompt: readonly UserPart[], { requestedEnding, journal, requests }: Agent): Ending | undefined {
+  if (requestedEnding?.reason === 'error') return requestedEnding;
+  const excess = excessOf([...journal.state.pins.values(), ...textsIn(prompt)], requests.current);
+  if (!excess) return undefined;
+  return {
+    reason: 'error',
+    error: `Your message is too long together with the instructions, and was not sent: ${excess}.`,
+  };
 }
 
 /** What a turn appends is sound already, so the history is mended only at its start and after each rewrite. */

@@ -1,10 +1,13 @@
 import { oneAtATime } from '../../core/async.ts';
 import type { Context, Hooks, InventoryItem } from '../../core/extension.ts';
 import { fitsAny } from '../../core/globs.ts';
+import { excessOf } from '../../core/message-size.ts';
 import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
-import { Library } from './library.ts';
+import { formatBytes, plural } from '../../core/text.ts';
+import { type Instruction, Library } from './library.ts';
 
 const RECORD = 'instructions';
+const LARGEST_NAMED = 3;
 
 /** What has to survive a resume. */
 interface Reached {
@@ -31,6 +34,11 @@ export function instructionHooks(context: Context): Hooks {
 
   function tell({ found, problems }: Library, { folders, rules }: Omit<Reached, 'pinned'>): void {
     const applying = found.filter(({ path, when }) => !when || rules.includes(path));
+    const error = tooLong(applying, context);
+    if (error) {
+      context.endTurn({ reason: 'error', error });
+      return;
+    }
     const texts = new Map(applying.map(({ path, text }) => [kindOf(path, context.cwd), text]));
     for (const kind of reached.pinned.filter((kind) => !texts.has(kind))) {
       context.pin(kind, undefined);
@@ -79,6 +87,20 @@ export function instructionHooks(context: Context): Hooks {
       return inTurn(() => reach([...paths, ...named.map(({ realPath }) => realPath)]));
     },
   };
+}
+
+/** Why no request could hold them all, if so. Leaving some out would drop rules that nobody chose to drop. */
+function tooLong(instructions: readonly Instruction[], { model, cwd }: Context): string | undefined {
+  const excess = excessOf(
+    instructions.map(({ text }) => text),
+    model,
+  );
+  if (!excess) return undefined;
+  const largest = instructions
+    .toSorted((a, b) => b.text.length - a.text.length)
+    .slice(0, LARGEST_NAMED)
+    .map(({ path, text }) => `${displayPath(path, cwd)} (${formatBytes(Buffer.byteLength(text))})`);
+  return `The instructions, in ${plural(instructions.length, 'file')}, are too long, so nothing was sent: ${excess}. The largest: ${largest.join(', ')}. Shorten them, or give rules "paths".`;
 }
 
 export async function instructionInventory(context: Context): Promise<InventoryItem[]> {

@@ -7,6 +7,7 @@ import {
   openSession,
   type SessionEvent,
   type TurnResult,
+  UsageError,
 } from '../../sdk/client.ts';
 import { Buffers } from './buffers.ts';
 import { Choices } from './choices.ts';
@@ -137,6 +138,8 @@ export class Thread {
   async #send(blocks: ContentBlock[], cancelled: AbortSignal): Promise<TurnResult | undefined> {
     const { session } = this.#parts;
     const typed = typedIn(blocks);
+    const tooLong = session.tooLong([{ type: 'text', text: typed }]);
+    if (tooLong) throw new UsageError(tooLong);
     const parts = (await session.parseCommand(typed)) ? undefined : await partsOf(blocks, session.context, cancelled);
     if (cancelled.aborted) return undefined;
     return parts ? session.send(parts) : session.prompt(typed);

@@ -1,6 +1,6 @@
 import { MODE_VARIANT, messageOf, type PermissionMode } from '../../sdk/client.ts';
 import type { App } from './app.ts';
-import { isKey, typedBy } from './input/keys.ts';
+import { isKey, OVERSIZED_PASTE, typedBy } from './input/keys.ts';
 import { plain } from './look/layout.ts';
 
 const CONFIRM_QUIT_MS = 2000;
@@ -68,6 +68,7 @@ export class Keymap {
 
     if (isKey(data, 'ctrl+z')) display.suspend();
     else if (!conversation && isKey(data, 'ctrl+c', 'ctrl+d')) this.#app.quit();
+    else if (data === OVERSIZED_PASTE) composer.leaveOutPaste();
     else if (dialogs.handleInput(data)) return;
     else if (isKey(data, 'ctrl+c')) this.#backOut(wasAboutToQuit);
     else if (isKey(data, 'ctrl+d') && draft.text === '') this.#app.quit();
@@ -136,7 +137,8 @@ export class Keymap {
     this.#mayBypass ||= mode === 'bypassPermissions';
     const variant = session.context.service(MODE_VARIANT);
     if (variant?.mode === mode && variant.toggle()) return;
-    const cycle: PermissionMode[] = this.#mayBypass ? [...MODE_CYCLE, 'bypassPermissions'] : MODE_CYCLE;
+    const stops: PermissionMode[] = this.#mayBypass ? [...MODE_CYCLE, 'bypassPermissions'] : MODE_CYCLE;
+    const cycle = stops.filter((stop) => session.control.modes.includes(stop));
     session.control.setMode(cycle[cycle.indexOf(mode) + 1] ?? 'default');
   }
 

@@ -36,6 +36,7 @@ export class LiveConversation {
   readonly #questions: { dismissAll(): void };
   #wasInterrupted = false;
   #hasToldEnding = false;
+  #hasLoggedPrompt = false;
 
   constructor({ session, early }: Opened, questions: { dismissAll(): void }) {
     this.session = session;
@@ -69,8 +70,10 @@ export class LiveConversation {
   /** `isUnsent` is for a message that never reached the model. A stop is no failure: what waits then was typed since. */
   async run(message: Message, parts?: UserPart[]): Promise<{ isUnsent: boolean; hasFailed: boolean }> {
     const kind = kindOf(message, this.session.context);
+    this.#hasLoggedPrompt = false;
     const result = await this.do(kind, () => this.#perform(message, parts));
-    return { isUnsent: kind === 'turn' && !result, hasFailed: result?.reason !== 'done' && !this.#wasInterrupted };
+    const isUnsent = kind === 'turn' && (!result || (result.reason === 'error' && !this.#hasLoggedPrompt));
+    return { isUnsent, hasFailed: result?.reason !== 'done' && !this.#wasInterrupted };
   }
 
   /** Runs the turns that features have asked for. */
@@ -121,6 +124,7 @@ export class LiveConversation {
   #follow(event: SessionEvent): void {
     this.standing.onEvent(event);
     if (event.type === 'switch') this.leavingFor = event;
+    else if (event.type === 'user') this.#hasLoggedPrompt = true;
     else if (event.type === 'turn_start') this.work = 'turn';
     else if (event.type === 'turn_end') [this.work, this.#hasToldEnding] = ['command', true];
   }

@@ -1,7 +1,7 @@
 import { oneAtATime, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { SessionEvent } from '../../core/events.ts';
-import type { UserPart } from '../../core/messages.ts';
+import { toContent, type UserPart } from '../../core/messages.ts';
 import { findCommand } from '../commands.ts';
 import type { LiveConversation } from './conversation.ts';
 import { kindOf, type Message } from './message.ts';
@@ -122,6 +122,8 @@ export class Outbox {
     const canSteer = (): boolean => kind === 'turn' && !waits && this.#conversation.takesSteering;
     if (canSteer()) entry.parts = await this.#conversation.partsOf(message, isWanted);
     if (!isWanted()) return;
+    const tooLong = this.#conversation.session.tooLong(entry.parts ?? toContent(message.text));
+    if (tooLong) throw new Error(tooLong);
 
     const conversation = this.#conversation;
     const isImmediate =

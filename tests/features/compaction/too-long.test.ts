@@ -86,7 +86,6 @@ test.each([
 });
 
 test.each([
-  ['a known window', {}, '20k'],
   ['a window that the server states', { window: null }, '20k'],
   ['a 413', { window: null, complaint: () => refusal('Too large', 413) }, 'unknown'],
 ])('a prompt that can never fit gives one line, and costs later turns nothing: %s', async (_name, setting, window) => {

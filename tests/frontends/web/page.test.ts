@@ -364,3 +364,15 @@ test('/web shares the terminal session, and either side may answer', async (cont
   t.say('/web off');
   await page.getByRole('alert').getByText('The server has stopped').waitFor();
 });
+
+test('a message that cannot fit the window stays in the box, and is not uploaded', async (context) => {
+  const models = { 'claude-sonnet-5-5': { contextWindow: 2000 } };
+  const p = await serve({ files: { '~/.harness-code/config.json': { models } } });
+  const page = await open(p.url, context);
+  const posted = [];
+  page.on('request', (request) => request.url().endsWith('/messages') && posted.push(request));
+  await idle(page);
+  await page.say('word '.repeat(4000));
+  await page.getByText('Your message is too long').waitFor();
+  expect([(await page.message.inputValue()).length, posted]).toEqual([20_000, []]);
+});

@@ -133,6 +133,8 @@ export class Conversation {
   async #answer(prompt: Prompt): Promise<void> {
     if ('fault' in prompt) return this.#turn(() => Promise.reject(prompt.fault), true);
     const { input, content, uuid, wantsAnswer } = prompt;
+    const tooLong = this.session.tooLong(content);
+    if (tooLong) return this.#turn(() => Promise.reject(new Error(tooLong)), true);
     if (this.#manner.replaysPrompts) {
       const message = { role: 'user', content: wireContent(content) };
       this.#client.tell({ type: 'user', message, parent_tool_use_id: null, isReplay: true, ...(uuid && { uuid }) });

@@ -1,5 +1,13 @@
 import { readFile } from 'node:fs/promises';
-import { type Command, type Context, type ImagePart, messageOf } from '../../../sdk/client.ts';
+import {
+  type Command,
+  type Context,
+  formatBytes,
+  type ImagePart,
+  MAX_MESSAGE_CHARS,
+  messageOf,
+  messageTooLong,
+} from '../../../sdk/client.ts';
 import {
   draftOf,
   isShell,
@@ -22,6 +30,10 @@ const RECALLED_ENTRIES = 100;
 /** The project's paths are listed again when they are asked for after this long. */
 const PATHS_FRESH_MS = 5000;
 
+/** Stands in the draft for a paste that was not taken, so that the rest is not sent without it by mistake. */
+const LEFT_OUT = '[paste too long]';
+const LEFT_OUT_WARNING = `That paste is too long: over the limit of ${formatBytes(MAX_MESSAGE_CHARS)}. Save it to a file, and name that in place of ${LEFT_OUT}.`;
+
 export interface ComposerHost {
   readonly look: Look;
   readonly history: History;
@@ -43,6 +55,7 @@ export class Composer {
   #paths = { list: [] as string[], askedAt: 0 };
   /** Set while the draft is in the user's editor: what has come back meanwhile. */
   #returned: Message[] | undefined;
+  #hasLeftOut = false;
 
   constructor(draft: Draft, host: ComposerHost) {
     this.#draft = draft;
@@ -133,6 +146,13 @@ export class Composer {
     this.#draft.insert(marker);
   }
 
+  /** For a paste that is over the limit for any message. */
+  leaveOutPaste(): void {
+    this.#hasLeftOut = true;
+    this.#draft.insert(LEFT_OUT);
+    this.#host.warn(LEFT_OUT_WARNING);
+  }
+
   #paste(text: string): void {
     const isCommand = isShell(this.#draft.text) || /^\/[\w:-]+ /.test(this.#draft.text);
     // A dropped file is on this machine, wherever the project is.
@@ -144,7 +164,16 @@ export class Composer {
   }
 
   #send(options: { waits: boolean }): void {
-    const message = messageIn(this.#draft.fullText);
+    const { fullText, text } = this.#draft;
+    const fault =
+      this.#hasLeftOut && text.includes(LEFT_OUT)
+        ? LEFT_OUT_WARNING
+        : messageTooLong([fullText], this.#host.context()?.model);
+    if (fault) {
+      this.#host.warn(fault);
+      return;
+    }
+    const message = messageIn(fullText);
     const typed = draftOf(message);
     if (typed === '' || typed === '!') return;
     this.discard();

@@ -1,6 +1,6 @@
 import { Editor } from '@earendil-works/pi-tui/dist/components/editor.js';
 import type { TUI } from '@earendil-works/pi-tui/dist/tui.js';
-import { sanitize } from '../../../sdk/client.ts';
+import { countLines, sanitize } from '../../../sdk/client.ts';
 import { escaped, isShell } from '../../../sdk/live/message.ts';
 import { clip } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
@@ -11,7 +11,13 @@ const MARGIN = 2;
 /** Stands before a paste while it goes in, or the editor would put a space between `src` and a pasted `/a.ts`. */
 const SHIELD = '\ufdd1';
 
-const toEditor = (text: string): string => sanitize(text.replace(/\r\n?/g, '\n')).replaceAll('\t', TAB);
+/** The editor takes a paste apart character by character, and copies it for each undo. A larger one is kept from it. */
+const LARGE_PASTE_CHARS = 100_000;
+/** Encloses the number that the editor holds in place of such a paste. */
+const LARGE = '\ufdd2';
+
+const cleaned = (text: string): string => sanitize(text.replace(/\r\n?/g, '\n'));
+const toEditor = (text: string): string => cleaned(text).replaceAll('\t', TAB);
 
 /** What the editor keeps private, and has no other way to. */
 interface Internals {
@@ -20,11 +26,15 @@ interface Internals {
   pushUndoSnapshot(): void;
   exitHistoryBrowsing(): void;
   undo(): void;
+  /** The text behind each fold, by its number. */
+  pastes: Map<number, string>;
+  pasteCounter: number;
 }
 
 /** The text being typed: pi-tui's editor, with a prompt sign, tabs that survive, and edits by offset. */
 export class Draft {
   readonly #editor: Editor;
+  readonly #large: string[] = [];
 
   constructor(tui: TUI) {
     const asIs = (text: string): string => text;
@@ -40,7 +50,10 @@ export class Draft {
 
   /** With pastes unfolded. A start that was hidden in one is no command, whatever it is. */
   get fullText(): string {
-    const text = this.#editor.getExpandedText().replaceAll(TAB, '\t');
+    const text = this.#editor
+      .getExpandedText()
+      .replaceAll(TAB, '\t')
+      .replace(/\ufdd2(\d+)\ufdd2/g, (whole, at: string) => this.#large[Number(at)] ?? whole);
     return this.text.trimStart().startsWith('[paste #') ? escaped(text) : text;
   }
 
@@ -65,12 +78,26 @@ export class Draft {
   }
 
   paste(text: string): void {
+    if (text.length > LARGE_PASTE_CHARS) this.#fold(cleaned(text));
+    else this.#pasteIntoEditor(text);
+  }
+
+  #pasteIntoEditor(text: string): void {
     this.#editor.insertTextAtCursor(SHIELD);
     this.#editor.handleInput(`\x1b[200~${toEditor(text)}\x1b[201~`);
     const [pasted, cursor] = [this.text.replace(SHIELD, ''), this.cursor - 1];
     // One undo takes back the whole paste, and never shows the shield.
     (this.#editor as unknown as Internals).undoStack.pop();
     this.#put(pasted, cursor);
+  }
+
+  #fold(text: string): void {
+    const internals = this.#editor as unknown as Internals;
+    const id = internals.pasteCounter + 1;
+    const lines = countLines(text);
+    this.#editor.insertTextAtCursor(`[paste #${id} ${lines > 10 ? `+${lines} lines` : `${text.length} chars`}]`);
+    internals.pastes.set(id, `${LARGE}${this.#large.push(text) - 1}${LARGE}`);
+    internals.pasteCounter = id;
   }
 
   /** Changes the shown text and moves the cursor, keeping what is folded. */

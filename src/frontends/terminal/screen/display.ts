@@ -2,7 +2,8 @@ import { ProcessTerminal } from '@earendil-works/pi-tui/dist/terminal.js';
 import { setCapabilities } from '@earendil-works/pi-tui/dist/terminal-image.js';
 import type { TuiBase } from '@earendil-works/pi-tui/dist/tui.js';
 import type { TuiAltScreen } from '@earendil-works/pi-tui/dist/tui-alt-screen.js';
-import { safeInput } from '../input/keys.ts';
+import { MAX_MESSAGE_CHARS } from '../../../sdk/client.ts';
+import { OVERSIZED_PASTE, safeInput } from '../input/keys.ts';
 import { plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import type { Transcript } from '../transcript/transcript.ts';
@@ -23,16 +24,35 @@ export interface Page {
   onKey(data: string): void;
 }
 
+/** What pi-tui's terminal keeps private: the paste that it is gathering. */
+interface Internals {
+  stdinBuffer: { pasteMode: boolean; pasteBuffer: string; process(data: string): void };
+}
+
+/** Enough of a paste for the end marker to be found, if that came in two reads. */
+const PASTE_TAIL = 16;
+
 /** Cleans all input, whichever box it is for, and lets the program press a key itself. */
 class Console extends ProcessTerminal {
   press: (data: string) => void = () => {};
 
   override start(onInput: (data: string) => void, onResize: () => void): void {
     this.press = onInput;
+    let isOversized = false;
     super.start((data) => {
-      const safe = safeInput(data);
+      const safe = isOversized ? OVERSIZED_PASTE : safeInput(data);
+      isOversized = false;
       if (safe) onInput(safe);
     }, onResize);
+
+    // A paste that no message could hold is let go of as it comes.
+    const { stdinBuffer: input } = this as unknown as Internals;
+    const take = input.process.bind(input);
+    input.process = (data) => {
+      take(data);
+      isOversized ||= input.pasteMode && input.pasteBuffer.length > MAX_MESSAGE_CHARS;
+      if (isOversized) input.pasteBuffer = ' '.repeat(PASTE_TAIL);
+    };
   }
 }
 

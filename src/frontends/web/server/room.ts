@@ -64,6 +64,8 @@ export class Room {
   }
 
   submit({ text, waits = false, ref }: Outgoing, images: ImagePart[]): void {
+    const tooLong = this.conversation.session.tooLong([{ type: 'text', text }]);
+    if (tooLong) throw new Refusal(413, tooLong);
     const message = messageIn(text);
     if (images.length > 0 && kindOf(message, this.conversation.session.context) !== 'turn')
       throw new Refusal(400, 'Images go with a message, not with a command.');

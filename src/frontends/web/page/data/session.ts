@@ -1,5 +1,5 @@
 import type { PermissionMode } from '../../../../sdk/client.ts';
-import { type CardAction, messageOf, tailOf } from '../../../../sdk/portable.ts';
+import { type CardAction, messageOf, messageTooLong, tailOf } from '../../../../sdk/portable.ts';
 import type { Answer, Outgoing, Partials, Question, SessionState } from '../../protocol.ts';
 import { ApiError, createSession, post } from './api.ts';
 import type { Desk, Draft } from './draft.ts';
@@ -72,6 +72,12 @@ export class Session {
   /** Empties the draft at once, and fills it again if the message does not get through. */
   sendDraft({ waits }: { waits: boolean }): void {
     if (this.draft.isEmpty) return;
+    const { model: id = '', context } = this.state ?? {};
+    const tooLong = messageTooLong([this.draft.text], { id, info: { contextWindow: context?.window } });
+    if (tooLong) {
+      this.fail(tooLong);
+      return;
+    }
     const { text, pictures } = this.draft.take();
     const ref = this.#owner.desk.keep(this.id, { text, pictures });
     this.#expectAfter(text);

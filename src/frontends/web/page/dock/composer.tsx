@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { type Choice, messageOf } from '../../../../sdk/portable.ts';
+import { type Choice, messageOf, messageTooLong } from '../../../../sdk/portable.ts';
 import type { CommandInfo, SessionState } from '../../protocol.ts';
 import { readPicture } from '../data/draft.ts';
 import { useDocumentEvent, useMedia } from '../data/hooks.ts';
@@ -55,6 +55,16 @@ export function Composer({ session, state }: { session: Session; state: SessionS
     // These have a use of their own for it.
     if (!(event.target as Element).closest('dialog, [role=dialog], input, select')) session.interrupt();
   });
+  const onPaste = (event: ClipboardEvent): void => {
+    const pasted = event.clipboardData?.getData('text/plain');
+    // A spreadsheet's cells come as text and as a picture of it.
+    if (!pasted) attach(event.clipboardData?.files, event);
+    // The box would hang on text that no model can take.
+    const tooLong = pasted && messageTooLong([pasted]);
+    if (!tooLong) return;
+    event.preventDefault();
+    session.fail(tooLong);
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.isComposing || menu.move(event)) return;
     const isEnter = event.key === 'Enter' && !event.shiftKey && !isTouch;
@@ -93,8 +103,7 @@ export function Composer({ session, state }: { session: Session; state: SessionS
         value={text}
         onInput={({ currentTarget }) => draft.set({ text: currentTarget.value })}
         onKeyDown={onKeyDown}
-        // A spreadsheet's cells come as text and as a picture of it.
-        onPaste={(event) => event.clipboardData?.getData('text/plain') || attach(event.clipboardData?.files, event)}
+        onPaste={onPaste}
         {...menu.field}
       />
       <div class="composer-bar">
