@@ -135,9 +135,15 @@ export class CallRun implements Schedulable {
     const hasNoOutput = this.#signal.aborted && (!intent || raw === NOT_RUN || raw === OUTCOME_UNKNOWN);
     const additions = hasNoOutput ? [] : await hooks.run('afterTool', { ...result, input: this.#input, intent });
     if (additions.some(({ replace }) => replace === WITHHELD))
-      return { ...result, message: { ...result.message, content: toContent(WITHHELD), seen: undefined } };
+      return {
+        ...result,
+        view: undefined,
+        message: { ...result.message, content: toContent(WITHHELD), seen: undefined },
+      };
     result.message.seen = additions.findLast((addition) => addition.seen)?.seen ?? seen;
     const replacement = additions.findLast(({ replace }) => replace !== undefined)?.replace;
+    // The view holds the output too, and is logged.
+    if (replacement !== undefined) result.view = undefined;
     result.message.content = [
       ...(replacement === undefined ? content : await toolbox.fit(toContent(replacement), context)),
       ...additions.flatMap(({ append }) => (append ? toContent(append) : [])),

@@ -3,7 +3,7 @@ import type { Gate } from '../core/gate.ts';
 import { createGate } from '../permissions/gate.ts';
 import { narrowed } from '../permissions/narrow.ts';
 import { judge } from '../permissions/policy.ts';
-import { parseRule } from '../permissions/rules.ts';
+import { parseRules } from '../permissions/rules.ts';
 import { PLANNING, type Policy } from '../permissions/verdict.ts';
 import type { Agent } from './agent.ts';
 
@@ -22,7 +22,7 @@ export async function boundsOf(parent: Agent, options: ChildOptions, last: Guard
   const above = parent.bounds ?? { policy: top, guards: [], neverAsks: false };
   const { places } = above.policy;
   const source = { source: label ?? 'a child session', base: places.root };
-  const denying = await Promise.all((restraint.deny ?? []).map((text) => parseRule(text, 'deny', source, places)));
+  const { deny: denying } = await parseRules([{ ...source, deny: [...(restraint.deny ?? [])] }], places);
   const policy = checkout || denying.length > 0 ? narrowed(above.policy, denying, checkout) : above.policy;
 
   const onlyReading: Guard = async (intent) =>

@@ -8,9 +8,10 @@ import { onWorkspace } from '../core/remote.ts';
 import { listDeniedFiles } from '../permissions/denied-files.ts';
 import { createGate, type GateKeeper } from '../permissions/gate.ts';
 import { judge } from '../permissions/policy.ts';
-import { namesTool, parseRule, RULE_LISTS, type Rule } from '../permissions/rules.ts';
+import { namesTool, parseRule, parseRules, RULE_LISTS, type Rule } from '../permissions/rules.ts';
 import type { Policy, Remedy } from '../permissions/verdict.ts';
 import type { Agent } from './agent.ts';
+import { allowRulesLockedBy, assertMayAddRule, assertMayRemoveRule } from './restrictions.ts';
 
 const EXCLUSIONS = 'sandbox.excludedCommands';
 const UNSAVED = 'this session';
@@ -59,6 +60,7 @@ export class Permissions implements PermissionControl {
 
   async addRule(list: RuleList, text: string, isSaved = true): Promise<void> {
     const { places, rules } = this.policy;
+    assertMayAddRule(list, this.#agent.runtime.setup);
     const { localFile, addToLocalList } = await import('./saved-rules.ts');
     const rule = await parseRule(
       text,
@@ -73,7 +75,9 @@ export class Permissions implements PermissionControl {
         rule.specifier === undefined ? ` For a file write Read(${text}), and for a command Bash(${text} *).` : '';
       throw new Error(`That rule names no tool.${meant}`);
     }
-    if (!rules[list].some((other) => other.text === text && other.source === rule.source)) rules[list].push(rule);
+    const readings = await parseRules([{ source: rule.source, base: places.root, [list]: [text] }], places, tools);
+    if (!rules[list].some((other) => other.text === text && other.source === rule.source))
+      rules[list].push(...readings[list]);
     if (isSaved) await addToLocalList(['permissions', list], text, this.#agent.runtime);
   }
 
@@ -81,6 +85,7 @@ export class Permissions implements PermissionControl {
     const { rules, sandbox } = this.policy;
     const sources = this.rules().flatMap((rule) => (rule.text === text ? rule.source : []));
     if (sources.length === 0) throw new Error(`There is no rule ${text}.`);
+    assertMayRemoveRule(sources, this.#agent.runtime.setup);
     for (const list of RULE_LISTS) rules[list] = rules[list].filter((rule) => rule.text !== text);
     sandbox.excludedCommands = sandbox.excludedCommands.filter((entry) => entry !== text);
     const { removeFromOwnFiles, removeExclusion } = await import('./saved-rules.ts');
@@ -99,9 +104,10 @@ export class Permissions implements PermissionControl {
       if (rule.flaw) ui.warn(`The rule ${text} (${source}) is ignored: ${rule.flaw}.`);
       return { ...rule, isLent: true };
     };
-    const denying = await Promise.all(deny.map((text) => parsed(text, 'deny')));
+    const readings = await parseRules([{ source, base: places.root, deny: [...deny] }], places);
+    const denying: Rule[] = readings.deny.map((rule) => ({ ...rule, isLent: true }));
     const allowing: Rule[] = [];
-    for (const text of allow)
+    for (const text of allowRulesLockedBy(this.#agent.runtime.setup) ? [] : allow)
       await parsed(text, 'allow').then(
         (rule) => allowing.push(rule),
         (error: unknown) => ui.warn(messageOf(error)),

@@ -1,4 +1,6 @@
 // Which profiles a session has, and what in a project's waits for trust.
+
+import { hasBeenTrusted } from '../../config/trust.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Context, ServiceKey, Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
@@ -6,6 +8,7 @@ import type { Host } from '../../core/host.ts';
 import { displayPath, hostPath } from '../../core/paths.ts';
 import { type Plugin, pluginsOf } from '../../core/plugins.ts';
 import { didYouMean } from '../../core/text.ts';
+import { mentionsGuard } from '../../core/user-hooks.ts';
 import { hooksInWords } from '../../tools/definitions/fields.ts';
 import { type Broken, findDefinitions, type Place, placesOf, trustItemsIn } from '../../tools/definitions/find.ts';
 import { type Profile, parseProfile, profileOf } from './profile.ts';
@@ -43,12 +46,14 @@ export function needsTrust(host: Host, setup: Setup): Promise<Record<string, str
 }
 
 /** What is left of it in force. */
-export function asTrusted(found: Found, isTrusted: (item: string) => boolean): Found {
+export function asTrusted(found: Found, isTrusted: (item: string) => boolean, setup: Setup): Found {
   const { link, hooks } = trustItems(found);
   const file = 'fault' in found ? found : found.file;
   if (file && link && !isTrusted(link))
     return { ...file, fault: `it leads out of the project, to ${file.outside}, ${UNTRUSTED}` };
   if ('fault' in found || !hooks || isTrusted(hooks)) return found;
+  if (file && mentionsGuard(JSON.stringify(found.hooks)) && hasBeenTrusted(setup))
+    return { ...file, fault: `it has a guard, ${UNTRUSTED}` };
   return { ...found, hooks: undefined, flaws: [...found.flaws, `it has hooks, ${UNTRUSTED}`] };
 }
 
@@ -125,7 +130,7 @@ export class Profiles {
       .filter(
         (one) => 'fault' in one || !one.file || one.file.path === one.file.realPath || !isHidden(one.file.realPath),
       )
-      .map((one) => asTrusted(one, (item) => trusted.has(item)));
+      .map((one) => asTrusted(one, (item) => trusted.has(item), setup));
     for (const one of found) {
       // The question about trust has named those.
       if (!('fault' in one) || one.fault.endsWith(UNTRUSTED) || this.#warned.has(one.path + one.fault)) continue;

@@ -34,7 +34,7 @@ export async function inventoryOf(context: Context): Promise<InventoryItem[]> {
 
 export async function checkProfiles({ workspace, setup }: Checkup): Promise<Finding[]> {
   const found = await Promise.all(agentPlaces(setup, []).map((place) => findProfiles(place, workspace, setup)));
-  return faultsIn(found.flat().map((one) => asTrusted(one, setup.isTrusted))).map(({ path, fault }) => ({
+  return faultsIn(found.flat().map((one) => asTrusted(one, setup.isTrusted, setup))).map(({ path, fault }) => ({
     subject: 'Agents',
     status: 'warning',
     detail: `${displayPath(path, setup.cwd)}: ${fault}.`,
