@@ -6,6 +6,7 @@ import { findFault, type Schema } from '../core/schema.ts';
 import { formatBytes } from '../core/text.ts';
 import { decodeSaved } from '../core/unicode.ts';
 import { unlessAbsent } from '../host/files.ts';
+import { isVacant } from '../host/placeholders.ts';
 import type { Repeat } from './jsonc.ts';
 import { SETTINGS_VERSION } from './schema.ts';
 
@@ -32,7 +33,7 @@ export class SettingError extends UsageError {
 export function readSaved(path: string): string | undefined {
   try {
     const stats = unlessAbsent(() => statSync(path));
-    if (!stats) return undefined;
+    if (!stats || (stats.isDirectory() && isVacant(path))) return undefined;
     assertReadable(stats.isFile(), stats.size);
     return decodeSaved(readFileSync(path));
   } catch (error) {

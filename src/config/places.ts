@@ -5,6 +5,7 @@ import { absolutePath } from '../core/paths.ts';
 import type { Remote } from '../core/remote.ts';
 import { realPathOf } from '../host/files.ts';
 import { homeFolder } from '../host/local.ts';
+import { isVacant } from '../host/placeholders.ts';
 import type { Environment } from '../host/supervisor.ts';
 
 export const OWN_FOLDER = '.harness-code';
@@ -44,7 +45,11 @@ function foldersBelowHome(cwd: string, home: string): string[] {
   return cwd === home || cwd === dirname(cwd) ? [] : [cwd, ...foldersBelowHome(dirname(cwd), home)];
 }
 
-function rootOf(cwd: string, home: string, exists: (path: string) => boolean = existsSync): string {
+function rootOf(
+  cwd: string,
+  home: string,
+  exists = (path: string): boolean => existsSync(path) && !isVacant(path),
+): string {
   let configured: string | undefined;
   for (const folder of foldersBelowHome(cwd, home)) {
     if (PROJECT_FILES.some((file) => exists(join(folder, file)))) configured ??= folder;

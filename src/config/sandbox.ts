@@ -60,7 +60,8 @@ export function sandboxPathsOf(layers: readonly LoadedLayer[], places: Places): 
   const from = (base: string) => (path: string) =>
     absolutePath(path.trim().replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~'), base, home);
   const listed = (list: keyof SandboxPaths, among = layers): string[] =>
-    among.flatMap(({ values, base }) => {
+    among.flatMap(({ values, base, sandboxWishes }) => {
+      if (sandboxWishes?.isEnabled === false && !enabling(layers)) return [];
       const written = ((values as Settings).sandbox?.filesystem?.[list] ?? []).filter((path) => path.trim() !== '');
       // Whoever denies `.env` in a file of their own means the project's too.
       const inProject = list.startsWith('deny')

@@ -30,6 +30,8 @@ export interface Toolbox {
   accept(name: string, input: JsonObject): Promise<{ tool: Tool; input: JsonObject }>;
   /** Brings output down to a size that the model can afford. */
   fit(content: Content[], context: Context): Promise<Content[]>;
+  /** Removes what `fit` has stored of that content. */
+  discard(content: Content[], context: Context): Promise<void>;
 }
 
 export interface CallScope {
@@ -139,12 +141,14 @@ export class CallRun implements Schedulable {
     const intent = 'intent' in this.#state ? this.#state.intent : undefined;
     const hasNoOutput = this.#signal.aborted && (!intent || raw === NOT_RUN || raw === OUTCOME_UNKNOWN);
     const additions = hasNoOutput ? [] : await hooks.run('afterTool', { ...result, input: this.#input, intent });
-    if (additions.some(({ replace }) => replace === WITHHELD))
+    if (additions.some(({ replace }) => replace === WITHHELD)) {
+      await toolbox.discard(whole, context).catch(() => {});
       return {
         ...result,
         view: undefined,
         message: { ...result.message, content: toContent(WITHHELD), seen: undefined },
       };
+    }
     result.message.seen = additions.findLast((addition) => addition.seen)?.seen ?? seen;
     const replacement = additions.findLast(({ replace }) => replace !== undefined)?.replace;
     // The view holds the output too, and is logged.

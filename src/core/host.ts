@@ -36,6 +36,8 @@ export interface Confinement {
   /** Where tools may keep their caches. */
   cache?: string;
   allowedDomains: readonly string[];
+  /** These are left out of the allowed ones. */
+  deniedDomains?: readonly string[];
 }
 
 /** @internal A path itself, not what a link leads to. */

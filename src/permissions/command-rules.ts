@@ -84,24 +84,35 @@ export function mayStop({ specifier = '' }: Rule, { args }: Step): boolean {
   );
 }
 
-/** Specifiers for the steps: exactly these, then with any further arguments, then for their whole programs. */
-export function specifiersFor(steps: readonly Step[]): string[][] {
+/** These run whatever code they are given, so a rule for one must name the module or the script. */
+const RUNS_ANYTHING =
+  /^(?:python[\d.]*|pypy3?|node|deno|bun|tsx|ruby|perl|php|lua|java|(?:ba|da|z|fi)?sh|g?awk|npx|bunx|uvx|env|sudo|xargs)$/;
+
+/**
+ * Specifiers for the steps: exactly these, then with any further arguments, and with `mayNameProgram` for their whole
+ * programs.
+ */
+export function specifiersFor(steps: readonly Step[], mayNameProgram: boolean): string[][] {
   const levels = steps.map(({ args, settings, needsExactRule }) => {
     const escaped = (word: string): string => word.replaceAll('*', '\\*');
     const words = written(args).map(escaped);
     const [exact, program] = [words, words.slice(0, 1)].map((list) => [...settings.map(escaped), ...list].join(' '));
-    const stem = words.slice(1, words[1] === 'run' ? 3 : 2).filter((word) => /^[\w:./-]+$/.test(word));
-    const withAny = `${[program, ...stem].join(' ')} *`;
+    const stem = words
+      .slice(1, /^(?:run|exec|-m)$/.test(words[1] ?? '') ? 3 : 2)
+      .filter((word) => /^[\w:./-]+$/.test(word));
+    const mayBeWide = mayNameProgram && !RUNS_ANYTHING.test(programOf(args) ?? '');
+    const namesTask = /^(?!-|run$|exec$)./.test(stem.at(-1) ?? '');
+    const withAny = mayBeWide || namesTask ? `${[program, ...stem].join(' ')} *` : exact;
     // A commit's message never comes again.
     const narrowest = withAny === 'git commit *' ? withAny : exact;
-    return needsExactRule ? [exact, exact, exact] : [narrowest, withAny, `${program} *`];
+    return needsExactRule ? [exact, exact, exact] : [narrowest, withAny, mayBeWide ? `${program} *` : withAny];
   });
   const lists = [0, 1, 2].map((level) => [...new Set(levels.map((forms) => forms[level] ?? ''))]);
   return lists.filter((list, at) => list.length > 0 && list.join() !== lists[at - 1]?.join());
 }
 
 export function allowRemedies(tool: string, steps: readonly Step[]): Remedy[] {
-  return specifiersFor(steps).map((list) => ({
+  return specifiersFor(steps, true).map((list) => ({
     label: list.join(', '),
     allow: list.map((specifier) => `${tool}(${specifier})`),
   }));

@@ -90,5 +90,6 @@ export async function confinementFor(
     temp: posix.join(scratch, 'tmp'),
     cache: confine === 'nothing' ? undefined : cache,
     allowedDomains: confine === 'project' ? sandbox.allowedDomains : [],
+    deniedDomains: sandbox.deniedDomains,
   };
 }

@@ -61,7 +61,7 @@ export async function exitFromSandbox(it: Case): Promise<Verdict | undefined> {
       : undefined;
 
   const staying = doubt ? [] : acting.filter((step) => !isExcluded(step, policy));
-  const remedies = specifiersFor(staying).map((list) => ({
+  const remedies = specifiersFor(staying, false).map((list) => ({
     label: `${list.join(', ')} outside the sandbox`,
     excludedCommands: list,
   }));

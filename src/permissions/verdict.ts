@@ -1,4 +1,5 @@
 import type { Places } from '../config/places.ts';
+import type { SandboxPaths } from '../config/sandbox.ts';
 import type { FileWatch } from '../core/changes.ts';
 import type { Footprint, NamedPath } from '../core/gate.ts';
 import type { Host } from '../core/host.ts';
@@ -17,8 +18,11 @@ export interface Policy {
     mode: 'auto' | 'always' | 'off';
     excludedCommands: string[];
     allowedDomains: readonly string[];
+    deniedDomains?: readonly string[];
+    /** With `false`, being confined is no reason to run a command unasked. */
+    autoAllows?: boolean;
     /** Absolute, and may have wildcards. */
-    paths?: Record<'denyRead' | 'allowRead' | 'denyWrite' | 'allowWrite', readonly string[]>;
+    paths?: SandboxPaths;
     /** Finding out starts a process, so it is asked only when it matters. */
     isAvailable(): Promise<boolean>;
   };

@@ -43,7 +43,8 @@ async function askAboutLoss(it: Case): Promise<Verdict | undefined> {
 function askAboutPrograms(it: Case, pathAsks: Verdict[]): Verdict | undefined {
   const { tool, mode, line, acting, doubt, lineRule, ruleFor } = it;
   if (lineRule) return undefined;
-  if (editsFreely(mode) && !line.opaque && (isToBeConfined(it) || isLetOut(it))) return undefined;
+  const isTrusting = editsFreely(mode) && it.policy.sandbox.autoAllows !== false;
+  if (isTrusting && !line.opaque && (isToBeConfined(it) || isLetOut(it))) return undefined;
   if (doubt) return { answer: 'ask', reason: `it can't be fully analysed: ${doubt}`, remedies: [] };
   const unruled = acting.filter((step) => !ruleFor(step));
   if (unruled.length === 0) return undefined;

@@ -13,7 +13,12 @@ const remembered = (): Map<string, LoggedEvent[]> => new Map();
 /** A new journal, or the one that `key` had before. */
 export function openChildJournal({ journal: { log: above }, context }: Agent, key?: string): SessionJournal {
   // With their line's root, children share the provider's cache of the prompt.
-  const header = { ...newHeader(context.cwd), parent: above.header.id, root: above.header.root ?? above.header.id };
+  const header = {
+    ...newHeader(context.cwd),
+    parent: above.header.id,
+    root: above.header.root ?? above.header.id,
+    scratch: above.header.scratch,
+  };
   const path = above.path && childLogPath(above.path, key ?? header.id);
   if (key && path && existsSync(path)) {
     const { log, parsed } = SessionLog.reopen(path, header);

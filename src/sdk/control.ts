@@ -7,7 +7,7 @@ import { own } from '../core/json.ts';
 import { type Model, originOf } from '../core/model.ts';
 import { modelsOf } from '../models/catalogue.ts';
 import { UNCHOSEN } from '../models/presets.ts';
-import { newHeader, SessionLog } from '../session/log.ts';
+import { forkHeader, SessionLog } from '../session/log.ts';
 import { logPath } from '../session/store.ts';
 import type { Agent } from './agent.ts';
 import { assertChoiceIsFree, assertModeAllowed } from './restrictions.ts';
@@ -86,7 +86,7 @@ export function createControl(agent: Agent): Control {
     copy() {
       const { header, isStored } = journal.log;
       if (!isStored) throw new UsageError('Nothing of this session is stored, so there is nothing to copy.');
-      const fork = { ...newHeader(header.cwd), forkOf: header.id, root: header.root ?? header.id };
+      const fork = forkHeader(header, header.cwd);
       const log = new SessionLog(fork, logPath(runtime.places, fork.id));
       try {
         log.append(journal.log.events());

@@ -9,7 +9,7 @@ import type { Model } from '../core/model.ts';
 import { plural } from '../core/text.ts';
 import type { LogHeader, ParsedLog } from '../session/format.ts';
 import { SessionJournal } from '../session/journal.ts';
-import { newHeader, readLog, SessionLog } from '../session/log.ts';
+import { forkHeader, newHeader, readLog, SessionLog } from '../session/log.ts';
 import { historyAt } from '../session/state.ts';
 import { findNamedSession, logPath } from '../session/store.ts';
 import { Agent } from './agent.ts';
@@ -119,7 +119,7 @@ function newJournal(runtime: Runtime, source: LogHeader | undefined, events: Log
   const { places, options } = runtime;
   if (options.sessionId && existsSync(logPath(places, options.sessionId)))
     throw new UsageError(`The session id ${options.sessionId} is taken. Use --resume to continue that session.`);
-  const header = { ...newHeader(places.cwd, options.sessionId), forkOf: source?.id, root: source?.root ?? source?.id };
+  const header = source ? forkHeader(source, places.cwd, options.sessionId) : newHeader(places.cwd, options.sessionId);
   const log = new SessionLog(header, isStored(runtime) ? logPath(places, header.id) : undefined);
   log.append(events);
   return new SessionJournal(log, events);
@@ -130,7 +130,7 @@ async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<
   const { resumeAt } = runtime.options;
   if (resumeAt && !readLog(path).events.some(({ seq, time }) => seq === resumeAt.seq && time === resumeAt.time))
     throw new UsageError(`The session ${id} does not hold the message that --resume-session-at names.`);
-  const fallback = newHeader(runtime.places.cwd, id);
+  const fallback = { ...newHeader(runtime.places.cwd, id), scratch: undefined };
   const eventsOf = ({ events, damagedLines: lines }: ParsedLog): LoggedEvent[] => {
     if (lines.length > 0)
       runtime.warnings.push(

@@ -26,8 +26,14 @@ export class Permissions implements PermissionControl {
   #hasToldOfNoSandbox = false;
 
   constructor(agent: Agent) {
-    const { places, folders, rules, workspace, settings, options } = agent.runtime;
-    const { mode = 'auto', excludedCommands = [], allowedDomains = [] } = settings.sandbox ?? {};
+    const { places, folders, rules, workspace, settings, options, sandboxPaths } = agent.runtime;
+    const {
+      mode = 'auto',
+      excludedCommands = [],
+      allowedDomains = [],
+      deniedDomains,
+      autoAllowBashIfSandboxed,
+    } = settings.sandbox ?? {};
     this.#agent = agent;
     this.policy = {
       places: onWorkspace(places),
@@ -36,7 +42,15 @@ export class Permissions implements PermissionControl {
       rules,
       workspace,
       scratch: agent.scratch.path,
-      sandbox: { mode, excludedCommands: [...excludedCommands], allowedDomains, isAvailable: () => this.#hasSandbox() },
+      sandbox: {
+        mode,
+        excludedCommands: [...excludedCommands],
+        allowedDomains,
+        deniedDomains,
+        autoAllows: autoAllowBashIfSandboxed,
+        paths: sandboxPaths,
+        isAvailable: () => this.#hasSandbox(),
+      },
       cover: (paths) => agent.context.service(FILE_WATCH)?.cover(paths),
       deniedFiles: listDeniedFiles(rules, folders, workspace),
     };

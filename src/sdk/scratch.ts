@@ -6,11 +6,11 @@ import { codeOf, messageOf } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
 import { type FarHost, onWorkspace } from '../core/remote.ts';
 import { makePrivateFolder, realPathOf } from '../host/files.ts';
+import { scratchNameOf } from '../session/format.ts';
 import type { SessionLog } from '../session/log.ts';
 import type { Runtime } from './runtime.ts';
 
-export const storedScratch = (places: Places, rootId: string): string =>
-  join(onWorkspace(places).state, 'scratch', rootId.slice(0, 13));
+export const storedScratch = (places: Places, name: string): string => join(onWorkspace(places).state, 'scratch', name);
 
 /** A session's private folder. A stored session keeps its files, since its history names them. */
 export class Scratch {
@@ -27,7 +27,7 @@ export class Scratch {
     this.#far = far;
     this.path = this.#isTemporary
       ? join(temporary, `harness-${randomUUID()}`)
-      : storedScratch(places, header.root ?? header.id);
+      : storedScratch(places, scratchNameOf(header));
   }
 
   make(): void {

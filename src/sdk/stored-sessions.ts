@@ -14,7 +14,7 @@ import { LocalHost } from '../host/local.ts';
 import { takeLock } from '../host/lock.ts';
 import { readLog } from '../session/log.ts';
 import { findNamedSession, listSessions, logPath } from '../session/store.ts';
-import { rootOf, summariseSessions } from '../session/summary.ts';
+import { scratchOf, summariseSessions } from '../session/summary.ts';
 import type { ClientOptions } from './options.ts';
 import { storedScratch } from './scratch.ts';
 
@@ -75,8 +75,10 @@ async function remove(wanted: string, places: Places): Promise<string> {
   const namesakes = id.startsWith(wanted) ? [] : summariseSessions(places).filter(({ title }) => title === wanted);
   if (namesakes.length > 1) throw new UsageError(`${namesakes.length} sessions have that title. Give the id of one.`);
   // Forks share a scratch folder, which holds cleared results and summarised turns.
-  const root = rootOf(session);
-  const isShared = listSessions(places).some((other) => other.id !== id && unlessAbsent(() => rootOf(other)) === root);
+  const scratch = scratchOf(session);
+  const isShared = listSessions(places).some(
+    (other) => other.id !== id && unlessAbsent(() => scratchOf(other)) === scratch,
+  );
   const release = takeLock(`${path}.lock`);
   if (typeof release === 'number')
     throw new UsageError(`That session is open in process ${release}. Close it there first.`);
@@ -88,11 +90,18 @@ async function remove(wanted: string, places: Places): Promise<string> {
       join(places.state, 'traces', `${id}.html`),
     ])
       rmSync(file, { recursive: true, force: true });
-    if (!isShared && /^[\w-]{13}/.test(root))
-      await (places.remote?.workspace ?? new LocalHost({})).removeFolder(storedScratch(places, root), true);
+    if (!isShared && /^[\w-]{13}$/.test(scratch)) await removeScratch(storedScratch(places, scratch), places);
   } finally {
     release();
   }
   summariseSessions(places);
   return `Removed ${id}.`;
+}
+
+/** A stored session's `removed` folder may hold files of the user's that its sandbox moved there, and so it stays. */
+async function removeScratch(folder: string, { remote }: Places): Promise<void> {
+  const host = remote?.workspace ?? new LocalHost({});
+  for (const { name } of await host.list(folder).catch(() => []))
+    if (name !== 'removed') await host.removeFolder(`${folder}/${name}`, true);
+  await host.removeFolder(folder);
 }

@@ -13,12 +13,15 @@ export interface LogHeader {
   time: number;
   /** Of a child: the session that started it. */
   parent?: string;
-  /** Of a fork: the session that it was copied from, and the first of that line, whose scratch folder and cache it shares. */
+  /** Of a fork: the session that it was copied from, and the first of that line, whose cache it shares. */
   forkOf?: string;
   root?: string;
   /** The name of its scratch folder. Without it, that is the first 13 characters of `root`, or else of `id`. */
   scratch?: string;
 }
+
+export const scratchNameOf = ({ id, root = id, scratch }: Pick<LogHeader, 'id' | 'root' | 'scratch'>): string =>
+  typeof scratch === 'string' && /^[\w-]+$/.test(scratch) ? scratch : root.slice(0, 13);
 
 export interface ParsedLog {
   header: LogHeader | undefined;

@@ -17,13 +17,18 @@ import { formatBytes } from '../core/text.ts';
 import { decodeSaved } from '../core/unicode.ts';
 import { makePrivateFolder } from '../host/files.ts';
 import { takeLock } from '../host/lock.ts';
-import { LOG_VERSION, type LogHeader, type ParsedLog, parseLog } from './format.ts';
+import { LOG_VERSION, type LogHeader, type ParsedLog, parseLog, scratchNameOf } from './format.ts';
 
 /** Just under the longest string that Node can hold. */
 const MAX_LOG_BYTES = 511 * 1024 * 1024;
 
 export function newHeader(cwd: string, id: string = randomUUID()): LogHeader {
-  return { type: 'session', version: LOG_VERSION, id, cwd, time: Date.now() };
+  return { type: 'session', version: LOG_VERSION, id, cwd, time: Date.now(), scratch: randomUUID().slice(0, 13) };
+}
+
+/** A fork's history names the files in its source's scratch folder, so the two share it. */
+export function forkHeader(source: LogHeader, cwd: string, id?: string): LogHeader {
+  return { ...newHeader(cwd, id), forkOf: source.id, root: source.root ?? source.id, scratch: scratchNameOf(source) };
 }
 
 const CAUSES: Record<string, string> = {

@@ -8,7 +8,7 @@ import { textOf } from '../core/messages.ts';
 import { headOf, oneLine } from '../core/text.ts';
 import { titleOf } from '../core/title.ts';
 import { unlessAbsent, writeWhole } from '../host/files.ts';
-import { isEvent } from './format.ts';
+import { isEvent, scratchNameOf } from './format.ts';
 import { listSessions, projectFolder, type StoredSession } from './store.ts';
 
 const HEADER_BYTES = 8 * 1024;
@@ -50,12 +50,13 @@ function readIndex(path: string): SessionSummary[] {
   }
 }
 
-/** The id of the first session in a log's line of forks. */
-export function rootOf({ id, path }: StoredSession): string {
+/** The name of a session's scratch folder, which its forks share. */
+export function scratchOf({ id, path }: StoredSession): string {
   const file = openSync(path, 'r');
   try {
     const header = linesAt(file, 0, HEADER_BYTES)[0];
-    return isObject(header) && typeof header.root === 'string' ? header.root : id;
+    const { root, scratch } = isObject(header) ? header : {};
+    return scratchNameOf({ id, root: typeof root === 'string' ? root : id, scratch: scratch as string | undefined });
   } finally {
     closeSync(file);
   }

@@ -59,11 +59,20 @@ export function characterStart(bytes: Uint8Array, offset: number): number {
 /** The sizes of the files that this session has stored, oldest first. */
 const storedSizes = (): Map<string, number> => new Map();
 
+function pathFor(bytes: Buffer, { scratch, secrets }: Context): string {
+  const hasMasks = bytes.includes('[secret:') && secrets.masksIn(bytes.toString()).length > 0;
+  return posix.join(scratch, 'outputs', hashOf(bytes).slice(0, 12) + (hasMasks ? MASKED_OUTPUT : '.txt'));
+}
+
+export async function discardOutput(content: Content[], context: Context): Promise<void> {
+  const path = pathFor(Buffer.from(textOf(content)), context);
+  if (context.once(storedSizes).delete(path)) await context.workspace.remove(path);
+}
+
 /** Keeps text in the scratch folder, where the model can read it, and gives its path. */
 export async function storeOutput(bytes: Buffer, context: Context): Promise<string> {
   const sizes = context.once(storedSizes);
-  const hasMasks = bytes.includes('[secret:') && context.secrets.masksIn(bytes.toString()).length > 0;
-  const path = posix.join(context.scratch, 'outputs', hashOf(bytes).slice(0, 12) + (hasMasks ? MASKED_OUTPUT : '.txt'));
+  const path = pathFor(bytes, context);
   const cutOff = `\n[Only the first ${formatBytes(MAX_STORED_BYTES)} were stored.]\n`;
   const kept =
     bytes.length <= MAX_STORED_BYTES

@@ -5,7 +5,7 @@ import { isLegalToolName } from '../core/messages.ts';
 import { findFault, type Schema } from '../core/schema.ts';
 import { didYouMean, oneLine } from '../core/text.ts';
 import type { Tool, ToolAlias } from '../core/tool.ts';
-import { fitOutput } from './fit-output.ts';
+import { discardOutput, fitOutput } from './fit-output.ts';
 
 /** The one wrapper around every tool: it checks what goes in and bounds what comes out. */
 export function createToolbox(
@@ -37,6 +37,7 @@ export function createToolbox(
     },
 
     fit: fitOutput,
+    discard: discardOutput,
   };
 }
 

@@ -21,12 +21,14 @@ export const maxBytesOf = (format: Format): number => (format === 'pdf' ? 50 : 1
 /** Rejects with the reason why there are none. */
 export async function chunksIn(bytes: Uint8Array, path: string, format: Format, context: Context): Promise<Chunk[]> {
   const name = hostPath.basename(path);
+  // Passages go to the models that embed and enrich them.
+  await context.secrets.readFiles();
   if (format === 'pdf') return (await import('./pdf.ts')).pdfChunks(bytes, name, context);
   const declared = format === 'html' ? await asDeclared(asBuffer(bytes)) : undefined;
   const text = (declared ?? (await decodeText(bytes))?.text)?.toWellFormed().replaceAll('\0', ' ');
   if (text === undefined) throw new Error('it is binary');
   const readable = format === 'html' ? await markdownOf(text) : text;
-  const chunks = chunksOf(readable, name, { isMarkdown: format !== 'text' });
+  const chunks = chunksOf(context.secrets.maskFile(path, readable).text, name, { isMarkdown: format !== 'text' });
   if (chunks.length === 0) throw new Error('it has no text');
   return chunks;
 }

@@ -24,7 +24,8 @@ export async function pdfChunks(bytes: Uint8Array, name: string, context: Contex
   if ('fault' in read) throw new Error(read.fault);
   const chunks = read.parts.flatMap(({ page, heading, text }) =>
     chunksOf(
-      text
+      context.secrets
+        .mask(text)
         .toWellFormed()
         .replaceAll('\0', ' ')
         .replace(/\n{3,}/g, '\n\n'),

@@ -1,5 +1,5 @@
 // On Linux, sandbox-runtime supplies only the proxy that holds commands to a list of hosts. Its own confinement has no
-// private /tmp, and puts placeholders in the project for protected paths that are not there.
+// private /tmp.
 import { pathToFileURL } from 'node:url';
 import { oneLine } from '../../core/text.ts';
 import type { Environment, Supervisor } from '../supervisor.ts';
@@ -43,17 +43,18 @@ export interface Passage {
 
 export interface ProxyOptions {
   allowedDomains: readonly string[];
+  deniedDomains: readonly string[];
   /** For its sockets. */
   folder: string;
   programs: { bwrap: string; socat: string; ripgrep: string };
 }
 
 export async function startProxy(
-  { allowedDomains, folder, programs }: ProxyOptions,
+  { allowedDomains, deniedDomains, folder, programs }: ProxyOptions,
   supervisor: Supervisor,
 ): Promise<Passage> {
   const settings = {
-    network: { allowedDomains, deniedDomains: [] },
+    network: { allowedDomains, deniedDomains },
     filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
     bwrapPath: programs.bwrap,
     socatPath: programs.socat,

@@ -15,6 +15,7 @@ export function confinedEnvironment(
       GOFLAGS: `-buildvcs=false ${env.GOFLAGS ?? ''}`.trim(),
     }),
     ...Object.fromEntries(withheldFromSandbox(env).map((name) => [name, undefined])),
+    ...(placeholders.includes(`${env.HOME}/.gitconfig`) && { GIT_CONFIG_GLOBAL: '/dev/null' }),
     ...(cache && {
       XDG_CACHE_HOME: cache,
       npm_config_cache: posix.join(cache, 'npm'),

@@ -18,14 +18,14 @@ const literal = (paths: readonly string[]): object[] => paths.map((path) => ({ p
 
 /** `folder` must be out of the sandbox's reach: a command that could rewrite the file would confine the next. */
 export function runtimePrefix(confinement: Confinement, folder: string): string[] {
-  const { writable, readable, hidden, cache, allowedDomains } = confinement;
+  const { writable, readable, hidden, cache, allowedDomains, deniedDomains = [] } = confinement;
   const allowWrite = [...writable, ...(cache ? [cache] : [])];
   // What may not be written wins over what may, and the state folder, which can be protected, has the scratch folder in it.
   const locked = [...confinement.protected, ...(confinement.unrecoverable ?? []), ...hidden].filter(
     (path) => !allowWrite.some((below) => isWithin(path, below)),
   );
   const settings = JSON.stringify({
-    network: { allowedDomains, deniedDomains: [] },
+    network: { allowedDomains, deniedDomains },
     filesystem: {
       denyRead: literal(hidden),
       allowRead: literal([...readable, ...allowWrite].filter((path) => hidden.some((above) => isWithin(above, path)))),

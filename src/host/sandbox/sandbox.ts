@@ -137,9 +137,7 @@ export class Sandbox {
     if ('fault' in bubblewrap) throw new Error(bubblewrap.fault);
     const { allowedDomains } = confinement;
     const passage =
-      allowedDomains.length > 0
-        ? await this.#passageTo(allowedDomains, bubblewrap[0] ?? '', await ripgrep())
-        : undefined;
+      allowedDomains.length > 0 ? await this.#passageTo(confinement, bubblewrap[0] ?? '', await ripgrep()) : undefined;
     const flags = [...flagsFor(confinement, cwd, this.#env, localDisk), ...(passage?.mounts ?? [])];
     // `cwd` may be in the private /tmp, so it is entered from inside.
     return {
@@ -150,10 +148,10 @@ export class Sandbox {
   }
 
   /** One proxy serves every command with the same list, and is started again if it has died. */
-  #passageTo(allowedDomains: readonly string[], bwrap: string, ripgrep: string): Promise<Passage> {
+  #passageTo({ allowedDomains, deniedDomains = [] }: Confinement, bwrap: string, ripgrep: string): Promise<Passage> {
     const programs = { bwrap, ripgrep, socat: this.#find('socat') ?? '' };
     const start = (): Promise<Passage> =>
-      startProxy({ allowedDomains, folder: this.#ownFolder(), programs }, this.#supervisor);
+      startProxy({ allowedDomains, deniedDomains, folder: this.#ownFolder(), programs }, this.#supervisor);
     const key = allowedDomains.join();
     const passage = this.#passages.get(key)?.then((known) => (known.isOpen() ? known : start()), start) ?? start();
     this.#passages.set(key, passage);

@@ -12,6 +12,7 @@ import type { Effect } from '../../core/tool.ts';
 import { startingFiles } from '../../features/checkpoints/start.ts';
 import { realPathOf } from '../../host/files.ts';
 import { LocalHost } from '../../host/local.ts';
+import { scratchNameOf } from '../../session/format.ts';
 import { readLog } from '../../session/log.ts';
 import { findNamedSession } from '../../session/store.ts';
 import { openSession } from '../open.ts';
@@ -40,7 +41,7 @@ export async function runReplay(args: string[], options: ClientOptions): Promise
     if (fault) throw new Error(`A replay needs the sandbox, but ${fault}.`);
     const copy = join(base, basename(places.cwd));
     const missing = await writeCopy(startingFiles(events, places.cwd, places.state, host), places.cwd, copy);
-    const original = { cwd: places.cwd, scratch: storedScratch(places, header?.root ?? id) };
+    const original = { cwd: places.cwd, scratch: storedScratch(places, scratchNameOf(header ?? { id })) };
     return replayReport(events, await replay(events, original, copy, options), missing);
   } finally {
     await host.close();

@@ -3,7 +3,7 @@ import { runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
 import { hashOf } from '../../../src/core/hash.ts';
 import { openSession } from '../../../src/sdk/open.ts';
-import { call, project } from '../../support/project.ts';
+import { call, project, scratchOf } from '../../support/project.ts';
 import { after, bash, drive, failure, read } from '../../tools/drive.ts';
 import { hooked, on, prints, specific } from './support.ts';
 
@@ -175,4 +175,11 @@ test('a skill whose guard has changed is left out, not run without it', async ()
   p.write('.claude/skills/a/SKILL.md', skill('true'));
   await ask(p);
   expect(p.results()[0]).not.toContain('Steps.');
+});
+
+test('a long output that is withheld is not left in the scratch folder either', async () => {
+  const script = [bash('seq 20000'), (request) => bash(`grep -rlx 12345 ${scratchOf(request)} > found`), 'ok'];
+  const p = await hooked({ PostToolUse: [on('', blocking('exit 1'))] }, { script });
+  await ask(p);
+  expect(p.read('found')).toBe('');
 });

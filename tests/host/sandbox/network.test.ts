@@ -88,3 +88,12 @@ test('the settings written for macOS are ones that sandbox-runtime takes', () =>
   expect(filesystem.denyWrite).toContainEqual({ path: '/home/[me]/.git', literal: true });
   expect(filesystem.allowRead).toEqual([{ path: '/home/[me]/.state/scratch', literal: true }]);
 });
+
+test('a denied host is not reached, though the allowed ones have it', async () => {
+  const host = await server('127.0.0.2');
+  const p = await scratchProject({
+    settings: { sandbox: { allowedDomains: ['127.0.0.2'], deniedDomains: ['127.0.0.2'] } },
+  });
+  const [result] = await take(p, [`curl -sS ${host.url}`]);
+  expect([result.includes('served'), host.connections]).toEqual([false, 0]);
+});
