@@ -37,7 +37,7 @@ export interface NamedPath {
   realPath: string;
 }
 
-/** @internal What a command line tells of the files that it changes. */
+/** What a command line tells of the files that it changes. */
 export interface Footprint {
   /** The files and folders that it names for changing. */
   targets: string[];

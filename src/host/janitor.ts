@@ -22,6 +22,7 @@ const KILL_FAMILIES = `kill_families() {
 const leaders = new Set<number>();
 const chores = new Set<{ argv: readonly string[] }>();
 let janitor: Socket | undefined;
+let pending: NodeJS.Immediate | undefined;
 
 /** Has that process, which leads a session, killed with all that it started. Gives the way to call that off. */
 export const killIfOrphaned = (pid: number): (() => void) => enlist(leaders, pid);
@@ -32,11 +33,17 @@ export const runIfKilled = (argv: readonly string[]): (() => void) => enlist(cho
 function enlist<T>(list: Set<T>, item: T): () => void {
   list.add(item);
   instruct();
-  return () => void (list.delete(item) && instruct());
+  return () => {
+    list.delete(item);
+    // Nothing waits for this, so it goes after whatever request is due.
+    pending ??= setImmediate(instruct);
+  };
 }
 
 /** The janitor is a shell that reads its script from us. When we end, so does its input, which sets off its trap. */
 function instruct(): void {
+  clearImmediate(pending);
+  pending = undefined;
   if (process.platform === 'win32') return;
   const lines = [
     ...(leaders.size > 0 ? [`kill_families ${[...leaders].join(' ')}`] : []),

@@ -1,14 +1,19 @@
-import { linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { linkSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
 import { sleep } from '../core/async.ts';
 import { codeOf } from '../core/errors.ts';
 import { unlessAbsent } from './files.ts';
 
 const PAUSE_MS = 50;
 
+let ownIdentity: string | undefined;
+
+const remove = (path: string): void => unlessAbsent(() => unlinkSync(path));
+
 /** Gives the way to release the lock, or the id of the process that has it. A dead owner's lock is taken over at once. */
 export function takeLock(path: string): (() => void) | number {
   const ownerNow = (): string | undefined => unlessAbsent(() => readFileSync(path, 'utf8'));
-  while (!create(path, identityOf(process.pid) ?? String(process.pid))) {
+  ownIdentity ??= identityOf(process.pid) ?? String(process.pid);
+  while (!create(path, ownIdentity)) {
     const owner = ownerNow();
     if (owner === undefined) continue;
     const pid = Number.parseInt(owner, 10);
@@ -16,10 +21,10 @@ export function takeLock(path: string): (() => void) | number {
     // Two who find the same dead lock must not both remove it: the second would remove the first's new one.
     const takeover = takeLock(`${path}~`);
     if (typeof takeover === 'number') return takeover;
-    if (ownerNow() === owner) rmSync(path, { force: true });
+    if (ownerNow() === owner) remove(path);
     takeover();
   }
-  return () => rmSync(path, { force: true });
+  return () => remove(path);
 }
 
 /** Waits for the lock until `signal` aborts, and holds it while `work` runs. */
@@ -46,7 +51,7 @@ function create(path: string, identity: string): boolean {
     if (codeOf(error) === 'EEXIST') return false;
     throw error;
   } finally {
-    rmSync(draft, { force: true });
+    remove(draft);
   }
 }
 

@@ -37,7 +37,7 @@ export async function judgeCommand(
   const confine = leavesProjectAlone(it) ? 'nothing' : 'project';
   return {
     answer: verdict.answer,
-    reason: isAsked ? allThatIsGranted(it, verdict, [weighing.loss, exposure.concern, exit], weighing) : verdict.reason,
+    reason: isAsked ? allThatIsGranted(it, [exit, verdict, weighing.loss, exposure.concern], weighing) : verdict.reason,
     remedies: verdict.remedies,
     writes,
     named: [...line.steps.flatMap(({ accesses }) => accesses), ...line.redirects],
@@ -52,14 +52,9 @@ export async function judgeCommand(
 const leavesProjectAlone = ({ writes, policy }: Case): boolean =>
   writes?.every((path) => isWithin(policy.scratch, path)) ?? false;
 
-/** A yes answers every concern at once, so the question names them all. */
-function allThatIsGranted(
-  it: Case,
-  { reason }: Verdict,
-  concerns: (Verdict | undefined)[],
-  { outsideReads }: Weighing,
-): string {
-  const reasons = [reason, ...concerns.flatMap((concern) => concern?.reason ?? [])];
+/** A yes answers every concern at once, so the question names them all, the weightiest first. */
+function allThatIsGranted(it: Case, concerns: (Verdict | undefined)[], { outsideReads }: Weighing): string {
+  const reasons = concerns.flatMap((concern) => concern?.reason ?? []);
   if (outsideReads.length > 0) reasons.push('it reads outside the project');
   const said = [...new Set(reasons)].join(', and ');
   return it.canConfine && !isToBeConfined(it) ? `${said} (outside the sandbox)` : said;

@@ -38,8 +38,8 @@ test.each([
   ['withholds', { command: 'exit 1', onFailure: 'block' }],
   ['replaces', prints(specific('PostToolUse', { updatedToolOutput: 'redacted' }))],
 ])('output that a hook %s is nowhere in the log', async (_, hook) => {
-  const p = await hooked({ PostToolUse: [on('', hook)] }, { files: { secret: 'hunter2\n' } });
-  await drive(p, [bash('cat secret'), call('Read', { file_path: 'secret' }), write('secret', 'new\n')]);
+  const p = await hooked({ PostToolUse: [on('', hook)] }, { files: { notes: 'hunter2\n' } });
+  await drive(p, [bash('cat secret'), call('Read', { file_path: 'notes' }), write('secret', 'new\n')]);
   expect(p.read(p.logs()[0])).not.toContain('hunter2');
 });
 

@@ -1,21 +1,20 @@
-import { CHANGE_LISTENER } from '../../core/changes.ts';
+import { CHANGE_LISTENER, type Tree } from '../../core/changes.ts';
 import type { Context } from '../../core/extension.ts';
 import { displayPath, foldersUp, hostPath, isWithin } from '../../core/paths.ts';
 import { workspaceTime } from '../../core/remote.ts';
 import { type Activity, treesAt } from './activity.ts';
 import { type Baseline, Baselines } from './baseline.ts';
 import { compare, compareRepository, SKIP_REASONS, type Uncovered } from './compare.ts';
+import { Coverage } from './coverage.ts';
 import { attribute } from './evidence.ts';
 import { fileChanges } from './file-changes.ts';
 import { NO_REPOSITORY, type RepositoryState, repositoriesOf, splitEntryPath } from './repositories.ts';
-import { type Snapshot, type Snapshots, snapshotsOf } from './snapshots.ts';
+import { type Snapshots, snapshotsOf } from './snapshots.ts';
 import { type Change, eventsIn, isDoubtful, isOfGit, note, openWatch, RECORD } from './timeline.ts';
+import { SnapshotTree } from './tree.ts';
 
 /** Once harness has been killed, only what a call names and changes this soon after its start is sure to be its own. */
 const SURE_AFTER_KILL_MS = 5000;
-
-/** Takes the project, or gives `undefined` where that can't be done. */
-type TakeProject = () => Promise<Snapshot | undefined>;
 
 /**
  * Takes a snapshot whenever a call that may change files starts or ends, and notes the difference if any such call was
@@ -24,31 +23,31 @@ type TakeProject = () => Promise<Snapshot | undefined>;
 export class Observer {
   readonly running = new Set<Activity>();
   /** The latest snapshot, if it was of the whole project. */
-  whole: Snapshot | undefined;
+  latest: Tree | undefined;
+  readonly coverage: Coverage;
   readonly #context: Context;
   readonly #snapshots: Snapshots;
   readonly #baselines: Baselines;
-  readonly #takeProject: TakeProject;
   /** For as long as a call is running. */
   #baseline: Baseline | undefined;
   /** A baseline whose closing snapshot failed. `null` until the log has been searched for one. */
   #unsettled: { baseline: Baseline; activities: Activity[] } | undefined | null = null;
   /** What the session has changed in a skipped folder stays in sight. */
   readonly #inSight = new Set<string>();
-  /** The ids and the gaps that this turn's calls have made. An undo needs no copy of them. */
-  readonly madeInTurn = new Set<string>();
   #turnStart = 0;
 
-  constructor(context: Context, takeProject: TakeProject) {
+  constructor(context: Context) {
     this.#context = context;
     this.#snapshots = snapshotsOf(context);
     this.#baselines = new Baselines(this.#snapshots.store);
-    this.#takeProject = takeProject;
+    this.coverage = new Coverage(context);
   }
 
-  startTurn(): void {
-    this.#turnStart = workspaceTime(this.#context.setup);
-    this.madeInTurn.clear();
+  /** `time` is by the clock that stamps the files. */
+  startTurn(time: number): void {
+    this.#turnStart = time;
+    this.#snapshots.startTurn();
+    this.coverage.madeInTurn.clear();
   }
 
   /** A call starts or ends, or with neither the jobs are looked in on. */
@@ -58,7 +57,8 @@ export class Observer {
     // An edit beside a job need not wait for a look at the whole project.
     const isPartial = foreground.length > 0 && !foreground.some(({ isWhole }) => isWhole);
     const [ended, time] = [await this.#jobsThatEnded(isPartial), Date.now()];
-    [this.#baseline, this.whole] = [undefined, undefined];
+    [this.#baseline, this.latest] = [undefined, undefined];
+    if (ending) this.coverage.expire();
     if (ending?.tasks?.length) ending.isJob = true;
     else if (ending) this.running.delete(ending);
     for (const job of ended) this.running.delete(job);
@@ -74,7 +74,7 @@ export class Observer {
           from,
           time,
         );
-      if (!isPartial) this.whole = now.snapshot.project && now.snapshot;
+      if (!isPartial) this.latest = now.snapshot.project && new SnapshotTree(now.snapshot);
       if (starting) this.running.add(Object.assign(starting, { from: Date.now() }));
       if (this.running.size > 0)
         await this.#watch({ ...now, from: isPartial && before?.snapshot.project ? before.from : time });
@@ -137,8 +137,8 @@ export class Observer {
     if (isPartial && before?.snapshot.project)
       return { snapshot: await snapshots.withPaths(before.snapshot, named), repositories: before.repositories };
     for (const path of before?.snapshot.named ?? []) named.add(path);
-    const whole = isPartial ? undefined : await this.#takeProject();
-    if (!whole?.project) return { snapshot: await snapshots.ofPaths(named) };
+    const whole = isPartial ? undefined : await this.coverage.project(starting !== undefined);
+    if (!whole?.project) return { snapshot: await this.coverage.paths(named, starting !== undefined) };
 
     const { skipped, repositories: tops } = whole.project;
     const isSkipped = (path: string): boolean => snapshots.lineageOf(path).some((above) => skipped.has(above));
@@ -170,7 +170,7 @@ export class Observer {
   async #watch(now: Baseline): Promise<void> {
     const targets = [...this.running].flatMap((activity) => activity.targets);
     const isSpared = (path: string, id: string): boolean =>
-      this.madeInTurn.has(id) && !targets.some((target) => isWithin(target, path));
+      this.coverage.madeInTurn.has(id) && !targets.some((target) => isWithin(target, path));
     const baseline = { ...now, snapshot: await this.#snapshots.keepingLarge(now.snapshot, isSpared) };
     this.#baseline = baseline;
     // It only matters after a crash, so the call goes ahead without it.
@@ -217,10 +217,11 @@ export class Observer {
     const files = changes.filter((change) => !isOfGit(change));
     for (const { path, after } of files) {
       this.#inSight.add(path);
-      if (after?.id) this.madeInTurn.add(after.id);
+      if (after?.id) this.coverage.madeInTurn.add(after.id);
     }
     for (const path of now.snapshot.project?.skipped.keys() ?? [])
-      if (!before.snapshot.project?.skipped.has(path) && !before.snapshot.found.has(path)) this.madeInTurn.add(path);
+      if (!before.snapshot.project?.skipped.has(path) && !before.snapshot.found.has(path))
+        this.coverage.madeInTurn.add(path);
     // A job's target counts once. After that, whoever changes it may be the user.
     for (const job of authors.filter(({ isJob }) => isJob))
       job.targets = job.targets.filter((target) => !files.some(({ path }) => path === target));

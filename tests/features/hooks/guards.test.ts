@@ -8,7 +8,8 @@ import { after, bash, drive, failure, read } from '../../tools/drive.ts';
 import { hooked, on, prints, specific } from './support.ts';
 
 const SETTINGS = '.claude/settings.json';
-const SECRET = { secret: 'hunter2' };
+/** Its name is no secret file's, or masking would hide what the guards let through. */
+const SECRET = { notes: 'hunter2' };
 const REDACT = prints(specific('PostToolUse', { updatedToolOutput: 'redacted' }));
 const withheld = expect.stringContaining('withheld');
 const blocking = (command) => ({ command, onFailure: 'block' });
@@ -35,10 +36,10 @@ test('a command hook is told CLAUDECODE=1', async () => {
 });
 
 test.each([
-  ['crashes', 'PostToolUse', blocking('cat >&2; exit 1'), 'cat secret'],
-  ['has a syntax error', 'PostToolUse', blocking('if'), 'cat secret'],
-  ['times out', 'PostToolUse', { ...blocking('sleep 9'), timeout: 0.05 }, 'cat secret'],
-  ['prints broken JSON', 'PostToolUseFailure', blocking('echo {'), 'cat secret; false'],
+  ['crashes', 'PostToolUse', blocking('cat >&2; exit 1'), 'cat notes'],
+  ['has a syntax error', 'PostToolUse', blocking('if'), 'cat notes'],
+  ['times out', 'PostToolUse', { ...blocking('sleep 9'), timeout: 0.05 }, 'cat notes'],
+  ['prints broken JSON', 'PostToolUseFailure', blocking('echo {'), 'cat notes; false'],
 ])('a hook with onFailure: block that %s withholds the output at %s', async (_, event, hook, command) => {
   const p = await hooked({ [event]: [on('', hook)] }, { files: SECRET, script: [bash(command), 'ok'] });
   await ask(p);
@@ -53,9 +54,9 @@ test.each([
     files: { ...SECRET, [SETTINGS]: { hooks: { PostToolUse: [on('Read', hook)] } }, 'redact.sh': REDACT },
   });
   await p.run(['trust']);
-  const steps = [read('secret'), after(() => p.write('redact.sh', 'touch ran'), read('secret'))];
+  const steps = [read('notes'), after(() => p.write('redact.sh', 'touch ran'), read('notes'))];
   expect(await drive(p, steps)).toEqual(['redacted', withheld]);
-  expect([await drive(p, [read('secret')]), p.exists('ran')]).toEqual([[withheld], false]);
+  expect([await drive(p, [read('notes')]), p.exists('ran')]).toEqual([[withheld], false]);
 });
 
 test('guards whose text changes hold back what they guarded, and only that, until they are trusted again', async () => {
@@ -64,8 +65,8 @@ test('guards whose text changes hold back what they guarded, and only that, unti
   p.write('new.sh', 'true');
   // Saving a rule rewrites the record of trust.
   await p.run(['-p', '/permissions allow Bash(make)']);
-  const steps = [[bash('true'), read('secret'), call('Glob', { pattern: 'secret' })]];
-  expect(await drive(p, steps)).toEqual([failure('has changed since it was trusted'), withheld, 'secret']);
+  const steps = [[bash('true'), read('notes'), call('Glob', { pattern: 'notes' })]];
+  expect(await drive(p, steps)).toEqual([failure('has changed since it was trusted'), withheld, 'notes']);
   await p.run(['trust']);
   expect((await drive(p, steps))[1]).toContain('hunter2');
 });
@@ -132,7 +133,7 @@ test('an empty guard, and a broken hook that guards nothing, stop nothing', asyn
 });
 
 test("an extension's afterTool that throws withholds, and its beforePrompt refuses", async () => {
-  const p = await project({ files: SECRET, script: [read('secret'), 'ok'] });
+  const p = await project({ files: SECRET, script: [read('notes'), 'ok'] });
   const throwing = (hook) => ({ extensions: [{ name: 'x', load: () => ({ [hook]: () => JSON.parse('{') }) }] });
   await ask(p, throwing('afterTool'));
   expect([p.results(), (await ask(p, throwing('beforePrompt'))).reason]).toEqual([[withheld], 'blocked']);

@@ -86,7 +86,7 @@ test('a rejected call does not run, and one that is always allowed is not asked 
 });
 
 test('cancelling ends one session’s question or command, and leaves the other session be', async () => {
-  const wait = call('Bash', { command: 'echo $$ > pid; echo waiting; sleep 60' });
+  const wait = call('Bash', { command: 'echo $$ | tee pid; echo waiting; sleep 60' });
   const p = await project({ script: [wait, wait, 'Hello.'] });
   let withdrawn: AbortSignal;
   const answers = [choose('allow_once'), (_request, signal) => new Promise(() => (withdrawn = signal))];

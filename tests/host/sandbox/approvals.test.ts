@@ -32,7 +32,7 @@ test.each([
   [
     'acceptEdits',
     'git --version; git init -q ~/made',
-    'the rule Bash(git init *) asks for it, and it must leave the sandbox to change the repository',
+    'it must leave the sandbox to change the repository, and the rule Bash(git init *) asks for it',
   ],
   ['default', 'touch ~/made', 'it runs a command (outside the sandbox)'],
 ])('in %s, the question about %s says that it leaves', async (permissionMode, command, reason) => {

@@ -279,7 +279,7 @@ export const CHINESE: Record<string, string> = {
   'it would destroy uncommitted work in {}': '它会丢弃 $1 中未提交的改动',
   'the rule {} denies it': '规则 $1 禁止此操作',
   'the rule {} asks for it': '规则 $1 要求询问',
-  'Take back the last turns: files and conversation': '撤销最近几轮：文件和对话',
+  'Take back the last turns: files, git and conversation': '撤销最近几轮：文件、git 和对话',
   'Keep working until a goal is met': '持续工作，直到达成目标',
   'Drop the goal': '放弃目标',
   'Repeat a prompt in a fresh context until a check passes': '在全新上下文中重复提示，直到检查通过',

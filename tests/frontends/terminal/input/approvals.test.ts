@@ -56,7 +56,7 @@ test('a saves the rule, which stops the next question, in a later run too', asyn
   const { p, t } = await asked(TOUCH, { script: [TOUCH, TOUCH, 'Over.', TOUCH, 'Again.'] });
   expect(t.from('── Waiting')).toMatchInlineSnapshot(`
     "── Waiting for your answer ────
-    Allow Bash? it runs a command
+    Allow Bash? it runs a command (outside the sandbox)
       $ touch x
     › y  yes
       a  always: touch x
@@ -100,7 +100,7 @@ test('a very short screen still shows the command and every answer', async () =>
   const { t } = await asked(TOUCH, { rows: 8, cols: 40 });
   expect(t.from('── Waiting')).toMatchInlineSnapshot(`
     "── Waiting for your answer ────
-    Allow Bash? it runs a command
+    Allow Bash? it runs a command (outside …
       $ touch x
     › y  yes
       a  always: touch x
