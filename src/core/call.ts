@@ -291,8 +291,11 @@ export class CallRun implements Schedulable {
 
   #log({ preview: _, typed: __, ...intent }: Intent, decision: Decision): void {
     const { input, summary, subject } = intent;
-    const effects = intent.effects.map((effect) => ('path' in effect ? effect : mapStrings(effect, this.#mask)));
-    const masked = mapStrings({ input, summary, subject, decision }, this.#mask);
+    // A command stands in most of these, and is masked once.
+    const known = new Map<string, string>();
+    const mask = (text: string): string => known.get(text) ?? known.set(text, this.#mask(text)).get(text) ?? '';
+    const effects = intent.effects.map((effect) => ('path' in effect ? effect : mapStrings(effect, mask)));
+    const masked = mapStrings({ input, summary, subject, decision }, mask);
     this.#scope.journal.append({ type: 'call', ...intent, ...masked, effects });
   }
 

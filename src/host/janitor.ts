@@ -1,6 +1,9 @@
 // Tidies up after this process when it is killed, and so can't do that itself.
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
 import { shellQuoted } from '../core/text.ts';
 
 /** Kills the processes in the given sessions, and all their descendants. Without /proc, only the first groups. */
@@ -17,12 +20,12 @@ const KILL_FAMILIES = `kill_families() {
   done
   kill -KILL $family
   for leader in $leaders; do kill -KILL "-$leader"; done
-}\n`;
+}`;
 
 const leaders = new Set<number>();
 const chores = new Set<{ argv: readonly string[] }>();
-let janitor: Socket | undefined;
-let pending: NodeJS.Immediate | undefined;
+/** The descriptor of the janitor's script. */
+let script: number | undefined;
 
 /** Has that process, which leads a session, killed with all that it started. Gives the way to call that off. */
 export const killIfOrphaned = (pid: number): (() => void) => enlist(leaders, pid);
@@ -33,33 +36,40 @@ export const runIfKilled = (argv: readonly string[]): (() => void) => enlist(cho
 function enlist<T>(list: Set<T>, item: T): () => void {
   list.add(item);
   instruct();
-  return () => {
-    list.delete(item);
-    // Nothing waits for this, so it goes after whatever request is due.
-    pending ??= setImmediate(instruct);
-  };
+  return () => void (list.delete(item) && instruct());
 }
 
-/** The janitor is a shell that reads its script from us. When we end, so does its input, which sets off its trap. */
 function instruct(): void {
-  clearImmediate(pending);
-  pending = undefined;
   if (process.platform === 'win32') return;
   const lines = [
-    ...(leaders.size > 0 ? [`kill_families ${[...leaders].join(' ')}`] : []),
+    ...(leaders.size > 0 ? [KILL_FAMILIES, `kill_families ${[...leaders].join(' ')}`] : []),
     ...Array.from(chores, ({ argv }) => argv.map(shellQuoted).join(' ')),
+    // What is left of a longer script follows.
+    'exit\n',
   ];
-  janitor ??= start();
-  janitor.write(`trap ${shellQuoted(lines.join('\n'))} EXIT\n`);
+  try {
+    script ??= start();
+    writeSync(script, lines.join('\n'), 0);
+  } catch {
+    // With nowhere to write, the work still goes on.
+  }
 }
 
-function start(): Socket {
-  const shell = spawn('/bin/sh', { cwd: '/', env: {}, detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
-  const input = (shell.stdin as Socket).on('error', () => {});
-  const forget = (): void => {
-    janitor = undefined;
-  };
-  shell.on('error', forget).on('exit', forget).unref();
-  input.unref().write(KILL_FAMILIES);
-  return input;
+/**
+ * The janitor is a shell that waits for its input to end, as it does when this process ends, and then runs a script.
+ * That is in a file with no name, since a message would wake it, which takes longer than a write.
+ */
+function start(): number {
+  const path = `${existsSync('/dev/shm') ? '/dev/shm' : tmpdir()}/harness-janitor-${randomUUID()}`;
+  const file = openSync(path, 'wx+', 0o600);
+  unlinkSync(path);
+  const shell = spawn('/bin/sh', ['-c', 'read _; exec /bin/sh <&3'], {
+    cwd: '/',
+    env: { PATH: process.env.PATH },
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore', file],
+  });
+  shell.on('error', () => {}).unref();
+  (shell.stdin as Socket | null)?.unref();
+  return file;
 }

@@ -44,7 +44,7 @@ export async function judgeCommand(
     footprint: writes ? undefined : await footprintOf(it),
     confine: isConfined ? confine : undefined,
     unrecoverable: exposure.unrecoverable,
-    grant: exit ? 'exit' : grantOf(it, exposure, weighing),
+    grant: exit ? 'exit' : isConfined ? grantOf(it, exposure, weighing) : undefined,
     gitFolders: writes && gitFoldersOf(steps),
   };
 }

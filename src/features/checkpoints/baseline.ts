@@ -73,7 +73,9 @@ export class Baselines {
           [...is.files],
         ]),
     };
-    return this.#put(JSON.stringify(saved));
+    const id = await this.#put(JSON.stringify(saved));
+    await this.#store.flush();
+    return id;
   }
 
   /** `undefined` when the store no longer has it. `takenAt` is the time by the files' clock. */

@@ -62,6 +62,7 @@ export class Observer {
     if (ending?.tasks?.length) ending.isJob = true;
     else if (ending) this.running.delete(ending);
     for (const job of ended) this.running.delete(job);
+    let unnoted = before;
     try {
       await this.recover();
       const now = await this.#take(authors, starting, before, isPartial);
@@ -74,12 +75,14 @@ export class Observer {
           from,
           time,
         );
+      unnoted = undefined;
       if (!isPartial) this.latest = now.snapshot.project && new SnapshotTree(now.snapshot);
       if (starting) this.running.add(Object.assign(starting, { from: Date.now() }));
       if (this.running.size > 0)
         await this.#watch({ ...now, from: isPartial && before?.snapshot.project ? before.from : time });
     } catch (error) {
-      if (before) this.#unsettled ??= { baseline: before, activities: authors };
+      if (unnoted) this.#unsettled ??= { baseline: unnoted, activities: authors };
+      if (starting) this.running.delete(starting);
       throw error;
     }
   }
@@ -171,7 +174,7 @@ export class Observer {
     const targets = [...this.running].flatMap((activity) => activity.targets);
     const isSpared = (path: string, id: string): boolean =>
       this.coverage.madeInTurn.has(id) && !targets.some((target) => isWithin(target, path));
-    const baseline = { ...now, snapshot: await this.#snapshots.keepingLarge(now.snapshot, isSpared) };
+    const baseline = { ...now, snapshot: await this.#snapshots.secure(now.snapshot, isSpared) };
     this.#baseline = baseline;
     // It only matters after a crash, so the call goes ahead without it.
     const saved = await this.#baselines.save(baseline).catch(() => undefined);

@@ -36,7 +36,7 @@ export async function presentOf(changes: readonly Change[], context: Context): P
   const paths = new Set(changes.flatMap((change) => (isEntry(change) ? [] : change.path)));
   await context.workspace.buffers?.save([...paths]);
   const snapshot = await snapshots.ofPaths(paths);
-  await snapshots.keepingLarge(snapshot, () => false);
+  await snapshots.secure(snapshot, () => false);
   const [states, repositories] = [new Map<string, FileState>(snapshot.found), new Map<string, RepositoryState>()];
   for (const top of new Set(changes.filter(isEntry).map(({ path }) => splitEntryPath(path).top))) {
     const state = await repositoriesOf(context).read(top);

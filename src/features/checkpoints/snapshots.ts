@@ -164,10 +164,11 @@ export class Snapshots {
   }
 
   /**
-   * Copies the large files, which a snapshot only names, apart from those that `isSpared`. Gives the snapshot without
-   * the ids of those for which the disk has no room.
+   * Sees to it that a snapshot's content is on disk, apart from the large files that `isSpared`. Gives the snapshot
+   * without the ids of those for which the disk has no room, and rejects if it has none for the rest.
    */
-  async keepingLarge(snapshot: Snapshot, isSpared: (path: string, id: string) => boolean): Promise<Snapshot> {
+  async secure(snapshot: Snapshot, isSpared: (path: string, id: string) => boolean): Promise<Snapshot> {
+    await this.store.flush();
     const lost: [string, Found][] = [];
     for (const [path, is] of snapshot.found) {
       if (is.size <= this.#largeAbove || !is.id || !isLargeId(is.id) || isSpared(path, is.id)) continue;
@@ -190,6 +191,7 @@ export class Snapshots {
 
   /** Spares the next run from reading every file. */
   async save(): Promise<void> {
+    await this.store.flush();
     await this.store.saveSize();
     if (this.#recheckMs === RECHECK_MS.here) this.#checkedAt = Number.NEGATIVE_INFINITY;
     if (this.#unsaved < WORTH_SAVING || !this.#latest) return;

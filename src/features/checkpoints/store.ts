@@ -38,6 +38,7 @@ export class Store {
   readonly #root: string;
   readonly #maxBytes: number;
   readonly #known = new Set<string>();
+  readonly #unwritten = new Map<string, Buffer>();
   #generation = 0;
   /** The bytes stored since the size was last saved. */
   #added = 0;
@@ -79,15 +80,25 @@ export class Store {
     return isNew;
   }
 
+  /** The content is written a moment later, while the model is being asked, or at the latest by `flush`. */
   async put(content: Uint8Array): Promise<string> {
     const object = Buffer.concat([Buffer.from(`blob ${content.length}\0`), content]);
     const id = idOf(object);
     if (this.#known.has(id)) return id;
-    const packed = deflateSync(object, object.length < 4096 ? FOR_SMALL : { level: 1 });
-    await this.#host.writeQuickly(objectPath(this.folder, id), packed);
-    this.#known.add(id);
-    this.#added += packed.length;
+    if (this.#unwritten.size >= FEW_FILES) await this.flush();
+    if (this.#unwritten.size === 0) setImmediate(() => this.flush().catch(() => {}));
+    this.#unwritten.set(id, object);
     return id;
+  }
+
+  /** Rejects when the store can't be written. What is left is tried again next time. */
+  async flush(): Promise<void> {
+    for (const [id, object] of this.#unwritten) {
+      const packed = deflateSync(object, object.length < 4096 ? FOR_SMALL : { level: 1 });
+      await this.#host.writeQuickly(objectPath(this.folder, id), packed);
+      if (this.#unwritten.delete(id)) this.#added += packed.length;
+      this.#known.add(id);
+    }
   }
 
   /** The id of each file, or `undefined` for one that can't be read. */
@@ -154,6 +165,8 @@ export class Store {
   /** `undefined` for a large file, and for what has been dropped to keep to the cap, or is damaged. */
   async get(id: string): Promise<Uint8Array | undefined> {
     if (isLargeId(id)) return undefined;
+    const object = this.#unwritten.get(id);
+    if (object) return object.subarray(object.indexOf(0) + 1);
     for (const generation of await this.#generations()) {
       const path = objectPath(posix.join(this.#root, String(generation)), id);
       const packed = await this.#host.readFile(path).catch(() => undefined);
