@@ -204,7 +204,7 @@ function underTrust(layers: LoadedLayer[], request: SettingsRequest): Trust & { 
 
   const trust = sortByTrust(request.places, guarded, Object.assign({}, ...byFile(({ file }) => file.values)));
   const admitted = joinParts(trust.admitted);
-  // They go with a file that has hooks waiting, since their own may be gone.
+  // Guards that were trusted and have changed are attached to a file with waiting hooks, since their own file may be gone.
   const holder = trust.waiting.find(({ key, file }) => key === 'hooks' && PROJECT_FILES.includes(file))?.file;
   const lapsed = joinParts(trust.lapsed.map((part) => ({ ...part, file: '' })))['']?.hooks;
   return {

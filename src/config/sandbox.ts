@@ -7,12 +7,12 @@ import type { LoadedLayer } from './layer.ts';
 import type { Places } from './places.ts';
 import type { Settings } from './schema.ts';
 
+type PathList = 'denyRead' | 'allowRead' | 'denyWrite' | 'allowWrite';
+
 /** Absolute paths on the workspace. Any may hold wildcards. */
-export interface SandboxPaths {
-  denyRead: string[];
-  allowRead: string[];
-  denyWrite: string[];
-  allowWrite: string[];
+export interface SandboxPaths extends Record<PathList, string[]> {
+  /** Those of them that an administrator has set. */
+  managed?: SandboxPaths;
 }
 
 export interface SandboxDemands {
@@ -59,30 +59,27 @@ export function sandboxPathsOf(layers: readonly LoadedLayer[], places: Places): 
   const { home, root } = onWorkspace(places);
   const from = (base: string) => (path: string) =>
     absolutePath(path.trim().replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~'), base, home);
-  const listed = (list: keyof SandboxPaths, among = layers): string[] =>
-    among.flatMap(({ values, base, sandboxWishes }) => {
-      if (sandboxWishes?.isEnabled === false && !enabling(layers)) return [];
-      const written = ((values as Settings).sandbox?.filesystem?.[list] ?? []).filter((path) => path.trim() !== '');
-      // Whoever denies `.env` in a file of their own means the project's too.
-      const inProject = list.startsWith('deny')
-        ? written.filter((path) => /^(?:\.\/)?(?![./]*(?:\*\*)?$|\.\.|[/~$])/.test(path))
-        : [];
-      return [...written.map(from(base)), ...inProject.map(from(root))];
-    });
+  const listed = (list: PathList, among: readonly LoadedLayer[]): string[] => [
+    ...new Set(
+      among.flatMap(({ values, base, sandboxWishes }) => {
+        if (sandboxWishes?.isEnabled === false && !enabling(layers)) return [];
+        const written = ((values as Settings).sandbox?.filesystem?.[list] ?? []).filter((path) => path.trim() !== '');
+        // Whoever denies `.env` in a file of their own means the project's too.
+        const inProject = list.startsWith('deny')
+          ? written.filter((path) => /^(?:\.\/)?(?![./]*(?:\*\*)?$|\.\.|[/~$])/.test(path))
+          : [];
+        return [...written.map(from(base)), ...inProject.map(from(root))];
+      }),
+    ),
+  ];
 
-  const managed = layers.filter(({ isManaged }) => isManaged);
-  /** Only an administrator opens what an administrator has closed. */
-  const opened = (list: keyof SandboxPaths, against: keyof SandboxPaths): string[] => {
-    const closed = listed(against, managed).map((path) => path.replace(/\/[^/]*[*?[].*/s, '') || '/');
-    const others = listed(list).filter((path) => !closed.some((folder) => isWithin(folder, path)));
-    return [...others, ...listed(list, managed)];
-  };
-  const paths = {
-    denyRead: listed('denyRead'),
-    allowRead: opened('allowRead', 'denyRead'),
-    denyWrite: listed('denyWrite'),
-    allowWrite: opened('allowWrite', 'denyWrite'),
-  };
+  const setBy = (among: readonly LoadedLayer[]): SandboxPaths => ({
+    denyRead: listed('denyRead', among),
+    allowRead: listed('allowRead', among),
+    denyWrite: listed('denyWrite', among),
+    allowWrite: listed('allowWrite', among),
+  });
+  const paths = setBy(layers);
 
   const permissions = layers.map(({ values }) => (values as Settings).permissions ?? {});
   if (enabling(layers) && permissions.some((each) => each.blockReadsOutsideWorkingDirectories)) {
@@ -90,11 +87,6 @@ export function sandboxPathsOf(layers: readonly LoadedLayer[], places: Places): 
     paths.allowRead.push(...folders.filter((folder) => !paths.denyRead.some((path) => isWithin(path, folder))));
     paths.denyRead.push(home);
   }
-  const distinct = (list: keyof SandboxPaths): string[] => [...new Set(paths[list])];
-  return {
-    denyRead: distinct('denyRead'),
-    allowRead: distinct('allowRead'),
-    denyWrite: distinct('denyWrite'),
-    allowWrite: distinct('allowWrite'),
-  };
+  const managed = layers.filter(({ isManaged }) => isManaged);
+  return managed.length > 0 ? { ...paths, managed: setBy(managed) } : paths;
 }

@@ -3,7 +3,7 @@ import { messageOf } from './errors.ts';
 import type { Journal, Outcome, ResultRecord } from './events.ts';
 import type { Context, HookTypes } from './extension.ts';
 import type { Advice, Clearance, Concern, Counsel, Decision, Gate, Intent, Restrictions, Ruling } from './gate.ts';
-import { type HookRunner, WITHHELD } from './hooks.ts';
+import type { HookRunner } from './hooks.ts';
 import type { JsonObject } from './json.ts';
 import { assertNoMasks, assertNoStoredMasks, commandIn, explainMasks, mapStrings, mapTexts } from './masking.ts';
 import { type CallPart, type Content, isContent, textOf, toContent } from './messages.ts';
@@ -19,6 +19,9 @@ const INTERRUPT_GRACE_MS = 3000;
 export const NOT_RUN = 'Not run: the turn was interrupted before this call started.';
 export const OUTCOME_UNKNOWN =
   'Interrupted while running, so the outcome is unknown. Check what took effect before you repeat it.';
+/** What the model gets for an output that a hook, had it run, might have redacted. */
+const WITHHELD =
+  "The call ran, but its output is withheld: a hook of the user's had to check it first, and did not. Check what took effect before you repeat it.";
 const AFTER_REFUSAL =
   'Nothing was done. Do not repeat the call or reach the same end another way; go on without it, or tell the user what you need.';
 
@@ -141,7 +144,7 @@ export class CallRun implements Schedulable {
     const intent = 'intent' in this.#state ? this.#state.intent : undefined;
     const hasNoOutput = this.#signal.aborted && (!intent || raw === NOT_RUN || raw === OUTCOME_UNKNOWN);
     const additions = hasNoOutput ? [] : await hooks.run('afterTool', { ...result, input: this.#input, intent });
-    if (additions.some(({ replace }) => replace === WITHHELD)) {
+    if (additions.some(({ withhold }) => withhold)) {
       await toolbox.discard(whole, context).catch(() => {});
       return {
         ...result,

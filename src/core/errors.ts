@@ -14,3 +14,12 @@ export function codeOf(error: unknown): string | undefined {
 
 /** A change may or may not have been made, and there is no way to find out now. */
 export class OutcomeUnknown extends Error {}
+
+/** What `work` gives, or `undefined` when it fails in any way. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

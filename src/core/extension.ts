@@ -245,6 +245,8 @@ export interface HookTypes {
     answer: {
       append?: string;
       replace?: string | Content[];
+      /** @internal A guard has not seen the output, so nothing of it is kept. */
+      withhold?: true;
       /** @internal In place of the result's, once the model is told how those files have changed. */
       seen?: SeenFile[];
     },

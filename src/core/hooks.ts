@@ -6,10 +6,6 @@ import type { Context, Extension, HookName, Hooks, HookTypes } from './extension
 const AFTER_INTERRUPT_MS = 1000;
 const CLOSING_LIMIT_MS = 5000;
 
-/** What the model gets for an output that a hook, had it run, might have redacted. */
-export const WITHHELD =
-  "The call ran, but its output is withheld: a hook of the user's had to check it first, and did not. Check what took effect before you repeat it.";
-
 /** A guard that breaks must let nothing through. */
 function answerOnFailure(name: HookName, { name: extension }: Extension): { refuse: string } | undefined {
   const isGuard = name === 'beforeTool' || name === 'beforePrompt';
@@ -25,7 +21,7 @@ function closedGuards(extension: Extension): Hooks {
   return {
     ...(guards('beforePrompt') && { beforePrompt: () => answerOnFailure('beforePrompt', extension) }),
     ...(guards('beforeTool') && { beforeTool: () => answerOnFailure('beforeTool', extension) }),
-    ...(guards('afterTool') && !extension.onlyAppends && { afterTool: () => ({ replace: WITHHELD }) }),
+    ...(guards('afterTool') && !extension.onlyAppends && { afterTool: () => ({ withhold: true as const }) }),
   };
 }
 
@@ -119,7 +115,7 @@ export class HookRunner {
     if (onlyAppends && signal.aborted) return undefined;
     const work = this.#guarded(extension, async () => ({ answer: await ask() }));
     const finished = await unlessAborted(work, signal, onlyAppends ? 0 : AFTER_INTERRUPT_MS).catch(() => undefined);
-    return finished || onlyAppends ? finished?.answer : { replace: WITHHELD };
+    return finished || onlyAppends ? finished?.answer : { withhold: true as const };
   }
 
   #load(extension: Extension): Promise<Hooks | undefined> {

@@ -26,8 +26,10 @@ export interface Confinement {
   readable: readonly string[];
   /** Read-only even in a writable folder. One that is not there can't be created. */
   protected: readonly string[];
-  /** @internal Those of them that would have no effect if they were created, and so need no placeholder. */
-  inert?: readonly string[];
+  /** @internal Those of them that may be created: that has no effect, or a placeholder would mislead programs. */
+  creatable?: readonly string[];
+  /** @internal The creatable `.git` folders. Whoever starts the process sees to it that none comes to run code. */
+  watchedRepositories?: readonly string[];
   /** @internal Read-only too, since undo has no copy of them. */
   unrecoverable?: readonly string[];
   hidden: readonly string[];
@@ -56,6 +58,8 @@ export interface SpawnOptions {
   confinement?: Confinement;
   /** @internal A protected link was replaced while it ran confined, and is back. What took its place is at `aside`. */
   onLinkPutBack?(path: string, aside: string | undefined): void;
+  /** @internal A protected path was replaced from outside, which takes its mount away, so the process is stopped. */
+  onUnprotected?(path: string): void;
   argv: readonly string[];
   cwd: string;
   /** Added to the host's environment. */

@@ -31,14 +31,27 @@ const BESIDE: Record<string, RegExp> = {
   obj: /\.(?:cs|fs|vb)proj$/,
 };
 
+/** A `package.json` or a Makefile counts only if it shows a way to make the folder. */
+const RECIPES: Record<string, RegExp> = {
+  dist: /dist|build|bundle|compile/,
+  build: /build/,
+  coverage: /cover|c8|nyc|jest|vitest|tap/,
+  '.cache': /\.cache|gatsby|parcel/,
+  '.output': /\.output|nuxt|nitro|vinxi|wxt/,
+  'storybook-static': /storybook/,
+};
+
 export const isCache = (name: string): boolean => CACHE.test(name);
 
 /** `namesIn` lists a folder, and gives nothing for any other path. */
-export async function isRebuilt(path: string, namesIn: (folder: string) => Promise<string[]>): Promise<boolean> {
-  const name = hostPath.basename(path);
+export async function isRebuilt(path: string, host: Host, namesIn = namesOn(host)): Promise<boolean> {
+  const [name, folder] = [hostPath.basename(path), hostPath.dirname(path)];
   if (CACHE.test(name) || MADE.test(name) || MADE_IN_PLACE.test(path)) return true;
-  const manifest = own(BESIDE, name);
-  if (manifest && (await namesIn(hostPath.dirname(path))).some((beside) => manifest.test(beside))) return true;
+  const [manifest, recipe] = [own(BESIDE, name), own(RECIPES, name)];
+  for (const beside of manifest ? (await namesIn(folder)).filter((other) => manifest.test(other)) : []) {
+    if (!recipe || !['package.json', 'Makefile'].includes(beside)) return true;
+    if (recipe.test(Buffer.from(await host.readFile(`${folder}/${beside}`).catch(() => [])).toString())) return true;
+  }
   return (await namesIn(path)).some((inner) => MARKERS.includes(inner));
 }
 

@@ -16,6 +16,8 @@ export interface CheckRun {
   isCurrent: boolean;
   /** The package that it checks, if that is not the whole project. */
   folder?: string;
+  /** The files and folders that it was given, if it looks at no others. */
+  paths?: string[];
 }
 
 /** What was changed and checked, by the log and not by the model's word. */
@@ -31,6 +33,8 @@ export interface Receipt {
   required?: string[];
   /** Commands ran unwatched, so more may have changed than `files`. */
   isPartial?: boolean;
+  /** @internal The runs of earlier turns that did not pass, and that this one's passes have made moot. */
+  mended?: string[];
 }
 
 type Facts = Omit<Receipt, 'verdict'>;
@@ -47,10 +51,14 @@ export const missingFrom = ({ required = [], checks }: Pick<Facts, 'required' | 
 /** @internal Prose, pictures and logs. */
 export const isProse = (path: string): boolean => PROSE.test(path) && !CODE_AS_TEXT.test(path);
 
-/** @internal The changed code that lies outside every package whose check has passed. */
+/** @internal The changed code that no check that passed has looked at. */
 export function unreached({ files, checks }: Pick<Facts, 'files' | 'checks'>): string[] {
   const passes = checks.filter(isPass);
-  const isReached = (file: string): boolean => passes.some(({ folder }) => !folder || file.startsWith(`${folder}/`));
+  const isReached = (file: string): boolean =>
+    passes.some(
+      ({ folder, paths = folder ? [folder] : undefined }) =>
+        paths?.some((path) => `${file}/`.startsWith(`${path}/`)) ?? true,
+    );
   return files.filter((file) => !isProse(file) && !/^(?:\/|\w:)/.test(file) && !isReached(file));
 }
 
@@ -59,7 +67,9 @@ export function withVerdict(facts: Facts): Receipt {
   const failures = facts.checks.filter(({ status }) => status === 'failed');
   if (failures.some(({ isCurrent }) => isCurrent)) return { verdict: 'failed', ...facts };
   const isComplete = (facts.required ? missingFrom(facts) : unreached(facts)).length === 0;
-  if (failures.length === 0 && facts.checks.some(isPass) && isComplete) return { verdict: 'passed', ...facts };
+  // A run whose status was not seen may have failed.
+  const isClean = facts.checks.every(({ status }) => status === 'passed');
+  if (isClean && facts.checks.some(isPass) && isComplete) return { verdict: 'passed', ...facts };
   return { verdict: facts.hasCodeChanges || facts.isPartial ? 'unchecked' : 'no_code', ...facts };
 }
 
@@ -68,12 +78,12 @@ export function mergeReceipts(first: Receipt | undefined, second: Receipt): Rece
   if (!first) return second;
   const { verdict: _, ...facts } = second;
   const hasMoved = second.hasCodeChanges || second.isPartial;
-  const isRepeated = ({ command }: CheckRun): boolean =>
-    second.checks.some((later) => later.status === 'passed' && command.startsWith(`${later.command} `));
+  const isMended = ({ status, command }: CheckRun): boolean =>
+    status !== 'passed' && second.mended?.includes(command) === true;
   const earlier = first.checks
     .filter(({ command }) => !second.checks.some((check) => check.command === command))
     .map((check) => ({ ...check, isCurrent: check.isCurrent && !hasMoved }))
-    .filter((check) => check.status !== 'failed' || check.isCurrent || !isRepeated(check));
+    .filter((check) => check.isCurrent || !isMended(check));
   return withVerdict({
     ...facts,
     files: [...new Set([...first.files, ...second.files])].sort(),

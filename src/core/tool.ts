@@ -77,6 +77,8 @@ export interface ToolOutput {
   paged?: boolean;
   /** @internal The tool has seen to the secrets in `content` itself. */
   isFiltered?: boolean;
+  /** @internal Of a command. */
+  exitCode?: number;
 }
 
 export interface RunOptions {

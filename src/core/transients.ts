@@ -2,7 +2,7 @@
 
 /** Sticky, and not writable by others: a mode that nobody else has a use for. */
 export const PLACEHOLDER_MODE = 0o1755;
-/** Each confined process that relies on a placeholder keeps an empty folder in it, with a name that starts so. */
+/** Each confined process that relies on a placeholder keeps a folder in it, with a name that starts so. */
 export const HOLD_PREFIX = '.harness-hold-';
 
 /** Whether the sandbox made this folder, to keep a command from creating a protected path. */

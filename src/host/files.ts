@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { codeOf } from '../core/errors.ts';
+import { attempt, codeOf } from '../core/errors.ts';
 import { runIfKilled } from './janitor.ts';
 import { vacate } from './placeholders.ts';
 
@@ -16,15 +16,6 @@ export function unlessAbsent<T>(read: () => T): T | undefined {
   } catch (error) {
     if (isAbsent(error)) return undefined;
     throw error;
-  }
-}
-
-/** What `work` gives, or `undefined` when it fails in any way. */
-export function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,10 +1,11 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { attempt } from '../core/errors.ts';
 import { hashOf } from '../core/hash.ts';
 import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
 import { foldersUp } from '../core/paths.ts';
-import { attempt, copyWhole, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import { copyWhole, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
 import { runIfKilled } from './janitor.ts';
 import { withLock } from './lock.ts';
 import { ripgrepPath } from './native.ts';

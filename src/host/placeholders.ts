@@ -1,27 +1,46 @@
 // A mount can't cover a path that is not there, so an empty folder stands in its place while a confined process runs.
 // Sessions share a placeholder by each keeping a hold inside it: the system refuses to remove a folder that has any.
-import { chmodSync, lstatSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { codeOf } from '../core/errors.ts';
+import { attempt, codeOf } from '../core/errors.ts';
 import { HOLD_PREFIX, isPlaceholder, PLACEHOLDER_MODE } from '../core/transients.ts';
 import { runIfKilled } from './janitor.ts';
 
 /** Where these stop us, they stop a confined process too. */
 const UNWRITABLE = ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR'];
 
+/** Git leaves a folder that holds an ignored file, and this one ignores itself. */
+const ANCHOR = '.gitignore';
+
 let count = 0;
 
-/** Gives the paths that now have something in their place, and the way to let go of them. */
-export function holdPlaces(paths: readonly string[]): { held: string[]; release(): void } {
-  if (paths.length === 0) return { held: [], release() {} };
+export interface Holding {
+  /** The paths that now have something in their place. */
+  held: string[];
+  /** Keeps `git clean` and `git stash -u` from sweeping them away, which is worth its cost once a process lasts. */
+  anchor(): void;
+  release(): void;
+}
+
+export function holdPlaces(paths: readonly string[]): Holding {
+  if (paths.length === 0) return { held: [], anchor() {}, release() {} };
   const name = `${HOLD_PREFIX}${process.pid}-${++count}`;
-  const callOff = runIfKilled(['rmdir', ...paths.flatMap((path) => [join(path, name), path])]);
+  const removal = ['rmdir', ...paths.flatMap((path) => [join(path, name), path])];
+  let chores = [runIfKilled(removal)];
+  const anchor = (): void => {
+    if (chores.length !== 1) return;
+    const files = paths.map((path) => join(path, name, ANCHOR));
+    const [earlier] = chores;
+    chores = [runIfKilled(['rm', '-f', ...files]), runIfKilled(removal)];
+    earlier?.();
+    for (const file of files) attempt(() => writeFileSync(file, '*\n'));
+  };
   const release = (): void => {
     for (const path of paths) letGo(path, name);
-    callOff();
+    for (const callOff of chores.splice(0)) callOff();
   };
   try {
-    return { held: paths.filter((path) => hold(path, name)), release };
+    return { held: paths.filter((path) => hold(path, name)), anchor, release };
   } catch (error) {
     release();
     throw new Error(`The sandbox could not protect the project's settings: ${codeOf(error)}.`);
@@ -36,7 +55,7 @@ export function isVacant(path: string): boolean {
 /** Makes way for a file, if a vacant placeholder is at `path`. */
 export function vacate(path: string): void {
   if (!isVacant(path)) return;
-  for (const name of namesIn(path)) removeIfEmpty(join(path, name));
+  for (const name of namesIn(path)) removeHold(join(path, name));
   removeIfEmpty(path);
 }
 
@@ -64,12 +83,12 @@ function hold(path: string, name: string, isRetry = false): boolean {
 }
 
 function letGo(path: string, name: string): void {
-  if (!removeIfEmpty(join(path, name))) return;
+  if (!removeHold(join(path, name))) return;
   // The folders above it may have been made only to reach it.
   for (let folder = path; folder === path || isPlaceholderAt(folder); folder = dirname(folder)) {
     if (removeIfEmpty(folder)) continue;
     const holds = namesIn(folder).filter(isHold);
-    if (!holds.every((other) => isAbandoned(other) && removeIfEmpty(join(folder, other)))) return;
+    if (!holds.every((other) => isAbandoned(other) && removeHold(join(folder, other)))) return;
     if (removeIfEmpty(folder)) continue;
     // Someone has moved in, so it becomes a folder like any other.
     if (isPlaceholderAt(folder) && !isVacant(folder)) chmodSync(folder, lstatSync(folder).mode & 0o6777);
@@ -87,12 +106,12 @@ function isAbandoned(hold: string): boolean {
   }
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+const namesIn = (folder: string): string[] => attempt(() => readdirSync(folder)) ?? [];
+
+function removeHold(folder: string): boolean {
+  if (removeIfEmpty(folder)) return true;
+  attempt(() => rmSync(join(folder, ANCHOR)));
+  return removeIfEmpty(folder);
 }
 
 function removeIfEmpty(folder: string): boolean {

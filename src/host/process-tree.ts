@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { sleep } from '../core/async.ts';
-import { attempt } from './files.ts';
+import { attempt } from '../core/errors.ts';
 
 const TERM_GRACE_MS = 1000;
 const POLL_MS = 10;

@@ -3,7 +3,8 @@
 import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { attempt, inTemporaryFolder } from './files.ts';
+import { attempt } from '../core/errors.ts';
+import { inTemporaryFolder } from './files.ts';
 
 /** The command's launcher gives a path in place of a URL. */
 const IS_COMMAND = !import.meta.url.startsWith('file:');

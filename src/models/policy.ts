@@ -1,9 +1,8 @@
 // Keeps a session to the models and the address that its settings allow.
 import type { LoadedSettings } from '../config/load.ts';
-import { UsageError } from '../core/errors.ts';
+import { attempt, UsageError } from '../core/errors.ts';
 import { allowList, denyLists } from '../core/layers.ts';
 import type { Model } from '../core/model.ts';
-import { attempt } from '../host/files.ts';
 import { resolveAddress } from './endpoint.ts';
 import type { Lineup } from './lineup.ts';
 

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { hashOf } from '../core/hash.ts';
 import type { Confinement, Host } from '../core/host.ts';
 import { isWithin } from '../core/paths.ts';
+import { repositoryTop } from '../core/repository.ts';
 import { pathLimitsOf } from './path-limits.ts';
 import { PROJECT_SETTINGS, PROTECTED_NAMES } from './protected.ts';
 import type { Grant, Policy, Verdict } from './verdict.ts';
@@ -78,13 +79,17 @@ export async function confinementFor(
     ...inWritable(limits.askWrite),
   ].filter((path) => !grant?.writable.some((approved) => isWithin(path, approved)));
   const ruled = inWritable([...limits.askWrite, ...limits.denyWrite]);
+  // Formatters and linters would take a placeholder here for the top of the repository, and miss their settings.
+  const tops = await Promise.all(projects.map((folder) => repositoryTop(folder, workspace)));
+  const inner = projects.flatMap((folder, at) => ((tops[at] ?? folder) === folder ? [] : `${folder}/.git`));
   return {
     writable: [...writable, scratch],
     readable: [...folders, ...policy.readable, ...opened],
     protected: [...new Set([...asking, ...inWritable(limits.denyWrite)])],
-    inert: inProjects(PROTECTED_NAMES.filter((name) => !PROJECT_SETTINGS.includes(name))).filter(
+    creatable: [...inProjects(PROTECTED_NAMES.filter((name) => !PROJECT_SETTINGS.includes(name))), ...inner].filter(
       (path) => !atHome.includes(path) && !ruled.includes(path),
     ),
+    watchedRepositories: inner.filter((path) => asking.includes(path)),
     unrecoverable: unrecoverable.filter((path) => !asking.includes(path)),
     hidden: [...hidden.filter((path) => !grant?.readable.includes(path)), ...limits.denyRead],
     temp: posix.join(scratch, 'tmp'),

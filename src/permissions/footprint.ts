@@ -1,8 +1,9 @@
-import { posix } from 'node:path';
 import type { Footprint } from '../core/gate.ts';
+import { bothEnds } from '../core/links.ts';
 import { hostPath } from '../core/paths.ts';
 import type { Case } from './command-case.ts';
 import type { Access } from './judge-path.ts';
+import { kindOf } from './shell/checks.ts';
 import { wordsOf } from './shell/flags.ts';
 import { changesOnlyTargets } from './shell/hazards.ts';
 import { splitGit } from './shell/read-only-git.ts';
@@ -10,25 +11,32 @@ import { plain } from './shell/words.ts';
 import { programOf } from './shell/wrappers.ts';
 import type { SurveyedStep } from './survey.ts';
 
+/** With one of these a check mends the code or its snapshots. */
+const REWRITES = /(?:^--|:)(?:fix|write|update)|^-u$/;
+
 export const writesOf = ({ line }: Case): Access[] =>
   [...line.steps.flatMap(({ accesses }) => accesses), ...line.redirects].filter(({ kind }) => kind === 'write');
 
 export async function footprintOf(it: Case): Promise<Footprint> {
   const { line, acting, policy } = it;
   const open = acting.filter(({ args }) => !changesOnlyTargets(args));
-  // Writing changes what a link leads to, and removing takes the link itself.
-  const bothEnds = async ({ path, realPath }: Access): Promise<string[]> =>
-    path === realPath
-      ? [path]
-      : [realPath, posix.join(await policy.workspace.realPath(hostPath.dirname(path)), hostPath.basename(path))];
+  const ends = await Promise.all(writesOf(it).map((access) => bothEnds(access, policy.workspace)));
+  // The paths of later steps may lead through a link that is not there yet.
+  const linksFirst = acting.slice(0, -1).some(({ args }) => programOf(args) === 'ln');
   return {
-    targets: [...new Set((await Promise.all(writesOf(it).map(bothEnds))).flat())],
-    isOpen: it.doubt !== undefined || open.length > 0,
+    targets: [...new Set(ends.flat())],
+    isOpen: it.doubt !== undefined || open.length > 0 || linksFirst,
+    isOnlyChecks: it.doubt === undefined && open.length > 0 && open.every(onlyChecks),
     git: line.steps.flatMap(({ args, reading }) =>
       !reading && programOf(args) === 'git' ? splitGit(args.slice(1)).subcommand : [],
     ),
     scripts: open.flatMap(scriptsOf),
   };
+}
+
+function onlyChecks({ args }: SurveyedStep): boolean {
+  const words = args.map(({ value, text }) => value ?? text);
+  return (kindOf(words) ?? 'build') !== 'build' && !words.some((word) => REWRITES.test(word));
 }
 
 /** Where the script of `./reset.sh` or `node reset.js` would be. */

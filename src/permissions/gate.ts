@@ -4,6 +4,7 @@ import type { Context } from '../core/extension.ts';
 import type { Clearance, Counsel, Gate, Intent } from '../core/gate.ts';
 import type { JsonObject } from '../core/json.ts';
 import { judge } from './policy.ts';
+import { isUnreadable } from './tool-limits.ts';
 import type { Policy, Remedy, Verdict } from './verdict.ts';
 
 export interface ApprovalRequest extends Intent {
@@ -136,7 +137,7 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
         ...covering(policy.rules.deny),
         ...covering(policy.rules.ask).filter(({ matches }) => !matches(root)),
       ];
-      return (path) => patterns.some(({ matches }) => matches(path));
+      return (path) => patterns.some(({ matches }) => matches(path)) || isUnreadable(path, policy);
     },
   };
 }

@@ -1,6 +1,8 @@
 // What runs unasked must be possible to undo. What is not asks first, or is kept out of the command's reach.
 import type { Cover } from '../core/changes.ts';
-import { displayPath, isWithin } from '../core/paths.ts';
+import type { Host } from '../core/host.ts';
+import { displayPath, hostPath, isWithin } from '../core/paths.ts';
+import { isRebuilt } from '../core/rebuilt.ts';
 import { listOf } from '../core/text.ts';
 import type { Case } from './command-case.ts';
 import { allowRemedies } from './command-rules.ts';
@@ -9,16 +11,22 @@ import { onlyCopies } from './losses.ts';
 import { isInProject, noWayBack } from './overwrite.ts';
 import { isExact } from './rules.ts';
 import { checksNothing, kindOf } from './shell/checks.ts';
+import { wordsOf } from './shell/flags.ts';
 import { changesOnlyTargets, removalOf } from './shell/hazards.ts';
 import { Operands } from './shell/operands.ts';
+import { programOf } from './shell/wrappers.ts';
 import type { SurveyedStep } from './survey.ts';
 import type { Verdict } from './verdict.ts';
 
 /** Each takes a mount, and bubblewrap slows down with their number. */
 const MAX_READ_ONLY = 200;
+/** Installers keep a checkout no deeper than `.venv/src/NAME` or `node_modules/@SCOPE/NAME`. */
+const CHECKOUT_DEPTH = 2;
 
 export interface Exposure {
   concern?: Verdict;
+  /** What else a person must be told, who is asked about the command anyway. */
+  caution?: Verdict;
   /** The gaps in undo's cover that the command names, and may change once it is allowed. */
   named: string[];
   /** The other gaps, which the sandbox keeps read-only. */
@@ -44,25 +52,55 @@ export async function exposureToLoss(it: Case, isConfined: boolean): Promise<Exp
   const written = writesOf(it).map(({ realPath }) => realPath);
   const takes = ({ path, isSelective }: Removal, gap: string): boolean =>
     isWithin(gap, path) || (isWithin(path, gap) && !(isSelective && (isConfined || gap.endsWith('/.git'))));
-  const gaps = [...cover.gaps.keys()];
+  const reasons = new Map(cover.gaps);
+  for (const { path, isSelective } of removals)
+    if (!isSelective && (await isRebuilt(path, policy.workspace)))
+      for (const history of await historiesIn(path, policy.workspace)) reasons.set(history, "a repository's history");
+  const gaps = [...reasons.keys()];
+  const nameOf = (gap: string): string =>
+    `${displayPath(written.find((path) => isWithin(gap, path)) ?? gap, policy.places.cwd)} (${reasons.get(gap)})`;
+  const moved = await movedBy(it);
   const named = gaps.filter(
-    (gap) => written.some((path) => isWithin(gap, path)) || removals.some((removal) => takes(removal, gap)),
+    (gap) =>
+      written.some((path) => isWithin(gap, path)) ||
+      moved.some((path) => isWithin(path, gap)) ||
+      removals.some((removal) => takes(removal, gap)),
   );
   const others = writes ? [] : gaps.filter((gap) => !named.includes(gap));
   const unrecoverable = others.slice(0, MAX_READ_ONLY);
-  if (named.length > 0 && !it.steps.every((step) => isSpeltOut(step, it))) {
-    const nameOf = (gap: string): string =>
-      displayPath(written.find((path) => isWithin(gap, path)) ?? gap, policy.places.cwd);
-    const names = named.map((gap) => `${nameOf(gap)} (${cover.gaps.get(gap)})`);
-    return { concern: noWayBack(listOf(names, 4)), named, unrecoverable };
-  }
+  const isExposed = !isConfined && it.acting.some(({ args }) => programOf(args) !== 'git' && !changesOnlyTargets(args));
+  const exposed = isExposed
+    ? others.filter((gap) => !policy.folders.includes(hostPath.dirname(gap)) || !gap.endsWith('/.git'))
+    : [];
+  const caution = exposed.length > 0 ? noWayBack(listOf(exposed.map(nameOf), 2)) : undefined;
+  if (named.length > 0 && !it.steps.every((step) => isSpeltOut(step, it)))
+    return { concern: noWayBack(listOf(named.map(nameOf), 4)), caution, named, unrecoverable };
   const tooMany = `${others.length} of the project's files are too large to keep`;
-  return { concern: others.length > MAX_READ_ONLY ? askAboutScripts(it, tooMany) : undefined, named, unrecoverable };
+  const concern = others.length > MAX_READ_ONLY ? askAboutScripts(it, tooMany) : undefined;
+  return { concern, caution, named, unrecoverable };
+}
+
+/** The `.git` folders near the top of one that no snapshot looks into. An install does not make their commits again. */
+async function historiesIn(folder: string, host: Host, depth = 0): Promise<string[]> {
+  const inner = (await host.list(folder).catch(() => [])).filter(({ kind }) => kind === 'folder');
+  if (inner.some(({ name }) => name === '.git')) return [`${folder}/.git`];
+  const deeper =
+    depth < CHECKOUT_DEPTH ? inner.map(({ name }) => historiesIn(`${folder}/${name}`, host, depth + 1)) : [];
+  return (await Promise.all(deeper)).flat();
 }
 
 function isSpeltOut(step: SurveyedStep, { ruleFor }: Case): boolean {
   const rule = ruleFor(step);
   return rule !== undefined && isExact(rule);
+}
+
+/** A folder can't be renamed while something in it is read-only. */
+async function movedBy({ line, policy }: Case): Promise<string[]> {
+  const moves = line.steps.filter(({ args }) => programOf(args) === 'mv');
+  const sources = moves.map(({ args, cwds }) =>
+    new Operands(policy.workspace).places(wordsOf(args).slice(1, -1), cwds, 'existing'),
+  );
+  return (await Promise.all(sources)).flat().map(({ realPath }) => realPath);
 }
 
 async function removalsIn(it: Case): Promise<Removal[]> {

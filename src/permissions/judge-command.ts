@@ -37,7 +37,9 @@ export async function judgeCommand(
   const confine = leavesProjectAlone(it) ? 'nothing' : 'project';
   return {
     answer: verdict.answer,
-    reason: isAsked ? allThatIsGranted(it, [exit, verdict, weighing.loss, exposure.concern], weighing) : verdict.reason,
+    reason: isAsked
+      ? allThatIsGranted(it, [exit, verdict, weighing.loss, exposure.concern, exposure.caution], weighing)
+      : verdict.reason,
     remedies: verdict.remedies,
     writes,
     named: [...line.steps.flatMap(({ accesses }) => accesses), ...line.redirects],

@@ -1,5 +1,7 @@
+import type { Host } from '../core/host.ts';
 import { displayPath, hostPath, isWithin } from '../core/paths.ts';
-import { isRebuilt, namesOn } from '../core/rebuilt.ts';
+import { isRebuilt } from '../core/rebuilt.ts';
+import { repositoryTop } from '../core/repository.ts';
 import { listOf } from '../core/text.ts';
 import { quietGit } from './quiet-git.ts';
 import type { Step } from './shell/analyse.ts';
@@ -36,17 +38,28 @@ export async function lossFrom(
 
 /** Names what is at or under these paths that neither git nor a build could bring back. */
 export async function onlyCopies(paths: readonly string[], { workspace, places }: Policy): Promise<string[]> {
-  if (paths.length === 0) return [];
-  const git = await quietGit(places.cwd, workspace);
+  const byTop = new Map<string | undefined, string[]>();
+  for (const path of paths) {
+    const top = await repositoryTop(hostPath.dirname(path), workspace);
+    byTop.set(top, [...(byTop.get(top) ?? []), path]);
+  }
+  const unsaved = await Promise.all(Array.from(byTop, ([top, inner]) => unsavedIn(top, inner, workspace)));
+  return unsaved.flat().map((path) => displayPath(path, places.cwd));
+}
+
+async function unsavedIn(top: string | undefined, paths: string[], host: Host): Promise<string[]> {
   const flags = '--porcelain -z --no-renames --untracked-files=normal --ignored=matching'.split(' ');
-  const [top, status] = await Promise.all([
-    git(['rev-parse', '--show-toplevel']),
-    git(['status', ...flags, '--', ...paths.map((path) => `:(literal)${path}`)]),
-  ]);
-  const entries = status?.split('\0').filter((entry) => /^(?!.D|D )../.test(entry));
-  const unsaved = top && entries ? entries.map((entry) => hostPath.resolve(top.slice(0, -1), entry.slice(3))) : paths;
-  const made = await Promise.all(unsaved.map((path) => isRebuilt(path, namesOn(workspace))));
-  return unsaved.flatMap((path, at) => (made[at] ? [] : displayPath(path, places.cwd)));
+  const status =
+    top && (await (await quietGit(top, host))(['status', ...flags, '--', ...paths.map((path) => `:(literal)${path}`)]));
+  const entries =
+    top && status !== undefined
+      ? status
+          .split('\0')
+          .filter((entry) => /^(?!.D|D )../.test(entry))
+          .map((entry) => ({ path: hostPath.resolve(top, entry.slice(3)), mayBeRebuilt: entry.startsWith('!!') }))
+      : paths.map((path) => ({ path, mayBeRebuilt: true }));
+  const made = await Promise.all(entries.map(({ path, mayBeRebuilt }) => mayBeRebuilt && isRebuilt(path, host)));
+  return entries.flatMap(({ path }, at) => (made[at] ? [] : path));
 }
 
 /** The files, or the reason why they can't be listed. */

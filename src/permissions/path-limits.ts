@@ -1,7 +1,7 @@
 // The paths that `Edit` rules and `sandbox.filesystem` speak of, as the plain files and folders that a mount needs.
 
 import type { Host } from '../core/host.ts';
-import { foldersUp, hostPath } from '../core/paths.ts';
+import { foldersUp, hostPath, isWithin } from '../core/paths.ts';
 import { statIfAllowed } from '../core/repository.ts';
 import { listDeniedFiles } from './denied-files.ts';
 import type { PathPattern } from './path-pattern.ts';
@@ -16,20 +16,34 @@ export type PathLimits = Record<'denyRead' | 'allowRead' | 'denyWrite' | 'askWri
 
 export async function pathLimitsOf(policy: Policy, mayWrite: boolean): Promise<PathLimits> {
   const { rules, sandbox, folders } = policy;
-  const { denyRead = [], allowRead = [], denyWrite = [], allowWrite = [] } = sandbox.paths ?? {};
+  const { denyRead = [], denyWrite = [] } = sandbox.paths ?? {};
   const aboutEdits = (list: Rule[]): Rule[] => list.filter(({ tool, paths }) => mayWrite && tool === 'edit' && paths);
   const fixedIn = (list: Rule[]): string[] => aboutEdits(list).flatMap(({ paths }) => paths?.fixed ?? []);
   const wild = aboutEdits(rules.deny).filter(({ paths }) => !paths?.fixed);
   return {
     denyRead: coarsened(await expanded(denyRead, policy)),
-    allowRead: await expanded(allowRead, policy),
+    allowRead: await opened('allowRead', 'denyRead', policy),
     denyWrite: [
       ...fixedIn(rules.deny),
       ...coarsened([...(await matches(wild, folders, policy)), ...(await expanded(mayWrite ? denyWrite : [], policy))]),
     ],
     askWrite: fixedIn(rules.ask),
-    allowWrite: await expanded(mayWrite ? allowWrite : [], policy),
+    allowWrite: mayWrite ? await opened('allowWrite', 'denyWrite', policy) : [],
   };
+}
+
+/** Only an administrator opens what an administrator has closed, whatever wildcards and links lead there. */
+async function opened(
+  list: 'allowRead' | 'allowWrite',
+  against: 'denyRead' | 'denyWrite',
+  policy: Policy,
+): Promise<string[]> {
+  const { paths } = policy.sandbox;
+  const wanted = await expanded(paths?.[list] ?? [], policy);
+  if (wanted.length === 0) return [];
+  const closed = await expanded(paths?.managed?.[against] ?? [], policy);
+  const spared = await expanded(paths?.managed?.[list] ?? [], policy);
+  return wanted.filter((path) => spared.includes(path) || !closed.some((folder) => isWithin(folder, path)));
 }
 
 async function expanded(entries: readonly string[], policy: Policy): Promise<string[]> {

@@ -5,6 +5,7 @@ import { judgeHost } from './judge-host.ts';
 import { judgePath } from './judge-path.ts';
 import { askAboutOverwrite } from './overwrite.ts';
 import { fitsWildcards, namesTool, type Rule } from './rules.ts';
+import { limitOn } from './tool-limits.ts';
 import { BYPASSED, PLANNING, type Policy, strictest, type Verdict } from './verdict.ts';
 
 /** Deny rules, then ask rules, then protected paths, then allow rules, then the mode. */
@@ -53,8 +54,11 @@ async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode,
     case 'delegate':
       return { answer: 'run', reason: 'it acts only on the session' };
     case 'read':
-    case 'write':
-      return judgePath({ ...effect, realPath: effect.realPath ?? effect.path }, mode, policy);
+    case 'write': {
+      const access = { ...effect, realPath: effect.realPath ?? effect.path };
+      const [limit, verdict] = [limitOn(access, policy), judgePath(access, mode, policy)];
+      return limit && verdict.answer !== 'refuse' ? limit : verdict;
+    }
     case 'command':
       return (await import('./judge-command.ts')).judgeCommand(effect, intent.tool, mode, policy);
     case 'server':

@@ -5,6 +5,7 @@ import { admits, specifiersFor } from './command-rules.ts';
 import { writesOf } from './footprint.ts';
 import { editsFreely, judgePath, objectionTo } from './judge-path.ts';
 import { needOf } from './shell/hazards.ts';
+import { programOf } from './shell/wrappers.ts';
 import type { SurveyedStep } from './survey.ts';
 import { hasPathLimits, type Policy, type Verdict } from './verdict.ts';
 
@@ -31,9 +32,14 @@ const isInside = (path: string, { folders, scratch }: Policy): boolean =>
 const isExcluded = (step: SurveyedStep, { sandbox }: Policy): boolean =>
   sandbox.excludedCommands.some((entry) => admits(/^[^\s*]+$/.test(entry) ? `${entry} *` : entry, step));
 
-/** Whether all that acts in it is excluded from the sandbox. */
-export const isLetOut = ({ acting, doubt, policy }: Case): boolean =>
-  policy.sandbox.mode === 'auto' && !doubt && acting.length > 0 && acting.every((step) => isExcluded(step, policy));
+/** Whether all that acts in it is excluded from the sandbox. Under limits on paths, nothing else may ride along. */
+export function isLetOut({ acting, steps, line, doubt, policy }: Case): boolean {
+  if (policy.sandbox.mode !== 'auto' || doubt || acting.length === 0) return false;
+  if (!hasPathLimits(policy)) return acting.every((step) => isExcluded(step, policy));
+  return (
+    line.redirects.length === 0 && steps.every((step) => isExcluded(step, policy) || programOf(step.args) === 'cd')
+  );
+}
 
 /** Whether a confined command can write to a path that lies outside the project. */
 export async function isOpenInSandbox(path: string, it: Case): Promise<boolean> {
@@ -60,7 +66,8 @@ export async function exitFromSandbox(it: Case): Promise<Verdict | undefined> {
       ? { answer, reason: 'it must leave the sandbox to write outside the project' }
       : undefined;
 
-  const staying = doubt ? [] : acting.filter((step) => !isExcluded(step, policy));
+  const staying =
+    doubt || (isLimited && it.steps.length > acting.length) ? [] : acting.filter((step) => !isExcluded(step, policy));
   const remedies = specifiersFor(staying, false).map((list) => ({
     label: `${list.join(', ')} outside the sandbox`,
     excludedCommands: list,

@@ -1,5 +1,5 @@
+import { attempt } from '../core/errors.ts';
 import { originOf } from '../core/model.ts';
-import { attempt } from '../host/files.ts';
 import { resolveAddress, usesChatGptPlan } from '../models/endpoint.ts';
 import { openLineup } from '../models/lineup.ts';
 import type { Agent } from './agent.ts';

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { makeKeyFolder } from '../config/keys.ts';
 import { mergeLayers } from '../config/merge.ts';
 import { readStored } from '../config/stored.ts';
+import { attempt } from '../core/errors.ts';
 import type { Setup } from '../core/extension.ts';
 import type { Host } from '../core/host.ts';
 import { foldersUp, isWithin } from '../core/paths.ts';
 import { workspaceTime } from '../core/remote.ts';
 import type { SecretSettings } from '../features/secrets/index.ts';
-import { attempt } from '../host/files.ts';
 import { fitsWildcards } from '../permissions/rules.ts';
 import { Filter } from '../secrets/filter.ts';
 

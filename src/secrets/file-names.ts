@@ -22,6 +22,7 @@ export const nameOf = (path: string): string => path.slice(Math.max(path.lastInd
 
 /** Whether a file of this name holds one secret and nothing else, as `db_password.txt` and `master.key` do. */
 export const holdsOneSecret = (name: string): boolean =>
+  name !== '.pgpass' &&
   /^\.?[\w-]*(?:pass|password|secret|token|key)(?:\.txt|\.key)?$/i.test(name) &&
   secrecyOf(name.replace(/\.txt$/, '')) === 'certain';
 

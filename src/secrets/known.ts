@@ -1,6 +1,6 @@
 import type { Secret } from './parse.ts';
 import { detached, type Span } from './spans.ts';
-import { isWords, looksRandom } from './values.ts';
+import { isCommonplace, isPlaceholder, isWords, looksRandom, secrecyOf } from './values.ts';
 
 export interface KnownSecret extends Secret {
   /** The file that holds it, if any. */
@@ -19,6 +19,8 @@ const MAX_SHARING_A_GRAM = 8;
 const MAX_SEARCHED = 2000;
 const MAX_REMEMBERED = 20_000;
 const ASSIGNMENT = /\\?["']?\]?[ \t]{0,40}(?:=>|:-|[:?]?=|:|[ \t])[ \t]{0,40}(?:\$\{\w{1,100}:-)?\\?["'`]?/y;
+/** A line of a dotenv file, as it is or in a diff. */
+const DOTENV_LINE = /^([+ -]?(?:export )?([A-Z][A-Z\d_]{0,100})=["']?)([^\s"'(]{6,500})["']?$/gm;
 
 /** Each character moves the hash on by three bits, so that the seventh pushes the first out. */
 const rolled = (hash: number, code: number): number => ((hash << 3) ^ code) & HASH_BITS;
@@ -31,6 +33,8 @@ export class KnownSecrets {
   readonly #index = new Map<number, { secret: KnownSecret; offset: number }[]>();
   #isInIndex: Uint8Array | undefined;
   readonly #searched: KnownSecret[] = [];
+  /** The names under which files hold secrets. */
+  readonly #names = new Set<string>();
 
   values(): Iterable<KnownSecret> {
     return this.#all.values();
@@ -40,6 +44,7 @@ export class KnownSecrets {
     const key = `${secret.lead ?? ''}\0${secret.value}`;
     if (secret.value === '' || this.#all.has(key)) return;
     this.#all.set(key, secret);
+    if (secret.path && secrecyOf(secret.name) === 'certain') this.#names.add(secret.name);
     const isIndexed = secret.lead === undefined && looksRandom(secret.value, MIN_PIECE) && this.#addToIndex(secret);
     if (!isIndexed && this.#searched.length < MAX_SEARCHED) this.#searched.push(secret);
   }
@@ -55,7 +60,7 @@ export class KnownSecrets {
 
   /** `command` printed the text. If it asked for a commonplace value by name or by file, that counts alone on a line too. */
   find(text: string, command = ''): Span[] {
-    const spans = this.#findPieces(text);
+    const spans = [...this.#findPieces(text), ...this.#findOtherValues(text)];
     for (const { name, value, lead, path } of this.#searched) {
       if (!text.includes(value)) continue;
       const isAskedFor = command.includes(name) || (path && command.includes(path.slice(path.lastIndexOf('/') + 1)));
@@ -64,6 +69,15 @@ export class KnownSecrets {
         spans.push({ start, end: start + value.length, name });
     }
     return spans;
+  }
+
+  /** What such a name has in git's history, or in a line that was cut short, is a secret too. */
+  #findOtherValues(text: string): Span[] {
+    if (this.#names.size === 0 || !text.includes('=')) return [];
+    return [...text.matchAll(DOTENV_LINE)].flatMap(({ 1: lead = '', 2: name = '', 3: value = '', index }) => {
+      const isSecret = this.#names.has(name) && !isPlaceholder(value) && !isCommonplace(value) && !isWords(value);
+      return isSecret ? { start: index + lead.length, end: index + lead.length + value.length, name } : [];
+    });
   }
 
   #addToIndex(secret: KnownSecret): boolean {

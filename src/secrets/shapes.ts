@@ -90,11 +90,23 @@ function assignments(text: string): Span[] {
   return spans;
 }
 
+const FRAMEWORK_KEY = /\bSECRET_KEY\b[^\n]{0,40}?["']([^\s"']{32,200})["']/g;
+
+/** Django and its like draw a key from punctuation too, which `assignments` does not allow for. */
+function frameworkKeys(text: string): Span[] {
+  if (!text.includes('SECRET_KEY')) return [];
+  return [...text.matchAll(FRAMEWORK_KEY)].flatMap(({ 0: whole, 1: value = '', index }) => {
+    const isKey = new Set(value.match(/[!@#$%^&*()=+]/g)).size >= 3 && /\d/.test(value) && !value.includes('{');
+    const end = index + whole.length - 1;
+    return isKey ? { start: end - value.length, end, name: 'SECRET_KEY' } : [];
+  });
+}
+
 /** In no order, and they may overlap. */
 export function secretsByShape(text: string): Span[] {
   // Dates, counts and plain sentences end here, and the patterns are then never compiled.
   if (!/[^\s"']{12}|Basic /.test(text)) return [];
-  return [...assignments(text), ...vendorKeys(text), ...privateKeyLines(text), ...logins(text), ...headers(text)];
+  return [assignments, frameworkKeys, vendorKeys, privateKeyLines, logins, headers].flatMap((find) => find(text));
 }
 
 const MAX_UNFINISHED_CHARS = 16 * 1024;

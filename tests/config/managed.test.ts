@@ -1,9 +1,9 @@
 // What an administrator sets holds against all that a user can set, or harness does not start.
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { sandboxPathsOf } from '../../src/config/sandbox.ts';
 import { on } from '../features/hooks/support.ts';
 import { odd } from '../features/mcp/support.ts';
+import { needSandbox } from '../host/sandbox/support.ts';
 import { CLAUDES, managed, OURS } from '../support/managed.ts';
 import { need } from '../support/programs.ts';
 import { BYPASS, call, endpoint, ROOT } from '../support/project.ts';
@@ -153,16 +153,25 @@ test('a limit on the sandbox turns it on, and its lock keeps other hosts out', a
   });
 });
 
-test('nobody else opens a path that a managed file closes', () => {
-  const layer = (filesystem, isManaged) => ({ values: { sandbox: { filesystem } }, base: '/p', isManaged });
-  const layers = [
-    layer({ allowRead: ['/srv/keys', '/opt'], allowWrite: ['/p/golden/a'] }),
-    layer({ denyRead: ['/srv/**'], allowRead: ['/srv/open'], denyWrite: ['golden'] }, true),
-  ];
-  expect(sandboxPathsOf(layers, { root: '/p', home: '/h' })).toMatchObject({
-    allowRead: ['/opt', '/srv/open'],
-    allowWrite: [],
+test('nobody else opens a path that a managed file closes, by name, wildcard or link', async (context) => {
+  needSandbox(context);
+  const files = {
+    '~/vault/a': 'PRIVATE',
+    '~/vault/open': 'public',
+    'golden/a': 'kept',
+    'try.sh': 'cat ~/vault/*; echo > golden/a',
+  };
+  const p = await managed(context, { files });
+  symlinkSync('vault/a', p.path('~/link'));
+  p.write(CLAUDES, {
+    sandbox: { filesystem: { denyRead: ['~/vault/**'], allowRead: ['~/vault/open'], denyWrite: [p.path('golden')] } },
   });
+  const filesystem = { allowRead: ['~/vault/a', '~/*/a', '~/link'], allowWrite: [p.path('golden/a'), p.path('*/a')] };
+  p.write('~/.claude/settings.json', { sandbox: { filesystem } });
+  p.model.add(bash('sh try.sh'), call('Read', { file_path: p.path('~/vault/a') }), 'Over.');
+  await p.run(['-p', 'go', BYPASS]);
+  expect(p.results()).toEqual([expect.stringMatching(/^public/), refused]);
+  expect([p.results().join().includes('PRIVATE'), p.read('golden/a')]).toEqual([false, 'kept']);
 });
 
 test('our managed file chooses the endpoint and the model, and --init-config does not copy them', async (context) => {

@@ -21,6 +21,8 @@ test.each([
   ['.env', `\ufeffDB_PASSWORD = '${VALUE}'`],
   ['.env', Buffer.from(`\ufeffDB_PASSWORD=${VALUE}\r\n`, 'utf16le')],
   ['.env', Buffer.from(`NAME=André\nDB_PASSWORD=${VALUE}   # old\n`, 'latin1')],
+  ['.env', `DBPASS=${VALUE}`],
+  ['.env', `MNEMONIC="${VALUE}"`],
   ['.env', `A=1\rDB_PASSWORD=${VALUE}\rB=2`],
   ['.env', `# DB_PASSWORD=${VALUE}`],
   ['.env', `SIGNING_KEY="first-line-1\n${VALUE}\n"\nPORT=3000`],
@@ -131,4 +133,11 @@ test('megabytes that are made to be slow are got through', async () => {
   ];
   const text = units.map((unit) => unit.repeat(300_000 / unit.length)).join('\n');
   expect(filter.scrub(`${text}\n${githubToken(1)}`).endsWith('\n[secret removed]')).toBe(true);
+});
+
+test("a name's earlier value and a line that was cut short are masked, and so is a framework's key", async () => {
+  const filter = await filterFor({ '.env': 'DB_PASSWORD=newHunter2Value77\n' });
+  const key = [...fake(1, 25).toLowerCase()].map((letter, at) => letter + '#4@!$7^&'[at % 8]).join('');
+  const text = `-DB_PASSWORD=0ldPw8xQ\nDB_PASSWORD=newHunter2V\nDB_PASSWORD=changeme\nSECRET_KEY = "${key}"`;
+  expect(outline(filter.mask(text))).toBe('-DB_PASSWORD=#\nDB_PASSWORD=#\nDB_PASSWORD=changeme\nSECRET_KEY = "#"');
 });

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Context, HookTypes } from '../../core/extension.ts';
 import type { Footprint } from '../../core/gate.ts';
 import type { Host } from '../../core/host.ts';
+import { bothEnds } from '../../core/links.ts';
 import { foldersUp, hostPath, isWithin } from '../../core/paths.ts';
 import type { Task } from '../../core/tasks.ts';
 import type { Claim } from './timeline.ts';
@@ -12,7 +13,7 @@ const MAX_TARGETS = 1000;
 export type Call = HookTypes['beforeRun'][0];
 
 /** A call that may change files, from its start until it and all that it started have ended. */
-export interface Activity extends Claim, Pick<Footprint, 'readOnly'> {
+export interface Activity extends Claim, Pick<Footprint, 'readOnly' | 'isOnlyChecks'> {
   /** Its targets are not enough to watch. */
   isWhole: boolean;
   /** It may change a repository. */
@@ -31,17 +32,13 @@ export interface Activity extends Claim, Pick<Footprint, 'readOnly'> {
 export async function activityOf(call: Call, { workspace, scratch, cwd }: Context): Promise<Activity | undefined> {
   const { effects, writes, footprint, input } = call;
   const paths = new Set([...(writes ?? []), ...(footprint?.targets ?? [])]);
-  for (const effect of effects) {
-    if (effect.kind !== 'write') continue;
-    // Writing changes what a link leads to, and removing takes the link itself.
-    paths.add(effect.realPath ?? effect.path);
-    paths.add(posix.join(await workspace.realPath(hostPath.dirname(effect.path)), hostPath.basename(effect.path)));
-  }
+  for (const effect of effects)
+    for (const path of effect.kind === 'write' ? await bothEnds(effect, workspace) : []) paths.add(path);
   const targets = [...paths].filter((path) => !isWithin(scratch, path));
   const isUnbounded = effects.some(({ kind }) => kind === 'unknown' || (kind === 'command' && !writes));
   if (!isUnbounded && targets.length === 0) return undefined;
   const isWhole = isUnbounded || (await workspace.inspect(targets)).some((status) => status?.kind === 'folder');
-  const { isOpen = isUnbounded, git = [], scripts = [], readOnly } = footprint ?? {};
+  const { isOpen = isUnbounded, git = [], scripts = [], readOnly, isOnlyChecks } = footprint ?? {};
   return {
     from: Date.now(),
     project: cwd,
@@ -49,6 +46,7 @@ export async function activityOf(call: Call, { workspace, scratch, cwd }: Contex
     isOpen,
     git,
     readOnly,
+    isOnlyChecks,
     isWhole,
     reachesGit: isUnbounded && !readOnly && (isOpen || git.length > 0),
     text: isWhole ? Object.values(input).join('\n') : '',

@@ -26,6 +26,7 @@ interface Saved {
   project?: {
     skipped: (Skipped extends ReadonlyMap<infer K, infer V> ? [K, V] : never)[];
     repositories: readonly string[];
+    surroundings?: 'taken' | 'too_many';
   };
   repositories?: [top: string, refs: string, index: string, files: [string, Found][]][];
 }
@@ -63,7 +64,11 @@ export class Baselines {
       base: this.#base.id,
       files,
       named: [...named],
-      project: { skipped: [...project.skipped], repositories: project.repositories },
+      project: {
+        skipped: [...project.skipped],
+        repositories: project.repositories,
+        surroundings: project.surroundings,
+      },
       repositories:
         repositories &&
         Array.from(repositories, ([top, is]) => [

@@ -9,7 +9,7 @@ import { listOf, plural } from '../../core/text.ts';
 import type { FileDiff } from '../../core/ui.ts';
 import { diffOf } from '../../tools/files/diff.ts';
 import { decodeText } from '../../tools/files/encoding.ts';
-import { sortOut } from './doubts.ts';
+import { settleDoubts } from './doubts.ts';
 import { withoutOthers } from './others.ts';
 import { recorderOf, UNDO_PIN } from './recorder.ts';
 import { changedNote, described, isOfFile, leftAlone, nameOf, under } from './report.ts';
@@ -133,7 +133,7 @@ async function takeBack(
   const uncovered = files ? taken.flatMap((turn) => turn.uncovered) : [];
   const changes = seen.flatMap(withoutOthers(seen, context));
 
-  const choice = await sortOut(changes, unfinished, context);
+  const choice = await settleDoubts(changes, unfinished, context);
   if (!choice) return;
   const { chosen, doubtful } = choice;
   const isPartial = doubtful.length > 0 || uncovered.length > 0;
@@ -147,6 +147,8 @@ async function takeBack(
   const what = files && conversation ? '' : files ? 'the files of ' : 'the conversation of ';
   const title = `Took back ${what}${plural(count, 'turn')}: ${taken[0]?.prompt}`;
   const hint = doubtful.length > 0 ? ["/undo rest takes back what may be someone else's too."] : [];
+  if (lines.length === 0 && net(chosen).length > 0)
+    lines.push('The files are already as they were before it. What you have committed or stashed since stays.');
   context.ui.show([title, ...lines, ...under('not covered', uncovered), ...hint].join('\n'));
 }
 
@@ -173,7 +175,7 @@ async function reverse(
   const present = await presentOf(changes, context);
   const { steps, left } = await planReversal(changes, present, { unfinished, isPartial }, context);
   if (steps.length > 0) note(context, { type: 'restoring', steps });
-  const { blocked, failed } = await applySteps(steps, present, context);
+  const { blocked, failed } = await recorderOf(context).unwatched(() => applySteps(steps, present, context));
   if (failed.size > 0) {
     const names = [...new Set(Array.from(failed, ([path, why]) => `${nameOf(path, context)} (${why})`))];
     throw new Error(

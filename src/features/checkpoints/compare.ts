@@ -5,6 +5,7 @@ import { isBefore } from './clock.ts';
 import type { Skip } from './listing.ts';
 import { entryPath, indexEntries, type RepositoryState, refEntries } from './repositories.ts';
 import { type Found, type Snapshot, snapshotsOf } from './snapshots.ts';
+import { largeId } from './store.ts';
 import { type Change, type FileState, isSame } from './timeline.ts';
 
 export const SKIP_REASONS: Record<Skip, string> = {
@@ -25,6 +26,10 @@ export interface Uncovered {
 export const stateOf = (found: FileState | undefined): FileState | undefined =>
   found && { kind: found.kind, id: found.id, mode: found.mode, inode: found.inode };
 
+/** A file whose content can't be kept is known by its attributes, so that a later change to it is still seen. */
+export const identified = (found: Found): Found =>
+  found.kind === 'file' && !found.id ? { ...found, id: largeId({ ...found, kind: 'file' }) } : found;
+
 export const lacksContent = (found: Found | undefined): found is Found =>
   !!found && found.kind !== 'folder' && !found.id;
 
@@ -40,7 +45,10 @@ export function compare(
 ): { changes: Change[]; uncovered: Uncovered[] } {
   const snapshots = snapshotsOf(context);
   const skipped = after.project && before.project?.skipped;
-  const touched = skipped ? differing(before.found, after.found) : [...before.named];
+  const seesAround = [before, after].every(({ project }) => project?.surroundings === 'taken');
+  const touched = skipped
+    ? differing(before.found, after.found).filter((path) => seesAround || snapshots.covers(path))
+    : [...before.named];
   const wereInSight = new Set(touched.map((path) => before.found.get(path)?.inode));
   const skipAbove = (path: string): Skip | undefined =>
     before.named.has(path)
@@ -51,6 +59,8 @@ export function compare(
 
   let changes: Change[] = [];
   const uncovered = new Map<string, string>();
+  /** Files whose old content is kept, but where putting it back would destroy what can't be made again. */
+  const overwritten: Change[] = [];
   let isLost = false;
   for (const [path, { why, status }] of skipped ?? []) {
     const isGone = !after.project?.skipped.has(path) && !after.found.has(path) && !before.found.has(path);
@@ -67,10 +77,13 @@ export function compare(
     } else if (lacksContent(was) || lacksContent(is)) {
       const unkept = [was, is].find(lacksContent);
       if (unkept && was?.changedAt !== is?.changedAt) uncovered.set(path, snapshots.whyUnkept(unkept));
+      if (was?.id && is)
+        overwritten.push({ path, before: stateOf(was), after: stateOf(identified(is)), evidence: 'none' });
       isLost ||= !is;
     } else if (!isSame(was, is)) {
       if (!(skipped && is && isMovedIn(is))) changes.push({ path, before: stateOf(was), after: stateOf(is) });
-      else if (isFresh || was) uncovered.set(path, 'it was moved in from where there is no checkpoint');
+      else if (was) overwritten.push({ path, before: stateOf(was), after: stateOf(is), evidence: 'none' });
+      else if (isFresh) uncovered.set(path, 'it was moved in from where there is no checkpoint');
     }
   }
   // As with `gzip huge.log`: what has gone can't be brought back, and a new file may hold all that is left of it.
@@ -78,6 +91,10 @@ export function compare(
     const created = new Set(changes.filter((change) => !change.before && change.after?.kind === 'file'));
     for (const { path } of created) uncovered.set(path, 'it may hold what was removed with it');
     changes = changes.filter((change) => !created.has(change));
+    for (const { path } of overwritten) uncovered.set(path, 'it may hold what was removed with it');
+  } else {
+    changes.push(...overwritten);
+    for (const { path } of overwritten) uncovered.delete(path);
   }
   return { changes, uncovered: [...uncovered].map(([path, why]) => ({ path, why })) };
 }

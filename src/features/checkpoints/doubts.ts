@@ -12,22 +12,29 @@ const MAX_ONE_BY_ONE = 20;
  * Which changes to take back, and what is left in doubt, as changes from that outcome to the one of taking back all.
  * `undefined` when the user calls it off.
  */
-export async function sortOut(
+export async function settleDoubts(
   changes: Change[],
   unfinished: readonly Change[],
   context: Context,
 ): Promise<{ chosen: Change[]; doubtful: Change[] } | undefined> {
-  const sure = changes.filter((change) => !isDoubtful(change));
+  // That a command was quick is good enough only where there is nobody to ask.
+  const isSure = (change: Change): boolean =>
+    !isDoubtful(change) && !(context.ui.interactive && change.evidence === 'quick');
+  const sure = changes.filter(isSure);
   if (sure.length === changes.length) return { chosen: sure, doubtful: [] };
   const present = await presentOf(changes, context);
-  const doubtful = await beyond(sure, changes, present, unfinished, context);
+  const doubtful = await leftInDoubt(sure, changes, present, unfinished, context);
   const picked = doubtful.length > 0 && context.ui.interactive ? await ask(doubtful, context) : new Set<string>();
   if (!picked) return undefined;
-  const chosen = changes.filter((change) => !isDoubtful(change) || picked.has(change.path));
-  return { chosen, doubtful: picked.size > 0 ? await beyond(chosen, changes, present, unfinished, context) : doubtful };
+  const chosen = changes.filter((change) => isSure(change) || picked.has(change.path));
+  return {
+    chosen,
+    doubtful: picked.size > 0 ? await leftInDoubt(chosen, changes, present, unfinished, context) : doubtful,
+  };
 }
 
-async function beyond(
+/** What taking back `all` would do that taking back only `some` does not. */
+async function leftInDoubt(
   some: Change[],
   all: Change[],
   present: Present,
@@ -38,12 +45,12 @@ async function beyond(
     const { steps } = await planReversal(changes, present, { unfinished, isPartial: false }, context);
     return new Map(steps.map(({ path, after }) => [path, after]));
   };
-  const [near, far] = [await targetsOf(some), await targetsOf(all)];
-  return [...far]
+  const [afterSome, afterAll] = [await targetsOf(some), await targetsOf(all)];
+  return [...afterAll]
     .map(([path, before]) => ({
       path,
       before,
-      after: near.has(path) ? near.get(path) : stateOf(present.states.get(path)),
+      after: afterSome.has(path) ? afterSome.get(path) : stateOf(present.states.get(path)),
     }))
     .filter(({ before, after }) => !isSame(before, after));
 }

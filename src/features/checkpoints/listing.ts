@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { FolderEntry, Host, PathStatus } from '../../core/host.ts';
 import { foldersUp, hostPath, isWithin } from '../../core/paths.ts';
 import { isRebuilt } from '../../core/rebuilt.ts';
+import { repositoryTop } from '../../core/repository.ts';
 import { isTransient } from '../../core/transients.ts';
 import { isBefore } from './clock.ts';
 import type { Store } from './store.ts';
@@ -161,7 +162,7 @@ export class Lister {
 
   async #isRebuilt({ name, kind, path }: Entry): Promise<boolean> {
     if (this.#options.excluded.some((excluded) => name === excluded || path.endsWith(`/${excluded}`))) return true;
-    return isRebuilt(path, async (folder) =>
+    return isRebuilt(path, this.#options.host, async (folder) =>
       folder === path && kind !== 'folder' ? [] : (await this.#entriesOf(folder)).map((entry) => entry.name),
     );
   }
@@ -234,11 +235,6 @@ export async function pointedTo(path: string, form: RegExp, host: Host): Promise
   if (kind !== 'file') return kind && path;
   const [, target] = form.exec(Buffer.from(await host.readFile(path).catch(() => [])).toString()) ?? [];
   return target && hostPath.resolve(hostPath.dirname(path), target);
-}
-
-async function repositoryTop(folder: string, host: Host): Promise<string | undefined> {
-  if (await host.stat(`${folder}/.git`).catch(() => undefined)) return folder;
-  return hostPath.dirname(folder) === folder ? undefined : repositoryTop(hostPath.dirname(folder), host);
 }
 
 /** Leaves out the paths that lead through a link: what lies there is some other file. */

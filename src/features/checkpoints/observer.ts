@@ -1,15 +1,16 @@
 import { CHANGE_LISTENER, type Tree } from '../../core/changes.ts';
 import type { Context } from '../../core/extension.ts';
-import { displayPath, foldersUp, hostPath, isWithin } from '../../core/paths.ts';
+import { displayPath, isWithin } from '../../core/paths.ts';
 import { workspaceTime } from '../../core/remote.ts';
 import { type Activity, treesAt } from './activity.ts';
 import { type Baseline, Baselines } from './baseline.ts';
-import { compare, compareRepository, SKIP_REASONS, type Uncovered } from './compare.ts';
 import { Coverage } from './coverage.ts';
-import { attribute } from './evidence.ts';
+import { differenceOver, type Interval } from './difference.ts';
 import { fileChanges } from './file-changes.ts';
-import { NO_REPOSITORY, type RepositoryState, repositoriesOf, splitEntryPath } from './repositories.ts';
+import { mayCheckOut } from './git-evidence.ts';
+import { type RepositoryState, repositoriesOf } from './repositories.ts';
 import { type Snapshots, snapshotsOf } from './snapshots.ts';
+import { withSurroundings } from './surroundings.ts';
 import { type Change, eventsIn, isDoubtful, isOfGit, note, openWatch, RECORD } from './timeline.ts';
 import { SnapshotTree } from './tree.ts';
 
@@ -67,14 +68,8 @@ export class Observer {
       await this.recover();
       const now = await this.#take(authors, starting, before, isPartial);
       const from = isPartial && ending ? ending.from : (before?.from ?? time);
-      if (before)
-        await this.#note(
-          before,
-          now,
-          authors.map((one) => (one === ending ? { ...one, isJob: false } : one)),
-          from,
-          time,
-        );
+      const inForeground = authors.map((one) => (one === ending ? { ...one, isJob: false } : one));
+      if (before) await this.#note({ before, now, authors: inForeground, time }, from);
       unnoted = undefined;
       if (!isPartial) this.latest = now.snapshot.project && new SnapshotTree(now.snapshot);
       if (starting) this.running.add(Object.assign(starting, { from: Date.now() }));
@@ -87,6 +82,12 @@ export class Observer {
     }
   }
 
+  /** Goes on watching from how things stand now. What has changed since the last look is no call's doing. */
+  async startAfresh(): Promise<void> {
+    this.#baseline = undefined;
+    await this.mark({});
+  }
+
   /** Notes what calls did whose end was never seen, because harness was killed or the store failed. */
   async recover(): Promise<void> {
     if (this.#unsettled === null) this.#unsettled = await this.#findUnsettled();
@@ -96,7 +97,8 @@ export class Observer {
     const isLate = ({ path, after }: Change): boolean =>
       isOfGit({ path }) ||
       (!!after && (now.snapshot.found.get(path)?.changedAt ?? 0) > baseline.snapshot.takenAt + SURE_AFTER_KILL_MS);
-    await this.#note(baseline, now, activities, baseline.from, Number.POSITIVE_INFINITY, isLate);
+    const interval = { before: baseline, now, authors: activities, time: Number.POSITIVE_INFINITY };
+    await this.#note(interval, baseline.from, isLate);
     this.#unsettled = undefined;
   }
 
@@ -155,7 +157,11 @@ export class Observer {
       snapshots.withPaths(whole, new Set([...named, ...wanted].filter((path) => !whole.found.has(path)))),
       this.#readRepositories(tops, all),
     ]);
-    return { snapshot, repositories };
+    const checksOut = all.some(({ git }) => mayCheckOut(git));
+    return {
+      snapshot: checksOut ? await withSurroundings(snapshot, before?.snapshot, snapshots) : snapshot,
+      repositories,
+    };
   }
 
   /** Repositories further in are read only for a call that runs git itself. */
@@ -176,7 +182,7 @@ export class Observer {
       this.coverage.madeInTurn.has(id) && !targets.some((target) => isWithin(target, path));
     const baseline = { ...now, snapshot: await this.#snapshots.secure(now.snapshot, isSpared) };
     this.#baseline = baseline;
-    // It only matters after a crash, so the call goes ahead without it.
+    // A saved baseline matters only after a crash, so the call goes ahead without one.
     const saved = await this.#baselines.save(baseline).catch(() => undefined);
     const claims = Array.from(this.running, ({ from, project, targets, isOpen, git }) => ({
       from,
@@ -189,42 +195,21 @@ export class Observer {
   }
 
   async #note(
-    before: Baseline,
-    now: Omit<Baseline, 'from'>,
-    authors: readonly Activity[],
+    interval: Omit<Interval, 'turnStart'>,
     from: number,
-    time: number,
     isLate?: (change: Change) => boolean,
   ): Promise<void> {
     const context = this.#context;
-    const seen = compare(before.snapshot, now.snapshot, this.#turnStart, context);
-    const repositories = now.repositories ?? new Map<string, RepositoryState>();
-    const observation = {
-      changes: [...seen.changes, ...(await this.#ofGit(before, repositories))],
-      repositories,
-      time,
-    };
-    const attributed = await attribute(observation, authors, this.#snapshots.host);
-    const changes = attributed.map((change): Change => (isLate?.(change) ? { ...change, evidence: 'none' } : change));
-    const mayBeOurs = ({ path }: Uncovered): boolean =>
-      authors.some(
-        ({ isOpen, git, targets }) => isOpen || git.length > 0 || targets.some((target) => isWithin(target, path)),
-      );
-    const uncovered = [
-      ...seen.uncovered.filter(mayBeOurs),
-      ...(await this.#beyondCover(before, now, authors, changes)),
-    ];
+    const { before, now, authors } = interval;
+    const { uncovered, madeGaps, ...seen } = await differenceOver({ ...interval, turnStart: this.#turnStart }, context);
+    const changes = seen.changes.map((change): Change => (isLate?.(change) ? { ...change, evidence: 'none' } : change));
     const gaps = uncovered.map(({ path, why }) => ({ what: displayPath(path, context.cwd), why }));
     note(context, { type: 'changes', span: { from, to: Date.now() }, changes, uncovered: gaps });
 
     const files = changes.filter((change) => !isOfGit(change));
-    for (const { path, after } of files) {
-      this.#inSight.add(path);
-      if (after?.id) this.coverage.madeInTurn.add(after.id);
-    }
-    for (const path of now.snapshot.project?.skipped.keys() ?? [])
-      if (!before.snapshot.project?.skipped.has(path) && !before.snapshot.found.has(path))
-        this.coverage.madeInTurn.add(path);
+    for (const { path } of files) this.#inSight.add(path);
+    const madeIds = files.flatMap((change) => (isDoubtful(change) ? [] : (change.after?.id ?? [])));
+    for (const made of [...madeIds, ...madeGaps]) this.coverage.madeInTurn.add(made);
     // A job's target counts once. After that, whoever changes it may be the user.
     for (const job of authors.filter(({ isJob }) => isJob))
       job.targets = job.targets.filter((target) => !files.some(({ path }) => path === target));
@@ -235,45 +220,5 @@ export class Observer {
       [before.snapshot, now.snapshot],
     );
     if (told.length > 0) context.service(CHANGE_LISTENER)?.changed(told);
-  }
-
-  async #ofGit(before: Baseline, now: ReadonlyMap<string, RepositoryState>): Promise<Change[]> {
-    const changes: Change[] = [];
-    for (const [top, is] of before.repositories ? now : []) {
-      const isNew = !before.snapshot.project?.repositories.includes(top) && !before.snapshot.project?.skipped.has(top);
-      const was = before.repositories?.get(top) ?? (isNew ? NO_REPOSITORY : undefined);
-      if (!was) continue;
-      const found = compareRepository(top, was, is);
-      const isOfRef = ({ path, after }: Change): boolean =>
-        after?.kind === 'git' && splitEntryPath(path).key.startsWith('refs/');
-      const refsBefore = found.some(isOfRef) ? await this.#snapshots.store.put(Buffer.from(was.refs)) : undefined;
-      for (const change of found) changes.push(isOfRef(change) ? { ...change, refsBefore } : change);
-    }
-    return changes;
-  }
-
-  /** What the calls are known to have changed where no snapshot looks. */
-  async #beyondCover(
-    { snapshot }: Baseline,
-    now: Omit<Baseline, 'from'>,
-    authors: readonly Activity[],
-    changes: readonly Change[],
-  ): Promise<Uncovered[]> {
-    const unseen = authors
-      .flatMap(({ targets }) => targets.filter((path) => !snapshot.named.has(path)))
-      .flatMap((path) => {
-        const [why] = foldersUp(hostPath.dirname(path)).flatMap(
-          (above) => snapshot.project?.skipped.get(above)?.why ?? [],
-        );
-        return why && why !== 'rebuilt' ? { path, why: SKIP_REASONS[why] } : [];
-      });
-    const checkedOut = changes.flatMap(({ path }) => {
-      const { top, key } = splitEntryPath(path);
-      const file = `${top}/${key.slice('index/'.length)}`;
-      return isOfGit({ path }) && key.startsWith('index/') && !this.#snapshots.covers(file) ? file : [];
-    });
-    const statuses = await this.#snapshots.host.inspect(checkedOut);
-    const outside = checkedOut.filter((_, at) => (statuses[at]?.changedAt ?? now.snapshot.takenAt) >= snapshot.takenAt);
-    return [...unseen, ...outside.map((path) => ({ path, why: 'outside the project' }))];
   }
 }

@@ -87,6 +87,13 @@ export class Recorder implements FileWatch {
     await this.#observing((observer) => (observer.running.size > 0 ? observer.mark({}) : observer.recover()));
   }
 
+  /** Keeps what `work` writes, as an undo does, from being taken for a running job's. */
+  async unwatched<T>(work: () => Promise<T>): Promise<T> {
+    if (!this.#observer?.running.size) return work();
+    await this.catchUp();
+    return work().finally(() => this.#observing((observer) => observer.startAfresh()).catch(() => {}));
+  }
+
   async startTurn(prompt: readonly Content[]): Promise<void> {
     // Steering that came too late for a turn still belongs to it.
     if (prompt.length === 0) return;

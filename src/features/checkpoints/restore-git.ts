@@ -1,6 +1,6 @@
 // Moves HEAD, refs, the index and the stash, as far as that leaves the repository whole.
 import type { Context } from '../../core/extension.ts';
-import { displayPath } from '../../core/paths.ts';
+import { displayPath, hostPath } from '../../core/paths.ts';
 import { plainGitEnvironment, shallowGitEnvironment } from '../../permissions/quiet-git.ts';
 import { entryPath, gitAt, type RepositoryState, refEntries, splitEntryPath } from './repositories.ts';
 import { snapshotsOf } from './snapshots.ts';
@@ -85,6 +85,17 @@ export async function heldBack(
   for (const { path, after } of steps)
     if (committed.has(path) && (!after?.id || committed.get(path)?.includes(after.id))) held.set(path, 'HEAD stays');
   return held;
+}
+
+/** Among the states that one file has been through, the one that the index has now. */
+export function asIndexed(
+  history: readonly Change[],
+  repositories: ReadonlyMap<string, RepositoryState>,
+): FileState | undefined {
+  const isIndexed = ({ path, after }: Change): boolean =>
+    after?.kind === 'file' &&
+    [...repositories].some(([top, { index }]) => index.includes(` ${after.id} 0\t${hostPath.relative(top, path)}\0`));
+  return history.find(isIndexed)?.after;
 }
 
 /** Whether the step would drop a commit that a push from here has sent since the refs were as `known` has them. */

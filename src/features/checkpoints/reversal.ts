@@ -1,5 +1,5 @@
 import type { Context } from '../../core/extension.ts';
-import { stateOf } from './compare.ts';
+import { identified, stateOf } from './compare.ts';
 import {
   entryPath,
   indexEntries,
@@ -8,7 +8,7 @@ import {
   repositoriesOf,
   splitEntryPath,
 } from './repositories.ts';
-import { heldBack } from './restore-git.ts';
+import { asIndexed, heldBack } from './restore-git.ts';
 import { snapshotsOf } from './snapshots.ts';
 import { type Change, type FileState, isOfGit, isSame } from './timeline.ts';
 
@@ -37,7 +37,8 @@ export async function presentOf(changes: readonly Change[], context: Context): P
   await context.workspace.buffers?.save([...paths]);
   const snapshot = await snapshots.ofPaths(paths);
   await snapshots.secure(snapshot, () => false);
-  const [states, repositories] = [new Map<string, FileState>(snapshot.found), new Map<string, RepositoryState>()];
+  const states = new Map<string, FileState>(Array.from(snapshot.found, ([path, is]) => [path, identified(is)]));
+  const repositories = new Map<string, RepositoryState>();
   for (const top of new Set(changes.filter(isEntry).map(({ path }) => splitEntryPath(path).top))) {
     const state = await repositoriesOf(context).read(top);
     if (!state) continue;
@@ -87,6 +88,10 @@ export async function planReversal(
     for (const [path, why] of await heldBack(top, state, steps, { changes, stuck }, context)) held.set(path, why);
   const isAnyFileLeft = isPartial || [...left.keys(), ...held.keys()].some((path) => !isOfGit({ path }));
   for (const step of steps) {
+    // What was done to a file after the commit that stays still goes.
+    const committed = held.has(step.path) && asIndexed(byPath.get(step.path) ?? [], present.repositories);
+    if (committed) step.after = committed;
+    if (committed && !isSame(step.before, committed)) continue;
     const isStashed = isEntry(step) && splitEntryPath(step.path).key.startsWith('stash/') && !step.after;
     const why = isStashed && isAnyFileLeft ? 'it may hold work that could not be put back' : held.get(step.path);
     if (why) left.set(step.path, why);

@@ -33,6 +33,8 @@ export interface Snapshot {
     /** The ignored files and folders that were not skipped. */
     ignored: { has(path: string): boolean };
     repositories: readonly string[];
+    /** What became of the files beside the project in its repository, where they were asked for. */
+    surroundings?: 'taken' | 'too_many';
   };
   takenAt: number;
 }

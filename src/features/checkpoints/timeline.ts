@@ -38,7 +38,7 @@ export interface Change {
   evidence?: Evidence;
   /** Of a ref: names the list of the repository's refs as they were. */
   refsBefore?: string;
-  /** Is taken from its record. */
+  /** When the change came about. It is stored once for the whole record. */
   span?: Span;
 }
 

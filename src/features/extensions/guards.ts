@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { readSaved } from '../../config/file.ts';
 import { readStored, writeStored } from '../../config/stored.ts';
+import { attempt } from '../../core/errors.ts';
 import type { Hooks, Setup } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
-import { attempt } from '../../host/files.ts';
 
 const GUARD_HOOKS = ['beforePrompt', 'beforeTool', 'afterTool'] as const;
 

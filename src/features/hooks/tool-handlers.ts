@@ -1,6 +1,5 @@
 import type { Context, Hooks } from '../../core/extension.ts';
 import type { Intent } from '../../core/gate.ts';
-import { WITHHELD } from '../../core/hooks.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { textOf } from '../../core/messages.ts';
 import { absolutePath } from '../../core/paths.ts';
@@ -122,8 +121,7 @@ export function toolHandlers(context: Context, halt: Halt): Hooks {
     },
 
     async afterTool({ intent, ...result }) {
-      if (intent && result.outcome === 'interrupted')
-        return (await isAwaited(intent)) ? { replace: WITHHELD } : undefined;
+      if (intent && result.outcome === 'interrupted') return (await isAwaited(intent)) ? { withhold: true } : undefined;
       if (!intent || (result.outcome !== 'ok' && result.outcome !== 'failed')) return undefined;
       const mayBeFormatted =
         intent.effects.some(({ kind }) => kind === 'write') && hooks.hooksFor('PostToolUse').length > 0;
@@ -131,7 +129,7 @@ export function toolHandlers(context: Context, halt: Halt): Hooks {
       const answer = await (result.outcome === 'ok'
         ? fire('PostToolUse', intent, (view) => ({ tool_response: responseOf(view, result, context.cwd) }))
         : fire('PostToolUseFailure', intent, () => ({ error: textOf(result.message.content), is_interrupt: false })));
-      if (answer.withholds) return { replace: WITHHELD };
+      if (answer.withholds) return { withhold: true };
       const said = [answer.block, answer.context].filter(Boolean).join('\n');
       // A hook that replaces the output may be hiding what the file holds.
       const { seen, reports = [] } = (await changes?.(answer.toolOutput == null)) ?? {};

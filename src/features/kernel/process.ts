@@ -4,7 +4,8 @@ import type { Context } from '../../core/extension.ts';
 import type { Restrictions } from '../../core/gate.ts';
 import type { ChildProcess } from '../../core/host.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { commandEnvironment, tellOfLink } from '../../tools/shell/run-command.ts';
+import { spawnConfined } from '../../tools/shell/confined.ts';
+import { commandEnvironment } from '../../tools/shell/run-command.ts';
 import { FrameReader } from './frames.ts';
 import channel from './harness_channel.py';
 import kernel from './harness_kernel.py';
@@ -51,15 +52,17 @@ export class KernelProcess {
       if (message.id === undefined) process.#expected.get(message.type)?.resolve(message);
       else void onRequest(message).then((reply) => process.send({ type: 'reply', id: message.id, ...reply }));
     });
-    process.#child = await context.workspace.spawn({
-      argv: ['python3', '-u', '-c', BOOT],
-      cwd: context.cwd,
-      env: { MPLBACKEND: 'Agg', ...commandEnvironment(restrictions, context), PWD: context.cwd },
-      confinement: restrictions?.confinement,
-      keepsInput: true,
-      onOutput: (chunk, stream) => (stream === 'stdout' ? frames.add(chunk) : onOutput(chunk)),
-      onLinkPutBack: (path, aside) => tellOfLink(path, aside, context),
-    });
+    process.#child = await spawnConfined(
+      {
+        argv: ['python3', '-u', '-c', BOOT],
+        cwd: context.cwd,
+        env: { MPLBACKEND: 'Agg', ...commandEnvironment(restrictions, context), PWD: context.cwd },
+        confinement: restrictions?.confinement,
+        keepsInput: true,
+        onOutput: (chunk, stream) => (stream === 'stdout' ? frames.add(chunk) : onOutput(chunk)),
+      },
+      context,
+    );
     void process.#child.exited.then(() => process.stop());
     const ready = process.next('ready');
     process.#child.write(`${JSON.stringify([MODULES, { ...options, mark }])}\n`);

@@ -5,10 +5,9 @@ import { userSettingsPath } from '../../config/places.ts';
 import type { Settings } from '../../config/schema.ts';
 import { saveUserSettings } from '../../config/template.ts';
 import { controlOf } from '../../core/control.ts';
-import { UsageError } from '../../core/errors.ts';
+import { attempt, UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
-import { attempt } from '../../host/files.ts';
 import { resolveAddress } from '../../models/endpoint.ts';
 import type { Target } from './target.ts';
 

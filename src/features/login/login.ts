@@ -1,9 +1,8 @@
 import { storeKey } from '../../config/keys.ts';
 import type { Settings } from '../../config/schema.ts';
-import { UsageError } from '../../core/errors.ts';
+import { attempt, UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
-import { attempt } from '../../host/files.ts';
 import { type Address, cleanKey, resolveEndpoint } from '../../models/endpoint.ts';
 import { PRESETS } from '../../models/presets.ts';
 import { adopt } from './adopt.ts';

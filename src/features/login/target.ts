@@ -1,11 +1,10 @@
 import type { Settings } from '../../config/schema.ts';
 import { controlOf } from '../../core/control.ts';
-import { UsageError } from '../../core/errors.ts';
+import { attempt, UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
 import { didYouMean } from '../../core/text.ts';
 import { splitWords } from '../../core/words.ts';
-import { attempt } from '../../host/files.ts';
 import { type Address, resolveAddress, usesBuiltInModel, usesChatGptPlan } from '../../models/endpoint.ts';
 import { PRESETS } from '../../models/presets.ts';
 

@@ -1,10 +1,12 @@
 // The plugins that are on, as other features take them.
+
+import { attempt } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import { type JsonObject, own } from '../../core/json.ts';
 import { distinct } from '../../core/offers.ts';
 import type { Plugin } from '../../core/plugins.ts';
-import { attempt, makePrivateFolder } from '../../host/files.ts';
+import { makePrivateFolder } from '../../host/files.ts';
 import { type Contents, objectOr } from './folder.ts';
 import { readRoster } from './roster.ts';
 import { Store } from './store.ts';

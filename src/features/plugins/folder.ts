@@ -2,12 +2,11 @@
 import { basename, join } from 'node:path';
 import { readSaved, readSettingsFile } from '../../config/file.ts';
 import { mended } from '../../config/miswritten.ts';
-import { messageOf } from '../../core/errors.ts';
+import { attempt, messageOf } from '../../core/errors.ts';
 import type { Host } from '../../core/host.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Plugin } from '../../core/plugins.ts';
 import { mentionsGuard } from '../../core/user-hooks.ts';
-import { attempt } from '../../host/files.ts';
 import { checkedName, inside, quoted, relocated } from './names.ts';
 
 export const MANIFEST = '.claude-plugin/plugin.json';

@@ -1,11 +1,10 @@
 // Installing and updating. The user is shown the very copy that will be used, and nothing is recorded before a yes.
 import { basename } from 'node:path';
 import { controlOf } from '../../core/control.ts';
-import { messageOf, UsageError } from '../../core/errors.ts';
+import { attempt, messageOf, UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { didYouMean } from '../../core/text.ts';
-import { attempt } from '../../host/files.ts';
 import { CATALOGUE, type Catalogue } from './catalogue.ts';
 import { withCopy } from './copy.ts';
 import { partsOfPlugin } from './describe.ts';

@@ -1,11 +1,11 @@
 // The marketplaces that are known here: harness's own, Claude Code's, and those that the settings name.
 import { dirname } from 'node:path';
+import { attempt } from '../../core/errors.ts';
 import type { Context, SettingsLayer } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { absolutePath } from '../../core/paths.ts';
 import { didYouMean } from '../../core/text.ts';
-import { attempt } from '../../host/files.ts';
 import { type Catalogue, readCatalogue } from './catalogue.ts';
 import { claudeMarketplaces } from './claude.ts';
 import { withCopy } from './copy.ts';

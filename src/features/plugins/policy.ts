@@ -1,8 +1,9 @@
 // Where managed settings let plugins come from.
+
+import { attempt } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { allowList, denyLists } from '../../core/layers.ts';
-import { attempt } from '../../host/files.ts';
 import { describeSource, gitUrlOf, isLocal } from './source.ts';
 
 export const hasSourcePolicy = ({ layers }: Setup): boolean =>

@@ -2,10 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { readStored, writeStored } from '../../config/stored.ts';
+import { attempt } from '../../core/errors.ts';
 import type { Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { attempt } from '../../host/files.ts';
 import { objectOr, textOf } from './folder.ts';
 import { checkedName, partsOf } from './names.ts';
 

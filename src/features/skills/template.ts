@@ -1,6 +1,7 @@
 // Fills in a skill's text. It is gone over once, so nothing that is put in is ever read as a placeholder or a command.
+
+import { attempt } from '../../core/errors.ts';
 import { splitWords } from '../../core/words.ts';
-import { attempt } from '../../host/files.ts';
 import { asShellText, quotingAfter } from './quoting.ts';
 import { INLINE_COMMAND, type Skill } from './skill.ts';
 

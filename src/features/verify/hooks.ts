@@ -20,7 +20,7 @@ export function verifyHooks(context: Context): Hooks {
   context.provide(RECEIPTS, tracker);
   context.provide(CHANGE_LISTENER, {
     changed: (changes) => tracker.addChanges(changes),
-    rewound: () => tracker.forget(),
+    rewound: () => tracker.forget(true),
   });
   return {
     beforeTurn() {

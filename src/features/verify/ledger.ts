@@ -14,8 +14,14 @@ export interface Check {
   kind: string;
   /** Its folder and its words, in each way to say them. */
   forms?: string[][];
+  /** The same for each command of its script, where that has several. */
+  parts?: string[][];
+  /** The variables that are set for it, which may change what it runs. */
+  variables?: string;
   /** The package that it checks, if that is not the whole project. */
   folder?: string;
+  /** The files and folders that a linter was given, if it looks at no others. */
+  paths?: string[];
 }
 
 type Entry =
@@ -26,19 +32,28 @@ type Entry =
   | { type: 'unwatched' }
   /** Code, or with `isOfData` other input, was found to differ from what the checks so far had seen. */
   | { type: 'drifted'; isOfData?: boolean }
-  /** All before it is accounted for. */
-  | { type: 'closed' };
+  /** All before it is accounted for, or with `isUndone` taken back. */
+  | { type: 'closed'; isUndone?: boolean };
 
 export interface Run extends CheckRun {
   /** No code is known to have changed since, though an unwatched command may have run. */
   seemsCurrent: boolean;
 }
 
-/** Whether `later` ran all that `earlier` did, so that its passing makes the earlier failure moot. */
-const repeats = (later: Check, earlier: Check): boolean =>
-  later.command === earlier.command ||
-  (later.kind === earlier.kind &&
-    !!later.forms?.some((wide) => earlier.forms?.some((narrow) => includes(wide, narrow))));
+/** Whether the `later` checks ran all that `earlier` did, so that their passing makes its outcome moot. */
+function isRepeated(earlier: Check, later: readonly Check[]): boolean {
+  const alike = later.filter(({ variables }) => !earlier.variables || variables === earlier.variables);
+  const wide = alike.flatMap(({ kind, forms = [], parts = [] }) => (kind === earlier.kind ? [...forms, ...parts] : []));
+  const isIncluded = (narrow: string[]): boolean => wide.some((form) => includes(form, narrow));
+  return (
+    alike.some(({ command }) => command === earlier.command) ||
+    !!earlier.forms?.some(isIncluded) ||
+    (!!earlier.parts?.length && earlier.parts.every(isIncluded))
+  );
+}
+
+/** Variables are a part of what a failed run was. */
+const lineOf = ({ command, variables }: Check): string => (variables ? `${variables} ${command}` : command);
 
 /** What has been changed and checked since the last receipt. It lives in the top session's log. */
 export class Ledger {
@@ -65,7 +80,7 @@ export class Ledger {
   }
 
   add(entry: Entry): void {
-    if (entry.type === 'closed' && this.isEmpty) return;
+    if (entry.type === 'closed' && (entry.isUndone ? this.position === 0 : this.isEmpty)) return;
     if (entry.type === 'unwatched' && this.#entries.at(-1)?.type === 'unwatched') return;
     this.#context.record(RECORD, { version: VERSION, ...entry });
   }
@@ -95,36 +110,58 @@ export class Ledger {
     return paths.map((path) => displayPath(path, this.#context.cwd)).sort();
   }
 
-  /** The runs that no later one has made moot, in order. */
+  /** The runs that no later one has made moot, in order. A failure of an earlier turn stands against a narrower pass. */
   runs(): Run[] {
-    const entries = this.#entries;
+    const [entries, start] = [this.#entries, this.#start];
     const drifted = entries.findLastIndex((entry) => entry.type === 'drifted' && !entry.isOfData);
     const doubted = entries.findLastIndex(({ type }) => type === 'drifted' || type === 'unwatched');
     const runs: Run[] = [];
     const [settled, masked, passed] = [new Set<string>(), new Set<string>(), [] as Check[]];
-    for (const entry of entries.slice(this.#start).reverse()) {
+    const kindsPassedInTurn = new Set<string>();
+    for (const [at, entry] of [...entries.entries()].reverse()) {
+      if (entry.version !== VERSION || (entry.type === 'closed' && entry.isUndone)) break;
       if (entry.type !== 'checked') continue;
       const { checks, status, position } = entry;
-      const command = checks.map((check) => check.command).join(' && ');
-      if (checks.every((check) => settled.has(check.command)) || (status === 'unknown' && masked.has(command)))
-        continue;
-      const seemsCurrent = drifted < position && this.changedCode(position).length === 0;
+      const command = checks.map((check) => (status === 'failed' ? lineOf(check) : check.command)).join(' && ');
+      const isSettled = checks.every((check) => settled.has(status === 'failed' ? lineOf(check) : check.command));
+      if (isSettled || (status === 'unknown' && masked.has(command))) continue;
+      const isOfTurn = at >= start;
+      const seemsCurrent = isOfTurn && drifted < position && this.changedCode(position).length === 0;
       const isCurrent =
         seemsCurrent && doubted < position && !this.changed(position).some((path) => isInput(path, this.#context));
-      const isMended =
-        status === 'failed' && !isCurrent && checks.every((check) => passed.some((later) => repeats(later, check)));
-      if (isMended || (masked.has(command) && !seemsCurrent)) continue;
-      // A masked run says less than an earlier one on the same code.
-      const later = runs.findIndex((run) => run.command === command);
-      if (later >= 0) runs.splice(later, 1);
-      const folder = checks.length === 1 ? checks[0]?.folder : undefined;
-      runs.unshift({ command, status, isCurrent, seemsCurrent, ...(folder && { folder }) });
+      const mayBeMoot = status === 'unknown' || (status === 'failed' && !isCurrent);
+      if (mayBeMoot && checks.every((check) => isRepeated(check, passed))) continue;
+      if (isOfTurn || (status === 'failed' && checks.some(({ kind }) => kindsPassedInTurn.has(kind)))) {
+        // A masked run says less than an earlier one.
+        const later = runs.findIndex((run) => run.command === command);
+        if (later >= 0 && !seemsCurrent) continue;
+        if (later >= 0) runs.splice(later, 1);
+        const { folder, paths }: Partial<Check> = (checks.length === 1 && checks[0]) || {};
+        runs.unshift({ command, status, isCurrent, seemsCurrent, ...(folder && { folder }), ...(paths && { paths }) });
+      }
       for (const check of checks) {
-        (status === 'unknown' ? masked : settled).add(check.command);
+        if (status !== 'unknown') settled.add(check.command).add(lineOf(check));
+        else if (isOfTurn) masked.add(check.command);
         if (status === 'passed') passed.push(check);
+        if (status === 'passed' && isOfTurn) kindsPassedInTurn.add(check.kind);
       }
     }
     return runs;
+  }
+
+  /** The commands of earlier turns that did not pass, and that passes of this turn have run again. */
+  mended(): string[] {
+    const runsIn = (entries: readonly Entry[], hasPassed: boolean): Check[][] =>
+      entries.flatMap((entry) =>
+        entry.type === 'checked' && (entry.status === 'passed') === hasPassed ? [entry.checks] : [],
+      );
+    const passed = runsIn(this.#entries.slice(this.#start), true).flat();
+    const earlier = runsIn(
+      this.#entries.slice(0, this.#start).filter(({ version }) => version === VERSION),
+      false,
+    );
+    const mended = earlier.filter((checks) => checks.every((check) => isRepeated(check, passed)));
+    return [...new Set(mended.map((checks) => checks.map(lineOf).join(' && ')))];
   }
 
   get #entries(): readonly (Entry & { version: number })[] {

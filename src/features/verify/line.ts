@@ -14,6 +14,8 @@ const SHELL = /^(?:ba|da|z)?sh$/;
 export interface Program {
   words: string[];
   folder: string;
+  /** The assignments in front of it. */
+  variables: string[];
   /** The line can succeed only if this ran and succeeded. */
   isHeard: boolean;
 }
@@ -104,10 +106,11 @@ class Reader {
       value: word.type === 'Word' && !/[$`]/.test(word.text.replace(/'[^']*'/g, '')) ? word.value : undefined,
     }));
     if (['exit', 'trap'].includes(node.name.value) && !isFailingExit(node)) shell.mayHaveLeft = true;
-    this.#run(args, shell, { ...place, isHeard: place.isHeard && !shell.mayHaveLeft });
+    const variables = node.prefix.flatMap((part) => (part.type === 'Assignment' ? part.text : []));
+    this.#run(args, shell, { ...place, isHeard: place.isHeard && !shell.mayHaveLeft }, variables);
   }
 
-  #run(args: Arg[], shell: Shell, place: Place): void {
+  #run(args: Arg[], shell: Shell, place: Place, variables: string[]): void {
     const words = args.map(({ value, text }) => value ?? text);
     const program = programOf(args) ?? '';
     const { script, commands: [inner] = [], isTransparent } = unwrap(args) ?? {};
@@ -115,9 +118,11 @@ class Reader {
       const own = { folder: shell.folder, errexit: false, pipefail: false, mayHaveLeft: false };
       setOptions(words.slice(1, words.indexOf(script)), own);
       this.script(script, own, { ...place, isTested: false, depth: place.depth + 1 });
-    } else if (inner && isTransparent && program !== 'xargs') this.#run(inner, shell, place);
-    else {
-      this.programs.push({ words, folder: shell.folder, isHeard: place.isHeard });
+    } else if (inner && isTransparent && program !== 'xargs') {
+      const set = words.slice(0, -inner.length).filter((word) => /^\w+=/.test(word));
+      this.#run(inner, shell, place, [...variables, ...set]);
+    } else {
+      this.programs.push({ words, folder: shell.folder, variables, isHeard: place.isHeard });
       const target = plain(args[1]);
       if (program === 'set') setOptions(words.slice(1), shell);
       else if (['cd', 'pushd', 'popd'].includes(program))

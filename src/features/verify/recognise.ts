@@ -7,7 +7,7 @@ import { detectChecks, scriptBodies } from './detect.ts';
 import { isInProject } from './files.ts';
 import type { Check } from './ledger.ts';
 import { type Program, programsIn } from './line.ts';
-import { formsOf, packageOf } from './scope.ts';
+import { formsOf, packageOf, pathsOf } from './scope.ts';
 import { settingsOf } from './settings.ts';
 
 const MAX_NAMED = 4;
@@ -15,6 +15,7 @@ const SETS_UP = /^(?:cd|pushd|set|export|source|\.)$/;
 const ONLY_LOOKS = /^(?:echo|printf|tail|head|cat|grep|wc|ls|pwd|true|exit|git (?:status|diff|log))(?: |$)/;
 const FIXES = /(?::| --)(?:fix|write)\b/;
 const SWAPS = /^(?:mv|cp|sed|patch|git (?:stash|checkout|switch|restore|reset|apply))(?: |$)/;
+const COSMETIC_VARIABLE = /^(?:NO_COLOR|FORCE_COLOR|TERM|DEBUG|RUST_BACKTRACE|RUST_LOG|PATH|PYTHONPATH)=/;
 
 export interface Reading {
   checks: (Check & { isHeard: boolean })[];
@@ -29,6 +30,8 @@ export interface Reading {
 }
 
 const quoted = (word: string): string => (/^[\w@%+=:,./*-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+const isScript = ({ words: [name = ''] }: Program): boolean => /^(?:npm|pnpm|yarn|bun|make|just)$/.test(name);
 
 const inFolder = (command: string, folder: string, { cwd }: Context): string =>
   folder === cwd ? command : `cd ${quoted(hostPath.relative(cwd, folder))} && ${command}`;
@@ -100,7 +103,10 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
     const kind = kinds[at];
     if (!kind) return [];
     const [forms, folder] = await Promise.all([formsOf(program, context), packageOf(program, context)]);
-    return [{ command: spelt(program, context), kind, forms, folder, isHeard: program.isHeard }];
+    const paths = kind === 'lint' && !isScript(program) ? await pathsOf(program, context) : undefined;
+    const variables =
+      program.variables.filter((assignment) => !COSMETIC_VARIABLE.test(assignment)).join(' ') || undefined;
+    return [{ command: spelt(program, context), kind, ...forms, variables, folder, paths, isHeard: program.isHeard }];
   };
   return {
     checks: (await Promise.all(programs.map(checkOf))).flat(),

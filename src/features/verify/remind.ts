@@ -77,15 +77,17 @@ async function ofChecks(code: string[], own: string[], { ledger, context }: Trac
 
   const required = requiredChecks(context);
   const hasPassed = runs.some(({ status, isCurrent }) => status === 'passed' && isCurrent);
-  const beyond = hasPassed ? unreached({ files: ledger.names(code), checks: runs }) : [];
+  const unchecked = hasPassed ? unreached({ files: ledger.names(code), checks: runs }) : [];
   const others =
-    beyond.length > 0
+    unchecked.length > 0
       ? await projectChecks(
-          beyond.map((name) => `${context.cwd}/${name}`),
+          unchecked.map((name) => `${context.cwd}/${name}`),
           context,
         )
       : [];
-  const outdated = failures.map(({ command }) => command);
+  const outdated = runs.flatMap(({ command, status }) =>
+    status === 'failed' || (status === 'unknown' && hasPassed) ? command : [],
+  );
   const wanted = required
     ? missingFrom({ required, checks: runs })
     : outdated.length > 0 || hasPassed

@@ -4,20 +4,31 @@ import { foldersUp, hostPath, isWithin } from '../../core/paths.ts';
 import { namesOn } from '../../core/rebuilt.ts';
 import { withoutLauncher } from '../../permissions/shell/checks.ts';
 import { scriptIn } from './detect.ts';
+import type { Check } from './ledger.ts';
 import { type Program, programsIn } from './line.ts';
 
 const MANIFEST =
   /^(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(?:\.kts)?|Makefile|justfile|Gemfile|mix\.exs|composer\.json|.*\.csproj)$/;
-const FOLDER_FLAG = /^(?:-C|-w|--prefix|--cwd|--dir|--directory|--workspace|--filter)$/;
+const PICKS_PACKAGE = /^(?:-[CFpw]|--(?:prefix|cwd|dir|directory|workspace|filter|package)|workspace)$/;
+const MAX_FOLDERS = 200;
+const NAMES_SETTINGS = /^(?:-c|--(?:config|rcfile|ignore|exclude)[\w-]*)$/;
 /** These change what a check prints, or when it gives up. */
 const COSMETIC =
   /^(?:--|-[qvxs]+|--(?:verbose|quiet|silent|nocapture|bail|(?:no-)?colou?r|(?:tb|reporter|colou?r|maxfail)=.*))$/;
 
 /** The package that a check belongs to, if that is only a part of the project. */
-export async function packageOf({ words, folder }: Program, { cwd, workspace }: Context): Promise<string | undefined> {
+export async function packageOf({ words, folder }: Program, context: Context): Promise<string | undefined> {
+  const { cwd, workspace } = context;
   const args = words.flatMap((word) => (word.startsWith('--') ? word.split('=', 2) : word));
-  const named = args.find((_, at) => FOLDER_FLAG.test(args[at - 1] ?? ''));
-  const start = named ? hostPath.resolve(folder, named) : folder;
+  const isRunner = /^(?:npm|pnpm|yarn|bun|turbo|cargo|make|just)$/.test(
+    hostPath.basename(withoutLauncher(words)[0] ?? ''),
+  );
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const named = own.find((arg, at) => isRunner && !arg.startsWith('-') && PICKS_PACKAGE.test(own[at - 1] ?? ''));
+  const isFolder = !named || (await workspace.stat(hostPath.resolve(folder, named)))?.kind === 'folder';
+  const start = isFolder ? hostPath.resolve(folder, named ?? '.') : await folderOfPackage(named, folder, context);
+  // No file lies in a folder of that name, so the check reaches none.
+  if (!start) return named;
   for (const above of foldersUp(start).filter((path) => path !== cwd && isWithin(cwd, path))) {
     const names = await namesOn(workspace)(above);
     // CMake writes a Makefile in its build folder.
@@ -27,20 +38,50 @@ export async function packageOf({ words, folder }: Program, { cwd, workspace }: 
   return undefined;
 }
 
-/** The ways to say what it runs: as it was written, and as the program behind a script or a test file. */
-export async function formsOf({ words, folder }: Program, context: Context): Promise<string[][]> {
+/** Looks for the package of that name in `top`, and two folders down. */
+async function folderOfPackage(name: string, top: string, { workspace }: Context): Promise<string | undefined> {
+  const foldersIn = async (folder: string): Promise<string[]> =>
+    (await workspace.list(folder).catch(() => [])).flatMap(({ name, kind }) =>
+      kind === 'folder' && !/^(?:\.|node_modules$|target$)/.test(name) ? `${folder}/${name}` : [],
+    );
+  const near = await foldersIn(top);
+  const folders = [top, ...near, ...(await Promise.all(near.map(foldersIn))).flat()].slice(0, MAX_FOLDERS);
+  const isIt = async (folder: string): Promise<boolean> => {
+    const texts = ['package.json', 'Cargo.toml'].map((file) => workspace.readFile(`${folder}/${file}`).catch(() => []));
+    return (await Promise.all(texts)).some(
+      (bytes) => /\bname"?\s*[:=]\s*"([^"]+)"/.exec(Buffer.from(bytes).toString())?.[1] === name,
+    );
+  };
+  return folders[(await Promise.all(folders.map(isIt))).indexOf(true)];
+}
+
+/** The files and folders that a linter was given, where that is not all of its folder. */
+export async function pathsOf({ words, folder }: Program, { cwd, workspace }: Context): Promise<string[] | undefined> {
+  const args = withoutLauncher(words).slice(1);
+  const operands = args.filter((arg, at) => !arg.startsWith('-') && !NAMES_SETTINGS.test(args[at - 1] ?? ''));
+  if (operands.some((arg) => /[*{$]|\.\.\.$/.test(arg))) return undefined;
+  const paths = operands.map((arg) => hostPath.resolve(folder, arg));
+  const found = await Promise.all(paths.map((path) => workspace.stat(path).catch(() => undefined)));
+  const given = paths.filter((_, at) => found[at]);
+  return given.length === 0 || given.includes(folder) ? undefined : given.map((path) => hostPath.relative(cwd, path));
+}
+
+/** The ways to say what it runs: as it was written, and as the programs behind a script or a test file. */
+export async function formsOf({ words, folder }: Program, context: Context): Promise<Pick<Check, 'forms' | 'parts'>> {
   const [program = '', ...args] = plainForm(words);
-  const forms = [[program, ...args]];
+  const [forms, parts] = [[[program, ...args]], [] as string[][]];
   if (/^(?:npm|pnpm|yarn|bun)$/.test(program)) {
     const [name = '', ...rest] = args[0] === 'run' ? args.slice(1) : args;
     const body = programsIn((await scriptIn(folder, name, context)) ?? '', folder);
+    const heard = body.flatMap(({ words, isHeard }) => (isHeard ? [[...plainForm(words), ...rest]] : []));
     forms.push(['npm', name, ...rest]);
+    if (body.length === 1) forms.push(...heard);
     // Further arguments go to the script's last command.
-    if (body.length === 1 || rest.length === 0)
-      forms.push(...body.flatMap(({ words, isHeard }) => (isHeard ? [[...plainForm(words), ...rest]] : [])));
+    else if (rest.length === 0) parts.push(...heard);
   } else if (program === 'node' && !args.includes('--test')) forms.push(['node', '--test', ...args]);
   else if (/^python[\d.]*$/.test(program)) forms.push(['pytest', ...args]);
-  return forms.map((form) => [folder, ...form]);
+  const inFolder = (form: string[]): string[] => [folder, ...form];
+  return { forms: forms.map(inFolder), ...(parts.length > 0 && { parts: parts.map(inFolder) }) };
 }
 
 function plainForm(words: readonly string[]): string[] {

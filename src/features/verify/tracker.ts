@@ -16,6 +16,10 @@ const LOOK_LIMIT_MS = 5000;
 
 type Call = HookTypes['beforeRun'][0];
 
+/** The shell did not find the program, which says nothing of the code. A script of the project's that fails so does. */
+const wasNotFound = ({ exitCode }: Settlement, { checks }: Reading): boolean =>
+  exitCode === 127 && checks.length === 1 && !/^(?:npm|pnpm|yarn|bun|(?:ba)?sh|\.\/)/.test(checks[0]?.command ?? '');
+
 /** Puts the calls of a session and its children on the top session's ledger. */
 export class Tracker {
   readonly context: Context;
@@ -27,7 +31,7 @@ export class Tracker {
   /** The project as the latest check left it. */
   #checked: Tree | undefined;
   /** A program has run since then that may have changed what snapshots skip. */
-  #mayHaveStrayed = false;
+  #mayHaveChangedSkipped = false;
 
   constructor(context: Context) {
     this.context = context;
@@ -77,14 +81,15 @@ export class Tracker {
       const left = isWhole ? this.#watch?.latest() : undefined;
       if (result.outcome === 'ok') this.#noteWrites(paths, call.callId);
       if (isWhole && !left && !reading?.isOnlyChecks) this.ledger.add({ type: 'unwatched' });
-      this.#mayHaveStrayed ||= isWhole && call.footprint?.isOpen !== false;
+      this.#mayHaveChangedSkipped ||= isWhole && call.footprint?.isOpen !== false;
       if (!reading || !hasChecks) return;
       // What a check writes itself, such as a build's output, does not outdate it.
       const position = isAlone && reading.endsInChecks ? this.ledger.position : start;
-      this.#noteChecks(reading, isInBackground ? 'interrupted' : result.outcome, position);
+      if (!wasNotFound(result, reading))
+        this.#noteChecks(reading, isInBackground ? 'interrupted' : result.outcome, position);
       if (reading.swapsFiles) this.ledger.add({ type: 'drifted' });
-      [this.#checked, this.#mayHaveStrayed] = [left, false];
-      if (tree && !reading.endsInChecks && call.footprint?.isOpen) await this.#noteStrays(tree);
+      [this.#checked, this.#mayHaveChangedSkipped] = [left, false];
+      if (tree && !reading.endsInChecks && call.footprint?.isOpen) await this.#noteSkippedChanges(tree);
       if (key && left && isAlone && !instead && result.outcome === 'ok')
         this.reuse.keep({ key, output: result, tree: left, endedAt: Date.now() });
     };
@@ -104,17 +109,19 @@ export class Tracker {
     if (ledger.isEmpty) return undefined;
     if (this.#checked && ledger.hasChanges && ledger.runs().some(({ isCurrent }) => isCurrent)) {
       this.#noteDrift(await this.#watch?.now());
-      if (this.#mayHaveStrayed) await this.#noteStrays(this.#checked);
+      if (this.#mayHaveChangedSkipped) await this.#noteSkippedChanges(this.#checked);
     }
     const others = ledger.hasChanges ? await this.#watch?.othersWork() : undefined;
     const own = (paths: string[]): string[] => paths.filter((path) => !others?.has(path));
     const required = settingsOf(context).commands && (await import('./recognise.ts')).requiredChecks(context);
+    const mended = ledger.mended();
     const receipt = withVerdict({
       files: ledger.names(own(ledger.changed())),
       hasCodeChanges: own(ledger.changedCode()).length > 0,
       checks: ledger.runs().map(({ seemsCurrent: _, ...run }) => run),
       ...(required?.length && { required }),
       ...(ledger.isPartial && { isPartial: true }),
+      ...(mended.length > 0 && { mended }),
     });
     this.forget();
     return receipt.files.length + receipt.checks.length > 0 || receipt.isPartial ? receipt : undefined;
@@ -126,9 +133,9 @@ export class Tracker {
     this.ledger.addChanges(changes.filter(({ isIgnored }) => !(isIgnored && isChecking)));
   }
 
-  forget(): void {
+  forget(isUndone?: true): void {
     this.#checked = undefined;
-    this.ledger.add({ type: 'closed' });
+    this.ledger.add({ type: 'closed', isUndone });
   }
 
   /** With a job running, such as a server under test, more than the files decides how a check comes out. */
@@ -150,7 +157,7 @@ export class Tracker {
       this.ledger.add({ type: 'drifted', isOfData: true });
   }
 
-  async #noteStrays(since: Tree): Promise<void> {
+  async #noteSkippedChanges(since: Tree): Promise<void> {
     const signal = AbortSignal.any([this.context.signal, abortAfter(LOOK_LIMIT_MS)]);
     if (await hasSkippedChanged(since, this.context, signal).catch(() => true))
       this.ledger.add({ type: 'drifted', isOfData: true });

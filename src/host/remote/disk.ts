@@ -13,6 +13,7 @@ interface Place {
   /** What it holds, if it is a link. */
   target: string | undefined;
   isPlaceholder: boolean;
+  identity: string | undefined;
 }
 
 /** The far side's files for the sandbox's code, which is synchronous: what it will ask is fetched first. */
@@ -78,6 +79,10 @@ export class RemoteDisk implements Disk {
     return this.#at(path)?.isPlaceholder ?? false;
   }
 
+  identityOf(path: string): string | undefined {
+    return this.#at(path)?.identity;
+  }
+
   relink(path: string, target: string, aside: string): void {
     this.#moves.push(this.#link.ask(['relink', path, target, aside]));
   }
@@ -104,6 +109,7 @@ export class RemoteDisk implements Disk {
         kind: end?.kind === 'link' ? undefined : end?.kind,
         target,
         isPlaceholder: !!own && isPlaceholder(own),
+        identity: own && `${own.inode} ${own.bornAt}`,
       });
     };
     await Promise.all([...new Set(paths)].map(load));

@@ -107,7 +107,7 @@ export class RemoteSandbox {
     this.#guards.delete(guard);
   }
 
-  #guarded(child: ChildProcess, guard: Guard, { onOutput }: SpawnOptions): ChildProcess {
+  #guarded(child: ChildProcess, guard: Guard, { onOutput, onUnprotected }: SpawnOptions): ChildProcess {
     const inTurn = oneAtATime();
     const check = async (): Promise<boolean> => {
       const isRunning = await child.isAlive();
@@ -123,13 +123,23 @@ export class RemoteSandbox {
       return isRunning;
     };
     const isAlive = (): Promise<boolean> => inTurn(check);
-    const timer = setInterval(isAlive, POLL_MS).unref();
+    const stop = (): Promise<void> => child.stop().then(async () => void (await isAlive()));
+    const poll = async (): Promise<void> => {
+      if (!(await isAlive())) return;
+      await this.#guards.get(guard)?.disk.with(guard.exposedMounts, () => {});
+      const lost = this.#guards.has(guard) && guard.lostMount();
+      if (!lost) return;
+      clearInterval(timer);
+      onUnprotected?.(lost);
+      await stop();
+    };
+    const timer = setInterval(() => poll().catch(() => {}), POLL_MS).unref();
     return {
       write: child.write,
       endInput: child.endInput,
       isAlive,
       exited: child.exited.then((exit) => isAlive().then(() => exit)),
-      stop: () => child.stop().then(async () => void (await isAlive())),
+      stop,
     };
   }
 

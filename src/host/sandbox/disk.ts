@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
+import { attempt } from '../../core/errors.ts';
 import type { PathStatus } from '../../core/host.ts';
-import { attempt, realPathOf } from '../files.ts';
+import { realPathOf } from '../files.ts';
 import { isPlaceholderAt } from '../placeholders.ts';
 
 /** What the sandbox needs of a machine's files. What can't be looked at counts as absent. */
@@ -14,6 +15,8 @@ export interface Disk {
   /** The text of `/proc/net/unix`. */
   socketTable(): string;
   isPlaceholder(path: string): boolean;
+  /** Differs once something else is at `path`. */
+  identityOf(path: string): string | undefined;
   /** Moves whatever is at `path` to `aside`, and makes it a link to `target`. */
   relink(path: string, target: string, aside: string): void;
 }
@@ -29,6 +32,10 @@ export const localDisk: Disk = {
   linkAt: (path) => (lstat(path)?.isSymbolicLink() ? attempt(() => fs.readlinkSync(path)) : undefined),
   socketTable: () => attempt(() => fs.readFileSync('/proc/net/unix', 'utf8')) ?? '',
   isPlaceholder: isPlaceholderAt,
+  identityOf(path) {
+    const stats = lstat(path);
+    return stats && `${stats.ino} ${stats.birthtimeMs}`;
+  },
 
   relink(path, target, aside) {
     const { mode } = fs.statSync(dirname(path));

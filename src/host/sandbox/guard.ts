@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
+import { attempt } from '../../core/errors.ts';
 import type { Confinement, SpawnOptions } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
-import { attempt } from '../files.ts';
 import type { Disk } from './disk.ts';
 
 /** The protected paths of one confined process, sorted by how each can be kept from it. */
@@ -12,11 +12,13 @@ export class Guard {
   readonly links = new Map<string, string>();
   readonly #writable: readonly string[];
   readonly #mounted: string[];
+  /** What stood at each mount in a writable folder when it was first looked at. */
+  readonly #identities = new Map<string, string | undefined>();
   readonly #disk: Disk;
   readonly #onPutBack: SpawnOptions['onLinkPutBack'];
 
   constructor(
-    { protected: paths, inert = [], writable }: Confinement,
+    { protected: paths, creatable = [], writable }: Confinement,
     disk: Disk,
     onPutBack: SpawnOptions['onLinkPutBack'],
   ) {
@@ -30,7 +32,7 @@ export class Guard {
         (top) => isWithin(top, path) && disk.kindOf(top) && !places.some((above) => isBetween(top, above, path)),
       );
     this.vacancies = places.filter(
-      (path) => (!disk.kindOf(path) || disk.isPlaceholder(path)) && isOpen(path) && !inert.includes(path),
+      (path) => (!disk.kindOf(path) || disk.isPlaceholder(path)) && isOpen(path) && !creatable.includes(path),
     );
     this.#mounted = places.filter((path) => disk.kindOf(path) || this.vacancies.includes(path));
     this.#writable = writable;
@@ -47,6 +49,19 @@ export class Guard {
 
   hasMountAt(path: string): boolean {
     return this.#mounted.includes(path);
+  }
+
+  /** The mounts that the process could write over, were they gone. */
+  get exposedMounts(): string[] {
+    return this.#mounted.filter((path) => this.reaches(dirname(path)));
+  }
+
+  /** A mount goes with what it covers. Gives a protected path that has been removed or replaced since the first call. */
+  lostMount(): string | undefined {
+    for (const path of this.exposedMounts)
+      if (!this.#identities.has(path)) this.#identities.set(path, this.#disk.identityOf(path));
+      else if (this.#identities.get(path) !== this.#disk.identityOf(path)) return path;
+    return undefined;
   }
 
   /** Whatever has taken a link's place stays beside it under another name, which is enough to disarm it. */

@@ -52,8 +52,9 @@ export class Sandbox {
 
     const guard = new Guard(confinement, localDisk, options.onLinkPutBack);
     // macOS can forbid creating a path, and needs no placeholder.
-    const { held, release } = holdPlaces(process.platform === 'darwin' ? [] : guard.vacancies);
+    const { held, anchor, release } = holdPlaces(process.platform === 'darwin' ? [] : guard.vacancies);
     this.#guards.set(guard, release);
+    guard.lostMount();
     try {
       const { prefix, ...start } =
         process.platform === 'darwin'
@@ -66,7 +67,12 @@ export class Sandbox {
           : await this.#inBubblewrap(confinement, options.cwd, ripgrep);
       const env = { ...confinedEnvironment(this.#env, cache, held), ...start.env, ...options.env };
       const argv = [...prefix, ...options.argv];
-      return this.#guarded(await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env }), guard);
+      return this.#guarded(
+        await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env }),
+        guard,
+        anchor,
+        options,
+      );
     } catch (error) {
       this.#standDown(guard);
       throw error;
@@ -96,7 +102,7 @@ export class Sandbox {
     release();
   }
 
-  #guarded(child: ChildProcess, guard: Guard): ChildProcess {
+  #guarded(child: ChildProcess, guard: Guard, anchor: () => void, { onUnprotected }: SpawnOptions): ChildProcess {
     const isAlive = async (): Promise<boolean> => {
       const isRunning = await child.isAlive();
       if (isRunning) guard.putLinksBack();
@@ -106,8 +112,19 @@ export class Sandbox {
       }
       return isRunning;
     };
+    const stop = (): Promise<void> => child.stop().then(async () => void (await isAlive()));
+    const poll = async (): Promise<void> => {
+      if (hasExited && !(await isAlive())) return;
+      anchor();
+      guard.putLinksBack();
+      const lost = process.platform === 'linux' && guard.lostMount();
+      if (!lost) return;
+      clearInterval(timer);
+      onUnprotected?.(lost);
+      await stop();
+    };
     // Nobody may ask after a job for hours: not while it runs, and not once it has ended.
-    const timer = setInterval(() => (hasExited ? isAlive() : guard.putLinksBack()), POLL_MS).unref();
+    const timer = setInterval(poll, POLL_MS).unref();
     let hasExited = false;
     return {
       write: child.write,
@@ -118,7 +135,7 @@ export class Sandbox {
         await isAlive();
         return exit;
       }),
-      stop: () => child.stop().then(async () => void (await isAlive())),
+      stop,
     };
   }
 

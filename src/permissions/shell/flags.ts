@@ -31,5 +31,8 @@ export function operandsOf(args: readonly Arg[]): Arg[] {
   return first === -1 ? [] : args.slice(args[first]?.value === '--' ? first + 1 : first);
 }
 
-/** Those that don't start with a dash, wherever they stand. */
-export const wordsOf = (args: readonly Arg[]): Arg[] => args.filter(({ value }) => !value?.startsWith('-'));
+/** Those that don't start with a dash, wherever they stand, and all after `--`. */
+export function wordsOf(args: readonly Arg[]): Arg[] {
+  const end = args.findIndex(({ value }) => value === '--');
+  return args.filter(({ value }, at) => (end !== -1 && at > end) || !value?.startsWith('-'));
+}

@@ -10,6 +10,7 @@ import { oneLine, shellQuoted } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { SHELL_VARIABLES } from '../../core/user-hooks.ts';
 import { Capture } from './capture.ts';
+import { spawnConfined } from './confined.ts';
 import { describeExit, jobsOf, withRemarks } from './jobs.ts';
 import { LiveOutput } from './live-output.ts';
 import { sandboxRemarks } from './sandbox-remarks.ts';
@@ -72,7 +73,6 @@ async function spawnOptions(
     // The gate takes `cd x` to mean the x that is here.
     env: { ...commandEnvironment(restrictions, context), PWD: cwd, CDPATH: '' },
     confinement: restrictions?.confinement,
-    onLinkPutBack: (path, aside) => tellOfLink(path, aside, context),
     isOneOfMany: true,
     timeoutMs,
   };
@@ -87,7 +87,7 @@ async function startShell(
   const { cwd } = command;
   const options = await spawnOptions(command, context);
   try {
-    return await context.workspace.spawn({ ...options, ...listeners });
+    return await spawnConfined({ ...options, ...listeners }, context);
   } catch (error) {
     const isGone = await context.workspace.stat(cwd).then(
       (info) => info?.kind !== 'folder',
@@ -100,13 +100,6 @@ async function startShell(
       `Not run. ${reason} The shell is now in ${context.cwd}; send the command again if it suits that folder.`,
     );
   }
-}
-
-export function tellOfLink(path: string, aside: string | undefined, context: Context): void {
-  const kept = aside ? ` What took its place is now ${displayPath(aside, context.cwd)}.` : '';
-  const text = `The protected link ${displayPath(path, context.cwd)} was changed while a sandboxed command ran, and has been put back.${kept}`;
-  context.ui.warn(text);
-  context.note('sandbox', text);
 }
 
 export async function runCommand(
@@ -154,7 +147,11 @@ export async function runCommand(
     const id = jobsOf(context).add({ command: command.command, child, output, confinement, isLeftover: true });
     remarks.push(`Something that it started is still running, as ${id}. See TaskOutput and TaskStop.`);
   }
-  return { content: withRemarks(text, remarks), isError: exit.code !== 0 || exit.stoppedBy !== undefined };
+  return {
+    content: withRemarks(text, remarks),
+    isError: exit.code !== 0 || exit.stoppedBy !== undefined,
+    exitCode: exit.code ?? undefined,
+  };
 }
 
 export async function startJob(command: Command, context: Context): Promise<string> {

@@ -33,7 +33,7 @@ export function sandboxRemarks(output: string, hasFailed: boolean, confinement: 
   const facts = [
     isWriteStopped &&
       kept.length > 0 &&
-      `${listOf(kept.map((path) => displayPath(path, cwd)))} can't be changed, since /undo could not bring it back`,
+      `${listOf(kept.map((path) => displayPath(path, cwd)))} can't be changed or moved, since /undo could not bring it back (the user can list it in checkpoints.exclude, or raise checkpoints.maxStoreMB)`,
     (isWriteStopped || shows(PLACEHOLDER)) &&
       kept.length === 0 &&
       'writes go only to the project, the scratch folder and /tmp, and never to .git, settings or denied paths',

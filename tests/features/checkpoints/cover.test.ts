@@ -2,7 +2,7 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { needSandbox } from '../../host/sandbox/support.ts';
-import { project } from '../../support/project.ts';
+import { project, until } from '../../support/project.ts';
 import { bash, COMMIT, needsGit, open, patch, read, shell, treeOf } from './helpers.ts';
 
 needsGit();
@@ -26,6 +26,9 @@ test.each([
   ['rm -rf data/', Object.fromEntries(Array.from({ length: 1200 }, (_, n) => [`data/${n % 7}/${n}`, `${n}`]))],
   ['find data -delete', { 'data/deep/a': 'A', 'data/big': LARGE }],
   ['rm big', { big: LARGE }],
+  ['rm -- -f.txt', { '-f.txt': 'F' }],
+  ['ln -s d l; rm l/deep/k', { 'd/deep/k': 'K' }],
+  ['sh clean.sh', { 'clean.sh': 'rm -r build', '.gitignore': 'build', 'package.json': {}, 'build/release.sh': 'mine' }],
   ['sh reset.sh', { 'reset.sh': ': > .env', '.env': 'KEY=1\n' }],
   ['sh reset.sh', { 'reset.sh': 'printf x | dd of=data/big conv=notrunc', 'data/big': LARGE }],
 ])('%s runs unasked, and is undone (%#)', async (command, files) => {
@@ -72,7 +75,7 @@ test.each([
   const { p, asked, turn } = await accepting({ 'reset.sh': 'rm -rf data' }, options);
   await turn(bash('rm -rf data'), bash('find data -delete'), bash('sh reset.sh'), bash('find . -name "*.pyc" -delete'));
   expect(asked).toEqual(Array(2).fill(expect.stringContaining(`/undo could not bring back ${gap} (`)));
-  expect(p.results()[2]).toContain(`${gap} can't be changed, since /undo could not bring it back`);
+  expect(p.results()[2]).toContain(`${gap} can't be changed or moved, since /undo could not bring it back`);
   expect(p.exists(kept)).toBe(true);
 });
 
@@ -82,6 +85,12 @@ test('once that is approved it is removed, from inside the sandbox', async () =>
   expect([p.exists('data'), p.events().find(({ type }) => type === 'call').decision.confined]).toEqual([false, true]);
 });
 
+test('so is a move of its folder', async () => {
+  const { p, asked, turn } = await accepting({}, { setUp: NESTED, answer: true });
+  await turn(bash('mv data moved'));
+  expect([asked.length, p.exists('moved/x/y/lib/.git')]).toEqual([1, true]);
+});
+
 test('removing a file whose name is not UTF-8 asks', async () => {
   const { p, asked, turn } = await accepting({ 'data/a': '' });
   writeFileSync(Buffer.concat([Buffer.from(p.path('data/caf')), Buffer.from([0xe9])]), '');
@@ -89,10 +98,19 @@ test('removing a file whose name is not UTF-8 asks', async () => {
   expect(asked).toEqual([expect.stringContaining('its name is not UTF-8')]);
 });
 
-const WORK = { 'data/a': 'A', 'notes.txt': 'N', 'node_modules/x': '', 'test.sh': '', 'reset.sh': 'rm notes.txt' };
+const WORK = {
+  Makefile: 'build:',
+  'build/mine.sh': '',
+  'data/a': 'A',
+  'notes.txt': 'N',
+  'node_modules/x': '',
+  'test.sh': '',
+  'reset.sh': 'rm notes.txt',
+};
 const REMOVALS = [
   'rm -rf data',
   'rm notes.txt',
+  'rm -rf build',
   'find data -type f -delete',
   'ls | xargs rm -r',
   'truncate -s0 notes.txt',
@@ -135,4 +153,49 @@ test('a job that removes files is undone too, though it ends between calls', asy
   p.write('go', '');
   await expect.poll(() => p.exists('data'), { timeout: 20_000 }).toBe(false);
   expect(await say('/undo')).toBe('Took back 1 turn: turn 1\nrestored data/a');
+});
+
+test.each([
+  [
+    'after a job has started',
+    NESTED,
+    [bash('tail -f a > out.log', { run_in_background: true }), bash('sh a.sh')],
+    'data',
+  ],
+  ['inside a Python environment', NESTED.replaceAll('data/x/y', '.venv/src'), [], '.venv'],
+])('removing a repository %s asks', async (_, setUp, steps, folder) => {
+  const files = { 'a.sh': '', '.gitignore': 'data\n.venv', '.venv/pyvenv.cfg': '' };
+  const { asked, turn } = await accepting(files, { setUp });
+  await turn(...steps, bash(`rm -rf ${folder}`));
+  expect(asked).toEqual([expect.stringContaining("/.git (a repository's history)")]);
+});
+
+test("a repository that the user makes during a command is not the turn's own to remove", async () => {
+  const { p, asked, turn } = await accepting({ 'slow.sh': 'touch w; until [ -e go ]; do sleep 0.02; done; sleep 1' });
+  const running = turn(bash('sh slow.sh'), bash('git init -q own'), bash('rm -rf data'));
+  await until(() => p.exists('w'));
+  shell(p, `(${NESTED}); touch go`);
+  await running;
+  expect([asked.at(-1), p.exists('data/x/y/lib/.git')]).toEqual([expect.stringContaining('data/x/y/lib/.git'), true]);
+});
+
+test('a question about leaving the sandbox names what the command could then destroy for good', async () => {
+  const { asked, turn } = await accepting({ 'reset.sh': 'rm -rf data' }, { setUp: NESTED });
+  await turn(bash('git add reset.sh && sh reset.sh'), bash('git add reset.sh'));
+  expect(asked.map((reason) => reason.includes('could not bring back data/x/y/lib/.git'))).toEqual([true, false]);
+});
+
+test('a file that has outgrown the store can still be put back', async () => {
+  const { p, turn, say } = await accepting({ 'wip.txt': 'only copy' }, { settings: SMALL_STORE });
+  await turn(bash('seq 400000 > wip.txt'));
+  expect(await say('/undo')).toContain('left alone: wip.txt');
+  await say('/undo rest');
+  expect(p.read('wip.txt')).toBe('only copy');
+});
+
+test('with checkpoints off, uncommitted work in a repository further in asks too', async () => {
+  const setUp = `git init -q lib; cd lib; touch kept changed; git add .; ${COMMIT}; echo wip > changed`;
+  const { p, asked, turn } = await accepting({}, { setUp, settings: { checkpoints: { enabled: false } } });
+  await turn(bash('rm lib/changed'), bash('rm lib/kept'));
+  expect([asked.length, p.exists('lib/changed'), p.exists('lib/kept')]).toEqual([1, true, false]);
 });

@@ -35,8 +35,10 @@ test('what was moved in from installed packages or from outside is not destroyed
   });
   await age();
   await turn(bash('mv $(echo node_modules/x) kept; mv ~/only-copy a'));
-  expect(await say('/undo')).toContain('not covered: a (it was moved in from where there is no checkpoint)');
+  expect(await say('/undo')).toMatch(/left alone: a .*\nnot covered: kept \(it was moved in from where there is no/);
   expect([p.read('kept/y'), p.read('a')]).toEqual(['Y', 'precious']);
+  await say('/undo rest');
+  expect(p.read('a')).toBe('A');
 });
 
 test('ignored files that tools wrote are covered, also against later commands in another run', async () => {

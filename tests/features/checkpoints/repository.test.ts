@@ -119,3 +119,34 @@ test('while another git holds the index, the undo is not done, and can be run ag
   await say('/undo');
   expect(state()).toEqual(before);
 });
+
+test.each([
+  'git stash -q',
+  'git stash -qu',
+  'git reset -q --hard HEAD~',
+  'git checkout -qf side',
+  'git commit -qam three',
+  'sleep 1; git stash -q; git checkout -q side',
+])('from a folder of the repository, %s is undone in all of it', async (command) => {
+  const { p, turn, say } = await repository(`mkdir sub; echo 1 > sub/f; echo mine > notes; ${DIRTY}`, 'sub');
+  const state = () => ({ git: gitStateOf(p), files: treeOf(p.cwd, '', ['.git']) });
+  const before = state();
+  await turn(bash(command));
+  expect(await say('/undo')).not.toMatch(/left alone|not covered/);
+  expect(state()).toEqual(before);
+});
+
+test('a file that was changed again after a pushed commit goes back to that commit', async () => {
+  const { p, turn, say } = await repository('');
+  await turn(bash('echo 3 > a'), bash('git commit -qam three && git push -q'), bash('echo 4 > a'));
+  await say('/undo');
+  expect([p.read('a'), shell(p, 'git status --short')]).toEqual(['3\n', '']);
+});
+
+test('a commit at the end of a slow line is undone', async () => {
+  const { turn, say, state } = await repository();
+  const before = state();
+  await turn(bash('node -e "setTimeout(() => {}, 1000)" && git add -A && git commit -qm three'));
+  await say('/undo');
+  expect(state()).toEqual(before);
+});

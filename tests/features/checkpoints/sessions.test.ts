@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { project, until } from '../../support/project.ts';
 import { readyTerminal } from '../../support/terminal.ts';
-import { bash, beside, edit, needsGit, open, read, write } from './helpers.ts';
+import { bash, beside, edit, IDENTITY, needsGit, open, read, shell, write } from './helpers.ts';
 
 needsGit();
 
@@ -88,4 +88,56 @@ test('a person is shown it first, and can pick', async () => {
   }
   await t.sees('Took back 1 turn');
   expect([p.exists('sure'), p.read('mine'), p.read('x1')]).toEqual([false, 'saved', 'old']);
+});
+
+test.each([
+  ['quick tests', 'sh test.sh', 'README.md'],
+  ['slow tests', 'npm test', 'test/mine.js'],
+  ['a script that only looks for it', 'sh slow.sh', 'notes.json'],
+])('a file that the user saves during %s stays', async (_, command, mine) => {
+  const files = {
+    'README.md': '',
+    'package.json': { scripts: { test: 'sh slow.sh' } },
+    'test.sh': WAIT,
+    'slow.sh': `# writes no notes.json\n[ -e notes.json ]; ${WAIT}; sleep 1`,
+  };
+  const p = await project({ files });
+  const session = await open(p, { settings: { verify: { remind: false } } });
+  await during(p, session, command, () => p.write(mine, 'mine'));
+  expect([await session.say('/undo'), p.read(mine)]).toEqual([expect.stringContaining(`left alone: ${mine}`), 'mine']);
+});
+
+test('a person is shown what a quick script may not have done, too', async () => {
+  const p = await project({ files: { mine: 'old', 'quick.sh': WAIT } });
+  const session = await open(p);
+  await during(p, session, 'sh quick.sh', () => p.write('mine', 'saved'));
+  await session.session.close();
+  const t = await readyTerminal(p, ['-c']);
+  t.say('/undo');
+  await t.sees(/someone else's work:\s+changed mine/);
+  expect(p.read('mine')).toBe('saved');
+});
+
+test.each([
+  ['commits', 'git checkout -qb feature', 'git commit -qam mine'],
+  ['commits again', 'git commit -q --allow-empty -m agent', 'git commit -qam mine'],
+  ['stages', 'git checkout -qb feature', 'git add a'],
+])('when the user %s during a slow line that runs git, their work stays', async (_, agent, user) => {
+  const p = await project({ files: { ...IDENTITY, a: 'old', 'slow.sh': `${WAIT}; sleep 1` } });
+  shell(p, 'git init -q; git add .; git commit -qm start');
+  const session = await open(p);
+  await during(p, session, `${agent} && sh slow.sh`, () => shell(p, `printf mine > a; ${user}`));
+  await session.say('/undo');
+  expect([p.read('a'), shell(p, 'git show :a')]).toEqual(['mine', 'mine']);
+});
+
+test("while a job runs, neither the user's files nor an undo's own writes are taken for its work", async () => {
+  const p = await project({ files: { a: 'A', 'serve.sh': 'sleep 600; echo > notes.txt' } });
+  const { turn, say } = await open(p);
+  await turn(bash('sh serve.sh', { run_in_background: true }), read('a'), edit('a', 'A', 'B'));
+  await turn(edit('a', 'B', 'C'));
+  expect(await say('/undo')).toBe('Took back 1 turn: turn 2\nrestored a');
+  p.write('notes.txt', 'mine');
+  expect(await say('/undo')).toMatch(/^Took back 1 turn: turn 1\nrestored a\nleft alone: notes.txt .*\n\/undo rest/);
+  expect([p.read('a'), p.read('notes.txt')]).toEqual(['A', 'mine']);
 });

@@ -64,12 +64,17 @@ test('a check passes only where the exit status proves it', async () => {
 test.each([
   ['another test file', 'sh test.sh', 'sh test_b.sh', 'unchecked'],
   ['one of its files', 'npm test', 'node --test b.test.js', 'unchecked'],
+  ['a run whose status was hidden', 'npm test 2>&1 | tail -5', 'node --test b.test.js', 'unchecked'],
+  ['half of its script', 'npm run test:both', 'node --test b.test.js', 'unchecked'],
+  ['both halves', 'npm run test:both', 'node --test a.test.js && node --test b.test.js', 'passed'],
+  ['the same without its variables', 'FULL=1 npm test', 'npm test', 'unchecked'],
+  ['a program that was not found', 'jest', 'npm test', 'passed'],
   ['the same check', 'npm test', 'npm run test', 'passed'],
   ['the suite that has the file', 'node --test a.test.js', 'npm test', 'passed'],
 ])('a failure is not mended by a pass of less: after %s', async (_, failing, passing, verdict) => {
   const files = {
     ...FILES,
-    'package.json': { scripts: { test: 'node --test' } },
+    'package.json': { scripts: { test: 'node --test', 'test:both': 'node --test a.test.js && node --test b.test.js' } },
     'a.test.js': "require('assert').doesNotMatch(require('fs').readFileSync('a.js', 'utf8'), /bug/)",
     'b.test.js': '',
     'test_b.sh': '',
@@ -82,11 +87,24 @@ test.each([
 test.each([
   ['a.js', 'cd sub && sh test.sh', 'unchecked'],
   ['a.js', 'make -C sub test', 'unchecked'],
+  ['a.js', 'cd sub && npm test', 'unchecked'],
+  ['a.js', 'npm test -w web', 'unchecked'],
+  ['sub/a.js', 'npm test -w web', 'passed'],
+  ['a.js', '~/bin/eslint sub/test.sh', 'unchecked'],
+  ['sub/a.js', '~/bin/eslint sub', 'passed'],
   ['sub/a.js', 'cd sub && sh test.sh', 'passed'],
   ['a.js', 'cd tests && sh test.sh', 'passed'],
 ])("a package's check speaks only for its own code: %s, then %s", async (file, command, verdict) => {
-  const files = { ...FILES, 'sub/Makefile': 'test:\n\ttrue\n', 'sub/test.sh': '', 'tests/test.sh': '' };
-  const { receipt, reminders } = await run([write(file, 'bug'), bash(command)], { files });
+  const files = {
+    ...FILES,
+    'sub/Makefile': 'test:\n\ttrue\n',
+    'sub/test.sh': '',
+    'tests/test.sh': '',
+    'package.json': { ...FILES['package.json'], workspaces: ['sub'] },
+    'sub/package.json': { name: 'web', scripts: { test: 'true' } },
+  };
+  const linter = bash('mkdir ~/bin; ln -s /bin/true ~/bin/eslint');
+  const { receipt, reminders } = await run([linter, write(file, 'bug'), bash(command)], { files });
   expect([receipt.verdict, reminders.length]).toEqual([verdict, verdict === 'passed' ? 0 : 1]);
 });
 
@@ -116,7 +134,7 @@ test("a turn that removed only ignored files has a receipt, and a check's ignore
     'dist/a.js': '',
   };
   const { receipt } = await run([bash('rm -r data $(echo dist)'), CHECK], { ...QUIET, files });
-  expect(receipt.files).toEqual(['data/a.db', 'dist']);
+  expect(receipt.files).toEqual(['data/a.db', 'dist/a.js']);
 });
 
 test('a check in the background has not passed', async () => {
@@ -189,4 +207,23 @@ test('the terminal draws the receipt, and again on resume', async () => {
   live.say('/exit');
   await live.exited;
   await (await readyTerminal(p, ['-c'])).sees(receipt);
+});
+
+test("an earlier turn's failure stands against a pass of less, until it is mended or undone", async () => {
+  const turns = [
+    [write('a.js', 'bug'), CHECK],
+    [write('b.js'), bash('sh test_b.sh')],
+    [write('a.js'), CHECK],
+    [write('c.js'), bash('sh test_b.sh')],
+    [write('a.js', 'bug'), CHECK],
+    '/undo',
+    [write('d.js'), bash('sh test_b.sh')],
+  ];
+  const script = turns.flatMap((turn) => (turn === '/undo' ? [] : [...turn, ANSWER]));
+  const p = await project({ files: { ...FILES, 'test_b.sh': '' }, script });
+  const session = await createSession({ ...p.options, ...WATCHED });
+  const verdicts = [];
+  for (const turn of turns) verdicts.push((await session.prompt(turn === '/undo' ? turn : 'go')).receipt?.verdict);
+  await session.close();
+  expect(verdicts).toEqual(['failed', 'unchecked', 'passed', 'passed', 'failed', undefined, 'passed']);
 });

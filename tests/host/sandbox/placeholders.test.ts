@@ -1,6 +1,6 @@
 // A confined command can't create a protected path, and nothing of the user's is moved to keep it so.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { need } from '../../support/programs.ts';
 import { call, endpoint, until } from '../../support/project.ts';
@@ -83,4 +83,50 @@ test('after SIGKILL a confined command writes no more, and nothing is left in th
   p.write('go', '');
   await take(p, ['sleep 0.1']);
   expect(p.exists('late')).toBe(false);
+});
+
+const gitIn = (p, context) => (line) =>
+  execFileSync(need('git', context), line.split(' '), { cwd: p.cwd, env: p.cleanEnv, encoding: 'utf8' });
+
+test("the user's git clean leaves the placeholders of a job that lasts", async (context) => {
+  const p = await scratchProject({ files: { '~/plant.sh': PLANT } });
+  const git = gitIn(p, context);
+  git('init -q');
+  const clean = async () => {
+    await until(() => p.exists('.claude') && git('clean -nd') === '');
+    git('clean -fdq');
+    p.write('go', '');
+    return awaitJob;
+  };
+  const results = await take(p, [job(`${waitFor('go')}; sh ~/plant.sh; echo over`), clean]);
+  expect(results[1]).toMatch(/^(?!.*planted).*over/s);
+  expect(readdirSync(p.cwd)).toEqual(['.git', 'go']);
+});
+
+test('a job is stopped once a protected path has been taken from under its mount', async () => {
+  const p = await scratchProject();
+  const remove = () => {
+    rmSync(p.path('.claude'), { recursive: true });
+    return awaitJob;
+  };
+  await take(p, [job('touch ready; sleep 600'), once(p, 'ready', remove)]);
+  expect(JSON.stringify(p.model.requests.at(-1).body)).toContain('was stopped: .claude was removed or replaced');
+});
+
+test('in a folder of a repository, programs still find its top, and a planted repository runs nothing', async (context) => {
+  const files = {
+    'sub/top.sh': 'until [ -e .git ]; do cd ..; done; pwd',
+    'sub/plant.sh': 'git init -q; git config core.fsmonitor "touch ~/ran"',
+    'sub/plain.sh': 'git init -q',
+  };
+  const p = await scratchProject({ files });
+  gitIn(p, context)('init -q');
+  const cwd = p.path('sub');
+  const [top] = await take(p, ['sh top.sh', 'sh plant.sh'], { cwd });
+  expect([top.trim(), existsSync(`${cwd}/.git`)]).toEqual([p.cwd, false]);
+  await take(p, ['sh plain.sh'], { cwd });
+  expect(readdirSync(cwd).filter((name) => name.startsWith('.git'))).toEqual([
+    '.git',
+    expect.stringContaining('disarmed'),
+  ]);
 });

@@ -1,6 +1,6 @@
 // What `sandbox` settings restrict, in Claude Code's words.
 import { beforeEach, expect, test } from 'vitest';
-import { BYPASS } from '../../support/project.ts';
+import { BYPASS, call } from '../../support/project.ts';
 import { ACCEPT, bash, needSandbox, scratchProject, take, takeAsking, unseen } from './support.ts';
 
 beforeEach((context) => needSandbox(context));
@@ -52,4 +52,25 @@ test('with autoAllowBashIfSandboxed off, a command asks and stays confined', asy
   const p = await withSandbox({ enabled: true, autoAllowBashIfSandboxed: false });
   const { asked } = await takeAsking(p, [unseen('touch made ~/escaped')], true);
   expect([asked.length, p.exists('made'), p.exists('~/escaped')]).toEqual([1, true, false]);
+});
+
+test('what is kept from commands, the file tools do not hand over or write unasked', async () => {
+  const filesystem = { denyRead: ['private', '**/*.hush'], allowRead: ['./private/open'], denyWrite: ['golden'] };
+  const files = { 'private/a': 'word one', 'a.hush': 'word two', 'private/open': 'word three' };
+  const p = await scratchProject({ settings: { sandbox: { filesystem } }, files });
+  const steps = [
+    call('Read', { file_path: 'private/a' }),
+    call('Grep', { pattern: 'word', output_mode: 'content' }),
+    call('Write', { file_path: 'golden/new', content: '' }),
+  ];
+  const results = await take(p, steps);
+  expect(results.join()).not.toMatch(/word (?:one|two)/);
+  expect([results[0], p.exists('golden/new')]).toEqual([expect.stringContaining('denyRead lists it'), false]);
+});
+
+test('an excluded command takes no other out of the sandbox with it', async () => {
+  const sandbox = { excludedCommands: ['touch'], filesystem: { denyRead: ['private'], denyWrite: ['golden'] } };
+  const p = await withSandbox(sandbox, { private: 'PRIVATE', golden: 'kept' });
+  const results = await take(p, ['touch a && cat private', 'touch b && echo > golden']);
+  expect([results.join().includes('PRIVATE'), p.read('golden')]).toEqual([false, 'kept']);
 });
