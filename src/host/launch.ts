@@ -36,11 +36,14 @@ export class Launcher {
     this.#pipes = new Pipes(env);
   }
 
-  start(start: Start): Started {
+  /** `onPid` is called as early as can be: for a waiting shell, before it has its script. */
+  start(start: Start, onPid: (pid: number) => void): Started {
     const [spare, script = ''] = [this.#spare, start.argv[2]];
     const isFit =
       spare && script.length <= MAX_HANDED_CHARS && spare.kind === this.#kindOf(start) && isWaiting(spare.child);
-    if (!isFit) return this.#spawn(start);
+    const started = isFit ? spare : this.#spawn(start);
+    if (started.child.pid !== undefined) onPid(started.child.pid);
+    if (!isFit) return started;
     this.#spare = undefined;
     for (const handle of [spare.child, ...spare.streams]) handle.ref();
     (spare.child.stdio[3] as Socket).write(`${script}\0`);

@@ -15,7 +15,7 @@ export class Supervisor {
   readonly #launcher: Launcher;
   readonly #children = new Map<number, ChildProcess>();
   /** For each, the way to call off its killing by the janitor. */
-  readonly #reprieves = new Map<number, () => void>();
+  readonly #janitorEntries = new Map<number, () => void>();
   /** The last resort, for a process that exits without closing its session. */
   readonly #killAll = (): void => {
     for (const pid of this.#children.keys()) killTree(pid);
@@ -29,13 +29,14 @@ export class Supervisor {
   async spawn(options: Omit<SpawnOptions, 'env' | 'confinement'> & { env?: Environment }): Promise<ChildProcess> {
     const { argv, cwd, env, input, keepsInput, timeoutMs, signal, onOutput } = options;
     const start = { argv, cwd, env, hasInput: input !== undefined || keepsInput === true };
-    const { child, streams } = this.#launcher.start(start);
+    const { child, streams } = this.#launcher.start(start, (pid) => {
+      if (!options.isReadOnly) this.#janitorEntries.set(pid, killIfOrphaned(pid));
+    });
     const { pid } = child;
     if (pid === undefined) {
       const error = await new Promise((resolve) => child.once('error', resolve));
       throw new Error(`Could not start ${argv[0]} in ${cwd}: ${codeOf(error) ?? messageOf(error)}.`);
     }
-    if (!options.isReadOnly) this.#reprieves.set(pid, killIfOrphaned(pid));
     child.stdin?.on('error', () => {});
     if (!keepsInput) child.stdin?.end(input);
     streams[0]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'));
@@ -102,8 +103,8 @@ export class Supervisor {
 
   #forget(pid: number): void {
     this.#children.delete(pid);
-    this.#reprieves.get(pid)?.();
-    this.#reprieves.delete(pid);
+    this.#janitorEntries.get(pid)?.();
+    this.#janitorEntries.delete(pid);
     if (this.#children.size === 0) process.off('exit', this.#killAll);
   }
 }

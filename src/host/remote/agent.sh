@@ -347,7 +347,8 @@ supervise() {
   has_ended "$leader"
   printf '%s%s %s\n' "$ending" "$status" "$living"
   printf '%s\n' "$ending" >&9
-  give_input "$job"
+  # By its descriptor, since the folder may be gone.
+  [ -z "$takes_input" ] || echo >&8
   until [ -z "$living" ] || has_ended "$leader"; do sleep 2; done
   # Its number may soon be someone else's.
   echo 0 >"$dir/$job.pid"
