@@ -59,6 +59,24 @@ test('a kill in the middle of a write leaves the old file, and no draft beside i
   expect(p.read('a')).toBe('one');
 });
 
+/** Runs a script that may mount a small disk, and gives what it printed. */
+async function withOwnMounts(script, p, context) {
+  const unshare = ['--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user']), 'sh', '-c', script];
+  const child = spawn('unshare', unshare, { cwd: p.cwd, env: { ...p.cleanEnv, ...p.modelEnv } });
+  const printed = (await child.stdout.setEncoding('utf8').toArray()).join('');
+  if (!printed && !process.env.CI) context.skip();
+  return printed;
+}
+
+test('once a checkpoint has failed on a full disk, a removal asks', async (context) => {
+  const p = await project({ files: { 'wip.txt': 'W' }, script: [bash('rm wip.txt'), 'Done.'] });
+  const steps = `store=~/.harness-code/checkpoints; mkdir -p $store; mount -t tmpfs -o size=64k none $store || exit 77
+    cat /dev/zero > $store/filler 2>/dev/null
+    "${process.execPath}" "${MAIN}" --permission-mode acceptEdits -p go </dev/null 2>&1`;
+  await withOwnMounts(steps, p, context);
+  expect([p.results(), p.read('wip.txt')]).toEqual([[expect.stringMatching(/^Refused.*\/undo could not/)], 'W']);
+});
+
 test('an undo that a full disk stops is not done, and the next one finishes it', async (context) => {
   const script = [bash('echo first > one'), 'Done.', bash('rm big; echo second > two'), 'Done.'];
   const p = await project({ script });
@@ -69,10 +87,7 @@ test('an undo that a full disk stops is not done, and the next one finishes it',
     head -c 900000 /dev/zero > filler
     harness /undo -c 2>&1; echo "status $?"
     rm filler; harness /undo -c; ls; cksum big; harness /redo -c >/dev/null; ls`;
-  const unshare = ['--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user']), 'sh', '-c', steps];
-  const child = spawn('unshare', unshare, { cwd: p.cwd, env: { ...p.cleanEnv, ...p.modelEnv } });
-  const printed = (await child.stdout.setEncoding('utf8').toArray()).join('');
-  if (!printed && !process.env.CI) context.skip();
+  const printed = await withOwnMounts(steps, p, context);
   expect(printed).toMatch(
     /^(.*) big\n.*could not restore big \(the disk is full\).*\nstatus 1\nTook back 1 turn: two\nremoved two\nrestored big\nbig\none\n\1 big\none\ntwo\n$/,
   );
