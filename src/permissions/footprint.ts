@@ -20,7 +20,9 @@ export const writesOf = ({ line }: Case): Access[] =>
 export async function footprintOf(it: Case): Promise<Footprint> {
   const { line, acting, policy } = it;
   const open = acting.filter(({ args }) => !changesOnlyTargets(args));
-  const ends = await Promise.all(writesOf(it).map((access) => bothEnds(access, policy.workspace)));
+  const idle = await foldersAlreadyMade(it);
+  const writes = writesOf(it).filter((access) => !idle.includes(access));
+  const ends = await Promise.all(writes.map((access) => bothEnds(access, policy.workspace)));
   // The paths of later steps may lead through a link that is not there yet.
   const linksFirst = acting.slice(0, -1).some(({ args }) => programOf(args) === 'ln');
   return {
@@ -32,6 +34,13 @@ export async function footprintOf(it: Case): Promise<Footprint> {
     ),
     scripts: open.flatMap(scriptsOf),
   };
+}
+
+/** `mkdir -p src` changes nothing in a `src` that is there, and must not lay claim to it. */
+async function foldersAlreadyMade({ line, policy }: Case): Promise<Access[]> {
+  const wanted = line.steps.flatMap(({ args, accesses }) => (programOf(args) === 'mkdir' ? accesses : []));
+  const statuses = wanted.length > 0 ? await policy.workspace.inspect(wanted.map(({ realPath }) => realPath)) : [];
+  return wanted.filter((_, at) => statuses[at]?.kind === 'folder');
 }
 
 function onlyChecks({ args }: SurveyedStep): boolean {

@@ -92,11 +92,13 @@ test('a person is shown it first, and can pick', async () => {
 
 test.each([
   ['quick tests', 'sh test.sh', 'README.md'],
+  ['a command that makes sure of its folder', `mkdir -p src; ${WAIT}`, 'src/old.js'],
   ['slow tests', 'npm test', 'test/mine.js'],
   ['a script that only looks for it', 'sh slow.sh', 'notes.json'],
 ])('a file that the user saves during %s stays', async (_, command, mine) => {
   const files = {
     'README.md': '',
+    'src/old.js': '',
     'package.json': { scripts: { test: 'sh slow.sh' } },
     'test.sh': WAIT,
     'slow.sh': `# writes no notes.json\n[ -e notes.json ]; ${WAIT}; sleep 1`,
