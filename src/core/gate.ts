@@ -43,8 +43,6 @@ export interface Footprint {
   targets: string[];
   /** It runs a program that may change others. */
   isOpen: boolean;
-  /** Every such program is a test, a linter or a type checker. */
-  isOnlyChecks?: boolean;
   /** The subcommands with which it may change a repository. */
   git: string[];
   /** Where the scripts that it runs may be. */

@@ -1,10 +1,9 @@
 // How a session's secret filter is applied to calls and their results.
-import type { LoggedEvent } from './events.ts';
 import type { Context } from './extension.ts';
 import type { Clearance, Intent } from './gate.ts';
 import { isObject, type JsonObject } from './json.ts';
 import type { Content } from './messages.ts';
-import { MASKED_OUTPUT, REMOVED, REVEAL_TOOL, type SecretFilter } from './secrets.ts';
+import { MASKED_OUTPUT, type SecretFilter } from './secrets.ts';
 import type { Effect } from './tool.ts';
 
 const EXPLANATION = 'secrets';
@@ -25,7 +24,7 @@ export function explainMasks(text: string, context: Context): void {
   if (context.pinned(EXPLANATION) || context.secrets.masksIn(text).length === 0) return;
   context.pin(
     EXPLANATION,
-    `[secret:…] is a mask over a real secret. Files and programs have the real value. When you edit or rewrite a file, copy its masks exactly and their values are kept. A mask works nowhere else. Don't try to print a secret another way: if you must see one, ${REVEAL_TOOL} asks the user.`,
+    `[secret:…] is a mask over a real secret. Files and programs have the real value. When you edit or rewrite a file, copy its masks exactly and their values are kept. A mask works nowhere else. Don't try to print a secret another way: if you must see one, ${context.secrets.revealTool} asks the user.`,
   );
 }
 
@@ -41,7 +40,7 @@ export function assertNoMasks(input: JsonObject, effects: readonly Effect[], sec
     secrets.masksIn(text);
   if (mask)
     throw new Error(
-      `Not run: ${mask} is a mask, and would be used in place of the real value. To change a file that holds the secret, use Edit or Write, which keep it. Otherwise have the command read the value from its file or variable, or ask for it with ${REVEAL_TOOL}.`,
+      `Not run: ${mask} is a mask, and would be used in place of the real value. To change a file that holds the secret, use Edit or Write, which keep it. Otherwise have the command read the value from its file or variable, or ask for it with ${secrets.revealTool}.`,
     );
 }
 
@@ -51,14 +50,4 @@ export function assertNoStoredMasks({ effects }: Intent, { writes }: Clearance):
     throw new Error(
       'Not run: that stored output has masks in place of secrets, and this command could write them to a file. Read or Grep it, or run the first command again with its output redirected.',
     );
-}
-
-/** Events as they may leave the machine. A log holds what the user typed, and an old one is not masked at all. */
-export function scrubbedEvents(events: readonly LoggedEvent[], secrets: SecretFilter): LoggedEvent[] {
-  const withoutRevealed = events.map((event) =>
-    event.type === 'result' && event.tool === REVEAL_TOOL && event.outcome === 'ok'
-      ? { ...event, message: { ...event.message, content: mapTexts(event.message.content, () => REMOVED) } }
-      : event,
-  );
-  return mapStrings(withoutRevealed, (text) => (text.length < 6 ? text : secrets.scrub(text)));
 }

@@ -27,7 +27,6 @@ export function withheldFromSandbox(env: Readonly<Record<string, string | undefi
 
 /** What takes a secret's place where there is no way back to it: in a memory, the prompt history or an export. */
 export const REMOVED = '[secret removed]';
-export const REVEAL_TOOL = 'RevealSecret';
 /** How the name of a stored output ends when it holds masks. */
 export const MASKED_OUTPUT = '.masked.txt';
 
@@ -59,6 +58,8 @@ export interface Printed {
 
 /** The one filter of a session and its children. Masking is repeatable: masked text comes out as it went in. */
 export interface SecretFilter {
+  /** The name of the tool that shows a real value. */
+  readonly revealTool: string;
   /** For the model and the log: known values and keys of well-known shapes become masks. `command` printed the text. */
   mask(text: string, command?: string): string;
   /** As `mask`, sparing what is in `underReview`: a model that judges a call has to see all of it. */

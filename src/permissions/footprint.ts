@@ -3,7 +3,6 @@ import { bothEnds } from '../core/links.ts';
 import { hostPath } from '../core/paths.ts';
 import type { Case } from './command-case.ts';
 import type { Access } from './judge-path.ts';
-import { kindOf } from './shell/checks.ts';
 import { wordsOf } from './shell/flags.ts';
 import { changesOnlyTargets } from './shell/hazards.ts';
 import { splitGit } from './shell/read-only-git.ts';
@@ -11,16 +10,13 @@ import { plain } from './shell/words.ts';
 import { programOf } from './shell/wrappers.ts';
 import type { SurveyedStep } from './survey.ts';
 
-/** With one of these a check mends the code or its snapshots. */
-const REWRITES = /(?:^--|:)(?:fix|write|update)|^-u$/;
-
 export const writesOf = ({ line }: Case): Access[] =>
   [...line.steps.flatMap(({ accesses }) => accesses), ...line.redirects].filter(({ kind }) => kind === 'write');
 
 export async function footprintOf(it: Case): Promise<Footprint> {
   const { line, acting, policy } = it;
   const open = acting.filter(({ args }) => !changesOnlyTargets(args));
-  const idle = await foldersAlreadyMade(it);
+  const idle = await foldersOnlyPassedThrough(it);
   const writes = writesOf(it).filter((access) => !idle.includes(access));
   const ends = await Promise.all(writes.map((access) => bothEnds(access, policy.workspace)));
   // The paths of later steps may lead through a link that is not there yet.
@@ -28,7 +24,6 @@ export async function footprintOf(it: Case): Promise<Footprint> {
   return {
     targets: [...new Set(ends.flat())],
     isOpen: it.doubt !== undefined || open.length > 0 || linksFirst,
-    isOnlyChecks: it.doubt === undefined && open.length > 0 && open.every(onlyChecks),
     git: line.steps.flatMap(({ args, reading }) =>
       !reading && programOf(args) === 'git' ? splitGit(args.slice(1)).subcommand : [],
     ),
@@ -36,16 +31,16 @@ export async function footprintOf(it: Case): Promise<Footprint> {
   };
 }
 
-/** `mkdir -p src` changes nothing in a `src` that is there, and must not lay claim to it. */
-async function foldersAlreadyMade({ line, policy }: Case): Promise<Access[]> {
-  const wanted = line.steps.flatMap(({ args, accesses }) => (programOf(args) === 'mkdir' ? accesses : []));
-  const statuses = wanted.length > 0 ? await policy.workspace.inspect(wanted.map(({ realPath }) => realPath)) : [];
-  return wanted.filter((_, at) => statuses[at]?.kind === 'folder');
-}
-
-function onlyChecks({ args }: SurveyedStep): boolean {
-  const words = args.map(({ value, text }) => value ?? text);
-  return (kindOf(words) ?? 'build') !== 'build' && !words.some((word) => REWRITES.test(word));
+/** `mkdir -p src` and `cp a src` must lay no claim to all else in a `src` that is there. */
+async function foldersOnlyPassedThrough({ line, policy }: Case): Promise<Access[]> {
+  const named = line.steps.flatMap(({ args, accesses }) => {
+    const program = programOf(args) ?? '';
+    const holdsAnother = (folder: Access): boolean =>
+      accesses.some(({ kind, realPath }) => kind === 'write' && hostPath.dirname(realPath) === folder.realPath);
+    return program === 'mkdir' ? accesses : ['cp', 'mv', 'ln'].includes(program) ? accesses.filter(holdsAnother) : [];
+  });
+  const statuses = named.length > 0 ? await policy.workspace.inspect(named.map(({ realPath }) => realPath)) : [];
+  return named.filter((_, at) => statuses[at]?.kind === 'folder');
 }
 
 /** Where the script of `./reset.sh` or `node reset.js` would be. */

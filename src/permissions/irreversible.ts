@@ -75,6 +75,9 @@ export async function exposureToLoss(it: Case, isConfined: boolean): Promise<Exp
   const caution = exposed.length > 0 ? noWayBack(listOf(exposed.map(nameOf), 2)) : undefined;
   if (named.length > 0 && !it.steps.every((step) => isSpeltOut(step, it)))
     return { concern: noWayBack(listOf(named.map(nameOf), 4)), caution, named, unrecoverable };
+  // No mount can name such a file, so the sandbox does not keep it.
+  const unnamable = others.find((gap) => gap.includes('\ufffd'));
+  if (unnamable) return { concern: askAboutScripts(it, nameOf(unnamable)), caution, named, unrecoverable };
   const tooMany = `${others.length} of the project's files are too large to keep`;
   const concern = others.length > MAX_READ_ONLY ? askAboutScripts(it, tooMany) : undefined;
   return { concern, caution, named, unrecoverable };

@@ -11,6 +11,7 @@ import { type KnownSecret, KnownSecrets } from './known.ts';
 import { MASK_LOOKALIKE, Masks } from './masks.ts';
 import { candidatesIn, type Secret, secretsInFile, secretsInValue } from './parse.ts';
 import { secretsInProse } from './prose.ts';
+import { REVEAL_TOOL } from './reveal-tool.ts';
 import { secretsByShape } from './shapes.ts';
 import { detached, joined, replaced, type Span } from './spans.ts';
 
@@ -33,6 +34,7 @@ export interface FilterOptions {
 
 /** Knows a session's secrets, and takes them out of text. */
 export class Filter implements SecretFilter {
+  readonly revealTool = REVEAL_TOOL;
   readonly underReview = new Set<JsonObject>();
   readonly #options: FilterOptions;
   readonly #known = new KnownSecrets();

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { createSession, runAgent } from '../../dist/library/index.js';
+import { allowing, fetching, LOOPBACK, site } from '../features/web/support.ts';
 import { container, farProject } from '../support/hosts.ts';
 import { BYPASS, call, project, scratchOf } from '../support/project.ts';
 import { after, bash, drive, numbered, read, session } from '../tools/drive.ts';
@@ -175,4 +176,16 @@ test('the user can clear a name or switch masking off, and a project can only on
   p.write('~/.harness-code/config.json', { secrets: { ignore: ['DEMO_*'] } });
   expect(outline((await drive(p, [read('.env')]))[0])).toContain(`DB_PASSWORD=#\n3|DEMO_TOKEN=${OTHER}`);
   expect((await drive(p, [read('.env')], { flags: ['--trust'] }))[0]).toContain(PASSWORD);
+});
+
+test('a page is masked before it is cut into parts, and a document before it is indexed', async () => {
+  const key = githubToken('page');
+  const p = await project({ files: { 'docs/deploy.md': `# Deploy\n\nThe deploy token is ${key}.\n` } });
+  const s = await site({ '/a': `<html><body><p>Use ${key} here</p></body></html>` });
+  await p.run(['knowledge', 'ingest', 'docs']);
+  const steps = [fetching(`${s.url}/a`, { offset: 12 }), call('KnowledgeLookup', { query: 'deploy token' })];
+  const results = await drive(p, steps, { flags: allowing(LOOPBACK) });
+  expect(results).toEqual([expect.stringContaining('here'), expect.stringContaining('The deploy token is [secret:')]);
+  expectKept(p, key);
+  expectNone((await p.run(['knowledge', 'search', 'deploy'])).stdout, key);
 });

@@ -13,7 +13,7 @@ const MAX_TARGETS = 1000;
 export type Call = HookTypes['beforeRun'][0];
 
 /** A call that may change files, from its start until it and all that it started have ended. */
-export interface Activity extends Claim, Pick<Footprint, 'readOnly' | 'isOnlyChecks'> {
+export interface Activity extends Claim, Pick<Footprint, 'readOnly'> {
   /** Its targets are not enough to watch. */
   isWhole: boolean;
   /** It may change a repository. */
@@ -38,7 +38,7 @@ export async function activityOf(call: Call, { workspace, scratch, cwd }: Contex
   const isUnbounded = effects.some(({ kind }) => kind === 'unknown' || (kind === 'command' && !writes));
   if (!isUnbounded && targets.length === 0) return undefined;
   const isWhole = isUnbounded || (await workspace.inspect(targets)).some((status) => status?.kind === 'folder');
-  const { isOpen = isUnbounded, git = [], scripts = [], readOnly, isOnlyChecks } = footprint ?? {};
+  const { isOpen = isUnbounded, git = [], scripts = [], readOnly } = footprint ?? {};
   return {
     from: Date.now(),
     project: cwd,
@@ -46,7 +46,6 @@ export async function activityOf(call: Call, { workspace, scratch, cwd }: Contex
     isOpen,
     git,
     readOnly,
-    isOnlyChecks,
     isWhole,
     reachesGit: isUnbounded && !readOnly && (isOpen || git.length > 0),
     text: isWhole ? Object.values(input).join('\n') : '',

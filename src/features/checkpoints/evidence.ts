@@ -44,15 +44,14 @@ const best = (all: (Evidence | undefined)[]): Evidence | undefined => EVIDENCE.f
 type Judge = (change: Change) => Evidence | undefined;
 
 async function judgeFor(activity: Activity, seen: Observation, host: Host): Promise<Judge> {
-  const { isOpen, isWhole, isOnlyChecks, git, readOnly, isJob, hasFailed } = activity;
+  const { isOpen, isWhole, readOnly, isJob, hasFailed } = activity;
   const targets = new Set(activity.targets);
   const changes = new Map(seen.changes.map((change) => [change.path, change]));
   // A job runs while the user works, so that a name in its script proves nothing.
   const needsMentions = !isJob && seen.changes.some(({ path }) => !targets.has(path));
   const mentions = needsMentions ? await mentionsOf(activity, host) : NO_MENTIONS;
   const isQuick = !isJob && seen.time - activity.from < QUICK_MS;
-  // Tests and linters seldom write what they don't mention, so it is more likely that the user has.
-  const byChance: Evidence = isQuick && isOpen && !isOnlyChecks ? 'quick' : 'none';
+  const git = [...activity.git, ...mentions.git];
   const isByGit = await accountedForByGit({ git, changes, repositories: seen.repositories, mentions, isQuick }, host);
 
   const fateOf = (path: string): 'created' | 'removed' | 'kept' => {
@@ -63,15 +62,17 @@ async function judgeFor(activity: Activity, seen: Observation, host: Host): Prom
     foldersUp(path).some((above) => {
       const [name, fate] = [hostPath.basename(above), fateOf(above)];
       // Bringing a file back destroys nothing, so it takes less proof.
-      if (fate === 'removed') return mentions.all.has(name);
-      if (fate === 'created') return mentions.writing.has(name) || mentions.operands.has(name);
-      return mentions.writing.has(name) && (above === path || (!after && isUnderTarget));
+      if (fate === 'removed') return mentions.anywhere(name);
+      // A program often names its output after its input, as `gzip` does.
+      if (fate === 'created')
+        return mentions.forWriting(name) || [name, name.replace(/(?<=.)\.\w+$/, '')].some(mentions.asOperand);
+      return mentions.forWriting(name) && (above === path || (!after && isUnderTarget));
     });
 
   return (change) => {
     const { path, before, after } = change;
     if (readOnly?.some((locked) => isWithin(locked, path))) return undefined;
-    if (isOfGit(change)) return isByGit(change) ? 'named' : isOpen || git.length > 0 ? byChance : undefined;
+    if (isOfGit(change)) return isByGit(change) ? 'named' : isOpen || git.length > 0 ? 'none' : undefined;
     const targetsAbove = foldersUp(path).filter((above) => targets.has(above));
     if (targetsAbove.some((above) => above === path || fateOf(above) !== 'kept')) return hasFailed ? 'none' : 'named';
     const leadsToTarget = !before && after?.kind === 'folder' && activity.targets.some((it) => isWithin(path, it));
@@ -79,8 +80,9 @@ async function judgeFor(activity: Activity, seen: Observation, host: Host): Prom
     const isUnderTarget = targetsAbove.length > 0;
     if ((isOpen || isUnderTarget) && isMentioned(change, isUnderTarget)) return 'mentioned';
     if (OF_AN_EDITOR.test(path)) return undefined;
-    if (isUnderTarget && isQuick) return 'quick';
+    if (isQuick && isUnderTarget) return 'mentioned';
+    if (isQuick && isOpen && !after) return 'quick';
     // Even a command that is known to change only its targets can reach further, as through a link that it makes.
-    return isOpen || isUnderTarget || git.length > 0 || (isWhole && isQuick) ? byChance : undefined;
+    return isOpen || isUnderTarget || git.length > 0 || (isWhole && isQuick) ? 'none' : undefined;
   };
 }

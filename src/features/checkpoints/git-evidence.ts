@@ -51,16 +51,22 @@ async function testFor(
     !isQuick && hasIndexMoved ? run(['diff-index', '--cached', '--name-only', '-z', 'HEAD', '--']) : '',
   ]);
   if (log && hasOtherMoves(log, oldCommit, git)) return () => false;
+  // What comes out of a stash bypasses the index. But git has its content, which it has not of a file just saved.
+  const ids = git.includes('stash')
+    ? [...changes.values()].flatMap(({ after }) => (after?.kind === 'file' && after.id) || [])
+    : [];
+  const blobs = ids.length > 0 ? await run(['cat-file', '--batch-check'], `${ids.join('\n')}\n`) : '';
 
   // What is staged at the end of a slow call may have been staged by anyone.
   const stagedKeys = new Set(staged?.split('\0').map((name) => `index/${name}`));
   const all = (subcommands: RegExp): boolean => git.every((name) => subcommands.test(name));
-  const isSpelt = (ref = ''): boolean => mentions.all.has(hostPath.basename(ref));
+  const isSpelt = (ref = ''): boolean => mentions.anywhere(hostPath.basename(ref));
   const entries = mayCheckOut(git) ? indexEntries(index) : undefined;
 
   const isCheckedOut = ({ path, after }: Change): boolean => {
     const key = `index/${hostPath.relative(top, path)}`;
     if (!entries || stagedKeys.has(key)) return false;
+    if (after?.id && blobs?.includes(`${after.id} blob`)) return true;
     return changes.has(entryPath(top, key)) || (!!after?.id && !!entries.get(key)?.id?.includes(after.id));
   };
   return (change) => {

@@ -18,7 +18,8 @@ export interface FileState {
 
 /**
  * Why a change that came about during a call is taken for the call's, the strongest first: the call named the path as
- * one to change, its words or its script mention it, or it was too quick for anyone else to have had a hand.
+ * one to change, its words or its script mention it, or it is a removal during a quick program, where being
+ * wrong destroys nothing.
  */
 export const EVIDENCE = ['named', 'mentioned', 'quick', 'none'] as const;
 export type Evidence = (typeof EVIDENCE)[number];

@@ -1,7 +1,7 @@
 import { defineExtension } from '../../core/extension.ts';
 import type { Infer } from '../../core/schema.ts';
-import { REVEAL_TOOL } from '../../core/secrets.ts';
 import { defineTool } from '../../core/tool.ts';
+import { REVEAL_TOOL } from '../../secrets/reveal-tool.ts';
 
 const SETTINGS = {
   type: 'object',

@@ -1,9 +1,9 @@
 import { controlOf } from '../../core/control.ts';
 import type { Context } from '../../core/extension.ts';
 import { displayPath } from '../../core/paths.ts';
-import { REVEAL_TOOL } from '../../core/secrets.ts';
 import type { Action } from '../../core/tool.ts';
 import { fitsWildcards } from '../../permissions/rules.ts';
+import { REVEAL_TOOL } from '../../secrets/reveal-tool.ts';
 
 export async function prepareReveal(given: string, context: Context): Promise<Action> {
   const { secrets, cwd, ui } = context;

@@ -3,12 +3,12 @@ import { UsageError } from '../../core/errors.ts';
 import type { LoggedEvent } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
 import { codeBlock } from '../../core/markdown.ts';
-import { scrubbedEvents } from '../../core/masking.ts';
 import { textOf } from '../../core/messages.ts';
 import { absolutePath, displayPath } from '../../core/paths.ts';
 import { oneLine } from '../../core/text.ts';
 import { titleOf } from '../../core/title.ts';
 import { viewText } from '../../core/ui.ts';
+import { scrubbedEvents } from '../../secrets/events.ts';
 
 /** Someone's words, or with `output` a call and what came of it. */
 interface Passage {

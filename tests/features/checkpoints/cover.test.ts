@@ -26,13 +26,19 @@ test.each([
   ['rm -rf data/', Object.fromEntries(Array.from({ length: 1200 }, (_, n) => [`data/${n % 7}/${n}`, `${n}`]))],
   ['find data -delete', { 'data/deep/a': 'A', 'data/big': LARGE }],
   ['rm big', { big: LARGE }],
+  ['for f in *.txt; do echo more >> "$f"; done', { 'x.txt': 'X', 'y.txt': 'Y' }],
+  ['for n in 1 2 3; do echo > out-$n.txt; done', {}],
+  [
+    'npm run gen',
+    { 'package.json': { scripts: { gen: 'node gen.js' } }, 'gen.js': "require('fs').writeFileSync('a', '')" },
+  ],
   ['rm -- -f.txt', { '-f.txt': 'F' }],
   ['ln -s d l; rm l/deep/k', { 'd/deep/k': 'K' }],
   ['sh clean.sh', { 'clean.sh': 'rm -r build', '.gitignore': 'build', 'package.json': {}, 'build/release.sh': 'mine' }],
   ['sh reset.sh', { 'reset.sh': ': > .env', '.env': 'KEY=1\n' }],
   ['sh reset.sh', { 'reset.sh': 'printf x | dd of=data/big conv=notrunc', 'data/big': LARGE }],
 ])('%s runs unasked, and is undone (%#)', async (command, files) => {
-  const { p, asked, turn, say } = await accepting(files);
+  const { p, asked, turn, say } = await accepting(files, { settings: { verify: { remind: false } } });
   const tree = treeOf(p.cwd);
   await turn(bash(command));
   expect(treeOf(p.cwd)).not.toEqual(tree);
@@ -91,11 +97,11 @@ test('so is a move of its folder', async () => {
   expect([asked.length, p.exists('moved/x/y/lib/.git')]).toEqual([1, true]);
 });
 
-test('removing a file whose name is not UTF-8 asks', async () => {
-  const { p, asked, turn } = await accepting({ 'data/a': '' });
+test('removing a file whose name is not UTF-8 asks, and so does a script that could', async () => {
+  const { p, asked, turn } = await accepting({ 'data/a': '', 'reset.sh': 'rm -rf data' });
   writeFileSync(Buffer.concat([Buffer.from(p.path('data/caf')), Buffer.from([0xe9])]), '');
-  await turn(bash('rm -rf data'));
-  expect(asked).toEqual([expect.stringContaining('its name is not UTF-8')]);
+  await turn(bash('rm -rf data'), bash('sh reset.sh'));
+  expect(asked).toEqual(Array(2).fill(expect.stringContaining('its name is not UTF-8')));
 });
 
 const WORK = {

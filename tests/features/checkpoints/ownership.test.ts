@@ -130,7 +130,7 @@ test("a child session's changes are undone with the turn, and the user's during 
 
 test('a call that runs inside another is undone with it, and is no conflict', async () => {
   const p = await project({ files: { a: 'A' } });
-  const outer = tool('Outer', [], async ({ callTool }) => {
+  const outer = tool('Outer', [{ kind: 'write', path: p.path('a') }, { kind: 'unknown' }], async ({ callTool }) => {
     p.write('a', 'first');
     await callTool('Bash', { command: 'echo second > a; touch b' });
     p.write('a', 'third');

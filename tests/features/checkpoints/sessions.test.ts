@@ -54,7 +54,9 @@ test('of ten sessions that work at once, each takes back its own three files', a
 
 /** The user saves a file while a script is changing another, for too long to tell them apart. */
 async function inDoubt() {
-  const p = await project({ files: { mine: 'old', x1: 'old', 'slow.sh': `${WAIT}; sleep 1; echo new > x$((0 + 1))` } });
+  const p = await project({
+    files: { mine: 'old', x1: 'old', 'slow.sh': `${WAIT}; sleep 1; echo new > $(echo y1 | tr y x)` },
+  });
   const session = await open(p);
   await during(p, session, 'touch sure; sh slow.sh', () => p.write('mine', 'saved'));
   return { p, ...session };
@@ -93,6 +95,8 @@ test('a person is shown it first, and can pick', async () => {
 test.each([
   ['quick tests', 'sh test.sh', 'README.md'],
   ['a command that makes sure of its folder', `mkdir -p src; ${WAIT}`, 'src/old.js'],
+  ['a quick script', 'sh quick.sh', 'README.md'],
+  ['a quick copy into its folder', `cp README.md src; ${WAIT}`, 'src/old.js'],
   ['slow tests', 'npm test', 'test/mine.js'],
   ['a script that only looks for it', 'sh slow.sh', 'notes.json'],
 ])('a file that the user saves during %s stays', async (_, command, mine) => {
@@ -101,6 +105,7 @@ test.each([
     'src/old.js': '',
     'package.json': { scripts: { test: 'sh slow.sh' } },
     'test.sh': WAIT,
+    'quick.sh': `echo > out.txt; ${WAIT}`,
     'slow.sh': `# writes no notes.json\n[ -e notes.json ]; ${WAIT}; sleep 1`,
   };
   const p = await project({ files });
@@ -109,15 +114,15 @@ test.each([
   expect([await session.say('/undo'), p.read(mine)]).toEqual([expect.stringContaining(`left alone: ${mine}`), 'mine']);
 });
 
-test('a person is shown what a quick script may not have done, too', async () => {
+test('a person is shown even a removal that a quick script may not have made', async () => {
   const p = await project({ files: { mine: 'old', 'quick.sh': WAIT } });
   const session = await open(p);
-  await during(p, session, 'sh quick.sh', () => p.write('mine', 'saved'));
+  await during(p, session, 'sh quick.sh', () => shell(p, 'rm mine'));
   await session.session.close();
   const t = await readyTerminal(p, ['-c']);
   t.say('/undo');
-  await t.sees(/someone else's work:\s+changed mine/);
-  expect(p.read('mine')).toBe('saved');
+  await t.sees(/someone else's work:\s+removed mine/);
+  expect(p.exists('mine')).toBe(false);
 });
 
 test.each([

@@ -1,0 +1,1 @@
+export const REVEAL_TOOL = 'RevealSecret';
