@@ -3,7 +3,7 @@
 export { mergeLayers } from '../config/merge.ts';
 export type { TerminalSettings } from '../config/schema.ts';
 export { AGENTS, PROFILES } from '../core/agents.ts';
-export { abortAfter, type Deferred, deferred, onAbort, oneAtATime, within } from '../core/async.ts';
+export { abortAfter, type Deferred, deferred, onAbort, oneAtATime, sleep, within } from '../core/async.ts';
 export type { Control } from '../core/control.ts';
 export { MODE_VARIANT } from '../core/control.ts';
 export { messageOf, UsageError } from '../core/errors.ts';

@@ -2,7 +2,7 @@ import { ProcessTerminal } from '@earendil-works/pi-tui/dist/terminal.js';
 import { setCapabilities } from '@earendil-works/pi-tui/dist/terminal-image.js';
 import type { TuiBase } from '@earendil-works/pi-tui/dist/tui.js';
 import type { TuiAltScreen } from '@earendil-works/pi-tui/dist/tui-alt-screen.js';
-import { MAX_MESSAGE_CHARS } from '../../../sdk/client.ts';
+import { MAX_MESSAGE_CHARS, sleep } from '../../../sdk/client.ts';
 import { OVERSIZED_PASTE, safeInput } from '../input/keys.ts';
 import { plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
@@ -12,6 +12,7 @@ import { ignoreKeyboardSignals } from './signals.ts';
 
 /** Only a terminal that answers nothing at all is waited for this long. */
 const COLOUR_QUERY_MS = 1000;
+const LATE_SIGNAL_MS = 50;
 const PUSH_TITLE = '\x1b[22;0t';
 const POP_TITLE = '\x1b[23;0t';
 /** Ctrl+Shift+F, which is the only way to pi-tui's search. */
@@ -147,6 +148,8 @@ export class Display {
     try {
       return await work();
     } finally {
+      // The Ctrl+C that ended the program can reach this process after the news of its end.
+      await sleep(LATE_SIGNAL_MS);
       if (this.#state === 'lent') this.#take();
       heedSignals();
     }
