@@ -30,7 +30,23 @@ export interface Decision {
   confined?: boolean;
 }
 
-export type Restrictions = Pick<SpawnOptions, 'confinement' | 'env'>;
+export interface Restrictions extends Pick<SpawnOptions, 'confinement' | 'env'> {
+  /**
+   * @internal The sandbox is opened wider because the line runs only these programs. So the shell must run the user's
+   * own, whatever earlier commands have defined or put on the PATH.
+   */
+  trustedPrograms?: readonly string[];
+  /** @internal The pieces of a line that need different sandboxes. They run one after another, in place of the whole. */
+  parts?: readonly LinePart[];
+}
+
+/** @internal */
+export interface LinePart {
+  command: string;
+  /** It runs only if the one before has succeeded (`&&`), or has failed (`||`). */
+  after: '&&' | '||' | ';';
+  restrictions: Restrictions;
+}
 
 export interface NamedPath {
   kind: 'read' | 'write';

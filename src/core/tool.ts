@@ -30,6 +30,8 @@ export interface CommandEffect {
   cwd: string;
   /** Set by a tool that passes its `restrictions` on to `spawn`: whether the call asks to run outside the sandbox. */
   sandbox?: 'inside' | 'outside';
+  /** @internal The tool heeds `parts` in its `restrictions`. */
+  canRunInParts?: boolean;
 }
 
 /** @internal Starts a program that stays to answer questions about the project. It need not change it, but may run its code. */
@@ -40,6 +42,8 @@ export interface ServerEffect {
   command: string;
   /** The program's path, when it lies in the project and so is the project's own code. */
   projectProgram?: string;
+  /** It shares the localhost of the session's commands, and asks for other hosts as they do. */
+  usesNetwork?: boolean;
 }
 
 /** The published types lose these members, which they can't do in a union. */
@@ -79,6 +83,8 @@ export interface ToolOutput {
   isFiltered?: boolean;
   /** @internal Of a command. */
   exitCode?: number;
+  /** @internal How each pipeline of a command came out, in the order in which they ran, where that is known. */
+  pipelines?: { command: string; exitCodes: number[] }[];
 }
 
 export interface RunOptions {

@@ -75,6 +75,7 @@ export class Supervisor {
     });
 
     const handle: ChildProcess = {
+      pid,
       exited,
       write: (bytes) => void child.stdin?.write(bytes),
       endInput: () => void child.stdin?.end(),

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import type { Confinement } from '../core/confinement.ts';
 import { hashOf } from '../core/hash.ts';
-import type { Confinement, Host } from '../core/host.ts';
+import type { Host } from '../core/host.ts';
 import { isWithin } from '../core/paths.ts';
 import { repositoryTop } from '../core/repository.ts';
 import { pathLimitsOf } from './path-limits.ts';

@@ -142,7 +142,7 @@ export class Permissions implements PermissionControl {
 
   async explain(command: string): ReturnType<PermissionControl['explain']> {
     const { mode, context } = this.#agent;
-    const cwd = (await import('../tools/shell/run-command.ts')).shellFolder(context);
+    const cwd = (await import('../tools/shell/script.ts')).shellFolder(context);
     const effects = [{ kind: 'command' as const, command, cwd, sandbox: 'inside' as const }];
     const { answer, reason, confine, grant } = await judge(
       { callId: '', tool: 'Bash', input: { command }, summary: command, effects },

@@ -31,16 +31,19 @@ export const bash = defineTool({
         'This shell is bash, where "> nul" makes a file that Windows can hardly delete. Use "> /dev/null".',
       );
     }
-    const { runCommand, shellFolder, startJob } = await import('./shell/run-command.ts');
+    const { shellFolder } = await import('./shell/script.ts');
+    const [{ startJob }, { runLine }] = [await import('./shell/run-command.ts'), await import('./shell/parts.ts')];
     const cwd = shellFolder(context);
     const timeoutMs = timeout > 0 ? Math.min(timeout, MAX_TIMEOUT_MS) : DEFAULT_TIMEOUT_MS;
     return {
       summary: command,
-      effects: [{ kind: 'command', command, cwd, sandbox: isOutside ? 'outside' : 'inside' }],
+      effects: [
+        { kind: 'command', command, cwd, sandbox: isOutside ? 'outside' : 'inside', canRunInParts: !inBackground },
+      ],
       run: ({ restrictions, ...options }) =>
         inBackground
           ? startJob({ command, cwd, timeoutMs: undefined, restrictions }, context)
-          : runCommand({ command, cwd, timeoutMs, restrictions }, context, options),
+          : runLine({ command, cwd, timeoutMs, restrictions }, context, options),
     };
   },
 });

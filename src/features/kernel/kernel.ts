@@ -1,8 +1,8 @@
 import { onAbort, unlessAborted, within } from '../../core/async.ts';
+import type { Confinement } from '../../core/confinement.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Restrictions } from '../../core/gate.ts';
-import type { Confinement } from '../../core/host.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';

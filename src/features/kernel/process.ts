@@ -5,7 +5,7 @@ import type { Restrictions } from '../../core/gate.ts';
 import type { ChildProcess } from '../../core/host.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { spawnConfined } from '../../tools/shell/confined.ts';
-import { commandEnvironment } from '../../tools/shell/run-command.ts';
+import { commandEnvironment } from '../../tools/shell/script.ts';
 import { FrameReader } from './frames.ts';
 import channel from './harness_channel.py';
 import kernel from './harness_kernel.py';

@@ -1,7 +1,7 @@
 // What the log knows of the kernel's saved variables. The files are in the scratch folder, where nothing is trusted.
 import { posix } from 'node:path';
+import type { Confinement } from '../../core/confinement.ts';
 import type { Context } from '../../core/extension.ts';
-import type { Confinement } from '../../core/host.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
 

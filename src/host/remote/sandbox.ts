@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { oneAtATime } from '../../core/async.ts';
+import type { Confinement } from '../../core/confinement.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { ChildProcess, Confinement, SpawnOptions } from '../../core/host.ts';
+import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { foldersUp } from '../../core/paths.ts';
 import { findIsolation, flagsFor, type Isolation } from '../sandbox/bubblewrap.ts';
 import { Guard } from '../sandbox/guard.ts';
@@ -135,8 +136,7 @@ export class RemoteSandbox {
     };
     const timer = setInterval(() => poll().catch(() => {}), POLL_MS).unref();
     return {
-      write: child.write,
-      endInput: child.endInput,
+      ...child,
       isAlive,
       exited: child.exited.then((exit) => isAlive().then(() => exit)),
       stop,

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
+import type { Confinement } from '../../core/confinement.ts';
 import { attempt } from '../../core/errors.ts';
-import type { Confinement, SpawnOptions } from '../../core/host.ts';
+import type { SpawnOptions } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
 import type { Disk } from './disk.ts';
 

@@ -2,8 +2,8 @@
 // can hold only one configuration.
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import type { Confinement } from '../../core/confinement.ts';
 import { hashOf } from '../../core/hash.ts';
-import type { Confinement } from '../../core/host.ts';
 import { isWithin } from '../../core/paths.ts';
 import { writeWhole } from '../files.ts';
 

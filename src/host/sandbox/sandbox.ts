@@ -1,7 +1,8 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import type { ChildProcess, Confinement, SpawnOptions } from '../../core/host.ts';
+import type { Confinement } from '../../core/confinement.ts';
+import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { makeOwnFolder, makePrivateFolder } from '../files.ts';
 import { holdPlaces } from '../placeholders.ts';
 import type { Environment, Supervisor } from '../supervisor.ts';
@@ -127,8 +128,7 @@ export class Sandbox {
     const timer = setInterval(poll, POLL_MS).unref();
     let hasExited = false;
     return {
-      write: child.write,
-      endInput: child.endInput,
+      ...child,
       isAlive,
       exited: child.exited.then(async (exit) => {
         hasExited = true;

@@ -1,6 +1,7 @@
 import { within } from '../../core/async.ts';
+import type { Confinement } from '../../core/confinement.ts';
 import type { Context } from '../../core/extension.ts';
-import type { ChildProcess, Confinement, Exit } from '../../core/host.ts';
+import type { ChildProcess, Exit } from '../../core/host.ts';
 import { tasksOf } from '../../core/tasks.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import type { Capture } from './capture.ts';

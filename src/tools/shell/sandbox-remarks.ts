@@ -1,4 +1,4 @@
-import type { Confinement } from '../../core/host.ts';
+import type { Confinement } from '../../core/confinement.ts';
 import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
 import { listOf, tailOf } from '../../core/text.ts';
 

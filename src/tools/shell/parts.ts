@@ -1,0 +1,27 @@
+import type { Context } from '../../core/extension.ts';
+import { textOf, toContent } from '../../core/messages.ts';
+import type { RunOptions, ToolOutput } from '../../core/tool.ts';
+import { runCommand } from './run-command.ts';
+import { type Command, shellFolder } from './script.ts';
+
+/** Runs a line whole, or piece by piece where the gate has given its pieces different sandboxes. */
+export async function runLine(line: Command, context: Context, options: RunOptions): Promise<ToolOutput> {
+  const { parts } = line.restrictions ?? {};
+  if (!parts) return runCommand(line, context, options);
+
+  const deadline = line.timeoutMs && Date.now() + line.timeoutMs;
+  const outputs: ToolOutput[] = [];
+  for (const { command, after, restrictions } of parts) {
+    const last = outputs.at(-1);
+    // It was stopped, or still runs.
+    if (last && last.exitCode === undefined) break;
+    if (after === (last?.exitCode === 0 ? '||' : '&&')) continue;
+    const timeoutMs = deadline && Math.max(1, deadline - Date.now());
+    outputs.push(await runCommand({ command, cwd: shellFolder(context), timeoutMs, restrictions }, context, options));
+  }
+  return {
+    ...outputs.at(-1),
+    content: outputs.flatMap(({ content }) => textOf(toContent(content)) || []).join('\n'),
+    pipelines: outputs.flatMap(({ pipelines = [] }) => pipelines),
+  };
+}
