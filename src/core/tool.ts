@@ -46,10 +46,28 @@ export interface ServerEffect {
   usesNetwork?: boolean;
 }
 
+/** @internal Types into a job's terminal, which makes its program run whatever the text says. */
+export interface InputEffect {
+  kind: 'input';
+  /** The job's id, and the command that started it. */
+  job: string;
+  startedBy: string;
+  /** Tells the job from those of other sessions. */
+  sessionId: string;
+  /** What is typed, after what was typed before and has not been entered yet. */
+  text: string;
+  cwd: string;
+  isConfined: boolean;
+  /** A shell may be the one to read it. */
+  mayReachShell: boolean;
+}
+
 /** The published types lose these members, which they can't do in a union. */
 interface InternalEffects {
   /** @internal */
   server: ServerEffect;
+  /** @internal */
+  input: InputEffect;
 }
 
 /** What a call will do. The gate, the scheduler and front ends go by this, never by a tool's name. */
@@ -59,7 +77,11 @@ export type Effect =
   | NetworkEffect
   | InternalEffects[keyof InternalEffects]
   /** Changes nothing but the session's own state. */
-  | { kind: 'session' }
+  | {
+      kind: 'session';
+      /** @internal It drives something that the session runs, which may change things in turn. Plan mode refuses it. */
+      drives?: boolean;
+    }
   /** Acts only through a child session or `callTool`, whose calls are gated in turn. */
   | { kind: 'delegate' }
   /** May do anything. This is what a tool that declares nothing is taken to say. */
@@ -81,7 +103,9 @@ export interface ToolOutput {
   paged?: boolean;
   /** @internal The tool has seen to the secrets in `content` itself. */
   isFiltered?: boolean;
-  /** @internal Of a command. */
+  /** @internal How much of `content` the model gets, in place of the usual. */
+  maxBytes?: number;
+  /** @internal Of a command. One that has none was stopped, or goes on as a job. */
   exitCode?: number;
   /** @internal How each pipeline of a command came out, in the order in which they ran, where that is known. */
   pipelines?: { command: string; exitCodes: number[] }[];

@@ -52,6 +52,7 @@ async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode,
   switch (effect.kind) {
     case 'session':
     case 'delegate':
+      if ('drives' in effect && effect.drives && mode === 'plan') return PLANNING;
       return { answer: 'run', reason: 'it acts only on the session' };
     case 'read':
     case 'write': {
@@ -63,6 +64,8 @@ async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode,
       return (await import('./judge-command.ts')).judgeCommand(effect, intent.tool, mode, policy);
     case 'server':
       return (await import('./judge-server.ts')).judgeServer(effect, intent.tool, mode, policy);
+    case 'input':
+      return { answer: 'refuse', reason: 'no job takes input' };
     case 'network':
       return judgeHost(effect, intent.tool, policy);
     default:

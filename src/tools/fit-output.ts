@@ -18,21 +18,21 @@ export function maxResultBytes({ model }: Context, usual = MAX_RESULT_BYTES): nu
 }
 
 /** Long text is stored, and the model gets its two ends and a way to the rest. Images are scaled to what providers take. */
-export async function fitOutput(content: Content[], context: Context): Promise<Content[]> {
-  const text = textOf(content);
+export async function fitOutput(content: Content[], context: Context, maxBytes?: number): Promise<Content[]> {
+  const [text, limit] = [textOf(content), maxResultBytes(context, maxBytes)];
   const parts =
-    Buffer.byteLength(text) <= maxResultBytes(context)
+    Buffer.byteLength(text) <= limit
       ? content
       : [
-          ...toContent(await abridge(Buffer.from(text), countLines(text), context)),
+          ...toContent(await abridge(Buffer.from(text), countLines(text), limit, context)),
           ...content.filter((part) => part.type === 'image'),
         ];
   return parts.some((part) => part.type === 'image') ? (await import('./files/image.ts')).fitImages(parts) : parts;
 }
 
-async function abridge(bytes: Buffer, lines: number, context: Context): Promise<string> {
-  const headBytes = Math.floor(maxResultBytes(context) * HEAD_SHARE);
-  const tailBytes = Math.floor(maxResultBytes(context) * TAIL_SHARE);
+async function abridge(bytes: Buffer, lines: number, limit: number, context: Context): Promise<string> {
+  const headBytes = Math.floor(limit * HEAD_SHARE);
+  const tailBytes = Math.floor(limit * TAIL_SHARE);
   const head = bytes.toString('utf8', 0, cutNear(bytes, headBytes));
   const tail = bytes.toString('utf8', cutNear(bytes, bytes.length - tailBytes));
   const way = await storeOutput(bytes, context).then(
