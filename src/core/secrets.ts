@@ -3,16 +3,56 @@ import type { JsonObject } from './json.ts';
 const SECRET_NAME =
   /TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(?<!^GO)PRIVATE|(?:API|ACCESS)KEY|WEBHOOK|CONNECTION_?STRING|MYSQL_PWD|(?:^|_)(?:KEYS?|AUTH|PASS|PAT|DSN|JWT|BEARER)(?:_|$)/;
 
-/** Whether a variable of this name is likely to hold a secret. */
-export function isSecretName(name: string): boolean {
+/** Whether a name has a word such as `TOKEN` or `KEY` in it. */
+export function mentionsSecret(name: string): boolean {
   return SECRET_NAME.test(name) || (name.includes('_') && SECRET_NAME.test(name.toUpperCase()));
 }
 
-const SECRET_VALUE = /:\/\/[^/:\s]*:[^/@\s]+@|PRIVATE KEY-----|^authorization:/i;
+const WORD = /^(?:[A-Z]{0,2}[a-z]{1,15}\d{0,2}|[A-Z]{1,15}\d{0,2}|\d{0,7})$/;
+
+/** Whether it reads as words and small numbers, as `pk_users_tenant_id` and `createdAt` do. */
+export const isWords = (value: string): boolean =>
+  value.split(/[-_.:/ ]|(?<=[a-z]{2})(?=[A-Z][a-z])/).every((part) => WORD.test(part));
+
+const isAmount = (value: string): boolean =>
+  /^-?\d[\d_,.]{0,14} ?(?:[kmgshdwy]|ms|min|(?:second|minute|hour|day)s?)?$/i.test(value);
+const isPlain = (value: string): boolean => isWords(value.replace(/[,#@+{}]/g, ' '));
+
+/** Names that mention a secret and hold something else, each with the test that such a value passes. */
+const SETTINGS: [name: RegExp, fits: (value: string) => boolean][] = [
+  [
+    /(?:^|_)(?:MAX|MIN|NUM)_(?:\w+_)?(?:TOKEN|KEY)S?$|(?:INPUT|OUTPUT|PROMPT|COMPLETION|CONTEXT|THINKING|BUDGET|TOTAL)_TOKENS$|TOKENS_PER_|_(?:LIMIT|BUDGET|COUNT|MAX|MIN|LENGTH|LEN|SIZE|BITS|ROUNDS|RATE|TTL|AGE|TIMEOUT|LIFETIME|EXPIRY|EXPIRATION|EXPIRES|EXPIRES_IN|MS|SECONDS|MINUTES|HOURS|DAYS|PORT)$/,
+    isAmount,
+  ],
+  [
+    /_(?:ENABLED?|DISABLED?|REQUIRED|SECURE|SAMESITE|TYPE|MODE|METHOD|STRATEGY|PROVIDERS?|BACKEND|ALG|ALGORITHM|FORMAT|NAME|FIELD|COLUMN|PREFIX|DOMAIN|HOST|REGION|REALM|ISSUER|AUDIENCE|SCOPES?)$|(?:AUTH|TOKEN)_(?:\w+_)?(?:UR[LI]|ENDPOINT)$/,
+    isPlain,
+  ],
+  // Azure calls its secrets primary keys too.
+  [/(?:^|_)(?:SORT|ORDER|GROUP|PRIMARY|FOREIGN|UNIQUE|PARTITION|SHARD|RANGE|ROW|INDEX|ROUTING)_KEYS?$/, isPlain],
+  // A cache's key often ends in a hash.
+  [/(?:^|_)(?:CACHE|IDEMPOTENCY)_KEY$/, (value) => isPlain(value.replace(/\b[\da-f]{4,64}\b/g, ''))],
+  [/(?:^|_)(?:BOS|EOS|PAD|UNK|SEP|CLS|MASK|STOP)_TOKEN$/, (value) => /^[<[].{1,30}[>\]]$/.test(value)],
+  [/^GIT_CONFIG_KEY_\d+$/, () => true],
+];
+
+/** Whether it is a setting such as `MAX_TOKENS=4096`, `SORT_KEY=name` or `USE_AUTH=true`, whatever its name mentions. */
+export function isPlainSetting(name: string, value: string): boolean {
+  const upper = name.toUpperCase();
+  const isSwitch = /PASS/.test(upper) ? /^(?:true|false)$/i : /^(?:true|false|yes|no|on|off|0|1)$/i;
+  return isSwitch.test(value) || SETTINGS.some(([names, fits]) => names.test(upper) && fits(value));
+}
+
+/** Whether a variable of this name is likely to hold a secret, where its value can't be seen. */
+export function isSecretName(name: string): boolean {
+  return mentionsSecret(name) && !SETTINGS.some(([names]) => names.test(name.toUpperCase()));
+}
+
+const SECRET_VALUE = /:\/\/[^/:\s]*:[^/@\s]+@|https?:\/\/[\w.~%-]{16,}@|PRIVATE KEY-----|^authorization:/i;
 
 /** The same for one in the environment, where a lower-case name is no script's own and the value can be seen. */
 export function isSecretVariable(name: string, value: string): boolean {
-  return SECRET_VALUE.test(value) || (isSecretName(name.toUpperCase()) && !/^GIT_CONFIG_KEY_\d+$/.test(name));
+  return SECRET_VALUE.test(value) || (mentionsSecret(name.toUpperCase()) && !isPlainSetting(name, value));
 }
 
 /** These lead to the desktop or to an agent that holds keys. */

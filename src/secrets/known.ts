@@ -1,6 +1,7 @@
+import { isWords } from '../core/secrets.ts';
 import type { Secret } from './parse.ts';
 import { detached, type Span } from './spans.ts';
-import { isCommonplace, isPlaceholder, isWords, looksRandom, secrecyOf } from './values.ts';
+import { isCommonplace, isPlaceholder, looksRandom, secrecyOf } from './values.ts';
 
 export interface KnownSecret extends Secret {
   /** The file that holds it, if any. */

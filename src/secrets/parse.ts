@@ -1,8 +1,9 @@
 // Picks the secret values out of variables, settings and secret files. One lenient reader serves dotenv, INI, JSON,
 // YAML and TOML, since people's files seldom keep to a format, and a value is wanted as it is spelt there.
 import { tryParseJson } from '../core/json.ts';
+import { isPlainSetting, isWords } from '../core/secrets.ts';
 import { holdsOneSecret } from './file-names.ts';
-import { isCommonplace, isPlaceholder, isWords, looksRandom, secrecyOf } from './values.ts';
+import { isCommonplace, isPlaceholder, looksRandom, secrecyOf } from './values.ts';
 
 export interface Secret {
   name: string;
@@ -24,6 +25,7 @@ const secretOf = (name: string, value: string, lead = name): Secret =>
 
 /** In a secret file, a random value is taken for a secret whatever it is called. */
 function isSecret(name: string, value: string, isInFile: boolean): boolean {
+  if (isPlainSetting(name, value)) return false;
   const secrecy = secrecyOf(name);
   if (secrecy === 'certain') return !isPlaceholder(value);
   if (secrecy === 'harmless' || (secrecy === 'unknown' && !isInFile) || isPlaceholder(value)) return false;

@@ -1,7 +1,9 @@
 // Finds a private key line by line, so that masking it changes no line numbers. The lines may be quoted, escaped,
 // numbered or prefixed with a path, and either end of the key may have been cut off.
+
+import { isWords } from '../core/secrets.ts';
 import type { Span } from './spans.ts';
-import { isWords, looksRandom } from './values.ts';
+import { looksRandom } from './values.ts';
 
 const MARKER_OR_RUN =
   /-----(BEGIN|END) ?([A-Z\d ]{0,40})-----|Private-(Lines|MAC):|\\[nrt]|(?:[A-Za-z\d+/]|\\\/){16,}={0,2}/g;

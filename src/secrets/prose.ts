@@ -1,9 +1,9 @@
 // Secrets as people type them, in sentences and on command lines. These would raise false alarms in source code, so
 // they are used only for what is remembered or exported. Each pattern is linear.
-import { REMOVED } from '../core/secrets.ts';
+import { isWords, REMOVED } from '../core/secrets.ts';
 import { logins, secretsByShape } from './shapes.ts';
 import { joined, replaced, type Span, spanOf } from './spans.ts';
-import { isCommonplace, isPlaceholder, isWords, looksRandom, secrecyOf } from './values.ts';
+import { isCommonplace, isPlaceholder, looksRandom, secrecyOf } from './values.ts';
 
 /** All that is in quotes, or else up to a space. Its opening quote is left to the pattern before it. */
 const VALUE = /((?<=")[^"\\\n]{1,200}(?=\\?")|(?<=')[^'"\\\n]{1,200}(?=')|[!#-&(-+\--[\]-_a-~]{1,2000})/.source;

@@ -1,9 +1,11 @@
 // Secrets that give themselves away by their form. These run over source code, so they must seldom be wrong.
 // Each pattern is linear: it has one start in a run of characters, or a bound on how far it looks.
+
+import { isWords } from '../core/secrets.ts';
 import { privateKeyLines } from './private-keys.ts';
 import vendors from './rules/vendors.json' with { type: 'json' };
 import { type Span, spanOf } from './spans.ts';
-import { isCommonplace, isPlaceholder, isWords, looksRandom, secrecyOf } from './values.ts';
+import { isCommonplace, isPlaceholder, looksRandom, secrecyOf } from './values.ts';
 
 /** What the rule set lacks. */
 const MORE_VENDORS = {

@@ -1,11 +1,5 @@
 // Tells a secret from a harmless value, by how it looks and by what it is called.
-import { isSecretName } from '../core/secrets.ts';
-
-const WORD = /^(?:[A-Z]{0,2}[a-z]{1,15}\d{0,2}|[A-Z]{1,15}\d{0,2}|\d{0,7})$/;
-
-/** Whether it reads as words and small numbers, as `pk_users_tenant_id` and `createdAt` do. */
-export const isWords = (value: string): boolean =>
-  value.split(/[-_.:/ ]|(?<=[a-z]{2})(?=[A-Z][a-z])/).every((part) => WORD.test(part));
+import { isWords, mentionsSecret } from '../core/secrets.ts';
 
 /** Whether a machine made it: it keeps changing between digits, small letters and capitals. */
 export function looksRandom(value: string, minLength = 16): boolean {
@@ -45,7 +39,7 @@ const STAGE = /(?:_(?:PROD|PRODUCTION|DEV|TEST|STAGING|LIVE|LOCAL|OLD|NEW|BASE|B
 const CERTAIN =
   /(?:PASSW(?:OR)?D|PASSPHRASE|SECRET|TOKEN|MNEMONIC|(?:SEED|RECOVERY)_?PHRASE|^PASS|(?:_|DB|SQL|PG|REDIS|ADMIN|ROOT|USER|MAIL|SMTP|FTP|SSH|PROXY|STORE|KEY)(?:PASS|PWD?)|_PAT|(?:API|APP|ACCESS|ACCOUNT|AUTH|PRIVATE|SECRET|SIGNING|ENCRYPTION|MASTER|JWT)_?KEY)$/;
 const HARMLESS =
-  /(?:^|_)(?:ID|NAME|USER|USERNAME|EMAIL|HOST|HOSTS|DOMAIN|REGION|BUCKET|FILE|PATH|DIR|SOCK|TYPE|MODE|MODEL|ALG|ALGORITHM|HASHER|BACKEND|PROVIDER|HEADER|PREFIX|SCOPES?|TTL|VERSION|SHA|COMMIT|CHECKSUM|INTEGRITY|ENV)$|PUBLIC_?KEY|PUBLISHABLE|(?:SORT|CACHE|PARTITION|PRIMARY|FOREIGN|ROUTING|STORAGE|GIT_CONFIG)_KEY/;
+  /(?:^|_)(?:ID|NAME|USER|USERNAME|EMAIL|HOST|HOSTS|DOMAIN|REGION|BUCKET|FILE|PATH|DIR|SOCK|TYPE|MODE|MODEL|ALG|ALGORITHM|HASHER|BACKEND|PROVIDER|HEADER|PREFIX|SCOPES?|TTL|VERSION|SHA|COMMIT|CHECKSUM|INTEGRITY|ENV)$|PUBLIC_?KEY|PUBLISHABLE|(?:SORT|CACHE|PARTITION|FOREIGN|ROUTING|GIT_CONFIG)_KEY|(?<!(?:AZURE|COSMOS)\w*)(?:PRIMARY|STORAGE)_KEY/;
 
 /**
  * What a name says of its value. `certain`, as `DB_PASSWORD` is, makes any value a secret. `likely`, as `STRIPE_KEY`
@@ -55,5 +49,5 @@ export function secrecyOf(name: string): 'certain' | 'likely' | 'unknown' | 'har
   const words = name.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z\d]/g, '_').toUpperCase();
   if (HARMLESS.test(words)) return 'harmless';
   if (CERTAIN.test(words.replace(STAGE, ''))) return 'certain';
-  return isSecretName(words) || /(?:^|_)(?:SALT|PEPPER|AUTHORIZATION)$/.test(words) ? 'likely' : 'unknown';
+  return mentionsSecret(words) || /(?:^|_)(?:SALT|PEPPER|AUTHORIZATION)$/.test(words) ? 'likely' : 'unknown';
 }

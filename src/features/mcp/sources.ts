@@ -13,7 +13,7 @@ import { legalSpelling } from '../../core/mcp.ts';
 import type { Plugin } from '../../core/plugins.ts';
 import { isFar, qualified } from '../../core/remote.ts';
 import { heeds } from '../../core/scopes.ts';
-import { isSecretName } from '../../core/secrets.ts';
+import { mentionsSecret } from '../../core/secrets.ts';
 import { evidentAddresses, isPrivateAddress } from '../../host/addresses.ts';
 import { readClaudeFile } from './claude-file.ts';
 import { isRemote, parseEntry, type RemoteConfig, type ServerConfig, shownEntry } from './entry.ts';
@@ -75,7 +75,7 @@ function trustItem({ name, entry }: Written): string {
     return /^[^\s']+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
   };
   const settings = Object.entries(isObject(env) ? env : {}).map(([key, value]) =>
-    isSecretName(key.toUpperCase()) ? `${key}=…` : `${key}=${spelt(value)}`,
+    mentionsSecret(key.toUpperCase()) ? `${key}=…` : `${key}=${spelt(value)}`,
   );
   const text = JSON.stringify(entry);
   const variables = new Set(Array.from(text.matchAll(/\$\{(\w+)/g), ([, variable]) => `$\{${variable}}`));
