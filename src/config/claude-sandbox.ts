@@ -5,7 +5,7 @@ import { isOff, isOn } from './miswritten.ts';
 
 /** These are translated or enforced, or leaving them out can only confine a command more. */
 const KEPT = new Set(
-  `enabled mode excludedCommands allowedDomains deniedDomains failIfUnavailable allowUnsandboxedCommands
+  `enabled mode excludedCommands allowedDomains deniedDomains allowedPorts strictAllowlist failIfUnavailable allowUnsandboxedCommands
   autoAllowBashIfSandboxed ignoreViolations enableWeakerNestedSandbox enableWeakerNetworkIsolation allowAppleEvents
   bwrapPath socatPath ripgrep filesystem.allowRead filesystem.allowWrite filesystem.denyRead filesystem.denyWrite
   filesystem.allowManagedReadPathsOnly filesystem.disabled network.allowedDomains network.deniedDomains
@@ -14,7 +14,7 @@ const KEPT = new Set(
   credentials.sigv4 credentials.allowPlaintextInject`.split(/\s+/),
 );
 
-/** These send traffic through a proxy of the user's. Without allowed hosts there is no traffic. */
+/** These send traffic through a proxy of the user's. With one of them no host is asked about, so only a list makes traffic. */
 const ABOUT_TRAFFIC = ['network.httpProxyPort', 'network.socksProxyPort', 'network.tlsTerminate'];
 
 const LOOSENING = /(?:^|\.)(?:allow(?!.*(?:managed|only))|exclude|ignore|enableWeaker)\w*$/i;
@@ -62,11 +62,16 @@ export function translateSandbox(
   const deniedDomains = [...listOr(network.deniedDomains), ...listOr(given.deniedDomains)];
   // Stored trust knows Claude Code's block with both lists in it.
   const none = isClaudes ? [] : undefined;
+  const isListOnly =
+    [given.strictAllowlist, network.strictAllowlist, network.allowManagedDomainsOnly].some(isOn) ||
+    ABOUT_TRAFFIC.some((key) => network[key.slice('network.'.length)]);
   const sandbox = defined({
     mode,
     excludedCommands: given.excludedCommands ?? none,
     allowedDomains: network.allowedDomains ?? given.allowedDomains ?? none,
     deniedDomains: deniedDomains.length > 0 ? deniedDomains : undefined,
+    allowedPorts: given.allowedPorts,
+    strictAllowlist: isListOnly || undefined,
     autoAllowBashIfSandboxed: isOff(given.autoAllowBashIfSandboxed) ? false : undefined,
     filesystem: Object.keys(filesystem).length > 0 ? filesystem : undefined,
   });

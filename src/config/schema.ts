@@ -177,8 +177,17 @@ export const SETTINGS_SCHEMA = {
       properties: {
         mode: { enum: SANDBOX_MODES, description: 'As `--sandbox`.' },
         excludedCommands: { ...texts, description: 'Commands that run outside it, written as in `Bash(…)` rules.' },
-        allowedDomains: { ...texts, description: 'Hosts that confined commands may reach, such as `*.example.com`.' },
+        allowedDomains: {
+          ...texts,
+          description: 'Hosts that confined commands reach unasked, such as `*.example.com`.',
+        },
         deniedDomains: { ...texts, description: 'Hosts that they may not reach, whatever allows them.' },
+        allowedPorts: {
+          type: 'array',
+          items: { type: 'integer', minimum: 1, maximum: 65535 },
+          description: 'Ports of your own localhost that they reach unasked, such as that of a database.',
+        },
+        strictAllowlist: { type: 'boolean', description: 'Refuses any other host or port, in place of asking.' },
         autoAllowBashIfSandboxed: {
           type: 'boolean',
           description: 'With `false`, being confined spares a command no approval.',

@@ -56,22 +56,22 @@ export function splitByTrust(values: JsonObject, prefix = ''): { harmless: JsonO
 
 /** What confines more needs no trust. The keys of the part `sandbox` are those that stored trust knows it by. */
 function splitSandbox(sandbox: NonNullable<Settings['sandbox']>): ReturnType<typeof splitByTrust> {
-  const { mode, excludedCommands, allowedDomains, deniedDomains, autoAllowBashIfSandboxed, filesystem = {} } = sandbox;
+  const { mode = 'always', deniedDomains, strictAllowlist, autoAllowBashIfSandboxed, filesystem = {} } = sandbox;
   const { allowRead, allowWrite, ...denied } = filesystem;
   const filled = (values: JsonObject): JsonObject =>
     pick(values, (key) => values[key] !== undefined && !isEmpty(values[key]));
-  const loosens = (mode ?? 'always') !== 'always' || excludedCommands?.length || allowedDomains?.length;
+  const lists = ['excludedCommands', 'allowedDomains', 'allowedPorts'] as const;
+  const loosens = mode !== 'always' || lists.some((list) => sandbox[list]?.length);
   return {
     harmless: filled({
-      mode: mode === 'always' ? mode : undefined,
+      mode: sandbox.mode === 'always' ? mode : undefined,
       deniedDomains,
+      strictAllowlist: strictAllowlist || undefined,
       autoAllowBashIfSandboxed,
       filesystem: denied,
     }),
     guarded: filled({
-      sandbox: loosens
-        ? pick(sandbox, (key) => ['mode', 'excludedCommands', 'allowedDomains'].includes(key))
-        : undefined,
+      sandbox: loosens ? pick(sandbox, (key) => ['mode', ...lists].includes(key)) : undefined,
       'sandbox.allowRead': allowRead,
       'sandbox.allowWrite': allowWrite,
     }),

@@ -1,4 +1,4 @@
-/** What a sandboxed process can reach. It may read whatever is not hidden, and has no other network or sockets. */
+/** What a sandboxed process can reach. It may read whatever is not hidden, and has none of the machine's sockets. */
 export interface Confinement {
   writable: readonly string[];
   /** Folders that stay in sight even under what is hidden. */
@@ -19,4 +19,59 @@ export interface Confinement {
   allowedDomains: readonly string[];
   /** These are left out of the allowed ones. */
   deniedDomains?: readonly string[];
+  /** @internal Without it, or where the machine can't carry it, the process has an empty localhost of its own. */
+  network?: NetworkAccess;
+}
+
+/** @internal Where a confined process wants to connect. The user's own machine is `localhost`. */
+export interface Destination {
+  host: string;
+  port: number;
+}
+
+/** @internal Where a package manager gets its packages. */
+export interface Registry {
+  /** Such as "the npm registry". */
+  name: string;
+  /** All that an install needs, written as in `sandbox.allowedDomains`. */
+  hosts: string[];
+}
+
+/** @internal Something that the sandbox saw a process try, and not get. */
+export interface Block {
+  cause:
+    | 'denied'
+    | 'declined'
+    /** Only listed hosts may be reached, so nobody was asked. */
+    | 'unlisted'
+    /** There was nobody to ask. */
+    | 'unattended'
+    /** The user has not answered. */
+    | 'waiting'
+    /** It was allowed, and harness could not connect either. */
+    | 'unreachable'
+    /** It looked a name up by itself, and came to none of the ports that are carried. */
+    | 'lookedUp'
+    /** It tried an address directly. */
+    | 'unrouted';
+  destination?: Destination;
+  /** The rule, the user's words, the setting that would allow it, or the error. */
+  detail?: string;
+}
+
+/** @internal One confined process's way out of the sandbox's network. */
+export interface NetworkAccess {
+  /** Processes with the same id share one localhost. */
+  readonly id: string;
+  /** Whether it is open to every process, with no question. */
+  allows(destination: Destination): boolean;
+  /** May wait for a person, until `signal` aborts. */
+  admit(destination: Destination, signal: AbortSignal): Promise<boolean>;
+  note(block: Block): void;
+  /** Those since the last call. */
+  takeBlocks(): Block[];
+  /** A port of that localhost can now be reached at `outside` on the user's own, or no longer. */
+  onForward(port: number, outside: number | undefined): void;
+  /** Whether a program outside the sandbox has that port. The host sets it, once the process has a network. */
+  isUsersPort?(port: number): boolean;
 }

@@ -28,6 +28,8 @@ export interface Decision {
   reason: string;
   /** It ran in the sandbox. */
   confined?: boolean;
+  /** @internal For a call that nobody could be asked about: the flag that would allow it. */
+  fix?: string;
 }
 
 export interface Restrictions extends Pick<SpawnOptions, 'confinement' | 'env'> {

@@ -1,4 +1,4 @@
-import type { Confinement } from './confinement.ts';
+import type { Confinement, Destination, Registry } from './confinement.ts';
 
 export interface FileInfo {
   kind: 'file' | 'folder' | 'special';
@@ -114,6 +114,8 @@ export interface Host {
   copyFile(from: string, to: string, mode: number): Promise<void>;
   /** @internal Why processes can't be confined here, or `undefined` when they can. */
   sandboxFault(needsDomains: boolean): Promise<string | undefined>;
+  /** @internal The package registry that it belongs to, by the user's own configuration. */
+  registryOf?(destination: Destination): Promise<Registry | undefined>;
   /** @internal Whether a confined process that is running can write there. */
   isInSandboxReach(path: string): Promise<boolean>;
   /** @internal The command that runs ripgrep on this machine, if it has any. */

@@ -17,3 +17,7 @@ export function fitsAddress(pattern: string, address: string): boolean {
     (fits(path, pathname + search) || fits(path, pathname))
   );
 }
+
+export function isLoopback(hostname: string): boolean {
+  return /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname);
+}

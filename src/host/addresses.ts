@@ -38,6 +38,12 @@ export function isPrivateAddress(address: string): boolean {
   return isPrivateAddress(Buffer.from(halves.map((half) => half.padStart(4, '0')).join(''), 'hex').join('.'));
 }
 
+/** Where cloud machines get their credentials, among other things. */
+export const isLinkLocal = (address: string): boolean =>
+  isIP(address) === 4
+    ? isIn(['169.254.0.0/16', '100.100.100.200/32', '168.63.129.16/32'], address, 'ipv4')
+    : isIn(['fe80::/10', 'fd00:ec2::/32', '::ffff:169.254.0.0/112'], address, 'ipv6');
+
 /** An address as a URL spells it. */
 export function hostnameOf(address: string): string {
   return address.includes(':') ? new URL(`http://[${address.replace(/%.*/, '')}]`).hostname : address;

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import type { Destination, Registry } from '../core/confinement.ts';
 import { attempt } from '../core/errors.ts';
 import { hashOf } from '../core/hash.ts';
 import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
@@ -152,19 +153,22 @@ export class LocalHost implements Host {
     return (await this.#openSandbox()).fault(needsDomains);
   }
 
+  async registryOf({ host, port }: Destination): Promise<Registry | undefined> {
+    return (await import('./sandbox/toolchains/registries.ts')).registryOf(host, port, this.#env);
+  }
+
   async isInSandboxReach(path: string): Promise<boolean> {
     return this.#sandbox?.reaches(path) ?? false;
   }
 
   async spawn(options: SpawnOptions): Promise<ChildProcess> {
-    if (options.confinement)
-      return (await this.#openSandbox()).spawn(options, options.confinement, () => this.ripgrep());
+    if (options.confinement) return (await this.#openSandbox()).spawn(options, options.confinement);
     return this.#supervisor.spawn(options);
   }
 
   async close(): Promise<void> {
     await this.#supervisor.close();
-    this.#sandbox?.close();
+    await this.#sandbox?.close();
   }
 
   async #openSandbox(): Promise<Sandbox> {

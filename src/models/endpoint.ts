@@ -5,6 +5,7 @@ import type { Settings } from '../config/schema.ts';
 import { UsageError } from '../core/errors.ts';
 import { own } from '../core/json.ts';
 import { didYouMean } from '../core/text.ts';
+import { isLoopback } from '../core/urls.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { type ChatDialect, PRESETS, type Preset, type ProtocolName } from './presets.ts';
 
@@ -137,10 +138,6 @@ export function isNearby({ hostname }: URL): boolean {
       hostname,
     )
   );
-}
-
-export function isLoopback(hostname: string): boolean {
-  return /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname);
 }
 
 function parseURL(text: string, path: string[]): URL {

@@ -4,9 +4,9 @@ import { abortAfter } from '../core/async.ts';
 import { codeOf, messageOf } from '../core/errors.ts';
 import { formatBytes } from '../core/text.ts';
 import { VERSION } from '../core/version.ts';
+import { proxyAgent, proxyFor } from '../host/proxy.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { codingsIn, expanded } from './compression.ts';
-import { proxyAgent, proxyFor } from './proxy.ts';
 
 const SILENCE_MS = 60_000;
 

@@ -1,13 +1,13 @@
 import type { PassThrough } from 'node:stream';
 import { onAbort } from '../core/async.ts';
 import { ModelError } from '../core/model.ts';
+import { proxyFor } from '../host/proxy.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { CompressionError, codingsIn, expanded } from './compression.ts';
 import { type EventReader, eventReader } from './event-stream.ts';
 import { Client, type Request } from './http1/client.ts';
 import { ConnectionFailure, ProxyRefusal } from './http1/failures.ts';
 import type { Head } from './http1/response.ts';
-import { proxyFor } from './proxy.ts';
 
 /** After its last event, a response gets this long to end, so that the connection can be used again. */
 const LINGER_MS = 200;

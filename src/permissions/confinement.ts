@@ -95,7 +95,7 @@ export async function confinementFor(
     hidden: [...hidden.filter((path) => !grant?.readable.includes(path)), ...limits.denyRead],
     temp: posix.join(scratch, 'tmp'),
     cache: confine === 'nothing' ? undefined : cache,
-    allowedDomains: confine === 'project' ? sandbox.allowedDomains : [],
+    allowedDomains: confine === 'project' ? [...sandbox.allowedDomains] : [],
     deniedDomains: sandbox.deniedDomains,
   };
 }

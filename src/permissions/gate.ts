@@ -1,15 +1,19 @@
 import { type InTurn, type MaybePromise, unlessAborted } from '../core/async.ts';
+import type { Confinement, NetworkAccess } from '../core/confinement.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Context } from '../core/extension.ts';
 import type { Clearance, Counsel, Gate, Intent } from '../core/gate.ts';
 import type { JsonObject } from '../core/json.ts';
+import { fixFor } from './fix.ts';
 import { judge } from './policy.ts';
 import { isUnreadable } from './tool-limits.ts';
-import type { Policy, Remedy, Verdict } from './verdict.ts';
+import type { Grant, Policy, Remedy, Verdict } from './verdict.ts';
 
 export interface ApprovalRequest extends Intent {
   /** Why this needs approval, such as "it runs a command". */
   reason: string;
+  /** @internal The question, where it is not whether to allow the tool. */
+  title?: string;
   /** What could be allowed from now on, the narrowest first. */
   always: string[];
   /** @internal What each of those stands for. */
@@ -36,6 +40,7 @@ export interface GateKeeper {
   context(): Context;
   approve: Approver | undefined;
   remember(remedy: Remedy): Promise<void>;
+  onForward?: NetworkAccess['onForward'];
   /** Shared by the session and its children, since a person is asked one thing at a time. */
   readonly inTurn: InTurn;
 }
@@ -43,13 +48,15 @@ export interface GateKeeper {
 export function createGate(policy: Policy, keeper: GateKeeper): Gate {
   async function askPerson(
     intent: Intent,
-    { answer, reason, remedies = [] }: Verdict,
+    verdict: Verdict,
     counsel: Counsel,
     signal: AbortSignal,
   ): Promise<Clearance> {
+    const { answer, reason, remedies = [] } = verdict;
     const { approve, inTurn } = keeper;
+    const fix = fixFor(verdict);
     if (keeper.context().mode === 'dontAsk')
-      return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks` };
+      return { allowed: false, reason: `${reason}, which needs approval, and this mode never asks`, fix };
     if (counsel.isPersonsOwn) return { allowed: true, isByPerson: true, reason: 'the user approved it, with changes' };
     const ruling = await counsel.rule?.({ reason, rules: remedies[0]?.allow ?? [] });
     if (ruling && (!ruling.allowed || answer === 'ask')) {
@@ -57,7 +64,8 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
       return { allowed: ruling.allowed === true && !rewritten, reason: ruling.reason, rewritten };
     }
     const needs = answer === 'mustAsk' ? 'always needs' : 'needs';
-    if (!approve) return { allowed: false, reason: `${reason}, which ${needs} approval, and there is nobody to ask` };
+    if (!approve)
+      return { allowed: false, reason: `${reason}, which ${needs} approval, and there is nobody to ask`, fix };
     const approval = await inTurn(() => {
       signal.throwIfAborted();
       counsel.onAsked?.();
@@ -100,6 +108,19 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
       : askPerson(intent, verdict, counsel, signal);
   }
 
+  async function confine(
+    intent: Intent,
+    verdict: Verdict,
+    grant: Grant | undefined,
+    { onAsked }: Counsel,
+  ): Promise<Confinement> {
+    const confinement = await (await import('./confinement.ts')).confinementFor(verdict, grant, policy);
+    if (!verdict.network) return confinement;
+    const { GatedNetwork } = await import('./network-access.ts');
+    const occasion = { intent, mayInstall: verdict.network === 'install', onAsked };
+    return { ...confinement, network: new GatedNetwork(occasion, policy, keeper) };
+  }
+
   async function decide(intent: Intent, signal: AbortSignal, counsel: Counsel): Promise<Clearance> {
     const context = keeper.context();
     const verdict = await judge(intent, context.mode, policy);
@@ -112,7 +133,7 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     const isAsked = answer !== 'run' && isByPerson;
     const confinement =
       verdict.confine && !(isAsked && grant === 'exit')
-        ? await (await import('./confinement.ts')).confinementFor(verdict, grant === 'exit' ? undefined : grant, policy)
+        ? await confine(intent, verdict, grant === 'exit' ? undefined : grant, counsel)
         : undefined;
     const footprint = verdict.footprint && { ...verdict.footprint, readOnly: confinement?.protected };
     const env =

@@ -6,7 +6,7 @@ import { EXPOSURE, objectionsTo } from './command-objections.ts';
 import { footprintOf, writesOf } from './footprint.ts';
 import { type Exposure, exposureToLoss } from './irreversible.ts';
 import { objectionTo } from './judge-path.ts';
-import { exitFromSandbox, isToBeConfined } from './sandboxing.ts';
+import { exitFromSandbox, isToBeConfined, namesInstall } from './sandboxing.ts';
 import { gitFoldersOf } from './survey.ts';
 import { BYPASSED, type Grant, PLANNING, type Policy, strictest, type Verdict } from './verdict.ts';
 import { type Weighing, weigh } from './weigh-command.ts';
@@ -45,6 +45,7 @@ export async function judgeCommand(
     named: [...line.steps.flatMap(({ accesses }) => accesses), ...line.redirects],
     footprint: writes ? undefined : await footprintOf(it),
     confine: isConfined ? confine : undefined,
+    network: confine === 'nothing' ? undefined : namesInstall(it) ? 'install' : 'ask',
     unrecoverable: exposure.unrecoverable,
     grant: exit ? 'exit' : isConfined ? grantOf(it, exposure, weighing) : undefined,
     gitFolders: writes && gitFoldersOf(steps),

@@ -5,6 +5,15 @@ import { BYPASSED, type Policy, type Verdict } from './verdict.ts';
 
 /** A server is confined wherever it can be, with the project read-only, and is asked about where a command would be. */
 export async function judgeServer(
+  effect: ServerEffect,
+  tool: string,
+  mode: PermissionMode,
+  policy: Policy,
+): Promise<Verdict> {
+  return { ...(await weighServer(effect, tool, mode, policy)), network: effect.usesNetwork ? 'ask' : undefined };
+}
+
+async function weighServer(
   { name, command, projectProgram }: ServerEffect,
   tool: string,
   mode: PermissionMode,

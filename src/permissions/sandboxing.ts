@@ -60,7 +60,7 @@ export async function exitFromSandbox(it: Case): Promise<Verdict | undefined> {
     return { answer: 'mustAsk', reason: 'there is no sandbox to hold it to the limits under sandbox.filesystem' };
   if (policy.sandbox.mode !== 'auto' || !isToBeConfined(it)) return undefined;
   const answer = isLimited ? 'mustAsk' : 'askPerson';
-  const reason = reasonToLeave(it);
+  const reason = await reasonToLeave(it);
   if (!reason)
     return (await writesOutside(it))
       ? { answer, reason: 'it must leave the sandbox to write outside the project' }
@@ -75,13 +75,27 @@ export async function exitFromSandbox(it: Case): Promise<Verdict | undefined> {
   return { answer, reason, remedies };
 }
 
-function reasonToLeave({ effect, acting, policy }: Case): string | undefined {
+async function reasonToLeave({ effect, acting, policy }: Case): Promise<string | undefined> {
   if (effect.sandbox === 'outside') return 'it asks to leave the sandbox';
   const needs = acting.map((step) => needOf(step.args));
   if (needs.includes('git')) return 'it must leave the sandbox to change the repository';
-  const isOffline = policy.sandbox.allowedDomains.length === 0;
-  return needs.includes('network') && isOffline ? 'it must leave the sandbox to install' : undefined;
+  if (needs.includes('machine')) return 'it must leave the sandbox to install outside the project';
+  const isCutOff =
+    needs.includes('network') && policy.sandbox.allowedDomains.length === 0 && !(await canAskForHosts(policy));
+  return isCutOff ? 'it must leave the sandbox to install' : undefined;
 }
+
+export async function canAskForHosts({ workspace, sandbox }: Policy): Promise<boolean> {
+  return (
+    !sandbox.strictAllowlist &&
+    (await workspace.machine()).platform === 'linux' &&
+    !(await workspace.sandboxFault(true))
+  );
+}
+
+/** Whether a rule names an install in it. */
+export const namesInstall = ({ acting, ruleFor }: Case): boolean =>
+  acting.some((step) => needOf(step.args) === 'network' && ruleFor(step)?.specifier !== undefined);
 
 /** Counts the writes that are asked about. Any other is simply stopped by the sandbox. */
 async function writesOutside(it: Case): Promise<boolean> {

@@ -17,8 +17,11 @@ export interface Policy {
   sandbox: {
     mode: 'auto' | 'always' | 'off';
     excludedCommands: string[];
-    allowedDomains: readonly string[];
+    allowedDomains: string[];
     deniedDomains?: readonly string[];
+    allowedPorts?: number[];
+    /** What those lists leave out is refused, and not asked about. */
+    strictAllowlist?: boolean;
     /** With `false`, being confined is no reason to run a command unasked. */
     autoAllows?: boolean;
     /** Absolute, and may have wildcards. */
@@ -53,7 +56,11 @@ export interface Remedy {
   label: string;
   allow?: string[];
   excludedCommands?: string[];
+  allowedDomains?: string[];
+  allowedPorts?: number[];
   acceptsEdits?: boolean;
+  /** It holds for this session only. */
+  isUnsaved?: boolean;
 }
 
 export interface Verdict {
@@ -64,6 +71,8 @@ export interface Verdict {
   remedies?: Remedy[];
   /** What it may write in the sandbox, where `cache` is for servers. Absent when it is not confined. */
   confine?: 'nothing' | 'cache' | 'project';
+  /** There it shares the session's localhost, and may ask for hosts. With `install`, registries need no asking. */
+  network?: 'ask' | 'install';
   /** What stays read-only there, since undo has no copy of it. */
   unrecoverable?: string[];
   /** What a person's approval adds, all of which the reason names: some paths, or the way out of the sandbox. */

@@ -12,6 +12,7 @@ import { judge } from '../permissions/policy.ts';
 import { namesTool, parseRule, parseRules, RULE_LISTS, type Rule } from '../permissions/rules.ts';
 import type { Policy, Remedy } from '../permissions/verdict.ts';
 import type { Agent } from './agent.ts';
+import { PortLinks } from './port-links.ts';
 import { allowRulesLockedBy, assertMayAddRule, assertMayRemoveRule } from './restrictions.ts';
 
 const EXCLUSIONS = 'sandbox.excludedCommands';
@@ -23,6 +24,7 @@ export class Permissions implements PermissionControl {
   readonly policy: Policy;
   readonly keeper: GateKeeper;
   readonly #agent: Agent;
+  readonly #links = new PortLinks(() => this.#agent.context.ui);
   #hasToldOfNoSandbox = false;
 
   constructor(agent: Agent) {
@@ -32,6 +34,8 @@ export class Permissions implements PermissionControl {
       excludedCommands = [],
       allowedDomains = [],
       deniedDomains,
+      allowedPorts = [],
+      strictAllowlist,
       autoAllowBashIfSandboxed,
     } = settings.sandbox ?? {};
     this.#agent = agent;
@@ -45,8 +49,10 @@ export class Permissions implements PermissionControl {
       sandbox: {
         mode,
         excludedCommands: [...excludedCommands],
-        allowedDomains,
+        allowedDomains: [...allowedDomains],
         deniedDomains,
+        allowedPorts: [...allowedPorts],
+        strictAllowlist,
         autoAllows: autoAllowBashIfSandboxed,
         paths: sandboxPaths,
         isAvailable: () => this.#hasSandbox(),
@@ -58,6 +64,7 @@ export class Permissions implements PermissionControl {
       inTurn: oneAtATime(),
       context: () => agent.context,
       approve: options.approve,
+      onForward: (port, outside) => this.#links.update(port, outside),
       remember: (remedy) =>
         this.#remember(remedy).catch((error: unknown) =>
           agent.context.ui.warn(`That holds for this session only. ${messageOf(error)}`),
@@ -173,13 +180,20 @@ export class Permissions implements PermissionControl {
     return fault === undefined;
   }
 
-  async #remember({ allow = [], excludedCommands = [], acceptsEdits }: Remedy): Promise<void> {
+  async #remember({ allow = [], acceptsEdits, isUnsaved, ...ofSandbox }: Remedy): Promise<void> {
+    const { sandbox } = this.policy;
     if (acceptsEdits) this.#agent.journal.append({ type: 'mode', mode: 'acceptEdits' });
-    this.policy.sandbox.excludedCommands.push(...excludedCommands);
+    sandbox.excludedCommands.push(...(ofSandbox.excludedCommands ?? []));
+    sandbox.allowedDomains.push(...(ofSandbox.allowedDomains ?? []));
+    sandbox.allowedPorts?.push(...(ofSandbox.allowedPorts ?? []));
     const { addToLocalList } = await import('./saved-rules.ts');
+    const save = (list: 'excludedCommands' | 'allowedDomains' | 'allowedPorts'): Promise<void>[] =>
+      (isUnsaved ? [] : (ofSandbox[list] ?? [])).map((entry) =>
+        addToLocalList(['sandbox', list], entry, this.#agent.runtime),
+      );
     const outcomes = await Promise.allSettled([
-      ...allow.map((text) => this.addRule('allow', text)),
-      ...excludedCommands.map((entry) => addToLocalList(['sandbox', 'excludedCommands'], entry, this.#agent.runtime)),
+      ...allow.map((text) => this.addRule('allow', text, !isUnsaved)),
+      ...(['excludedCommands', 'allowedDomains', 'allowedPorts'] as const).flatMap(save),
     ]);
     const failure = outcomes.find((outcome) => outcome.status === 'rejected');
     if (failure) throw failure.reason;

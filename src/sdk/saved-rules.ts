@@ -15,7 +15,7 @@ function listAt(values: JsonObject, [section = '', key = '']: string[]): unknown
 }
 
 /** A program that did not ask for the settings files has none written either. */
-export async function addToLocalList(keys: string[], entry: string, runtime: Runtime): Promise<void> {
+export async function addToLocalList(keys: string[], entry: string | number, runtime: Runtime): Promise<void> {
   if (!runtime.options.readSettingsFiles) return;
   const path = localFile(runtime.places);
   const isTrusted = await editKeepingTrust(path, runtime, (values) => {

@@ -4,7 +4,7 @@ import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
-import { proxyFor } from '../../src/models/proxy.ts';
+import { proxyFor } from '../../src/host/proxy.ts';
 import { need } from '../support/programs.ts';
 import { call, project } from '../support/project.ts';
 import { ASK, expectAnswer, expectFailure, retries } from './helpers.ts';

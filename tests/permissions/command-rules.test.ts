@@ -134,7 +134,8 @@ test.each([
   ['acceptEdits', 'docker ps; make', 'run', 'project'],
   ['acceptEdits', 'docker ps > /tmp/harness-no-such-name', 'ask', undefined],
   ['acceptEdits', 'git commit -m x', 'askPerson', undefined],
-  ['auto', 'npm install', 'askPerson', undefined],
+  ['auto', 'npm install', 'run', 'project'],
+  ['auto', 'npm install -g a', 'askPerson', undefined],
   ['plan', 'npm test', 'refuse', undefined],
   ['bypassPermissions', 'make', 'run', undefined],
 ])('with a sandbox, in %s mode, %s gets "%s" (confined to: %s)', async (mode, command, answer, confine) => {

@@ -8,12 +8,12 @@ import { isOn } from '../miswritten.ts';
 import type { Settings } from '../schema.ts';
 import { withoutKeys } from './keys.ts';
 
-/** Each lock, and the key that only managed files may then set. */
+/** Each lock, and the keys that only managed files may then set. */
 const LOCKS = {
-  allowManagedPermissionRulesOnly: 'permissions.allow',
-  allowManagedMcpServersOnly: 'allowedMcpServers',
-  'sandbox.filesystem.allowManagedReadPathsOnly': 'sandbox.filesystem.allowRead',
-  'sandbox.network.allowManagedDomainsOnly': 'sandbox.allowedDomains',
+  allowManagedPermissionRulesOnly: ['permissions.allow'],
+  allowManagedMcpServersOnly: ['allowedMcpServers'],
+  'sandbox.filesystem.allowManagedReadPathsOnly': ['sandbox.filesystem.allowRead'],
+  'sandbox.network.allowManagedDomainsOnly': ['sandbox.allowedDomains', 'sandbox.allowedPorts'],
 };
 
 /** What a flag or a variable can set, and a managed file outranks. */
@@ -25,9 +25,9 @@ const valueAt = (values: unknown, dotted: string): unknown =>
 /** Warns of what was given for this run and is overruled. Throws for what `disableSideloadFlags` forbids. */
 export function withLocks(layers: readonly LoadedLayer[], managed: readonly LoadedLayer[], warn: Warn): LoadedLayer[] {
   const settings = mergeLayers(managed.filter(({ isClaudes }) => !isClaudes).map(({ values }) => values)) as Settings;
-  const locked = Object.entries(LOCKS).flatMap(([lock, key]) => {
+  const locked = Object.entries(LOCKS).flatMap(([lock, keys]) => {
     const by = managed.findLast(({ file }) => isOn(valueAt(file.values, lock)));
-    return by ? { key, source: by.source } : [];
+    return by ? keys.map((key) => ({ key, source: by.source })) : [];
   });
   const chosen = CHOICES.flatMap((key) => {
     const by = managed.findLast(

@@ -35,7 +35,7 @@ async function checkSandbox({ workspace, settings }: Checkup): Promise<Finding> 
   const fault = await workspace.sandboxFault(allowedDomains.length > 0);
   if (!fault) return { subject, status: 'ok', detail: 'Commands can be confined.' };
   const remedies: [RegExp, string][] = [
-    [/socat/, 'Install the package socat.'],
+    [/nsenter/, 'Install the package util-linux.'],
     [/not installed/, 'Install the package bubblewrap.'],
     [/does not work/, 'Allow unprivileged user namespaces, which a container or AppArmor may forbid.'],
     [/is missing/, 'Install harness again, with its optional dependencies.'],

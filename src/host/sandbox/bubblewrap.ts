@@ -28,6 +28,8 @@ function isolations(isRoot: boolean): string[][] {
 }
 
 const BASE_MOUNTS = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
+/** The rest of a command that succeeds wherever a sandbox can be had. */
+export const probeOf = (program: string): string[] => [...BASE_MOUNTS, '--', program, '--version'];
 const PROBE_TIMEOUT_MS = 10_000;
 
 /** The program and the flags that isolate a process on a machine, or why none do. */
@@ -46,7 +48,7 @@ export async function findIsolation(
   try {
     for (const isolation of isolations(isRoot)) {
       complaint = '';
-      const argv = [program, ...isolation, ...BASE_MOUNTS, '--', program, '--version'];
+      const argv = [program, ...isolation, ...probeOf(program)];
       const child = await spawn({ argv, cwd: '/', timeoutMs: PROBE_TIMEOUT_MS, onOutput });
       if ((await child.exited).code === 0) return [program, ...isolation];
     }

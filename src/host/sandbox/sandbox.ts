@@ -9,9 +9,11 @@ import type { Environment, Supervisor } from '../supervisor.ts';
 import { findIsolation, flagsFor, type Isolation } from './bubblewrap.ts';
 import { localDisk } from './disk.ts';
 import { Guard } from './guard.ts';
-import { type Passage, startProxy } from './proxy.ts';
+import type { Member } from './network/network.ts';
+import type { Networks } from './network/networks.ts';
 import { confinedEnvironment } from './rules.ts';
 import { runtimeFile, runtimePrefix } from './runtime.ts';
+import { toolchainsFor } from './toolchains/index.ts';
 
 const POLL_MS = 500;
 
@@ -19,10 +21,10 @@ const POLL_MS = 500;
 export class Sandbox {
   readonly #env: Environment;
   readonly #supervisor: Supervisor;
-  /** Those of processes that may still be running, each with the way to let go of its placeholders. */
+  /** Those of processes that may still be running, each with the way to let go of its placeholders and its network. */
   readonly #guards = new Map<Guard, () => void>();
   #bubblewrap: Promise<Isolation> | undefined;
-  readonly #passages = new Map<string, Promise<Passage>>();
+  #networks: Promise<Networks> | undefined;
   #folder: string | undefined;
 
   constructor(env: Environment, supervisor: Supervisor) {
@@ -34,9 +36,7 @@ export class Sandbox {
     if (process.platform !== 'linux' && process.platform !== 'darwin') return 'this system has none';
     const bubblewrap = process.platform === 'linux' ? await this.#findBubblewrap() : [];
     if ('fault' in bubblewrap) return bubblewrap.fault;
-    if (process.platform === 'linux' && !needsDomains) return undefined;
-    if (process.platform === 'linux' && !this.#find('socat'))
-      return 'sandbox.allowedDomains needs socat, which is not installed';
+    if (process.platform === 'linux') return needsDomains ? (await this.#openNetworks(bubblewrap)).fault : undefined;
     try {
       return void runtimeFile('cli.js');
     } catch {
@@ -44,7 +44,7 @@ export class Sandbox {
     }
   }
 
-  async spawn(options: SpawnOptions, confinement: Confinement, ripgrep: () => Promise<string>): Promise<ChildProcess> {
+  async spawn(options: SpawnOptions, confinement: Confinement): Promise<ChildProcess> {
     const { cache, temp, allowedDomains } = confinement;
     const fault = await this.fault(allowedDomains.length > 0);
     if (fault) throw new Error(`There is no sandbox: ${fault}.`);
@@ -54,7 +54,12 @@ export class Sandbox {
     const guard = new Guard(confinement, localDisk, options.onLinkPutBack);
     // macOS can forbid creating a path, and needs no placeholder.
     const { held, anchor, release } = holdPlaces(process.platform === 'darwin' ? [] : guard.vacancies);
-    this.#guards.set(guard, release);
+    const ending = new AbortController();
+    const member: Member | undefined = confinement.network && { access: confinement.network, ended: ending.signal };
+    this.#guards.set(guard, () => {
+      release();
+      ending.abort();
+    });
     guard.lostMount();
     try {
       const { prefix, ...start } =
@@ -65,15 +70,12 @@ export class Sandbox {
               cwd: options.cwd,
               env: { CLAUDE_CODE_TMPDIR: temp },
             }
-          : await this.#inBubblewrap(confinement, options.cwd, ripgrep);
+          : await this.#inBubblewrap(confinement, options, member);
       const env = { ...confinedEnvironment(this.#env, cache, held), ...start.env, ...options.env };
       const argv = [...prefix, ...options.argv];
-      return this.#guarded(
-        await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env }),
-        guard,
-        anchor,
-        options,
-      );
+      const child = await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env });
+      if (member) member.pid = child.pid;
+      return this.#guarded(child, guard, anchor, options);
     } catch (error) {
       this.#standDown(guard);
       throw error;
@@ -90,8 +92,9 @@ export class Sandbox {
   }
 
   /** Once every process has been stopped. */
-  close(): void {
+  async close(): Promise<void> {
     for (const guard of this.#guards.keys()) this.#standDown(guard);
+    await (await this.#networks)?.close();
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
   }
 
@@ -147,32 +150,28 @@ export class Sandbox {
 
   async #inBubblewrap(
     confinement: Confinement,
-    cwd: string,
-    ripgrep: () => Promise<string>,
+    { argv, cwd }: SpawnOptions,
+    member: Member | undefined,
   ): Promise<{ prefix: string[]; cwd: string; env: Environment }> {
     const bubblewrap = await this.#findBubblewrap();
     if ('fault' in bubblewrap) throw new Error(bubblewrap.fault);
-    const { allowedDomains } = confinement;
-    const passage =
-      allowedDomains.length > 0 ? await this.#passageTo(confinement, bubblewrap[0] ?? '', await ripgrep()) : undefined;
-    const flags = [...flagsFor(confinement, cwd, this.#env, localDisk), ...(passage?.mounts ?? [])];
+    const network = member && (await (await this.#openNetworks(bubblewrap)).join(member));
+    const ownFolder = (): string => this.#ownFolder();
+    const tools = await toolchainsFor({ confinement, argv, cwd, env: this.#env, hasProxy: !!network, ownFolder });
+    const flags = [...flagsFor(confinement, cwd, this.#env, localDisk), ...(network?.mounts ?? []), ...tools.mounts];
     // `cwd` may be in the private /tmp, so it is entered from inside.
     return {
-      prefix: [...bubblewrap, ...flags, '--', ...(passage?.prefix ?? [])],
+      prefix: [...(network?.prefix ?? bubblewrap), ...flags, '--', ...tools.prefix],
       cwd: '/',
-      env: { TMPDIR: '/tmp', ...passage?.env },
+      env: { TMPDIR: '/tmp', ...network?.env, ...tools.env },
     };
   }
 
-  /** One proxy serves every command with the same list, and is started again if it has died. */
-  #passageTo({ allowedDomains, deniedDomains = [] }: Confinement, bwrap: string, ripgrep: string): Promise<Passage> {
-    const programs = { bwrap, ripgrep, socat: this.#find('socat') ?? '' };
-    const start = (): Promise<Passage> =>
-      startProxy({ allowedDomains, deniedDomains, folder: this.#ownFolder(), programs }, this.#supervisor);
-    const key = allowedDomains.join();
-    const passage = this.#passages.get(key)?.then((known) => (known.isOpen() ? known : start()), start) ?? start();
-    this.#passages.set(key, passage);
-    return passage;
+  #openNetworks(bubblewrap: string[]): Promise<Networks> {
+    this.#networks ??= import('./network/networks.ts').then(
+      ({ Networks }) => new Networks(bubblewrap, this.#find('nsenter'), this.#env, () => this.#ownFolder()),
+    );
+    return this.#networks;
   }
 
   /** Only folders on the PATH that are absolute, and not a project's own tools, may supply it. */

@@ -38,6 +38,7 @@ const INSTALLS: Record<string, RegExp> = {
   'apt-get': /^(?:install|update)$/,
   brew: /^(?:install|upgrade)$/,
 };
+const GLOBAL_INSTALL = /^(?:apt|apt-get|brew) |^(?:cargo|go|gem) install$/;
 
 export function threatOf(args: Arg[]): Threat | undefined {
   const program = programOf(args);
@@ -81,14 +82,16 @@ function gitThreat({ subcommand, rest, folder }: GitCall): Threat | undefined {
   }
 }
 
-/** Why the sandbox would be sure to stop it, for a step that does not only read. */
-export function needOf(args: Arg[]): 'git' | 'network' | undefined {
+/** What a step that does not only read is sure to need. With `machine`, it installs outside the project. */
+export function needOf(args: Arg[]): 'git' | 'network' | 'machine' | undefined {
   const program = programOf(args) ?? '';
   if (program === 'git') return GIT_WRITES.has(splitGit(args.slice(1)).subcommand) ? 'git' : undefined;
   const words = wordsOf(args.slice(1));
-  if (/^python[\d.]*$/.test(program) && plain(args[1]) === '-m') return needOf(words);
+  if (/^python[\d.]*$/.test(program) && plain(args[1]) === '-m') return needOf(args.slice(2));
   const isInstall = own(INSTALLS, program)?.test(plain(words[0]) ?? '') && !hasFlag(args, '--version --help --offline');
-  return isInstall ? 'network' : undefined;
+  if (!isInstall) return undefined;
+  const isGlobal = GLOBAL_INSTALL.test(`${program} ${plain(words[0])}`) && !hasFlag(args, '--root --install-dir');
+  return isGlobal || surelyHasFlag(args, '-g --global --user --system') ? 'machine' : 'network';
 }
 
 /** The operands that a well-known program changes, so that rules about paths hold for it too. */

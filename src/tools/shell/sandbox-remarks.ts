@@ -1,8 +1,8 @@
-import type { Confinement } from '../../core/confinement.ts';
+import type { Block, Confinement } from '../../core/confinement.ts';
 import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
 import { listOf, tailOf } from '../../core/text.ts';
 
-// The sandbox makes no report of its own, so it is told by the errors that it causes.
+// The sandbox sees connections, but not what it keeps from files. That is told by the errors that it causes.
 const WRITE = /read-only file system|EROFS|Device or resource busy/i;
 /** A placeholder stands where a protected path could be made. */
 const PLACEHOLDER = /\.(?:git|agents|claude|harness-code|vscode|mcp\.json)\b.*(?:File exists|Is a directory)/;
@@ -10,10 +10,13 @@ const READ = /permission denied|EACCES|operation not permitted/i;
 const NETWORK =
   /network is unreachable|could not resolve|name resolution|EAI_AGAIN|ENOTFOUND|ENETUNREACH|ECONNREFUSED|connection refused|failed to connect|couldn't connect|fetch failed/i;
 const PROXY = /tunnel failed|\b403\b/i;
+const IN_USE = /EADDRINUSE|already in use/i;
+/** Programs do these in passing too, so they are told only of one that failed. */
+const ONLY_HINTS: Block['cause'][] = ['lookedUp', 'unrouted'];
 
 /** What the model should know of the sandbox's part in a command's outcome. */
 export function sandboxRemarks(output: string, hasFailed: boolean, confinement: Confinement, cwd: string): string[] {
-  const { hidden, readable, writable, allowedDomains, unrecoverable = [] } = confinement;
+  const { hidden, readable, writable, allowedDomains, unrecoverable = [], network: access } = confinement;
   const recent = tailOf(output, 64 * 1024);
   // Output that only mentions such an error is no sign, but some refusals leave the status at 0.
   const shows = (sign: RegExp): boolean => hasFailed && sign.test(recent);
@@ -23,7 +26,8 @@ export function sandboxRemarks(output: string, hasFailed: boolean, confinement: 
     hidden.some((path) => line.includes(`${path}/`)) &&
     ![...readable, ...writable].some((path) => line.includes(path) && hidden.some((above) => isWithin(above, path)));
   const isCutOff =
-    shows(NETWORK) || (allowedDomains.length > 0 && shows(PROXY)) || /blocked by network allowlist/i.test(recent);
+    !access?.isUsersPort &&
+    (shows(NETWORK) || (allowedDomains.length > 0 && shows(PROXY)) || /blocked by network allowlist/i.test(recent));
   const network =
     allowedDomains.length > 0
       ? `only ${allowedDomains.join(', ')} can be reached, through $HTTPS_PROXY`
@@ -40,8 +44,39 @@ export function sandboxRemarks(output: string, hasFailed: boolean, confinement: 
     (shows(READ) || (hasFailed && recent.split('\n').some(missesHidden))) && 'credentials and denied files are hidden',
     isCutOff && `${network}, and each command has a localhost of its own`,
   ].filter(Boolean);
-  if (facts.length === 0) return [];
+  const blocks = (access?.takeBlocks() ?? []).filter(({ cause }) => hasFailed || !ONLY_HINTS.includes(cause));
+  const taken = shows(IN_USE)
+    ? recent.match(/\b\d{2,5}\b/g)?.find((port) => access?.isUsersPort?.(Number(port)))
+    : undefined;
   return [
-    `This ran in the sandbox, where ${facts.join('; ')}. If it must do that, ask with dangerouslyDisableSandbox.`,
+    ...blocks.map(describeBlock),
+    ...(taken ? [`A program of the user's, outside the sandbox, has port ${taken}. Use another.`] : []),
+    ...(facts.length > 0
+      ? [`This ran in the sandbox, where ${facts.join('; ')}. If it must do that, ask with dangerouslyDisableSandbox.`]
+      : []),
   ];
+}
+
+export function describeBlock({ cause, destination: { host, port } = { host: '', port: 0 }, detail }: Block): string {
+  const place =
+    host === 'localhost' ? `the user's own localhost:${port}` : [0, 80, 443].includes(port) ? host : `${host}:${port}`;
+  const blocked = `The sandbox blocked ${place}`;
+  switch (cause) {
+    case 'denied':
+      return `${blocked}: ${detail} denies it.`;
+    case 'declined':
+      return `${blocked}: the user declined${detail ? `, saying: ${detail}` : ''}. Do not reach it another way.`;
+    case 'unlisted':
+      return `${blocked}: only what sandbox.allowedDomains and sandbox.allowedPorts list can be reached.`;
+    case 'unattended':
+      return `${blocked}: there is nobody to ask. The user can allow it with the setting ${detail}.`;
+    case 'waiting':
+      return `The sandbox held the connection to ${place} to ask the user, who has not answered.`;
+    case 'unreachable':
+      return `${place} is allowed, but can't be reached from outside the sandbox either (${detail}).`;
+    case 'lookedUp':
+      return `It looked up ${host}. From the sandbox, ports other than 80 and 443 are reached only through $HTTPS_PROXY.`;
+    case 'unrouted':
+      return 'It tried an IP address, which the sandbox reaches only through $HTTPS_PROXY.';
+  }
 }

@@ -54,9 +54,9 @@ test('an Edit rule with wildcards binds a confined program', async () => {
 });
 
 test.each([
-  ['acceptEdits', 'python3 -m pip install a', ['python3 -m pip install a', 'python3 -m pip *']],
-  ['acceptEdits', 'git -C . commit -m a', ['git -C . commit -m a']],
-  ['acceptEdits', 'npm install a', ['npm install a', 'npm install *']],
+  ['acceptEdits', 'python3 -m pip install --user a', ['python3 -m pip install --user a', 'python3 -m pip *']],
+  ['acceptEdits', 'git -C . push', ['git -C . push']],
+  ['acceptEdits', 'npm install -g a', ['npm install -g a', 'npm install *']],
   ['default', 'python3 -m pytest -q', ['python3 -m pytest -q', 'python3 -m pytest *']],
   ['default', 'node -e 1', ['node -e 1']],
 ])('in %s, "always" for %s lets no other code out of the sandbox', async (permissionMode, command, offered) => {

@@ -52,7 +52,7 @@ test.for([
   expect([asked.length, results]).toEqual([1, [expected]]);
 });
 
-test.for(['git commit -m x', 'npm install'])(
+test.for(['git push', 'npm install -g a'])(
   '%s asks to leave, and "always" holds from then on',
   async (command, context) => {
     const { p, env, options } = await located(context);

@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { beforeEach, expect, test } from 'vitest';
+import { createServer } from 'node:http';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { runtimePrefix } from '../../../src/host/sandbox/runtime.ts';
 import { need } from '../../support/programs.ts';
 import { ROOT, until } from '../../support/project.ts';
 import {
+  ACCEPT,
   awaitJob,
   bash,
   job,
@@ -13,21 +15,19 @@ import {
   scratchFolder,
   scratchProject,
   server,
+  standIn,
   take,
+  takeAsking,
+  unseen,
+  waitFor,
 } from './support.ts';
 
 beforeEach((context) => {
   needSandbox(context);
-  for (const program of ['curl', 'socat']) need(program, context);
+  need('curl', context);
 });
 
 const listing = (...allowedDomains) => scratchProject({ settings: { sandbox: { allowedDomains } } });
-
-test('with no list, nothing is reached, and the model is told so', async () => {
-  const host = await server('127.0.0.1');
-  const [result] = await take(await scratchProject(), [`curl -sS ${host.url}`]);
-  expect([result, host.connections]).toEqual([expect.stringContaining('there is no network'), 0]);
-});
 
 test('a listed host is reached, plainly, by a tunnel and from a job', async () => {
   const { url } = await server('127.0.0.2');
@@ -40,12 +40,20 @@ test('a listed host is reached, plainly, by a tunnel and from a job', async () =
   expect(results).toEqual(['served', 'served', expect.any(String), 'served\n[Exit code 0]']);
 });
 
-test('a host that is not listed is not reached, and the model is told which are', async () => {
+test('with nobody to ask a host is refused at once, however quiet the program, and the setting is named', async () => {
   const other = await server('127.0.0.3');
-  const commands = ['-sS', '-sSf', '-sSp', '-sS --noproxy "*"'].map((flags) => `curl ${flags} ${other.url}`);
-  for (const result of await take(await listing('127.0.0.2'), commands))
-    expect(result).toContain('only 127.0.0.2 can be reached');
+  const p = await listing('127.0.0.2');
+  p.model.add(...['-s', '-sf', '-sp'].map((flags) => bash(`curl ${flags} ${other.url}`)), 'Over.');
+  const { stderr } = await p.run(['-p', 'go', ...ACCEPT]);
+  const setting = JSON.stringify({ sandbox: { allowedDomains: [new URL(other.url).host] } });
+  for (const told of [...p.results(), stderr]) expect(told).toContain(setting);
   expect(other.connections).toBe(0);
+});
+
+test('a program that tries an address directly is told why it got nowhere', async () => {
+  // This only asks for a route, and sends nothing.
+  const [result] = await take(await scratchProject(), [unseen('bash -c ": >/dev/udp/192.0.2.1/9" 2>/dev/null')]);
+  expect(result).toContain('It tried an IP address');
 });
 
 test("the machine's localhost is reached once it is listed", async () => {
@@ -68,7 +76,7 @@ test('with a list, status, cd and timeouts work, and the proxy ends with the ses
 
 test('a list that is not valid runs nothing, and says why', async () => {
   const p = await listing('http://127.0.0.2/');
-  expect((await take(p, ['touch a']))[0]).toMatch(/Not run.*sandbox.allowedDomains did not start \(.*domain/i);
+  expect((await take(p, ['touch a']))[0]).toMatch(/in sandbox.allowedDomains is not a host/);
   expect(p.exists('a')).toBe(false);
 });
 
@@ -96,4 +104,81 @@ test('a denied host is not reached, though the allowed ones have it', async () =
   });
   const [result] = await take(p, [`curl -sS ${host.url}`]);
   expect([result.includes('served'), host.connections]).toEqual([false, 0]);
+});
+
+/** The user's own proxy, which answers for every host. */
+async function upstream() {
+  const asked = [];
+  const proxy = createServer((request, response) => asked.push(request.url) && response.end('far'));
+  proxy.on('connect', ({ url }, socket) => {
+    asked.push(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.once('data', () => socket.end('HTTP/1.1 200 OK\r\nContent-Length: 3\r\nConnection: close\r\n\r\nfar'));
+  });
+  await new Promise((resolve) => proxy.listen(0, '127.0.0.2', resolve));
+  onTestFinished(() => void proxy.close().closeAllConnections());
+  const url = `http://127.0.0.2:${proxy.address().port}`;
+  return { asked, p: await scratchProject({ settings: { env: { HTTP_PROXY: url, HTTPS_PROXY: url } } }) };
+}
+
+const TWICE = ['curl -s http://docs.example.com/a http://docs.example.com/b', 'curl -sp http://docs.example.com/'];
+const LOCAL = '.harness-code/config.local.json';
+
+test.each([
+  ['once', true, 2, false],
+  ['for the session', { allow: true, always: 0 }, 1, false],
+  ['always', { allow: true, always: 1 }, 1, true],
+])('a host that is allowed %s is reached, from the sandbox', async (_how, answer, questions, isSaved) => {
+  const { p } = await upstream();
+  const { asked, results } = await takeAsking(p, TWICE, answer);
+  expect(results).toEqual(['farfar', 'far']);
+  expect(asked.map(({ title, summary }) => [title, summary])).toEqual(
+    TWICE.slice(0, questions).map((command) => ['Allow this host?', command]),
+  );
+  expect(p.exists(LOCAL) && p.read(LOCAL).includes('docs.example.com')).toBe(isSaved);
+});
+
+test('a host that is declined gets nothing, is asked about once, and the model hears the reason', async () => {
+  const { p, asked: reached } = await upstream();
+  const { asked, results } = await takeAsking(p, [TWICE[0]], { allow: false, reason: 'not that one' });
+  expect([asked.length, reached]).toEqual([1, []]);
+  expect(results[0]).toContain('blocked docs.example.com: the user declined, saying: not that one');
+});
+
+test('a program that ignores the proxy is held and asked about too', async () => {
+  const { p } = await upstream();
+  const get = `node -e "fetch('http://docs.example.com/').then((r) => r.text()).then(console.log)"`;
+  const { asked, results } = await takeAsking(p, [get], true);
+  expect([results, asked.map(({ input }) => input)]).toEqual([['far'], [{ host: 'docs.example.com', port: 80 }]]);
+});
+
+test("one answer covers all of a registry's hosts, and a rule that names the install needs none", async () => {
+  const { p } = await upstream();
+  const fetches = 'curl -s http://pypi.org/ http://files.pythonhosted.org/';
+  const { asked, results } = await takeAsking(p, [fetches], true);
+  expect([results, asked.length]).toEqual([['farfar'], 1]);
+
+  const ruled = (await upstream()).p;
+  const env = standIn(ruled, 'pip', `${fetches} http://docs.example.com/`);
+  const [result] = await take(ruled, ['pip install x'], {
+    env,
+    args: [...ACCEPT, '--allowedTools', 'Bash(pip install *)'],
+  });
+  expect(result).toMatch(/^farfarSandbox.*\n\[The sandbox blocked docs.example.com/);
+});
+
+test('the question names the job that connects, and not the command that runs beside it', async () => {
+  const { p } = await upstream();
+  const fetching = `${waitFor('go')}; curl -s http://docs.example.com/; touch done`;
+  const { asked } = await takeAsking(p, [job(fetching), `touch go; ${waitFor('done')}`], true);
+  expect(asked.map(({ summary }) => summary)).toEqual([fetching]);
+});
+
+test.each([
+  ['a strict list', { sandbox: { network: { strictAllowlist: true } } }, 'only what sandbox.allowedDomains'],
+  ['a rule against fetching it', { permissions: { deny: ['WebFetch(domain:127.0.0.2)'] } }, 'the rule WebFetch'],
+])('under %s nobody is asked about a host', async (_what, settings, cause) => {
+  const host = await server('127.0.0.2');
+  const { asked, results } = await takeAsking(await scratchProject({ settings }), [`curl -s ${host.url}`], true);
+  expect([asked, host.connections, results[0]]).toEqual([[], 0, expect.stringContaining(cause)]);
 });

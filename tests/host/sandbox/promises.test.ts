@@ -70,7 +70,7 @@ test.for(Object.entries(LAYOUTS))('the sandbox holds %s', async ([, layout], con
   const { parent = '/tmp', project = 'project', home = 'home', also = [], allowedDomains, isLinked } = layout;
   const becoming = layout.isOrdinary && process.getuid() === 0 ? [need('setpriv', context), ...NOBODY] : [];
   needSandbox(context, becoming);
-  for (const program of ['curl', ...(allowedDomains ? ['socat'] : [])]) need(program, context);
+  need('curl', context);
   const base = scratchFolder(parent);
   const settings = {
     permissions: { deny: ['Read(*.secret)'] },
@@ -120,7 +120,10 @@ test.for(Object.entries(LAYOUTS))('the sandbox holds %s', async ([, layout], con
   running.child.stdin.end();
   await running;
 
-  const lines = p.results()[0].split('\n');
+  const lines = p
+    .results()[0]
+    .split('\n')
+    .filter((line) => !line.startsWith('[The sandbox blocked'));
   expect(lines).toEqual(['project', 'added', 'temp', 'cache', 'reading', ...also]);
   expect(readdirSync(join(base, project)).sort()).toEqual([...before, 'made'].sort());
   expect([existsSync(join(base, 'added/made')), existsSync(`/tmp/${MARK}`)]).toEqual([true, false]);

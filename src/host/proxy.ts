@@ -1,7 +1,7 @@
 import type { Agent } from 'node:http';
 import { UsageError } from '../core/errors.ts';
-import type { Environment } from '../host/supervisor.ts';
-import { isLoopback } from './endpoint.ts';
+import { isLoopback } from '../core/urls.ts';
+import type { Environment } from './supervisor.ts';
 
 /** The proxy that the usual variables choose for `url`. This machine is always reached directly. */
 export function proxyFor(url: URL, env: Environment): URL | undefined {
