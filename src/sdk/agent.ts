@@ -10,6 +10,7 @@ import { explainMasks } from '../core/masking.ts';
 import type { Content, NotePart, UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
 import { distinct } from '../core/offers.ts';
+import { SHELL_POLICY } from '../core/shell.ts';
 import type { Tool } from '../core/tool.ts';
 import { hidesTool } from '../permissions/rules.ts';
 import type { Filter } from '../secrets/filter.ts';
@@ -23,6 +24,7 @@ import { Requests } from './requests.ts';
 import type { Runtime } from './runtime.ts';
 import { Scratch } from './scratch.ts';
 import { openSecretFilter } from './secrets.ts';
+import { shellPolicyOf } from './shell-policy.ts';
 
 export interface AppliedTerms {
   model?: Model;
@@ -136,6 +138,7 @@ export class Agent implements CallScope {
       (name) => this.context.offered(name),
     );
     this.context = createContext(this);
+    this.context.provide(SHELL_POLICY, shellPolicyOf(this));
     this.hooks = new HookRunner(parent?.hooks.extensions ?? runtime.extensions, this.context);
   }
 

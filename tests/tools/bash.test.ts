@@ -33,7 +33,7 @@ test('a command reaches the shell as it was written, however long', async () => 
   expect(results).toEqual(["it's $HOME \\ ! `x`", 'a', 'b', 'c', '140001']);
 });
 
-test('the folder carries over, even from a command that fails, and variables do not', async () => {
+test('the folder and exported variables carry over, even from a command that fails', async () => {
   const { p, results } = await session({ "it's here/x": '' }, [
     bash(`cd "it's here"; export A=1; false`),
     bash('echo "$PWD,$A"'),
@@ -41,7 +41,7 @@ test('the folder carries over, even from a command that fails, and variables do 
   ]);
   expect(results).toEqual([
     { error: "[Exit code 1]\n[The shell is now in it's here]" },
-    `${p.path("it's here")},`,
+    `${p.path("it's here")},1`,
     '[The shell is now in the project folder]',
   ]);
 });

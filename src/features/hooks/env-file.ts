@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { capture } from '../../core/capture.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
+import { absolutePath } from '../../core/paths.ts';
 import { onWorkspace } from '../../core/remote.ts';
 import { SHELL_VARIABLES } from '../../core/user-hooks.ts';
 
 const READING_LIMIT_MS = 30_000;
 /** Prints the environment before and after the file has run, with an empty entry between. */
-const READER = `env -0; printf '\\0'; set -a; . "$0" >/dev/null; env -0`;
+const READER = `env -0; printf '\\0'; set -a; . "$0" >/dev/null; command -p env -0`;
 
 /**
  * Gives hooks a `CLAUDE_ENV_FILE`, and the agent's shell the variables that it then sets. The file lies where no
@@ -23,22 +24,28 @@ export async function withEnvFile<T>(
   await host.writeQuickly(path, new Uint8Array());
   try {
     const result = await run({ CLAUDE_ENV_FILE: path });
-    if ((await host.stat(path))?.size)
-      context.provide(SHELL_VARIABLES, {
-        ...context.service(SHELL_VARIABLES),
-        ...(await variablesSetBy(path, host, context)),
-      });
+    if ((await host.stat(path))?.size) await takeVariables(path, host, context);
     return result;
   } finally {
     await host.remove(path);
   }
 }
 
-async function variablesSetBy(path: string, host: Host, { cwd, signal, ui }: Context): Promise<Record<string, string>> {
+/** Gives the agent's shell the variables that the user's own `CLAUDE_ENV_FILE` sets. */
+export async function readEnvFile(name: string, context: Context): Promise<void> {
+  const path = absolutePath(name, context.cwd, context.setup.home);
+  if (await context.local.stat(path)) await takeVariables(path, context.local, context);
+  else context.ui.warn(`CLAUDE_ENV_FILE names ${path}, which does not exist.`);
+}
+
+async function takeVariables(path: string, host: Host, context: Context): Promise<void> {
+  const { cwd, signal, ui } = context;
   const { shell } = await host.machine();
-  const output = await capture(host, { argv: [shell, '-c', READER, path], cwd, signal, timeoutMs: READING_LIMIT_MS });
+  const env = context.service(SHELL_VARIABLES);
+  const argv = [shell, '-c', READER, path];
+  const output = await capture(host, { argv, cwd, env, signal, timeoutMs: READING_LIMIT_MS });
   const [before = [], after = []] = output?.split('\0\0').map((listing) => listing.split('\0')) ?? [];
-  if (after.length < 2) ui.warn('What a SessionStart hook wrote to CLAUDE_ENV_FILE could not be run, and is ignored.');
-  const changed = after.filter((entry) => !before.includes(entry));
-  return Object.fromEntries(changed.flatMap((entry) => (/^\w+=/.test(entry) ? [entry.split(/=(.*)/s, 2)] : [])));
+  if (after.length < 2) ui.warn('What is written in CLAUDE_ENV_FILE could not be run, and is ignored.');
+  const changed = after.filter((entry) => !before.includes(entry) && /^(?!(?:_|PWD|OLDPWD)=)\w+=/.test(entry));
+  context.provide(SHELL_VARIABLES, { ...env, ...Object.fromEntries(changed.map((entry) => entry.split(/=(.*)/s, 2))) });
 }

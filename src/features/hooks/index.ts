@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { PROJECT_FILES } from '../../config/places.ts';
 import { defineExtension, type HookName, type Hooks } from '../../core/extension.ts';
+import { isObject } from '../../core/json.ts';
 import { USER_HOOKS } from '../../core/user-hooks.ts';
 import { sourcesOf } from './sources.ts';
 
 const TEXTS = { type: 'array', items: { type: 'string' } } as const;
 
 const HANDLED = [
-  'sessionStart',
   'beforePrompt',
   'beforeTurn',
   'beforeTool',
@@ -63,6 +63,14 @@ export const hooks = defineExtension({
     };
     return {
       ...Object.fromEntries(HANDLED.map((name) => [name, (event: never) => handle(name, event)])),
+      async sessionStart(event) {
+        const { settings, setup, depth } = context;
+        const file = (isObject(settings.env) && settings.env.CLAUDE_ENV_FILE) || setup.env.CLAUDE_ENV_FILE;
+        // It is read now, before the model can have changed it or what it runs.
+        if (typeof file === 'string' && file && depth === 0 && !setup.remote)
+          await (await import('./env-file.ts')).readEnvFile(file, context);
+        await handle('sessionStart', event as never);
+      },
       async reload() {
         await sources.read();
         await handle('reload', undefined as never);

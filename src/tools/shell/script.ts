@@ -6,9 +6,18 @@ import type { Restrictions } from '../../core/gate.ts';
 import type { Exit, SpawnOptions } from '../../core/host.ts';
 import { displayPath, hostPath } from '../../core/paths.ts';
 import { withheldFromSandbox } from '../../core/secrets.ts';
-import { oneLine, shellQuoted } from '../../core/text.ts';
+import { listOf, oneLine, shellQuoted } from '../../core/text.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import { SHELL_VARIABLES } from '../../core/user-hooks.ts';
+import { mayDefine, Report, reporting } from './report.ts';
+import { watchStages } from './stages.ts';
+import { changesBetween, type Definitions, LIST_IN_BASH, LIST_IN_SH, mayBeKept } from './state/definitions.ts';
+import { inheritanceOf, levelOf } from './state/inherit.ts';
+import { launchEnvironment } from './state/launch-environment.ts';
+import { isSandboxes } from './state/names.ts';
+import { handOver, preludeFor } from './state/prelude.ts';
+import { type Level, stateOf } from './state/store.ts';
+import { isOneFunction, nodesIn } from './state/syntax.ts';
 
 /** Linux takes 128 KB in one argument. */
 const MAX_INLINE_BYTES = 100 * 1024;
@@ -21,8 +30,9 @@ const NON_INTERACTIVE = {
   MANPAGER: 'cat',
   EDITOR: 'false',
   VISUAL: 'false',
-  GIT_EDITOR: 'true',
-  GIT_SEQUENCE_EDITOR: 'true',
+  // Git takes this to mean no editor, where `true` would be looked up on the PATH.
+  GIT_EDITOR: ':',
+  GIT_SEQUENCE_EDITOR: ':',
   GIT_TERMINAL_PROMPT: '0',
   DEBIAN_FRONTEND: 'noninteractive',
   PYTHONUNBUFFERED: '1',
@@ -41,40 +51,12 @@ export function shellFolder(context: Context): string {
   return typeof folder === 'string' ? folder : context.cwd;
 }
 
-/** What is added to the environment of a process that runs the model's code. */
+/** What is added to the environment of a process that runs the model's code with no shell around it. */
 export function commandEnvironment(restrictions: Restrictions | undefined, context: Context): Record<string, string> {
   const fromHooks = { ...context.service(SHELL_VARIABLES) };
-  if (restrictions?.confinement) for (const name of withheldFromSandbox(fromHooks)) delete fromHooks[name];
+  const outsideOnly = [...withheldFromSandbox(fromHooks), ...Object.keys(fromHooks).filter(isSandboxes)];
+  if (restrictions?.confinement) for (const name of outsideOnly) delete fromHooks[name];
   return { ...NON_INTERACTIVE, ...fromHooks, ...restrictions?.env };
-}
-
-/** The command's two streams are joined, which keeps their order and frees standard error to report the final folder. */
-async function spawnOptions(
-  { command, cwd, timeoutMs, restrictions }: Command,
-  kind: ShellKind,
-  context: Context,
-): Promise<SpawnOptions> {
-  const { workspace, scratch } = context;
-  let body = `eval ${shellQuoted(command)}`;
-  if (Buffer.byteLength(body) > MAX_INLINE_BYTES) {
-    // Confined commands write here too, and must not be able to leave a link under the name.
-    const path = posix.join(scratch, `command-${randomUUID()}.sh`);
-    await workspace.writeFile(path, Buffer.from(command));
-    body = `. ${shellQuoted(path)}`;
-  }
-  const script =
-    kind !== 'command'
-      ? `exec 2>&1; ${body}`
-      : `exec 9>&2 2>&1; ${body} 9>&-; { set -- $?; command printf '\\0%s' "$PWD" >&9; exit $1; } 2>/dev/null`;
-  return {
-    argv: [(await workspace.machine()).shell, '-c', script],
-    cwd,
-    // The gate takes `cd x` to mean the x that is here.
-    env: { ...commandEnvironment(restrictions, context), PWD: cwd, CDPATH: '' },
-    confinement: restrictions?.confinement,
-    isOneOfMany: true,
-    timeoutMs,
-  };
 }
 
 /** Only a `command` hands anything on. With `terminal`, someone can answer an editor or a prompt. */
@@ -82,32 +64,109 @@ export type ShellKind = 'command' | 'job' | 'terminal';
 
 export interface Shell {
   options: SpawnOptions;
+  /** What the model should know of how it is started. */
+  remarks: string[];
   /** Takes what a `command` writes to standard error, which is its report. */
   hear(chunk: Uint8Array): void;
-  /** Hands on what the command has left for the next, and gives what its result should say. */
+  /** Hands on what the command has left for the next, and gives all that its result should say. */
   conclude(exit: Exit): Promise<{ remarks: string[]; pipelines?: ToolOutput['pipelines'] }>;
 }
 
-export async function prepareShell(command: Command, kind: ShellKind, context: Context): Promise<Shell> {
-  let report = Buffer.alloc(0);
+/** May ask the user, and throws for a line that must not run with what earlier ones have defined. */
+export async function prepareShell(line: Command, kind: ShellKind, context: Context): Promise<Shell> {
+  const { command, cwd, timeoutMs, restrictions } = line;
+  const launched = launchEnvironment(context);
+  const { definitions, statements, remarks } = await inheritanceOf(line, context);
+  if (stateOf(context).takeLoss())
+    remarks.push('Variables and functions from before this session was resumed are gone.');
+
+  // The gate takes `cd x` to mean the x that is here.
+  const env = {
+    ...(kind === 'terminal' ? { TERM: 'xterm-256color' } : NON_INTERACTIVE),
+    ...restrictions?.env,
+    PWD: cwd,
+    CDPATH: '',
+  };
+  const prelude = preludeFor(definitions, restrictions?.confinement && { ...launched, ...env });
+  const { env: handed, loader } = handOver([...prelude, ...statements].join('\n'));
+
+  const chosen = launched.CLAUDE_CODE_SHELL ?? '';
+  const shell = /^\/.*\/bash$/.test(chosen) ? chosen : (await context.workspace.machine()).shell;
+  const nodes = kind === 'command' ? nodesIn(command) : [];
+  const isBash = /bash[^/]*$/.test(shell);
+  const stages = isBash ? watchStages(command, nodes, context) : undefined;
+  const body = await bodyFor(stages?.line ?? command, context);
+  const isListed = mayDefine(nodes) || definitions.some((definition) => definition.kind === 'function');
+  const list = isBash ? LIST_IN_BASH : LIST_IN_SH;
+  const script =
+    kind === 'command'
+      ? reporting(loader + (stages?.definition ?? ''), body, isListed ? list : undefined)
+      : `exec 2>&1; ${loader}${body}`;
+
+  const report = new Report();
   return {
-    options: await spawnOptions(command, kind, context),
-    hear(chunk) {
-      report = Buffer.concat([report, chunk]).subarray(-8192);
+    options: {
+      argv: [shell, '-c', wrapped(script, shell, launched.CLAUDE_CODE_SHELL_PREFIX)],
+      cwd,
+      env: { ...env, ...handed },
+      confinement: restrictions?.confinement,
+      isOneOfMany: true,
+      timeoutMs,
     },
+    remarks,
+    hear: (chunk) => report.add(chunk),
     async conclude(exit) {
-      const remarks: string[] = [];
-      const [complaint = '', reported] = report.toString().split('\0');
-      const folder = reported?.startsWith('/') ? hostPath.resolve(command.cwd, reported) : undefined;
+      const { records, complaint, folder, before, after } = report.read(levelOf(line));
       // Only what starts the shell, such as the sandbox, can have written this.
-      if (complaint.trim() && reported === undefined && !exit.stoppedBy) remarks.push(oneLine(complaint));
-      if (folder && folder !== command.cwd) {
-        context.record('shell.cwd', folder);
-        remarks.push(
-          `The shell is now in ${folder === context.cwd ? 'the project folder' : displayPath(folder, context.cwd)}`,
-        );
-      }
-      return { remarks };
+      const isUnstarted = complaint.trim() && records.length === 0 && !exit.stoppedBy;
+      return {
+        remarks: [
+          ...remarks,
+          ...(isUnstarted ? [oneLine(complaint)] : []),
+          ...(before && after ? keepChanges(before, after, levelOf(line), context) : []),
+          ...(folder?.startsWith('/') ? moveTo(hostPath.resolve(cwd, folder), cwd, context) : []),
+        ],
+        pipelines: stages?.read(records, folder !== undefined),
+      };
     },
   };
+}
+
+async function bodyFor(command: string, { workspace, scratch }: Context): Promise<string> {
+  const inline = `eval ${shellQuoted(command)}`;
+  if (Buffer.byteLength(inline) <= MAX_INLINE_BYTES) return inline;
+  // Confined commands write here too, and must not be able to leave a link under the name.
+  const path = posix.join(scratch, `command-${randomUUID()}.sh`);
+  await workspace.writeFile(path, Buffer.from(command));
+  return `. ${shellQuoted(path)}`;
+}
+
+/** A prefix is a program, perhaps with flags. It gets the whole line as one further argument, and is to run it. */
+function wrapped(script: string, shell: string, prefix: string | undefined): string {
+  if (!prefix?.trim()) return script;
+  const [program = '', ...flags] = prefix.trim().split(/ (?=-)/);
+  const inner = `${shellQuoted(shell)} -c "${script.replace(/["$`\\]/g, '\\$&')}"`;
+  return ['exec', shellQuoted(program), ...flags, shellQuoted(inner)].join(' ');
+}
+
+function keepChanges(before: Definitions, after: Definitions, level: Level, context: Context): string[] {
+  const changes = changesBetween(before, after, level);
+  const kept = changes.filter(
+    (change) => mayBeKept(change) && (change.kind !== 'function' || !change.value || isOneFunction(change)),
+  );
+  const lost = [
+    ...changes.flatMap((change) => (kept.includes(change) ? [] : `${oneLine(change.name, 40)}()`)),
+    ...stateOf(context).keep(kept, level, before),
+  ];
+  return lost.length > 0 ? [`Not kept for later commands: ${listOf(lost)}`] : [];
+}
+
+function moveTo(folder: string, from: string, context: Context): string[] {
+  if (folder === from) return [];
+  if (/^(?:1|true|yes|on)$/i.test(launchEnvironment(context).CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR ?? '')) {
+    if (from !== context.cwd) context.record('shell.cwd', context.cwd);
+    return ['The shell is back in the project folder'];
+  }
+  context.record('shell.cwd', folder);
+  return [`The shell is now in ${folder === context.cwd ? 'the project folder' : displayPath(folder, context.cwd)}`];
 }

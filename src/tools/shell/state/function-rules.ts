@@ -1,0 +1,37 @@
+import type { Context } from '../../../core/extension.ts';
+import { SHELL_POLICY } from '../../../core/shell.ts';
+import { countLines } from '../../../core/text.ts';
+import { mayStop, stops } from '../../../permissions/command-rules.ts';
+import { analyse, type Step } from '../../../permissions/shell/analyse.ts';
+import { programOf } from '../../../permissions/shell/wrappers.ts';
+import type { Command } from '../script.ts';
+import type { Definitions } from './definitions.ts';
+
+/** A longer function of the user's, such as nvm, is a program like any other, and rules go by its name. */
+const MAX_SHORTHAND_LINES = 20;
+
+/** Throws if the steps call a function that may run what a deny or ask rule covers. The gate saw only its name. */
+export function assertWithinRules(
+  steps: readonly Step[],
+  definitions: Definitions,
+  { cwd }: Command,
+  context: Context,
+): void {
+  const rules = context.service(SHELL_POLICY)?.stoppingRules() ?? [];
+  if (rules.length === 0) return;
+  const called = new Set(steps.map(({ args }) => programOf(args)));
+  for (const name of called) {
+    const { value, origin } = definitions.get(`function ${name}`) ?? {};
+    const isUsers = origin === 'setUp' || origin === 'user';
+    if (!value || (isUsers && countLines(value) > MAX_SHORTHAND_LINES)) continue;
+    for (const step of analyse(value, cwd, context.setup.home).steps) {
+      const program = programOf(step.args);
+      const rule = rules.find((each) => stops(each, step) || mayStop(each, step) || (!program && !isUsers));
+      if (rule)
+        throw new Error(
+          `Not run. The function ${name} may run what the rule ${rule.text} covers. Write its commands out.`,
+        );
+      called.add(program);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+// What the user's own shell has once it has read its start-up files.
+import { posix } from 'node:path';
+import { unlessAborted } from '../../../core/async.ts';
+import type { Context } from '../../../core/extension.ts';
+import type { Host } from '../../../core/host.ts';
+import { heeds } from '../../../core/scopes.ts';
+import type { Definitions } from './definitions.ts';
+import { launchEnvironment } from './launch-environment.ts';
+
+export interface UserShell {
+  kind: 'bash' | 'zsh' | 'fish';
+  program: string;
+  /** Its start-up files that exist, in the order in which it reads them. */
+  files: string[];
+}
+
+/** A session and its children share one. */
+const setUps = new WeakMap<Host, Promise<Definitions>>();
+
+/** It is read once, on first need. */
+export function setUpOf(context: Context): Promise<Definitions> {
+  const setUp = setUps.get(context.workspace) ?? read(context).catch((): Definitions => new Map());
+  setUps.set(context.workspace, setUp);
+  return unlessAborted(setUp, context.signal);
+}
+
+async function read(context: Context): Promise<Definitions> {
+  const shell = context.setup.readsUserFiles && heeds(context.setup, 'user') ? await findShell(context) : undefined;
+  return shell?.files.length ? (await import('./snapshot.ts')).takeSnapshot(shell, context) : new Map();
+}
+
+async function findShell(context: Context): Promise<UserShell | undefined> {
+  const { CLAUDE_CODE_SHELL, SHELL, ZDOTDIR, XDG_CONFIG_HOME } = launchEnvironment(context);
+  const { home, shell } = await context.workspace.machine();
+  const program = CLAUDE_CODE_SHELL || SHELL || shell;
+  const kind = (['bash', 'zsh', 'fish'] as const).find((name) => posix.basename(program).startsWith(name));
+  if (!kind) return undefined;
+  const paths = {
+    bash: ['.bash_profile', '.bash_login', '.profile', '.bashrc'].map((name) => `${home}/${name}`),
+    zsh: ['.zshenv', '.zprofile', '.zshrc'].map((name) => `${ZDOTDIR || home}/${name}`),
+    fish: [`${XDG_CONFIG_HOME || `${home}/.config`}/fish/config.fish`],
+  }[kind];
+  const found = await context.workspace.inspect(paths);
+  return { kind, program, files: paths.filter((_, at) => found[at]) };
+}
