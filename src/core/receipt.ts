@@ -10,8 +10,8 @@ const MAX_NAMES_CHARS = 70;
 
 export interface CheckRun {
   command: string;
-  /** `unknown` when its exit status was masked, or it did not run to its end. */
-  status: 'passed' | 'failed' | 'unknown';
+  /** `unknown` when its exit status was masked, or it did not run to its end; `unavailable` when its tool is not installed. */
+  status: 'passed' | 'failed' | 'unknown' | 'unavailable';
   /** No code has changed since. */
   isCurrent: boolean;
   /** The package that it checks, if that is not the whole project. */
@@ -68,7 +68,7 @@ export function withVerdict(facts: Facts): Receipt {
   if (failures.some(({ isCurrent }) => isCurrent)) return { verdict: 'failed', ...facts };
   const isComplete = (facts.required ? missingFrom(facts) : unreached(facts)).length === 0;
   // A run whose status was not seen may have failed.
-  const isClean = facts.checks.every(({ status }) => status === 'passed');
+  const isClean = facts.checks.every(({ status }) => status === 'passed' || status === 'unavailable');
   if (isClean && facts.checks.some(isPass) && isComplete) return { verdict: 'passed', ...facts };
   return { verdict: facts.hasCodeChanges || facts.isPartial ? 'unchecked' : 'no_code', ...facts };
 }
@@ -81,7 +81,9 @@ export function mergeReceipts(first: Receipt | undefined, second: Receipt): Rece
   const isMended = ({ status, command }: CheckRun): boolean =>
     status !== 'passed' && second.mended?.includes(command) === true;
   const earlier = first.checks
-    .filter(({ command }) => !second.checks.some((check) => check.command === command))
+    .filter(
+      ({ command }) => !second.checks.some((check) => check.command === command && check.status !== 'unavailable'),
+    )
     .map((check) => ({ ...check, isCurrent: check.isCurrent && !hasMoved }))
     .filter((check) => check.isCurrent || !isMended(check));
   return withVerdict({
@@ -99,7 +101,8 @@ type Line = [text: string, tone: Tone];
 export function receiptView(receipt: Receipt | undefined): Extract<View, { kind: 'text' }> | undefined {
   if (!receipt?.files.length) return undefined;
   const { files, checks, verdict, isPartial } = receipt;
-  const weight = (check: CheckRun): number => (check.status === 'failed' ? 2 : 0) + Number(check.isCurrent);
+  const weight = (check: CheckRun): number =>
+    check.status === 'unavailable' ? -1 : (check.status === 'failed' ? 2 : 0) + Number(check.isCurrent);
   const shown = new Set(checks.toSorted((a, b) => weight(a) - weight(b)).slice(-MAX_SHOWN_CHECKS));
   const lines: Line[] = [[`Changed ${plural(files.length, 'file')}: ${namesOf(files)}`, 'muted']];
   if (isPartial) lines.push(['What commands changed is not known: no checkpoint covered them.', 'muted']);
@@ -107,7 +110,8 @@ export function receiptView(receipt: Receipt | undefined): Extract<View, { kind:
   if (checks.length > shown.size) lines.push([`… ${plural(checks.length - shown.size, 'more check')}`, 'muted']);
   const missing = missingFrom(receipt).filter((command) => !checks.some((check) => check.command === command));
   if (verdict === 'unchecked' && missing.length > 0) lines.push([`! Not run: ${oneLine(missing.join(', '))}`, 'warn']);
-  else if (verdict === 'unchecked' && checks.length === 0) lines.push(['! No check was run', 'warn']);
+  else if (verdict === 'unchecked' && checks.every(({ status }) => status === 'unavailable'))
+    lines.push(['! No check was run', 'warn']);
   else if (verdict === 'unchecked' && checks.some(isPass) && unreached(receipt).length > 0)
     lines.push([`! No check reached ${namesOf(unreached(receipt))}`, 'warn']);
   return { kind: 'text', text: lines.map(([text]) => text).join('\n'), tones: lines.map(([, tone]) => tone) };
@@ -124,6 +128,7 @@ function namesOf(files: readonly string[]): string {
 
 function lineOf({ command, status, isCurrent }: CheckRun, isPartial = false): Line {
   const name = oneLine(command, 80);
+  if (status === 'unavailable') return [`– ${name} is unavailable: its tool is not installed`, 'muted'];
   if (status === 'unknown') return [`? ${name} ran, but its exit status was not seen`, 'warn'];
   if (!isCurrent) return [`! ${name} ${status}, but files ${isPartial ? 'may have ' : ''}changed afterwards`, 'warn'];
   return status === 'passed'

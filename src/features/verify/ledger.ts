@@ -4,6 +4,7 @@ import { displayPath } from '../../core/paths.ts';
 import type { CheckRun } from '../../core/receipt.ts';
 import { isCode, isInput, isWork } from './files.ts';
 import { includes } from './includes.ts';
+import { lineOf } from './spelling.ts';
 
 const RECORD = 'verify';
 const VERSION = 1;
@@ -52,8 +53,13 @@ function isRepeated(earlier: Check, later: readonly Check[]): boolean {
   );
 }
 
-/** Variables are a part of what a failed run was. */
-const lineOf = ({ command, variables }: Check): string => (variables ? `${variables} ${command}` : command);
+const toolOf = ({ forms, command }: Check): string => forms?.[0]?.[1] ?? command;
+
+/** As `python -m pytest` after `pytest`: the same words, run again from a better place than the PATH gave. */
+const isRelaunched = (earlier: Check, later: readonly Check[]): boolean =>
+  earlier.forms !== undefined &&
+  earlier.command.replace(/^(?:cd .*? && )?(?:python3? -m )?/, '').split(' ', 1)[0] === toolOf(earlier) &&
+  later.some(({ forms, variables }) => variables === earlier.variables && `${forms?.[0]}` === `${earlier.forms?.[0]}`);
 
 /** What has been changed and checked since the last receipt. It lives in the top session's log. */
 export class Ledger {
@@ -117,14 +123,19 @@ export class Ledger {
     const doubted = entries.findLastIndex(({ type }) => type === 'drifted' || type === 'unwatched');
     const runs: Run[] = [];
     const [settled, masked, passed] = [new Set<string>(), new Set<string>(), [] as Check[]];
-    const kindsPassedInTurn = new Set<string>();
+    const [kindsPassedInTurn, toolsRun] = [new Set<string>(), new Set<string>()];
+    const { cwd } = this.#context;
     for (const [at, entry] of [...entries.entries()].reverse()) {
       if (entry.version !== VERSION || (entry.type === 'closed' && entry.isUndone)) break;
       if (entry.type !== 'checked') continue;
       const { checks, status, position } = entry;
-      const command = checks.map((check) => (status === 'failed' ? lineOf(check) : check.command)).join(' && ');
-      const isSettled = checks.every((check) => settled.has(status === 'failed' ? lineOf(check) : check.command));
-      if (isSettled || (status === 'unknown' && masked.has(command))) continue;
+      // Variables are a part of what a failed run was.
+      const spelt = (some: Check[]): string => (status === 'failed' ? lineOf(some, cwd) : (some[0]?.command ?? ''));
+      const command = spelt(checks);
+      const hasVerdict = status === 'passed' || status === 'failed';
+      if (checks.every((check) => settled.has(spelt([check]))) || (!hasVerdict && masked.has(command))) continue;
+      if (status === 'unavailable' && checks.every((check) => toolsRun.has(toolOf(check)))) continue;
+      if (status === 'failed' && checks.every((check) => isRelaunched(check, passed))) continue;
       const isOfTurn = at >= start;
       const seemsCurrent = isOfTurn && drifted < position && this.changedCode(position).length === 0;
       const isCurrent =
@@ -134,19 +145,35 @@ export class Ledger {
       if (isOfTurn || (status === 'failed' && checks.some(({ kind }) => kindsPassedInTurn.has(kind)))) {
         // A masked run says less than an earlier one.
         const later = runs.findIndex((run) => run.command === command);
-        if (later >= 0 && !seemsCurrent) continue;
+        if (later >= 0 && !seemsCurrent && runs[later]?.status !== 'unavailable') continue;
         if (later >= 0) runs.splice(later, 1);
         const { folder, paths }: Partial<Check> = (checks.length === 1 && checks[0]) || {};
         runs.unshift({ command, status, isCurrent, seemsCurrent, ...(folder && { folder }), ...(paths && { paths }) });
       }
       for (const check of checks) {
-        if (status !== 'unknown') settled.add(check.command).add(lineOf(check));
+        if (status !== 'unavailable') toolsRun.add(toolOf(check));
+        if (hasVerdict) settled.add(check.command).add(lineOf([check], cwd));
         else if (isOfTurn) masked.add(check.command);
         if (status === 'passed') passed.push(check);
         if (status === 'passed' && isOfTurn) kindsPassedInTurn.add(check.kind);
       }
     }
     return runs;
+  }
+
+  /** The tools that were not installed when they were last tried. */
+  missingTools(): Set<string> {
+    const missing = new Set<string>();
+    for (const entry of this.#entries) {
+      if (entry.type !== 'checked' || entry.version !== VERSION) continue;
+      for (const check of entry.checks) {
+        // A runner such as npm is missing only the tool of that one script.
+        const name = /^(?:npm|pnpm|yarn|bun|make|just|cargo)$/.test(toolOf(check)) ? check.command : toolOf(check);
+        if (entry.status === 'unavailable') missing.add(name).add(check.command);
+        else for (const each of [name, check.command]) missing.delete(each);
+      }
+    }
+    return missing;
   }
 
   /** The commands of earlier turns that did not pass, and that passes of this turn have run again. */
@@ -161,7 +188,7 @@ export class Ledger {
       false,
     );
     const mended = earlier.filter((checks) => checks.every((check) => isRepeated(check, passed)));
-    return [...new Set(mended.map((checks) => checks.map(lineOf).join(' && ')))];
+    return [...new Set(mended.map((checks) => lineOf(checks, this.#context.cwd)))];
   }
 
   get #entries(): readonly (Entry & { version: number })[] {

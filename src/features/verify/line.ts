@@ -13,6 +13,8 @@ const SHELL = /^(?:ba|da|z)?sh$/;
 
 export interface Program {
   words: string[];
+  /** Its simple command, as it is written. */
+  source: string;
   folder: string;
   /** The assignments in front of it. */
   variables: string[];
@@ -34,11 +36,13 @@ interface Place {
   /** On the left of `&&` or `||`, where `set -e` does nothing. */
   isTested: boolean;
   depth: number;
+  /** The text that positions are in. */
+  script?: string;
 }
 
 /** In the order written. Nothing for a line that does not parse. */
-export function programsIn(line: string, folder: string): Program[] {
-  const reader = new Reader();
+export function programsIn(line: string, folder: string, home = UNKNOWN_FOLDER): Program[] {
+  const reader = new Reader(home);
   try {
     const shell = { folder, errexit: false, pipefail: false, mayHaveLeft: false };
     reader.script(line, shell, { isHeard: true, isTested: false, depth: 0 });
@@ -50,12 +54,17 @@ export function programsIn(line: string, folder: string): Program[] {
 
 class Reader {
   readonly programs: Program[] = [];
+  readonly #home: string;
+
+  constructor(home: string) {
+    this.#home = home;
+  }
 
   script(source: string, shell: Shell, place: Place): void {
     if (source.length > MAX_LINE_CHARS || place.depth > MAX_NESTING) throw new RangeError();
     const { commands, errors } = parse(source);
     if (errors?.length) throw new SyntaxError();
-    this.#list(commands, shell, place);
+    this.#list(commands, shell, { ...place, script: source });
   }
 
   #list(statements: readonly Statement[], shell: Shell, place: Place): void {
@@ -107,10 +116,11 @@ class Reader {
     }));
     if (['exit', 'trap'].includes(node.name.value) && !isFailingExit(node)) shell.mayHaveLeft = true;
     const variables = node.prefix.flatMap((part) => (part.type === 'Assignment' ? part.text : []));
-    this.#run(args, shell, { ...place, isHeard: place.isHeard && !shell.mayHaveLeft }, variables);
+    const source = place.script?.slice(node.pos, node.end) ?? '';
+    this.#run(args, shell, { ...place, isHeard: place.isHeard && !shell.mayHaveLeft }, { variables, source });
   }
 
-  #run(args: Arg[], shell: Shell, place: Place, variables: string[]): void {
+  #run(args: Arg[], shell: Shell, place: Place, { variables, source }: Pick<Program, 'variables' | 'source'>): void {
     const words = args.map(({ value, text }) => value ?? text);
     const program = programOf(args) ?? '';
     const { script, commands: [inner] = [], isTransparent } = unwrap(args) ?? {};
@@ -120,14 +130,19 @@ class Reader {
       this.script(script, own, { ...place, isTested: false, depth: place.depth + 1 });
     } else if (inner && isTransparent && program !== 'xargs') {
       const set = words.slice(0, -inner.length).filter((word) => /^\w+=/.test(word));
-      this.#run(inner, shell, place, [...variables, ...set]);
+      this.#run(inner, shell, place, { variables: [...variables, ...set], source });
     } else {
-      this.programs.push({ words, folder: shell.folder, variables, isHeard: place.isHeard });
-      const target = plain(args[1]);
+      this.programs.push({ words, source, folder: shell.folder, variables, isHeard: place.isHeard });
       if (program === 'set') setOptions(words.slice(1), shell);
-      else if (['cd', 'pushd', 'popd'].includes(program))
-        shell.folder = target && !/^[-~]/.test(target) ? hostPath.resolve(shell.folder, target) : UNKNOWN_FOLDER;
+      else if (['cd', 'pushd', 'popd'].includes(program)) shell.folder = this.#folderAt(args[1], shell.folder);
     }
+  }
+
+  #folderAt(arg: Arg | undefined, from: string): string {
+    const [, start, rest = ''] = /^(~|"?\$(?:HOME|PWD))((?:\/[\w./-]*)?)"?$/.exec(arg?.text ?? '') ?? [];
+    if (start) return hostPath.resolve(start.endsWith('PWD') ? from : this.#home, `.${rest}`);
+    const target = plain(arg);
+    return target && !/^[-~]/.test(target) ? hostPath.resolve(from, target) : UNKNOWN_FOLDER;
   }
 }
 

@@ -1,6 +1,7 @@
 // Finds the checks in a command line.
 import type { Context } from '../../core/extension.ts';
-import { hostPath, isWithin } from '../../core/paths.ts';
+import { isWithin } from '../../core/paths.ts';
+import { onWorkspace } from '../../core/remote.ts';
 import { REVIEW } from '../../core/work.ts';
 import { checksNothing, kindOf } from '../../permissions/shell/checks.ts';
 import { detectChecks, scriptBodies } from './detect.ts';
@@ -9,6 +10,7 @@ import type { Check } from './ledger.ts';
 import { type Program, programsIn } from './line.ts';
 import { formsOf, packageOf, pathsOf } from './scope.ts';
 import { settingsOf } from './settings.ts';
+import { inFolder, quoted } from './spelling.ts';
 
 const MAX_NAMED = 4;
 const SETS_UP = /^(?:cd|pushd|set|export|source|\.)$/;
@@ -18,7 +20,9 @@ const SWAPS = /^(?:mv|cp|sed|patch|git (?:stash|checkout|switch|restore|reset|ap
 const COSMETIC_VARIABLE = /^(?:NO_COLOR|FORCE_COLOR|TERM|DEBUG|RUST_BACKTRACE|RUST_LOG|PATH|PYTHONPATH)=/;
 
 export interface Reading {
-  checks: (Check & { isHeard: boolean })[];
+  /** One has no `program` when it is the whole line. */
+  checks: (Check & { isHeard: boolean; program?: Program })[];
+  programs: Program[];
   /** Nothing that could change a file comes after the first check. */
   endsInChecks: boolean;
   /** Nor before it. */
@@ -29,12 +33,7 @@ export interface Reading {
   staysPut: boolean;
 }
 
-const quoted = (word: string): string => (/^[\w@%+=:,./*-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
 const isScript = ({ words: [name = ''] }: Program): boolean => /^(?:npm|pnpm|yarn|bun|make|just)$/.test(name);
-
-const inFolder = (command: string, folder: string, { cwd }: Context): string =>
-  folder === cwd ? command : `cd ${quoted(hostPath.relative(cwd, folder))} && ${command}`;
 
 /** One spelling for each command, so that runs can be compared with each other and with the settings. */
 const spelt = ({ words, folder }: Program, context: Context): string =>
@@ -44,7 +43,7 @@ const spelt = ({ words, folder }: Program, context: Context): string =>
       .join(' ')
       .replace(/^(npm|pnpm|yarn) run test(?= |$)/, '$1 test'),
     folder,
-    context,
+    context.cwd,
   );
 
 /** `a && b` is two checks. One with a pipe or the like is a check only as a whole, by its own exit status. */
@@ -62,19 +61,26 @@ export async function projectChecks(changed: readonly string[], context: Context
   const required = requiredChecks(context);
   if (required) return required;
   const found = await detectChecks(changed, context);
-  return found?.commands.slice(0, MAX_NAMED).map((command) => inFolder(command, found.folder, context)) ?? [];
+  return found?.commands.slice(0, MAX_NAMED).map((command) => inFolder(command, found.folder, context.cwd)) ?? [];
 }
 
 /** With `mayLook`, a line with none of the usual checks is compared with the project's scripts too. */
 export async function readLine(line: string, cwd: string, context: Context, mayLook: boolean): Promise<Reading> {
   const required = requiredChecks(context);
-  const programs = programsIn(line, cwd);
+  const programs = programsIn(line, cwd, onWorkspace(context.setup).home);
   const staysPut =
     programs.every(({ folder }) => folder === cwd) && !/^(?:cd|pushd)$/.test(programs.at(-1)?.words[0] ?? '');
   const isUsers = required?.includes(line.trim()) || line.trim() === context.service(REVIEW)?.()?.check?.trim();
   if (cwd === context.cwd && isUsers) {
-    const checks = [{ command: line.trim(), kind: line.trim(), isHeard: true }];
-    return { checks, endsInChecks: true, isOnlyChecks: true, swapsFiles: false, staysPut };
+    const checks = [
+      {
+        command: line.trim(),
+        kind: line.trim(),
+        isHeard: true,
+        ...(programs.length === 1 && { program: programs[0] }),
+      },
+    ];
+    return { checks, programs, endsInChecks: true, isOnlyChecks: true, swapsFiles: false, staysPut };
   }
 
   const isOurs = ({ folder, words }: Program): boolean =>
@@ -106,10 +112,13 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
     const paths = kind === 'lint' && !isScript(program) ? await pathsOf(program, context) : undefined;
     const variables =
       program.variables.filter((assignment) => !COSMETIC_VARIABLE.test(assignment)).join(' ') || undefined;
-    return [{ command: spelt(program, context), kind, ...forms, variables, folder, paths, isHeard: program.isHeard }];
+    return [
+      { command: spelt(program, context), kind, ...forms, variables, folder, paths, isHeard: program.isHeard, program },
+    ];
   };
   return {
     checks: (await Promise.all(programs.map(checkOf))).flat(),
+    programs,
     endsInChecks: first >= 0 && !isFixedAfter && programs.every((program, at) => at < first || isQuiet(program, at)),
     isOnlyChecks: first >= 0 && programs.every(isQuiet),
     swapsFiles: kinds.some((kind, at) => kind && swaps.slice(0, at).includes(true) && swaps.includes(true, at)),

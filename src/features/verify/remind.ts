@@ -7,12 +7,16 @@ import { isLean } from '../../core/model.ts';
 import { missingFrom, unreached } from '../../core/receipt.ts';
 import { oneLine } from '../../core/text.ts';
 import { GOAL, REVIEW, TODOS } from '../../core/work.ts';
+import { shellFolder } from '../../tools/shell/script.ts';
+import { admitsFailure, admitsUnchecked, admitsUnmade } from './admissions.ts';
 import type { Conduct } from './conduct.ts';
 import { projectChecks, requiredChecks } from './recognise.ts';
+import { typedIn } from './spelling.ts';
 import type { Tracker } from './tracker.ts';
 
 const MAX_REMINDERS = 5;
 const MAX_LISTED = 5;
+const MAX_COMMAND_CHARS = 500;
 const BARE =
   /^(?:(?:all|it'?s|task|is|ok(?:ay)?|done|fixed|finished|completed?|已?完成了?|好了|好的|搞定了?)|[^\p{L}\p{N}]){0,20}$/iu;
 const CLOSING = 'Then give your final answer in full: it replaces the last one.';
@@ -20,11 +24,16 @@ const CLOSING = 'Then give your final answer in full: it replaces the last one.'
 type Causes = Partial<Record<'failed' | 'masked' | 'unchecked' | 'edit' | 'bare' | 'todos', string>>;
 
 function listed(items: readonly string[]): string {
-  const shown = items.slice(0, MAX_LISTED).map((item) => oneLine(item));
+  const shown = items.slice(0, MAX_LISTED).map((item) => oneLine(item, MAX_COMMAND_CHARS + 2));
   return shown.join(', ') + (items.length > MAX_LISTED ? ` and ${items.length - MAX_LISTED} more` : '');
 }
 
-const commands = (lines: readonly string[]): string => listed(lines.map((line) => `\`${line}\``));
+/** They are spelt for the folder that the shell is in, so that the model can send them as they stand. */
+const typed = (lines: readonly string[], context: Context): string[] =>
+  typedIn(shellFolder(context), lines, context.cwd);
+
+const commands = (lines: readonly string[]): string =>
+  listed(lines.map((line) => `\`${oneLine(line, MAX_COMMAND_CHARS)}\``));
 
 /** All the causes that are new, in one note. */
 export async function reminderFor(reply: ReplyRecord, conduct: Conduct, tracker: Tracker): Promise<string | undefined> {
@@ -47,7 +56,7 @@ async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise
   const { ledger, context } = tracker;
   const code = ledger.changedCode();
   const unmade = [...conduct.failedEdits].flatMap(([path, since]) =>
-    ledger.changed(since).includes(path) ? [] : path,
+    ledger.changed(since).includes(path) || admitsUnmade(text, path) ? [] : path,
   );
   if (code.length + unmade.length === 0) return {};
   const own = await projectChecks([...code, ...unmade], context);
@@ -55,7 +64,7 @@ async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise
 
   // A goal's or a loop's own check is about to run.
   const isOwed = code.length > 0 && !conduct.wasCheckRefused && !context.service(REVIEW)?.()?.check;
-  const causes = isOwed ? await ofChecks(code, own, tracker) : {};
+  const causes = isOwed ? await ofChecks(text, code, own, tracker) : {};
   if (own.length === 0) return causes;
   // A small model is told of a last call that failed by its coach.
   if (unmade.length > 0 && !(isLean(context.model) && conduct.lastOutcome === 'failed'))
@@ -65,15 +74,18 @@ async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise
   return causes;
 }
 
-async function ofChecks(code: string[], own: string[], { ledger, context }: Tracker): Promise<Causes> {
+async function ofChecks(answer: string, code: string[], own: string[], { ledger, context }: Tracker): Promise<Causes> {
   const runs = ledger.runs().map((run) => ({ ...run, isCurrent: run.seemsCurrent }));
   const failures = runs.filter(({ status }) => status === 'failed');
   const standing = failures.filter(({ isCurrent }) => isCurrent).map(({ command }) => command);
   if (standing.length > 0) {
+    if (admitsFailure(answer)) return {};
     return {
-      failed: `${commands(standing)} failed, and no code has changed since. Fix the cause and run it again, or tell the user that it fails and why.`,
+      failed: `${commands(typed(standing, context))} failed, and no code has changed since. Fix the cause and run it again, or tell the user that it fails and why.`,
     };
   }
+
+  if (admitsUnchecked(answer)) return {};
 
   const required = requiredChecks(context);
   const hasPassed = runs.some(({ status, isCurrent }) => status === 'passed' && isCurrent);
@@ -85,21 +97,29 @@ async function ofChecks(code: string[], own: string[], { ledger, context }: Trac
           context,
         )
       : [];
-  const outdated = runs.flatMap(({ command, status }) =>
-    status === 'failed' || (status === 'unknown' && hasPassed) ? command : [],
+  const outdated = runs.flatMap(({ command, status, isCurrent }) =>
+    status === 'failed' || (status === 'unknown' && (hasPassed || isCurrent)) ? command : [],
   );
   const wanted = required
     ? missingFrom({ required, checks: runs })
     : outdated.length > 0 || hasPassed
       ? [...new Set([...outdated, ...others.slice(0, 1)])]
       : own;
-  const runnable = await thoseAllowed(wanted, context);
+  const missing = ledger.missingTools();
+  const isInstalled = (line: string): boolean =>
+    !missing.has(line) &&
+    !missing.has(line.replace(/^(?:cd .*? && )?(?:(?:uv|poetry) run )?/, '').split(' ', 1)[0] ?? '');
+  const runnable = await thoseAllowed(typed(wanted.filter(isInstalled), context), context);
   if (runnable.length === 0) return {};
-  const advice = `From the project folder, run ${runnable.length > 1 && wanted === own ? 'what fits of ' : ''}${commands(runnable)}`;
+  const advice = `To check it, run ${runnable.length > 1 && wanted === own ? 'what fits of ' : ''}${commands(runnable)}`;
   const masked = runs.filter(({ status, isCurrent }) => status === 'unknown' && isCurrent);
   if (masked.length > 0) {
+    const hidden = typed(
+      masked.map(({ command }) => command),
+      context,
+    );
     return {
-      masked: `The exit status of ${commands(masked.map(({ command }) => command))} was hidden, so it does not count as passed. ${advice} in the foreground, with no pipe and nothing after it.`,
+      masked: `The exit status of ${commands(hidden)} was hidden, so it does not count as passed. ${advice} in the foreground and to its end, which \`| tail\` allows and \`| head\` does not.`,
     };
   }
   return {

@@ -16,10 +16,6 @@ const LOOK_LIMIT_MS = 5000;
 
 type Call = HookTypes['beforeRun'][0];
 
-/** The shell did not find the program, which says nothing of the code. A script of the project's that fails so does. */
-const wasNotFound = ({ exitCode }: Settlement, { checks }: Reading): boolean =>
-  exitCode === 127 && checks.length === 1 && !/^(?:npm|pnpm|yarn|bun|(?:ba)?sh|\.\/)/.test(checks[0]?.command ?? '');
-
 /** Puts the calls of a session and its children on the top session's ledger. */
 export class Tracker {
   readonly context: Context;
@@ -49,7 +45,9 @@ export class Tracker {
     const command = effects.find((effect) => effect.kind === 'command');
     const paths = effects.flatMap((effect) => (effect.kind === 'write' ? (effect.realPath ?? effect.path) : []));
     paths.push(...(writes ?? []));
-    const isWhole = command ? !writes : effects.some((effect) => effect.kind === 'unknown' && !effect.claimsReadOnly);
+    const isWhole = command
+      ? !writes
+      : effects.some((effect) => effect.kind === 'input' || (effect.kind === 'unknown' && !effect.claimsReadOnly));
     const mayChange = isWhole || paths.length > 0;
     if (!mayChange && !(command && settingsOf(this.context).commands)) return undefined;
 
@@ -85,12 +83,15 @@ export class Tracker {
       if (!reading || !hasChecks) return;
       // What a check writes itself, such as a build's output, does not outdate it.
       const position = isAlone && reading.endsInChecks ? this.ledger.position : start;
-      if (!wasNotFound(result, reading))
-        this.#noteChecks(reading, isInBackground ? 'interrupted' : result.outcome, position);
+      // A command may also have been sent to the background as it ran.
+      const isRunning =
+        isInBackground || (call.tool === 'Bash' && result.outcome === 'ok' && result.exitCode === undefined);
+      for (const outcome of (await import('./outcome.ts')).outcomesOf(reading, result, isRunning))
+        this.ledger.add({ type: 'checked', ...outcome, position });
       if (reading.swapsFiles) this.ledger.add({ type: 'drifted' });
       [this.#checked, this.#mayHaveChangedSkipped] = [left, false];
       if (tree && !reading.endsInChecks && call.footprint?.isOpen) await this.#noteSkippedChanges(tree);
-      if (key && left && isAlone && !instead && result.outcome === 'ok')
+      if (key && left && isAlone && !instead && !isRunning && result.outcome === 'ok')
         this.reuse.keep({ key, output: result, tree: left, endedAt: Date.now() });
     };
     const onSettled = (settlement: Settlement): void => {
@@ -167,15 +168,5 @@ export class Tracker {
   #noteWrites(paths: readonly string[], callId: string): void {
     const unwatched = paths.filter((path) => !this.#watch?.covers(path));
     this.ledger.addChanges(unwatched.map((path) => ({ path, before: 'unknown', after: callId })));
-  }
-
-  #noteChecks({ checks: all }: Reading, outcome: Settlement['outcome'], position: number): void {
-    const failed = [];
-    for (const { isHeard, ...check } of all) {
-      const status = isHeard && outcome === 'ok' ? 'passed' : 'unknown';
-      if (isHeard && outcome === 'failed') failed.push(check);
-      else this.ledger.add({ type: 'checked', checks: [check], status, position });
-    }
-    if (failed.length > 0) this.ledger.add({ type: 'checked', checks: failed, status: 'failed', position });
   }
 }

@@ -45,7 +45,7 @@ test.each([
 });
 
 test('a masked check is pointed out', async () => {
-  const { reminders } = await run([write('a.js', 'bug'), bash('sh test.sh | tail -3')]);
+  const { reminders } = await run([write('a.js', 'bug'), bash('echo "$(sh test.sh)"')]);
   expect(reminders).toEqual(one('`sh test.sh` was hidden'));
 });
 
