@@ -7,7 +7,8 @@ const NOT_NOW =
   /\b(?:no longer|never|not fail|none of|no (?:\w+ ){0,2}fail|previously|used to|fixed|if|when|unless|without)\b/i;
 const UNCHECKED =
   /\b(?:un(?:checked|tested|verified)\b|(?:not|\w+n't|cannot|never|unable to|no way to) (?:be |been |yet |able to )*(?:(?:re-?)?run|test(?:ed)?|check(?:ed)?|verif(?:y|ied))\b|no (?:tests?|checks?) (?:was|were) run)/i;
-const OF_THE_WORK =\n  /\b(?:tests|checks|(?:un)?(?:tested|checked|verified)|changes?|fix|suite|build|pytest|(?:run|test|check|verify) (?:it|this|them|anything))\b|\brun `/i;
+const OF_THE_WORK =
+  /\b(?:tests|checks|(?:un)?(?:tested|checked|verified)|changes?|fix|suite|build|pytest|(?:run|test|check|verify) (?:it|this|them|anything))\b|\brun `/i;
 const ALL_PASS = /\b(?:all (?:\d+ |the )?(?:tests?|checks?)|the (?:tests|suite)|everything)(?: now)? pass/i;
 const UNMADE =
   /\b(?:not needed|no longer needed|unnecessary|(?:could|did)(?:n't| not)|unchanged|failed|not (?:made|applied))\b/i;
