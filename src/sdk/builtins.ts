@@ -4,6 +4,7 @@ import { agents } from '../features/agents/index.ts';
 import { askUser } from '../features/ask-user/index.ts';
 import { batch } from '../features/batch/index.ts';
 import { bridge } from '../features/bridge/index.ts';
+import { browser } from '../features/browser/index.ts';
 import { bypass } from '../features/bypass/index.ts';
 import { checkpoints } from '../features/checkpoints/index.ts';
 import { coach } from '../features/coach/index.ts';
@@ -85,6 +86,7 @@ export const BUILTINS: readonly Extension[] = [
   prefs,
   bypass,
   web,
+  browser,
   about,
   schedules,
   bridge,

@@ -2,15 +2,16 @@ import { abortAfter } from '../../core/async.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { toContent } from '../../core/messages.ts';
-import { headOf, oneLine } from '../../core/text.ts';
+import { headOf } from '../../core/text.ts';
 import type { Action, ToolOutput } from '../../core/tool.ts';
 import { isImage, readImage } from '../../tools/files/reading.ts';
 import { maxResultBytes } from '../../tools/fit-output.ts';
 import { partOf } from '../../tools/part-of.ts';
+import { parseAddress } from '../../tools/web-address.ts';
+import { type Route, Routes } from '../../tools/web-route.ts';
 import { type Download, download, MAX_REDIRECTS, withoutLogin } from './download.ts';
 import { type Page, Pages } from './pages.ts';
 import { readableText } from './read.ts';
-import { type Route, Routes } from './route.ts';
 import { destinationAt } from './save.ts';
 
 const MB = 1024 * 1024;
@@ -18,7 +19,6 @@ const READING = { maxBytes: 10 * MB, limitMs: 30_000, headers: {} };
 /** A file that is saved should be the one that was named, and not a form of it for models. */
 const SAVING = { maxBytes: 100 * MB, limitMs: 300_000, headers: { accept: '*/*' } };
 const MAX_PART_BYTES = 32 * 1024;
-const MAX_URL_CHARS = 8000;
 const MAX_ERROR_CHARS = 1000;
 
 type FetchInput = { url: string; prompt?: string; offset?: number; save_to?: string };
@@ -33,7 +33,7 @@ const memory = () => ({
 export async function prepareFetch(input: FetchInput, context: Context): Promise<Action> {
   const { pages, routes, handedOn } = context.once(memory);
   const { offset = 0, save_to: path } = input;
-  const url = parseAddress(input.url);
+  const url = withoutFragment(parseAddress(input.url));
   const destination = path === undefined ? undefined : await destinationAt(path, context);
   const show = ({ url, text }: Page): ToolOutput => ({
     content: `${url}\n\n${partOf(context.secrets.mask(text), offset, maxResultBytes(context, MAX_PART_BYTES)) || '(It has no text. It may need scripts to show any.)'}`,
@@ -63,7 +63,7 @@ export async function prepareFetch(input: FetchInput, context: Context): Promise
     effects: [...route.effects, ...(destination ? [destination.effect] : [])],
     async run({ signal }) {
       const found = await get(url, route, destination ? SAVING : READING, context, signal);
-      if (found instanceof URL) return handOn(parseAddress(withoutLogin(found).href));
+      if (found instanceof URL) return handOn(withoutFragment(parseAddress(withoutLogin(found).href)));
       if (found.status >= 300) throw await refusalOf(found);
       if (destination) return destination.save(found);
       if (isImage(found.bytes)) return readImage(found.url.href, found.bytes, context);
@@ -74,19 +74,7 @@ export async function prepareFetch(input: FetchInput, context: Context): Promise
   };
 }
 
-function parseAddress(given: string): URL {
-  const text = given.trim();
-  const hasScheme = /^[a-z][\w+.-]*:(?!\d+(?:[/?#]|$))/i.test(text);
-  const whole = hasScheme ? text : `${/^(?:localhost\b|[\d.]+(?:[:/]|$)|\[)/.test(text) ? 'http' : 'https'}://${text}`;
-  const url = URL.canParse(whole) && !text.startsWith('/') ? new URL(whole) : undefined;
-  // A star in the host would widen the rule that is offered for it.
-  if (!url || !/^https?:$/.test(url.protocol) || !/^(?:[\w.-]+|\[.+\])$/.test(url.hostname))
-    throw new Error(`"${oneLine(text)}" is not an http or https address.`);
-  if (url.username || url.password) throw new Error('An address with a user name or a password is not fetched.');
-  url.hash = '';
-  if (url.href.length > MAX_URL_CHARS) throw new Error(`The address is over ${MAX_URL_CHARS} characters long.`);
-  return url;
-}
+const withoutFragment = (url: URL): URL => Object.assign(url, { hash: '' });
 
 /** Gives an address in place of a download when that address needs an approval of its own. */
 async function get(

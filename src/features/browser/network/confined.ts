@@ -1,0 +1,49 @@
+import type { Block, NetworkAccess } from '../../../core/confinement.ts';
+import { isLoopback } from '../../../core/urls.ts';
+import { PROXY } from '../../../host/sandbox/network/proxy.ts';
+import { describeBlock } from '../../../tools/shell/sandbox-remarks.ts';
+import { LOOPBACK, type Network, portOf } from './network.ts';
+
+/** In the sandbox, which asks about hosts as it does for a command. */
+export class ConfinedNetwork implements Network {
+  readonly proxy = { server: `http://${PROXY.host}:${PROXY.port}`, bypass: LOOPBACK };
+  readonly #access: NetworkAccess;
+  readonly #blocks: Block[] = [];
+  #held = 0;
+
+  /** `access` must be the browser's alone. */
+  constructor(access: NetworkAccess) {
+    this.#access = access;
+    const admit = access.admit.bind(access);
+    access.admit = (destination, signal) => {
+      this.#held += 1;
+      return admit(destination, signal).finally(() => this.#held--);
+    };
+  }
+
+  get isAsking(): boolean {
+    return this.#held > 0;
+  }
+
+  during<T>(_url: URL | undefined, action: () => Promise<T>): Promise<T> {
+    return action();
+  }
+
+  faultAt(url: URL): 'blocked' | undefined {
+    const host = isLoopback(url.hostname) ? 'localhost' : url.hostname.replace(/^\[|\]$|\.$/g, '');
+    const isThere = ({ destination }: Block): boolean => destination?.host === host && destination.port === portOf(url);
+    return this.#collected().some(isThere) ? 'blocked' : undefined;
+  }
+
+  takeBlocks(): string[] {
+    return [...new Set(this.#collected().splice(0).map(describeBlock))];
+  }
+
+  close(): void {}
+
+  /** Chrome looks no name up, so a block that is about no connection is another process's. */
+  #collected(): Block[] {
+    this.#blocks.push(...this.#access.takeBlocks().filter(({ destination }) => destination?.port));
+    return this.#blocks;
+  }
+}
