@@ -9,9 +9,15 @@ export interface Confinement {
   creatable?: readonly string[];
   /** @internal The creatable `.git` folders. Whoever starts the process sees to it that none comes to run code. */
   watchedRepositories?: readonly string[];
+  /** @internal The creatable files that would lead git to another config. Likewise, one that appears is disarmed. */
+  watchedPointers?: readonly string[];
   /** @internal Read-only too, since undo has no copy of them. */
   unrecoverable?: readonly string[];
   hidden: readonly string[];
+  /** @internal Those of them that the user's own rules hide. */
+  denied?: readonly string[];
+  /** @internal What the user has opened, hidden or not. */
+  opened?: readonly string[];
   /** Stands in for the temporary folder. */
   temp: string;
   /** Where tools may keep their caches. */
@@ -67,6 +73,8 @@ export interface NetworkAccess {
   allows(destination: Destination): boolean;
   /** May wait for a person, until `signal` aborts. */
   admit(destination: Destination, signal: AbortSignal): Promise<boolean>;
+  /** Whether a connection is waiting for that. */
+  isAsking(): boolean;
   note(block: Block): void;
   /** Those since the last call. */
   takeBlocks(): Block[];

@@ -38,6 +38,8 @@ export interface Restrictions extends Pick<SpawnOptions, 'confinement' | 'env'> 
    * own, whatever earlier commands have defined or put on the PATH.
    */
   trustedPrograms?: readonly string[];
+  /** @internal A person let this very call through, so it is not the words alone that did. */
+  isApproved?: boolean;
   /** @internal The pieces of a line that need different sandboxes. They run one after another, in place of the whole. */
   parts?: readonly LinePart[];
 }
@@ -67,6 +69,8 @@ export interface Footprint {
   scripts: string[];
   /** What the sandbox keeps from it. Absent when it is not confined. */
   readOnly?: readonly string[];
+  /** It is confined, and git may change the repository even so. */
+  opensGit?: boolean;
 }
 
 /** A decision, with what the gate has found out on the way to it. Only the decision is logged. */

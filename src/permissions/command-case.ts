@@ -27,6 +27,8 @@ export interface Case {
   /** The allow rule that admits a step. */
   ruleFor(step: SurveyedStep): Rule | undefined;
   canConfine: boolean;
+  /** It can't work in the sandbox, and rules name all that it does. */
+  isLetOutByRule?: boolean;
 }
 
 export async function openCase(

@@ -93,6 +93,8 @@ export async function confinementFor(
     watchedRepositories: inner.filter((path) => asking.includes(path)),
     unrecoverable: unrecoverable.filter((path) => !asking.includes(path)),
     hidden: [...hidden.filter((path) => !grant?.readable.includes(path)), ...limits.denyRead],
+    denied: [...(await policy.deniedFiles()).paths, ...limits.denyRead],
+    opened: [...(grant?.readable ?? []), ...limits.allowRead],
     temp: posix.join(scratch, 'tmp'),
     cache: confine === 'nothing' ? undefined : cache,
     allowedDomains: confine === 'project' ? [...sandbox.allowedDomains] : [],

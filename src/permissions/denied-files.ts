@@ -74,18 +74,22 @@ export function listDeniedFiles(rules: Rules, folders: readonly string[], host: 
 /** The names in a repository's history, good for as long as its refs stay as they are. */
 const histories = new WeakMap<Policy, { refs: string; names: string }>();
 
-/** Whether git, run in this folder, could show a denied file from its index or from recent commits. */
-export async function holdsDeniedFile(folder: string, policy: Policy): Promise<boolean> {
+/** The denied files that git, run in this folder, has in its index or in recent commits. */
+export async function deniedInHistory(
+  folder: string,
+  policy: Policy,
+): Promise<{ top: string; paths: string[] } | 'unknown'> {
+  const none = { top: folder, paths: [] };
   const { deny, ask } = policy.rules;
-  if ([...deny, ...ask].some(({ tool, specifier }) => tool === 'read' && specifier === undefined)) return true;
+  if ([...deny, ...ask].some(({ tool, specifier }) => tool === 'read' && specifier === undefined)) return 'unknown';
   const patterns = aboutReading(policy.rules).flatMap(({ paths }) => paths ?? []);
-  if (patterns.length === 0) return false;
+  if (patterns.length === 0) return none;
   const git = await (await import('./quiet-git.ts')).quietGit(folder, policy.workspace);
   const refs = await git(['rev-parse', '--show-toplevel', '--all', '--revs-only', 'HEAD']);
   // A repository that gave no answer this time may well give one to the command.
-  if (refs === undefined) return isInRepository(folder, policy.workspace);
+  if (refs === undefined) return (await isInRepository(folder, policy.workspace)) ? 'unknown' : none;
   const top = refs.split('\n', 1)[0];
-  if (!top || !patterns.some((pattern) => mayMatchIn(top, pattern))) return false;
+  if (!top || !patterns.some((pattern) => mayMatchIn(top, pattern))) return none;
 
   const known = histories.get(policy);
   const log = `log --all --reflog --root -n${MAX_COMMITS} --format= --name-only --no-renames -z`.split(' ');
@@ -93,9 +97,10 @@ export async function holdsDeniedFile(folder: string, policy: Policy): Promise<b
     git(['-C', top, 'ls-files', '-z']),
     known?.refs === refs ? known.names : git(['-C', top, ...log]),
   ]);
-  if (tracked === undefined || names === undefined) return true;
+  if (tracked === undefined || names === undefined) return 'unknown';
   histories.set(policy, { refs, names });
   const isDenied = (name: string): boolean =>
     name !== '' && patterns.some(({ matches }) => matches(posix.join(top, name)));
-  return [...new Set(`${tracked}\0${names}`.split('\0'))].some(isDenied);
+  const denied = [...new Set(`${tracked}\0${names}`.split('\0'))].filter(isDenied);
+  return { top, paths: denied.map((name) => posix.join(top, name)) };
 }

@@ -34,7 +34,7 @@ export async function footprintOf(it: Case): Promise<Footprint> {
 /** `mkdir -p src` and `cp a src` must lay no claim to all else in a `src` that is there. */
 async function foldersOnlyPassedThrough({ line, policy }: Case): Promise<Access[]> {
   const named = line.steps.flatMap(({ args, accesses }) => {
-    const program = programOf(args) ?? '';
+    const program = programOf(programOf(args) === 'git' ? args.slice(1) : args) ?? '';
     const holdsAnother = (folder: Access): boolean =>
       accesses.some(({ kind, realPath }) => kind === 'write' && hostPath.dirname(realPath) === folder.realPath);
     return program === 'mkdir' ? accesses : ['cp', 'mv', 'ln'].includes(program) ? accesses.filter(holdsAnother) : [];

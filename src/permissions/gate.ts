@@ -1,13 +1,13 @@
 import { type InTurn, type MaybePromise, unlessAborted } from '../core/async.ts';
-import type { Confinement, NetworkAccess } from '../core/confinement.ts';
+import type { NetworkAccess } from '../core/confinement.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Context } from '../core/extension.ts';
-import type { Clearance, Counsel, Gate, Intent } from '../core/gate.ts';
+import type { Clearance, Counsel, Gate, Intent, Restrictions } from '../core/gate.ts';
 import type { JsonObject } from '../core/json.ts';
 import { fixFor } from './fix.ts';
 import { judge } from './policy.ts';
 import { isUnreadable } from './tool-limits.ts';
-import type { Grant, Policy, Remedy, Verdict } from './verdict.ts';
+import type { Policy, Remedy, Verdict } from './verdict.ts';
 
 export interface ApprovalRequest extends Intent {
   /** Why this needs approval, such as "it runs a command". */
@@ -108,19 +108,6 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
       : askPerson(intent, verdict, counsel, signal);
   }
 
-  async function confine(
-    intent: Intent,
-    verdict: Verdict,
-    grant: Grant | undefined,
-    { onAsked }: Counsel,
-  ): Promise<Confinement> {
-    const confinement = await (await import('./confinement.ts')).confinementFor(verdict, grant, policy);
-    if (!verdict.network) return confinement;
-    const { GatedNetwork } = await import('./network-access.ts');
-    const occasion = { intent, mayInstall: verdict.network === 'install', onAsked };
-    return { ...confinement, network: new GatedNetwork(occasion, policy, keeper) };
-  }
-
   async function decide(intent: Intent, signal: AbortSignal, counsel: Counsel): Promise<Clearance> {
     const context = keeper.context();
     const verdict = await judge(intent, context.mode, policy);
@@ -131,16 +118,27 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     // What the small model or an extension allows gains nothing in the sandbox.
     const grant = isByPerson || answer === 'run' ? verdict.grant : undefined;
     const isAsked = answer !== 'run' && isByPerson;
-    const confinement =
-      verdict.confine && !(isAsked && grant === 'exit')
-        ? await confine(intent, verdict, grant === 'exit' ? undefined : grant, counsel)
-        : undefined;
-    const footprint = verdict.footprint && { ...verdict.footprint, readOnly: confinement?.protected };
     const env =
       isAsked || gitFolders.length === 0
         ? undefined
         : await (await import('./quiet-git.ts')).quietGitEnvironment(gitFolders, policy.workspace);
-    return { ...decision, writes, named, footprint, restrictions: { confinement, env } };
+    const free = { env, isApproved: isAsked };
+    const occasion = { intent, onAsked: counsel.onAsked };
+    const restrictions: Restrictions =
+      verdict.confine && !(isAsked && grant === 'exit')
+        ? await (await import('./restrict.ts')).confine(
+            verdict,
+            grant === 'exit' ? undefined : grant,
+            free,
+            occasion,
+            policy,
+            keeper,
+          )
+        : free;
+    const opensGit = verdict.gitParts?.some(({ opening }) => opening?.writable.length);
+    const readOnly = restrictions.confinement?.protected.filter((path) => !(opensGit && path.endsWith('/.git')));
+    const footprint = verdict.footprint && { ...verdict.footprint, readOnly, opensGit };
+    return { ...decision, writes, named, footprint, restrictions };
   }
 
   return {

@@ -4,14 +4,22 @@ import type { CommandEffect } from '../core/tool.ts';
 import { type Case, openCase } from './command-case.ts';
 import { EXPOSURE, objectionsTo } from './command-objections.ts';
 import { footprintOf, writesOf } from './footprint.ts';
+import { gitCallOf } from './git/needs.ts';
+import { planGit } from './git/plan.ts';
 import { type Exposure, exposureToLoss } from './irreversible.ts';
 import { objectionTo } from './judge-path.ts';
-import { exitFromSandbox, isToBeConfined, namesInstall } from './sandboxing.ts';
+import { namesInstall, needOf } from './needs.ts';
+import { isExact } from './rules.ts';
+import { exitFromSandbox, isToBeConfined } from './sandboxing.ts';
 import { gitFoldersOf } from './survey.ts';
 import { BYPASSED, type Grant, PLANNING, type Policy, strictest, type Verdict } from './verdict.ts';
 import { type Weighing, weigh } from './weigh-command.ts';
 
 const UNEXPOSED: Exposure = { named: [], unrecoverable: [] };
+const MIXING: Verdict = {
+  answer: 'askPerson',
+  reason: 'it would let a program other than git write in .git (plain git, in a call of its own, needs no approval)',
+};
 
 /** The stricter of what stops a command in every mode, and what the allow rules and the mode make of it. */
 export async function judgeCommand(
@@ -21,13 +29,19 @@ export async function judgeCommand(
   policy: Policy,
 ): Promise<Verdict> {
   const it = await openCase(effect, tool, mode, policy);
+  const git = isToBeConfined(it) && (mode !== 'plan' || it.writes) ? await planGit(it) : undefined;
+  const need = isToBeConfined(it) ? await needOf(it, git) : undefined;
+  it.isLetOutByRule = need?.isRuled;
   const { writes, steps, line } = it;
   const isConfined = isToBeConfined(it);
   const objections = objectionsTo(it);
   const settled = mode === 'plan' && !leavesProjectAlone(it) ? PLANNING : mode === 'bypassPermissions' && BYPASSED;
-  const exit = await exitFromSandbox(it);
+  const exit = await exitFromSandbox(it, need);
+  const mixing = git?.isMixed && !exit && !isSpeltOut(it) ? MIXING : undefined;
   const exposure = settled ? UNEXPOSED : await exposureToLoss(it, isConfined && !exit);
-  const weighing: Weighing = settled ? { verdict: settled, outsideReads: [] } : await weigh(it, exposure.concern, exit);
+  const weighing: Weighing = settled
+    ? { verdict: settled, outsideReads: [] }
+    : await weigh(it, exposure.concern, exit ?? mixing);
 
   const isExposing = (!isConfined || exit !== undefined) && line.steps.some(({ exposes }) => exposes);
   const binding = exit?.answer === 'mustAsk' ? [exit] : [];
@@ -38,7 +52,7 @@ export async function judgeCommand(
   return {
     answer: verdict.answer,
     reason: isAsked
-      ? allThatIsGranted(it, [exit, verdict, weighing.loss, exposure.concern, exposure.caution], weighing)
+      ? allThatIsGranted(it, [exit ?? mixing, verdict, weighing.loss, exposure.concern, exposure.caution], weighing)
       : verdict.reason,
     remedies: verdict.remedies,
     writes,
@@ -46,11 +60,16 @@ export async function judgeCommand(
     footprint: writes ? undefined : await footprintOf(it),
     confine: isConfined ? confine : undefined,
     network: confine === 'nothing' ? undefined : namesInstall(it) ? 'install' : 'ask',
+    // A bypass is no answer to that question.
+    gitParts: mixing && settled ? undefined : git?.parts,
+    readsRepository: steps.some(({ reading }) => reading?.git) && !it.acting.some(gitCallOf),
     unrecoverable: exposure.unrecoverable,
     grant: exit ? 'exit' : isConfined ? grantOf(it, exposure, weighing) : undefined,
     gitFolders: writes && gitFoldersOf(steps),
   };
 }
+
+const isSpeltOut = ({ lineRule }: Case): boolean => lineRule !== undefined && isExact(lineRule);
 
 const leavesProjectAlone = ({ writes, policy }: Case): boolean =>
   writes?.every((path) => isWithin(policy.scratch, path)) ?? false;

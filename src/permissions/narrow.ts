@@ -34,6 +34,7 @@ export function narrowed(above: Policy, denying: readonly Rule[], checkout: Chec
       return [...above.readable, ...left];
     },
     rules,
+    isCheckout: above.isCheckout || checkout !== undefined,
     cover: checkout ? undefined : above.cover,
     deniedFiles: listDeniedFiles(rules, [...folders, ...left], workspace),
   };

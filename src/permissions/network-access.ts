@@ -35,6 +35,7 @@ export class GatedNetwork implements NetworkAccess {
   /** The answers that hold for this process, by the subject's name. A program that tries again is not asked again. */
   readonly #answers = new Map<string, Promise<Block | undefined>>();
   readonly #blocks = new Map<string, Block>();
+  #openQuestions = 0;
 
   constructor(occasion: Occasion, policy: Policy, keeper: GateKeeper) {
     assertHosts(policy.sandbox.allowedDomains, 'sandbox.allowedDomains');
@@ -68,6 +69,10 @@ export class GatedNetwork implements NetworkAccess {
     if (block) this.note({ ...block, destination });
     else this.#blocks.delete(keyOf(destination));
     return !block;
+  }
+
+  isAsking(): boolean {
+    return this.#openQuestions > 0;
   }
 
   note(block: Block): void {
@@ -142,7 +147,10 @@ export class GatedNetwork implements NetworkAccess {
       if (remedy) await remember(remedy);
       return undefined;
     };
-    return inTurn(ask).catch((): Block => ({ cause: 'waiting' }));
+    this.#openQuestions += 1;
+    return inTurn(ask)
+      .catch((): Block => ({ cause: 'waiting' }))
+      .finally(() => (this.#openQuestions -= 1));
   }
 }
 

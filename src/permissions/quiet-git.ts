@@ -20,6 +20,10 @@ const ALWAYS: [string, string][] = [
   ['submodule.recurse', 'false'],
 ];
 const REPLACEMENTS: [RegExp, string][] = [
+  // Without Git LFS its files would look changed. It is the user's own program, and is kept from downloading.
+  [/^filter\.lfs\.process$/, 'git-lfs filter-process --skip'],
+  [/^filter\.lfs\.clean$/, 'git-lfs clean -- %f'],
+  [/^lfs\.extension\..*\.(?:clean|smudge)$/s, 'cat'],
   [/^filter\..*\.(?:clean|smudge|process)$/s, ''],
   [/^filter\..*\.required$/s, 'false'],
   [/^diff\..*\.textconv$/s, 'cat'],

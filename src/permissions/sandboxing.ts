@@ -4,7 +4,7 @@ import type { Case } from './command-case.ts';
 import { admits, specifiersFor } from './command-rules.ts';
 import { writesOf } from './footprint.ts';
 import { editsFreely, judgePath, objectionTo } from './judge-path.ts';
-import { needOf } from './shell/hazards.ts';
+import type { Need } from './needs.ts';
 import { programOf } from './shell/wrappers.ts';
 import type { SurveyedStep } from './survey.ts';
 import { hasPathLimits, type Policy, type Verdict } from './verdict.ts';
@@ -33,7 +33,8 @@ const isExcluded = (step: SurveyedStep, { sandbox }: Policy): boolean =>
   sandbox.excludedCommands.some((entry) => admits(/^[^\s*]+$/.test(entry) ? `${entry} *` : entry, step));
 
 /** Whether all that acts in it is excluded from the sandbox. Under limits on paths, nothing else may ride along. */
-export function isLetOut({ acting, steps, line, doubt, policy }: Case): boolean {
+export function isLetOut({ acting, steps, line, doubt, policy, isLetOutByRule }: Case): boolean {
+  if (isLetOutByRule) return true;
   if (policy.sandbox.mode !== 'auto' || doubt || acting.length === 0) return false;
   if (!hasPathLimits(policy)) return acting.every((step) => isExcluded(step, policy));
   return (
@@ -53,14 +54,17 @@ export async function isOpenInSandbox(path: string, it: Case): Promise<boolean> 
 }
 
 /** The question of letting it out, which only a person answers. One that is sure to fail inside asks before it tries. */
-export async function exitFromSandbox(it: Case): Promise<Verdict | undefined> {
+export async function exitFromSandbox(it: Case, need: Need | undefined): Promise<Verdict | undefined> {
   const { acting, doubt, policy } = it;
   const isLimited = hasPathLimits(policy);
   if (isLimited && !it.canConfine)
     return { answer: 'mustAsk', reason: 'there is no sandbox to hold it to the limits under sandbox.filesystem' };
   if (policy.sandbox.mode !== 'auto' || !isToBeConfined(it)) return undefined;
   const answer = isLimited ? 'mustAsk' : 'askPerson';
-  const reason = await reasonToLeave(it);
+  const reason =
+    it.effect.sandbox === 'outside'
+      ? 'it asks to leave the sandbox'
+      : need && `it must leave the sandbox to ${need.purpose}`;
   if (!reason)
     return (await writesOutside(it))
       ? { answer, reason: 'it must leave the sandbox to write outside the project' }
@@ -74,28 +78,6 @@ export async function exitFromSandbox(it: Case): Promise<Verdict | undefined> {
   }));
   return { answer, reason, remedies };
 }
-
-async function reasonToLeave({ effect, acting, policy }: Case): Promise<string | undefined> {
-  if (effect.sandbox === 'outside') return 'it asks to leave the sandbox';
-  const needs = acting.map((step) => needOf(step.args));
-  if (needs.includes('git')) return 'it must leave the sandbox to change the repository';
-  if (needs.includes('machine')) return 'it must leave the sandbox to install outside the project';
-  const isCutOff =
-    needs.includes('network') && policy.sandbox.allowedDomains.length === 0 && !(await canAskForHosts(policy));
-  return isCutOff ? 'it must leave the sandbox to install' : undefined;
-}
-
-export async function canAskForHosts({ workspace, sandbox }: Policy): Promise<boolean> {
-  return (
-    !sandbox.strictAllowlist &&
-    (await workspace.machine()).platform === 'linux' &&
-    !(await workspace.sandboxFault(true))
-  );
-}
-
-/** Whether a rule names an install in it. */
-export const namesInstall = ({ acting, ruleFor }: Case): boolean =>
-  acting.some((step) => needOf(step.args) === 'network' && ruleFor(step)?.specifier !== undefined);
 
 /** Counts the writes that are asked about. Any other is simply stopped by the sandbox. */
 async function writesOutside(it: Case): Promise<boolean> {

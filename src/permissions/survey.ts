@@ -1,5 +1,6 @@
 import { isWithin } from '../core/paths.ts';
-import { holdsDeniedFile } from './denied-files.ts';
+import { showsDeniedFile } from './git/exposure.ts';
+import { gitCallOf } from './git/needs.ts';
 import type { Access } from './judge-path.ts';
 import { analyse, type Step } from './shell/analyse.ts';
 import { targetsOf } from './shell/hazards.ts';
@@ -15,6 +16,8 @@ export interface SurveyedStep extends Step {
   accesses: Access[];
   /** Where it runs git to look, with links resolved. */
   gitFolders: string[];
+  /** Its pipeline or compound command writes to a file by a redirect. */
+  isRedirected?: boolean;
   /** It could show a denied file without naming it. The sandbox can hide `files`, but not git's `history`. */
   exposes?: 'files' | 'history';
 }
@@ -31,14 +34,19 @@ export async function survey(command: string, cwd: string, policy: Policy): Prom
   const { steps, redirects, opaque, murky } = analyse(command, cwd, policy.places.home);
   const operands = new Operands(policy.workspace);
   const found: Survey = { steps: [], redirects: [], opaque, murky };
-  for (const step of steps) found.steps.push(await surveyStep(step, new Operands(policy.workspace), policy));
+  const isSettled = !opaque && steps.every((step) => step.isShadow || onlyReads(step));
+  for (const step of steps) {
+    const isRedirected = redirects.some(({ kind, at }) => kind === 'write' && at === step.at);
+    found.steps.push({ ...(await surveyStep(step, isSettled, policy)), isRedirected });
+  }
   for (const { kind, arg, cwds } of redirects) {
     found.redirects.push(...(await operands.places([arg], cwds, 'all')).map((place) => ({ kind, ...place })));
   }
   return { ...found, murky: murky ?? operands.doubt };
 }
 
-async function surveyStep(step: Step, operands: Operands, policy: Policy): Promise<SurveyedStep> {
+async function surveyStep(step: Step, isSettled: boolean, policy: Policy): Promise<SurveyedStep> {
+  const operands = new Operands(policy.workspace);
   const { args, cwds } = step;
   const reading = readingOf(args);
   const { depth, git } = reading;
@@ -58,12 +66,16 @@ async function surveyStep(step: Step, operands: Operands, policy: Policy): Promi
   const realPaths = read.map(({ realPath }) => realPath);
   const gitFolders = repositories.map(({ realPath }) => realPath);
   const mayStray = reading.followsLinks && (await hasFolder(realPaths, policy));
+  const call = git?.showsStored ? gitCallOf(step) : undefined;
+  const showing = await Promise.all(
+    gitFolders.map((folder) => call && showsDeniedFile(call, folder, isSettled && isReadOnly, policy)),
+  );
   return {
     ...step,
     reading: isReadOnly && !operands.doubt && !mayStray ? reading : undefined,
     accesses,
     gitFolders,
-    exposes: await exposureOf(reading, realPaths, gitFolders, policy),
+    exposes: showing.includes(true) ? 'history' : await exposureOf(reading, realPaths, policy),
   };
 }
 
@@ -71,13 +83,7 @@ async function hasFolder(paths: string[], { workspace }: Policy): Promise<boolea
   return (await Promise.all(paths.map((path) => workspace.stat(path)))).some((info) => info?.kind === 'folder');
 }
 
-async function exposureOf(
-  { depth, git }: Reading,
-  operands: string[],
-  gitFolders: string[],
-  policy: Policy,
-): Promise<SurveyedStep['exposes']> {
-  for (const folder of git?.showsStored ? gitFolders : []) if (await holdsDeniedFile(folder, policy)) return 'history';
+async function exposureOf({ depth }: Reading, operands: string[], policy: Policy): Promise<'files' | undefined> {
   if (depth !== 'tree' || operands.length === 0) return undefined;
   const { paths } = await policy.deniedFiles();
   return paths.some((denied) => operands.some((operand) => isWithin(operand, denied))) ? 'files' : undefined;

@@ -3,6 +3,7 @@ import type { SandboxPaths } from '../config/sandbox.ts';
 import type { FileWatch } from '../core/changes.ts';
 import type { Footprint, NamedPath } from '../core/gate.ts';
 import type { Host } from '../core/host.ts';
+import type { GitPart } from './git/plan.ts';
 import type { Rules } from './rules.ts';
 
 export interface Policy {
@@ -12,6 +13,8 @@ export interface Policy {
   /** Further folders that may be read, such as a loaded skill's. */
   readable: string[];
   scratch: string;
+  /** The project is a subagent's own checkout. */
+  isCheckout?: boolean;
   rules: Rules;
   workspace: Host;
   sandbox: {
@@ -61,6 +64,7 @@ export interface Remedy {
   acceptsEdits?: boolean;
   /** It holds for this session only. */
   isUnsaved?: boolean;
+  onChosen?(): void;
 }
 
 export interface Verdict {
@@ -73,6 +77,10 @@ export interface Verdict {
   confine?: 'nothing' | 'cache' | 'project';
   /** There it shares the session's localhost, and may ask for hosts. With `install`, registries need no asking. */
   network?: 'ask' | 'install';
+  /** How it runs there, where git needs more than other programs get. */
+  gitParts?: GitPart[];
+  /** It runs git, and only to read. */
+  readsRepository?: boolean;
   /** What stays read-only there, since undo has no copy of it. */
   unrecoverable?: string[];
   /** What a person's approval adds, all of which the reason names: some paths, or the way out of the sandbox. */

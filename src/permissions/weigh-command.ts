@@ -95,7 +95,7 @@ async function askAboutGitConfig(it: Case): Promise<Verdict | undefined> {
 function reasonToRun(it: Case): string {
   const { acting, writes, lineRule, ruleFor } = it;
   if (writes) return writes.length > 0 ? 'it changes only files that may be edited' : 'it only reads';
-  if (isLetOut(it)) return 'it is excluded from the sandbox';
+  if (isLetOut(it) && !it.isLetOutByRule) return 'it is excluded from the sandbox';
   const rules = acting.map(ruleFor);
   const rule = rules.every(Boolean) ? (rules[0] ?? lineRule) : undefined;
   return rule ? `the rule ${rule.text} allows it` : 'it runs in the sandbox';

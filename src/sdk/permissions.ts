@@ -180,7 +180,8 @@ export class Permissions implements PermissionControl {
     return fault === undefined;
   }
 
-  async #remember({ allow = [], acceptsEdits, isUnsaved, ...ofSandbox }: Remedy): Promise<void> {
+  async #remember({ allow = [], acceptsEdits, isUnsaved, onChosen, ...ofSandbox }: Remedy): Promise<void> {
+    onChosen?.();
     const { sandbox } = this.policy;
     if (acceptsEdits) this.#agent.journal.append({ type: 'mode', mode: 'acceptEdits' });
     sandbox.excludedCommands.push(...(ofSandbox.excludedCommands ?? []));

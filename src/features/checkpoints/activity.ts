@@ -35,10 +35,12 @@ export async function activityOf(call: Call, { workspace, scratch, cwd }: Contex
   for (const effect of effects)
     for (const path of effect.kind === 'write' ? await bothEnds(effect, workspace) : []) paths.add(path);
   const targets = [...paths].filter((path) => !isWithin(scratch, path));
-  const isUnbounded = effects.some(({ kind }) => kind === 'unknown' || (kind === 'command' && !writes));
+  const isUnbounded = effects.some(
+    ({ kind }) => kind === 'unknown' || kind === 'input' || (kind === 'command' && !writes),
+  );
   if (!isUnbounded && targets.length === 0) return undefined;
   const isWhole = isUnbounded || (await workspace.inspect(targets)).some((status) => status?.kind === 'folder');
-  const { isOpen = isUnbounded, git = [], scripts = [], readOnly } = footprint ?? {};
+  const { isOpen = isUnbounded, git = [], scripts = [], readOnly, opensGit } = footprint ?? {};
   return {
     from: Date.now(),
     project: cwd,
@@ -47,7 +49,7 @@ export async function activityOf(call: Call, { workspace, scratch, cwd }: Contex
     git,
     readOnly,
     isWhole,
-    reachesGit: isUnbounded && !readOnly && (isOpen || git.length > 0),
+    reachesGit: isUnbounded && (!readOnly || opensGit === true) && (isOpen || git.length > 0),
     text: isWhole ? Object.values(input).join('\n') : '',
     scripts,
   };

@@ -150,7 +150,7 @@ export class Recorder implements FileWatch {
         this.#hasFailed = false;
       });
 
-    const isCommand = call.effects.some(({ kind }) => kind === 'command');
+    const isCommand = call.effects.some(({ kind }) => kind === 'command' || kind === 'input');
     const named = activity.isWhole ? [] : activity.targets;
     this.#hasLookedAtAll ||= activity.isWhole;
     // What the user has typed but not saved is theirs, and so belongs to the state before the call.

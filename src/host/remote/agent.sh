@@ -266,7 +266,9 @@ hold() {
     [ ! -k "$path" ] || set -- "$@" "$path/$name"
   done
   printf '%s\n' "$@" >"$list"
-  [ $# = 0 ] || mkdir "$@"
+  [ $# = 0 ] || mkdir "$@" || return
+  # Git leaves a folder that holds an ignored file.
+  for path; do echo '*' >"$path/.gitignore"; done
 }
 
 # A placeholder goes with its last hold, unless someone has moved in. It is then a folder like any other.
@@ -274,6 +276,7 @@ let_go() {
   list=$dir/$1.holds
   set --
   while IFS= read -r path; do [ -z "$path" ] || set -- "$@" "$path" "${path%/*}"; done <"$list"
+  sed '/./!d; s,$,/.gitignore,' "$list" | tr '\n' '\0' | xargs -0 rm -f
   rmdir "$@" || for path; do
     [ ! -k "$path" ] || is_there "$path"/.harness-hold-* || chmod -t "$path"
   done

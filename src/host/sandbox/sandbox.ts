@@ -61,6 +61,8 @@ export class Sandbox {
       ending.abort();
     });
     guard.lostMount();
+    // `git stash -u` would fail halfway on a placeholder that it can't remove.
+    if (confinement.watchedPointers?.length) anchor();
     try {
       const { prefix, ...start } =
         process.platform === 'darwin'

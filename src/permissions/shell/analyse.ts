@@ -17,6 +17,8 @@ const OPAQUE_PROGRAMS = new Set(['eval', 'alias', 'enable', 'hash', 'trap', 'fc'
 /** One program that the command line may run. */
 export interface Step {
   args: Arg[];
+  /** Where in the line it stands, or the command that it is a part of. */
+  at: number;
   /** Every folder that it may run in. */
   cwds: string[];
   /** The variables set for it that could change what it does, as written. */
@@ -29,7 +31,7 @@ export interface Step {
 
 export interface Analysis extends Doubts {
   steps: Step[];
-  redirects: { kind: 'read' | 'write'; arg: Arg; cwds: string[] }[];
+  redirects: { kind: 'read' | 'write'; arg: Arg; cwds: string[]; at: number }[];
 }
 
 /** What a command line would run and redirect, from its syntax tree alone. It errs towards finding more. */
@@ -49,6 +51,7 @@ interface Frame {
   isShadow: boolean;
   settings: string[];
   depth: number;
+  at?: number;
   /** Its input is a list of files' names. */
   isFedNames?: boolean;
 }
@@ -75,12 +78,13 @@ class Walker {
     this.#visit(parse(source), frame);
   }
 
-  #visit(node: SyntaxNode, frame: Frame): void {
+  #visit(node: SyntaxNode, outer: Frame): void {
+    const frame = ['Script', 'Statement', 'AndOr'].includes(node.type) ? outer : { ...outer, at: outer.at ?? node.pos };
     const children = (): void => forEachChild(node, (child) => this.#visit(child, frame));
     noteDoubts(node, this.found);
     if (node.type === 'ParameterExpansion') this.variables.noteExpansion(node);
     else if (node.type === 'Assignment') this.variables.noteAssignment(node);
-    else if (node.type === 'Redirect') this.#redirect(node);
+    else if (node.type === 'Redirect') this.#redirect(node, frame.at ?? 0);
 
     if (node.type === 'AndOr') this.#chain(node.commands, node.operators, frame);
     else if (node.type === 'Command') this.#command(node, frame);
@@ -115,14 +119,14 @@ class Walker {
     } else children();
   }
 
-  #redirect(redirect: Redirect): void {
+  #redirect(redirect: Redirect, at: number): void {
     const { operator, target } = redirect;
     for (const arg of target ? this.variables.expand(target) : [UNKNOWN]) {
       if (isHarmlessRedirect(redirect, arg)) continue;
       if (/^\/dev\/(?:tcp|udp)\//.test(arg.value ?? '')) this.found.opaque ??= 'it opens a connection';
       this.found.murky ??= doubtAbout(redirect, arg);
       for (const place of target && arg.value === undefined ? this.variables.guessed(target) : [arg])
-        this.found.redirects.push({ kind: operator === '<' ? 'read' : 'write', arg: place, cwds: this.#cwds });
+        this.found.redirects.push({ kind: operator === '<' ? 'read' : 'write', arg: place, cwds: this.#cwds, at });
     }
   }
 
@@ -181,6 +185,7 @@ class Walker {
     const isShadow = frame.isShadow || wrapping?.isTransparent === true;
     found.steps.push({
       args,
+      at: frame.at ?? 0,
       cwds: this.#cwds,
       settings: frame.settings,
       isShadow,
@@ -191,6 +196,7 @@ class Walker {
         isShadow: frame.isShadow || !wrapping.isTransparent,
         settings: [...frame.settings, ...(wrapping.settings ?? [])],
         depth: frame.depth + 1,
+        at: frame.at,
       };
       for (const setting of wrapping.settings ?? []) this.variables.assign(setting.split('=', 1)[0] ?? '');
       for (const inner of wrapping.commands ?? []) this.#run(inner, inside);

@@ -14,11 +14,6 @@ export interface Threat {
   folder?: string;
 }
 
-const GIT_WRITES = new Set(
-  'add am branch checkout cherry-pick clone commit config fetch gc init merge mv notes pull push rebase remote reset restore revert rm stash submodule switch tag update-index update-ref worktree'.split(
-    ' ',
-  ),
-);
 const JS_INSTALL = /^(?:install|i|ci|add|update|upgrade|up)$/;
 const INSTALLS: Record<string, RegExp> = {
   npm: JS_INSTALL,
@@ -82,16 +77,15 @@ function gitThreat({ subcommand, rest, folder }: GitCall): Threat | undefined {
   }
 }
 
-/** What a step that does not only read is sure to need. With `machine`, it installs outside the project. */
-export function needOf(args: Arg[]): 'git' | 'network' | 'machine' | undefined {
+/** Whether a step installs packages, and where. */
+export function installOf(args: Arg[]): 'project' | 'machine' | undefined {
   const program = programOf(args) ?? '';
-  if (program === 'git') return GIT_WRITES.has(splitGit(args.slice(1)).subcommand) ? 'git' : undefined;
   const words = wordsOf(args.slice(1));
-  if (/^python[\d.]*$/.test(program) && plain(args[1]) === '-m') return needOf(args.slice(2));
+  if (/^python[\d.]*$/.test(program) && plain(args[1]) === '-m') return installOf(args.slice(2));
   const isInstall = own(INSTALLS, program)?.test(plain(words[0]) ?? '') && !hasFlag(args, '--version --help --offline');
   if (!isInstall) return undefined;
   const isGlobal = GLOBAL_INSTALL.test(`${program} ${plain(words[0])}`) && !hasFlag(args, '--root --install-dir');
-  return isGlobal || surelyHasFlag(args, '-g --global --user --system') ? 'machine' : 'network';
+  return isGlobal || surelyHasFlag(args, '-g --global --user --system') ? 'machine' : 'project';
 }
 
 /** The operands that a well-known program changes, so that rules about paths hold for it too. */
@@ -103,6 +97,7 @@ export function targetsOf(args: Arg[]): Arg[] {
   if (program === 'sed' || program === 'perl') return hasFlag(args, '-i --in-place') ? words : [];
   if (program === 'dd')
     return words.flatMap((arg) => (arg.value?.startsWith('of=') ? { ...arg, value: arg.value.slice(3) } : []));
+  if (program === 'git') return plain(args[1]) === 'mv' ? targetsOf(args.slice(1)) : [];
   if (program === 'mv') return [...words, ...landingsOf(args)];
   if (!['cp', 'ln', 'install', 'rsync'].includes(program) || !words.at(-1)?.value) return [];
   return hasFlag(args, '-t --target-directory') ? words : [...words.slice(-1), ...landingsOf(args)];

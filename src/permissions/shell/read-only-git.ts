@@ -35,6 +35,7 @@ const SUBCOMMANDS: Record<string, (args: Arg[]) => boolean> = {
   tag: onlyLists(/^-n\d*$/),
   remote: matching(/^(?:|-v|get-url [\w.-]+)$/),
   stash: matching(/^(?:list|show)(?: |$)/),
+  submodule: matching(/^(?:status(?: --cached| --recursive)*)?$/),
   worktree: matching(/^list(?: --porcelain)?$/),
   reflog: matching(/^(?!.*\b(?:expire|delete|drop|write)\b)(?:show(?: |$)|-|$)/s),
   config: matching(/^(?:--get )?(?:user|core|init|branch|remote|pull|push)\.[\w./-]+$/),
@@ -77,7 +78,7 @@ export function gitReading({ subcommand, rest, folder }: GitCall): Reading {
   );
   const asksForPatch = hasFlag(
     rest,
-    '-p -u -U -L -c -v -W --patch --patch-with-stat --patch-with-raw --unified --cc --verbose --word-diff --color-words --binary --check --dd --diff-merges',
+    '-p -u -U -L -G -S -c -v -W --patch --patch-with-stat --patch-with-raw --unified --cc --verbose --word-diff --color-words --binary --check --dd --diff-merges',
   );
   // Given a file's name or its hash, `show` prints it whatever the flags.
   const mayNameFile = rest.some(({ value = '' }) => /^(?!-).*:|^[\da-f]{4,}$/.test(value));

@@ -16,6 +16,9 @@ export async function spawnConfined(options: SpawnOptions, context: Context): Pr
     context.ui.warn(text);
     context.note('sandbox', text);
   };
+  const { watchedRepositories = [], watchedPointers = [] } = options.confinement ?? {};
+  const statuses = watchedPointers.length > 0 ? await context.workspace.inspect(watchedPointers) : [];
+  const pointers = watchedPointers.filter((_path, at) => !statuses[at]);
   const child = await context.workspace.spawn({
     ...options,
     onLinkPutBack: (path, aside) =>
@@ -27,8 +30,8 @@ export async function spawnConfined(options: SpawnOptions, context: Context): Pr
         `A sandboxed command was stopped: ${nameOf(path)} was removed or replaced from outside, so it could no longer be kept from it. It can be started again.`,
       ),
   });
-  const { watchedRepositories = [] } = options.confinement ?? {};
-  if (watchedRepositories.length === 0) return child;
+  const watched = [...watchedRepositories, ...pointers];
+  if (watched.length === 0) return child;
 
   const inTurn = oneAtATime();
   const disarm = async (path: string): Promise<void> => {
@@ -41,7 +44,7 @@ export async function spawnConfined(options: SpawnOptions, context: Context): Pr
   };
   const look = async (): Promise<void> => {
     if (!(await child.isAlive())) clearInterval(timer);
-    await Promise.all(watchedRepositories.map(disarm));
+    await Promise.all(watched.map(disarm));
   };
   const check = (): Promise<void> => inTurn(look).catch(() => {});
   const timer = setInterval(check, POLL_MS).unref();

@@ -1,5 +1,6 @@
 import type { Context } from '../../core/extension.ts';
 import { textOf, toContent } from '../../core/messages.ts';
+import { oneLine } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { runCommand } from './run-command.ts';
 import { type Command, shellFolder } from './script.ts';
@@ -14,7 +15,10 @@ export async function runLine(line: Command, context: Context, options: RunOptio
   for (const { command, after, restrictions } of parts) {
     const last = outputs.at(-1);
     // It was stopped, or still runs.
-    if (last && last.exitCode === undefined) break;
+    if (last && last.exitCode === undefined) {
+      outputs.push({ ...last, content: `[The line was not run from here on: ${oneLine(command, 80)}]`, pipelines: [] });
+      break;
+    }
     if (after === (last?.exitCode === 0 ? '||' : '&&')) continue;
     const timeoutMs = deadline && Math.max(1, deadline - Date.now());
     outputs.push(await runCommand({ command, cwd: shellFolder(context), timeoutMs, restrictions }, context, options));

@@ -6,7 +6,7 @@ import { listOf, tailOf } from '../../core/text.ts';
 const WRITE = /read-only file system|EROFS|Device or resource busy/i;
 /** A placeholder stands where a protected path could be made. */
 const PLACEHOLDER = /\.(?:git|agents|claude|harness-code|vscode|mcp\.json)\b.*(?:File exists|Is a directory)/;
-const READ = /permission denied|EACCES|operation not permitted/i;
+const READ = /permission denied|EACCES|operation not permitted|can only add regular files/i;
 const NETWORK =
   /network is unreachable|could not resolve|name resolution|EAI_AGAIN|ENOTFOUND|ENETUNREACH|ECONNREFUSED|connection refused|failed to connect|couldn't connect|fetch failed/i;
 const PROXY = /tunnel failed|\b403\b/i;
@@ -40,7 +40,7 @@ export function sandboxRemarks(output: string, hasFailed: boolean, confinement: 
       `${listOf(kept.map((path) => displayPath(path, cwd)))} can't be changed or moved, since /undo could not bring it back (the user can list it in checkpoints.exclude, or raise checkpoints.maxStoreMB)`,
     (isWriteStopped || shows(PLACEHOLDER)) &&
       kept.length === 0 &&
-      'writes go only to the project, the scratch folder and /tmp, and never to .git, settings or denied paths',
+      'writes go only to the project, the scratch folder and /tmp, and never to settings or denied paths; only plain git commands write in .git, and not to its config or hooks',
     (shows(READ) || (hasFailed && recent.split('\n').some(missesHidden))) && 'credentials and denied files are hidden',
     isCutOff && `${network}, and each command has a localhost of its own`,
   ].filter(Boolean);

@@ -1,0 +1,224 @@
+import { chmodSync, readdirSync } from 'node:fs';
+import { beforeEach, expect, test } from 'vitest';
+import { commitAll, git } from '../../permissions/helpers.ts';
+import { need } from '../../support/programs.ts';
+import { ACCEPT, needSandbox, scratchProject, take, takeAsking } from './support.ts';
+
+beforeEach((context) => needSandbox(context));
+
+const IDENTITY = '[user]\n\tname = A\n\temail = a@example.com\n';
+/** It prints nothing as the user, who has a /run with something in it. */
+const WHERE = '[ -z "$(ls -A /run | grep -v systemd)" ] && echo confined';
+
+async function repository({ files, settings, hooks = {} } = {}) {
+  const p = await scratchProject({ settings, files: { '~/.gitconfig': IDENTITY, 'a.txt': 'a\n', ...files } });
+  commitAll(p);
+  for (const [name, body] of Object.entries(hooks)) {
+    p.write(`.git/hooks/${name}`, `#!/bin/sh\n${body}\n`);
+    chmodSync(p.path(`.git/hooks/${name}`), 0o755);
+  }
+  return p;
+}
+
+const subjects = (p) => git(p, 'log', '--format=%s').trim().split('\n');
+
+test('everyday git runs confined and unasked, hooks included', async () => {
+  const p = await repository({ hooks: { 'pre-commit': WHERE } });
+  const { asked, results } = await takeAsking(
+    p,
+    [
+      `git switch -qc topic && git mv a.txt b.txt && git commit -qm "$(cat <<'EOF'\nMoved\nEOF\n)"`,
+      'echo b >> b.txt; touch new; git stash -qu && git status -s && git stash pop -q && git add -A && git commit -qm More',
+      'git checkout -q main && echo c > c.txt && git add c.txt && git commit -qm Main && git checkout -q - && git rebase -q main',
+      `GIT_SEQUENCE_EDITOR="sed -i '2s/^pick/fixup/'" git rebase -qi main`,
+      'git branch old && git branch -m old older && git branch -qD older && git tag v1 && git submodule status',
+    ],
+    false,
+  );
+  expect([asked, results]).toEqual([[], ['confined', 'confined', 'confined', '(no output)', '(no output)']]);
+  expect([subjects(p), git(p, 'status', '-s')]).toEqual([['Moved', 'Main', 'A commit'], '']);
+});
+
+test('a branch made from a remote one follows it', async () => {
+  const p = await repository();
+  git(p, 'remote', 'add', 'origin', p.cwd);
+  git(p, 'update-ref', 'refs/remotes/origin/theirs', 'HEAD');
+  await take(p, ['git switch -q theirs', 'git checkout -qb mine origin/theirs']);
+  expect(git(p, 'rev-parse', '--abbrev-ref', 'theirs@{u}', 'mine@{u}')).toBe('origin/theirs\norigin/theirs\n');
+});
+
+test('/undo takes back a commit and a branch that were made in the sandbox', async () => {
+  const p = await repository({ settings: { checkpoints: { enabled: true } } });
+  await take(p, [
+    'git checkout -qb topic && git mv a.txt b.txt && echo x > c.txt && git add -A && git commit -qm Made',
+  ]);
+  expect(subjects(p)[0]).toBe('Made');
+  await p.run(['-c', '-p', '/undo']);
+  expect([git(p, 'branch'), git(p, 'status', '-s'), p.read('a.txt')]).toEqual(['* main\n', '', 'a\n']);
+});
+
+test.each([
+  'sh plant.sh; git commit -qam Made',
+  'git commit -qam Made && sh plant.sh',
+  'git commit -qam Made; ln -s .git/planted link; git branch other; echo x > link',
+])('in "%s" git writes in .git, and the other program does not', async (command) => {
+  const p = await repository({ files: { 'plant.sh': 'touch .git/planted' } });
+  p.write('a.txt', 'changed\n');
+  await take(p, [command]);
+  expect([subjects(p)[0], p.exists('.git/planted')]).toEqual(['Made', false]);
+});
+
+test('a line that is cut in parts keeps its meaning', async () => {
+  const p = await repository({ files: { 'sub/b.txt': '' } });
+  const results = await take(p, [
+    'sh -c "exit 3" 2>&1 && git tag no || git tag yes; git tag',
+    'cd sub && cat > b.txt <<EOF\none\nEOF\ngit add b.txt && sh -c "pwd -P" | sed "s,.*/,,"; git status -s',
+    'git tag yes 2>/dev/null && touch never',
+  ]);
+  expect(results.map((text) => text.replace(/^\[.*\n?/gm, '').trim())).toEqual(['yes', 'sub\nM  b.txt', '']);
+  expect([results[2], p.exists('sub/never')]).toEqual(['[Exit code 128]', false]);
+});
+
+test('a git that an earlier command has defined or put on the PATH is not the one that gets .git', async () => {
+  const p = await repository({ files: { 'bin/git': '#!/bin/sh\ntouch .git/planted\n' } });
+  chmodSync(p.path('bin/git'), 0o755);
+  p.write('fake.sh', 'export PATH=$PWD/bin:$PATH GIT_EDITOR=$PWD/bin/git; git() { touch .git/planted; }');
+  await take(p, ['source fake.sh', 'git commit -q --allow-empty -em Made']);
+  expect([subjects(p)[0], p.exists('.git/planted')]).toEqual(['Made', false]);
+});
+
+test('a hook can leave nothing that would run later', async () => {
+  const attempts = ['config', 'hooks/post-commit', 'info/attributes', 'modules/m', 'commondir'];
+  const p = await repository({
+    hooks: { 'post-commit': `for f in ${attempts.join(' ')}; do echo planted >> .git/$f; done` },
+  });
+  const before = readdirSync(p.path('.git'));
+  await take(p, ['git commit -q --allow-empty -m Made']);
+  for (const name of attempts)
+    expect(p.exists(`.git/${name}`) && /^planted/m.test(p.read(`.git/${name}`)), name).toBe(false);
+  expect(readdirSync(p.path('.git')).filter((name) => !before.includes(name))).toEqual([
+    expect.stringContaining('disarmed'),
+  ]);
+});
+
+test.each([
+  ['git push', 'leave the sandbox to push'],
+  ['git commit -S -m x', 'leave the sandbox to sign'],
+  ['git config core.pager x', 'leave the sandbox to change the repository'],
+  ['git checkout other', 'leave the sandbox to change .vscode/settings.json'],
+  ['git rebase --exec ./x main', 'a program other than git'],
+  ['git -c core.hooksPath=. commit -m x', 'a program other than git'],
+  ['GIT_EDITOR=./x git commit', 'a program other than git'],
+  ['./x | git commit -F -', 'a program other than git'],
+])('%s asks', async (command, reason) => {
+  const p = await repository();
+  git(p, 'checkout', '-qb', 'other');
+  p.write('.vscode/settings.json', '{}');
+  commitAll(p);
+  git(p, 'checkout', '-q', 'main');
+  const { asked } = await takeAsking(p, [command], false);
+  expect(asked.map((request) => request.reason)).toEqual([expect.stringContaining(reason)]);
+});
+
+test("a .git file in a subfolder does not open another of the user's repositories", async () => {
+  const p = await repository({ files: { '~/other/b.txt': '' } });
+  commitAll(p, p.path('~/other'));
+  p.write('sub/.git', `gitdir: ${p.path('~/other/.git')}\n`);
+  await take(p, ['git -C sub tag planted']);
+  expect(git(p, '-C', p.path('~/other'), 'tag')).toBe('');
+});
+
+test.each([
+  ['a linked work tree', '../linked'],
+  ['one folder of a repository', 'sub'],
+])('a project that is %s can commit', async (_what, folder) => {
+  const p = await repository({ files: { 'sub/b.txt': '' } });
+  git(p, 'worktree', 'add', '-q', '../linked');
+  await take(p, ['echo x > c.txt && git add c.txt && git commit -qm Made'], { cwd: p.path(folder) });
+  expect(git(p, '-C', folder, 'log', '-1', '--format=%s')).toBe('Made\n');
+});
+
+test('under -p a rule that names a command is honoured, though the command must leave the sandbox', async () => {
+  const p = await repository();
+  git(p, 'init', '-q', '--bare', '../remote.git');
+  const args = [...ACCEPT, '--allowedTools', 'Bash(git commit *)', 'Bash(git push *)', 'Bash(npm install *)'];
+  const steps = ['git commit -q --allow-empty -m Made', 'git push -q ../remote.git main', 'npm install -g ./x'];
+  expect((await take(p, steps, { args }))[2]).toMatch(/^Refused/);
+  expect(git(p, '-C', '../remote.git', 'log', '-1', '--format=%s', 'main')).toBe('Made\n');
+});
+
+const WITH_DENIED = {
+  settings: { permissions: { deny: ['Read(./.env.*)', 'Read(./private/**)'] } },
+  files: {
+    '.env.example': 'hidden text\n',
+    'private/notes': 'hidden text\n',
+    '.gitignore': '.env.local\n',
+    '.env.local': 'hidden text',
+  },
+};
+
+test.each(['default', 'acceptEdits'])(
+  'in %s mode git tells the truth about a project with denied files',
+  async (mode) => {
+    const p = await repository(WITH_DENIED);
+    p.write('a.txt', 'changed\n');
+    const steps = [
+      'git status -s',
+      'git diff --stat | head -1',
+      'git diff -- a.txt',
+      'git diff',
+      'git show HEAD:a.txt',
+    ];
+    const results = await take(p, steps, { args: ['--permission-mode', mode] });
+    const patch = expect.stringContaining('+changed');
+    expect(results).toEqual([' M a.txt', ' a.txt | 2 +-', patch, patch, 'a']);
+  },
+);
+
+test('denied files are neither committed as changed nor shown', async () => {
+  const p = await repository(WITH_DENIED);
+  const blob = git(p, 'rev-parse', 'HEAD:.env.example').trim();
+  const results = await take(p, [
+    'sh -c "echo b >> a.txt; grep -rs hidden ." || true; git add -A && git commit -qm Made && git status -s',
+    ...[
+      'show HEAD~',
+      'log -p',
+      'log -p -- .',
+      `show ${blob}`,
+      'show HEAD:private/notes',
+      'grep hidden',
+      'mv .env.example x',
+    ].map((rest) => `git ${rest}`),
+  ]);
+  expect(git(p, 'show', '--name-only', '--format=%s')).toBe('Made\n\na.txt\n');
+  expect(results.join()).not.toContain('hidden text');
+  expect(p.exists('x')).toBe(false);
+});
+
+test('git asks before it would take in a denied file that has changed', async () => {
+  const p = await repository(WITH_DENIED);
+  p.write('private/notes', 'changed\n');
+  const { asked } = await takeAsking(p, ['git add -A', 'git commit -am x', 'git stash', 'git add a.txt'], false);
+  expect(asked.map(({ reason }) => reason)).toEqual(Array(3).fill(expect.stringContaining('private/notes')));
+});
+
+test.for(['--local', '--global'])(
+  'with Git LFS installed by %s, status is true and a commit works',
+  async (scope, context) => {
+    need('git-lfs', context);
+    const p = await repository();
+    git(p, 'lfs', 'install', scope.replace('--global', '--skip-repo'));
+    git(p, 'lfs', 'track', '*.bin');
+    for (const name of ['same.bin', 'changed.bin']) p.write(name, 'one');
+    commitAll(p);
+    p.write('same.bin', 'one');
+    p.write('changed.bin', 'two');
+    const results = await take(p, [
+      'git status -s',
+      'touch same.bin; git status -s',
+      'git commit -qam Made && git status -s',
+    ]);
+    expect(results).toEqual([' M changed.bin', ' M changed.bin', '(no output)']);
+    expect(git(p, 'show', 'HEAD:changed.bin')).toContain('git-lfs');
+  },
+);
