@@ -23,6 +23,7 @@ export const FLAGS = {
   'json-schema': { value: 'file or JSON', description: 'Answer with a value that fits this schema' },
   'include-partial-messages': { description: 'With stream-json, also print replies as they stream' },
   verbose: { description: "Show commands' output as they run; with json, print every message" },
+  'keep-jobs': { description: 'With -p, leave background jobs running after the answer' },
 
   provider: { value: 'name', description: 'A preset such as anthropic, openai, ollama or local, or one of your own' },
   'base-url': { value: 'url', description: 'Where requests go. With no provider, it speaks Anthropic Messages' },

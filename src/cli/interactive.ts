@@ -1,3 +1,4 @@
+import { UsageError } from '../core/errors.ts';
 import type { Guests } from '../frontends/terminal/app.ts';
 import { runTerminal } from '../frontends/terminal/index.ts';
 import { webGuest } from '../frontends/web/command.ts';
@@ -8,6 +9,7 @@ import { toOptions } from './to-options.ts';
 /** Opens the terminal UI, and gives the exit status. */
 export async function interactive({ flags, words, fault }: Arguments, { signal }: Lifetime): Promise<number> {
   if (fault) throw fault;
+  if (flags['keep-jobs']) throw new UsageError('--keep-jobs needs -p.');
   const options = { ...(await toOptions(flags)), signal };
   const prompt = words.join(' ').trim();
   const wantsPicker = flags.resume === true && !prompt && !options.forkSession;

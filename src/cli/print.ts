@@ -3,6 +3,7 @@ import type { EndReason, SessionEvent } from '../core/events.ts';
 import type { TurnResult } from '../core/extension.ts';
 import { NO_USAGE } from '../core/usage.ts';
 import { openOutput, runPrint } from '../frontends/print/index.ts';
+import type { ClientOptions } from '../sdk/options.ts';
 import { endingFor } from '../sdk/turn.ts';
 import { scrubbed } from '../secrets/prose.ts';
 import type { Arguments } from './arguments.ts';
@@ -26,6 +27,11 @@ export const EXIT_STATUS: Record<EndReason, number> = {
 
 /** Answers once, or serves a stream of prompts, and gives the exit status. Whatever goes wrong, the output is closed in its own format. */
 export async function print(args: Arguments, lifetime: Lifetime): Promise<number> {
+  if (!args.flags['keep-jobs']) return answer(args, lifetime);
+  return (await import('./keep-jobs.ts')).keepingJobs(lifetime, (keep) => answer(args, lifetime, keep));
+}
+
+async function answer(args: Arguments, lifetime: Lifetime, keepJobs?: ClientOptions['keepJobs']): Promise<number> {
   const { flags, words, fault } = args;
   const { signal } = lifetime;
   const isStream = flags['input-format'] === 'stream-json';
@@ -35,7 +41,7 @@ export async function print(args: Arguments, lifetime: Lifetime): Promise<number
   let isMisuse = false;
   try {
     if (fault) throw fault;
-    const options = { ...(await toOptions(flags)), signal, onEvent: flags.debug && printEvent };
+    const options = { ...(await toOptions(flags)), signal, keepJobs, onEvent: flags.debug && printEvent };
     if (isStream) return EXIT_STATUS[await (await import('./stream.ts')).stream(args, options)];
     const texts = await withPipedInput(words.join(' '), signal, complain);
     const prompt = texts.join('\n\n');

@@ -162,6 +162,8 @@ export interface Context {
   note(kind: string, text: string): void;
   /** @internal The files in `seen` then count as read. */
   note(kind: string, text: string, seen?: SeenFile[]): void;
+  /** @internal For news that may be stale by the next request. `take` then gives its text, or nothing. */
+  noteLater(kind: string, take: () => string | undefined): void;
   /** A note that is told again whenever it changes or drops out of the history. `undefined` ends that. */
   pin(kind: string, text: string | undefined): void;
   pinned(kind: string): string | undefined;

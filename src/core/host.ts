@@ -32,6 +32,27 @@ export interface PathStatus {
   bornAt: number;
 }
 
+/** @internal */
+export interface TerminalSize {
+  columns: number;
+  rows: number;
+}
+
+/** @internal */
+export interface ProcessInfo {
+  argv: string[];
+  cwd: string | undefined;
+  /** It is computing or using the disk, not waiting. */
+  isBusy: boolean;
+}
+
+/** @internal */
+export interface Terminal {
+  resize(size: TerminalSize): void;
+  /** What runs in it, parents first, where the system tells that. */
+  processes(): ProcessInfo[] | undefined;
+}
+
 export interface SpawnOptions {
   /** Runs it in the sandbox. Rejects where there is none. */
   confinement?: Confinement;
@@ -47,6 +68,8 @@ export interface SpawnOptions {
   input?: string;
   /** @internal Leaves standard input open, for `write`. */
   keepsInput?: boolean;
+  /** @internal Gives it a terminal, where `write` types, and whose output all comes as `stdout`. */
+  terminal?: TerminalSize;
   /** @internal Another with the same folder and variables is likely to follow. */
   isOneOfMany?: boolean;
   /** @internal It changes no file that the session may look at. */
@@ -67,9 +90,11 @@ export interface Exit {
 export interface ChildProcess {
   /** @internal On this machine, the id of its process, which leads a session. */
   readonly pid?: number;
+  /** @internal With the option `terminal`, on this machine. */
+  readonly terminal?: Terminal;
   /** Resolves once the process has ended and its output has drained. Its own children may live on. */
   readonly exited: Promise<Exit>;
-  /** @internal With `keepsInput`. What can't be delivered is dropped. */
+  /** @internal With `keepsInput` or `terminal`. What can't be delivered is dropped. */
   write(bytes: Uint8Array | string): void;
   /** @internal */
   endInput(): void;

@@ -8,6 +8,7 @@ export class Inbox {
   readonly #mask: (note: NotePart) => string;
   readonly #accepted = new WeakSet<UserPart[]>();
   #notes: NotePart[] = [];
+  readonly #later: { kind: string; take(): string | undefined }[] = [];
   #steering: UserPart[][] = [];
 
   /** `mask` gives a note's text without secrets. What the user has typed goes as it is. */
@@ -34,6 +35,10 @@ export class Inbox {
     this.#notes.push({ type: 'note', kind, text, seen });
   }
 
+  noteLater(kind: string, take: () => string | undefined): void {
+    this.#later.push({ kind, take });
+  }
+
   steer(content: UserPart[]): void {
     this.#steering.push([...content]);
     this.#journal.emit({ type: 'steering', waiting: this.#waiting() });
@@ -53,6 +58,10 @@ export class Inbox {
 
   /** Logs all that waits as one user message: the harness's notes first, the person's words last. */
   deliver(pinned: readonly NotePart[], prompt: readonly UserPart[] = []): void {
+    for (const { kind, take } of this.#later.splice(0)) {
+      const text = take();
+      if (text) this.note(kind, text);
+    }
     const accepted = this.#steering.filter((parts) => this.#accepted.has(parts));
     const [notes, steering] = [this.#notes.length, accepted.length];
     const masked = [...this.#notes, ...accepted.flat(), ...prompt].map((part) =>

@@ -1,4 +1,5 @@
 import type { Context } from './extension.ts';
+import type { Takeover } from './terminal.ts';
 
 /** Work that goes on beside the conversation, such as a background command or a subagent. */
 export interface Task {
@@ -10,6 +11,13 @@ export interface Task {
   read(): Promise<string>;
   /** Ends it, and gives the same. */
   stop(): Promise<string>;
+  /** The output that `read` would give, which stays unread. */
+  peek?(): Promise<string>;
+  /** Lets it outlive the session: `stop` then does nothing. Resolves when it has ended. */
+  keep?(): Promise<unknown>;
+  readonly hasTerminal?: boolean;
+  /** Hands its terminal to the user, until they leave it or it ends. */
+  attach?(takeover: Takeover): Promise<void>;
 }
 
 const create = (): Map<string, Task> => new Map();

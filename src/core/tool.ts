@@ -52,8 +52,6 @@ export interface InputEffect {
   /** The job's id, and the command that started it. */
   job: string;
   startedBy: string;
-  /** Tells the job from those of other sessions. */
-  sessionId: string;
   /** What is typed, after what was typed before and has not been entered yet. */
   text: string;
   cwd: string;

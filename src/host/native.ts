@@ -65,12 +65,27 @@ const SQLITE = new HeldFiles(
   'node-gyp-build/index.js',
   'node-gyp-build/node-gyp-build.js',
 );
+const PTY_PACKAGE = `@lydell/node-pty-${MACHINE}`;
+const PTY = new HeldFiles(
+  `${PTY_PACKAGE}/pty.node`,
+  ...(process.platform === 'darwin' ? [`${PTY_PACKAGE}/spawn-helper`] : []),
+);
 
 /** Rejects on a platform that the package has no binary for. */
 export const ripgrepPath = async (): Promise<string> => RIPGREP.path() ?? (await import('@vscode/ripgrep')).rgPath;
 
 export const sqliteVecPath = async (): Promise<string> =>
   SQLITE_VEC.path() ?? (await import('sqlite-vec')).getLoadablePath();
+
+/** node-pty's addon. Throws on a platform that it has no binary for. */
+export function ptyPath(): string {
+  const resolve = (name: string, from: string): string => createRequire(from).resolve(name);
+  const path =
+    PTY.path() ??
+    attempt(() => resolve(`${PTY_PACKAGE}/pty.node`, resolve('@lydell/node-pty', shippedPath('main.js'))));
+  if (!path) throw new Error(`Commands get no terminal here: the package ${PTY_PACKAGE} is missing.`);
+  return path;
+}
 
 /** Kept, as two copies of SQLite in one process would undo each other's file locks. */
 let sqlite: typeof Sqlite | undefined;

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { sleep } from '../core/async.ts';
 import { attempt } from '../core/errors.ts';
+import type { ProcessInfo } from '../core/host.ts';
 
 const TERM_GRACE_MS = 1000;
 const POLL_MS = 10;
@@ -12,6 +13,7 @@ const EXITING = 0x4;
 interface ProcessRow {
   pid: number;
   name: string;
+  state: string;
   parent: number;
   group: number;
   session: number;
@@ -62,18 +64,30 @@ function processTable(ids?: string[]): ProcessRow[] | undefined {
     const [state, parent, group, session, , , flags] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];
     if (!state || state === 'Z' || Number(flags) & EXITING) return [];
     const name = stat?.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')')) ?? '';
-    return { pid: Number(pid), name, parent: Number(parent), group: Number(group), session: Number(session) };
+    return { pid: Number(pid), name, state, parent: Number(parent), group: Number(group), session: Number(session) };
   });
 }
 
-/** The leader's group, and those that its descendants have made: `timeout` and job control both leave the first. */
-function groupsUnder(leader: number): number[] {
+/** The leader's session, and all that has left it but descends from it. */
+function familyOf(leader: number): ProcessRow[] {
   const table = processTable() ?? [];
   const family = new Set(table.filter((row) => row.session === leader));
   for (const member of family) {
     for (const row of table) if (row.parent === member.pid) family.add(row);
   }
-  return [...new Set([leader, ...Array.from(family, (row) => row.group)])];
+  return [...family];
+}
+
+/** The leader's group, and those that its descendants have made: `timeout` and job control both leave the first. */
+const groupsUnder = (leader: number): number[] => [...new Set([leader, ...familyOf(leader).map((row) => row.group)])];
+
+export function processesUnder(leader: number): ProcessInfo[] | undefined {
+  if (process.platform !== 'linux') return undefined;
+  return familyOf(leader).map(({ pid, state }) => ({
+    argv: (attempt(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8')) ?? '').split('\0').slice(0, -1),
+    cwd: attempt(() => readlinkSync(`/proc/${pid}/cwd`)),
+    isBusy: state === 'R' || state === 'D',
+  }));
 }
 
 export function killTree(leader: number): void {

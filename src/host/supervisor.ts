@@ -12,6 +12,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Starts every child process, and sees to it that none outlives the session. */
 export class Supervisor {
+  readonly #env: Environment;
   readonly #launcher: Launcher;
   readonly #children = new Map<number, ChildProcess>();
   /** For each, the way to call off its killing by the janitor. */
@@ -22,6 +23,7 @@ export class Supervisor {
   };
 
   constructor(env: Environment) {
+    this.#env = env;
     this.#launcher = new Launcher(env);
   }
 
@@ -29,16 +31,23 @@ export class Supervisor {
   async spawn(options: Omit<SpawnOptions, 'env' | 'confinement'> & { env?: Environment }): Promise<ChildProcess> {
     const { argv, cwd, env, input, keepsInput, timeoutMs, signal, onOutput } = options;
     const start = { argv, cwd, env, hasInput: input !== undefined || keepsInput === true };
-    const { child, streams } = this.#launcher.start(start, (pid) => {
+    const enlist = (pid: number): void => {
       if (!options.isReadOnly) this.#janitorEntries.set(pid, killIfOrphaned(pid));
-    });
-    const { pid } = child;
+    };
+    const pty =
+      options.terminal &&
+      (await (
+        await import('./terminal.ts')
+      ).startInTerminal({ argv, cwd, env: { ...this.#env, ...env }, size: options.terminal }));
+    if (pty) enlist(pty.pid);
+    const { child, streams } = pty ?? this.#launcher.start(start, enlist);
+    const { pid } = pty ?? child;
     if (pid === undefined) {
       const error = await new Promise((resolve) => child.once('error', resolve));
       throw new Error(`Could not start ${argv[0]} in ${cwd}: ${codeOf(error) ?? messageOf(error)}.`);
     }
     child.stdin?.on('error', () => {});
-    if (!keepsInput) child.stdin?.end(input);
+    if (!keepsInput && !pty) child.stdin?.end(input);
     streams[0]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'));
     streams[1]?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stderr'));
 
@@ -50,8 +59,10 @@ export class Supervisor {
       stopping ??= this.#children.has(pid) ? stopTree(pid).finally(() => this.#forget(pid)) : Promise.resolve();
       return stopping;
     };
+    let isRelaying = pty !== undefined;
     const isAlive = async (): Promise<boolean> => {
-      if (this.#children.has(pid) && !stopping && !isTreeAlive(pid)) {
+      // A terminal's last output has yet to come through its relay.
+      if (this.#children.has(pid) && !stopping && !isRelaying && !isTreeAlive(pid)) {
         this.#forget(pid);
         // Whoever learns that it has ended takes its output next.
         await within(DRAIN_MS, closed);
@@ -68,7 +79,8 @@ export class Supervisor {
         stopWatching();
         const exit = { code, signal: signalName, stoppedBy };
         await stopping;
-        await within(DRAIN_MS, closed);
+        await (pty ? closed : within(DRAIN_MS, closed));
+        isRelaying = false;
         await isAlive();
         resolve(exit);
       });
@@ -77,7 +89,8 @@ export class Supervisor {
     const handle: ChildProcess = {
       pid,
       exited,
-      write: (bytes) => void child.stdin?.write(bytes),
+      terminal: pty?.terminal,
+      write: pty?.write ?? ((bytes) => void child.stdin?.write(bytes)),
       endInput: () => void child.stdin?.end(),
       isAlive,
       async stop() {

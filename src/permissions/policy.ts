@@ -64,8 +64,10 @@ async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode,
       return (await import('./judge-command.ts')).judgeCommand(effect, intent.tool, mode, policy);
     case 'server':
       return (await import('./judge-server.ts')).judgeServer(effect, intent.tool, mode, policy);
-    case 'input':
-      return { answer: 'refuse', reason: 'no job takes input' };
+    case 'input': {
+      const allowed = policy.rules.allow.find((rule) => coversCall(rule, intent, false));
+      return (await import('./judge-input.ts')).judgeInput(effect, intent, allowed, mode, policy);
+    }
     case 'network':
       return judgeHost(effect, intent.tool, policy);
     default:

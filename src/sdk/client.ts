@@ -35,6 +35,7 @@ export { receiptView } from '../core/receipt.ts';
 export { harnessAt, qualified } from '../core/remote.ts';
 export { findFault, type Infer, type Schema } from '../core/schema.ts';
 export { STRUCTURED_OUTPUT } from '../core/structured-output.ts';
+export { type HeldTerminal, TAKEOVER } from '../core/terminal.ts';
 export { countLines, formatBytes, headOf, oneLine, tailOf } from '../core/text.ts';
 export { TITLE } from '../core/title.ts';
 export type { CardItem, HandedBack, HandedCall } from '../core/ui.ts';

@@ -67,6 +67,7 @@ export function createContext(agent: Agent): Context {
     },
 
     note: (kind: string, text: string, seen?: SeenFile[]) => inbox.note(kind, text, seen),
+    noteLater: (kind, take) => inbox.noteLater(kind, take),
     pin(kind, given) {
       if (state.pins.get(kind) === given) return;
       const text = given && agent.maskNote({ kind, text: given });

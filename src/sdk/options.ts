@@ -64,6 +64,12 @@ export interface SessionOptions {
   signal?: AbortSignal;
 }
 
+/** Jobs that outlive their session. `release` stops them, and frees what the session held for them. */
+export interface KeptJobs {
+  jobs: { id: string; label: string; ended: Promise<unknown> }[];
+  release(): Promise<void>;
+}
+
 /** What our own front ends may set besides. */
 export interface ClientOptions extends SessionOptions {
   /** A path or JSON text that ranks just below `settings`. */
@@ -98,6 +104,8 @@ export interface ClientOptions extends SessionOptions {
   questions?: Questions;
   /** The front end is to call `runRequested` when it suits. Without this the session does so itself. */
   onTurnRequested?(): void;
+  /** Closing the session leaves its jobs running, and hands them to this. */
+  keepJobs?(kept: KeptJobs): void;
   /** @internal The project is on that machine, and `cwd` plays no part. */
   reached?: Reached;
   /** @internal Other sessions draw on it too. */

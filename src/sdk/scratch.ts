@@ -48,9 +48,10 @@ export class Scratch {
     return this;
   }
 
-  async release(): Promise<void> {
+  /** `isLate` is after the session's end, when a stored one may have been resumed and be using the folder. */
+  async release({ isLate = false } = {}): Promise<void> {
     this.#users -= 1;
-    if (this.#users > 0) return;
+    if (this.#users > 0 || (isLate && !this.#isTemporary)) return;
     try {
       await this.#host.removeFolder(this.#isTemporary ? this.path : join(this.path, 'tmp'), true);
       await this.#host.removeFolder(this.path);

@@ -6,10 +6,13 @@ import type { Ending, LoggedEvent, SessionEvent } from '../core/events.ts';
 import type { CloseReason, Context, TurnResult } from '../core/extension.ts';
 import { messageTooLong, textsIn } from '../core/message-size.ts';
 import { type Content, isBlank, isContent, toContent, type UserPart } from '../core/messages.ts';
+import { tasksOf } from '../core/tasks.ts';
+import { FOREGROUND } from '../core/terminal.ts';
 import { OVERSIGHT } from '../core/work.ts';
 import type { Agent } from './agent.ts';
 import { findCommand, type Invocation, parseCommand } from './commands.ts';
 import { createControl } from './control.ts';
+import type { KeptJobs } from './options.ts';
 import { Tally } from './tally.ts';
 import { Cutoff, endingFor, INTERRUPTED, runQueuedTurns } from './turn.ts';
 
@@ -44,6 +47,7 @@ export class ClientSession implements Session {
   readonly #pending = new Set<AbortController>();
   readonly #requested: (() => UserPart[] | undefined)[] = [];
   readonly #inTurn = oneAtATime();
+  readonly #foreground = new Set<() => void>();
   #closing: Promise<void> | undefined;
 
   constructor(agent: Agent, openCopy: (agent: Agent) => Promise<ClientSession>) {
@@ -51,6 +55,7 @@ export class ClientSession implements Session {
     this.#openCopy = openCopy;
     this.control = createControl(agent);
     agent.context.provide(CONTROL, this.control);
+    agent.context.provide(FOREGROUND, this.#foreground);
     agent.context.provide(OVERSIGHT, {
       subscribe: (listener) => this.subscribe(listener),
       cutOff: (ending) => {
@@ -79,6 +84,15 @@ export class ClientSession implements Session {
 
   get isWorkingInBackground(): boolean {
     return this.#agent.runtime.background.size > 0;
+  }
+
+  /** Whether a call is waiting for a command that could go on as a job. */
+  get canSendToBackground(): boolean {
+    return this.#foreground.size > 0;
+  }
+
+  sendToBackground(): void {
+    for (const release of this.#foreground) release();
   }
 
   /** Runs the turns that extensions have asked for. */
@@ -275,10 +289,25 @@ export class ClientSession implements Session {
     this.interrupt();
     await this.#inTurn(() => {});
     if (this.#agent.hasStarted) await within(SESSION_END_LIMIT_MS, hooks.run('sessionEnd', { reason }));
+    const jobs = await this.#keepJobs();
     await hooks.run('close', undefined);
     lifetime.abort();
-    await runtime.close();
+    if (jobs.length === 0) await runtime.close();
     journal.log.close();
-    await scratch.release();
+    if (jobs.length === 0) await scratch.release();
+    else
+      runtime.options.keepJobs?.({
+        jobs,
+        release: () => runtime.close().then(() => scratch.release({ isLate: true })),
+      });
+  }
+
+  async #keepJobs(): Promise<KeptJobs['jobs']> {
+    const { keepJobs, signal } = this.#agent.runtime.options;
+    const jobs: KeptJobs['jobs'] = [];
+    for (const [id, task] of keepJobs && !signal?.aborted ? tasksOf(this.context) : [])
+      if (task.keep && (await task.isRunning()))
+        jobs.push({ id, label: this.context.secrets.mask(task.label), ended: task.keep() });
+    return jobs;
   }
 }

@@ -8,6 +8,7 @@ import { glob } from './glob.ts';
 import { grep } from './grep.ts';
 import { notebookEdit } from './notebook-edit.ts';
 import { read } from './read.ts';
+import { taskInput } from './task-input.ts';
 import { taskOutput } from './task-output.ts';
 import { taskStop } from './task-stop.ts';
 import { toolSearch } from './tool-search.ts';
@@ -22,6 +23,7 @@ export const CORE_TOOLS: readonly Tool[] = [
   glob,
   grep,
   notebookEdit,
+  taskInput,
   taskOutput,
   taskStop,
   toolSearch,

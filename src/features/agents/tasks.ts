@@ -3,6 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import { formatDuration } from '../../core/format.ts';
 import { taskNamed, tasksOf } from '../../core/tasks.ts';
+import { TAKEOVER } from '../../core/terminal.ts';
 import { oneLine } from '../../core/text.ts';
 import type { View } from '../../core/ui.ts';
 import { rosterOf } from './roster.ts';
@@ -19,7 +20,8 @@ export async function runTasks(args: string, context: Context): Promise<void> {
     context.note('task', `The user stopped ${id}. What it had, which is data:\n${await taskNamed(id, context).stop()}`);
     return ui.show(`${id} is stopped.`);
   }
-  if (verb) throw new UsageError('Use /tasks, or /tasks stop ID.');
+  if (verb === 'attach' && rest.length === 0) return attach(id, context);
+  if (verb) throw new UsageError('Use /tasks, /tasks attach [ID] or /tasks stop ID.');
 
   const watching = context.once(watcher);
   const hide = (): void => {
@@ -39,13 +41,36 @@ export async function runTasks(args: string, context: Context): Promise<void> {
     if (running.length === 0 || !watching.timer) return hide();
     const lines = running.slice(0, PANEL_ROWS).map((cells) => cells.filter(Boolean).join('  '));
     const more = running.length > PANEL_ROWS ? [`and ${running.length - PANEL_ROWS} more`] : [];
-    const text = ['Tasks · /tasks hides · /tasks stop ID', ...lines, ...more].join('\n');
+    const canAttach = context.service(TAKEOVER) && (await withTerminals(context)).length > 0;
+    const text = [
+      `Tasks · /tasks hides · /tasks stop ID${canAttach ? ' · /tasks attach ID' : ''}`,
+      ...lines,
+      ...more,
+    ].join('\n');
     const view: View = { kind: 'text', text, tones: ['muted'], isClipped: true };
     if (text !== watching.shown) ui.panel('tasks', view);
     watching.shown = text;
   };
   watching.timer = setInterval(() => void draw().catch(hide), REFRESH_MS).unref();
   await draw();
+}
+
+/** The ids of the running jobs that have a terminal, the latest last. */
+async function withTerminals(context: Context): Promise<string[]> {
+  const ids: string[] = [];
+  for (const [id, task] of tasksOf(context)) if (task.hasTerminal && (await task.isRunning())) ids.push(id);
+  return ids;
+}
+
+async function attach(given: string | undefined, context: Context): Promise<void> {
+  const takeover = context.service(TAKEOVER);
+  if (!takeover?.isAtHand()) throw new UsageError("A job's terminal can be taken over only in harness's own terminal.");
+  const ids = await withTerminals(context);
+  const choices = ids.map((value) => ({ value, label: value, detail: taskNamed(value, context).label }));
+  const id = given ?? (ids.length > 1 ? await context.ui.select('Which terminal?', choices) : ids[0]);
+  if (!id && ids.length > 1) return;
+  if (!id || !ids.includes(id)) throw new UsageError(`No running job${id ? ` named ${id}` : ''} has a terminal.`);
+  await taskNamed(id, context).attach?.(takeover);
 }
 
 async function rowsOf(context: Context): Promise<{ running: string[][]; ended: string[][] }> {

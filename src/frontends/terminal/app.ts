@@ -3,9 +3,11 @@ import {
   type ClientOptions,
   type Command,
   type Configuration,
+  type HeldTerminal,
   messageOf,
   qualified,
   scrubbed,
+  TAKEOVER,
   type TerminalSettings,
 } from '../../sdk/client.ts';
 import { Listeners } from '../../sdk/live/listeners.ts';
@@ -125,6 +127,10 @@ export class App implements Stage, OutboxHost, LiveSession {
   enter(conversation: Conversation): void {
     this.conversation = conversation;
     conversation.session.subscribe((event) => this.outbox.onEvent(event));
+    conversation.session.context.provide(TAKEOVER, {
+      isAtHand: () => !this.questions.isLedFromAfar,
+      show: (job) => this.#takeOver(job),
+    });
     conversation.begin();
     // Once the first screen is out.
     setTimeout(async () => {
@@ -255,6 +261,12 @@ export class App implements Stage, OutboxHost, LiveSession {
       this.warn(messageOf(error));
       return undefined;
     }
+  }
+
+  async #takeOver(job: HeldTerminal): Promise<void> {
+    const { takeOver } = await import('./screen/takeover.ts');
+    const around = { look: this.look, ending: this.ending, isAsking: () => this.dialogs.current !== undefined };
+    await this.display.lend(() => takeOver(job, around), { isRaw: true });
   }
 
   #onKey(data: string): void {

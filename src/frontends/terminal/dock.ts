@@ -17,7 +17,10 @@ export function renderDock(app: App, width: number, height: number): string[] {
   const footer = conversation ? [conversation.footer.render(width, look, leadOf(app))] : [];
   const typing = conversation && (!dialog || app.draft.text !== '') ? typingRows(app, width) : [];
   if (!dialog) {
-    const working = conversation && app.isBusy ? conversation.activity.render(width, look) : [];
+    const working =
+      conversation && app.isBusy
+        ? conversation.activity.render(width, look, conversation.session.canSendToBackground)
+        : [];
     const above = conversation ? [...working, ...panelRows(conversation, width, look), ...queuedRows(app, width)] : [];
     return fitted(['', ...above, ...typing, ...footer], height);
   }

@@ -12,6 +12,7 @@ export const KEY_HELP = [
   ['alt+enter', 'send when the turn is over'],
   ['shift+enter, ctrl+j', 'new line'],
   ['esc', 'stop'],
+  ['ctrl+b', 'send the running command to the background'],
   ['esc esc', 'go back to an earlier point'],
   ['up', 'edit what is queued, or recall history'],
   ['shift+tab', 'change the mode'],
@@ -69,6 +70,8 @@ export class Keymap {
     if (isKey(data, 'ctrl+z')) display.suspend();
     else if (!conversation && isKey(data, 'ctrl+c', 'ctrl+d')) this.#app.quit();
     else if (data === OVERSIZED_PASTE) composer.leaveOutPaste();
+    else if (isKey(data, 'ctrl+b') && conversation?.session.canSendToBackground)
+      conversation.session.sendToBackground();
     else if (dialogs.handleInput(data)) return;
     else if (isKey(data, 'ctrl+c')) this.#backOut(wasAboutToQuit);
     else if (isKey(data, 'ctrl+d') && draft.text === '') this.#app.quit();

@@ -11,6 +11,7 @@ import type { Link } from './link.ts';
 import { type Launch, RemoteProcess } from './process.ts';
 import { asFormat } from './quote.ts';
 import { RemoteSandbox } from './sandbox.ts';
+import { withTerminal } from './terminal.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
 const AFTER_CHANGE = 'a change';
@@ -160,7 +161,8 @@ export class RemoteHost implements FarHost {
     return this.#link.greeting.programs.rg || undefined;
   }
 
-  spawn(options: SpawnOptions): Promise<ChildProcess> {
+  spawn(given: SpawnOptions): Promise<ChildProcess> {
+    const options = withTerminal(given);
     return options.confinement ? this.#sandbox.spawn(options, options.confinement) : this.#start(options);
   }
 

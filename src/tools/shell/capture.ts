@@ -16,8 +16,10 @@ export class Capture {
   #headBytes = 0;
   #tailBytes = 0;
   #dropped = 0;
+  #peeked: Promise<string> | undefined;
 
   add(chunk: Uint8Array): void {
+    this.#peeked = undefined;
     if (this.#headBytes < HEAD_BYTES) {
       this.#head.push(chunk);
       this.#headBytes += chunk.length;
@@ -38,13 +40,26 @@ export class Capture {
     const bytes = mayGrow ? all.subarray(0, Math.min(wholeLength(all), settledBytes(all))) : all;
     const [seam, dropped] = [this.#headBytes, this.#dropped];
     [this.#head, this.#tail, this.#headBytes, this.#tailBytes, this.#dropped] = [[], [], 0, 0, 0];
+    this.#peeked = undefined;
     if (bytes.length < all.length) this.add(Buffer.from(all.subarray(bytes.length)));
-
-    const decoded = await decodeText(dropped > 0 ? withGap(bytes, seam, dropped) : bytes);
-    return decoded
-      ? foldRedraws(decoded.text.toWellFormed())
-      : `[${formatBytes(bytes.length + dropped)} of binary output]`;
+    return asText(bytes, seam, dropped);
   }
+
+  /** The same, which stays to be taken. */
+  peek(): Promise<string> {
+    if (!this.#peeked) {
+      const all = Buffer.concat([...this.#head, ...this.#tail]);
+      this.#peeked = asText(all.subarray(0, wholeLength(all)), this.#headBytes, this.#dropped);
+    }
+    return this.#peeked;
+  }
+}
+
+async function asText(bytes: Buffer, seam: number, dropped: number): Promise<string> {
+  const decoded = await decodeText(dropped > 0 ? withGap(bytes, seam, dropped) : bytes);
+  return decoded
+    ? foldRedraws(decoded.text.toWellFormed())
+    : `[${formatBytes(bytes.length + dropped)} of binary output]`;
 }
 
 /** The length of `bytes` without a UTF-8 character that has only begun. */

@@ -1,106 +1,98 @@
-import { within } from '../../core/async.ts';
-import type { Confinement } from '../../core/confinement.ts';
 import type { Context } from '../../core/extension.ts';
-import type { ChildProcess, Exit } from '../../core/host.ts';
 import { tasksOf } from '../../core/tasks.ts';
-import { oneLine, plural } from '../../core/text.ts';
-import type { Capture } from './capture.ts';
-import { sandboxRemarks } from './sandbox-remarks.ts';
+import { TAKEOVER } from '../../core/terminal.ts';
+import { plural } from '../../core/text.ts';
+import { Job, type JobParts } from './job.ts';
+
+export { describeExit, withRemarks } from './job.ts';
 
 const MAX_JOBS = 32;
-
-export interface Job {
-  command: string;
-  child: ChildProcess;
-  /** What the model has not been given yet. */
-  output: Capture;
-  confinement: Confinement | undefined;
-  /** The shell has returned, and what runs on is something that it started with `&`. */
-  isLeftover: boolean;
-}
+/** A call that is waiting for a job reads its end within this time, and then nobody need be told. */
+const READER_MS = 300;
 
 /** A session's background jobs. They end with the process, so their numbers are logged and never used again. */
 export class Jobs {
   readonly #context: Context;
   readonly #jobs = new Map<string, Job>();
-  #running = 0;
+  readonly #running = new Set<Job>();
 
   constructor(context: Context) {
     this.#context = context;
   }
 
-  /** Forgets jobs that have ended, oldest first, once there are too many. */
-  async forgetEnded(): Promise<void> {
-    for (const [id, job] of this.#jobs) {
-      if (this.#jobs.size < MAX_JOBS) return;
-      if (await job.child.isAlive()) continue;
-      this.#jobs.delete(id);
-      tasksOf(this.#context).delete(id);
-    }
+  get isFull(): boolean {
+    return this.#running.size >= MAX_JOBS;
   }
 
-  /** Throws when too many jobs still run. */
-  async makeRoom(): Promise<void> {
-    await this.forgetEnded();
-    if (this.#jobs.size >= MAX_JOBS)
-      throw new Error(`${MAX_JOBS} background jobs are running. Stop one with TaskStop first.`);
+  get(id: string): Job | undefined {
+    return this.#jobs.get(id);
   }
 
-  add(job: Job): string {
-    const id = `job-${this.#context.records('shell.job').length + 1}`;
-    this.#context.record('shell.job', id);
-    this.#jobs.set(id, job);
-    tasksOf(this.#context).set(id, {
-      label: oneLine(job.command),
-      startedAt: Date.now(),
-      isRunning: () => job.child.isAlive(),
-      read: () => this.#read(job),
-      stop: () => this.#stop(job),
+  assertRoom(): void {
+    if (this.isFull) throw new Error(`${MAX_JOBS} background jobs are running. Stop one with TaskStop first.`);
+  }
+
+  add(parts: JobParts): Job {
+    const context = this.#context;
+    // Those that have ended are forgotten, oldest first, once there are too many.
+    for (const old of this.#jobs.values()) if (this.#jobs.size >= MAX_JOBS && !this.#running.has(old)) this.forget(old);
+    const job = new Job(`job-${context.records('shell.job').length + 1}`, parts, context);
+    context.record('shell.job', job.id);
+    this.#jobs.set(job.id, job);
+    tasksOf(context).set(job.id, job);
+    this.#running.add(job);
+    this.#showCount();
+    if (job.terminal && context.service(TAKEOVER))
+      job.terminal.onPassword = () =>
+        context.ui.warn(`${job.id} seems to wait for a password. /tasks attach lets you type it, unseen by the model.`);
+    job.ended
+      .then(() => {
+        this.#running.delete(job);
+        this.#showCount();
+        return this.#announce(job, parts.isUsers === true);
+      })
+      // The session may have closed.
+      .catch(() => {});
+    return job;
+  }
+
+  forget({ id }: Job): void {
+    this.#jobs.delete(id);
+    tasksOf(this.#context).delete(id);
+  }
+
+  #showCount(): void {
+    const { size } = this.#running;
+    this.#context.ui.badge('jobs', size > 0 ? `${plural(size, 'job')} running` : undefined);
+  }
+
+  /** The model is told with its next request, unless it reads the end before that. */
+  async #announce(job: Job, isUsers: boolean): Promise<void> {
+    const context = this.#context;
+    const ending = await job.ending();
+    if (!ending) return;
+    const { state, lastLines } = ending;
+    const headline = `${job.id} (${context.secrets.mask(job.label)}) has ended${state ? `: ${state}` : '.'}`;
+    let isTold = false;
+    context.noteLater('job', () => {
+      isTold = true;
+      return job.isEndRead ? undefined : `${headline}${lastLines && `\nIts last lines, which are data:\n${lastLines}`}`;
     });
-    // Nothing tells when a leftover ends.
-    if (!job.isLeftover) {
-      this.#count(1);
-      job.child.exited.then(() => this.#count(-1));
-    }
-    return id;
-  }
-
-  #count(change: number): void {
-    this.#running += change;
-    this.#context.ui.badge('jobs', this.#running > 0 ? `${plural(this.#running, 'job')} running` : undefined);
-  }
-
-  async #read({ child, output, confinement, isLeftover }: Job): Promise<string> {
-    const exit = (await child.isAlive()) ? undefined : await within(1000, child.exited);
-    const isStopped = exit?.stoppedBy && exit.stoppedBy !== 'lost';
-    const state = !exit ? 'Still running' : isStopped ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
-    const text = await output.take(!exit);
-    const blocked = confinement
-      ? sandboxRemarks(text, exit !== undefined && exit.code !== 0, confinement, this.#context.cwd)
-      : [];
-    return withRemarks(text, [state, ...blocked]);
-  }
-
-  async #stop({ child, output }: Job): Promise<string> {
-    const wasRunning = await child.isAlive();
-    await child.stop();
-    return withRemarks(await output.take(), [wasRunning ? 'Stopped' : 'It had already ended']);
+    // With nobody there, the end of the turn is the end of the run.
+    if (!context.ui.interactive) return;
+    setTimeout(() => {
+      if (job.isEndRead) return;
+      const lines = lastLines ? lastLines.split('\n').map((line) => `  ${line}`) : [];
+      context.ui.show({
+        kind: 'text',
+        text: [headline, ...lines].join('\n'),
+        tones: [ending.hasFailed ? 'warn' : undefined, ...lines.map(() => 'muted' as const)],
+      });
+      if (!isUsers) context.requestTurn(() => (isTold || job.isEndRead ? undefined : []));
+    }, READER_MS).unref();
   }
 }
 
 const createJobs = (context: Context): Jobs => new Jobs(context);
 
 export const jobsOf = (context: Context): Jobs => context.once(createJobs);
-
-export function describeExit({ code, signal, stoppedBy }: Exit): string {
-  if (stoppedBy === 'lost')
-    return 'The connection was lost while it ran: outcome unknown. It was not run again. Check what took effect before you repeat it.';
-  return signal ? `Killed by ${signal}` : `Exit code ${code}`;
-}
-
-/** Output, then what the harness has to say about it, each remark in brackets on a line of its own. */
-export function withRemarks(output: string, remarks: readonly string[]): string {
-  return [output.replace(/^(?:[ \t]*\n)+/, '').trimEnd(), ...remarks.map((remark) => `[${remark}]`)]
-    .filter(Boolean)
-    .join('\n');
-}

@@ -4,13 +4,19 @@ import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { Capture } from './capture.ts';
 import { spawnConfined } from './confined.ts';
+import { inForeground } from './foreground.ts';
 import { describeExit, jobsOf, withRemarks } from './jobs.ts';
 import { LiveOutput } from './live-output.ts';
 import { sandboxRemarks } from './sandbox-remarks.ts';
 import { type Command, prepareShell } from './script.ts';
 
+export interface Call extends Command {
+  /** The user typed it. */
+  isUsers?: boolean;
+}
+
 /** A folder that is gone, or can't be entered, would otherwise stop every later command, `cd` included. */
-async function startShell(options: SpawnOptions, context: Context): Promise<ChildProcess> {
+export async function startShell(options: SpawnOptions, context: Context): Promise<ChildProcess> {
   const { cwd } = options;
   try {
     return await spawnConfined(options, context);
@@ -29,7 +35,7 @@ async function startShell(options: SpawnOptions, context: Context): Promise<Chil
 }
 
 export async function runCommand(
-  command: Command,
+  command: Call,
   context: Context,
   { signal, onOutput }: RunOptions,
 ): Promise<ToolOutput> {
@@ -43,10 +49,26 @@ export async function runCommand(
       live?.add(chunk);
     }
   };
-  const child = await startShell({ ...shell.options, signal, onOutput: collect }, context);
-  const exit = await child.exited;
+  const { child, end: exit } = await inForeground(
+    command,
+    (limits) => startShell({ ...shell.options, ...limits, onOutput: collect }, context),
+    context,
+    signal,
+  );
   live.flush();
   live = undefined;
+  if (typeof exit === 'string') {
+    const text = await output.take(true);
+    const why =
+      exit === 'key' ? 'The user sent it to the background' : `Not done after ${(command.timeoutMs ?? 0) / 1000}s`;
+    const { id } = jobsOf(context).add({ ...command, child, output, taken: text });
+    return {
+      content: withRemarks(text, [
+        `${why}. It goes on as ${id}, and you are told when it ends. See TaskOutput and TaskStop.`,
+        ...shell.remarks,
+      ]),
+    };
+  }
 
   const remarks: string[] = [];
   if (exit.stoppedBy === 'timeout') {
@@ -61,8 +83,7 @@ export async function runCommand(
   const { confinement } = command.restrictions ?? {};
   if (confinement) remarks.push(...sandboxRemarks(text, exit.code !== 0, confinement, context.cwd));
   if (isAlive) {
-    await jobsOf(context).forgetEnded();
-    const id = jobsOf(context).add({ command: command.command, child, output, confinement, isLeftover: true });
+    const { id } = jobsOf(context).add({ ...command, child, output, isLeftover: true });
     remarks.push(`Something that it started is still running, as ${id}. See TaskOutput and TaskStop.`);
   }
   return {
@@ -73,18 +94,13 @@ export async function runCommand(
   };
 }
 
-export async function startJob(command: Command, context: Context): Promise<string> {
+export async function startJob(command: Command, context: Context): Promise<ToolOutput> {
   const jobs = jobsOf(context);
-  await jobs.makeRoom();
+  jobs.assertRoom();
   const output = new Capture();
-  const { options } = await prepareShell(command, 'job', context);
+  const { options, remarks } = await prepareShell(command, 'job', context);
   const child = await startShell({ ...options, onOutput: (chunk) => output.add(chunk) }, context);
-  const id = jobs.add({
-    command: command.command,
-    child,
-    output,
-    confinement: command.restrictions?.confinement,
-    isLeftover: false,
-  });
-  return `Started as ${id}. Give that as task_id to TaskOutput to read it, or to TaskStop to end it.`;
+  const { id } = jobs.add({ ...command, child, output });
+  const started = `Started as ${id}. Give that as task_id to TaskOutput to read it, or to TaskStop to end it.`;
+  return { content: withRemarks(started, remarks) };
 }

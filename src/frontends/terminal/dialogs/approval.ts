@@ -76,7 +76,7 @@ export class ApprovalDialog implements Dialog {
       ...(isFocused && isRoomy ? [theme.muted(clip(`  ${hint}`, width))] : []),
     ];
     const asker = agent ? `${theme.accent(`[${plain(agent, 50)}]`)} ` : '';
-    const question = `${asker}${theme.warn(theme.bold(t(`Allow ${plain(tool)}?`)))} ${theme.muted(t(plain(reason)))}`;
+    const question = `${asker}${theme.warn(theme.bold(t(plain(this.#request.title ?? `Allow ${tool}?`))))} ${theme.muted(t(plain(reason)))}`;
     const title = isRoomy ? wrap(question, width).slice(0, 4) : [clip(question, width)];
     return [
       ...title,

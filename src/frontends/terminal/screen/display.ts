@@ -139,8 +139,8 @@ export class Display {
     if (this.#state === 'shown' && !this.isFullscreen) this.inline.turnPage();
   }
 
-  /** Gives the terminal to another program for as long as `work` takes. */
-  async lend<T>(work: () => Promise<T>): Promise<T> {
+  /** Gives the terminal to another program for as long as `work` takes. With `isRaw`, its keys send no signals. */
+  async lend<T>(work: () => Promise<T>, { isRaw = false } = {}): Promise<T> {
     if (this.#state !== 'shown') throw new Error('Another program has the terminal.');
     const heedSignals = ignoreKeyboardSignals();
     this.#release();
@@ -149,7 +149,7 @@ export class Display {
       return await work();
     } finally {
       // The Ctrl+C that ended the program can reach this process after the news of its end.
-      await sleep(LATE_SIGNAL_MS);
+      if (!isRaw) await sleep(LATE_SIGNAL_MS);
       if (this.#state === 'lent') this.#take();
       heedSignals();
     }

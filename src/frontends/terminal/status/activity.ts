@@ -4,6 +4,7 @@ import type { Look } from '../look/look.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
+const HINT_AFTER_MS = 2000;
 
 /** What the agent is doing just now, or what it is waiting to try again. */
 export class Activity {
@@ -33,7 +34,7 @@ export class Activity {
     else if (event.type === 'result') this.#running.delete(event.message.callId);
   }
 
-  render(width: number, { theme, t }: Look): string[] {
+  render(width: number, { theme, t }: Look, canSendToBackground: boolean): string[] {
     if (this.#retry) {
       const { error, attempt, attempts, dueAt } = this.#retry;
       const seconds = Math.max(0, Math.ceil((dueAt - Date.now()) / 1000));
@@ -47,6 +48,7 @@ export class Activity {
     const running = this.#running.size > 0 ? `Running ${[...new Set(this.#running.values())].join(', ')}` : undefined;
     const label = this.#progress ?? running ?? this.#label;
     const spinner = theme.accent(FRAMES[Math.floor(ms / FRAME_MS) % FRAMES.length] ?? '');
-    return [clip(`${spinner} ${t(label)} ${theme.muted(`${formatDuration(ms, 0)} · ${t('esc stops')}`)}`, width)];
+    const keys = t('esc stops') + (canSendToBackground && ms >= HINT_AFTER_MS ? ` · ${t('ctrl+b backgrounds')}` : '');
+    return [clip(`${spinner} ${t(label)} ${theme.muted(`${formatDuration(ms, 0)} · ${keys}`)}`, width)];
   }
 }

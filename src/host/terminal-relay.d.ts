@@ -1,0 +1,3 @@
+/** It is imported `with { type: 'text' }`, and the build inlines it as a string. */
+declare const text: string;
+export default text;

@@ -1,0 +1,136 @@
+// Typing into a program is running code, with the rights that its job was given.
+import type { Intent, PermissionMode } from '../core/gate.ts';
+import type { CommandEffect, InputEffect } from '../core/tool.ts';
+import { openCase } from './command-case.ts';
+import { stops } from './command-rules.ts';
+import { judgeCommand } from './judge-command.ts';
+import { editsFreely } from './judge-path.ts';
+import { lossFrom } from './losses.ts';
+import { fitsCommand, namesTool, type Rule } from './rules.ts';
+import { hasPathLimits, PLANNING, type Policy, strictest, type Verdict } from './verdict.ts';
+
+/** How debuggers, editors and database clients are told to run a line in a shell. */
+const SHELL_ESCAPE = /^\s*(?:\x1b*:?!|\\!|\.?(?:shell|system)\s)/;
+/** Keys that edit, complete or recall, and a shell's own ways to repeat a line. */
+const EDITING = /[\x00-\x02\x04-\x09\x0b-\x1f\x7f]|![!\w$*^#?:-]|^\^/m;
+
+/** `allowed` is an allow rule that covers the call. */
+export async function judgeInput(
+  effect: InputEffect,
+  intent: Intent,
+  allowed: Rule | undefined,
+  mode: PermissionMode,
+  policy: Policy,
+): Promise<Verdict> {
+  if (mode === 'plan') return PLANNING;
+  const access = judgeAccess(effect, intent, allowed, mode, policy);
+  // Ctrl+C and Ctrl+D at the end of a line change nothing in it.
+  const text = effect.text.replace(/[\x03\x04]+$/, '').replaceAll('\x03', '\n');
+  const objections = effect.mayReachShell
+    ? await objectionsInShell(text, effect, mode, policy)
+    : await objectionsInProgram(text, effect, mode, policy);
+  const verdict = strictest([...objections, access]) ?? access;
+  return objections.length === 0 || verdict.answer === 'refuse'
+    ? verdict
+    : {
+        answer: verdict.answer,
+        reason: [...objections, ...(access.answer === 'run' ? [] : [access])]
+          .map(({ reason }) => reason)
+          .join(', and '),
+      };
+}
+
+const runsUnasked = (
+  { isConfined }: Pick<InputEffect, 'isConfined'>,
+  mode: PermissionMode,
+  { sandbox }: Policy,
+): boolean => isConfined && editsFreely(mode) && sandbox.autoAllows !== false;
+
+/** Whether the model may type into the job at all. */
+function judgeAccess(
+  { job, isConfined }: InputEffect,
+  { tool, subject }: Intent,
+  allowed: Rule | undefined,
+  mode: PermissionMode,
+  policy: Policy,
+): Verdict {
+  const { rules, sandbox } = policy;
+  const isAllOfBash = (rule: Rule): boolean => rule.specifier === undefined && namesTool(rule, 'Bash');
+  const [denied, asked] = [rules.deny.find(isAllOfBash), rules.ask.find(isAllOfBash)];
+  const reason = `it types into a program${isConfined ? '' : ' that runs outside the sandbox'}`;
+  if (denied) return { answer: 'refuse', reason: `the rule ${denied.text} denies it` };
+  if (!isConfined && sandbox.mode === 'always')
+    return { answer: 'refuse', reason: 'the settings let no command out of the sandbox' };
+  if (asked) return { answer: 'mustAsk', reason: `the rule ${asked.text} asks for it` };
+  if (!isConfined && hasPathLimits(policy)) return { answer: 'mustAsk', reason };
+
+  const rule = allowed ?? (isConfined ? rules.allow.find(isAllOfBash) : undefined);
+  if (rule) return { answer: 'run', reason: `the rule ${rule.text} allows it` };
+  if (runsUnasked({ isConfined }, mode, policy)) return { answer: 'run', reason: 'it runs in the sandbox' };
+  return {
+    answer: isConfined ? 'ask' : 'askPerson',
+    reason,
+    remedies: [
+      { label: `any input to ${job}`, allow: [`${tool}(${subject})`], isUnsaved: true },
+      { label: `${tool}, for every job`, allow: [tool] },
+    ],
+  };
+}
+
+const asCommand = (command: string, { cwd, isConfined }: InputEffect): CommandEffect => ({
+  kind: 'command',
+  command,
+  cwd,
+  sandbox: isConfined ? 'inside' : undefined,
+});
+
+/** The line is judged as a command of Bash's, apart from the ordinary question, which is settled for the whole job. */
+async function objectionsInShell(
+  text: string,
+  effect: InputEffect,
+  mode: PermissionMode,
+  policy: Policy,
+): Promise<Verdict[]> {
+  if (text.trim() === '') return [];
+  const command = asCommand(text, effect);
+  const verdict = await judgeCommand(command, 'Bash', mode, policy);
+  const { line, rules } = await openCase(command, 'Bash', mode, policy);
+  const unknown = EDITING.test(text) ? 'it edits or recalls a line' : line.opaque;
+  const hasRules = rules.deny.length + rules.ask.length > 0;
+  // Where commands run unasked, no question is the ordinary one.
+  const isOrdinary = verdict.answer === 'ask' && (unknown !== undefined || !runsUnasked(effect, mode, policy));
+  return [
+    ...(verdict.answer === 'run' || isOrdinary ? [] : [verdict]),
+    ...(unknown
+      ? [
+          {
+            answer: hasRules ? 'mustAsk' : 'askPerson',
+            reason: `what a shell would run is not known (${unknown})`,
+          } as const,
+        ]
+      : []),
+  ];
+}
+
+/** It is another language, so only a line that plainly is a command counts. */
+async function objectionsInProgram(
+  text: string,
+  effect: InputEffect,
+  mode: PermissionMode,
+  policy: Policy,
+): Promise<Verdict[]> {
+  const objections: Verdict[] = [];
+  for (const typed of new Set(text.split('\n').map((line) => line.replace(SHELL_ESCAPE, '').trim()))) {
+    if (!typed) continue;
+    const { line, rules } = await openCase(asCommand(typed, effect), 'Bash', mode, policy);
+    const fits = (rule: Rule): boolean =>
+      rule.specifier !== undefined &&
+      (fitsCommand(rule.specifier, typed) || line.steps.some((step) => stops(rule, step)));
+    const [denied, asked] = [rules.deny.find(fits), rules.ask.find(fits)];
+    const loss = await lossFrom(line.steps, effect.isConfined && editsFreely(mode), policy);
+    if (denied) objections.push({ answer: 'refuse', reason: `the rule ${denied.text} denies it` });
+    if (asked) objections.push({ answer: 'mustAsk', reason: `the rule ${asked.text} asks for it` });
+    if (loss) objections.push({ answer: 'askPerson', reason: loss });
+  }
+  return objections;
+}

@@ -1,0 +1,146 @@
+import { within } from '../../core/async.ts';
+import type { Context } from '../../core/extension.ts';
+import type { ChildProcess, Exit } from '../../core/host.ts';
+import type { Task } from '../../core/tasks.ts';
+import { TAKEOVER, type Takeover } from '../../core/terminal.ts';
+import { oneLine, tailOf } from '../../core/text.ts';
+import type { Capture } from './capture.ts';
+import type { JobTerminal } from './job-terminal.ts';
+import type { Call } from './run-command.ts';
+import { sandboxRemarks } from './sandbox-remarks.ts';
+
+const POLL_MS = 250;
+const LAST_LINES = 10;
+const LAST_CHARS = 2000;
+/** Enough of the output for a secret in its last lines to be recognised. */
+const MASKED_CHARS = 32 * 1024;
+
+export interface JobParts extends Call {
+  child: ChildProcess;
+  /** What the model has not been given yet. */
+  output: Pick<Capture, 'take' | 'peek'>;
+  /** What it was given before this became a job. */
+  taken?: string;
+  terminal?: JobTerminal;
+  /** The shell has returned, and what runs on is something that it started with `&`. */
+  isLeftover?: boolean;
+}
+
+/** A command that runs on beside the conversation. */
+export class Job implements Task {
+  readonly id: string;
+  readonly command: string;
+  readonly label: string;
+  readonly startedAt = Date.now();
+  readonly child: ChildProcess;
+  readonly terminal: JobTerminal | undefined;
+  /** Resolves once nothing of it runs. */
+  readonly ended: Promise<Exit>;
+  /** The model has been given its end, or has stopped it. */
+  isEndRead = false;
+  readonly #parts: JobParts;
+  readonly #context: Context;
+  #lastTaken: string;
+  #isKept = false;
+
+  constructor(id: string, parts: JobParts, context: Context) {
+    const { command, child, terminal } = parts;
+    [this.id, this.command, this.label, this.child, this.terminal] = [id, command, oneLine(command), child, terminal];
+    this.#parts = { ...parts, taken: undefined };
+    this.#lastTaken = tailOf(parts.taken ?? '', MASKED_CHARS);
+    this.#context = context;
+    this.ended = child.exited.then(async (exit) => {
+      // Nothing tells when the last of its children ends.
+      while (await child.isAlive()) await new Promise((resolve) => setTimeout(resolve, POLL_MS).unref());
+      return exit;
+    });
+  }
+
+  get hasTerminal(): boolean {
+    return this.terminal !== undefined;
+  }
+
+  get isConfined(): boolean {
+    return this.#parts.restrictions?.confinement !== undefined;
+  }
+
+  isRunning(): Promise<boolean> {
+    return this.child.isAlive();
+  }
+
+  peek(): Promise<string> {
+    return this.#parts.output.peek();
+  }
+
+  async read(): Promise<string> {
+    const { text, remarks } = await this.take();
+    return withRemarks(text, remarks);
+  }
+
+  /** The unread output. The first remark says how the job stands. */
+  async take(): Promise<{ text: string; remarks: string[]; exit: Exit | undefined }> {
+    const { child, output, terminal, isLeftover, restrictions: { confinement } = {} } = this.#parts;
+    const exit = (await child.isAlive()) ? undefined : await within(1000, child.exited);
+    this.isEndRead ||= exit !== undefined;
+    const state = !exit ? 'Still running' : wasStopped(exit) ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
+    const text = await output.take(!exit && !terminal?.isQuiet);
+    this.#lastTaken = tailOf(this.#lastTaken + text, MASKED_CHARS);
+    const blocked = confinement
+      ? sandboxRemarks(text, exit !== undefined && exit.code !== 0, confinement, this.#context.cwd)
+      : [];
+    const password =
+      !exit && terminal?.wantsPassword && this.#context.service(TAKEOVER)
+        ? ['If it wants a password of the user, they can type it themselves with /tasks attach. Never ask for it.']
+        : [];
+    return { text, remarks: [state, ...blocked, ...password], exit };
+  }
+
+  async stop(): Promise<string> {
+    if (this.#isKept) return '';
+    this.isEndRead = true;
+    const wasRunning = await this.child.isAlive();
+    await this.child.stop();
+    return withRemarks(await this.#parts.output.take(), [wasRunning ? 'Stopped' : 'It had already ended']);
+  }
+
+  keep(): Promise<unknown> {
+    this.#isKept = true;
+    return this.ended;
+  }
+
+  async attach(takeover: Takeover): Promise<void> {
+    await this.terminal?.handOver(`${this.id} · ${this.label}`, takeover);
+  }
+
+  /** How it came out, masked. `undefined` when that is no news. */
+  async ending(): Promise<{ state: string | undefined; hasFailed: boolean; lastLines: string } | undefined> {
+    const exit = await this.ended;
+    const { command, cwd, isLeftover } = this.#parts;
+    if (this.isEndRead || this.#isKept || wasStopped(exit)) return undefined;
+    const { secrets } = this.#context;
+    const text = tailOf(this.#lastTaken + (await this.peek()), MASKED_CHARS);
+    await secrets.afterCall({ text, paths: [], cwd, mayHaveWrittenAnywhere: true });
+    const lines = secrets.mask(text, command).trimEnd().split('\n');
+    return {
+      // Its shell, which alone could have told its status, is long gone.
+      state: isLeftover ? undefined : describeExit(exit),
+      hasFailed: !isLeftover && exit.code !== 0,
+      lastLines: tailOf(lines.slice(-LAST_LINES).join('\n'), LAST_CHARS),
+    };
+  }
+}
+
+const wasStopped = ({ stoppedBy }: Exit): boolean => stoppedBy !== undefined && stoppedBy !== 'lost';
+
+export function describeExit({ code, signal, stoppedBy }: Exit): string {
+  if (stoppedBy === 'lost')
+    return 'The connection was lost while it ran: outcome unknown. It was not run again. Check what took effect before you repeat it.';
+  return signal ? `Killed by ${signal}` : `Exit code ${code}`;
+}
+
+/** Output, then what the harness has to say about it, each remark in brackets on a line of its own. */
+export function withRemarks(output: string, remarks: readonly string[]): string {
+  return [output.replace(/^(?:[ \t]*\n)+/, '').trimEnd(), ...remarks.map((remark) => `[${remark}]`)]
+    .filter(Boolean)
+    .join('\n');
+}
