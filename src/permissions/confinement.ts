@@ -5,6 +5,7 @@ import type { Host } from '../core/host.ts';
 import { isWithin } from '../core/paths.ts';
 import { repositoryTop } from '../core/repository.ts';
 import { pathLimitsOf } from './path-limits.ts';
+import { settingsIn } from './plugin-state.ts';
 import { PROJECT_SETTINGS, PROTECTED_NAMES } from './protected.ts';
 import type { Grant, Policy, Verdict } from './verdict.ts';
 
@@ -39,7 +40,7 @@ async function protectedBelow(top: string, host: Host): Promise<string[]> {
 
 /** The sandbox for a verdict. `grant` opens what a person has approved, but never what the settings deny. */
 export async function confinementFor(
-  { confine, unrecoverable = [] }: Pick<Verdict, 'confine' | 'unrecoverable'>,
+  { confine, unrecoverable = [], keepsState }: Pick<Verdict, 'confine' | 'unrecoverable' | 'keepsState'>,
   grant: Grant | undefined,
   policy: Policy,
 ): Promise<Confinement> {
@@ -73,9 +74,13 @@ export async function confinementFor(
     paths.flatMap((path) =>
       writable.flatMap((folder) => (isWithin(folder, path) ? path : isWithin(path, folder) ? folder : [])),
     );
-  const asking = [
+  const notes = posix.join(places.cwd, '.claude');
+  const usual = [
     ...inProjects(PROTECTED_NAMES),
     ...(await Promise.all(projects.map((folder) => protectedBelow(folder, workspace)))).flat(),
+  ];
+  const asking = [
+    ...(keepsState ? [...usual.filter((path) => path !== notes), ...(await settingsIn(notes, workspace))] : usual),
     ...atHome,
     ...inWritable(limits.askWrite),
   ].filter((path) => !grant?.writable.some((approved) => isWithin(path, approved)));

@@ -9,6 +9,7 @@ import { planGit } from './git/plan.ts';
 import { type Exposure, exposureToLoss } from './irreversible.ts';
 import { objectionTo } from './judge-path.ts';
 import { namesInstall, needOf } from './needs.ts';
+import { runsOwnScripts } from './plugin-state.ts';
 import { isExact } from './rules.ts';
 import { exitFromSandbox, isToBeConfined } from './sandboxing.ts';
 import { gitFoldersOf } from './survey.ts';
@@ -63,6 +64,7 @@ export async function judgeCommand(
     // A bypass is no answer to that question.
     gitParts: mixing && settled ? undefined : git?.parts,
     readsRepository: steps.some(({ reading }) => reading?.git) && !it.acting.some(gitCallOf),
+    keepsState: runsOwnScripts(it),
     unrecoverable: exposure.unrecoverable,
     grant: exit ? 'exit' : isConfined ? grantOf(it, exposure, weighing) : undefined,
     gitFolders: writes && gitFoldersOf(steps),

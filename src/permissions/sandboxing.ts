@@ -1,5 +1,6 @@
 // Whether a command runs in the sandbox, and what it takes to leave.
 import { isWithin } from '../core/paths.ts';
+import { inOwnTemp } from '../core/sandbox.ts';
 import type { Case } from './command-case.ts';
 import { admits, specifiersFor } from './command-rules.ts';
 import { writesOf } from './footprint.ts';
@@ -47,10 +48,11 @@ export async function isOpenInSandbox(path: string, it: Case): Promise<boolean> 
   const { mode, policy, effect } = it;
   if (!isToBeConfined(it) || !editsFreely(mode) || effect.sandbox !== 'inside') return false;
   if (policy.sandbox.paths?.allowWrite.some((folder) => isWithin(folder, path))) return true;
-  // On Linux the sandbox has a /tmp of its own, so a new name there leads nowhere else.
-  const [top] = /^\/tmp\/[^/]+/.exec(path) ?? [];
-  const hasPrivateTemp = (await policy.workspace.machine()).platform === 'linux';
-  return hasPrivateTemp && top !== undefined && !(await policy.workspace.stat(top));
+  const { workspace, scratch, folders, places } = policy;
+  const hasOwnTemp = (await workspace.machine()).platform === 'linux';
+  return (
+    hasOwnTemp && (await inOwnTemp(path, `${scratch}/tmp`, [...folders, places.home, scratch], workspace)) !== undefined
+  );
 }
 
 /** The question of letting it out, which only a person answers. One that is sure to fail inside asks before it tries. */

@@ -64,7 +64,6 @@ export interface Remedy {
   acceptsEdits?: boolean;
   /** It holds for this session only. */
   isUnsaved?: boolean;
-  onChosen?(): void;
 }
 
 export interface Verdict {
@@ -79,6 +78,8 @@ export interface Verdict {
   network?: 'ask' | 'install';
   /** How it runs there, where git needs more than other programs get. */
   gitParts?: GitPart[];
+  /** It is a skill's own script, which may keep notes in the project's .claude. */
+  keepsState?: boolean;
   /** It runs git, and only to read. */
   readsRepository?: boolean;
   /** What stays read-only there, since undo has no copy of it. */

@@ -10,6 +10,7 @@ import { explainMasks } from '../core/masking.ts';
 import type { Content, NotePart, UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
 import { distinct } from '../core/offers.ts';
+import { SANDBOX } from '../core/sandbox.ts';
 import { SHELL_POLICY } from '../core/shell.ts';
 import type { Tool } from '../core/tool.ts';
 import { hidesTool } from '../permissions/rules.ts';
@@ -138,6 +139,7 @@ export class Agent implements CallScope {
       (name) => this.context.offered(name),
     );
     this.context = createContext(this);
+    this.context.provide(SANDBOX, this.permissions);
     this.context.provide(SHELL_POLICY, shellPolicyOf(this));
     this.hooks = new HookRunner(parent?.hooks.extensions ?? runtime.extensions, this.context);
   }

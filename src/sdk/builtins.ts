@@ -34,6 +34,7 @@ import { plugins } from '../features/plugins/index.ts';
 import { preferTools } from '../features/prefer-tools/index.ts';
 import { prefs } from '../features/prefs/index.ts';
 import { requestRepair } from '../features/request-repair/index.ts';
+import { sandbox } from '../features/sandbox/index.ts';
 import { schedules } from '../features/schedules/index.ts';
 import { secrets } from '../features/secrets/index.ts';
 import { sessions } from '../features/sessions/index.ts';
@@ -77,6 +78,7 @@ export const BUILTINS: readonly Extension[] = [
   verify,
   plan,
   permissions,
+  sandbox,
   secrets,
   models,
   login,

@@ -6,11 +6,13 @@ import { messageOf } from '../core/errors.ts';
 import type { Gate } from '../core/gate.ts';
 import { isWithin } from '../core/paths.ts';
 import { onWorkspace } from '../core/remote.ts';
+import type { SandboxStatus } from '../core/sandbox.ts';
 import { listDeniedFiles } from '../permissions/denied-files.ts';
 import { createGate, type GateKeeper } from '../permissions/gate.ts';
+import { editsFreely } from '../permissions/judge-path.ts';
 import { judge } from '../permissions/policy.ts';
 import { namesTool, parseRule, parseRules, RULE_LISTS, type Rule } from '../permissions/rules.ts';
-import type { Policy, Remedy } from '../permissions/verdict.ts';
+import { hasPathLimits, type Policy, type Remedy } from '../permissions/verdict.ts';
 import type { Agent } from './agent.ts';
 import { PortLinks } from './port-links.ts';
 import { allowRulesLockedBy, assertMayAddRule, assertMayRemoveRule } from './restrictions.ts';
@@ -165,6 +167,33 @@ export class Permissions implements PermissionControl {
     };
   }
 
+  wantsAll(): boolean {
+    const { mode } = this.policy.sandbox;
+    return mode === 'always' || (mode === 'auto' && (editsFreely(this.#agent.mode) || hasPathLimits(this.policy)));
+  }
+
+  async status(): Promise<SandboxStatus> {
+    const { sandbox, workspace, folders, scratch, places } = this.policy;
+    const { mode } = this.#agent;
+    const fault = await this.sandboxFault();
+    const isLinux = (await workspace.machine()).platform === 'linux';
+    const isShared = isLinux && !places.remote;
+    return {
+      confines: fault ? 'none' : this.wantsAll() ? 'all' : mode === 'bypassPermissions' ? 'none' : 'reading',
+      fault,
+      canLeave: sandbox.mode === 'auto',
+      writable: [...folders, ...(sandbox.paths?.allowWrite ?? [])],
+      temp: isLinux ? `${scratch}/tmp` : undefined,
+      network: isShared ? 'shared' : 'apart',
+      asks: isShared && !sandbox.strictAllowlist && this.keeper.approve !== undefined && mode !== 'dontAsk',
+      allowedDomains: sandbox.allowedDomains,
+      deniedDomains: sandbox.deniedDomains ?? [],
+      allowedPorts: sandbox.allowedPorts ?? [],
+      excludedCommands: sandbox.mode === 'auto' ? sandbox.excludedCommands : [],
+      urls: this.#links.urls,
+    };
+  }
+
   async sandboxFault(): Promise<string | undefined> {
     const { workspace, sandbox } = this.policy;
     return sandbox.mode === 'off' ? 'it is switched off' : workspace.sandboxFault(sandbox.allowedDomains.length > 0);
@@ -173,15 +202,14 @@ export class Permissions implements PermissionControl {
   async #hasSandbox(): Promise<boolean> {
     const fault = await this.sandboxFault();
     const { mode, context } = this.#agent;
-    if (fault && !this.#hasToldOfNoSandbox && (mode === 'acceptEdits' || mode === 'auto')) {
+    if (fault && !this.#hasToldOfNoSandbox && editsFreely(mode)) {
       this.#hasToldOfNoSandbox = true;
       context.ui.warn(`There is no sandbox, so commands need approval: ${fault}.`);
     }
     return fault === undefined;
   }
 
-  async #remember({ allow = [], acceptsEdits, isUnsaved, onChosen, ...ofSandbox }: Remedy): Promise<void> {
-    onChosen?.();
+  async #remember({ allow = [], acceptsEdits, isUnsaved, ...ofSandbox }: Remedy): Promise<void> {
     const { sandbox } = this.policy;
     if (acceptsEdits) this.#agent.journal.append({ type: 'mode', mode: 'acceptEdits' });
     sandbox.excludedCommands.push(...(ofSandbox.excludedCommands ?? []));

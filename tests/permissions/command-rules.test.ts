@@ -133,7 +133,7 @@ test.each([
   ['acceptEdits', 'docker ps | head', 'run', undefined],
   ['acceptEdits', 'docker ps; make', 'run', 'project'],
   ['acceptEdits', 'docker ps > /tmp/harness-no-such-name', 'ask', undefined],
-  ['acceptEdits', 'git commit -m x', 'askPerson', undefined],
+  ['acceptEdits', 'git push', 'askPerson', undefined],
   ['auto', 'npm install', 'run', 'project'],
   ['auto', 'npm install -g a', 'askPerson', undefined],
   ['plan', 'npm test', 'refuse', undefined],

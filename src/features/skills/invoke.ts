@@ -8,7 +8,7 @@ import { sourceThatSets } from '../../core/layers.ts';
 import { textOf, type UserPart } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
 import { scriptPosition } from '../../core/scripts.ts';
-import { oneLine } from '../../core/text.ts';
+import { oneLine, tailOf } from '../../core/text.ts';
 import { modelInReach } from '../../tools/definitions/fields.ts';
 import { addHooks, copiesFor, foldersOf, variablesOf } from './loaded.ts';
 import type { Skill } from './skill.ts';
@@ -100,7 +100,7 @@ async function expand(skill: Skill, args: string, context: Context): Promise<Exp
       throw new Error(`It has over ${MAX_INLINE_COMMANDS} inline commands.`);
 
     let text = skill.place.kind === 'skill' ? `Follow this skill. Its files are in ${skill.folder}\n\n` : '';
-    for (const piece of pieces) text += 'prose' in piece ? piece.prose : await outputOf(piece.command, context);
+    for (const piece of pieces) text += 'prose' in piece ? piece.prose : await outputOf(piece.command, skill, context);
     if (text.length > (context.model.info?.contextWindow ?? Infinity) * MAX_CHARS_PER_TOKEN)
       throw new Error(`It is too long for ${context.model.id}. Read ${skill.path} in parts instead.`);
     // What a command has printed mentions nothing.
@@ -112,13 +112,16 @@ async function expand(skill: Skill, args: string, context: Context): Promise<Exp
 }
 
 /** A command that fails has still told something, such as which tests fail. */
-async function outputOf(command: string, context: Context): Promise<string> {
+async function outputOf(command: string, skill: Skill, context: Context): Promise<string> {
   if (sourceThatSets(context.setup.layers, 'disableSkillShellExecution'))
     return '[Not run: disableSkillShellExecution is set.]';
   // In a subshell, so that the model's shell stays where it is.
   const input = { command: /\b(?:cd|pushd)\b/.test(command) ? `(\n${command}\n)` : command };
   const { outcome, message } = await context.callTool('Bash', input);
   context.signal.throwIfAborted();
+  // Its own script sets it up, so the user must know when that has not worked.
+  if (outcome === 'failed' && (await foldersOf(skill, context)).some((folder) => command.includes(folder)))
+    context.ui.warn(`The script of ${skill.name} failed: ${oneLine(tailOf(textOf(message.content), 400), 400)}`);
   if (outcome !== 'refused') return textOf(message.content).trimEnd();
   context.ui.warn(`The inline command "${oneLine(command, 80)}" was refused, so its output is left out.`);
   return `[${textOf(message.content)}]`;

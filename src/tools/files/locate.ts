@@ -1,22 +1,38 @@
 import { basename, dirname, join, sep } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import { absolutePath, displayPath, isWithin } from '../../core/paths.ts';
+import { inOwnTemp, SANDBOX } from '../../core/sandbox.ts';
 import type { MaskedFile } from '../../core/secrets.ts';
 import { didYouMean } from '../../core/text.ts';
 import type { PathEffect } from '../../core/tool.ts';
 import { isSecretFile } from '../../secrets/file-names.ts';
 
 export interface Location {
-  /** Absolute, as it was named. */
+  /** Absolute, as it was named, or where that is if it lies in the sandbox's /tmp. */
   path: string;
   realPath: string;
   /** For messages. */
   label: string;
 }
 
-export async function locate(given: string, { workspace, cwd }: Context): Promise<Location> {
-  const path = absolutePath(given, cwd, (await workspace.machine()).home);
-  return { path, realPath: await workspace.realPath(path), label: displayPath(path, cwd) };
+export async function locate(given: string, context: Context): Promise<Location> {
+  const { workspace, cwd } = context;
+  const named = absolutePath(given, cwd, (await workspace.machine()).home);
+  const path = (isWithin('/tmp', named) && !isWithin(cwd, named) && (await asCommandsSee(named, context))) || named;
+  return { path, realPath: await workspace.realPath(path), label: displayPath(named, cwd) };
+}
+
+/** Confined commands have a /tmp of their own. What they have left there stays in sight after a change of mode. */
+async function asCommandsSee(
+  path: string,
+  { service, workspace, setup, scratch }: Context,
+): Promise<string | undefined> {
+  const status = await service(SANDBOX)?.status();
+  if (!status?.temp || status.confines === 'none') return undefined;
+  const own = await inOwnTemp(path, status.temp, [...setup.folders, setup.home, scratch], workspace);
+  if (!own || status.confines === 'all') return own;
+  const [real, left] = await workspace.inspect([path, own]);
+  return left && !real ? own : undefined;
 }
 
 export function effectOn({ path, realPath }: Location, kind: PathEffect['kind']): PathEffect {

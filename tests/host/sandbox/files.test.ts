@@ -90,7 +90,7 @@ test('git reads a repository that it cannot write', async (context) => {
   const p = await scratchProject({ files: { a: '' } });
   execFileSync(need('git', context), ['init', '-q'], { cwd: p.cwd, env: p.cleanEnv });
   const [status, add] = await take(p, ['git status --short', unseen('git add a')]);
-  expect([status, add]).toEqual(['?? a', expect.stringContaining('never to .git')]);
+  expect([status, add]).toEqual(['?? a', expect.stringContaining('only plain git commands write in .git')]);
 });
 
 test('a path that an Edit rule denies is read-only', async () => {

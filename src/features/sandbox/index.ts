@@ -1,0 +1,30 @@
+import { defineExtension } from '../../core/extension.ts';
+import { isLean } from '../../core/model.ts';
+import { SANDBOX } from '../../core/sandbox.ts';
+
+const NOTE = 'confinement';
+
+/** Tells the model, and on request the user, how commands are confined. */
+export const sandbox = defineExtension({
+  name: 'sandbox',
+  commands: [
+    {
+      name: 'sandbox',
+      description: 'Show what commands can reach, and the servers that they run',
+      isImmediate: true,
+      run: async (_args, context) => (await import('./describe.ts')).showSandbox(context),
+    },
+  ],
+  load(context) {
+    const service = context.service(SANDBOX);
+    // Finding out takes a process, which can run while the rest starts.
+    if (service?.wantsAll()) service.status().catch(() => {});
+    return {
+      async beforeRequest() {
+        const isDue = service?.wantsAll() || context.pinned(NOTE) !== undefined;
+        if (!service || !isDue || isLean(context.model)) return;
+        context.pin(NOTE, (await import('./describe.ts')).noteFor(await service.status(), context.mode));
+      },
+    };
+  },
+});
