@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync } from 'node:fs';
 import { runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
+import { farProject, sshBox } from '../support/hosts.ts';
 import { need } from '../support/programs.ts';
 import { BYPASS, call, project, UNMASKED } from '../support/project.ts';
 import { bash, containing, drive, failure, session } from './drive.ts';
@@ -186,4 +188,33 @@ test("Claude Code's variables about the shell are honoured", async () => {
   const results = await drive(p, [bash('cd sub; export B=2'), bash('echo "$A,$B,$PWD"; exit 3')], { env });
   expect(results[1]).toEqual({ error: `1,2,${p.cwd}\n[Exit code 3]` });
   expect(p.read('~/audit')).toContain('cd sub; export B=2');
+});
+
+test('an alias is judged as what it stands for, and one for a standard tool is ignored', async () => {
+  const files = { '~/.bashrc': `${RC.replace('exit', '')}alias mk='touch made'`, junk: '' };
+  const steps = [bash('again; echo "$(greet you)" greet'), bash('rm junk'), bash('mk')];
+  const { p, results } = await session(files, steps, { flags: [BYPASS, '--disallowedTools', 'Bash(touch *)'] });
+  expect([results[0], results[2]]).toEqual(['hi again\nhi you greet', failure('Bash(touch *) denies it')]);
+  expect([p.exists('junk'), p.exists('made')]).toEqual([false, false]);
+});
+
+test("git that may write is the user's own, and its hooks find the environment's tools", async (t) => {
+  need('bwrap', t);
+  const p = await withEnvironment('git', 'tool');
+  const git = (...args) => execFileSync(need('git', t), args, { cwd: p.cwd, env: p.cleanEnv, encoding: 'utf8' });
+  git('init', '-q');
+  p.write('.git/hooks/pre-commit', '#!/bin/sh\ntool');
+  chmodSync(p.path('.git/hooks/pre-commit'), 0o755);
+  const who = 'GIT_AUTHOR_NAME=Ada GIT_COMMITTER_NAME=Ada EMAIL=ada@example.com';
+  const steps = [bash(`. env/activate; export GIT_DIR=/tmp/other ${who}`), bash('git add env && git commit -qm made')];
+  expect((await drive(p, steps, { flags: CONFINED }))[1]).toMatch(/tool of the environment.*GIT_DIR/s);
+  expect(git('log', '--format=%an %s')).toBe('Ada made\n');
+});
+
+test("on another machine, variables carry over and the set-up is that machine's", async (t) => {
+  const script = [bash('export A=1'), bash('echo $A $WHERE'), 'Done.'];
+  const files = { '~/.profile': 'export WHERE=far' };
+  const p = await farProject(await sshBox(t), { files, localFiles: { '~/.profile': 'export WHERE=here' }, script });
+  await p.run(['-p', 'go', BYPASS]);
+  expect(p.results()[1]).toBe('1 far');
 });

@@ -4,7 +4,7 @@ import { type Definitions, type Origin, readList } from './state/definitions.ts'
 
 const MAX_BYTES = 4 * 1024 * 1024;
 const [BEFORE, AFTER, LISTED, FOLDER] = ['<', '>', '.', '@'];
-const DEFINES = /^(?:export|unset|source|\.|eval|declare|typeset|readonly|read|let|printf|command|builtin)$|[$`]/;
+const DEFINES = /^(?:export|unset|source|\.|eval|declare|typeset|readonly|read|let|builtin)$|[$`]/;
 
 /** Listing the definitions costs a few milliseconds, which most lines can be spared. */
 export const mayDefine = (nodes: readonly SyntaxNode[]): boolean =>

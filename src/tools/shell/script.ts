@@ -126,7 +126,7 @@ export async function prepareShell(line: Command, kind: ShellKind, context: Cont
           ...(before && after ? keepChanges(before, after, levelOf(line), context) : []),
           ...(folder?.startsWith('/') ? moveTo(hostPath.resolve(cwd, folder), cwd, context) : []),
         ],
-        pipelines: stages?.read(records, folder !== undefined),
+        pipelines: stages?.read(records, folder !== undefined, exit.code),
       };
     },
   };

@@ -15,13 +15,13 @@ export interface Stages {
   line: string;
   definition: string;
   /** With `hasEnded`, the line ran to its end, so a check that made no report never started. */
-  read(records: readonly string[], hasEnded: boolean): Stage[];
+  read(records: readonly string[], hasEnded: boolean, exitCode: number | null): Stage[];
 }
 
-/** `undefined` where the line's own status says it all. */
+/** `undefined` for a line with no check that can report. */
 export function watchStages(line: string, nodes: readonly SyntaxNode[], context: Context): Stages | undefined {
   const [script] = nodes;
-  if (!script || nodes.filter(({ type }) => type === 'Command').length < 2) return undefined;
+  if (!script) return undefined;
   // A trace would show the reports.
   if (/\bset\s+(?:-\w*x|-o xtrace)/.test(line)) return undefined;
   const { verify } = context.settings;
@@ -40,6 +40,14 @@ export function watchStages(line: string, nodes: readonly SyntaxNode[], context:
   };
   visit(script, []);
   if (checks.size === 0) return undefined;
+  // It may be one piece of a longer line, whose status is another's.
+  const command = line.trim();
+  if ([...checks.keys()].some(({ pos, end }) => end - pos === command.length))
+    return {
+      line,
+      definition: '',
+      read: (_, hasEnded, code) => (hasEnded && code !== null ? [{ command, exitCodes: [code] }] : []),
+    };
 
   let watched = line;
   for (const { pos, end } of [...new Set([...checks].flat(2))].sort((a, b) => b.pos - a.pos)) {

@@ -7,7 +7,7 @@ import { programOf } from '../../../permissions/shell/wrappers.ts';
 import type { Command } from '../script.ts';
 import type { Definitions } from './definitions.ts';
 
-/** A longer function of the user's, such as nvm, is a program like any other, and rules go by its name. */
+/** A longer function, such as nvm, is a program like any script, and rules go by its name. */
 const MAX_SHORTHAND_LINES = 20;
 
 /** Throws if the steps call a function that may run what a deny or ask rule covers. The gate saw only its name. */
@@ -21,12 +21,13 @@ export function assertWithinRules(
   if (rules.length === 0) return;
   const called = new Set(steps.map(({ args }) => programOf(args)));
   for (const name of called) {
-    const { value, origin } = definitions.get(`function ${name}`) ?? {};
-    const isUsers = origin === 'setUp' || origin === 'user';
-    if (!value || (isUsers && countLines(value) > MAX_SHORTHAND_LINES)) continue;
+    const value = definitions.get(`function ${name}`)?.value;
+    if (!value || countLines(value) > MAX_SHORTHAND_LINES) continue;
     for (const step of analyse(value, cwd, context.setup.home).steps) {
       const program = programOf(step.args);
-      const rule = rules.find((each) => stops(each, step) || mayStop(each, step) || (!program && !isUsers));
+      const runsArgument = /^"?\$\{?[@*\d]/.test(step.args[0]?.text ?? '');
+      // One that passes its arguments to the program of its own name was judged as that program.
+      const rule = rules.find((each) => runsArgument || stops(each, step) || (program !== name && mayStop(each, step)));
       if (rule)
         throw new Error(
           `Not run. The function ${name} may run what the rule ${rule.text} covers. Write its commands out.`,

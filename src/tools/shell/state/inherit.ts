@@ -71,10 +71,7 @@ export async function inheritanceOf(line: Command, context: Context): Promise<In
   };
 
   const ofModel = beyond(given, views.user);
-  const isFree =
-    !restrictions ||
-    ('isApproved' in restrictions && restrictions.isApproved) ||
-    context.service(SHELL_POLICY)?.allowsAnyCommand();
+  const isFree = !restrictions || restrictions.isApproved || context.service(SHELL_POLICY)?.allowsAnyCommand();
   const canWrite = confinement?.writable.some((folder) => folder !== context.scratch);
   const statements: string[] = [];
   if (trustedPrograms || (isPlain && (confinement ? canWrite : !isFree))) {

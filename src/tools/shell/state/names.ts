@@ -26,7 +26,7 @@ export const mayDefineCommand = (name: string): boolean =>
 
 /** The shell keeps these for itself, or they change how it reads a line. */
 const SHELLS_OWN =
-  /^(?:_|__harness\w*|HARNESS_SHELL_\d+|BASH\w*|ENV|SHELLOPTS|SHLVL|(?:OLD)?PWD|CDPATH|IFS|(?:GLOB|EXEC)IGNORE|POSIXLY_CORRECT|PS\d|PROMPT\w*|HIST\w*|OPT(?:ARG|ERR|IND)|S?RANDOM|SECONDS|EPOCH\w+|LINENO|FUNC(?:NAME|NEST)|PIPESTATUS|DIRSTACK|GROUPS|E?UID|PPID|REPLY|TMOUT)$/;
+  /^(?:_|__harness\w*|HARNESS_SHELL_\d+|(?:BA|Z)SH\w*|ENV|SHELLOPTS|SHLVL|(?:OLD)?PWD|CDPATH|IFS|(?:GLOB|EXEC)IGNORE|POSIXLY_CORRECT|PS\d|PROMPT\w*|HIST\w*|OPT(?:ARG|ERR|IND)|S?RANDOM|SECONDS|EPOCH\w+|LINENO|FUNC(?:NAME|NEST)|PIPESTATUS|DIRSTACK|GROUPS|E?UID|PPID|REPLY|TMOUT)$/;
 
 export const mayDefineVariable = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name) && !SHELLS_OWN.test(name);
 

@@ -21,13 +21,14 @@ import { launchEnvironment } from './launch-environment.ts';
 import type { UserShell } from './set-up.ts';
 import { isOneFunction } from './syntax.ts';
 
-const LIMIT_MS = 10_000;
+const LIMIT_MS = 5000;
 const MAX_CHARS = 4_000_000;
 /** These are about the terminal that the files expected, or start one of their own. */
 const OF_A_TERMINAL = /^(?:TERM\w*|COLUMNS|LINES|LS_?COLORS|GPG_TTY|CLICOLOR\w*|TMUX\w*|STY)$/;
 
 const ALIASES_IN_BASH = `for __harness in $(compgen -a); do __harness_x=$(alias -- "$__harness"); eval "printf '~%s\\\\0' \${__harness_x#alias }"; done`;
 
+/** The functions will run in bash, so they get stand-ins for the builtins of zsh that they most often call. */
 const LIST_IN_ZSH = `emulate -L zsh; local __harness
 for __harness in \${(k)parameters}; do case $parameters[$__harness] in
   scalar*export*) printf '%s=%s\\0' $__harness "\${(P)__harness}";;
@@ -35,6 +36,8 @@ for __harness in \${(k)parameters}; do case $parameters[$__harness] in
 esac; done
 for __harness in \${(k)functions}; do [[ $functions[$__harness] = *'builtin autoload'* ]] ||
   printf '(%s=%s () {\\n%s\\n}\\0' $__harness $__harness "$functions[$__harness]"; done
+for __harness in 'rehash:hash -r' 'unfunction:unset -f "$@"' emulate:: setopt:: unsetopt::; do
+  printf '(%s=%s () { %s; }\\0' \${__harness%%:*} \${__harness%%:*} \${__harness#*:}; done
 for __harness in \${(k)aliases}; do printf '~%s=%s\\0' $__harness "$aliases[$__harness]"; done`;
 
 /**
