@@ -7,10 +7,11 @@ import type { HookRunner } from './hooks.ts';
 import type { JsonObject } from './json.ts';
 import { assertNoMasks, assertNoStoredMasks, commandIn, explainMasks, mapStrings, mapTexts } from './masking.ts';
 import { type CallPart, type Content, isContent, textOf, toContent } from './messages.ts';
-import { absolutePath } from './paths.ts';
+import { absolutePath, displayPath } from './paths.ts';
 import type { Schedulable } from './scheduler.ts';
-import { oneLine } from './text.ts';
+import { listOf, oneLine } from './text.ts';
 import type { Action, Effect, Tool, ToolOutput } from './tool.ts';
+import { dependsOn, type EditOutput, type EditPlan, type Unmade } from './unmade.ts';
 import { SHELL_VARIABLES } from './user-hooks.ts';
 
 /** How long an interrupted tool has to stop and hand over what it has. */
@@ -25,14 +26,22 @@ const WITHHELD =
 const AFTER_REFUSAL =
   'Nothing was done. Do not repeat the call or reach the same end another way; go on without it, or tell the user what you need.';
 
+const CAUSES: Record<Unmade['cause'], string> = {
+  failed: 'failed',
+  refused: 'was refused',
+  conflicts: 'left conflicts',
+};
+
 /** What stands between a call and a tool. */
 export interface Toolbox {
   /** The real name and input behind a call, which may have gone through an alias. */
   unwrap(name: string, input: JsonObject): { name: string; input: JsonObject };
   /** Finds the tool and checks its input. Rejects with a message that the model can act on. */
   accept(name: string, input: JsonObject): Promise<{ tool: Tool; input: JsonObject }>;
+  /** What a call to a tool that edits is meant to do, whether or not its input is valid. */
+  planOf(name: string, input: JsonObject): Promise<EditPlan | undefined>;
   /** Brings output down to a size that the model can afford. */
-  fit(content: Content[], context: Context): Promise<Content[]>;
+  fit(content: Content[], context: Context, maxBytes?: number): Promise<Content[]>;
   /** Removes what `fit` has stored of that content. */
   discard(content: Content[], context: Context): Promise<void>;
 }
@@ -47,7 +56,7 @@ export interface CallScope {
   isTyped?: boolean;
 }
 
-export type Settlement = ToolOutput & { outcome: Outcome };
+export type Settlement = EditOutput & { outcome: Outcome };
 
 const SKIPPED: Settlement = { outcome: 'skipped', content: NOT_RUN };
 
@@ -67,6 +76,8 @@ export class CallRun implements Schedulable {
   #wasRewrittenByPerson = false;
   #watchers: HookTypes['beforeRun'][1][] = [];
   #result: ResultRecord | undefined;
+  #settlement: Settlement | undefined;
+  #plan: Promise<EditPlan | undefined> | undefined;
 
   constructor(call: CallPart, scope: CallScope) {
     this.#scope = scope;
@@ -85,6 +96,43 @@ export class CallRun implements Schedulable {
     await this.#settlingFailures(() => this.#prepare());
     // What failed now may work once earlier calls have ended, such as an edit of a file that is still being read.
     return 'intent' in this.#state ? this.#state.intent.effects : [{ kind: 'unknown' }];
+  }
+
+  async skipAfter(edits: readonly Unmade[]): Promise<void> {
+    const plan = await this.#planned();
+    // Its own fault is the more useful, unless that is the lack of text which the other was to write.
+    if (!this.#intent && !plan?.replaces) return;
+    const edit = edits.find((edit) => dependsOn(edit, this.#intent?.effects ?? [], plan));
+    if (!edit || this.#signal.aborted) return;
+    const files = listOf(
+      edit.paths.map((path) => displayPath(path, this.#scope.context.cwd)),
+      3,
+    );
+    const text = `Skipped: an earlier edit${files && ` of ${files}`} ${CAUSES[edit.cause]}.`;
+    this.#state = { outcome: 'skipped', content: text, view: { kind: 'text', text, tones: ['muted'] } };
+  }
+
+  async unmade(): Promise<Unmade | undefined> {
+    const { outcome = 'ok', hasConflicts } = ('outcome' in this.#state ? this.#state : this.#settlement) ?? {};
+    const plan = outcome !== 'ok' || hasConflicts ? await this.#planned() : undefined;
+    return plan && { ...plan, cause: hasConflicts ? 'conflicts' : outcome === 'refused' ? outcome : 'failed' };
+  }
+
+  get #intent(): Intent | undefined {
+    return 'intent' in this.#state ? this.#state.intent : this.#refusal?.intent;
+  }
+
+  /** With real paths. Any call that declares a write is an edit too. */
+  #planned(): Promise<EditPlan | undefined> {
+    const { context, toolbox } = this.#scope;
+    const writes = this.#intent?.effects.filter((effect) => effect.kind === 'write') ?? [];
+    this.#plan ??= toolbox.planOf(this.#name, this.#input).then(async (plan) => {
+      if (!plan && writes.length === 0) return undefined;
+      const named = plan?.paths.map((path) => withRealPath({ kind: 'write', path }, context).catch(() => [])) ?? [];
+      const effects = [...writes, ...(await Promise.all(named))].flat();
+      return { ...plan, paths: [...new Set(effects.flatMap((is) => ('path' in is && is.realPath) || []))] };
+    });
+    return this.#plan;
   }
 
   async review(): Promise<boolean> {
@@ -119,7 +167,8 @@ export class CallRun implements Schedulable {
   async run(): Promise<void> {
     const { context, journal } = this.#scope;
     try {
-      this.#result = await this.#finish(await this.#execute());
+      this.#settlement = await this.#execute();
+      this.#result = await this.#finish(this.#settlement);
     } finally {
       // What hooks do to a call's files, such as formatting them, is a part of the call.
       for (const { after } of this.#watchers)
@@ -129,11 +178,11 @@ export class CallRun implements Schedulable {
     if (!this.#aside) explainMasks(textOf(this.#result.message.content), context);
   }
 
-  async #finish({ outcome, content: raw, view, seen, paged, isFiltered }: Settlement): Promise<ResultRecord> {
+  async #finish({ outcome, content: raw, view, seen, paged, isFiltered, maxBytes }: Settlement): Promise<ResultRecord> {
     const { context, hooks, toolbox } = this.#scope;
     // Secrets go before the text is cut or stored, or half of one could stay.
     const whole = isFiltered ? toContent(raw) : mapTexts(toContent(raw), this.#mask);
-    const content = paged ? whole : await toolbox.fit(whole, context);
+    const content = paged ? whole : await toolbox.fit(whole, context, maxBytes);
     const result: ResultRecord = {
       message: { role: 'tool', callId: this.#call.id, content, isError: outcome !== 'ok' || undefined, seen },
       tool: this.#name,
@@ -142,7 +191,7 @@ export class CallRun implements Schedulable {
       aside: this.#aside || undefined,
     };
     const intent = 'intent' in this.#state ? this.#state.intent : undefined;
-    const hasNoOutput = this.#signal.aborted && (!intent || raw === NOT_RUN || raw === OUTCOME_UNKNOWN);
+    const hasNoOutput = outcome === 'skipped' || (this.#signal.aborted && (!intent || raw === OUTCOME_UNKNOWN));
     const additions = hasNoOutput ? [] : await hooks.run('afterTool', { ...result, input: this.#input, intent });
     if (additions.some(({ withhold }) => withhold)) {
       await toolbox.discard(whole, context).catch(() => {});
@@ -287,7 +336,9 @@ export class CallRun implements Schedulable {
       text: textOf(toContent(settlement.content)),
       paths: touched,
       cwd: commandIn(intent.effects)?.cwd ?? cwd,
-      mayHaveWrittenAnywhere: intent.effects.some(({ kind }) => kind === 'unknown' || (kind === 'command' && !writes)),
+      mayHaveWrittenAnywhere: intent.effects.some(
+        ({ kind }) => kind === 'unknown' || kind === 'input' || (kind === 'command' && !writes),
+      ),
     });
     return settlement;
   }

@@ -47,7 +47,7 @@ export interface SideRequest {
 /** Names a contract that one extension provides and others use, so that neither imports the other. */
 export interface ServiceKey<T> {
   readonly name: string;
-  /** @internal Child sessions get their parent's. */
+  /** @internal Child sessions that provide none get their parent's. */
   readonly isInherited?: boolean;
   /** Never set; it carries the type. */
   readonly contract?: T;
@@ -144,6 +144,8 @@ export interface Context {
   preamble(): { system: string; tools: readonly ToolDeclaration[] } | undefined;
   /** @internal The hash of a file's content when the caller last read or wrote it. */
   seenHash(realPath: string): string | undefined;
+  /** @internal Whether a `Read` of that file would run with no question. */
+  readsFreely(file: { path: string; realPath: string }): Promise<boolean>;
   /** @internal Tells the files that a search of `root` must leave out. */
   hiddenUnder(root: string): (path: string) => boolean;
   /** @internal */
@@ -241,7 +243,7 @@ export interface HookTypes {
       onSettled?(settlement: ToolOutput & { outcome: Outcome }): void;
     },
   ];
-  /** Runs for every result, refused and malformed calls included. Only those that ran have an `intent`. */
+  /** Runs for every result but a skipped call's, refused and malformed ones included. Only those that ran have an `intent`. */
   afterTool: [
     event: ResultRecord & { input: JsonObject; intent?: Intent },
     answer: {

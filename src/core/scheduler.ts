@@ -1,11 +1,16 @@
 import { isWithin } from './paths.ts';
 import type { Effect } from './tool.ts';
+import type { Unmade } from './unmade.ts';
 
 const MAX_PARALLEL = 10;
 
 export interface Schedulable {
   /** Works out the effects from the workspace as it is now. Never rejects. */
   prepare(): Promise<readonly Effect[]>;
+  /** Gives up, without running, if it counts on one of those edits. Never rejects. */
+  skipAfter(edits: readonly Unmade[]): Promise<void>;
+  /** The edit that it was to make, once it is certain not to. Never rejects. */
+  unmade(): Promise<Unmade | undefined>;
   /** Lets hooks refuse or rewrite it, and says whether they rewrote it. Never rejects. */
   review(): Promise<boolean>;
   /** Puts it to the gate, and gives the effects that it will now have. Never rejects. */
@@ -14,13 +19,18 @@ export interface Schedulable {
 }
 
 interface Running {
+  call: Schedulable;
   effects: readonly Effect[];
   ended: Promise<void>;
 }
 
-/** Starts calls in order, each as soon as the earlier ones that it conflicts with have ended. */
+/**
+ * Starts calls in order, each as soon as the earlier ones that it conflicts with have ended.
+ * One that counts on an edit which was not made is skipped.
+ */
 export async function schedule(calls: readonly Schedulable[]): Promise<void> {
   const running = new Set<Running>();
+  const started: Running[] = [];
   const failures: unknown[] = [];
   const endOf = (tasks: Iterable<Running>): Promise<void>[] => Array.from(tasks, (task) => task.ended);
 
@@ -41,6 +51,8 @@ export async function schedule(calls: readonly Schedulable[]): Promise<void> {
     };
 
     await awaitBlockers();
+    const unmade = (await Promise.all(started.map(unmadeBy))).filter((is) => !!is);
+    if (unmade.length > 0) await call.skipAfter(unmade);
     if (await call.review()) await awaitBlockers();
     const effects = await call.admit();
 
@@ -48,16 +60,24 @@ export async function schedule(calls: readonly Schedulable[]): Promise<void> {
       .run()
       .catch((error: unknown) => void failures.push(error))
       .finally(() => running.delete(task));
-    const task: Running = { effects, ended };
+    const task: Running = { call, effects, ended };
     running.add(task);
+    started.push(task);
   }
   await Promise.all(endOf(running));
   if (failures.length > 0) throw failures[0];
 }
 
+/** Waits for such a call's result, so that a failure is logged before what is skipped for it. */
+async function unmadeBy({ call, ended }: Running): Promise<Unmade | undefined> {
+  const unmade = await call.unmade();
+  if (unmade) await ended;
+  return unmade;
+}
+
 function conflict(a: Effect, b: Effect): boolean {
   const touchesAnything = (effect: Effect): boolean =>
-    ['command', 'server'].includes(effect.kind) || (effect.kind === 'unknown' && !effect.claimsReadOnly);
+    ['command', 'server', 'input'].includes(effect.kind) || (effect.kind === 'unknown' && !effect.claimsReadOnly);
   if (touchesAnything(a) || touchesAnything(b)) return true;
   // What claims only to read may still read anywhere.
   if (a.kind === 'unknown' || b.kind === 'unknown')

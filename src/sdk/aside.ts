@@ -5,6 +5,7 @@ import type { Decision, Intent } from '../core/gate.ts';
 import type { JsonObject } from '../core/json.ts';
 import { newCallId } from '../core/messages.ts';
 import { schedule } from '../core/scheduler.ts';
+import { judge } from '../permissions/policy.ts';
 import type { Agent } from './agent.ts';
 
 /** Ends a hook that answers each call with another. */
@@ -44,4 +45,18 @@ export async function permit({ gate, hooks, signal }: Agent, part: Omit<Intent, 
   const onAsked = (): void => void hooks.run('approvalAsked', intent).catch(() => {});
   const decision = await gate.decide(intent, signal, { onAsked });
   return decision.rewritten ? { allowed: false, reason: 'the user changed an input that cannot be changed' } : decision;
+}
+
+export async function readsFreely(
+  agent: Agent,
+  { path, realPath }: { path: string; realPath: string },
+): Promise<boolean> {
+  const read: Intent = {
+    callId: '',
+    tool: 'Read',
+    input: { file_path: path },
+    summary: path,
+    effects: [{ kind: 'read', path, realPath }],
+  };
+  return (await judge(read, agent.mode, (agent.bounds ?? agent.permissions).policy)).answer === 'run';
 }

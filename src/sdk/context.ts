@@ -5,7 +5,7 @@ import { type SeenFile, toContent, type UserPart } from '../core/messages.ts';
 import { distinct } from '../core/offers.ts';
 import { historyAt } from '../session/state.ts';
 import type { Agent } from './agent.ts';
-import { callAside, permit } from './aside.ts';
+import { callAside, permit, readsFreely } from './aside.ts';
 import { declaredCommands } from './commands.ts';
 import { createUi } from './ui.ts';
 
@@ -51,6 +51,7 @@ export function createContext(agent: Agent): Context {
     events: () => journal.log.events(),
     preamble: () => state.epoch,
     seenHash: (realPath) => state.seen.get(realPath),
+    readsFreely: (file) => readsFreely(agent, file),
     hiddenUnder: (root) => agent.gate.hiddenUnder(root),
     deferredTools: () => agent.deferredTools(),
     commands() {
@@ -113,7 +114,7 @@ export function createContext(agent: Agent): Context {
     },
     provide: (key, service) => void services.set(key.name, service),
     service: <T>(key: ServiceKey<T>) =>
-      (key.isInherited && agent.parent ? agent.parent.context.service(key) : services.get(key.name)) as T | undefined,
+      (services.get(key.name) ?? (key.isInherited ? agent.parent?.context.service(key) : undefined)) as T | undefined,
   };
   return context;
 }

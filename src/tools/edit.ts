@@ -1,9 +1,10 @@
 import { plural } from '../core/text.ts';
 import { defineTool } from '../core/tool.ts';
+import { editing, pathsIn } from '../core/unmade.ts';
 import description from './edit.md';
 import { locate, notFound } from './files/locate.ts';
 
-export const edit = defineTool({
+const tool = defineTool({
   name: 'Edit',
   description,
   lean: {
@@ -21,8 +22,10 @@ export const edit = defineTool({
     required: ['file_path', 'old_string', 'new_string'],
   },
   async prepare({ file_path, old_string, new_string, replace_all = false }, context) {
-    const { asMasked, assertFresh, changeFiles, loadOriginal, withText } = await import('./files/change.ts');
-    const { replaceText } = await import('./files/replace-text.ts');
+    const { asMasked, assertQuotable, changeFiles, isFresh, loadOriginal, notFresh, withText } = await import(
+      './files/change.ts'
+    );
+    const { occursOnce, replaceText } = await import('./files/replace-text.ts');
     const location = await locate(file_path, context);
     const before = await loadOriginal(location, context);
 
@@ -36,7 +39,11 @@ export const edit = defineTool({
       );
     }
     if (!before) throw await notFound(location, context);
-    assertFresh(location, before, context);
+    await assertQuotable(location, before, context);
+    // Only text that was copied from the file as it is now can stand in for having read it.
+    const isBlind = !isFresh(location, before, context);
+    if (isBlind && !occursOnce(before.text, old_string, before.isMask))
+      throw new Error(`old_string is not in the file exactly once. ${notFresh(location, context).message}`);
     if (location.realPath.endsWith('.ipynb') && (await import('./files/notebook.ts')).parseNotebook(before.text)) {
       throw new Error(`${location.label} is a notebook. Change it with NotebookEdit.`);
     }
@@ -44,6 +51,11 @@ export const edit = defineTool({
     const { text, count } = replaceText(before.text, wanted, new_string, replace_all, before.isMask);
     if (text === before.text) throw new Error('new_string is the same as the text that it would replace.');
     const report = `Edited ${location.label}${replace_all ? ` in ${plural(count, 'place')}` : ''}.`;
-    return changeFiles([withText(location, before, text, context)], report, context);
+    return changeFiles([{ ...withText(location, before, text, context), isBlind }], report, context);
   },
 });
+
+export const edit = editing(tool, ({ file_path, old_string: text, new_string: by }) => ({
+  paths: pathsIn(file_path),
+  replaces: text && typeof text === 'string' && typeof by === 'string' ? { text, by } : undefined,
+}));

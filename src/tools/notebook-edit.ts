@@ -1,8 +1,9 @@
 import { defineTool } from '../core/tool.ts';
+import { editing, pathsIn } from '../core/unmade.ts';
 import { locate, notFound } from './files/locate.ts';
 import description from './notebook-edit.md';
 
-export const notebookEdit = defineTool({
+const tool = defineTool({
   name: 'NotebookEdit',
   description,
   deferred: true,
@@ -28,3 +29,5 @@ export const notebookEdit = defineTool({
     return changeFiles([withText(location, before, text, context)], report, context);
   },
 });
+
+export const notebookEdit = editing(tool, ({ notebook_path }) => ({ paths: pathsIn(notebook_path) }));

@@ -5,6 +5,7 @@ import { isLegalToolName } from '../core/messages.ts';
 import { findFault, type Schema } from '../core/schema.ts';
 import { didYouMean, oneLine } from '../core/text.ts';
 import type { Tool, ToolAlias } from '../core/tool.ts';
+import { isEditing } from '../core/unmade.ts';
 import { discardOutput, fitOutput } from './fit-output.ts';
 
 /** The one wrapper around every tool: it checks what goes in and bounds what comes out. */
@@ -34,6 +35,16 @@ export function createToolbox(
       if (tool && !fault) return { tool, input };
       const problem = fault ? `${fault.path.join('.') || 'the input'} ${fault.problem}` : 'it must name another tool';
       throw new Error(`Invalid input for ${name}: ${problem}. Its fields are ${describeFields(schema)}.`);
+    },
+
+    async planOf(name, input) {
+      const tool = toolNamed(name);
+      try {
+        return isEditing(tool) ? await tool.planOf(input) : undefined;
+      } catch {
+        // It is an edit even if nobody can tell of what.
+        return { paths: [] };
+      }
     },
 
     fit: fitOutput,

@@ -1,9 +1,10 @@
 import { countLines, plural } from '../core/text.ts';
 import { defineTool } from '../core/tool.ts';
+import { editing, pathsIn } from '../core/unmade.ts';
 import { locate } from './files/locate.ts';
 import description from './write.md';
 
-export const write = defineTool({
+const tool = defineTool({
   name: 'Write',
   description,
   lean: { description: 'Creates a new file.', fields: ['file_path', 'content'] },
@@ -23,6 +24,8 @@ export const write = defineTool({
     return changeFiles([withText(location, before, text, context)], report, context);
   },
 });
+
+export const write = editing(tool, ({ file_path }) => ({ paths: pathsIn(file_path) }));
 
 /** The model is shown neither byte-order marks nor carriage returns, so it can't be expected to keep them. */
 function inStyleOf(original: string, content: string): string {

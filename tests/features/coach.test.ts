@@ -62,8 +62,9 @@ test('a denied file is neither listed nor shown', async () => {
   expect(p.told(0)).not.toContain('HIDDEN');
 });
 
-test('an edit of an unread file is answered with the file', async () => {
-  const p = await small([edit, edit, 'ok']);
+test('an edit that misses in an unread file is answered with the file', async () => {
+  const miss = call('Edit', { file_path: 'docs/a.txt', old_string: 'too', new_string: '2' });
+  const p = await small([miss, edit, 'ok']);
   expect(p.told(1)).toContain('one\ntwo');
   expect(p.read('docs/a.txt')).toContain('\n2\n');
 });

@@ -20,7 +20,7 @@ async function proposed(script, options = {}) {
 
 test('plan mode reads, but changes nothing even under allow rules', async () => {
   const commands = ['touch made', 'echo x > made', 'cat a'].map((command) => call('Bash', { command }));
-  const p = await project({ files: { a: 'seen' }, script: [[WRITE, ...commands], 'Over.'] });
+  const p = await project({ files: { a: 'seen' }, script: [WRITE, commands, 'Over.'] });
   await p.run(['-p', 'go', '--plan', '--allowedTools', 'Bash,Edit,Write']);
   expect(p.results()).toEqual([...Array(3).fill(expect.stringContaining('plan mode allows no changes')), 'seen']);
   expect(p.exists('made')).toBe(false);

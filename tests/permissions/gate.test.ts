@@ -21,7 +21,7 @@ test.each([
   ['acceptEdits', ['read', 'write']],
   ['bypassPermissions', ['read', 'readOutside', 'write', 'writeOutside', 'command']],
 ])('with nobody to ask, %s mode runs only %j', async (mode, expected) => {
-  const p = await project({ files, script: [Object.values(ACTIONS), 'ok'] });
+  const p = await project({ files, script: [...Object.values(ACTIONS), 'ok'] });
   const { stdout } = await p.run([
     '-p',
     'go',

@@ -96,7 +96,7 @@ test("one slash stays the project's where the project has that folder, and never
 test('Read(/absolute/path), Write(path) and a misspelt tool bind in a run', async () => {
   const p = await project({ files: { secret: 'hunter2' } });
   p.write(CLAUDES, { permissions: { deny: [`Read(${p.path('secret')})`, 'Write(made)', 'Bsah(make *)'] } });
-  p.model.add([bash('cat secret'), call('Write', { file_path: 'made', content: '' }), bash('make a')], 'ok');
+  p.model.add([bash('cat secret'), call('Write', { file_path: 'made', content: '' })], bash('make a'), 'ok');
   await p.run(['-p', 'go', BYPASS]);
   expect(p.results()).toEqual(Array(3).fill(expect.stringMatching(/^Refused/)));
 });

@@ -71,16 +71,16 @@ test('cells of an older notebook go by position, and are given no ids', async ()
 test('a wrong edit of a notebook says what is wrong and changes nothing', async () => {
   const text = notebook([code('a', 'one')]);
   const { p, results } = await changed(text, [
+    edit('n.ipynb', 'one', 'two'),
     change({ cell_id: 'z', new_source: 'x' }),
     change({ new_source: 'x' }),
     change({ cell_id: 'a' }),
-    edit('n.ipynb', 'one', 'two'),
   ]);
   expect(results.slice(1)).toEqual([
+    failure('NotebookEdit'),
     failure('no cell "z". The cells are a.'),
     failure('cell_id is required'),
     failure('new_source is required'),
-    failure('NotebookEdit'),
   ]);
   expect(p.read('n.ipynb')).toBe(text);
 });

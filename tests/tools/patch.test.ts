@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.ts';
-import { after, drive, edit, failure, patch, read, session } from './drive.ts';
+import { after, drive, failure, patch, read, session, write } from './drive.ts';
 
 const envelope = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
 const apply = (...lines) => patch(envelope(...lines));
@@ -114,7 +114,7 @@ test('a deletion does not take along work that the model has not seen', async ()
 test('patching an unread file does not count as reading it', async () => {
   const { results } = await session({ a: 'one\nrest\n' }, [
     apply('*** Update File: a', '-one', '+two'),
-    edit('a', 'rest', 'x'),
+    write('a', 'x'),
   ]);
   expect(results).toEqual(['Edited a.', failure('Read a before')]);
 });

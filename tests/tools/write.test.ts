@@ -11,9 +11,9 @@ test('a new file gets exactly the content given, and the folders that it needs',
   expect(readdirSync(p.path('a/b'))).toEqual(['c.txt']);
 });
 
-test('a file must be read before it is replaced or edited', async () => {
-  const { p, results } = await session({ a: 'old' }, [write('a', 'new'), edit('a', 'old', 'new')]);
-  expect(results).toEqual([failure('Read a before'), failure('Read a before')]);
+test('a file must be read before it is replaced', async () => {
+  const { p, results } = await session({ a: 'old' }, [write('a', 'new')]);
+  expect(results).toEqual([failure('Read a before')]);
   expect(p.read('a')).toBe('old');
 });
 
@@ -31,9 +31,9 @@ test('a touched file is still fresh, and a changed one is stale though its size 
   };
   const results = await drive(p, [
     [read('touched'), read('changed')],
-    after(meddle, [edit('touched', 'on', 'x'), edit('changed', 'on', 'x'), write('changed', 'x')]),
+    after(meddle, [write('touched', 'x'), edit('changed', 'one', 'x'), write('changed', 'x')]),
   ]);
-  expect(results.slice(2)).toEqual(['Edited touched.', failure('has changed'), failure('has changed')]);
+  expect(results.slice(2)).toEqual(['Replaced touched (1 line).', failure('has changed'), failure('has changed')]);
   expect(p.read('changed')).toBe('onE');
 });
 
@@ -80,7 +80,7 @@ test('symbolic links, hard links and modes survive a change', async () => {
 test('a read-only file is refused, even to root', async () => {
   const p = await project({ files: { a: 'one' } });
   chmodSync(p.path('a'), 0o444);
-  const results = await drive(p, [read('a'), [write('a', 'two'), edit('a', 'one', 'two')]]);
+  const results = await drive(p, [read('a'), write('a', 'two'), edit('a', 'one', 'two')]);
   expect(results.slice(1)).toEqual([failure('read-only'), failure('read-only')]);
   expect(p.read('a')).toBe('one');
 });

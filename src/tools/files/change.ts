@@ -67,12 +67,26 @@ export function bytesOf(text: string, location: Location, origin: Original | und
 }
 
 /** Goes by content: a file that was only touched is still fresh, and a changed one is stale whatever its timestamp. */
-export function assertFresh({ realPath, label }: Location, original: Original, context: Context): void {
-  const seen = context.seenHash(realPath);
-  if (seen === original.hash || original.bytes.length === 0) return;
-  throw new Error(
-    seen ? `${label} has changed since you read it. Read it again first.` : `Read ${label} before you change it.`,
+export function isFresh({ realPath }: Location, original: Original, context: Context): boolean {
+  return context.seenHash(realPath) === original.hash || original.bytes.length === 0;
+}
+
+export function notFresh({ realPath, label }: Location, context: Context): Error {
+  return new Error(
+    context.seenHash(realPath)
+      ? `${label} has changed since you read it. Read it again first.`
+      : `Read ${label} before you change it.`,
   );
+}
+
+export function assertFresh(location: Location, original: Original, context: Context): void {
+  if (!isFresh(location, original, context)) throw notFresh(location, context);
+}
+
+/** Whether quoted text matches tells what a file holds, ahead of the gate. So it is tried only where a Read needs no approval. */
+export async function assertQuotable(location: Location, original: Original, context: Context): Promise<void> {
+  if (!isFresh(location, original, context) && !(await context.readsFreely(location)))
+    throw notFresh(location, context);
 }
 
 /** New text for a file, in the encoding of the old. */

@@ -2,7 +2,16 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Context } from '../../core/extension.ts';
 import type { Action } from '../../core/tool.ts';
-import { asMasked, assertFresh, bytesOf, changeFiles, type FileChange, loadOriginal, type Original } from './change.ts';
+import {
+  asMasked,
+  assertFresh,
+  assertQuotable,
+  bytesOf,
+  changeFiles,
+  type FileChange,
+  loadOriginal,
+  type Original,
+} from './change.ts';
 import { effectOn, type Location, locate } from './locate.ts';
 import { type FilePatch, type Hunk, parsePatch } from './patch-parser.ts';
 import { applyHunks } from './patch-text.ts';
@@ -71,6 +80,7 @@ async function plan(
   const from = source && (await changeOf(source));
   const to = target && (await changeOf(target));
   if (from && !from.after) throw new Error(`${from.location.label} does not exist.`);
+  if (from?.before && (to || hunks.length > 0)) await assertQuotable(from.location, from.before, context);
   if (to && to !== from && to.after) throw new Error(`${to.location.label} already exists. Update it instead.`);
 
   const { origin, after: current } = from ?? {};

@@ -16,6 +16,18 @@ interface Match {
 
 const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 
+/** A mask's own letters and digits are not in the file. */
+const clearOfMasks =
+  (flat: string, isMask: (candidate: string) => boolean) =>
+  ({ start, end }: Match): boolean =>
+    [start, end].every((at) => !isMask(maskAround(flat, at)));
+
+/** Allows for nothing but line endings, which the model is not shown. */
+export function occursOnce(text: string, wanted: string, isMask: (candidate: string) => boolean): boolean {
+  const flat = withLf(text);
+  return occurrences(flat, withLf(wanted), false).filter(clearOfMasks(flat, isMask)).length === 1;
+}
+
 /**
  * Replaces `oldText` where it stands, leaving every other character as it was. The search allows for line endings,
  * then for look-alike characters, then for indentation. Throws, with what the model needs, unless the place is clear.
@@ -29,8 +41,7 @@ export function replaceText(
 ): { text: string; count: number } {
   const flat = withLf(text);
   let [before, after] = [withLf(oldText), withLf(newText).toWellFormed()];
-  // A mask's own letters and digits are not in the file.
-  const isReal = ({ start, end }: Match): boolean => [start, end].every((at) => !isMask(maskAround(flat, at)));
+  const isReal = clearOfMasks(flat, isMask);
   let matches = occurrences(flat, before, everywhere).filter(isReal);
   if (matches.length === 0)
     matches = occurrences(foldLookalikes(flat), foldLookalikes(before), everywhere).filter(isReal);

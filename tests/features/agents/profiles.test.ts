@@ -56,9 +56,16 @@ test('a broken profile is named and stops nothing, and a wrong type is corrected
 });
 
 test('a read-only agent changes nothing, even under a bypass or through an agent of its own', async () => {
-  const p = await run('mine', [[bash('touch made'), write('made'), bash('echo seen'), agent('INNER')]], {
-    [MINE]: profile('permissionMode: plan'),
-  });
+  const p = await run(
+    'mine',
+    [
+      [bash('touch made'), write('made')],
+      [bash('echo seen'), agent('INNER')],
+    ],
+    {
+      [MINE]: profile('permissionMode: plan'),
+    },
+  );
   const refused = expect.stringContaining('may only read');
   expect(p.resultsOf('CHILD')).toEqual([refused, refused, 'seen', refused]);
   expect([p.exists('made'), p.exists('inner')]).toEqual([false, false]);
