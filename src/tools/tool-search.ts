@@ -6,7 +6,6 @@ import description from './tool-search.md';
 
 /** For servers that are still connecting. */
 const PENDING_WAIT_MS = 5000;
-const MAX_MATCHES = 5;
 const MAX_INDEX_CHARS = 3000;
 
 export const toolSearch = defineTool({
@@ -28,38 +27,20 @@ export const toolSearch = defineTool({
         word.includes('__') || context.deferredTools().some(({ name }) => name === word);
       const waits = words.every(isName) ? words.map((name) => context.offered(name)) : [context.offered()];
       await within(PENDING_WAIT_MS, Promise.all(waits));
+      const { answerSearch } = await import('./tool-matching.ts');
       const tools = context.deferredTools();
-      const found = search(
-        words.map((word) => word.toLowerCase()),
-        tools,
-      );
+      const { found, remarks } = answerSearch(words, /^select:/i.test(query), tools, context.preamble()?.tools ?? []);
       const schemas = found.map(({ name, description, inputSchema }) =>
         JSON.stringify({ name, description, input: inputSchema }),
       );
+      const names = found.length === 0 ? (toolIndex(tools, true) ?? []) : [];
       return {
-        content: schemas.join('\n') || `No tool matches. ${toolIndex(tools) ?? ''}`,
-        view: { kind: 'text', text: found.map(({ name }) => name).join(', ') || 'No tool matches.' },
+        content: [schemas, remarks, names].flat().join('\n'),
+        view: { kind: 'text', text: found.map(({ name }) => name).join(', ') || remarks.join(' ') },
       };
     },
   }),
 });
-
-function search(words: readonly string[], tools: readonly ToolDeclaration[]): ToolDeclaration[] {
-  const named = tools.filter((tool) => words.includes(tool.name.toLowerCase()));
-  if (named.length > 0) return named;
-  const scoreOf = ({ name, description }: ToolDeclaration): number =>
-    words.reduce(
-      (score, word) =>
-        score + (name.toLowerCase().includes(word) ? 3 : Number(description.toLowerCase().includes(word))),
-      0,
-    );
-  return tools
-    .map((tool) => ({ tool, score: scoreOf(tool) }))
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .slice(0, MAX_MATCHES)
-    .map(({ tool }) => tool);
-}
 
 /** What the model is told of the deferred tools: a line each while that is cheap, then names, then a count. */
 export function toolIndex(tools: readonly ToolDeclaration[], isBrief = false): string | undefined {

@@ -44,6 +44,13 @@ test('ToolSearch gives schemas by name or keyword, and the index when nothing ma
   expect(p.model.requests[1].tools).toEqual(p.model.requests[0].tools);
 });
 
+test('ToolSearch answers a miss with names alone, however many small words fit', async () => {
+  const queries = ['send a fax to the office', 'run a database query', 'select:Task', 'select:TaskStop,Read,Fax'];
+  const { results } = await session({}, [queries.map(search)]);
+  for (const miss of results.slice(0, 3)) expect(miss).toMatch(/^No tool matches.*\n.*: \w+(?:, \w+)+$/);
+  expect(results[3]).toMatch(/^\{"name":"TaskStop".*\nYou have Read already.*\nNo tool matches Fax\.$/);
+});
+
 test('CallTool runs a deferred tool, and checks the input against that tool', async () => {
   const patch = (name) => ({ patch: `*** Begin Patch\n*** Add File: ${name}\n+x\n*** End Patch` });
   const { results } = await session({}, [
