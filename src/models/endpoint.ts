@@ -44,9 +44,11 @@ export function resolveAddress(settings: Settings, env: Environment): Address {
   const fromOpenAiVariables = !hasOwnKey && (env.OPENAI_API_KEY || env.OPENAI_BASE_URL);
   const provider = settings.provider || (settings.baseURL ? 'anthropic' : fromOpenAiVariables ? 'openai' : undefined);
   if (!provider) {
-    throw new NoProviderError(
-      'No model is set up. Pass --provider (such as anthropic, ollama, or local for one that needs no key) or --base-url; add --init-config to save the choice.',
-    );
+    const ways = hasOwnKey ? [] : waysToUseKeys(settings, env);
+    const way =
+      ways.join('; ') ||
+      'Pass --provider (such as anthropic, ollama, or local for one that needs no key) or --base-url';
+    throw new NoProviderError(`No model is set up. ${way}. Add --init-config to save the choice.`);
   }
 
   const custom = own(settings.providers, provider);
@@ -81,6 +83,18 @@ export function resolveAddress(settings: Settings, env: Environment): Address {
     isVendors: byName && (isAt(preset.baseURL) || isAt(fromVariable)),
     needsKey: isAt(preset.baseURL) && !preset.selfHosted,
   };
+}
+
+/** For each provider whose key is in the environment, the flags that would use it. */
+function waysToUseKeys({ providers = {}, model }: Settings, env: Environment): string[] {
+  return [...new Set([...Object.keys(PRESETS), ...Object.keys(providers)])].flatMap((name) => {
+    const [preset, custom] = [own(PRESETS, name), own(providers, name)];
+    const variables = [custom?.apiKeyEnv, preset?.keyVariable, preset?.tokenVariable];
+    const variable = variables.find((candidate) => candidate && env[candidate]);
+    const flags = `--provider ${name}${model || custom?.model || preset?.model ? '' : ' --model MODEL'}`;
+    const where = preset?.urlVariable && env[preset.urlVariable] ? ` at ${preset.urlVariable}` : '';
+    return variable ? `${variable} is set: to use it${where}, pass ${flags}` : [];
+  });
 }
 
 export function resolveEndpoint(settings: Settings, env: Environment, places: Places | undefined): Endpoint {

@@ -79,8 +79,14 @@ test.each([
 test("with nothing chosen, nothing is sent, whatever Anthropic's variables say", async () => {
   const p = await project({ script: ['Never.'] });
   const env = { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: p.model.url, ANTHROPIC_MODEL: 'm' };
-  expectFailure(await runBare(p, ASK, env), 2, /No model is set up.*--provider/);
+  expectFailure(await runBare(p, ASK, env), 2, /No model is set up.*ANTHROPIC_API_KEY.*--provider anthropic/);
   expect(p.model.requests).toEqual([]);
+});
+
+test('a key whose provider has no default model is named with the need for one, and never shown', async () => {
+  const ended = await runBare(await project(), ASK, { GROQ_API_KEY: KEY });
+  expectFailure(ended, 2, /GROQ_API_KEY is set.*--provider groq --model MODEL/);
+  expect(ended.stderr).not.toContain(KEY);
 });
 
 test("with nothing chosen, OpenAI's variables are used", async () => {
