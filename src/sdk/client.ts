@@ -32,6 +32,7 @@ export { EFFORTS, thinkingEffort } from '../core/model.ts';
 export { isWithin } from '../core/paths.ts';
 export { PLUGIN_NAMES } from '../core/plugins.ts';
 export { receiptView } from '../core/receipt.ts';
+export { refusalLine } from '../core/refusal.ts';
 export { harnessAt, qualified } from '../core/remote.ts';
 export { findFault, type Infer, type Schema } from '../core/schema.ts';
 export { STRUCTURED_OUTPUT } from '../core/structured-output.ts';

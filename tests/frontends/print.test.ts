@@ -130,5 +130,5 @@ test.each([
 ])('a refused write to %s says how to allow it, if anything can: %s', async (file_path, canAllow) => {
   const p = await project({ script: [call('Write', { file_path, content: '' }), 'Done.'] });
   const { stderr } = await p.run(['-p', 'go']);
-  expect([stderr.includes('refused'), stderr.includes('--allowedTools Write')]).toEqual([true, canAllow]);
+  expect([stderr.includes('Refused'), stderr.includes('To allow it: --')]).toEqual([true, canAllow]);
 });

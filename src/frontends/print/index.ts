@@ -36,7 +36,7 @@ export async function openOutput(format: OutputFormat, { isVerbose = false, hasP
 
 export interface PrintOptions {
   output: Output;
-  /** Whether the steps are told on standard error, and whether commands' output is too. Warnings always are. */
+  /** Whether the steps are told on standard error, and whether commands' output is too. Warnings and refusals always are. */
   progress: 'none' | 'steps' | 'all';
 }
 
@@ -49,7 +49,10 @@ export async function runPrint(
   const progress = new Progress(process.stderr, level);
   const session = await openSession({
     ...options,
-    onChildEvent: (event, callId) => output.onChildEvent?.(event, callId),
+    onChildEvent(event, callId) {
+      output.onChildEvent?.(event, callId);
+      progress.onChildEvent(event);
+    },
     onEvent(event) {
       output.onEvent(event);
       progress.onEvent(event);

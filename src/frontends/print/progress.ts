@@ -1,8 +1,10 @@
-import { oneLine, receiptView, type SessionEvent, sanitize, textOf } from '../../sdk/client.ts';
+import { oneLine, receiptView, refusalLine, type SessionEvent, sanitize, textOf } from '../../sdk/client.ts';
 import type { PrintOptions } from './index.ts';
 
 /** How often a log, which can't redraw a line, is told how a long wait is going. */
 const LOGGED_EVERY_MS = 10_000;
+
+type Call = Extract<SessionEvent, { type: 'call' }>;
 
 /** Tells on standard error what the agent is doing. */
 export class Progress {
@@ -10,7 +12,7 @@ export class Progress {
   readonly #level: PrintOptions['progress'];
   /** Calls that reached the gate, and so have had their line. */
   readonly #announced = new Map<string, string>();
-  #hasExplainedRefusals = false;
+  readonly #refusals = new Set<string>();
   #isMidLine = false;
   /** When the long wait that is going on was last told of. */
   #waitToldAt: number | undefined;
@@ -20,13 +22,18 @@ export class Progress {
     this.#level = level;
   }
 
+  onChildEvent(event: SessionEvent): void {
+    if (event.type === 'call' && !event.decision.allowed) this.#onRefusal(event);
+  }
+
   onEvent(event: SessionEvent): void {
+    if (event.type === 'call' && !event.decision.allowed) this.#onRefusal(event);
     if (event.type === 'progress') this.#onWait(event.text);
     if (event.type === 'warning') this.#line(`harness: ${event.text}`);
     if (this.#level === 'none') return;
     switch (event.type) {
       case 'call':
-        this.#onCall(event);
+        if (event.decision.allowed) this.#onCall(event);
         break;
       case 'output':
         if (this.#level === 'all') this.#indented(event.text);
@@ -56,22 +63,24 @@ export class Progress {
     if (!text || isDue) this.#waitToldAt = text ? Date.now() : undefined;
   }
 
-  #onCall({ callId, tool, summary, decision }: Extract<SessionEvent, { type: 'call' }>): void {
+  #onCall({ callId, tool, summary }: Call): void {
     this.#announced.set(callId, oneLine(summary, 60));
-    this.#line(`· ${tool} ${summary}${decision.allowed ? '' : ` (refused: ${decision.reason})`}`);
-    if (decision.allowed || !decision.reason.includes('nobody to ask') || this.#hasExplainedRefusals) return;
-    const isLeaving = decision.reason.includes('leave the sandbox');
-    // No rule or mode allows what a person must approve.
-    if (!isLeaving && decision.reason.includes('always needs approval')) return;
-    this.#hasExplainedRefusals = true;
-    const way = isLeaving ? 'sandbox.excludedCommands in the settings' : `--allowedTools ${tool} or --permission-mode`;
-    this.#line(`harness: Under -p, allow calls beforehand with ${way}.`);
+    this.#line(`· ${tool} ${summary}`);
   }
 
-  #onResult({ message, tool, outcome }: Extract<SessionEvent, { type: 'result' }>): void {
+  /** A run that was refused its work still ends well, so this is told whatever the level. */
+  #onRefusal(call: Call): void {
+    const line = refusalLine(call);
+    if (this.#refusals.has(line)) return;
+    this.#refusals.add(line);
+    this.#line(`harness: ${line}`);
+  }
+
+  #onResult({ message, tool, outcome, view }: Extract<SessionEvent, { type: 'result' }>): void {
     const summary = this.#announced.get(message.callId) ?? '';
     this.#announced.delete(message.callId);
     this.#endLine();
+    if (outcome === 'skipped' && view?.kind === 'text') this.#line(`! ${tool} not run. ${view.text}`);
     if (outcome !== 'failed') return;
     // A command's failure is in the remarks after its output; any other tool's is its first line.
     const text = textOf(message.content.slice(0, 1)).trim();

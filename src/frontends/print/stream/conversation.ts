@@ -52,7 +52,10 @@ export class Conversation {
         options.onEvent?.(event);
         this.#onEvent(event);
       },
-      onChildEvent: (event, callId) => this.#output?.onChildEvent(event, callId),
+      onChildEvent: (event, callId) => {
+        this.#output?.onChildEvent(event, callId);
+        this.#progress.onChildEvent(event);
+      },
       onTurnRequested: () => {
         this.#isTurnRequested = true;
         // Whoever asks may be in the middle of something.
