@@ -32,7 +32,8 @@ export interface AgentRequest {
 export interface Changes {
   name: string;
   path: string;
-  patch: string;
+  /** A line for each file, as `git diff --stat` gives. */
+  summary: string;
   /** What git ignores, and so was removed with the worktree. */
   dropped: string[];
 }

@@ -150,11 +150,15 @@ export class Crew {
         : []),
       ...(changes?.dropped.length ? [`Ignored by git, and not kept: ${oneLine(changes.dropped.join(', '))}`] : []),
       ...(changes
-        ? [`Not applied yet. ApplyChanges with {"name": "${changes.name}"} applies ${displayPath(changes.path, cwd)}`]
+        ? [
+            `Not applied yet. Read ${displayPath(changes.path, cwd)} for the diff. ApplyChanges with {"name": "${changes.name}"} applies it`,
+          ]
         : []),
       reason === 'done' ? `That was ${id}` : `${error} ${resuming(id)}`,
     ];
-    const body = [text || (reason === 'done' ? 'It gave no report.' : ''), changes?.patch].filter(Boolean).join('\n\n');
+    const body = [text || (reason === 'done' ? 'It gave no report.' : ''), changes?.summary]
+      .filter(Boolean)
+      .join('\n\n');
     const fitted = textOf(await fitOutput(toContent(body), this.#context));
     const isError = reason !== 'done' && !(text && (reason === 'max_time' || reason === 'max_turns'));
     return { content: withRemarks(fitted, remarks), isError, wasStopped: reason === 'interrupted' };

@@ -8,13 +8,13 @@ const MAX_BYTES = 64 * 1024 * 1024;
 /** Gives what git prints, and rejects with its complaint. */
 export type Git = (
   args: readonly string[],
-  options?: { input?: string; env?: Record<string, string> },
+  options?: { input?: string; env?: Record<string, string>; cwd?: string; statuses?: readonly number[] },
 ) => Promise<string>;
 
 /** Git in that folder, running nothing that the repository names. */
-export async function gitIn(cwd: string, host: Host): Promise<Git> {
-  const quiet = await quietGitEnvironment([cwd], host);
-  return async (args, { input, env } = {}) => {
+export async function gitIn(folder: string, host: Host): Promise<Git> {
+  const quiet = await quietGitEnvironment([folder], host);
+  return async (args, { input, env, cwd = folder, statuses = [0] } = {}) => {
     const output = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
     let size = 0;
     const child = await host.spawn({
@@ -30,7 +30,7 @@ export async function gitIn(cwd: string, host: Host): Promise<Git> {
     });
     const { code, stoppedBy } = await child.exited;
     if (stoppedBy === 'lost') throw new Error(`the connection was lost, so the outcome of git ${args[0]} is unknown`);
-    if (code === 0 && size <= MAX_BYTES) return Buffer.concat(output.stdout).toString();
+    if (statuses.includes(code ?? -1) && size <= MAX_BYTES) return Buffer.concat(output.stdout).toString();
     const complaint = Buffer.concat(output.stderr)
       .toString()
       .replace(/^(?:error|fatal): /gm, '');

@@ -1,5 +1,6 @@
 import { defineExtension } from '../../core/extension.ts';
 import { defineTool } from '../../core/tool.ts';
+import { editing } from '../../core/unmade.ts';
 import agentDescription from './agent.md';
 import applyDescription from './apply.md';
 import { needsTrust } from './profiles.ts';
@@ -31,17 +32,24 @@ const agent = defineTool({
   prepare: async (input, context) => (await import('./tool.ts')).prepareAgent(input, context),
 });
 
-const applyChanges = defineTool({
+const apply = defineTool({
   name: 'ApplyChanges',
   description: applyDescription,
   deferred: true,
-  inputSchema: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
-  prepare: async ({ name }, context) => (await import('./apply.ts')).prepareApply(name, context),
+  inputSchema: {
+    type: 'object',
+    properties: { name: { type: 'string' }, abort_on_conflict: { type: 'boolean' } },
+    required: ['name'],
+  },
+  prepare: async ({ name, abort_on_conflict = false }, context) =>
+    (await import('./apply.ts')).prepareApply(name, abort_on_conflict, context),
 });
+const applyChanges = editing(apply, () => ({ paths: [] }));
 
 /** Subagents and their profiles. */
 export const agents = defineExtension({
   name: 'agents',
+  onlyAppends: true,
   tools: [agent, applyChanges],
   commands: [
     {
@@ -52,7 +60,7 @@ export const agents = defineExtension({
     },
     {
       name: 'tasks',
-      argumentHint: '[stop ID]',
+      argumentHint: '[attach [ID] | stop ID]',
       description: 'Show or hide the running agents and background jobs',
       isImmediate: true,
       run: async (args, context) => (await import('./tasks.ts')).runTasks(args, context),

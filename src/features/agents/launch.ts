@@ -8,6 +8,7 @@ import { own } from '../../core/json.ts';
 import { MCP_PREFIX } from '../../core/mcp.ts';
 import { callsOf, textOf } from '../../core/messages.ts';
 import { withVariables } from '../../core/plugins.ts';
+import { refusalLine } from '../../core/refusal.ts';
 import { tasksOf } from '../../core/tasks.ts';
 import { oneLine } from '../../core/text.ts';
 import { USER_HOOKS } from '../../core/user-hooks.ts';
@@ -86,12 +87,18 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
       checkout: worktree?.checkout,
       maxTurns: profile.maxTurns,
       deadlineMs: request.deadlineMs ?? timeoutMinutes * 60_000,
-      onStart(child) {
+      async onStart(child) {
         if (request.isResumed && child.history().length === 0)
           throw new Error('Its history is not in this session. Start a new agent, and give it the whole task.');
-        return brief(child, profile);
+        await worktree?.welcome(child);
+        await brief(child, profile);
       },
-      onEvent: (event) => trail.follow(event),
+      onEvent(event) {
+        trail.follow(event);
+        // A front end hears only of the agents that answer a call.
+        if (event.type === 'call' && !event.decision.allowed && !request.callId && !context.ui.interactive)
+          context.ui.warnOnce(refusalLine(event));
+      },
     })
     .catch(async (error: unknown) => {
       await worktree?.close().catch(() => {});

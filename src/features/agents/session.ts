@@ -1,5 +1,5 @@
 import { AGENTS } from '../../core/agents.ts';
-import type { Context, Hooks } from '../../core/extension.ts';
+import type { Context, Hooks, HookTypes } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
 import { REVIEW } from '../../core/work.ts';
 import type { Crew } from './crew.ts';
@@ -12,6 +12,9 @@ const LISTING_BUDGET = 4000;
 
 /** Filled once the session has started an agent. Until then, the hooks have nothing to do. */
 export const crewSlot = (): { crew?: Crew } => ({});
+
+/** Filled for an agent in a worktree. */
+export const worktreeSlot = (): { warnAbout?(call: HookTypes['afterTool'][0]): Promise<string | undefined> } => ({});
 
 export async function agentHooks(context: Context): Promise<Hooks> {
   const isTop = context.depth === 0;
@@ -49,6 +52,7 @@ export async function agentHooks(context: Context): Promise<Hooks> {
       if (!isTop || !context.ui.interactive || context.service(REVIEW)?.()) await slot.crew?.awaitBackground();
       return slot.crew?.tellReports() ? { continueWith: 'Go on, with what your agents have reported.' } : undefined;
     },
+    afterTool: isTop ? undefined : async (call) => ({ append: await context.once(worktreeSlot).warnAbout?.(call) }),
     afterTurn: () => (isTop ? profiles.expire() : undefined),
     reload: () => profiles.expire({ withTrust: true }),
     close: () => slot.crew?.stopAll(),

@@ -7,16 +7,23 @@ import type { Context } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
 import { hostPath } from '../../core/paths.ts';
 import { inCheckout } from '../../permissions/narrow.ts';
+import { isWorthNaming, pythonFolderOf, redirectImports, settleIn } from './dependencies.ts';
 import { fields, type Git, gitIn } from './git.ts';
 
 /** In the project, so that tools which look upwards find its installed packages. The folder is protected. */
 const FOLDER = '.harness-code/worktrees';
-const MAX_SHOWN_BYTES = 1024 * 1024;
 /** A command that is about to end is waited for. */
 const PATIENCE = { looks: 30, ms: 100 };
-const PLAIN_DIFF =
-  '--binary --no-renames --no-ext-diff --no-textconv --no-color --no-relative -U3 --src-prefix=a/ --dst-prefix=b/';
-const IDENTITY = Object.fromEntries(
+export const PLAIN_DIFF =
+  '--binary --no-renames --no-ext-diff --no-textconv --no-color --no-relative -U3 --src-prefix=a/ --dst-prefix=b/'.split(
+    ' ',
+  );
+const SUMMARY =
+  '--stat=200 --stat-graph-width=8 --stat-count=20 --compact-summary --find-renames --no-color --no-relative'.split(
+    ' ',
+  );
+const IGNORED = ['ls-files', '--others', '--ignored', '--exclude-standard', '--directory', '-z'];
+export const IDENTITY = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
     [`GIT_${role}_NAME`, 'harness'],
     [`GIT_${role}_EMAIL`, 'harness@localhost'],
@@ -84,10 +91,12 @@ export class Worktree {
   readonly #repository: Repository;
   readonly #context: Context;
   #base = '';
+  /** What git ignores in the project. */
+  #missing: string[] = [];
 
   static async open(key: string, context: Context): Promise<Worktree> {
     const worktree = new Worktree(`${context.sessionId.slice(0, 8)}-${key}`, await repositoryOf(context), context);
-    await inTurn(context, () => worktree.#make()).catch((error: unknown) => {
+    await inTurn(context, () => worktree.#make().then(() => worktree.#equip())).catch((error: unknown) => {
       throw new Error(`No worktree could be made: ${messageOf(error)}`);
     });
     return worktree;
@@ -100,6 +109,10 @@ export class Worktree {
     this.#context = context;
   }
 
+  welcome(child: Context): Promise<void> {
+    return settleIn(child, this.checkout, this.#missing);
+  }
+
   /** Removes it, but only once its changes are safe. */
   async close(): Promise<Changes | undefined> {
     const { workspace } = this.#context;
@@ -109,17 +122,22 @@ export class Worktree {
     const nested = fields(await git(['ls-files', '--others', '--exclude-standard', '-z'])).find(isRepository);
     if (nested) throw new Error(`${nested} is a repository of its own, which a patch cannot hold.`);
     await git(['add', '--all']);
-    await git(['diff', '--cached', ...PLAIN_DIFF.split(' '), `--output=${path}`, this.#base]);
-    const dropped = fields(await git(['ls-files', '--others', '--ignored', '--exclude-standard', '--directory', '-z']));
+    await git(['diff', '--cached', ...PLAIN_DIFF, `--output=${path}`, this.#base]);
+    const summary = await git(['-c', 'core.quotePath=false', 'diff', '--cached', ...SUMMARY, this.#base]);
+    const dropped = fields(await git(IGNORED)).filter((file) => isWorthNaming(file) && file !== 'node_modules/');
     const size = (await workspace.stat(path))?.size ?? 0;
     await inTurn(this.#context, async () => {
       await workspace.remove(`${tree}.live`);
       await this.#repository.git(['worktree', 'remove', '--force', '--force', tree]);
+      await workspace.removeFolder(pythonFolderOf(this.checkout), true);
       if (size === 0) await forget(this.#name, this.#repository, workspace);
     });
-    if (size === 0) return undefined;
-    const patch = size > MAX_SHOWN_BYTES ? '' : Buffer.from(await workspace.readFile(path)).toString();
-    return { name: this.#name, path, patch, dropped };
+    return size === 0 ? undefined : { name: this.#name, path, summary: summary.trimEnd(), dropped };
+  }
+
+  async #equip(): Promise<void> {
+    this.#missing = fields(await this.#repository.git(IGNORED));
+    await redirectImports(this.checkout, this.#missing, this.#context.workspace);
   }
 
   async #make(): Promise<void> {
@@ -134,13 +152,13 @@ export class Worktree {
         .trim();
     if (base && (await isLive(this.#name, this.#repository, workspace))) return;
 
-    const head = await git(['rev-parse', '--verify', 'HEAD']).catch(() => {
+    await git(['rev-parse', '--verify', 'HEAD']).catch(() => {
       throw new Error('the repository has no commit yet');
     });
     // A job may have started meanwhile. Those that start once the folder is there find it protected.
     await assertOutOfReach(this.#repository, workspace);
     await workspace.writeFile(`${folder}/.gitignore`, Buffer.from('*\n'));
-    this.#base ||= await this.#commitAsItStands(head.trim());
+    this.#base ||= await commitAsItStands(this.#repository, `${path}.index`, [], this.#context);
     await workspace.remove(`${path}.live`);
     // It was cut short while it was being made or removed.
     if (tree) await workspace.removeFolder(path, true);
@@ -153,32 +171,40 @@ export class Worktree {
     await workspace.writeFile(`${path}.base`, Buffer.from(`${this.#base}\n`));
     await workspace.writeFile(`${path}.live`, Buffer.alloc(0));
   }
+}
 
-  /**
-   * The commit is on no branch, and the user's index is not touched. Files that rules hide are left out, since for
-   * other agents no rule covers the copy.
-   */
-  async #commitAsItStands(head: string): Promise<string> {
-    const { git, top } = this.#repository;
-    const hides = this.#context.hiddenUnder(top);
-    const isHidden = (path: string): boolean => hides(posix.join(top, path));
-    const hidden = fields(await git(['ls-tree', '-r', '--name-only', '-z', head])).filter(isHidden);
-    const status = await git(['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules=all']);
-    const changed = fields(status)
-      .map((entry) => entry.slice(3))
-      .filter((path) => !isRepository(path) && !isHidden(path));
-    if (changed.length + hidden.length === 0) return head;
-    const env = { ...IDENTITY, GIT_INDEX_FILE: `${this.checkout.path}.index` };
-    try {
-      await git(['read-tree', head], { env });
-      const update = (paths: string[], ...flags: string[]): Promise<string> =>
-        git(['update-index', ...flags, '-z', '--stdin'], { env, input: paths.map((path) => `${path}\0`).join('') });
-      if (hidden.length > 0) await update(hidden, '--force-remove');
-      await update(changed, '--add', '--remove', '--replace');
-      const tree = (await git(['write-tree'], { env })).trim();
-      return (await git(['commit-tree', '--no-gpg-sign', '-p', head, '-m', 'Uncommitted work', tree], { env })).trim();
-    } finally {
-      await this.#context.workspace.remove(env.GIT_INDEX_FILE).catch(() => {});
-    }
+/**
+ * The project with its uncommitted work, and with the files in `also` even if git ignores them. The commit is on no
+ * branch, and is built in `index`, so the user's is not touched. Files that rules hide are left out, since for other
+ * agents no rule covers the copy.
+ */
+export async function commitAsItStands(
+  { git, top }: Repository,
+  index: string,
+  also: readonly string[],
+  { workspace, hiddenUnder }: Context,
+): Promise<string> {
+  const head = (await git(['rev-parse', '--verify', 'HEAD'])).trim();
+  const hides = hiddenUnder(top);
+  const isHidden = (path: string): boolean => hides(posix.join(top, path));
+  const hidden = fields(await git(['ls-tree', '-r', '--name-only', '-z', head])).filter(isHidden);
+  const status = await git(['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules=all']);
+  const present = await workspace.inspect(also.map((path) => posix.join(top, path)));
+  const changed = [
+    ...fields(status).map((entry) => entry.slice(3)),
+    ...also.filter((_path, at) => present[at]?.kind === 'file'),
+  ].filter((path) => !isRepository(path) && !isHidden(path));
+  if (changed.length + hidden.length === 0) return head;
+  const env = { ...IDENTITY, GIT_INDEX_FILE: index };
+  try {
+    await git(['read-tree', head], { env });
+    const update = (paths: string[], ...flags: string[]): Promise<string> =>
+      git(['update-index', ...flags, '-z', '--stdin'], { env, input: paths.map((path) => `${path}\0`).join('') });
+    if (hidden.length > 0) await update(hidden, '--force-remove');
+    await update(changed, '--add', '--remove', '--replace');
+    const tree = (await git(['write-tree'], { env })).trim();
+    return (await git(['commit-tree', '--no-gpg-sign', '-p', head, '-m', 'Uncommitted work', tree], { env })).trim();
+  } finally {
+    await workspace.remove(index).catch(() => {});
   }
 }

@@ -68,7 +68,9 @@ export class LocalRunner implements ItemRunner {
       return { ...outcome, status: 'failed', report: outcome.report.replace(GAVE_UP, ''), fault: `It gave up.${kept}` };
     if (!changes) return outcome;
 
-    const applying = this.#inTurn(() => this.#context.callTool('ApplyChanges', { name: changes.name }));
+    const applying = this.#inTurn(() =>
+      this.#context.callTool('ApplyChanges', { name: changes.name, abort_on_conflict: true }),
+    );
     const { outcome: applied, message } = await applying;
     if (applied === 'ok') return outcome;
     if (applied === 'skipped' || applied === 'interrupted') return undefined;

@@ -26,7 +26,10 @@ test('a child works on the project as it stands, and its changes arrive only whe
   await p.run(['-p', 'TOP', ...ACCEPT]);
 
   expect([p.resultsOf('CHILD'), before]).toEqual([['two\nuntracked'], 'two\n']);
-  expect(p.resultsOf('TOP')[0]).toMatch(/^REPORT.*\+three.*not kept: out/s);
+  expect(p.resultsOf('TOP')[0]).toMatch(
+    /^REPORT.* a +\| +1 \+.*4 files changed.*not kept: out.*Read \S+\.patch for the diff/s,
+  );
+  expect(p.resultsOf('TOP')[0]).not.toContain('three');
   expect([p.read('a'), p.read('bin é', 'hex'), p.read('made'), p.exists('gone')]).toEqual([
     'two\nthree\n',
     '00ff',
@@ -38,17 +41,6 @@ test('a child works on the project as it stands, and its changes arrive only whe
     git('diff', '--cached'),
     p.exists('.harness-code'),
   ]).toEqual([1, '', false]);
-});
-
-test('changes that conflict are applied nowhere, and kept', async () => {
-  const p = await cast(
-    { TOP: [ISOLATED, bash('echo ours > a'), apply, 'Over.'], CHILD: [bash('echo theirs > a; echo b > b'), 'x'] },
-    { files: { a: 'one\n' } },
-  );
-  committed(p);
-  await p.run(['-p', 'TOP', BYPASS]);
-  const [, patch] = /conflict.*kept in (\S+)/.exec(p.resultsOf('TOP')[2]);
-  expect([p.read('a'), p.exists('b'), p.read(patch)]).toEqual(['ours\n', false, expect.stringContaining('+theirs')]);
 });
 
 test("the project's rules, questions and protected paths hold in the copy, and the project is out of reach", async () => {
