@@ -131,6 +131,10 @@ test('every decision is in the log with its reason', async () => {
     { allowed: true, reason: 'it only reads' },
     { allowed: true, reason: 'the rule Bash(touch *) allows it' },
     { allowed: false, reason: 'the rule Bash(rm *) denies it' },
-    { allowed: false, reason: 'it runs a command, which needs approval, and there is nobody to ask', fix: "--allowedTools 'Bash(mkdir b)'" },
+    {
+      allowed: false,
+      reason: 'it runs a command, which needs approval, and there is nobody to ask',
+      fix: "--allowedTools 'Bash(mkdir b)'",
+    },
   ]);
 });

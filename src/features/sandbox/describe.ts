@@ -21,7 +21,7 @@ export function noteFor(status: SandboxStatus, mode: PermissionMode): string {
     `They write only to the project and ${temp ? '/tmp' : '$TMPDIR'}, not to settings such as .claude, and see no credentials.`,
     `Plain git works${canLeave ? '; a push asks' : ''}.`,
     network === 'shared'
-      ? "They share a localhost, which the user's browser reaches too."
+      ? "They share a localhost, which the user's browser reaches too, but no processes."
       : 'Each has a localhost of its own.',
     hosts,
   ].join(' ');
