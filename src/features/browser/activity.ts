@@ -1,3 +1,4 @@
+import { format } from 'node:util';
 import type { BrowserContext, ConsoleMessage, Dialog, Request } from 'playwright-core';
 import { attempt } from '../../core/errors.ts';
 import { headOf, oneLine } from '../../core/text.ts';
@@ -105,9 +106,11 @@ export class Activity {
   }
 
   #onConsole(message: ConsoleMessage): void {
-    const [type, text, { url, lineNumber }] = [message.type(), message.text(), message.location()];
+    const [type, args, { url, lineNumber }] = [message.type(), message.args().map(String), message.location()];
+    // React and others log with %s, which Playwright leaves unfilled.
+    const text = args[0]?.includes('%') ? format(...args) : message.text();
     // Chrome's own advice, and its line about a failed request, which has been noted in full.
-    if (message.args().length === 0 && /^(?:\[DOM\]|Failed to load resource)/.test(text)) return;
+    if (args.length === 0 && /^(?:\[DOM\]|Failed to load resource)/.test(text)) return;
     const isProblem = ['error', 'warning', 'assert'].includes(type);
     this.add(`Console ${type}: ${text}${isProblem && url ? ` (${url}:${lineNumber + 1})` : ''}`, isProblem);
   }

@@ -51,7 +51,7 @@ export async function launch(program: string, context: Context, options: RunOpti
           'Here the sandbox gives each process a localhost of its own, so a browser in it would reach nothing. It works with --sandbox off.',
         );
       const connecting = chromium
-        .connectOverCDP(chrome, { timeout: START_LIMIT_MS })
+        .connectOverCDP(chrome, { timeout: START_LIMIT_MS, artifactsDir: folder })
         .then((browser) => openContext(browser, network))
         .catch((error: unknown) => {
           chrome.log ||= messageOf(error);

@@ -10,7 +10,7 @@ const PAGE = `<title>Shop</title>
 <button onclick="out.textContent = confirm('Sure?') ? 'Bought' : 'Not bought'">Buy</button>
 <form onsubmit="out.textContent = 'Hello ' + who.value; return false"><label>Name <input id="who"></label></form>
 <p id="out">Nothing yet</p><img src="/lost.png" alt="">
-<script>console.log('ready'); missing();</script>`;
+<script>console.log('%s in %d ms', 'ready', 5); missing();</script>`;
 
 const SERVER = `require('http').createServer(({ url }, response) => {
   response.writeHead(url === '/' ? 200 : 404, { 'content-type': 'text/html', 'cache-control': 'max-age=600' }).end(require('fs').readFileSync('index.html'));
@@ -51,7 +51,7 @@ describe('with Chromium', () => {
     expect(accepted).toMatch(/^Changes on the page:\n- .*Not bought\n\+ .*: Bought\n/);
     expect(typed).toContain('Hello Ada');
     expect(snapshot).toMatch(/button "Buy".*Hello Ada$/s);
-    expect(log).toContain('Console log: ready');
+    expect(log).toContain('Console log: ready in 5 ms');
     expect(p.model.requests.at(-1).turns.at(-1)).toMatchObject({
       text: expect.stringContaining('400x720'),
       images: [{ mediaType: 'image/png' }],
