@@ -9,20 +9,13 @@ export class ConfinedNetwork implements Network {
   readonly proxy = { server: `http://${PROXY.host}:${PROXY.port}`, bypass: LOOPBACK };
   readonly #access: NetworkAccess;
   readonly #blocks: Block[] = [];
-  #held = 0;
 
-  /** `access` must be the browser's alone. */
   constructor(access: NetworkAccess) {
     this.#access = access;
-    const admit = access.admit.bind(access);
-    access.admit = (destination, signal) => {
-      this.#held += 1;
-      return admit(destination, signal).finally(() => this.#held--);
-    };
   }
 
   get isAsking(): boolean {
-    return this.#held > 0;
+    return this.#access.isAsking();
   }
 
   during<T>(_url: URL | undefined, action: () => Promise<T>): Promise<T> {
