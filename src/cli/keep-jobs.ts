@@ -2,6 +2,8 @@
 // child, which stays. The command that was typed only relays its output and status.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import { devNull } from 'node:os';
 import type { KeptJobs } from '../sdk/options.ts';
 import { complain } from './complain.ts';
 import type { Lifetime } from './lifetime.ts';
@@ -54,6 +56,9 @@ async function runAndStay(lifetime: Lifetime, run: Parameters<typeof keepingJobs
     complain(`To stop ${jobs.length > 1 ? 'them' : 'it'}: kill ${process.pid}`);
     process.off('disconnect', giveUp).send?.(status);
     for (const stream of [process.stdout, process.stderr]) stream.end();
+    // The input may be the other half of the caller's socket. Its number must not be left free.
+    closeSync(0);
+    openSync(devNull, 'r');
     const staying = setInterval(() => {}, LONG_MS);
     await Promise.race([Promise.all(jobs.map(({ ended }) => ended)), once(lifetime.signal, 'abort')]);
     clearInterval(staying);

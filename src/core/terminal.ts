@@ -15,6 +15,8 @@ export interface Frame {
 export interface HeldTerminal {
   title: string;
   ended: Promise<unknown>;
+  /** The program is gone, though `ended` waits for the user to finish a password. */
+  isOver(): boolean;
   frame(): Frame;
   onChange(listener: () => void): void;
   resize(size: TerminalSize): void;

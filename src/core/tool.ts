@@ -56,6 +56,8 @@ export interface InputEffect {
   text: string;
   cwd: string;
   isConfined: boolean;
+  /** Its sandbox has `.git` open, on the understanding that it runs only git. */
+  canWriteGit: boolean;
   /** A shell may be the one to read it. */
   mayReachShell: boolean;
 }

@@ -14,6 +14,11 @@ const SHELL_ESCAPE = /^\s*(?:\x1b*:?!|\\!|\.?(?:shell|system)\s)/;
 /** Keys that edit, complete or recall, and a shell's own ways to repeat a line. */
 const EDITING = /[\x00-\x02\x04-\x09\x0b-\x1f\x7f]|![!\w$*^#?:-]|^\^/m;
 
+/** An editor's ways to start a program, and a rebase's `exec` line. */
+const STARTS_PROGRAM =
+  /(?:^|\x1b):(?:[%\d,.$]*(?:[rw] )?!|(?:sh|shell|ter\w*|py\w*|lua|perl|make?)\b|.*\bsystem\w*\()|(?:^|\b[ioOA]|c[wc])(?:exec|x) \S/m;
+const MIXING: Verdict = { answer: 'askPerson', reason: 'it would let a program other than git write in .git' };
+
 /** `allowed` is an allow rule that covers the call. */
 export async function judgeInput(
   effect: InputEffect,
@@ -29,6 +34,7 @@ export async function judgeInput(
   const objections = effect.mayReachShell
     ? await objectionsInShell(text, effect, mode, policy)
     : await objectionsInProgram(text, effect, mode, policy);
+  if (effect.canWriteGit && STARTS_PROGRAM.test(text)) objections.push(MIXING);
   const verdict = strictest([...objections, access]) ?? access;
   return objections.length === 0 || verdict.answer === 'refuse'
     ? verdict

@@ -111,6 +111,26 @@ test('what is typed meets the rules and the questions of Bash, however it is spe
   expect([p.exists('sub/made'), p.read('sub/work.txt')]).toEqual([false, 'new']);
 });
 
+test("git rebase -i is driven in the sandbox, and asks only before another program would get git's rights", async (context) => {
+  needSandbox(context);
+  const p = await project();
+  const sh = (line) => execFileSync('sh', ['-c', line], { cwd: p.cwd, env: p.cleanEnv, encoding: 'utf8' });
+  sh('git init -q; git config user.name a; git config user.email a@b');
+  sh('for n in 1 2 3; do echo $n > f; git add f; git commit -qm "commit $n"; done');
+  const steps = [
+    started('git rebase -i HEAD~2'),
+    awaitText('pick'),
+    type('oexec make\x1b'),
+    type(':!make\n'),
+    type('jcwfixup\x1b:wq\n'),
+  ];
+  const env = { ...p.cleanEnv, EDITOR: need('vi', context) };
+  const { asked, results } = await takeAsking(p, steps, false, { env, persist: true });
+  expect(asked.map(({ reason }) => reason)).toEqual(Array(2).fill(containing('other than git')));
+  expect(results[4]).toContain('Successfully rebased');
+  expect(sh('git log --format=%s')).toBe('commit 2\ncommit 1\n');
+});
+
 test('plan mode takes no input, and neither a mask nor a job without a terminal does', async () => {
   const p = await scratchProject({ files: { '.env': 'API_TOKEN=f9a8s7d6f5g4h3j2k1l0\n' } });
   const mask = ({ turns }) => type(`${/\[secret:\w+\]/.exec(turns.findLast(({ role }) => role === 'tool').text)[0]}\n`);
@@ -128,8 +148,8 @@ test('plan mode takes no input, and neither a mask nor a job without a terminal 
 
 test('undo takes back what typing has changed', async (context) => {
   needSandbox(context);
-  const p = await project({ files: { 'a.txt': 'old', 'save.sh': 'read -r name; echo new > "$name"' } });
-  p.model.add(started('sh save.sh'), type('a.txt\n'), 'Done.');
+  const p = await project({ files: { 'a.txt': 'old', 'save.sh': 'read -r verb name; echo new > "$name"' } });
+  p.model.add(started('sh save.sh'), type('save a.txt\n'), 'Done.');
   await p.run(['-p', 'go', '--permission-mode', 'acceptEdits']);
   expect(p.read('a.txt')).toBe('new\n');
   await p.run(['-c', '-p', '/undo']);
@@ -138,8 +158,9 @@ test('undo takes back what typing has changed', async (context) => {
 
 test('another machine has terminals too', async (context) => {
   need('script', context);
+  needSandbox(context);
   const script = [tty('test -t 0 && read -p "Name? " name && echo "hello $name"'), type('Ada\n'), 'Done.'];
   const p = await farProject(await container(context), { script });
-  await p.run(['-p', 'go', BYPASS]);
+  await p.run(['-p', 'go', '--permission-mode', 'acceptEdits']);
   expect(p.results()).toEqual([containing('Name?'), 'Name? Ada\nhello Ada\n[Exit code 0]']);
 });

@@ -32,7 +32,7 @@ export function cardOf(call: Declared, editor: Editor): Card {
 
 function kindOf({ effects, summary }: Declared): ToolKind {
   const has = (kind: string): boolean => effects.some((effect) => effect.kind === kind);
-  if (has('command')) return 'execute';
+  if (has('command') || has('input')) return 'execute';
   if (has('network')) return 'fetch';
   if (has('write')) return 'edit';
   // A plain read has no more to say of itself than its path.

@@ -112,7 +112,7 @@ function keepingTo(copy: string, skipped: Set<string>): Extension {
             ? [copy, scratch].some((folder) => isWithin(folder, effect.realPath ?? effect.path))
             : effect.kind === 'command'
               ? effect.sandbox === 'inside'
-              : effect.kind === 'read' || effect.kind === 'session';
+              : effect.kind === 'read' || effect.kind === 'session' || (effect.kind === 'input' && effect.isConfined);
         if (effects.every(isContained)) return undefined;
         skipped.add(callId);
         return { refuse: 'it reaches outside the replay' };

@@ -1,4 +1,4 @@
-import { sleep } from '../../core/async.ts';
+import { type Deferred, deferred, sleep } from '../../core/async.ts';
 import type { ChildProcess, TerminalSize } from '../../core/host.ts';
 import type { Takeover } from '../../core/terminal.ts';
 import { Screen } from './screen.ts';
@@ -81,10 +81,17 @@ export class JobTerminal {
     const child = this.#child;
     if (!child) return;
     this.#isHeld = true;
+    // If the job ends in the middle of a password, the rest of that must not land in the user's next message.
+    let password: Deferred<void> | undefined;
+    let isOver = false;
     try {
       await takeover.show({
         title,
-        ended: child.exited,
+        ended: child.exited.then(() => {
+          isOver = true;
+          return password?.promise;
+        }),
+        isOver: () => isOver,
         frame: () => this.screen.frame(),
         onChange: (listener) => {
           this.#onChange = listener;
@@ -94,6 +101,11 @@ export class JobTerminal {
           child.terminal?.resize(size);
         },
         type: (keys) => {
+          if (this.wantsPassword) password ??= deferred();
+          if (/[\r\n\x03\x04]/.test(keys)) {
+            password?.resolve();
+            password = undefined;
+          }
           this.screen.userKeys.add(keys);
           child.write(keys);
         },

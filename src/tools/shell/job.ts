@@ -64,6 +64,10 @@ export class Job implements Task {
     return this.#parts.restrictions?.confinement !== undefined;
   }
 
+  get canWriteGit(): boolean {
+    return this.#parts.restrictions?.trustedPrograms !== undefined;
+  }
+
   isRunning(): Promise<boolean> {
     return this.child.isAlive();
   }

@@ -19,11 +19,12 @@ export async function prepareTyping(id: string, text: string, context: Context):
   if (!job || !terminal) throw new Error(`${id} has no terminal. Only what Bash started with tty takes input.`);
   if (!(await job.isRunning())) throw new Error(`Not typed: ${id} has ended. TaskOutput gives its last output.`);
   const line = terminal.line.describe(text, job.child.terminal?.processes());
+  const { isConfined, canWriteGit } = job;
   return {
     summary: `${id} ${spelt(text).replaceAll('\n', '⏎')}`,
     // Subagents and later sessions have a job of this id too.
     subject: `${id}@${context.sessionId}`,
-    effects: [{ kind: 'input', job: id, startedBy: job.command, isConfined: job.isConfined, ...line }],
+    effects: [{ kind: 'input', job: id, startedBy: job.command, isConfined, canWriteGit, ...line }],
     preview: { kind: 'text', text: `${id} · ${spelt(job.label)}\n${spelt(line.text).trimEnd()}`, tones: ['muted'] },
     async run({ signal }) {
       terminal.type(text);

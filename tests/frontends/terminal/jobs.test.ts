@@ -61,6 +61,18 @@ test('the user types a password into a job, and neither the model nor the log ge
   expect(t.raw).not.toContain('\x1b]52');
 });
 
+test('the rest of a password does not become a message when its job ends too soon', async () => {
+  const p = await project();
+  const t = await readyTerminal(p, []);
+  t.say(`!!read -sn 3 -p 'Password: '`);
+  await t.sees(/^Password:.*ctrl\+\] leaves/s);
+  t.type('hun');
+  await t.sees('has ended');
+  t.say('ter-two');
+  await t.sees(/\$ read .* done/);
+  expect([t.screen(), p.model.requests]).toEqual([expect.not.stringContaining('ter-two'), []]);
+});
+
 test('!python3 is interactive, a plain command is not, and the model hears of both', async (context) => {
   need('python3', context);
   const p = await project({ script: ['Noted.'] });

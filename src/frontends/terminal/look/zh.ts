@@ -33,6 +33,7 @@ export const CHINESE: Record<string, string> = {
   'Running {}': '正在运行 $1',
   'ctrl+b backgrounds': 'ctrl+b 转入后台',
   'send the running command to the background': '把正在运行的命令转入后台',
+  'it has ended': '已结束',
   'ctrl+] leaves': 'ctrl+] 离开',
   'your keys are kept from the model': '模型看不到你的按键',
   '{} seems to wait for a password. /tasks attach lets you type it, unseen by the model.':

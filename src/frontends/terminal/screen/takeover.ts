@@ -31,7 +31,9 @@ export async function takeOver(job: HeldTerminal, { look: { theme, t }, ending, 
     const height = stdout.rows - 1;
     // A far job's screen may be taller than this one.
     const top = Math.max(0, cursor.row + 1 - height);
-    const hint = t(isAsking() ? 'Waiting for your answer' : 'your keys are kept from the model');
+    const hint = t(
+      job.isOver() ? 'it has ended' : isAsking() ? 'Waiting for your answer' : 'your keys are kept from the model',
+    );
     const bar = theme.accent(clip(`${t('ctrl+] leaves')} · ${hint} · ${plain(job.title)}`, stdout.columns));
     const lines = [...Array.from({ length: height }, (_, row) => rows[top + row] ?? ''), bar];
     const changed = lines.map((line, row) => (line === shown[row] ? '' : `\x1b[${row + 1}H\x1b[2K${line}`));
