@@ -5,6 +5,7 @@ import type { JsonObject } from './json.ts';
 import type { Content, SeenFile } from './messages.ts';
 import type { ToolDeclaration } from './model.ts';
 import type { Infer, Schema } from './schema.ts';
+import type { Stage } from './shell.ts';
 import type { View } from './ui.ts';
 
 export interface PathEffect {
@@ -107,8 +108,8 @@ export interface ToolOutput {
   maxBytes?: number;
   /** @internal Of a command. One that has none was stopped, or goes on as a job. */
   exitCode?: number;
-  /** @internal How each pipeline of a command came out, in the order in which they ran, where that is known. */
-  pipelines?: { command: string; exitCodes: number[] }[];
+  /** @internal How each check in a command line came out, where that is known. */
+  pipelines?: Stage[];
 }
 
 export interface RunOptions {
