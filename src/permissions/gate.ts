@@ -40,6 +40,7 @@ export interface GateKeeper {
   context(): Context;
   approve: Approver | undefined;
   remember(remedy: Remedy): Promise<void>;
+  /** @internal */
   onForward?: NetworkAccess['onForward'];
   /** Shared by the session and its children, since a person is asked one thing at a time. */
   readonly inTurn: InTurn;

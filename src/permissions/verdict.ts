@@ -76,7 +76,7 @@ export interface Verdict {
   confine?: 'nothing' | 'cache' | 'project';
   /** There it shares the session's localhost, and may ask for hosts. With `install`, registries need no asking. */
   network?: 'ask' | 'install';
-  /** How it runs there, where git needs more than other programs get. */
+  /** @internal How it runs there, where git needs more than other programs get. */
   gitParts?: GitPart[];
   /** It is a skill's own script, which may keep notes in the project's .claude. */
   keepsState?: boolean;
