@@ -108,7 +108,7 @@ export class CallRun implements Schedulable {
       edit.paths.map((path) => displayPath(path, this.#scope.context.cwd)),
       3,
     );
-    const text = `Skipped: an earlier edit${files && ` of ${files}`} ${CAUSES[edit.cause]}.`;
+    const text = `Skipped: an earlier edit${files && edit.cause !== 'conflicts' ? ` of ${files}` : ''} ${CAUSES[edit.cause]}.`;
     this.#state = { outcome: 'skipped', content: text, view: { kind: 'text', text, tones: ['muted'] } };
   }
 

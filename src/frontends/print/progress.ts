@@ -80,7 +80,7 @@ export class Progress {
     const summary = this.#announced.get(message.callId) ?? '';
     this.#announced.delete(message.callId);
     this.#endLine();
-    if (outcome === 'skipped' && view?.kind === 'text') this.#line(`! ${tool} not run. ${view.text}`);
+    if (outcome === 'skipped' && view?.kind === 'text') this.#line(`! ${tool}: ${view.text}`);
     if (outcome !== 'failed') return;
     // A command's failure is in the remarks after its output; any other tool's is its first line.
     const text = textOf(message.content.slice(0, 1)).trim();

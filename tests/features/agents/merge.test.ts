@@ -52,7 +52,7 @@ test('what merges is applied, conflicts are marked and named, nothing of the use
   expect(result).toMatch(
     /5 conflicts:\nboth: .*markers\ngoing: .*stays\ngone: .*written\nimage: .*stays\nsame: .*markers/,
   );
-  expect(command).toMatch(/^Skipped/);
+  expect(command).toBe('Skipped: an earlier edit left conflicts.');
   expect(['near', 'clean', 'here', 'there', 'gone', 'going', 'image', 'icon'].map((name) => p.read(name))).toEqual([
     lines('near', { 3: 'AGENT', 5: 'USER' }),
     lines('clean', { 3: 'AGENT' }),
