@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { foldersUp, isWithin } from '../../../core/paths.ts';
+import { entriesOf } from './seeds.ts';
+import type { User } from './user.ts';
+
+const MAX_DEPTH = 2;
+const MAX_FOLDERS = 100;
+const FRESH_MS = 30_000;
+
+/** The files near the top of each project, by the project's cache. */
+const listings = new Map<string, { at: number; paths: Map<string, string[]> }>();
+
+interface Parts {
+  user: User;
+  argv: readonly string[];
+  cwd: string;
+  writable: readonly string[];
+  cache: string;
+  hasProxy: boolean;
+}
+
+/** Tells which package managers a confined command may use, from its words and from the project's files. */
+export class Command {
+  readonly user: User;
+  /** The project's cache. */
+  readonly cache: string;
+  readonly cwd: string;
+  readonly text: string;
+  readonly hasProxy: boolean;
+  /** Whether `runs` has found a tool in it. */
+  namesTool = false;
+  readonly #parts: Parts;
+  #nearby: Map<string, string[]> | undefined;
+
+  constructor(parts: Parts) {
+    ({ user: this.user, cache: this.cache, cwd: this.cwd, hasProxy: this.hasProxy } = parts);
+    this.#parts = parts;
+    this.text = parts.argv.join(' ');
+  }
+
+  /** Whether it has these words. A tool that a script or a makefile starts is known only by its files. */
+  runs(words: RegExp): boolean {
+    const isNamed = new RegExp(String.raw`(?<![\w.-])(?:${words.source})(?![\w./=-])`).test(this.text);
+    // It may make a new package, which the next command has to find.
+    if (isNamed) listings.delete(this.cache);
+    this.namesTool ||= isNamed;
+    return isNamed;
+  }
+
+  /** The files of these names, near the top of the project or between there and the command's folder. */
+  find(...names: string[]): string[] {
+    const { cwd, writable } = this.#parts;
+    const listing = listings.get(this.cache);
+    if (!this.#nearby && listing && Date.now() - listing.at < FRESH_MS) this.#nearby = listing.paths;
+    if (!this.#nearby) {
+      this.#nearby = filesUnder([cwd, ...writable]);
+      if (!this.namesTool) listings.set(this.cache, { at: Date.now(), paths: this.#nearby });
+    }
+    const above = foldersUp(cwd).filter((folder) => folder === cwd || writable.some((top) => isWithin(top, folder)));
+    const found = names.flatMap((name) => [
+      ...above.map((folder) => join(folder, name)).filter((path) => existsSync(path)),
+      ...(this.#nearby?.get(name) ?? []),
+    ]);
+    return [...new Set(found)];
+  }
+
+  program(name: string): string | undefined {
+    const folders = (this.user.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/'));
+    return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+  }
+
+  /** Whether the user has opened this folder to confined commands, so that the project needs none of its own. */
+  canWrite(path: string): boolean {
+    return this.#parts.writable.some((folder) => isWithin(folder, path));
+  }
+}
+
+/** Their paths, by name. */
+function filesUnder(tops: readonly string[]): Map<string, string[]> {
+  const found = new Map<string, string[]>();
+  const depths = new Map(tops.map((top) => [top, 0]));
+  for (const [folder, depth] of depths) {
+    for (const entry of entriesOf(folder)) {
+      const path = join(folder, entry.name);
+      if (!entry.isDirectory()) found.set(entry.name, [...(found.get(entry.name) ?? []), path]);
+      else if (depth < MAX_DEPTH && depths.size < MAX_FOLDERS && !/^\.|^(?:node_modules|vendor)$/.test(entry.name))
+        depths.set(path, depths.get(path) ?? depth + 1);
+    }
+  }
+  return found;
+}

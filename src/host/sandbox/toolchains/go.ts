@@ -1,0 +1,83 @@
+// Go keeps its record of checksums under GOPATH, which makefiles use to find programs. So its folders stay where they are.
+import { delimiter, join } from 'node:path';
+import { foldersUp } from '../../../core/paths.ts';
+import { localDisk } from '../disk.ts';
+import { cleanLines, isUnsafe, ONE_LINE } from './clean.ts';
+import { copiesUnder, entriesOf, walk } from './seeds.ts';
+import type { Seed, Toolchain } from './toolchain.ts';
+import { textOf, type User, valuesIn } from './user.ts';
+
+const fileOf = (user: User): string => user.path(user.env.GOENV || user.config('go/env'));
+
+const setting = (user: User, name: string): string | undefined =>
+  user.env[name] || valuesIn(textOf(fileOf(user)), new RegExp(name)).at(-1);
+
+export const go: Toolchain = {
+  registry: { name: 'the Go module proxy', hosts: ['proxy.golang.org', 'sum.golang.org'] },
+
+  configFiles: (user) => [
+    {
+      path: fileOf(user),
+      clean: (text) =>
+        cleanLines(text, ONE_LINE, (key, value) => key !== 'GOAUTH' && (key === 'GONOPROXY' || !isUnsafe(key, value))),
+    },
+  ],
+
+  mirrors(user) {
+    const checksums = setting(user, 'GOSUMDB') ?? 'sum.golang.org';
+    const address = checksums.includes('://') ? checksums : `https://${checksums.split('+')[0]}`;
+    return { instead: [setting(user, 'GOPROXY')], besides: checksums === 'off' ? [] : [address] };
+  },
+
+  prepare(command) {
+    const { user } = command;
+    const isNamed = command.runs(/go (?:build|test|run|get|mod|vet|list|generate|install|tool|work|doc|fix)|gopls/);
+    if ((!isNamed && command.find('go.mod').length === 0) || !command.program('go')) return {};
+    const packages = join(user.path(setting(user, 'GOPATH')?.split(delimiter)[0] || 'go'), 'pkg');
+    const [modules, checksums] = [
+      user.path(setting(user, 'GOMODCACHE') || join(packages, 'mod')),
+      join(packages, 'sumdb'),
+    ];
+    const seeds = (): Seed[] => [
+      ...command.find('go.sum', 'go.work.sum').flatMap((path) => modulesIn(textOf(path))),
+      ...copiesUnder(modules, 'cache/download/sumdb'),
+      ...releasesIn(modules),
+    ];
+    // The variable that keeps Go from a placeholder would otherwise take the place of the flags in the user's file.
+    const hasPlaceholder = foldersUp(command.cwd).some((folder) => localDisk.isPlaceholder(join(folder, '.git')));
+    return {
+      env: hasPlaceholder ? { GOFLAGS: `-buildvcs=false ${setting(user, 'GOFLAGS') ?? ''}`.trim() } : {},
+      caches: [
+        { user: modules, mount: 'go-modules', seeds },
+        { user: checksums, mount: 'go-checksums', seeds: () => copiesUnder(checksums, '') },
+      ],
+    };
+  },
+};
+
+/** A build uses only what its go.sum names. Go unpacks the archives itself. */
+function modulesIn(sums: string): Seed[] {
+  const escaped = sums.replace(/[A-Z]/g, (letter) => `!${letter.toLowerCase()}`);
+  return [...escaped.matchAll(/^(\S+) (v[^\s/]+)(\/go\.mod)? /gm)].flatMap(
+    ([, module = '', version = '', isManifest]) =>
+      (isManifest ? ['mod', 'info'] : ['zip', 'ziphash']).map(
+        (ending): Seed => [
+          ending === 'zip' ? 'link' : 'copy',
+          join('cache/download', module, '@v', `${version}.${ending}`),
+        ],
+      ),
+  );
+}
+
+/** The other versions of Go itself that it has fetched. */
+function releasesIn(modules: string): Seed[] {
+  const unpacked = entriesOf(join(modules, 'golang.org')).filter(({ name }) => name.startsWith('toolchain@'));
+  return [
+    ...unpacked.map(({ name }): Seed => ['link', join('golang.org', name)]),
+    ...walk(
+      modules,
+      (path) => (/\.(?:zip|ziphash|mod|info)$/.test(path) ? 'link' : undefined),
+      'cache/download/golang.org/toolchain',
+    ),
+  ];
+}
