@@ -109,7 +109,7 @@ export interface ToolOutput {
   /** @internal Of a command. One that has none was stopped, or goes on as a job. */
   exitCode?: number;
   /** @internal How each check in a command line came out, where that is known. */
-  pipelines?: Stage[];
+  stages?: Stage[];
 }
 
 export interface RunOptions {

@@ -19,12 +19,12 @@ export const sandbox = defineExtension({
     const service = context.service(SANDBOX);
     // Finding out takes a process, which can run while the rest starts.
     if (service?.wantsAll()) service.status().catch(() => {});
-    return {
-      async beforeRequest() {
-        const isDue = service?.wantsAll() || context.pinned(NOTE) !== undefined;
-        if (!service || !isDue || isLean(context.model)) return;
-        context.pin(NOTE, (await import('./describe.ts')).noteFor(await service.status(), context.mode));
-      },
+    const tell = async (): Promise<undefined> => {
+      const isDue = service?.wantsAll() || context.pinned(NOTE) !== undefined;
+      if (!service || !isDue || isLean(context.model)) return;
+      context.pin(NOTE, (await import('./describe.ts')).noteFor(await service.status(), context.mode));
     };
+    // It goes ahead of the user's words, and again when the mode changes within a turn.
+    return { beforeTurn: tell, beforeRequest: tell };
   },
 });

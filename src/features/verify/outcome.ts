@@ -59,10 +59,10 @@ export function outcomesOf({ checks: all, programs }: Reading, result: Settlemen
 function reportedFor(
   program: Program,
   programs: readonly Program[],
-  { pipelines = [] }: Settlement,
+  { stages = [] }: Settlement,
 ): number[] | undefined {
   const alike = programs.filter(({ source }) => source === program.source);
-  const reports = pipelines.filter(({ command }) => command === program.source);
+  const reports = stages.filter(({ command }) => command === program.source);
   return reports.length === alike.length ? reports[alike.indexOf(program)]?.exitCodes : undefined;
 }
 

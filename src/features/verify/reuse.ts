@@ -32,10 +32,10 @@ export class Reuse {
     if (age < 0 || age > FRESH_MS || files.length + skipped.length > 0) return undefined;
     this.#answered.add(key);
     const label = `[Not run again: it passed ${Math.ceil(age / 1000)}s ago and no file has changed since. To run it anyway, send it once more.]`;
-    const { content, exitCode, pipelines } = pass.output;
+    const { content, exitCode, stages } = pass.output;
     return {
       exitCode,
-      pipelines,
+      stages,
       content: typeof content === 'string' ? `${content}\n${label}` : [...toContent(content), ...toContent(label)],
     };
   }

@@ -16,7 +16,7 @@ export async function runLine(line: Command, context: Context, options: RunOptio
     const last = outputs.at(-1);
     // It was stopped, or still runs.
     if (last && last.exitCode === undefined) {
-      outputs.push({ ...last, content: `[The line was not run from here on: ${oneLine(command, 80)}]`, pipelines: [] });
+      outputs.push({ ...last, content: `[The line was not run from here on: ${oneLine(command, 80)}]`, stages: [] });
       break;
     }
     if (after === (last?.exitCode === 0 ? '||' : '&&')) continue;
@@ -26,6 +26,6 @@ export async function runLine(line: Command, context: Context, options: RunOptio
   return {
     ...outputs.at(-1),
     content: outputs.flatMap(({ content }) => textOf(toContent(content)) || []).join('\n'),
-    pipelines: outputs.flatMap(({ pipelines = [] }) => pipelines),
+    stages: outputs.flatMap(({ stages = [] }) => stages),
   };
 }

@@ -76,7 +76,7 @@ export async function runCommand(
   } else if (exit.stoppedBy && exit.stoppedBy !== 'lost') remarks.push('Interrupted by the user before it finished.');
   else if (exit.code !== 0) remarks.push(describeExit(exit));
 
-  const { remarks: ofShell, pipelines } = await shell.conclude(exit);
+  const { remarks: ofShell, stages } = await shell.conclude(exit);
   remarks.push(...ofShell);
   const isAlive = await child.isAlive();
   const text = await output.take(isAlive);
@@ -90,7 +90,7 @@ export async function runCommand(
     content: withRemarks(text, remarks),
     isError: exit.code !== 0 || exit.stoppedBy !== undefined,
     exitCode: exit.code ?? undefined,
-    pipelines,
+    stages,
   };
 }
 

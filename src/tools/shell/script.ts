@@ -69,7 +69,7 @@ export interface Shell {
   /** Takes what a `command` writes to standard error, which is its report. */
   hear(chunk: Uint8Array): void;
   /** Hands on what the command has left for the next, and gives all that its result should say. */
-  conclude(exit: Exit): Promise<{ remarks: string[]; pipelines?: ToolOutput['pipelines'] }>;
+  conclude(exit: Exit): Promise<{ remarks: string[]; stages?: ToolOutput['stages'] }>;
 }
 
 /** May ask the user, and throws for a line that must not run with what earlier ones have defined. */
@@ -126,7 +126,7 @@ export async function prepareShell(line: Command, kind: ShellKind, context: Cont
           ...(before && after ? keepChanges(before, after, levelOf(line), context) : []),
           ...(folder?.startsWith('/') ? moveTo(hostPath.resolve(cwd, folder), cwd, context) : []),
         ],
-        pipelines: stages?.read(records, folder !== undefined, exit.code),
+        stages: stages?.read(records, folder !== undefined, exit.code),
       };
     },
   };

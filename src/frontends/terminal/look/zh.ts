@@ -297,6 +297,7 @@ export const CHINESE: Record<string, string> = {
   'Pick a point to go back to': '选择要回到的位置',
   'Bring back what was last taken back': '恢复上次撤销的内容',
   'Show what the agent has changed in this session': '显示智能体在本会话中的改动',
+  'Show what commands can reach, and the servers that they run': '显示命令可访问的范围，以及其运行的服务器',
   'List or change the rules, or see how a command would be decided': '列出或修改规则，或查看某条命令的判定结果',
   'Look and plan before changing anything': '先查看和规划，再做修改',
   'There is nothing to take back.': '没有可撤销的内容。',
