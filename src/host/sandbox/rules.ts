@@ -9,11 +9,13 @@ const REGISTRY =
 const OWN_PROXY = /^(?:P?NPM_CONFIG|YARN|PIP|CARGO)_(?:HTTPS?_|NO_?)?PROXY$/i;
 const JAVA_OPTIONS = /^(?:(?:MAVEN|GRADLE|JAVA|SBT)_OPTS|MAVEN_ARGS|(?:JAVA_TOOL|_JAVA|JDK_JAVA)_OPTIONS)$/;
 
-/** A registry's address stays without its login: if it vanished, the install would go to the public one. */
-function toolVariable(name: string, value: string): [string, string | undefined][] {
-  if (REGISTRY.test(name)) return [[name, withoutLogins(value)]];
-  if (JAVA_OPTIONS.test(name)) return [[name, cleanJavaOptions(value) || undefined]];
-  return OWN_PROXY.test(name) ? [[name, undefined]] : [];
+/**
+ * What a confined process gets of a package manager's variable, or `undefined` for any other variable. A registry's
+ * address stays without its login: if it vanished, the install would go to the public one.
+ */
+export function cleanedVariable(name: string, value: string | undefined): string | undefined {
+  if (value && REGISTRY.test(name)) return withoutLogins(value);
+  return value && JAVA_OPTIONS.test(name) ? cleanJavaOptions(value) : undefined;
 }
 
 /** What a confined process has in place of `env`'s values. */
@@ -28,7 +30,11 @@ export function confinedEnvironment(
       GOFLAGS: `-buildvcs=false ${env.GOFLAGS ?? ''}`.trim(),
     }),
     ...Object.fromEntries(withheldFromSandbox(env).map((name) => [name, undefined])),
-    ...Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value ? toolVariable(name, value) : []))),
+    ...Object.fromEntries(
+      Object.entries(env)
+        .map(([name, value]) => [name, cleanedVariable(name, value)] as const)
+        .filter(([name, cleaned]) => cleaned !== undefined || OWN_PROXY.test(name)),
+    ),
     ...(placeholders.includes(`${env.HOME}/.gitconfig`) && { GIT_CONFIG_GLOBAL: '/dev/null' }),
     ...(cache && {
       XDG_CACHE_HOME: cache,

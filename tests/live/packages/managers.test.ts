@@ -15,7 +15,7 @@ const JARS = '/usr/share/maven-repo';
 
 async function tryOut({ mirror, files, env: more, before, offline, change = {}, online, after }) {
   const p = await scratchProject({ files });
-  const env = { http_proxy: mirror.address, HTTP_PROXY: mirror.address, ...more?.(p) };
+  const env = { http_proxy: mirror.address, HTTP_PROXY: mirror.address, HTTPS_PROXY: mirror.address, ...more?.(p) };
   await outside(p, before, env);
   const first = await inside(p, offline, env);
   expect(first.questions).toEqual([]);

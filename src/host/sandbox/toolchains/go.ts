@@ -1,4 +1,5 @@
 // Go keeps its record of checksums under GOPATH, which makefiles use to find programs. So its folders stay where they are.
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { foldersUp } from '../../../core/paths.ts';
 import { localDisk } from '../disk.ts';
@@ -32,8 +33,9 @@ export const go: Toolchain = {
   prepare(command) {
     const { user } = command;
     const isNamed = command.runs(/go (?:build|test|run|get|mod|vet|list|generate|install|tool|work|doc|fix)|gopls/);
-    if ((!isNamed && command.find('go.mod').length === 0) || !command.program('go')) return {};
+    if (!isNamed && command.find('go.mod').length === 0) return {};
     const packages = join(user.path(setting(user, 'GOPATH')?.split(delimiter)[0] || 'go'), 'pkg');
+    if (!isNamed && !command.program('go') && !existsSync(packages)) return {};
     const [modules, checksums] = [
       user.path(setting(user, 'GOMODCACHE') || join(packages, 'mod')),
       join(packages, 'sumdb'),

@@ -69,8 +69,8 @@ export async function toolchainsFor(options: ToolchainOptions): Promise<Toolchai
     env,
     mounts: [...mounts, '--ro-bind', keep(JSON.stringify(plans), options), PLANS],
     prefix: [
-      '/bin/sh',
-      '-c',
+      // dash drops a variable such as `npm_config_@scope:registry`. With -p, bash reads no file at its start.
+      ...(existsSync('/bin/bash') ? ['/bin/bash', '-pc'] : ['/bin/sh', '-c']),
       `NODE_OPTIONS= "$0" -e "$1" ${PLANS} >/dev/null 2>&1; shift; exec "$@"`,
       process.execPath,
       SEEDER,

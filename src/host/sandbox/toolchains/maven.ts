@@ -68,15 +68,16 @@ export const maven: Toolchain = {
       ? [`-Dmaven.repo.local=${repository}`]
       : [`-Dmaven.repo.local=${own}`, `-Dmaven.repo.local.tail=${repository}`];
     const proxy = [...JAVA_PROXY, 'aether.connector.http.useSystemProperties=true'].map((property) => `-D${property}`);
-    const caches: Cache[] = [
-      { user: wrappers, own: join(cache, 'maven/wrapper/dists'), seeds: () => linksAt(wrappers, 2) },
-    ];
+    // Some releases of the wrapper can't be sent to another folder.
+    const caches: Cache[] =
+      command.find('mvnw').length > 0
+        ? [{ user: wrappers, mount: 'maven-releases', seeds: () => linksAt(wrappers, 2) }]
+        : [];
     if (!command.canWrite(repository) && lacksTail(command))
       caches.push({ user: repository, own, seeds: () => seedsOf(repository) });
     return {
       env: {
         MAVEN_OPTS: [options, ...places, ...(hasProxy ? proxy : [])].join(' ').trim(),
-        MAVEN_USER_HOME: join(cache, 'maven'),
       },
       caches,
     };

@@ -6,7 +6,7 @@ import { attempt } from '../../../core/errors.ts';
 import { foldersUp } from '../../../core/paths.ts';
 import { loadSqlite } from '../../native.ts';
 import type { Command } from './command.ts';
-import { entriesOf, linksAt } from './seeds.ts';
+import { entriesOf, linksAt, walk } from './seeds.ts';
 import type { Cache, Seed, Toolchain } from './toolchain.ts';
 import { captured, textOf, valuesIn } from './user.ts';
 
@@ -36,11 +36,22 @@ export function preparePnpm(command: Command, npmrc: string): ReturnType<Toolcha
   ];
   const store = configured ? user.path(configured) : (storeBeside(command) ?? join(home, 'store'));
   const installs = command.runs(/pnpm (?:\S+ ){0,3}?(?:i|install|ci|add|up|update|remove|fetch|rebuild)/);
+  // In newer releases, even an install from a lock file checks each package against the registry's page about it.
+  const pages: Cache = {
+    user: user.cache('pnpm'),
+    own: join(command.cache, 'pnpm'),
+    seeds: () =>
+      walk(user.cache('pnpm'), (path, isFolder) => {
+        if (!/^(?:v\d+$|(?:v\d+\/)?metadata)/.test(path)) return 'skip';
+        return isFolder ? undefined : 'link';
+      }),
+  };
   return {
     // Left to itself, it would find that the store is another mount, and make a new one in the project.
     env: { npm_config_store_dir: store, pnpm_config_store_dir: store },
     caches: [
       ...versions,
+      ...(installs ? [pages] : []),
       { user: store, mount: 'pnpm-store', ...(installs && { seeds: () => seedsOf(store, locks) }) },
     ],
   };

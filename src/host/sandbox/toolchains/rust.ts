@@ -1,4 +1,5 @@
 // Cargo builds every dependency again when the path of its source changes, so its folders stay where they are.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { cleanToml } from './clean.ts';
 import { PROXY_URL } from './proxy.ts';
@@ -37,8 +38,8 @@ export const rust: Toolchain = {
   },
 
   prepare(command) {
-    const isUsed = command.runs(/cargo|maturin|wasm-pack/) || command.find('Cargo.toml').length > 0;
-    if (!isUsed || !command.program('cargo')) return {};
+    const isAtHand = (): boolean => !!command.program('cargo') || existsSync(homeOf(command.user));
+    if (!(command.runs(/cargo|maturin|wasm-pack/) || command.find('Cargo.toml').length > 0) || !isAtHand()) return {};
     const [registry, git] = [join(homeOf(command.user), 'registry'), join(homeOf(command.user), 'git')];
     const repositories = (): Seed[] => {
       const locks = command.find('Cargo.lock').map(textOf).join('\n');
