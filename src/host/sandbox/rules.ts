@@ -18,6 +18,22 @@ export function cleanedVariable(name: string, value: string | undefined): string
   return value && JAVA_OPTIONS.test(name) ? cleanJavaOptions(value) : undefined;
 }
 
+/** A check for updates or a report of usage would put a question to the user, even in `npm test`. */
+const QUIET = {
+  npm_config_update_notifier: 'false',
+  pnpm_config_update_notifier: 'false',
+  YARN_ENABLE_TELEMETRY: '0',
+  SCARF_ANALYTICS: 'false',
+  NG_CLI_ANALYTICS: 'false',
+  ...Object.fromEntries(
+    `DO_NOT_TRACK NO_UPDATE_NOTIFIER CHECKPOINT_DISABLE PIP_DISABLE_PIP_VERSION_CHECK NEXT_TELEMETRY_DISABLED
+    NUXT_TELEMETRY_DISABLED ASTRO_TELEMETRY_DISABLED GATSBY_TELEMETRY_DISABLED TURBO_TELEMETRY_DISABLED
+    TURBO_NO_UPDATE_NOTIFIER STORYBOOK_DISABLE_TELEMETRY DOTNET_CLI_TELEMETRY_OPTOUT`
+      .split(/\s+/)
+      .map((name) => [name, '1']),
+  ),
+};
+
 /** What a confined process has in place of `env`'s values. */
 export function confinedEnvironment(
   env: Environment,
@@ -25,6 +41,9 @@ export function confinedEnvironment(
   placeholders: readonly string[],
 ): Environment {
   return {
+    ...Object.fromEntries(
+      Object.entries(QUIET).filter(([name]) => (env[name] ?? env[name.toUpperCase()]) === undefined),
+    ),
     // Go takes any `.git` folder for a repository, and refuses to build when git disagrees.
     ...(placeholders.some((path) => path.endsWith('/.git')) && {
       GOFLAGS: `-buildvcs=false ${env.GOFLAGS ?? ''}`.trim(),
@@ -38,6 +57,7 @@ export function confinedEnvironment(
     ...(placeholders.includes(`${env.HOME}/.gitconfig`) && { GIT_CONFIG_GLOBAL: '/dev/null' }),
     ...(cache && {
       XDG_CACHE_HOME: cache,
+      NPM_CONFIG_CACHE: undefined,
       npm_config_cache: posix.join(cache, 'npm'),
       GOCACHE: posix.join(cache, 'go-build'),
     }),

@@ -76,6 +76,12 @@ test("npm installs with one approval, and a package's script writes nowhere but 
   expect(p.read('node_modules/scripted/seen').split('\n').slice(1, -1)).toEqual([`registry=${mirror.url}`]);
 });
 
+test('running a script asks for no registry', async () => {
+  const mirror = await registry();
+  const files = { '~/.npmrc': `registry=${mirror.url}`, 'package.json': { scripts: { slow: 'sleep 0.3' } } };
+  expect((await inside(await scratchProject({ files }), ['npm run slow'])).questions).toEqual([]);
+});
+
 /** In each, all that says `kept` must be shown, and nothing that says `stand-in`. */
 const SETTINGS = {
   '~/.npmrc': `@kept1:registry=https://me:stand-in@kept2.example/npm/

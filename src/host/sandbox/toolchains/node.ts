@@ -91,8 +91,6 @@ export const node: Toolchain = {
     return {
       env: {
         ...pnpm.env,
-        // Even `npm test` would ask for the registry.
-        npm_config_update_notifier: 'false',
         YARN_GLOBAL_FOLDER: yarn,
         COREPACK_HOME: corepack,
         ...Object.fromEntries(proxies.map((name) => [name, hasProxy ? PROXY_URL : undefined])),

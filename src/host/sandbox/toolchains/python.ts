@@ -56,7 +56,6 @@ export const python: Toolchain = {
     const { user, cache } = command;
     const caches: Cache[] = [];
     const env: Record<string, string> = {
-      PIP_DISABLE_PIP_VERSION_CHECK: '1',
       PIP_CACHE_DIR: join(cache, 'pip'),
       UV_CACHE_DIR: join(cache, 'uv'),
     };
