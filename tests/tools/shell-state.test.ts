@@ -160,6 +160,14 @@ test.for([
   expect(unconfined).toEqual(['abc123xyz789,']);
 });
 
+test('a mirror that the set-up names keeps its address in the sandbox, and loses its login', async (t) => {
+  need('bwrap', t);
+  const files = { '~/.bashrc': 'export PIP_INDEX_URL=https://me:made-up-pass@mirror.example.com/simple' };
+  const options = { env: { SHELL: need('bash', t) }, flags: [...CONFINED, ...UNMASKED] };
+  const { results } = await session(files, [bash('printenv PIP_INDEX_URL')], options);
+  expect(results).toEqual(['https://mirror.example.com/simple']);
+});
+
 test("fish's variables are there", async (t) => {
   const files = { '~/.config/fish/config.fish': 'echo welcome; set -gx FROM_RC 1' };
   const { results } = await session(files, [bash('echo $FROM_RC')], { env: { SHELL: need('fish', t) } });

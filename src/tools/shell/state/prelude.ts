@@ -2,6 +2,7 @@
 import type { Context } from '../../../core/extension.ts';
 import { withheldFromSandbox } from '../../../core/secrets.ts';
 import { headOf, shellQuoted } from '../../../core/text.ts';
+import { cleanedVariable } from '../../../host/sandbox/rules.ts';
 import { type Definition, isVariable } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
 import { isSandboxes } from './names.ts';
@@ -18,7 +19,12 @@ export function statementFor({ kind, name, value }: Definition): string {
 }
 
 /** Of what comes from outside the sandbox, a confined command gets no secret, under whatever name. */
-export function forSandbox(definitions: readonly Definition[], context: Context): Definition[] {
+export function forSandbox(given: readonly Definition[], context: Context): Definition[] {
+  const definitions = given.map((one) =>
+    one.origin !== 'confined' && isVariable(one)
+      ? { ...one, value: cleanedVariable(one.name, one.value) ?? one.value }
+      : one,
+  );
   const outside = definitions.filter(({ origin }) => origin !== 'confined');
   const variables = Object.fromEntries(outside.filter(isVariable).map(({ name, value }) => [name, value]));
   const withheld = [launchEnvironment(context), variables].flatMap((all) =>
@@ -26,7 +32,11 @@ export function forSandbox(definitions: readonly Definition[], context: Context)
   );
   const isWithheld = ({ name, value = '' }: Definition): boolean =>
     isSandboxes(name) ||
-    withheld.some((other) => other.name === name || (isLongSecret(other.secret) && value.includes(other.secret))) ||
+    withheld.some(
+      (other) =>
+        (other.name === name && cleanedVariable(name, value) === undefined) ||
+        (isLongSecret(other.secret) && value.includes(other.secret)),
+    ) ||
     context.secrets.mask(value) !== value;
   return definitions.filter((definition) => definition.origin === 'confined' || !isWithheld(definition));
 }

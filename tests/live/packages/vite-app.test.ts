@@ -1,10 +1,10 @@
 // A new Vite app from the real npm registry to a checked page. Only the model is scripted.
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { browse, browsing } from '../features/browser/support.ts';
-import { bash, job, needSandbox } from '../host/sandbox/support.ts';
-import { need } from '../support/programs.ts';
-import { call, until } from '../support/project.ts';
+import { browse, browsing } from '../../features/browser/support.ts';
+import { bash, job, needSandbox } from '../../host/sandbox/support.ts';
+import { need } from '../../support/programs.ts';
+import { call, until } from '../../support/project.ts';
 
 const PORT = 18751;
 const PASSED_ON = ['NODE_EXTRA_CA_CERTS', 'HTTPS_PROXY', 'NO_PROXY'];
