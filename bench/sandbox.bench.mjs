@@ -6,8 +6,6 @@ const ROUNDS = 3;
 const CASES = {
   off: { mode: 'off' },
   confined: { mode: 'always' },
-  // Nothing is sent to it.
-  'confined, with a list of hosts': { mode: 'always', allowedDomains: ['127.0.0.2'] },
 };
 
 async function gapsWith(sandbox) {
