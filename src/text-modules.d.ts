@@ -1,4 +1,4 @@
-// The build inlines these as strings.
+// The build inlines these as strings, and WebAssembly as bytes.
 
 declare module '*.md' {
   const text: string;
@@ -18,4 +18,9 @@ declare module '*.py' {
 declare module '*.sh' {
   const text: string;
   export default text;
+}
+
+declare module '*.wasm' {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
 }

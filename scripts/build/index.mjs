@@ -74,12 +74,14 @@ async function buildLibrary() {
 async function buildPdfReader() {
   const outfile = join(dist, 'pdf-reader.cjs');
   await bundle({
-    entryPoints: ['src/features/knowledge/pdf-reader.ts'],
+    entryPoints: ['src/tools/files/pdf/reader.ts'],
     format: 'cjs',
     outfile,
-    // Only text is read, so the image decoders are left out. With no `import.meta`, it looks for no other package.
-    external: ['#pdfjs-decoders'],
-    logOverride: { 'empty-import-meta': 'silent' },
+    // Its ES module asks for `import.meta`.
+    alias: {
+      '@embedpdf/pdfium': './node_modules/@embedpdf/pdfium/dist/index.cjs',
+      '@embedpdf/pdfium/pdfium.wasm': './node_modules/@embedpdf/pdfium/dist/pdfium.wasm',
+    },
   });
 }
 
@@ -93,11 +95,8 @@ function licenceNotices() {
   const derived = ['models/catalogue', 'secrets/rules'].map((folder) =>
     readFileSync(join(root, 'src', folder, 'NOTICE'), 'utf8').trim(),
   );
-  const inUnpdf = ['PDFJS', 'BROTLI', 'QCMS', 'PDFJS_QCMS'].map((name) => {
-    const licence = readFileSync(join(root, `node_modules/unpdf/dist/licenses/LICENSE_${name}`), 'utf8').trim();
-    return `${name}, within unpdf\n\n${licence}`;
-  });
-  return `${[...notices, ...inUnpdf, ...derived].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+  const pdfium = `PDFium\n\n${readFileSync(join(root, 'node_modules/@embedpdf/pdfium/LICENSE.pdfium'), 'utf8').trim()}`;
+  return `${[...notices, pdfium, ...derived].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }
 
 rmSync(dist, { recursive: true, force: true });

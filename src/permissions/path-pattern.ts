@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { hasBackwardRange } from '../core/globs.ts';
 import { own } from '../core/json.ts';
 import { fromShell, hostPath, isWithin, pathBelow } from '../core/paths.ts';
 import type { Remote } from '../core/remote.ts';
@@ -40,11 +41,13 @@ function expressionFor(glob: string, isCaseless: boolean): RegExp {
   const sourceOf = (token: string): string => {
     if (token === '?') return '[^/]';
     if (!/^\[./s.test(token)) return escaped(token.replace(/^\\(?=.)/s, ''));
+    // The brackets may be part of a name, as in `app/[id]`.
+    if (hasBackwardRange(token)) return escaped(token);
     const [, not, members = ''] = /^\[([!^]?)(.+)\]$/s.exec(token) ?? [];
     const set = members.replace(/\[:(\w+):\]|\\?([^-])/gsu, (_all, name, one) =>
       name ? (own(CLASSES, name) ?? '') : escaped(one),
     );
-    return `(?!/)[${not && '^'}${set}]`;
+    return `(?:${escaped(token)}|(?!/)[${not && '^'}${set}])`;
   };
   let groups = 0;
   /** Each run between two wildcards takes its first fit and keeps it. Trying the others would take exponential time. */

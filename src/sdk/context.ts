@@ -87,7 +87,7 @@ export function createContext(agent: Agent): Context {
     applyTerms: async (terms) => (await import('./terms.ts')).applyTerms(agent, terms),
     async attachments(text) {
       const { signal } = agent;
-      return (await import('./project-files.ts')).attachMentions(text, context, () => !signal.aborted);
+      return (await import('./mentions.ts')).attachMentions(text, context, () => !signal.aborted);
     },
     limitReached: () => agent.budget.exceeded(),
     endTurn(ending) {

@@ -5,7 +5,7 @@ import { UsageError } from '../core/errors.ts';
 import type { Ending, LoggedEvent, SessionEvent } from '../core/events.ts';
 import type { CloseReason, Context, TurnResult } from '../core/extension.ts';
 import { messageTooLong, textsIn } from '../core/message-size.ts';
-import { type Content, isBlank, isContent, toContent, type UserPart } from '../core/messages.ts';
+import { type Content, isBlank, isContent, textOf, toContent, type UserPart } from '../core/messages.ts';
 import { tasksOf } from '../core/tasks.ts';
 import { FOREGROUND } from '../core/terminal.ts';
 import { OVERSIGHT } from '../core/work.ts';
@@ -106,7 +106,8 @@ export class ClientSession implements Session {
     });
   }
 
-  async prompt(input: string | Content[]): Promise<TurnResult> {
+  /** With `hasMentions`, the files that it names with `@` are attached. What was piped in beside it names none. */
+  async prompt(input: string | Content[], { hasMentions = false } = {}): Promise<TurnResult> {
     const content = this.#accept(input);
     const error = this.tooLong(content);
     if (error) return this.#enqueue(async () => ({ reason: 'error', error }));
@@ -114,7 +115,7 @@ export class ClientSession implements Session {
     if (named?.command.isImmediate && this.#pending.size > 0) return this.#runBeside(named);
     return this.#enqueue(async () => {
       const invocation = typeof input === 'string' ? await this.parseCommand(input) : undefined;
-      return invocation ? this.#runCommand(invocation) : this.#runPrompt(content);
+      return invocation ? this.#runCommand(invocation) : this.#runPrompt(content, hasMentions);
     });
   }
 
@@ -240,9 +241,12 @@ export class ClientSession implements Session {
     return result;
   }
 
-  async #runPrompt(content: Content[]): Promise<Ending> {
+  async #runPrompt(content: Content[], hasMentions: boolean): Promise<Ending> {
+    const typed = hasMentions ? textOf(content.filter((part) => part.type === 'text' && !part.isPiped)) : '';
+    const attached = typed.includes('@') ? await this.context.attachments(typed) : [];
     const hasImages = content.some((part) => part.type === 'image');
-    return this.#runTurns(hasImages ? await (await import('../tools/files/image.ts')).fitImages(content) : content);
+    const fitted = hasImages ? await (await import('../tools/files/image.ts')).fitImages(content) : content;
+    return this.#runTurns([...attached, ...fitted]);
   }
 
   #runTurns(first: UserPart[]): Promise<Ending> {

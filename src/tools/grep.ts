@@ -1,4 +1,5 @@
 import { relative, resolve } from 'node:path';
+import { bracketReadings } from '../core/globs.ts';
 import { isLean } from '../core/model.ts';
 import type { Infer } from '../core/schema.ts';
 import { plural } from '../core/text.ts';
@@ -79,7 +80,13 @@ export const grep = defineTool({
         // A file named "-" would be taken for standard input.
         const target = root.label === '-' ? './-' : root.label;
         const { timedOut } = await ripgrep(
-          { args: [...argumentsFor(input), ...filtersFor(input, target)], target, cwd: context.cwd, signal, onLine },
+          {
+            args: [...argumentsFor(input), ...filtersFor(input, target, context.cwd)],
+            target,
+            cwd: context.cwd,
+            signal,
+            onLine,
+          },
           context,
         );
         if (lines.at(-1) === '--' && !hasMore) lines.pop();
@@ -127,9 +134,21 @@ function argumentsFor(input: Input): string[] {
   ];
 }
 
-/** `glob` may list several patterns, set apart by spaces or commas. Given with `type`, it has the last word. */
-function filtersFor({ glob = '', type }: Input, target: string): string[] {
-  const globs = (glob.match(/(?:\{[^}]*\}|\[[^\]]*\]|[^\s,])+/g) ?? []).map((one) => one.replace(/^(!?)\.\//, '$1'));
+/** `glob` may list several patterns, set apart by spaces or commas. In a path, a space after a plain word is part of a name. */
+function patternsIn(glob: string, cwd: string): string[] {
+  const relative = glob.replaceAll(`${cwd}/`, './');
+  const patterns: string[] = [];
+  let isOpen = false;
+  for (const [, gap = '', word = ''] of relative.matchAll(/([\s,]*)((?:\{[^}]*\}|\[[^\]]*\]|\\.|[^\s,])+)/g)) {
+    patterns.push(isOpen && !gap.includes(',') ? patterns.pop() + gap + word : word);
+    isOpen = relative.includes('/') && !/(?:[*}/]|\.\w+)$/.test(word);
+  }
+  return patterns.flatMap((one) => bracketReadings(one.replace(/^(!?)\.\//, '$1')));
+}
+
+/** Given with `type`, `glob` has the last word. */
+function filtersFor({ glob = '', type }: Input, target: string, cwd: string): string[] {
+  const globs = patternsIn(glob, cwd);
   const names = globs.map((one) => one.replace(/^\*\*\//, ''));
   // A glob overrides ignore files and a type does not, so patterns for names alone are given as a type.
   if (!type && names.length > 0 && names.every((name) => !/^!|[/:]/.test(name)))

@@ -1,5 +1,7 @@
+import { toContent } from '../core/messages.ts';
 import { defineTool } from '../core/tool.ts';
 import { effectOn, locate } from './files/locate.ts';
+import { spelledOut } from './files/look-alike.ts';
 import description from './read.md';
 
 export const read = defineTool({
@@ -12,16 +14,22 @@ export const read = defineTool({
       file_path: { type: 'string' },
       offset: { type: 'integer', minimum: 0, description: 'First line' },
       limit: { type: 'integer', minimum: 1, description: 'Number of lines' },
+      pages: { type: 'string', description: 'Of a PDF: 1-5' },
     },
     required: ['file_path'],
   },
-  async prepare({ file_path, offset, limit }, context) {
+  async prepare({ file_path, offset, limit, pages }, context) {
     const location = await locate(file_path, context);
     return {
       summary: location.label,
       effects: [effectOn(location, 'read')],
-      run: async ({ signal }) =>
-        (await import('./files/reading.ts')).readPath(location, { offset, limit }, context, signal),
+      async run({ signal }) {
+        const { readPath } = await import('./files/reading.ts');
+        const output = await readPath(location, { offset, limit, pages }, context, signal);
+        if (!location.isLookAlike) return output;
+        const name = `[Its name differs from what you typed. A command needs it exactly: ${spelledOut(location.label)}]`;
+        return { ...output, content: [...toContent(output.content), ...toContent(name)] };
+      },
     };
   },
 });

@@ -1,12 +1,13 @@
 import type { Toolbox } from '../core/call.ts';
 import { UsageError } from '../core/errors.ts';
-import { isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
+import { isObject } from '../core/json.ts';
 import { isLegalToolName } from '../core/messages.ts';
 import { findFault, type Schema } from '../core/schema.ts';
 import { didYouMean, oneLine } from '../core/text.ts';
 import type { Tool, ToolAlias } from '../core/tool.ts';
 import { isEditing } from '../core/unmade.ts';
 import { discardOutput, fitOutput } from './fit-output.ts';
+import { tidyInput } from './tidy-input.ts';
 
 /** The one wrapper around every tool: it checks what goes in and bounds what comes out. */
 export function createToolbox(
@@ -66,18 +67,6 @@ export function checkTool(tool: Tool): void {
       `The tool ${tool.name} needs a description, an inputSchema (JSON Schema of type "object") and a prepare function.`,
     );
   }
-}
-
-/** Reads two common slips as they were meant: null for "not given", and a number, flag or list written as a string. */
-function tidyInput(input: JsonObject, schema: Schema): JsonObject {
-  const entries = Object.entries(input).flatMap(([name, value]) => {
-    const type = own(schema.properties, name)?.type;
-    if (value === undefined) return [];
-    if (typeof type !== 'string' || type === 'null') return [[name, value]];
-    if (value === null) return [];
-    return [[name, typeof value === 'string' && type !== 'string' ? (tryParseJson(value) ?? value) : value]];
-  });
-  return Object.fromEntries(entries);
 }
 
 function describeFields({ properties = {}, required = [] }: Schema): string {

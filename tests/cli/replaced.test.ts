@@ -2,7 +2,7 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import photon from '@silvia-odwyer/photon-node';
 import { expect, test } from 'vitest';
-import { pdf } from '../features/knowledge/support.ts';
+import { pdf } from '../support/pdf.ts';
 import { BYPASS, call, project, ROOT } from '../support/project.ts';
 import { after, containing, read } from '../tools/drive.ts';
 

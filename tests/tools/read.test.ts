@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { call, project } from '../support/project.ts';
-import { after, containing, drive, failure, numbered, read, session } from './drive.ts';
+import { after, containing, drive, failure, numbered, read, session, write } from './drive.ts';
 
 test('lines are numbered with a gutter that cannot pass for indentation', async () => {
   const { results } = await session({ a: '\tone\n\n  three', empty: '' }, [[read('a'), read('empty')]]);
@@ -104,4 +104,19 @@ test('a link that leads out of the project is judged by where it leads', async (
   p.model.add(read('link'), 'Done.');
   await p.run(['-p', 'go']);
   expect(p.results()).toEqual([containing('reads outside the project')]);
+});
+
+test('a name that only looks like the one typed is found, by every tool, and spelt out for commands', async () => {
+  const [shot, folder] = ['Shot 9.15\u202fPM.txt', 'Cafe\u0301 d’or'];
+  const files = { [shot]: 'old\n', [`${folder}/a.txt`]: 'a\n', 'x\u00a0y': '', 'x\u202fy': '', 'plan\u200b.md': '' };
+  const { p, results } = await session(files, [
+    [read('Shot 9.15 PM.txt'), read('x y'), read('plan.md')],
+    [write('Shot 9.15 PM.txt', 'new\n'), write("Caf\u00e9 d'or/b.txt", 'b\n')],
+  ]);
+  expect(results.slice(0, 3)).toEqual([
+    expect.stringMatching(/^1\|old\s+\[.*Shot 9\.15\\u202fPM\.txt\]$/),
+    failure('Did you mean x\\u'),
+    failure('Did you mean plan\\u200b.md?'),
+  ]);
+  expect([p.read(shot), p.read(`${folder}/b.txt`), p.exists('Shot 9.15 PM.txt')]).toEqual(['new\n', 'b\n', false]);
 });

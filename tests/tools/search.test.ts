@@ -1,6 +1,7 @@
+import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, project } from '../support/project.ts';
-import { failure, numbered, session } from './drive.ts';
+import { drive, failure, numbered, read, session } from './drive.ts';
 
 const glob = (pattern, path) => call('Glob', { pattern, path });
 const grep = (pattern, more) => call('Grep', { pattern, ...more });
@@ -26,13 +27,46 @@ test('Glob lists what matches, in order, by paths from the project', () =>
     [glob('*', 'a.ts'), failure('not a folder')],
   ]));
 
-test('Glob finds folders named with brackets, as web routers name them', () =>
-  expectResults(filesNamed('app/(shop)/[id]/page.tsx', 'app/shop/x.tsx'), [
-    [glob('app/(shop)/**'), 'app/(shop)/[id]/page.tsx'],
-    [glob('**/[id]/*.tsx'), 'app/(shop)/[id]/page.tsx'],
+test('brackets in a pattern fit a name that has them, as web routers name folders, and are a class as well', () => {
+  const [page, help, user] = ['app/(shop)/[id]/page.tsx', 'app/[[...topic]]/view.tsx', 'my docs/[user-id].md'];
+  return expectResults(filesNamed(page, help, user, 'app/shop/x.tsx'), [
+    [glob('app/(shop)/**'), page],
+    [glob('**/[id]/*.[jt]sx'), page],
+    [glob('app/[[...topic]]/*.tsx'), help],
+    [glob('**/[[...topic]]/*'), help],
+    [glob('app/\\[\\[...topic\\]\\]/*'), help],
+    [glob('[user-id].md'), user],
     [glob('**/@(x|y).tsx'), 'app/shop/x.tsx'],
     [glob('**/x.(ts|tsx)'), 'app/shop/x.tsx'],
-  ]));
+    [grep('hit', { glob: 'app/(shop)/[id]/**' }), page],
+    [grep('hit', { glob: '**/[[...topic]]/*.[jt]sx' }), help],
+    [grep('hit', { glob: '[user-id].md' }), user],
+    [grep('hit', { glob: 'my docs/*.md' }), user],
+    [grep('hit', { glob: 'app/shop/* *.md' }), `app/shop/x.tsx\n${user}`],
+  ]);
+});
+
+test("a project's own name is no pattern, and a rule with brackets denies the folder that has them", async () => {
+  const cwd = 'shop [old] (copy)';
+  const p = await project({ files: filesNamed(`${cwd}/src/a.ts`, `${cwd}/[id]/b.ts`, `${cwd}/[user-id]/c.ts`) });
+  const steps = [glob(`${p.path(cwd)}/**/*.ts`), grep('hit', { glob: `${p.path(cwd)}/src/**` }), read('[id]/b.ts')];
+  const flags = ['--disallowedTools', 'Read(./[id]/**)', `Read(/${p.path(cwd)}/[user-id])`];
+  expect(await drive(p, [steps], { cwd, flags })).toEqual(['src/a.ts', 'src/a.ts', failure('Read(./[id]/**)')]);
+});
+
+test('Glob follows links within the project, but not out of it, round in a circle or to what is denied', async () => {
+  const p = await project({
+    files: filesNamed('AGENTS.md', 'shared/theme/a.css', 'shared/theme/key.css', 'blog/index.html', '~/far/b.scss'),
+  });
+  const links = { 'GEMINI.md': 'AGENTS.md', 'blog/theme': '../shared/theme', 'blog/loop': '.', far: p.path('~/far') };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, p.path(name));
+  const flags = ['--disallowedTools', 'Read(./shared/theme/key.css)'];
+  expect(await drive(p, [[glob('*.md'), glob('blog/**'), glob('*.scss')]], { flags })).toEqual([
+    'AGENTS.md\nGEMINI.md',
+    'blog/index.html\nblog/theme/a.css',
+    'No files match. These links lead out of the project, and were not followed: far',
+  ]);
+});
 
 test('Glob shows a bounded part of many files, and the count', async () => {
   const { results } = await session(filesNamed(...Array.from({ length: 230 }, (_, at) => `f${at}`)), [glob('*')]);

@@ -18,7 +18,9 @@ test('bad input is answered with the fault and the fields, and the session goes 
     ],
   ]);
   expect(results).toEqual([
-    failure('file_path is required. Its fields are { file_path: string, offset?: integer, limit?: integer }.'),
+    failure(
+      'file_path is required. Its fields are { file_path: string, offset?: integer, limit?: integer, pages?: string }.',
+    ),
     failure('limit must be at least 1'),
     failure('content must be a string'),
     failure('command must not be empty'),

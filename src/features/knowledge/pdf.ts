@@ -1,63 +1,34 @@
-// A PDF is parsed in a process of its own, which can be stopped, has bounded memory, and may not evaluate code.
 import type { Context } from '../../core/extension.ts';
-import { tryParseJson } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
-import { withShippedFile } from '../../host/shipped.ts';
+import { type Bookmark, type PdfPage, readPdf, WHOLE_TEXT } from '../../tools/files/pdf/run.ts';
 import { type Chunk, chunksOf } from './chunks.ts';
-
-const TIME_LIMIT_MS = 120_000;
-const MAX_HEAP_MB = 1024;
-const MAX_TEXT_BYTES = 20 * 1024 ** 2;
-
-/** As much of a page as lies under one bookmark. */
-export interface PdfPart {
-  page: number;
-  heading: string;
-  text: string;
-}
-
-export type PdfText = { parts: PdfPart[] } | { fault: string };
 
 /** Rejects with the reason why there are none. */
 export async function pdfChunks(bytes: Uint8Array, name: string, context: Context): Promise<Chunk[]> {
-  const read = await withShippedFile('pdf-reader.cjs', (reader) => readPdf(reader, bytes, context));
-  if ('fault' in read) throw new Error(read.fault);
-  const chunks = read.parts.flatMap(({ page, heading, text }) =>
-    chunksOf(
-      context.secrets
-        .mask(text)
-        .toWellFormed()
-        .replaceAll('\0', ' ')
-        .replace(/\n{3,}/g, '\n\n'),
-      oneLine(heading.toWellFormed(), 400) || name,
-      { isMarkdown: false },
-    ).map((chunk) => ({ ...chunk, first: page, last: page })),
+  const { pages, pageCount, bookmarks } = await readPdf(bytes, WHOLE_TEXT, context, context.signal);
+  if (pages.length < pageCount) throw new Error('it has too much text');
+  const chunks = pages.flatMap((page) =>
+    sectionsOf(page, bookmarks)
+      .flatMap(({ mark, text }) => {
+        const heading = oneLine(mark?.titles.join(' > ').toWellFormed() ?? '', 400) || name;
+        return chunksOf(context.secrets.mask(text), heading, { isMarkdown: false });
+      })
+      .map((chunk) => ({ ...chunk, first: page.number, last: page.number })),
   );
   if (chunks.length === 0) throw new Error('it has no text that can be read, and may be scanned images');
   return chunks;
 }
 
-async function readPdf(reader: string, bytes: Uint8Array, { local, signal }: Context): Promise<PdfText> {
-  const output: Uint8Array[] = [];
-  let size = 0;
-  const child = await local.spawn({
-    argv: [process.execPath, '--disallow-code-generation-from-strings', `--max-old-space-size=${MAX_HEAP_MB}`, reader],
-    cwd: '/',
-    keepsInput: true,
-    timeoutMs: TIME_LIMIT_MS,
-    signal,
-    onOutput(chunk, stream) {
-      if (stream !== 'stdout') return;
-      size += chunk.length;
-      if (size <= MAX_TEXT_BYTES) output.push(chunk);
-    },
-  });
-  child.write(bytes);
-  child.endInput();
-  const { stoppedBy } = await child.exited;
-  if (stoppedBy === 'timeout') return { fault: `reading it took over ${TIME_LIMIT_MS / 1000} seconds` };
-  if (size > MAX_TEXT_BYTES) return { fault: 'it has too much text' };
-  return (
-    (tryParseJson(Buffer.concat(output).toString()) as PdfText | undefined) ?? { fault: 'the PDF reader crashed on it' }
-  );
+/** Each is as much of the page as lies under one bookmark. */
+function sectionsOf({ number, lines }: PdfPage, bookmarks: Bookmark[]): { mark?: Bookmark; text: string }[] {
+  const carried = bookmarks.findLast(({ page }) => page < number);
+  const own = bookmarks.filter(({ page }) => page === number);
+  const sections: { mark?: Bookmark; text: string }[] = [];
+  for (const { text, y } of lines) {
+    const mark = own.findLast(({ top }) => top >= y) ?? carried;
+    const open = sections.at(-1);
+    if (open && open.mark === mark) open.text += `\n${text}`;
+    else sections.push({ mark, text });
+  }
+  return sections;
 }

@@ -4,14 +4,14 @@ import type { Context } from '../../core/extension.ts';
 import { toContent } from '../../core/messages.ts';
 import { headOf } from '../../core/text.ts';
 import type { Action, ToolOutput } from '../../core/tool.ts';
-import { isImage, readImage } from '../../tools/files/reading.ts';
+import { isImage, isPdf, readImage } from '../../tools/files/reading.ts';
 import { maxResultBytes } from '../../tools/fit-output.ts';
 import { partOf } from '../../tools/part-of.ts';
 import { parseAddress } from '../../tools/web-address.ts';
 import { type Route, Routes } from '../../tools/web-route.ts';
 import { type Download, download, MAX_REDIRECTS, withoutLogin } from './download.ts';
 import { type Page, Pages } from './pages.ts';
-import { readableText } from './read.ts';
+import { pdfText, readableText } from './read.ts';
 import { destinationAt } from './save.ts';
 
 const MB = 1024 * 1024;
@@ -67,7 +67,10 @@ export async function prepareFetch(input: FetchInput, context: Context): Promise
       if (found.status >= 300) throw await refusalOf(found);
       if (destination) return destination.save(found);
       if (isImage(found.bytes)) return readImage(found.url.href, found.bytes, context);
-      const page = { url: found.url.href, text: await readableText(found) };
+      const page = {
+        url: found.url.href,
+        text: await (isPdf(found.bytes) ? pdfText(found, context, signal) : readableText(found)),
+      };
       for (const address of [url, found.url]) pages.keep(address, page);
       return show(page);
     },

@@ -1,6 +1,9 @@
+import { messageOf } from '../../core/errors.ts';
+import type { Context } from '../../core/extension.ts';
 import { formatBytes, oneLine } from '../../core/text.ts';
 import { sniffUnicode } from '../../core/unicode.ts';
 import { decodeText, looksBinary } from '../../tools/files/encoding.ts';
+import { readPdf, WHOLE_TEXT } from '../../tools/files/pdf/run.ts';
 import type { Download } from './download.ts';
 
 const HEAD_BYTES = 4096;
@@ -16,14 +19,25 @@ export async function readableText(download: Download): Promise<string> {
   const head = bytes.toString('latin1', 0, HEAD_BYTES);
   const isHtml = type ? /^(?:text\/html|application\/xhtml\+xml)$/.test(type) : /<(?:!doctype html|html)\b/i.test(head);
   const isMarkup = isHtml || type.endsWith('xml');
-  const isBinary = BINARY_TYPE.test(type) || head.startsWith('%PDF-');
-  const text = isBinary ? undefined : await decode(download, isMarkup ? DECLARED_CHARSET.exec(head)?.[1] : undefined);
+  const text = BINARY_TYPE.test(type)
+    ? undefined
+    : await decode(download, isMarkup ? DECLARED_CHARSET.exec(head)?.[1] : undefined);
   if (text === undefined)
     throw new Error(
       `${url.href} is not text (${type || 'no type'}, ${formatBytes(bytes.length)}). Pass save_to to keep it as a file.`,
     );
   const readable = isHtml ? (await import('../../tools/html/to-markdown.ts')).htmlToMarkdown(text, url.href) : text;
   return readable.toWellFormed();
+}
+
+export async function pdfText({ bytes, url }: Download, context: Context, signal: AbortSignal): Promise<string> {
+  const { pages, pageCount } = await readPdf(bytes, WHOLE_TEXT, context, signal).catch((error: unknown) => {
+    throw new Error(`${url.href} was not read: ${messageOf(error)}. Pass save_to to keep it as a file.`);
+  });
+  const texts = pages.map(({ number, lines }) =>
+    [`[Page ${number} of ${pageCount}]`, ...lines.map(({ text }) => text)].join('\n'),
+  );
+  return ['[The text of a PDF. To see its figures or scans, pass save_to and Read the file.]', ...texts].join('\n');
 }
 
 /** As browsers do: by a byte-order mark, then the header, then the page's own word, then a guess. */

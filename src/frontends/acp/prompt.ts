@@ -2,7 +2,8 @@
 import { fileURLToPath } from 'node:url';
 import type { ContentBlock, EmbeddedResource } from '@agentclientprotocol/sdk';
 import { type Context, messageOf, UsageError, type UserPart } from '../../sdk/client.ts';
-import { attachMentions, toImage } from '../../sdk/project-files.ts';
+import { attachMentions } from '../../sdk/mentions.ts';
+import { toImage } from '../../sdk/project-files.ts';
 
 /** The words of a prompt, with each file where the user mentioned it. Editors send a sentence in pieces around those. */
 export function typedIn(blocks: readonly ContentBlock[]): string {

@@ -61,7 +61,8 @@ export async function runPrint(
   });
   try {
     output.start(session);
-    return await session.prompt(typeof prompt === 'string' ? prompt : await screened(prompt, session.context));
+    const input = typeof prompt === 'string' ? prompt : await screened(prompt, session.context);
+    return await session.prompt(input, { hasMentions: true });
   } finally {
     await session.close();
   }

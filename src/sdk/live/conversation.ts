@@ -89,7 +89,7 @@ export class LiveConversation {
 
   async partsOf({ text, images }: Message, isWanted: () => boolean): Promise<UserPart[]> {
     const attached = text.includes('@')
-      ? await (await import('../project-files.ts')).attachMentions(text, this.session.context, isWanted)
+      ? await (await import('../mentions.ts')).attachMentions(text, this.session.context, isWanted)
       : [];
     return [...attached, ...((await images) ?? []), ...(text ? [{ type: 'text', text } as const] : [])];
   }

@@ -25,7 +25,7 @@ export interface FittedImage {
 }
 
 /** An image as every provider takes it. Its type comes from its bytes, whatever it was called. */
-export async function fitImage(bytes: Uint8Array): Promise<FittedImage> {
+export async function fitImage(bytes: Uint8Array, maxBytes = MAX_BYTES): Promise<FittedImage> {
   const { type = '', width = 0, height = 0, orientation = 1 } = metaOf(bytes);
   const mediaType = MEDIA_TYPES[type];
   const size = `${width}x${height}`;
@@ -33,7 +33,7 @@ export async function fitImage(bytes: Uint8Array): Promise<FittedImage> {
     throw new Error('It is not a whole PNG, JPEG, GIF or WebP image.');
   if (width * height > MAX_PIXELS)
     throw new Error(`At ${size} it is over the limit of ${MAX_PIXELS / 1e6} megapixels.`);
-  if (Math.max(width, height) <= MAX_SIDE && bytes.length <= MAX_BYTES) return { part: toPart(mediaType, bytes), size };
+  if (Math.max(width, height) <= MAX_SIDE && bytes.length <= maxBytes) return { part: toPart(mediaType, bytes), size };
 
   const { default: photon } = await import('@silvia-odwyer/photon-node');
   const scale = Math.min(1, MAX_SIDE / Math.max(width, height));
@@ -47,7 +47,7 @@ export async function fitImage(bytes: Uint8Array): Promise<FittedImage> {
     const upright = rotation ? kept(photon.rotate(small, rotation)) : small;
     const lossless = type === 'jpg' ? undefined : upright.get_bytes();
     const part =
-      lossless && lossless.length <= MAX_BYTES
+      lossless && lossless.length <= maxBytes
         ? toPart('image/png', lossless)
         : toPart('image/jpeg', upright.get_bytes_jpeg(75));
     return { part, size: `${size}, scaled to ${upright.get_width()}x${upright.get_height()}` };

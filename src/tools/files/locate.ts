@@ -6,6 +6,7 @@ import type { MaskedFile } from '../../core/secrets.ts';
 import { didYouMean } from '../../core/text.ts';
 import type { PathEffect } from '../../core/tool.ts';
 import { isSecretFile } from '../../secrets/file-names.ts';
+import { asOnDisk, mayHaveLookAlike, spelledOut } from './look-alike.ts';
 
 export interface Location {
   /** Absolute, as it was named, or where that is if it lies in the sandbox's /tmp. */
@@ -13,13 +14,17 @@ export interface Location {
   realPath: string;
   /** For messages. */
   label: string;
+  /** Nothing has the name that was given, and this looks the same. */
+  isLookAlike?: boolean;
 }
 
 export async function locate(given: string, context: Context): Promise<Location> {
   const { workspace, cwd } = context;
   const named = absolutePath(given, cwd, (await workspace.machine()).home);
-  const path = (isWithin('/tmp', named) && !isWithin(cwd, named) && (await asCommandsSee(named, context))) || named;
-  return { path, realPath: await workspace.realPath(path), label: displayPath(named, cwd) };
+  const seen = (isWithin('/tmp', named) && !isWithin(cwd, named) && (await asCommandsSee(named, context))) || named;
+  const path = mayHaveLookAlike(displayPath(named, cwd)) ? await asOnDisk(seen, workspace) : seen;
+  const label = displayPath(seen === named ? path : named, cwd);
+  return { path, realPath: await workspace.realPath(path), label, isLookAlike: path !== seen };
 }
 
 /** Confined commands have a /tmp of their own. What they have left there stays in sight after a change of mode. */
@@ -64,7 +69,7 @@ export async function notFound({ path, label }: Location, { workspace, cwd }: Co
         basename(path),
         siblings.slice(0, 2000).map((entry) => entry.name),
       );
-  return new Error(`${label} does not exist.${hint}`);
+  return new Error(`${label} does not exist.${spelledOut(hint)}`);
 }
 
 /** Tells, by its path from `folder`, a file that rules keep out of searches and listings. */

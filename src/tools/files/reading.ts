@@ -7,20 +7,21 @@ import type { ToolOutput } from '../../core/tool.ts';
 import { sniffUnicode } from '../../core/unicode.ts';
 import { settledLength } from '../../secrets/shapes.ts';
 import { maxResultBytes } from '../fit-output.ts';
-import { decodeText, looksBinary } from './encoding.ts';
+import { asBuffer, decodeText, looksBinary } from './encoding.ts';
 import { assertUnmoved, type Location, maskedFileAt, notFound } from './locate.ts';
 import { describeNotebook, parseNotebook } from './notebook.ts';
 import { MAX_PAGE_BYTES, type PageRequest, Pager, pageOf } from './page.ts';
 
 /** A larger file is read as a stream, and can't be edited. */
 export const MAX_WHOLE_BYTES = 32 * 1024 * 1024;
+const MAX_PDF_BYTES = 100 * 1024 * 1024;
 const MAX_FOLDER_ENTRIES = 500;
 const UNCHANGED = 'Unchanged since you last read it: that result is still above.';
 const IMAGE_SIGNATURE = /^(?:\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP)/s;
 
 export async function readPath(
   location: Location,
-  wanted: PageRequest,
+  { pages, ...wanted }: PageRequest & { pages?: string },
   context: Context,
   signal: AbortSignal,
 ): Promise<ToolOutput> {
@@ -32,12 +33,25 @@ export async function readPath(
   if (!info) throw await notFound(location, context);
   if (info.kind === 'special') throw new Error(`${label} is a device, pipe or socket, not a file.`);
   if (info.kind === 'folder') return { content: await listFolder(realPath, page, context) };
-  if (info.size > MAX_WHOLE_BYTES)
+  const isNamedPdf = /\.pdf$/i.test(realPath);
+  if (isNamedPdf && info.size > MAX_PDF_BYTES)
+    throw new Error(
+      `${label} has ${formatBytes(info.size)}, and the limit for a PDF is ${formatBytes(MAX_PDF_BYTES)}.`,
+    );
+  if (!isNamedPdf && info.size > MAX_WHOLE_BYTES)
     return { content: await streamPage(location, info.size, page, context, signal), paged: true };
 
   const bytes = await workspace.readFile(realPath);
   const seen = { realPath, hash: hashOf(bytes) };
   if (isImage(bytes)) return { ...(await readImage(label, bytes, context)), seen: [seen] };
+  if (isPdf(bytes, isNamedPdf)) {
+    // A lean model knows only of `offset`.
+    const asked = pages ?? (wanted.offset ? `${wanted.offset}-` : undefined);
+    return {
+      ...(await (await import('./pdf/show.ts')).showPdf({ label, bytes, pages: asked }, context, signal)),
+      seen: [seen],
+    };
+  }
 
   const decoded = await decodeText(bytes);
   if (!decoded) throw binaryFile(label, info.size);
@@ -62,6 +76,12 @@ function binaryFile(label: string, size: number): Error {
   return new Error(
     `${label} is a binary file of ${formatBytes(size)}. Inspect it with a command that knows its format.`,
   );
+}
+
+/** Readers let other bytes come before the signature. Text may quote it, so that counts only in a file named as a PDF. */
+export function isPdf(bytes: Uint8Array, isNamedSo = false): boolean {
+  const at = asBuffer(bytes).subarray(0, 1024).indexOf('%PDF-');
+  return at === 0 || (isNamedSo && at > 0);
 }
 
 export function isImage(bytes: Uint8Array): boolean {

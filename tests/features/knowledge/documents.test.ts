@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { pdf } from '../../support/pdf.ts';
 import { need } from '../../support/programs.ts';
-import { BILLING, library, pdf } from './support.ts';
+import { BILLING, library } from './support.ts';
 
 const placesOf = (passages) => passages.map(({ heading, lines }) => [heading, ...lines]).sort((a, b) => a[1] - b[1]);
 

@@ -2,6 +2,7 @@ import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { ARMED } from '../../frontends/terminal/input/drive.ts';
+import { pdf } from '../../support/pdf.ts';
 import { project, until } from '../../support/project.ts';
 import { readyTerminal } from '../../support/terminal.ts';
 import { containing, drive, failure, numbered, toolTurns } from '../../tools/drive.ts';
@@ -84,6 +85,7 @@ test('what cannot be read says why, and the session goes on', async () => {
   const { results } = await fetchAll({
     '/gone': { status: 410, body: '<p>Moved to the archive.</p>' },
     '/pdf': typed('application/pdf', '%PDF-1.7'),
+    '/paper': typed('application/pdf', pdf(['One.', 'Two.'])),
     '/loop': redirect('/loop'),
     '/file': redirect('file:///notes.txt'),
     '/endless': (response) => {
@@ -95,6 +97,7 @@ test('what cannot be read says why, and the session goes on', async () => {
   expect(results).toEqual([
     failure('status 410.\n\nMoved to the archive.'),
     failure('save_to'),
+    containing('[Page 1 of 2]\nOne.\n[Page 2 of 2]\nTwo.'),
     failure('too many redirects'),
     failure('not an http or https address'),
     failure('too large'),

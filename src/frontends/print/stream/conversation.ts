@@ -142,7 +142,7 @@ export class Conversation {
       const message = { role: 'user', content: wireContent(content) };
       this.#client.tell({ type: 'user', message, parent_tool_use_id: null, isReplay: true, ...(uuid && { uuid }) });
     }
-    if (wantsAnswer) await this.#turn(() => this.session.prompt(input), true);
+    if (wantsAnswer) await this.#turn(() => this.session.prompt(input, { hasMentions: true }), true);
     else this.session.steer(content);
   }
 
