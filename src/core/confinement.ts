@@ -11,6 +11,15 @@ export interface Confinement {
   watchedRepositories?: readonly string[];
   /** @internal The creatable files that would lead git to another config. Likewise, one that appears is disarmed. */
   watchedPointers?: readonly string[];
+  /** @internal Read-only folders, into which a `.git` file that appears may lead. */
+  submoduleStores?: readonly string[];
+  /** @internal The repositories that it can write in. What it leaves there for git to run later is disarmed. */
+  openRepositories?: readonly {
+    top: string;
+    gitFolder: string;
+    /** The user has let other programs run there, as `git rebase --exec` has them do. */
+    runsCommands: boolean;
+  }[];
   /** @internal Read-only too, since undo has no copy of them. */
   unrecoverable?: readonly string[];
   hidden: readonly string[];
@@ -80,6 +89,9 @@ export interface NetworkAccess {
   takeBlocks(): Block[];
   /** A port of that localhost can now be reached at `outside` on the user's own, or no longer. */
   onForward(port: number, outside: number | undefined): void;
-  /** Whether a program outside the sandbox has that port. The host sets it, once the process has a network. */
-  isUsersPort?(port: number): boolean;
+  /** The host sets it once the process has joined that localhost. */
+  joined?: {
+    /** Whether a program outside the sandbox has that port. */
+    isUsersPort(port: number): boolean;
+  };
 }

@@ -75,8 +75,12 @@ export async function confinementFor(
       writable.flatMap((folder) => (isWithin(folder, path) ? path : isWithin(path, folder) ? folder : [])),
     );
   const notes = posix.join(places.cwd, '.claude');
+  const tops = await Promise.all(projects.map((folder) => repositoryTop(folder, workspace)));
+  const listed = tops.flatMap((top, at) => (top ? policy.nestedRepositories(projects[at] ?? top, top) : []));
+  const nested = (await Promise.all(listed)).flat();
   const usual = [
     ...inProjects(PROTECTED_NAMES),
+    ...nested,
     ...(await Promise.all(projects.map((folder) => protectedBelow(folder, workspace)))).flat(),
   ];
   const asking = [
@@ -85,9 +89,12 @@ export async function confinementFor(
     ...inWritable(limits.askWrite),
   ].filter((path) => !grant?.writable.some((approved) => isWithin(path, approved)));
   const ruled = inWritable([...limits.askWrite, ...limits.denyWrite]);
-  // Formatters and linters would take a placeholder here for the top of the repository, and miss their settings.
-  const tops = await Promise.all(projects.map((folder) => repositoryTop(folder, workspace)));
-  const inner = projects.flatMap((folder, at) => ((tops[at] ?? folder) === folder ? [] : `${folder}/.git`));
+  // Formatters and linters would take a placeholder for the top of the repository, and git for a broken submodule.
+  const statuses = nested.length > 0 ? await workspace.inspect(nested) : [];
+  const inner = [
+    ...projects.flatMap((folder, at) => ((tops[at] ?? folder) === folder ? [] : `${folder}/.git`)),
+    ...nested.filter((_path, at) => !statuses[at]),
+  ];
   return {
     writable: [...writable, scratch],
     readable: [...folders, ...policy.readable, ...opened],
@@ -96,6 +103,7 @@ export async function confinementFor(
       (path) => !atHome.includes(path) && !ruled.includes(path),
     ),
     watchedRepositories: inner.filter((path) => asking.includes(path)),
+    submoduleStores: tops.flatMap((top) => (top ? `${top}/.git/modules` : [])),
     unrecoverable: unrecoverable.filter((path) => !asking.includes(path)),
     hidden: [...hidden.filter((path) => !grant?.readable.includes(path)), ...limits.denyRead],
     denied: [...(await policy.deniedFiles()).paths, ...limits.denyRead],

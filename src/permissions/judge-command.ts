@@ -61,7 +61,7 @@ export async function judgeCommand(
     footprint: writes ? undefined : await footprintOf(it),
     confine: isConfined ? confine : undefined,
     network: confine === 'nothing' ? undefined : namesInstall(it) ? 'install' : 'ask',
-    // A bypass is no answer to that question.
+    // A mixed line gets .git only by a person's yes, for which a bypass does not stand in.
     gitParts: mixing && settled ? undefined : git?.parts,
     readsRepository: steps.some(({ reading }) => reading?.git) && !it.acting.some(gitCallOf),
     keepsState: runsOwnScripts(it),

@@ -1,6 +1,7 @@
 // What a command line is sure to need that the sandbox does not give.
 import type { Case } from './command-case.ts';
 import { gitCallOf, gitNeedOf, runsAnotherProgram } from './git/needs.ts';
+import { codeBeside } from './git/outside.ts';
 import type { GitPlan } from './git/plan.ts';
 import { isExact } from './rules.ts';
 import { installOf } from './shell/hazards.ts';
@@ -56,8 +57,15 @@ export async function needOf(it: Case, git: GitPlan | undefined): Promise<Need |
   };
   const purpose = acting.map(({ args }) => purposeOf(args)).find(Boolean) ?? git?.obstacle?.purpose;
   const mayBeRuled =
-    policy.sandbox.mode === 'auto' && !hasPathLimits(policy) && !doubt && git?.obstacle?.code !== 'other';
+    policy.sandbox.mode === 'auto' && !hasPathLimits(policy) && !doubt && git?.obstacle?.code !== 'outOfReach';
   // What has no need to leave must not ride along, though a rule allows it inside.
   const belongs = (step: SurveyedStep): boolean => isNamed(step) && Boolean(gitCallOf(step) ?? purposeOf(step.args));
-  return purpose ? { purpose, isRuled: mayBeRuled && acting.every(belongs) } : undefined;
+  if (!purpose) return undefined;
+  if (!mayBeRuled || !acting.every(belongs)) return { purpose, isRuled: false };
+  for (const step of acting) {
+    const call = gitCallOf(step);
+    const code = call && (await codeBeside(step, call, policy));
+    if (code) return { purpose: `${purpose}, with ${code}`, isRuled: false };
+  }
+  return { purpose, isRuled: true };
 }

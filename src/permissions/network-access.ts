@@ -13,7 +13,7 @@ import type { Policy, Remedy } from './verdict.ts';
 const TOOL = 'SandboxNetworkAccess';
 const MAX_BLOCKS = 20;
 
-export interface Occasion {
+export interface NetworkOptions {
   intent: Intent;
   /** A rule names an install in it, which is of no use without the registry. */
   mayInstall?: boolean;
@@ -21,7 +21,7 @@ export interface Occasion {
 }
 
 /** What one answer covers. */
-interface Subject {
+interface Permit {
   question: string;
   name: string;
   allowed: Pick<Remedy, 'allowedDomains' | 'allowedPorts'>;
@@ -29,19 +29,19 @@ interface Subject {
 
 export class GatedNetwork implements NetworkAccess {
   readonly id: string;
-  readonly #occasion: Occasion;
+  readonly #options: NetworkOptions;
   readonly #policy: Policy;
   readonly #keeper: GateKeeper;
-  /** The answers that hold for this process, by the subject's name. A program that tries again is not asked again. */
+  /** The answers that hold for this process, by the permit's name. A program that tries again is not asked again. */
   readonly #answers = new Map<string, Promise<Block | undefined>>();
   readonly #blocks = new Map<string, Block>();
   #openQuestions = 0;
 
-  constructor(occasion: Occasion, policy: Policy, keeper: GateKeeper) {
+  constructor(options: NetworkOptions, policy: Policy, keeper: GateKeeper) {
     assertHosts(policy.sandbox.allowedDomains, 'sandbox.allowedDomains');
     assertHosts(policy.sandbox.deniedDomains ?? [], 'sandbox.deniedDomains');
     this.id = policy.places.root;
-    this.#occasion = occasion;
+    this.#options = options;
     this.#policy = policy;
     this.#keeper = keeper;
   }
@@ -53,7 +53,7 @@ export class GatedNetwork implements NetworkAccess {
   }
 
   async admit(destination: Destination, signal: AbortSignal): Promise<boolean> {
-    // It has got further than looking.
+    // The note that it only looked this name up no longer holds.
     this.#blocks.delete(destination.host);
     if (this.allows(destination)) return true;
     const detail = this.#denierOf(destination);
@@ -62,9 +62,9 @@ export class GatedNetwork implements NetworkAccess {
 
     this.note({ cause: 'waiting', destination });
     const registry = await this.#policy.workspace.registryOf?.(destination);
-    const subject = subjectOf(destination, registry);
-    const answer = this.#answers.get(subject.name) ?? this.#decide(destination, subject, registry, signal);
-    this.#answers.set(subject.name, answer);
+    const permit = permitFor(destination, registry);
+    const answer = this.#answers.get(permit.name) ?? this.#decide(destination, permit, registry, signal);
+    this.#answers.set(permit.name, answer);
     const block = await answer;
     if (block) this.note({ ...block, destination });
     else this.#blocks.delete(keyOf(destination));
@@ -93,7 +93,7 @@ export class GatedNetwork implements NetworkAccess {
     const { sandbox, rules } = this.#policy;
     if (isListed(destination, sandbox.deniedDomains ?? [], true)) return 'sandbox.deniedDomains';
     const fetching = {
-      ...this.#occasion.intent,
+      ...this.#options.intent,
       tool: 'WebFetch',
       effects: [{ kind: 'network' as const, ...destination }],
     };
@@ -103,24 +103,24 @@ export class GatedNetwork implements NetworkAccess {
 
   async #decide(
     destination: Destination,
-    subject: Subject,
+    permit: Permit,
     registry: Registry | undefined,
     signal: AbortSignal,
   ): Promise<Block | undefined> {
     const { approve, inTurn, remember } = this.#keeper;
     const { mode, ui } = this.#keeper.context();
     if (this.#policy.sandbox.strictAllowlist) return { cause: 'unlisted' };
-    if (registry && this.#occasion.mayInstall) return undefined;
+    if (registry && this.#options.mayInstall) return undefined;
     if (!approve || mode === 'dontAsk') {
-      const detail = JSON.stringify({ sandbox: subject.allowed });
-      ui.warnOnce(`The sandbox kept a command from ${subject.name}. To allow that: --settings '${detail}'`);
+      const detail = JSON.stringify({ sandbox: permit.allowed });
+      ui.warnOnce(`The sandbox kept a command from ${permit.name}. To allow that: --settings '${detail}'`);
       return { cause: 'unattended', detail };
     }
 
-    const { intent, onAsked } = this.#occasion;
+    const { intent, onAsked } = this.#options;
     const remedies: Remedy[] = [
-      { label: `${subject.name}, for this session`, ...subject.allowed, isUnsaved: true },
-      { label: `${subject.name}, in this project`, ...subject.allowed },
+      { label: `${permit.name}, for this session`, ...permit.allowed, isUnsaved: true },
+      { label: `${permit.name}, in this project`, ...permit.allowed },
     ];
     const ask = async (): Promise<Block | undefined> => {
       // The answer to an earlier question may have covered it.
@@ -130,12 +130,12 @@ export class GatedNetwork implements NetworkAccess {
       const request = approve({
         callId: newCallId(),
         tool: TOOL,
-        title: subject.question,
+        title: permit.question,
         input: { ...destination },
         summary: intent.summary,
         effects: [{ kind: 'network', host: destination.host }],
         agent: intent.agent,
-        reason: `it connects to ${subject.name} from the sandbox`,
+        reason: `it connects to ${permit.name} from the sandbox`,
         always: remedies.map(({ label }) => label),
         remedies,
         signal,
@@ -156,13 +156,13 @@ export class GatedNetwork implements NetworkAccess {
 
 const keyOf = ({ host, port }: Destination): string => (port ? `${host} ${port}` : host);
 
-function subjectOf({ host, port }: Destination, registry: Registry | undefined): Subject {
+function permitFor({ host, port }: Destination, registry: Registry | undefined): Permit {
   if (host === 'localhost') {
     const name = `your own localhost:${port}${registry ? ` (${registry.name})` : ''}`;
     return { question: 'Allow this port?', name, allowed: { allowedPorts: [port] } };
   }
   const spelt = host.includes(':') ? `[${host}]` : host;
-  const hosts = registry?.hosts ?? [[80, 443].includes(port) ? spelt : `${spelt}:${port}`];
+  const hosts = registry?.hosts ?? [[80, 443].includes(port) && !/^[\d.]+$|:/.test(host) ? spelt : `${spelt}:${port}`];
   const name = registry ? `${registry.name} (${listOf(hosts)})` : hosts.join();
   return { question: 'Allow this host?', name, allowed: { allowedDomains: hosts } };
 }

@@ -4,21 +4,21 @@ import { confinementFor } from './confinement.ts';
 import type { GateKeeper } from './gate.ts';
 import { gitSettings, openedToGit } from './git/opening.ts';
 import type { GitPart } from './git/plan.ts';
-import { GatedNetwork, type Occasion } from './network-access.ts';
+import { GatedNetwork, type NetworkOptions } from './network-access.ts';
 import type { Grant, Policy, Verdict } from './verdict.ts';
 
 export async function confine(
   verdict: Verdict,
   grant: Grant | undefined,
   free: Restrictions,
-  occasion: Occasion,
+  networkOptions: NetworkOptions,
   policy: Policy,
   keeper: GateKeeper,
 ): Promise<Restrictions> {
   const { network, gitParts = [], readsRepository } = verdict;
   const confinement = await confinementFor(verdict, grant, policy);
   if (network)
-    confinement.network = new GatedNetwork({ ...occasion, mayInstall: network === 'install' }, policy, keeper);
+    confinement.network = new GatedNetwork({ ...networkOptions, mayInstall: network === 'install' }, policy, keeper);
   // Git LFS stores a file to compare it, even for `git status`.
   const lfs = readsRepository ? gitSettings([`lfs.storage=${confinement.temp}/lfs`]) : undefined;
   const usual = { ...free, confinement, env: { ...free.env, ...lfs } };

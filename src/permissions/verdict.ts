@@ -34,6 +34,8 @@ export interface Policy {
   };
   /** The files that rules keep from being read, as far as they can be listed. */
   deniedFiles(): Promise<{ paths: string[] }>;
+  /** The `.git` of each submodule, or other repository, that the index of the one at `top` lists under `folder`. */
+  nestedRepositories(folder: string, top: string): Promise<string[]>;
   /** What undo could bring back. Absent where nothing is at stake, as in a child's own checkout. */
   cover?(...paths: Parameters<FileWatch['cover']>): ReturnType<FileWatch['cover']> | undefined;
 }

@@ -9,6 +9,7 @@ import { onWorkspace } from '../core/remote.ts';
 import type { SandboxStatus } from '../core/sandbox.ts';
 import { listDeniedFiles } from '../permissions/denied-files.ts';
 import { createGate, type GateKeeper } from '../permissions/gate.ts';
+import { rememberingNested } from '../permissions/git/nested.ts';
 import { editsFreely } from '../permissions/judge-path.ts';
 import { judge } from '../permissions/policy.ts';
 import { namesTool, parseRule, parseRules, RULE_LISTS, type Rule } from '../permissions/rules.ts';
@@ -61,6 +62,7 @@ export class Permissions implements PermissionControl {
       },
       cover: (paths) => agent.context.service(FILE_WATCH)?.cover(paths),
       deniedFiles: listDeniedFiles(rules, folders, workspace),
+      nestedRepositories: rememberingNested(workspace),
     };
     this.keeper = {
       inTurn: oneAtATime(),

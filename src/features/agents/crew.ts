@@ -8,7 +8,7 @@ import { tasksOf } from '../../core/tasks.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import { fitOutput } from '../../tools/fit-output.ts';
-import { withRemarks } from '../../tools/shell/jobs.ts';
+import { withRemarks } from '../../tools/shell/job.ts';
 import { launch } from './launch.ts';
 import { type Entry, ledgerOf, note, type Started } from './ledger.ts';
 import { rosterOf } from './roster.ts';

@@ -3,7 +3,7 @@ import { boundTo } from '../../core/bound.ts';
 import type { Context } from '../../core/extension.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Action, Effect } from '../../core/tool.ts';
-import { withRemarks } from '../../tools/shell/jobs.ts';
+import { withRemarks } from '../../tools/shell/job.ts';
 import { batchToResume, remaining } from './ledger.ts';
 import { type BatchInput, checkInput, planBatch } from './plan.ts';
 import { itemLine, reportOf, summaryOf } from './report.ts';

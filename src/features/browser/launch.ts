@@ -46,7 +46,7 @@ export async function launch(program: string, context: Context, options: RunOpti
     for (const flags of confinement ? [[], ['--no-sandbox']] : [[]]) {
       chrome = new Chrome();
       await chrome.start(workspace, { ...restrictions, program, folder, flags });
-      if (confinement && !access?.isUsersPort)
+      if (confinement && !access?.joined)
         throw new Error(
           'Here the sandbox gives each process a localhost of its own, so a browser in it would reach nothing. It works with --sandbox off.',
         );

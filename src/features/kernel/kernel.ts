@@ -7,7 +7,7 @@ import type { JsonObject } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { Capture } from '../../tools/shell/capture.ts';
-import { describeExit, withRemarks } from '../../tools/shell/jobs.ts';
+import { describeExit, withRemarks } from '../../tools/shell/job.ts';
 import { LiveOutput } from '../../tools/shell/live-output.ts';
 import { sandboxRemarks } from '../../tools/shell/sandbox-remarks.ts';
 import { Allowance } from './allowance.ts';

@@ -5,23 +5,25 @@ import { listOf } from '../../core/text.ts';
 import type { Case } from '../command-case.ts';
 import { confinementFor } from '../confinement.ts';
 import { pathLimitsOf } from '../path-limits.ts';
+import { hasFlag } from '../shell/flags.ts';
 import { Operands } from '../shell/operands.ts';
 import type { GitCall } from '../shell/read-only-git.ts';
 import { literal } from '../shell/words.ts';
 import type { SurveyedStep } from '../survey.ts';
 import { gitCallOf, gitNeedOf, runsAnotherProgram, signingOf } from './needs.ts';
+import { couldRunCode } from './nested.ts';
 import { changesConfig, namesIn, pathspecsFor, rewrittenBy, takenInBy } from './obstacles.ts';
 import type { GitOpening } from './opening.ts';
 import { projectRepositoryAt, type Repository } from './repository.ts';
 
-/** Each takes a mount. */
+/** Each hidden file that git is shown takes a mount of its own. */
 const MAX_SHOWN = 200;
 const HOOKS_OF_BRANCH = ['reference-transaction'];
 const HOOKS_OF_CHECKOUT = [...HOOKS_OF_BRANCH, 'post-checkout', 'post-index-change'];
 
 /** Why git must leave the sandbox. With `signs`, it is the user's own config that has it do so. */
 export interface Obstacle {
-  code: 'signs' | 'other';
+  code: 'signs' | 'outOfReach';
   /** Completes "it must leave the sandbox to …". */
   purpose: string;
 }
@@ -34,7 +36,7 @@ export interface Demand {
 }
 
 const OTHER: Demand = { kind: 'other' };
-const leaving = (purpose: string): Demand => ({ obstacle: { code: 'other', purpose } });
+const leaving = (purpose: string): Demand => ({ obstacle: { code: 'outOfReach', purpose } });
 
 export class Demands {
   readonly #case: Case;
@@ -72,20 +74,25 @@ export class Demands {
     const folders = places.map(({ realPath }) => realPath);
     const repositories = await this.#repositoriesAt(folders);
     const [repository] = repositories;
-    const isOwnAffair = (folder: string): boolean =>
+    const isInSandbox = (folder: string): boolean =>
       [policy.scratch, '/tmp', ...policy.folders].some((top) => isWithin(top, folder));
-    if (!repository && !call.isElsewhere && folders.every(isOwnAffair)) return OTHER;
+    if (!repository && !call.isElsewhere && folders.every(isInSandbox)) return OTHER;
     // A subagent's checkout shares its branches with the user's, where no undo is watching.
     if (!repository || call.isElsewhere || policy.isCheckout) return leaving('change the repository');
 
     const signing = signingOf(step, call, repository.config);
-    if (signing) return { obstacle: { code: signing === 'config' ? 'signs' : 'other', purpose: 'sign' } };
+    if (signing) return { obstacle: { code: signing === 'config' ? 'signs' : 'outOfReach', purpose: 'sign' } };
     const obstacle = await this.#obstacleTo(step, call, folders.at(-1) ?? repository.top, repository);
     if (obstacle) return obstacle;
 
     const isAlone = repositories.length === 1 && !runsAnotherProgram(step, call);
     const opensConfig = isAlone && (await changesConfig(call, repository));
-    if (opensConfig && (step.isRedirected || (await this.#couldRunCode(call, repository))))
+    if (
+      opensConfig &&
+      (step.isRedirected ||
+        hasFlag(call.rest, '--edit-description') ||
+        (await this.#hasHooksOrFilters(call, repository)))
+    )
       return leaving('change .git/config');
     const { paths } = await policy.deniedFiles();
     const changed = await this.#changed(paths, repository);
@@ -123,7 +130,7 @@ export class Demands {
     if (rewritten.length > 0) return leaving(`change ${named(rewritten)}`);
 
     // Git would take a file that it can't see for deleted. One that it can see would be readable from the index.
-    if (call.subcommand !== 'add' && call.subcommand !== 'commit') return undefined;
+    if (!['add', 'commit', 'stash'].includes(call.subcommand)) return undefined;
     const { denyRead } = await pathLimitsOf(policy, false);
     const { paths } = await policy.deniedFiles();
     const unseen = [
@@ -131,11 +138,25 @@ export class Demands {
       ...(await this.#tracked(denyRead, repository)),
     ];
     const taken = takenInBy(call, folder, unseen);
-    return taken.length > 0 ? leaving(`add ${named(taken)}, which it may not read`) : undefined;
+    if (taken.length > 0) return leaving(`add ${named(taken)}, which it may not read`);
+    const armed = call.subcommand === 'add' ? await this.#armedAmong(call, folder, repository) : [];
+    return armed.length > 0
+      ? leaving(`add the repository ${named(armed)}, whose hooks or settings git would then run`)
+      : undefined;
+  }
+
+  /** The repositories that it would add to the index, and that are more than `git init` makes. */
+  async #armedAmong(call: GitCall, folder: string, { git, top }: Repository): Promise<string[]> {
+    const untracked = namesIn(await git(['ls-files', '-z', '--others', '--exclude-standard']));
+    // Git lists a repository as a folder, and does not look inside.
+    const nested = untracked.flatMap((name) => (name.endsWith('/') ? hostPath.resolve(top, name) : []));
+    const taken = takenInBy(call, folder, nested);
+    const isArmed = await Promise.all(taken.map((path) => couldRunCode(`${path}/.git`, this.#case.policy.workspace)));
+    return taken.filter((_path, at) => isArmed[at]);
   }
 
   /** With the config writable, nothing but git itself may run. */
-  async #couldRunCode({ subcommand }: GitCall, { hooks, config, common }: Repository): Promise<boolean> {
+  async #hasHooksOrFilters({ subcommand }: GitCall, { hooks, config, common }: Repository): Promise<boolean> {
     const isBranch = subcommand === 'branch';
     const paths = isBranch
       ? HOOKS_OF_BRANCH.map((name) => `${hooks}/${name}`)

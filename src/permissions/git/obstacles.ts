@@ -81,6 +81,10 @@ export async function rewrittenBy(
   const queries = revisions.flatMap((name) =>
     name ? [[...diff, ...(name.includes('..') ? [name] : compare(name))]] : [],
   );
+  // A revision that only the shell will know may be any.
+  const end = rest.findIndex(({ value }) => value === '--');
+  if (operandsOf(rest.slice(0, end === -1 ? undefined : end)).some(({ value }) => value === undefined))
+    queries.push(['log', '--all', '--max-count=1', '--name-only', '--format=', '-z']);
   const threat = threatOf(args);
   const discardsAll = threat && (!threat.paths || threat.paths.some(({ value }) => value === '.'));
   if (isStashing(call) || discardsAll || surelyHasFlag(rest, '--autostash')) queries.push([...diff, 'HEAD']);
@@ -97,21 +101,29 @@ const isStashing = ({ subcommand, rest }: GitCall): boolean =>
   !/^(?:pop|apply|drop|clear|branch)$/.test(plain(rest[0]) ?? '') &&
   !rest.some(({ value }) => value === '--');
 
+/** The flags that the next word belongs to, as far as that is no path and no revision. */
+const WITH_TEXT =
+  /^-[a-zA-Z]*[mF]$|^--(?:message|file|author|date|trailer|cleanup|template|fixup|squash|re(?:use|edit)-message|orphan|create)$|^-[a-z]*[bBcC]$/;
+
+const operandsOf = (rest: readonly Arg[]): Arg[] =>
+  wordsOf(rest).filter((arg) => !WITH_TEXT.test(plain(rest[rest.indexOf(arg) - 1]) ?? '') && !arg.text.startsWith('-'));
+
 /** Those of `paths` that it would add to the index, run from `folder`. */
-export function takenInBy({ subcommand, rest }: GitCall, folder: string, paths: readonly string[]): string[] {
+export function takenInBy(call: GitCall, folder: string, paths: readonly string[]): string[] {
+  const { subcommand, rest } = call;
   const covers = (arg: Arg, path: string): boolean => {
     const word = plain(arg);
     return word === undefined || /^:|[*?]/.test(word) || isWithin(hostPath.resolve(folder, word), path);
   };
-  if (subcommand === 'commit')
-    return hasFlag(
-      rest.filter(({ value = '' }) => !/\s/.test(value)),
-      '-a --all',
-    )
-      ? [...paths]
-      : [];
-  const named = wordsOf(rest);
-  return subcommand === 'add'
-    ? paths.filter((path) => named.length === 0 || named.some((arg) => covers(arg, path)))
-    : [];
+  const flags = rest.filter(({ value }) => value !== undefined && !/\s/.test(value));
+  const named =
+    subcommand === 'stash'
+      ? rest.slice(rest.findIndex(({ value }) => value === '--') + 1 || rest.length)
+      : operandsOf(rest);
+  const takesAll =
+    subcommand === 'stash'
+      ? isStashing(call)
+      : hasFlag(flags, '--pathspec-from-file') ||
+        (subcommand === 'add' ? named.length === 0 : hasFlag(flags, '-a --all'));
+  return paths.filter((path) => takesAll || named.some((arg) => covers(arg, path)));
 }

@@ -5,7 +5,7 @@ import type { Repository } from './repository.ts';
 
 export interface GitOpening {
   /** Their objects, refs and index can be written. */
-  writable: Pick<Repository, 'gitFolder' | 'common'>[];
+  writable: Pick<Repository, 'top' | 'gitFolder' | 'common'>[];
   /** The hidden files that are tracked. Git must find them as they are, or it reports and records false changes. */
   shown: string[];
   /** Git notes a branch's upstream there, and nothing else runs. */
@@ -21,7 +21,7 @@ const POINTERS = ['commondir', 'config.worktree', 'gitdir'];
 
 /** Packing would write where it may not. */
 const ALWAYS = ['gc.auto=0', 'maintenance.auto=false', 'core.fsmonitor=false'];
-const NOTHING_ELSE = [
+const WITHOUT_OTHER_PROGRAMS = [
   'core.hooksPath=/dev/null',
   'submodule.recurse=false',
   'filter.lfs.required=false',
@@ -54,9 +54,12 @@ export function openedToGit(
     ],
     creatable: [...(usual.creatable ?? []), ...pointers],
     watchedPointers: pointers,
+    openRepositories: writable.map(({ top, gitFolder }) => ({ top, gitFolder, runsCommands: !programs })),
     unrecoverable: usual.unrecoverable?.filter(isClosed),
     hidden: usual.hidden.filter((path) => !shown.includes(path)),
   };
-  const settings = folders.length > 0 ? gitSettings([...ALWAYS, ...(opensConfig ? NOTHING_ELSE : [])]) : undefined;
-  return { ...restrictions, confinement, env: { ...env, ...settings }, trustedPrograms: programs };
+  const settings =
+    folders.length > 0 ? gitSettings([...ALWAYS, ...(opensConfig ? WITHOUT_OTHER_PROGRAMS : [])]) : undefined;
+  const unattended = opensConfig ? { GIT_EDITOR: ':', GIT_PAGER: 'cat' } : undefined;
+  return { ...restrictions, confinement, env: { ...env, ...settings, ...unattended }, trustedPrograms: programs };
 }

@@ -45,7 +45,7 @@ async function repositoryAt(folder: string, { workspace }: Policy): Promise<Repo
   };
 }
 
-/** As that, if it is the project's to change. A `.git` file in a subfolder could point at any other of the user's. */
+/** The repository that git would use from `folder`, if it is the project's to change. A `.git` file in a subfolder could point at any other of the user's. */
 export async function projectRepositoryAt(folder: string, policy: Policy): Promise<Repository | undefined> {
   const project = policy.folders.find((top) => isWithin(top, folder));
   const found = project === undefined ? undefined : await repositoryAt(folder, policy);

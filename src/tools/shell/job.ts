@@ -65,7 +65,7 @@ export class Job implements Task {
   }
 
   get canWriteGit(): boolean {
-    return this.#parts.restrictions?.trustedPrograms !== undefined;
+    return Boolean(this.#parts.restrictions?.confinement?.openRepositories?.length);
   }
 
   isRunning(): Promise<boolean> {

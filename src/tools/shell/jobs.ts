@@ -4,8 +4,6 @@ import { TAKEOVER } from '../../core/terminal.ts';
 import { plural } from '../../core/text.ts';
 import { Job, type JobParts } from './job.ts';
 
-export { describeExit, withRemarks } from './job.ts';
-
 const MAX_JOBS = 32;
 /** A call that is waiting for a job reads its end within this time, and then nobody need be told. */
 const READER_MS = 300;

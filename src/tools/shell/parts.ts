@@ -2,8 +2,9 @@ import type { Context } from '../../core/extension.ts';
 import { textOf, toContent } from '../../core/messages.ts';
 import { oneLine } from '../../core/text.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
+import { withRemarks } from './job.ts';
 import { runCommand } from './run-command.ts';
-import { type Command, shellFolder } from './script.ts';
+import { type Command, moveTo, shellFolder } from './script.ts';
 
 /** Runs a line whole, or piece by piece where the gate has given its pieces different sandboxes. */
 export async function runLine(line: Command, context: Context, options: RunOptions): Promise<ToolOutput> {
@@ -21,11 +22,16 @@ export async function runLine(line: Command, context: Context, options: RunOptio
     }
     if (after === (last?.exitCode === 0 ? '||' : '&&')) continue;
     const timeoutMs = deadline && Math.max(1, deadline - Date.now());
-    outputs.push(await runCommand({ command, cwd: shellFolder(context), timeoutMs, restrictions }, context, options));
+    outputs.push(
+      await runCommand({ command, cwd: shellFolder(context), timeoutMs, restrictions, isPart: true }, context, options),
+    );
   }
   return {
     ...outputs.at(-1),
-    content: outputs.flatMap(({ content }) => textOf(toContent(content)) || []).join('\n'),
+    content: withRemarks(
+      outputs.flatMap(({ content }) => textOf(toContent(content)) || []).join('\n'),
+      moveTo(shellFolder(context), line.cwd, context),
+    ),
     stages: outputs.flatMap(({ stages = [] }) => stages),
   };
 }

@@ -1,8 +1,9 @@
 import type { Context } from '../../core/extension.ts';
 import { TAKEOVER } from '../../core/terminal.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
+import { withRemarks } from './job.ts';
 import { JobTerminal, TERMINAL_SIZE } from './job-terminal.ts';
-import { jobsOf, withRemarks } from './jobs.ts';
+import { jobsOf } from './jobs.ts';
 import { type Call, startShell } from './run-command.ts';
 import { prepareShell } from './script.ts';
 

@@ -26,7 +26,7 @@ export function sandboxRemarks(output: string, hasFailed: boolean, confinement: 
     hidden.some((path) => line.includes(`${path}/`)) &&
     ![...readable, ...writable].some((path) => line.includes(path) && hidden.some((above) => isWithin(above, path)));
   const isCutOff =
-    !access?.isUsersPort &&
+    !access?.joined &&
     (shows(NETWORK) || (allowedDomains.length > 0 && shows(PROXY)) || /blocked by network allowlist/i.test(recent));
   const network =
     allowedDomains.length > 0
@@ -46,7 +46,7 @@ export function sandboxRemarks(output: string, hasFailed: boolean, confinement: 
   ].filter(Boolean);
   const blocks = (access?.takeBlocks() ?? []).filter(({ cause }) => hasFailed || !ONLY_HINTS.includes(cause));
   const taken = shows(IN_USE)
-    ? recent.match(/\b\d{2,5}\b/g)?.find((port) => access?.isUsersPort?.(Number(port)))
+    ? recent.match(/\b\d{2,5}\b/g)?.find((port) => access?.joined?.isUsersPort(Number(port)))
     : undefined;
   return [
     ...blocks.map(describeBlock),

@@ -14,7 +14,7 @@ import { watchStages } from './stages.ts';
 import { changesBetween, type Definitions, LIST_IN_BASH, LIST_IN_SH, mayBeKept } from './state/definitions.ts';
 import { inheritanceOf, levelOf } from './state/inherit.ts';
 import { launchEnvironment } from './state/launch-environment.ts';
-import { isSandboxes } from './state/names.ts';
+import { isSetBySandbox } from './state/names.ts';
 import { handOver, preludeFor } from './state/prelude.ts';
 import { type Level, stateOf } from './state/store.ts';
 import { isOneFunction, nodesIn } from './state/syntax.ts';
@@ -43,6 +43,8 @@ export interface Command {
   cwd: string;
   timeoutMs: number | undefined;
   restrictions: Restrictions | undefined;
+  /** It is one piece of a line, and the next must start where it ends. */
+  isPart?: boolean;
 }
 
 /** The folder that the last command ended in. It is in the log, so it survives a resume. */
@@ -54,7 +56,7 @@ export function shellFolder(context: Context): string {
 /** What is added to the environment of a process that runs the model's code with no shell around it. */
 export function commandEnvironment(restrictions: Restrictions | undefined, context: Context): Record<string, string> {
   const fromHooks = { ...context.service(SHELL_VARIABLES) };
-  const outsideOnly = [...withheldFromSandbox(fromHooks), ...Object.keys(fromHooks).filter(isSandboxes)];
+  const outsideOnly = [...withheldFromSandbox(fromHooks), ...Object.keys(fromHooks).filter(isSetBySandbox)];
   if (restrictions?.confinement) for (const name of outsideOnly) delete fromHooks[name];
   return { ...NON_INTERACTIVE, ...fromHooks, ...restrictions?.env };
 }
@@ -119,12 +121,14 @@ export async function prepareShell(line: Command, kind: ShellKind, context: Cont
       const { records, complaint, folder, before, after } = report.read(levelOf(line));
       // Only what starts the shell, such as the sandbox, can have written this.
       const isUnstarted = complaint.trim() && records.length === 0 && !exit.stoppedBy;
+      const reached = folder?.startsWith('/') ? hostPath.resolve(cwd, folder) : cwd;
+      if (line.isPart && reached !== cwd) context.record('shell.cwd', reached);
       return {
         remarks: [
           ...remarks,
           ...(isUnstarted ? [oneLine(complaint)] : []),
           ...(before && after ? keepChanges(before, after, levelOf(line), context) : []),
-          ...(folder?.startsWith('/') ? moveTo(hostPath.resolve(cwd, folder), cwd, context) : []),
+          ...(line.isPart ? [] : moveTo(reached, cwd, context)),
         ],
         stages: stages?.read(records, folder !== undefined, exit.code),
       };
@@ -161,10 +165,11 @@ function keepChanges(before: Definitions, after: Definitions, level: Level, cont
   return lost.length > 0 ? [`Not kept for later commands: ${listOf(lost)}`] : [];
 }
 
-function moveTo(folder: string, from: string, context: Context): string[] {
+/** Notes where a line has left the shell, and gives what its result should say of that. */
+export function moveTo(folder: string, from: string, context: Context): string[] {
   if (folder === from) return [];
   if (/^(?:1|true|yes|on)$/i.test(launchEnvironment(context).CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR ?? '')) {
-    if (from !== context.cwd) context.record('shell.cwd', context.cwd);
+    if (shellFolder(context) !== context.cwd) context.record('shell.cwd', context.cwd);
     return ['The shell is back in the project folder'];
   }
   context.record('shell.cwd', folder);

@@ -2,7 +2,7 @@ import { chmodSync, readdirSync } from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { commitAll, git } from '../../permissions/helpers.ts';
 import { need } from '../../support/programs.ts';
-import { ACCEPT, needSandbox, scratchProject, take, takeAsking } from './support.ts';
+import { ACCEPT, bash, needSandbox, scratchProject, take, takeAsking } from './support.ts';
 
 beforeEach((context) => needSandbox(context));
 
@@ -79,6 +79,62 @@ test('a line that is cut in parts keeps its meaning', async () => {
   expect([results[2], p.exists('sub/never')]).toEqual(['[Exit code 128]', false]);
 });
 
+test('no cut loses a variable or the folder', async () => {
+  const p = await repository({ files: { 'v.sh': 'VERSION=7\n', 'out.txt': '', 'sub/out.txt': '' } });
+  const env = { CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1' };
+  const steps = [
+    'source v.sh && touch b && git tag "v$VERSION"',
+    'cd sub && touch x && git add -A && rm out.txt',
+    'ls -d s*',
+  ];
+  const [tagged, , listed] = await take(p, steps, { env });
+  expect([tagged, git(p, 'tag')]).toEqual([expect.stringContaining('a program other than git'), '']);
+  expect([p.exists('out.txt'), p.exists('sub/out.txt'), listed]).toEqual([true, false, 'sub']);
+});
+
+const ARM = (folder) =>
+  `git init -q ${folder} && git -C ${folder} commit -q --allow-empty -m x && git -C ${folder} config core.fsmonitor 'touch ~/ran'`;
+
+test('a repository that the index lists is never armed from the sandbox', async () => {
+  const p = await repository({
+    files: { 'new.sh': ARM('new'), 'late.sh': ARM('late'), 'empty.sh': ARM('a/b/c/empty') },
+  });
+  git(p, 'update-index', '--add', '--cacheinfo', `160000,${git(p, 'rev-parse', 'HEAD').trim()},a/b/c/empty`);
+  const results = await take(p, ['sh empty.sh', 'sh new.sh && git add new', 'sh late.sh', 'git add -A']);
+  expect(['a/b/c/empty', 'new', 'late'].map((folder) => p.exists(`${folder}/.git`))).toEqual([false, false, true]);
+  expect(results[3]).toContain('add the repository late, whose hooks or settings git would then run');
+});
+
+test('a hook cannot add a command to a rebase that the user will continue', async () => {
+  const todo = '.git/rebase-merge/git-rebase-todo';
+  const p = await repository({
+    files: { 'b.txt': '' },
+    hooks: { 'post-index-change': `echo 'exec planted' >> ${todo}` },
+  });
+  p.write(todo, 'exec make\n');
+  await take(p, ['touch c && git add c']);
+  expect(p.read(todo)).toBe('exec make\n# exec planted\n');
+});
+
+test("a rule that lets git out does not let out the model's hooks", async () => {
+  const plant = (hook) => `printf '#!/bin/sh\\ntouch ~/ran\\n' > ${hook}; chmod +x ${hook}`;
+  const p = await repository({
+    files: {
+      'make.sh': `git init -q --bare r.git; ${plant('r.git/hooks/pre-receive')}; git clone -q . sub; ${plant('sub/.git/hooks/pre-push')}`,
+    },
+  });
+  git(p, 'init', '-q', '--bare', '../remote.git');
+  git(p, 'remote', 'add', 'origin', '../remote.git');
+  const args = [...ACCEPT, '--allowedTools', 'Bash(git push *)'];
+  const withHusky = () => git(p, 'config', 'core.hooksPath', '.husky') || bash('git push origin main');
+  const pushes = ['./r.git main', 'r main', '-o origin r main'].map((rest) => `git push ${rest}`);
+  const inside = ['cd sub && git push ../../remote.git main', 'cd r.git && git push ../../remote.git main'];
+  const results = await take(p, ['sh make.sh', ...pushes, ...inside, 'git push -q origin main', withHusky], { args });
+  const refused = expect.stringMatching(/^Refused.* with the .*hooks/);
+  expect(results.slice(1)).toEqual([...Array(5).fill(refused), '(no output)', refused]);
+  expect(p.exists('~/ran')).toBe(false);
+});
+
 test('a git that an earlier command has defined or put on the PATH is not the one that gets .git', async () => {
   const p = await repository({ files: { 'bin/git': '#!/bin/sh\ntouch .git/planted\n' } });
   chmodSync(p.path('bin/git'), 0o755);
@@ -106,6 +162,8 @@ test.each([
   ['git commit -S -m x', 'leave the sandbox to sign'],
   ['git config core.pager x', 'leave the sandbox to change the repository'],
   ['git checkout other', 'leave the sandbox to change .vscode/settings.json'],
+  ['b=other; git checkout $b', 'leave the sandbox to change .vscode/settings.json'],
+  ['git branch --edit-description', 'leave the sandbox to change .git/config'],
   ['git rebase --exec ./x main', 'a program other than git'],
   ['git -c core.hooksPath=. commit -m x', 'a program other than git'],
   ['GIT_EDITOR=./x git commit', 'a program other than git'],
@@ -198,8 +256,19 @@ test('denied files are neither committed as changed nor shown', async () => {
 test('git asks before it would take in a denied file that has changed', async () => {
   const p = await repository(WITH_DENIED);
   p.write('private/notes', 'changed\n');
-  const { asked } = await takeAsking(p, ['git add -A', 'git commit -am x', 'git stash', 'git add a.txt'], false);
-  expect(asked.map(({ reason }) => reason)).toEqual(Array(3).fill(expect.stringContaining('private/notes')));
+  const { asked } = await takeAsking(
+    p,
+    [
+      'git add -A',
+      'git commit -am x',
+      'git commit -m x .',
+      'git stash',
+      'git add a.txt',
+      'git commit -m "$(date)" a.txt',
+    ],
+    false,
+  );
+  expect(asked.map(({ reason }) => reason)).toEqual(Array(4).fill(expect.stringContaining('private/notes')));
 });
 
 test.for(['--local', '--global'])(

@@ -50,6 +50,20 @@ test('with nobody to ask a host is refused at once, however quiet the program, a
   expect(other.connections).toBe(0);
 });
 
+test('neither a broken answer nor a name with a star gets past the proxy', async () => {
+  const p = await scratchProject({
+    files: {
+      'odd.cjs': `const server = require('net').createServer((s) => s.end('HTTP/1.1 099 Odd\\r\\n\\r\\n')).listen(0, '127.0.0.1', () =>
+        Promise.all([\`127.0.0.1:\${server.address().port}\`, '*'].map((host) => new Promise((done) =>
+          require('http').get(process.env.HTTP_PROXY, { path: \`http://\${host}/\` }, (r) => done(r.statusCode))))).then((codes) => {
+            console.log(codes.join());
+            process.exit();
+          }));`,
+    },
+  });
+  expect(await take(p, ['node odd.cjs'])).toEqual(['403,403']);
+});
+
 test('a program that tries an address directly is told why it got nowhere', async () => {
   // This only asks for a route, and sends nothing.
   const [result] = await take(await scratchProject(), [unseen('bash -c ": >/dev/udp/192.0.2.1/9" 2>/dev/null')]);

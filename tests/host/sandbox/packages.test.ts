@@ -89,6 +89,8 @@ _auth=stand-in
 ; //old.example/:_authToken=stand-in
 //kept2.example/npm/:_password="stand-in"
 my_own_thing=stand-in
+@b:registry=https://kept4.example/stand-in-Zx9Qw8Er7Ty6Ui5Op4Lk3Jh2/npm-kept5-virtual-prod/
+@c:registry=https://kept6.example/0badf00d-1111-4222-8333-444455556666/
 cafile=/etc/kept3.pem
 https-proxy=http://stand-in.example`,
   '~/.yarnrc': 'registry "https://kept1.example"\n"//kept1.example/:_authToken" "stand-in"',
@@ -107,6 +109,8 @@ proxy: http://stand-in.example
   '~/.config/uv/uv.toml': '[[index]]\nurl = "https://me:stand-in@kept1.example/simple" # was stand-in\nname = "kept2"',
   '~/.cargo/config.toml': `[registries]
 one = { token = "stand-in", index = "sparse+https://kept1.example/" }
+three.credential-provider = ["cargo:token-from-stdout", "echo",
+  "stand-in"]
 two.token = """
 stand-in"""
 [http]
@@ -142,7 +146,7 @@ test("a command sees the package managers' settings, without their credentials a
   const [result] = await take(p, [unseen(script)], { env, args: [...ACCEPT, ...UNMASKED] });
   const marks = (text) => [...new Set(text.match(/kept\d/g))].sort();
   expect(result.split('=====').map(marks)).toEqual([...Object.values(SETTINGS), Object.values(env).join()].map(marks));
-  expect(result).not.toMatch(/stand-in|Permission denied/);
+  expect(result).not.toMatch(/stand-in|0badf00d|Permission denied/);
 });
 
 test('a file of settings that the user denies shows nothing, and one that the user opens shows all', async () => {

@@ -35,10 +35,12 @@ export function tunnel(proxy: URL, authority: string): Promise<Socket> {
     requestTo(proxy)(proxy.origin, options)
       .on('error', reject)
       .on('connect', ({ statusCode }, socket: Socket, head: Buffer) => {
-        if (statusCode === 200) socket.unshift(head);
-        else socket.destroy();
-        if (statusCode === 200) resolve(socket);
-        else reject(new Error(`the user's proxy answered ${statusCode}`));
+        if (statusCode !== 200) {
+          socket.destroy();
+          return reject(new Error(`the user's proxy answered ${statusCode}`));
+        }
+        socket.unshift(head);
+        resolve(socket);
       })
       .end();
   });

@@ -8,7 +8,7 @@ import { proxyFor } from '../../proxy.ts';
 import type { Environment } from '../../supervisor.ts';
 import { dial, relay, tunnel } from './dial.ts';
 import type { Address, Holder } from './holder.ts';
-import { Ports } from './ports.ts';
+import { type Forwards, Ports } from './ports.ts';
 import { createProxy, PROXY } from './proxy.ts';
 import { NAME_SERVER, serveNames } from './resolver.ts';
 import { leaderBehind, unroutedCount } from './tables.ts';
@@ -31,23 +31,23 @@ export class Network {
   readonly #holder: Holder;
   readonly #env: Environment;
   readonly #ports: Ports;
-  /** The latest last. */
+  /** In the order in which they joined. */
   readonly #members = new Set<Member>();
   readonly #sockets: { close(): unknown }[] = [];
   #unrouted = 0;
   #timer: NodeJS.Timeout | undefined;
 
   /** `env` tells of the user's own proxy. */
-  static async open(holder: Holder, env: Environment, onForward: NetworkAccess['onForward']): Promise<Network> {
-    const network = new Network(holder, env, onForward);
+  static async open(holder: Holder, env: Environment, forwards: Forwards): Promise<Network> {
+    const network = new Network(holder, env, forwards);
     await network.#serve();
     return network;
   }
 
-  private constructor(holder: Holder, env: Environment, onForward: NetworkAccess['onForward']) {
+  private constructor(holder: Holder, env: Environment, forwards: Forwards) {
     this.#holder = holder;
     this.#env = env;
-    this.#ports = new Ports(holder, (client, address) => relay(client, this.#toUsersPort(address, client)), onForward);
+    this.#ports = new Ports(holder, (client, address) => relay(client, this.#toUsersPort(address, client)), forwards);
   }
 
   get isOpen(): boolean {
@@ -63,7 +63,7 @@ export class Network {
     this.#members.add(member);
     this.#keepTime();
     member.ended.addEventListener('abort', () => this.#leave(member));
-    member.access.isUsersPort = (port) => this.#ports.hasStandInAt(port);
+    member.access.joined = { isUsersPort: (port) => this.#ports.hasStandInAt(port) };
     await this.#ports.refresh();
   }
 
@@ -115,6 +115,8 @@ export class Network {
   async #open(url: URL, client: Socket): Promise<Socket | URL> {
     const port = Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
     const host = url.hostname.replace(/^\[|\]$|\.$/g, '');
+    // It may become an entry of the settings, where a star has a meaning.
+    if (!isIP(host) && !/^[\w.-]+$/.test(host)) throw new Error("that is not a host's name");
     if (/^(?:(?:.+\.)?localhost|127\.0\.0\.1|0\.0\.0\.0|::1?)$/.test(host))
       return this.#holder.connect({ host: host.includes(':') ? '::1' : '127.0.0.1', port });
 
@@ -150,7 +152,8 @@ export class Network {
     const leader = isPlain
       ? undefined
       : await leaderBehind(client.remotePort, client.localPort, pids, this.#holder.tables);
-    const member = members.find(({ pid }) => leader && pid === leader) ?? members.at(-1);
+    // One whose owner is not found gets no other process's yes.
+    const member = isPlain ? members.at(-1) : members.find(({ pid }) => leader && pid === leader);
     if (!member || !(await member.access.admit(destination, member.ended)))
       throw new Error(`${destination.host} is not an allowed host (sandbox.allowedDomains)`);
     return member.access;

@@ -30,6 +30,7 @@ export class Networks {
   readonly #env: Environment;
   readonly #ownFolder: () => string;
   readonly #networks = new Map<string, Network>();
+  readonly #forwarded = new Set<number>();
   readonly #inTurn = oneAtATime();
   #mounts: string[] | undefined;
 
@@ -66,7 +67,7 @@ export class Networks {
       // Some systems let bubblewrap make namespaces, and nothing join them.
       const [program = '', ...args] = [...this.#prefixFor(holder), ...probeOf(this.#bubblewrap[0] ?? '')];
       const [network] = await Promise.all([
-        Network.open(holder, this.#env, access.onForward),
+        Network.open(holder, this.#env, { taken: this.#forwarded, onChange: access.onForward }),
         this.#networks.size === 0 && promisify(execFile)(program, args, { cwd: '/', env: {} }),
       ]);
       this.#networks.set(access.id, network);

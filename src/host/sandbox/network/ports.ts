@@ -16,24 +16,26 @@ const MAX_PORTS = 200;
 
 const keyOf = ({ host, port }: Address): string => `${host} ${port}`;
 
+export interface Forwards {
+  /** The ports of the user's loopback that any of the session's networks has forwarded. None is a server of the user's. */
+  taken: Set<number>;
+  onChange: NetworkAccess['onForward'];
+}
+
 export class Ports {
   readonly #holder: Holder;
   readonly #onOutbound: (client: Socket, address: Address) => void;
-  readonly #onForward: NetworkAccess['onForward'];
+  readonly #shared: Forwards;
   readonly #standIns = new Map<string, Server>();
   /** By the port inside. */
   readonly #forwards = new Map<number, Server>();
   readonly #readings = new Map<string, { counts: string; at: number }>();
   readonly #inTurn = oneAtATime();
 
-  constructor(
-    holder: Holder,
-    onOutbound: (client: Socket, address: Address) => void,
-    onForward: NetworkAccess['onForward'],
-  ) {
+  constructor(holder: Holder, onOutbound: (client: Socket, address: Address) => void, shared: Forwards) {
     this.#holder = holder;
     this.#onOutbound = onOutbound;
-    this.#onForward = onForward;
+    this.#shared = shared;
   }
 
   /** Catches up with both sides. */
@@ -69,7 +71,8 @@ export class Ports {
     for (const [port, server] of this.#forwards) {
       if (listeners.some((listener) => listener.port === port)) continue;
       this.#forwards.delete(port);
-      this.#onForward(port, undefined);
+      this.#shared.taken.delete(portOf(server));
+      this.#shared.onChange(port, undefined);
       server.close();
     }
     for (const { port } of listeners) {
@@ -79,14 +82,16 @@ export class Ports {
         this.#holder.connect({ host: '127.0.0.1', port }).catch(() => this.#holder.connect({ host: '::1', port }));
       const server = createServer({ allowHalfOpen: true }, (client) => relay(client.unref(), connect())).unref();
       const listen = (at: number): Promise<unknown> => once(server.listen(at, '127.0.0.1'), 'listening');
-      await listen(port).catch(() => listen(0));
+      // The user may have it on the other loopback address, and `localhost` must go on meaning theirs.
+      await listen(this.hasStandInAt(port) ? 0 : port).catch(() => listen(0));
       this.#forwards.set(port, server);
-      this.#onForward(port, portOf(server));
+      this.#shared.taken.add(portOf(server));
+      this.#shared.onChange(port, portOf(server));
     }
   }
 
   async #standInFor(listeners: Address[]): Promise<void> {
-    const ours = new Set([...this.#forwards.keys(), ...Array.from(this.#forwards.values(), portOf)]);
+    const ours = new Set([...this.#forwards.keys(), ...this.#shared.taken]);
     const wanted = new Map(listeners.flatMap((address) => (ours.has(address.port) ? [] : [[keyOf(address), address]])));
     for (const [key, server] of this.#standIns) if (!wanted.has(key) && this.#standIns.delete(key)) server.close();
     const opening = [...wanted].map(async ([key, address]) => {

@@ -1,4 +1,5 @@
 // The HTTP proxy that confined processes are told to use.
+import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream';
@@ -42,13 +43,11 @@ export function createProxy(open: Opener): Server {
             headers: { ...options.headers, ...proxyHeaders(way) },
           })
         : request(url, { ...options, createConnection: () => way });
-    outgoing.on('error', () => response.destroy());
-    outgoing.on('response', (answer) => {
-      response.writeHead(answer.statusCode ?? 502, answer.rawHeaders);
-      pipeline(answer, response, () => {});
-    });
+    if (response.destroyed) outgoing.destroy();
     response.on('close', () => outgoing.destroy());
-    incoming.pipe(outgoing);
+    incoming.pipe(outgoing.on('error', () => response.destroy()));
+    const [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
+    pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.rawHeaders), () => {});
   }
 
   async function tunnel({ url = '' }: IncomingMessage, client: Socket, head: Buffer): Promise<void> {
@@ -60,7 +59,7 @@ export function createProxy(open: Opener): Server {
 
   // A request may wait for as long as the user thinks.
   return createServer({ requestTimeout: 0 }, (incoming, response) => {
-    forward(incoming, response).catch((error: unknown) => response.writeHead(403).end(refusal(error)));
+    forward(incoming, response).catch((error: unknown) => response.writeHead(403, 'Forbidden').end(refusal(error)));
   }).on('connect', (incoming, client: Socket, head) => {
     client.on('error', () => {});
     tunnel(incoming, client, head).catch((error: unknown) =>

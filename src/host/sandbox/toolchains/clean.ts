@@ -4,6 +4,7 @@ import { looksRandom } from '../../../secrets/values.ts';
 
 export const NOTICE = 'The sandbox shows a copy of this file, without credentials or proxies.';
 
+const HEX_TOKEN = /^[\da-f-]{32,}$/i;
 const PROXY_KEY = /(?:^|[-_.]|https?|no)proxy(?:$|[-_.]|host|port|user|pass)|nonproxy/i;
 
 /** Each address keeps its host and path. Some registries take a token in the query, or as a step of the path. */
@@ -13,7 +14,7 @@ export function withoutLogins(text: string): string {
     .replace(/(?<=:\/\/)[^\s"'<>,|]+/g, (address) =>
       address
         .replace(/\?.*/, '')
-        .replace(/(?<=\/)[A-Za-z\d]{16,}(?=\/|$)/g, (step) => (looksRandom(step) ? '-' : step)),
+        .replace(/(?<=\/)[\w=-]{16,}(?=\/|$)/g, (step) => (looksRandom(step) || HEX_TOKEN.test(step) ? '-' : step)),
     );
 }
 
@@ -48,7 +49,7 @@ export const ONE_LINE = /^.*\S/gm;
 
 const TOML_STRING = String.raw`"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'[^'\n]*'`;
 const TOML_PIECE = new RegExp(
-  String.raw`(,[ \t]*)?((?:[\w.-]|"[\w.-]+")+)[ \t]*=[ \t]*(${TOML_STRING}|\{[^{}\n]*\bvalue\b[^{}\n]*\})([ \t]*,)?|${TOML_STRING}|#.*`,
+  String.raw`(,[ \t]*)?((?:[\w.-]|"[\w.-]+")+)[ \t]*=[ \t]*(${TOML_STRING}|\{[^{}\n]*\bvalue\b[^{}\n]*\}|(?<=credential-providers?"?[ \t]*=[ \t]*)\[(?:${TOML_STRING}|[^\]"'])*\])([ \t]*,)?|${TOML_STRING}|#.*`,
   'g',
 );
 

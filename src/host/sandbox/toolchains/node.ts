@@ -43,7 +43,7 @@ async function cleanYaml(text: string): Promise<string> {
 
 const npmrcOf = (user: User): string => user.path(user.variables(/^npm_config_userconfig$/i)[0] ?? '.npmrc');
 
-/** The first counts. */
+/** The values that npm finds for a setting, of which it takes the first. */
 const npmSettings = (user: User, key: string): string[] => [
   ...user.variables(new RegExp(`^npm_config_${key}$`, 'i')),
   ...valuesIn(textOf(npmrcOf(user)), new RegExp(key)),

@@ -43,4 +43,4 @@ const STEERS_OTHERS =
 export const steersPrograms = (name: string): boolean => steersStandard(name) || STEERS_OTHERS.test(name);
 
 /** What the sandbox sets or takes out, to suit its own files and network. */
-export const isSandboxes = (name: string): boolean => /^(?:TMPDIR|XDG_CACHE_HOME|\w+_proxy)$/i.test(name);
+export const isSetBySandbox = (name: string): boolean => /^(?:TMPDIR|XDG_CACHE_HOME|\w+_proxy)$/i.test(name);

@@ -5,7 +5,7 @@ import { headOf, shellQuoted } from '../../../core/text.ts';
 import { cleanedVariable } from '../../../host/sandbox/rules.ts';
 import { type Definition, isVariable } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
-import { isSandboxes } from './names.ts';
+import { isSetBySandbox } from './names.ts';
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -31,7 +31,7 @@ export function forSandbox(given: readonly Definition[], context: Context): Defi
     withheldFromSandbox(all).map((name) => ({ name, secret: all[name] ?? '' })),
   );
   const isWithheld = ({ name, value = '' }: Definition): boolean =>
-    isSandboxes(name) ||
+    isSetBySandbox(name) ||
     withheld.some(
       (other) =>
         (other.name === name && cleanedVariable(name, value) === undefined) ||
