@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import type { Context } from '../../core/extension.ts';
+import { globMatcher } from '../../core/globs.ts';
+import { displayPath } from '../../core/paths.ts';
+import type { Action } from '../../core/tool.ts';
+import { assertUnmoved, effectOn, hiddenIn, type Location, locate, notFound } from '../files/locate.ts';
+import { linkedUnder } from './links.ts';
+import { ripgrep, TIMED_OUT } from './ripgrep.ts';
+
+const MAX_SHOWN = 200;
+const MAX_FILES = 1_000_000;
+const MAX_LINKS_NAMED = 10;
+
+export async function prepareGlob(pattern: string, path: string, context: Context): Promise<Action> {
+  // The fixed start of the pattern says where the search really is, which is what the gate must judge.
+  const { root, rest } = await splitAtWildcard(pattern, path, context);
+  const matches = await globMatcher([pattern.includes('/') ? rest : `**/${rest}`]);
+
+  return {
+    summary: path === '.' ? pattern : `${pattern} in ${path}`,
+    effects: [effectOn(root, 'read')],
+    async run({ signal }) {
+      await assertUnmoved(root, context);
+      const info = await context.workspace.stat(root.realPath);
+      if (!info) throw await notFound(root, context);
+      if (info.kind !== 'folder') throw new Error(`${root.label} is not a folder.`);
+
+      const direct = new Set<string>();
+      const onLine = (file: string): boolean => direct.add(file).size < MAX_FILES;
+      const { timedOut } = await ripgrep(
+        { args: ['--files'], target: '.', cwd: root.realPath, signal, onLine },
+        context,
+      );
+      const isCut = direct.size === MAX_FILES;
+      const linked = timedOut || isCut ? undefined : await linkedUnder(root, direct, context, signal);
+      const isHidden = hiddenIn(root, context);
+      const found = [...direct, ...(linked?.files ?? [])].filter((file) => matches(file) && !isHidden(file));
+      const shown = (file: string): string => displayPath(join(root.path, file), context.cwd);
+      const lines = found.sort().slice(0, MAX_SHOWN).map(shown);
+      if (found.length > MAX_SHOWN) lines.push(`[${MAX_SHOWN} of ${found.length} files. Narrow the pattern.]`);
+      const unfollowed = linked?.unfollowed.filter((link) => !isHidden(link)).slice(0, MAX_LINKS_NAMED) ?? [];
+      if (found.length === 0 && unfollowed.length > 0)
+        lines.push(
+          `No files match. These links lead out of the project, and were not followed: ${unfollowed.map(shown).join(', ')}`,
+        );
+      if (isCut) lines.push(`[Only the first ${MAX_FILES} files were looked at. Narrow the path.]`);
+      if (timedOut) lines.push(TIMED_OUT);
+      return lines.join('\n') || 'No files match.';
+    },
+  };
+}
+
+/** A folder that is there under its very name, such as `[id]` or `shop (copy)`, is no wildcard. */
+async function splitAtWildcard(
+  pattern: string,
+  path: string,
+  context: Context,
+): Promise<{ root: Location; rest: string }> {
+  const segments = pattern.split('/');
+  const folderBefore = (end: number): Promise<Location> => {
+    const fixed =
+      segments
+        .slice(0, end)
+        .join('/')
+        .replace(/\\([[\](){}! ])/g, '$1') || (pattern.startsWith('/') ? '/' : '.');
+    return locate(/^[/~]/.test(fixed) ? fixed : join(path, fixed), context);
+  };
+  const isFixed = async (at: number): Promise<boolean> =>
+    !/[*?[{(!]/.test(segments[at] ?? '') ||
+    (!/[*?]/.test(segments[at] ?? '') &&
+      (await context.workspace.stat((await folderBefore(at + 1)).realPath))?.kind === 'folder');
+  let wild = 0;
+  while (wild < segments.length - 1 && (await isFixed(wild))) wild += 1;
+  return { root: await folderBefore(wild), rest: segments.slice(wild).join('/') || '**' };
+}
