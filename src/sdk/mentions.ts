@@ -4,7 +4,7 @@ import { textOf, type UserPart } from '../core/messages.ts';
 import { oneLine } from '../core/text.ts';
 import { locate } from '../tools/files/locate.ts';
 
-const MENTION = /(?<![\w./@-])@(?:["“]([^"“”\n]+)["”](#L?[\dL-]+)?|((?:\\ |[^\s\0@]|(?<=[\w/@])@)+))/g;
+const MENTION = /(?<![a-zA-Z\d./@-]|\w_)@(?:["“]([^"“”\n]+)["”](#L?[\dL-]+)?|((?:\\ |[^\s\0@]|(?<=[\w/@])@)+))/g;
 /** As editors and code hosts write them: `#L2-3`, `#L2-L3`, `#2`, `:2-3`, or a line and its column. */
 const LINES = /^(.+?)(?:#L?|:)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d+)?$/;
 const MAX_MENTIONS = 20;
@@ -57,11 +57,11 @@ async function mentionsIn(text: string, context: Context): Promise<Mention[]> {
   return [...found.values()];
 }
 
-const withoutPunctuation = (word: string): string => word.replace(/[.,;:!?)\]'"`*”’]+$/, '');
+const withoutPunctuation = (word: string): string => word.replace(/[.,;:!?)\]}>'"`*_”’»]+$/, '');
 
 /** What a word may name, the longest first. Punctuation may follow a path, and Chinese or Japanese with no space. */
 function spellingsOf(word: string): string[] {
-  const runsOn = word.matchAll(/(?<=\w)(?:[^\x00-\u2fff]|['’]s\b)|[，。；：！？、）]|\]\(/g);
+  const runsOn = word.matchAll(/(?<=\w)(?:[^\x00-\u2fff]|['’]s\b)|[，。；：！？、）—…]|\]\(/g);
   const cuts = Array.from(runsOn, ({ index }) => word.slice(0, index)).slice(0, 8);
   // A name may end in a bracket of its own, as `app/[id]` does.
   return [...new Set([word, word.replace(/[.,;:!?]+$/, ''), withoutPunctuation(word), ...cuts.reverse()])];

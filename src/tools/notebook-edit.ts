@@ -25,8 +25,11 @@ const tool = defineTool({
     const before = await loadOriginal(location, context);
     if (!before) throw await notFound(location, context);
     assertFresh(location, before, context);
-    const { text, report } = editNotebook(before.text, cellEdit);
-    return changeFiles([withText(location, before, text, context)], report, context);
+    const { text, report, shiftsIds } = editNotebook(before.text, cellEdit);
+    // An id from before the shift would now change another cell, so the notebook no longer counts as read.
+    const change = { ...withText(location, before, text, context), isBlind: shiftsIds };
+    const warning = shiftsIds ? ' Later cells now have other ids: read the notebook again before the next edit.' : '';
+    return changeFiles([change], report + warning, context);
   },
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { call } from '../support/project.ts';
-import { containing, edit, failure, read, session } from './drive.ts';
+import { containing, edit, failure, read, session, toolTurns } from './drive.ts';
 
 const code = (id, source, outputs = []) => ({
   cell_type: 'code',
@@ -24,7 +24,7 @@ test('a notebook is shown as cells with ids and short outputs, however much it s
     notebook([code('a', 'plot()', [plot, error]), code('b', 'loop()', [printed('row\n'.repeat(1e5))])]),
   );
   expect(results[0]).toContain(
-    '1|<cell id="a" type="code">\n2|plot()\n3|<output>\n4|<Figure> [image/png]\n5|KeyError: k',
+    '1|<cell id="a" type="code">\n2|plot()\n3|<output>\n4|<Figure> [picture 1]\n5|KeyError: k',
   );
   expect(results[0]).toContain('characters left out');
   expect(results[0].length).toBeLessThan(3000);
@@ -61,7 +61,7 @@ test('cells of an older notebook go by position, and are given no ids', async ()
     notebook([code(undefined, 'one')], 2),
     change({ edit_mode: 'insert', cell_id: 'cell-0', new_source: 'two' }),
   );
-  expect(results).toEqual([containing('id="cell-0"'), 'Inserted cell cell-1.']);
+  expect(results).toEqual([containing('id="cell-0"'), 'Inserted cell cell-1 at the end.']);
   expect(cellsOf(p).map(({ id, source }) => [id, ...source])).toEqual([
     [undefined, 'one'],
     [undefined, 'two'],
@@ -89,4 +89,45 @@ test('a broken notebook can be read and mended as text', async () => {
   const { p, results } = await changed('{"cells": [}', change({ cell_id: 'a' }), edit('n.ipynb', '[', '[]'));
   expect(results).toEqual(['1|{"cells": [}', failure('not a Jupyter notebook'), 'Edited n.ipynb.']);
   expect(cellsOf(p)).toEqual([]);
+});
+
+test("a notebook's outputs show a plot, rich text and where an error arose", async () => {
+  const dot = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+  const shown = (data) => ({ output_type: 'display_data', data });
+  const traceback = ['\x1b[0;31mFile lib.py:12\x1b[0m', 'KeyError: k'];
+  const outputs = [
+    shown({ 'image/png': `${dot}\n` }),
+    shown({ 'text/markdown': ['**0.93**'], 'text/plain': ['<IPython.core.display.Markdown object>'] }),
+    { output_type: 'error', ename: 'KeyError', evalue: 'k', traceback },
+  ];
+  const { p, results } = await changed(notebook([code('a', 'f()', outputs)]), read('n.ipynb', { limit: 2 }));
+  expect(results[0]).toContain(
+    '4|[picture 1]\n5|**0.93** [text/markdown]\n6|File lib.py:12\n7|KeyError: k\n8|</output>',
+  );
+  expect(toolTurns(p).map(({ images }) => images.length)).toEqual([1, 0]);
+});
+
+test('cells are appended in order, and one that goes to the top is said to', async () => {
+  const append = (new_source) => change({ edit_mode: 'insert', cell_id: 'end', new_source });
+  const { p, results } = await changed(notebook([]), [
+    append('one'),
+    append('two'),
+    change({ edit_mode: 'insert', new_source: 'zero' }),
+  ]);
+  expect(cellsOf(p).flatMap(({ source }) => source)).toEqual(['zero', 'one', 'two']);
+  expect(results[3]).toContain('at the top. To append, give cell_id "end".');
+});
+
+test('once the cells of an older notebook have moved, an id from before changes none of them', async () => {
+  const replace = change({ cell_id: 'cell-1', new_source: 'new' });
+  const { p, results } = await changed(
+    notebook(
+      ['a', 'b', 'c'].map((source) => code(undefined, source)),
+      2,
+    ),
+    change({ edit_mode: 'delete', cell_id: 'cell-0' }),
+    replace,
+  );
+  expect(results.slice(1)).toEqual([containing('other ids'), failure('Read it again')]);
+  expect(cellsOf(p).flatMap(({ source }) => source)).toEqual(['b', 'c']);
 });

@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { call, project } from '../support/project.ts';
-import { after, containing, drive, failure, numbered, read, session, write } from './drive.ts';
+import { after, containing, drive, edit, failure, numbered, read, session, write } from './drive.ts';
 
 test('lines are numbered with a gutter that cannot pass for indentation', async () => {
   const { results } = await session({ a: '\tone\n\n  three', empty: '' }, [[read('a'), read('empty')]]);
@@ -119,4 +119,17 @@ test('a name that only looks like the one typed is found, by every tool, and spe
     failure('Did you mean plan\\u200b.md?'),
   ]);
   expect([p.read(shot), p.read(`${folder}/b.txt`), p.exists('Shot 9.15 PM.txt')]).toEqual(['new\n', 'b\n', false]);
+});
+
+test('UTF-32 is read and edited as text, and a link to nothing is said to be one', async () => {
+  const wide = (text) => Buffer.from(Uint32Array.from(`\ufeff${text}`, (character) => character.codePointAt(0)).buffer);
+  const p = await project({ files: { 'wide.txt': wide('old 🙂\n') } });
+  symlinkSync('gone.md', p.path('link.md'));
+  const results = await drive(p, [read('wide.txt'), edit('wide.txt', 'old', 'new'), read('link.md')]);
+  expect(results).toEqual([
+    '1|old 🙂',
+    'Edited wide.txt.',
+    failure('link.md is a link to gone.md, which does not exist.'),
+  ]);
+  expect(p.read('wide.txt', null)).toEqual(wide('new 🙂\n'));
 });

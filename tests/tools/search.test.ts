@@ -1,4 +1,5 @@
 import { symlinkSync } from 'node:fs';
+import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { call, project } from '../support/project.ts';
 import { drive, failure, numbered, read, session } from './drive.ts';
@@ -166,3 +167,44 @@ test('Grep explains a search that it cannot run', () =>
     [grep('x', { path: '/dev/zero' }), failure('device')],
     [grep('a\0b'), failure('NUL')],
   ]));
+
+test('a search that finds nothing names the ignored files and the folders that fit, but none that is denied', async () => {
+  const files = { ...filesNamed('out/b.js', 'out/denied.js'), 'src/ui/a.ts': '', '.gitignore': 'out\n' };
+  const steps = [glob('**/*.js'), grep('hit'), glob('ui'), grep('absent')];
+  const { results } = await session(files, [steps], { flags: ['--disallowedTools', 'Read(out/denied.js)'] });
+  expect(results).toEqual([
+    'No files match.\nBut these ignored files do:\nout/b.js',
+    'No matches.\nBut these ignored files do:\nout/b.js',
+    'No files match.\n1 folder of that name: src/ui',
+    'No matches.',
+  ]);
+});
+
+test('patterns fit names that only look the same, and the braces of a template', () =>
+  expectResults(filesNamed('re\u0301sume\u0301.md', '1\u202fPM.txt', '{{app.name}}/a.py'), [
+    [glob('**/r\u00e9sum\u00e9.*'), 're\u0301sume\u0301.md'],
+    [glob('1 PM*'), '1\u202fPM.txt'],
+    [grep('hit', { glob: '{{app.name}}/*' }), '{{app.name}}/a.py'],
+  ]));
+
+test('Grep finds what Read shows: past a NUL, in a legacy encoding and across CRLF', () =>
+  expectResults(
+    {
+      'key.ts': 'const key = "a\0b";\nfunction sign() {}\n',
+      'use.ts': 'sign() // café\n',
+      'data.js': Buffer.from('\0\x01\xff\0 sign', 'latin1'),
+      'gbk.c': iconv.encode('// 用户登录失败，请重新输入密码\n', 'gbk'),
+      'old.php': Buffer.from('prix du café\n', 'latin1'),
+      'dos.txt': 'one\r\ntwo\r\n',
+    },
+    [
+      [lines('sign'), 'use.ts:1:sign() // café\nkey.ts:2:function sign() {}'],
+      [lines('sign', { path: 'key.ts' }), '2:function sign() {}'],
+      [lines('登录'), 'gbk.c:1:// 用户登录失败，请重新输入密码'],
+      [grep('café|prix', { output_mode: 'count' }), 'use.ts:1\nold.php:1'],
+      [lines('du', { path: 'old.php' }), '1:prix du café'],
+      [grep('one\\ntwo', { multiline: true }), 'dos.txt'],
+      [grep('one\\ntwo'), failure('multiline')],
+      [grep('(?<=function )sign'), 'key.ts'],
+    ],
+  ));

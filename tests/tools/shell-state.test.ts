@@ -168,10 +168,29 @@ test('a mirror that the set-up names keeps its address in the sandbox, and loses
   expect(results).toEqual(['https://mirror.example.com/simple']);
 });
 
-test("fish's variables are there", async (t) => {
-  const files = { '~/.config/fish/config.fish': 'echo welcome; set -gx FROM_RC 1' };
-  const { results } = await session(files, [bash('echo $FROM_RC')], { env: { SHELL: need('fish', t) } });
-  expect(results).toEqual(['1']);
+test.for(['config.fish', 'conf.d/tool.fish'])("fish's variables and plain aliases in %s are there", async (file, t) => {
+  const files = { [`~/.config/fish/${file}`]: 'echo welcome; set -gx FROM_RC 1; alias greet "echo hi"' };
+  const { results } = await session(files, [bash('greet $FROM_RC')], { env: { SHELL: need('fish', t) } });
+  expect(results).toEqual(['hi 1']);
+});
+
+test("zsh's functions bring all their helpers, and its options and its cd stay behind", async (t) => {
+  const rc = 'set -o noclobber; alias cd=z; typeset -xi N=3; _b() { echo $N; }; _a() { _b; }; deep() { _a; }';
+  const steps = [bash('cd . && deep > f && cat f')];
+  const { results } = await session({ '~/.zshrc': rc, f: '' }, steps, { env: { SHELL: need('zsh', t) } });
+  expect(results).toEqual(['3']);
+});
+
+test('the model is told once of each .envrc that direnv has not loaded, and none is run', async () => {
+  const p = await project({ files: { '.envrc': '', 'api/.envrc': 'touch ran', 'api/src/a': '', '~/bin/direnv': '' } });
+  const env = { PATH: `${p.cleanEnv.PATH}:${p.path('~/bin')}`, DIRENV_DIR: `-${p.cwd}` };
+  const results = await drive(p, [bash('cd api/src'), bash('cd ..'), bash('echo a')], { env });
+  expect(results.map((text) => /direnv exec (\S+)/.exec(text)?.[1])).toEqual([
+    undefined,
+    `'${p.path('api')}'`,
+    undefined,
+  ]);
+  expect(p.exists('api/ran')).toBe(false);
 });
 
 test('start-up files are not run by the library, before a command needs them, or from the project', async () => {

@@ -40,18 +40,30 @@ export function looksBinary(bytes: Uint8Array): boolean {
   return controls > sample.length * 0.3 || (sample.includes(0) && controls > 1 && !isUtf8(bytes));
 }
 
+/** The first of these marks starts as that of UTF-16 does. */
+const UTF32_BY_BOM: Record<string, string> = { fffe0000: 'UTF-32LE', '0000feff': 'UTF-32BE' };
+
+async function codecOf(bytes: Buffer): Promise<{ codec: Codec; bomLength: number } | undefined> {
+  const wide = UTF32_BY_BOM[bytes.toString('hex', 0, 4)];
+  if (wide) {
+    const codec = (await import('./legacy-encoding.ts')).codecNamed(wide);
+    return codec.encode(codec.decode(bytes)).equals(bytes) ? { codec, bomLength: 4 } : undefined;
+  }
+  const form = sniffUnicode(bytes);
+  if (!form && looksBinary(bytes)) return undefined;
+  const { encoding = 'utf-8', bomLength = 0 } = form ?? {};
+  const body = bytes.subarray(bomLength);
+  if (encoding !== 'utf-8' || isUtf8(body)) return { codec: UNICODE[encoding], bomLength };
+  return { codec: (await import('./legacy-encoding.ts')).guessCodec(body, bomLength > 0), bomLength };
+}
+
 /** `undefined` for binary data. */
 export async function decodeText(input: Uint8Array): Promise<DecodedText | undefined> {
   const bytes = asBuffer(input);
-  const form = sniffUnicode(bytes);
-  if (!form && looksBinary(bytes)) return undefined;
-  const bom = bytes.subarray(0, form?.bomLength ?? 0);
-  const body = bytes.subarray(bom.length);
-  const { encoding = 'utf-8' } = form ?? {};
-  const codec =
-    encoding !== 'utf-8' || isUtf8(body)
-      ? UNICODE[encoding]
-      : (await import('./legacy-encoding.ts')).guessCodec(body, bom.length > 0);
+  const found = await codecOf(bytes);
+  if (!found) return undefined;
+  const { codec, bomLength } = found;
+  const [bom, body] = [bytes.subarray(0, bomLength), bytes.subarray(bomLength)];
 
   return {
     text: codec.decode(body),

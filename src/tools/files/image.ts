@@ -6,6 +6,9 @@ import { asBuffer } from './encoding.ts';
 // The strictest limits among the providers: 2000 pixels in a long conversation, and 5 MB as base64.
 const MAX_SIDE = 2000;
 const MAX_BYTES = 3.7 * 1024 * 1024;
+/** Of the pictures in a document, in one result. Every later request carries them again. */
+export const MAX_PICTURES = 5;
+export const MAX_PICTURE_BYTES = 500 * 1024;
 /** Decoding takes four bytes a pixel. */
 const MAX_PIXELS = 100_000_000;
 
@@ -59,9 +62,9 @@ export async function fitImage(bytes: Uint8Array, maxBytes = MAX_BYTES): Promise
 }
 
 /** An image that can't be sent becomes a line that says why. */
-export function fitImages(content: readonly Content[]): Promise<Content[]> {
+export function fitImages(content: readonly Content[], maxBytes?: number): Promise<Content[]> {
   const fit = (part: ImagePart): Promise<Content> =>
-    fitImage(Buffer.from(part.data, 'base64')).then(
+    fitImage(Buffer.from(part.data, 'base64'), maxBytes).then(
       (fitted) => fitted.part,
       (error: unknown) => ({ type: 'text', text: `[An image was left out. ${messageOf(error)}]` }),
     );

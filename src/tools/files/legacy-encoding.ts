@@ -33,7 +33,7 @@ const LATIN1: Codec = {
   encode: (text) => Buffer.from(text, 'latin1'),
 };
 
-const codecNamed = (name: string): Codec => ({
+export const codecNamed = (name: string): Codec => ({
   name,
   decode: (bytes) => iconv.decode(bytes, name, { stripBOM: false }),
   encode: (text) => iconv.encode(text, name),

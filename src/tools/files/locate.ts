@@ -56,12 +56,14 @@ export async function assertUnmoved({ path, realPath, label }: Location, { works
 }
 
 /** The error for a path that is not there, with its likeliest neighbour. */
-export async function notFound({ path, label }: Location, { workspace, cwd }: Context): Promise<Error> {
+export async function notFound({ path, realPath, label }: Location, { workspace, cwd }: Context): Promise<Error> {
   // Models put a folder too many in front, most often the project's own name.
   const segments = isWithin(cwd, path) ? label.split(sep) : [];
   const shorter = segments.slice(1).map((_segment, at) => join(...segments.slice(at + 1)));
   const statuses = await workspace.inspect(shorter.map((candidate) => join(cwd, candidate)));
   const siblings = await workspace.list(dirname(path)).catch(() => []);
+  if (siblings.some(({ name, kind }) => kind === 'link' && name === basename(path)))
+    return new Error(`${label} is a link to ${displayPath(realPath, cwd)}, which does not exist.`);
   const meant = shorter.find((_candidate, at) => statuses[at]);
   const hint = meant
     ? ` Did you mean ${meant}?`

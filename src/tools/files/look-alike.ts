@@ -3,7 +3,8 @@
 import { join, sep } from 'node:path';
 import type { Host } from '../../core/host.ts';
 
-const plain = (name: string): string =>
+/** The same for any two names that look alike. */
+export const plain = (name: string): string =>
   name
     .normalize('NFC')
     .replace(/\p{Cf}/gu, '')

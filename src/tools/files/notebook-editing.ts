@@ -11,19 +11,28 @@ export interface CellEdit {
   edit_mode?: 'replace' | 'insert' | 'delete';
 }
 
+interface EditedNotebook {
+  text: string;
+  report: string;
+  /** Cells that go by position have moved. */
+  shiftsIds?: boolean;
+}
+
 /** Changes one cell in the notebook's text. Nothing else is written again, so other cells keep their bytes. */
-export function editNotebook(text: string, edit: CellEdit): { text: string; report: string } {
+export function editNotebook(text: string, edit: CellEdit): EditedNotebook {
   const notebook = parseNotebook(text);
   if (!notebook) throw new Error('The file is not a Jupyter notebook: it is not JSON with a list of cells.');
   const { new_source: source, cell_id: id, cell_type: type, edit_mode: mode = 'replace' } = edit;
   const ids = notebook.cells.map(cellId);
-  const index = id === undefined ? -1 : ids.indexOf(id);
-  if (index === -1 && (id !== undefined || mode !== 'insert')) {
+  const isAppended = mode === 'insert' && id === 'end' && !ids.includes(id);
+  const index = isAppended ? ids.length - 1 : ids.indexOf(id ?? '');
+  if (index === -1 && !isAppended && (id || mode !== 'insert')) {
     throw new Error(
-      `${id === undefined ? 'cell_id is required' : `There is no cell "${id}"`}. The cells are ${ids.slice(0, 50).join(', ')}.`,
+      `${id ? `There is no cell "${id}"` : 'cell_id is required'}. The cells are ${ids.slice(0, 50).join(', ')}.`,
     );
   }
-  if (mode === 'delete') return { text: withoutCell(text, index), report: `Deleted cell ${id}.` };
+  const shiftsIds = notebook.cells.slice(index + 1).some((cell) => typeof cell.id !== 'string');
+  if (mode === 'delete') return { text: withoutCell(text, index), report: `Deleted cell ${id}.`, shiftsIds };
   if (source === undefined) throw new Error(`new_source is required to ${mode} a cell.`);
   const lines = source === '' ? [] : source.toWellFormed().split(/(?<=\n)/);
 
@@ -38,9 +47,13 @@ export function editNotebook(text: string, edit: CellEdit): { text: string; repo
       ...(isCode && { outputs: [] }),
       source: lines,
     };
+    const next = ids[index + 1];
+    const place = next === undefined ? 'at the end' : index === -1 ? 'at the top' : `between ${id} and ${next}`;
+    const hint = index === -1 && next !== undefined ? ' To append, give cell_id "end".' : '';
     return {
       text: withValue(text, ['cells', index + 1], cell, true),
-      report: `Inserted cell ${cellId(cell, index + 1)}.`,
+      report: `Inserted cell ${cellId(cell, index + 1)} ${place}.${hint}`,
+      shiftsIds,
     };
   }
 

@@ -22,22 +22,42 @@ function joinedText(value: unknown): string {
   return Array.isArray(value) ? value.join('') : typeof value === 'string' ? value : '';
 }
 
-/** Every cell with its id and whole source, and its outputs shortened. */
-export function describeNotebook({ cells }: Notebook): string {
-  return cells
-    .map((cell, index) => {
-      const outputs = (Array.isArray(cell.outputs) ? cell.outputs : []).filter(isObject).map(describeOutput).join('\n');
-      const output = outputs ? `\n<output>\n${shortened(outputs)}\n</output>` : '';
-      return `<cell id="${cellId(cell, index)}" type="${cell.cell_type}">\n${joinedText(cell.source)}${output}\n</cell>`;
-    })
-    .join('\n');
+/** A picture among the outputs. `mark` stands for it in the text. */
+export interface Plot {
+  mark: string;
+  base64: string;
 }
 
-function describeOutput(output: JsonObject): string {
-  if (output.output_type === 'error') return `${output.ename}: ${output.evalue}`;
+/** Every cell with its id and whole source, and its outputs shortened. */
+export function describeNotebook({ cells }: Notebook): { text: string; plots: Plot[] } {
+  const plots: Plot[] = [];
+  const described = cells.map((cell, index) => {
+    const stored = (Array.isArray(cell.outputs) ? cell.outputs : []).filter(isObject);
+    const outputs = stored.map((output) => describeOutput(output, plots)).join('\n');
+    const output = outputs ? `\n<output>\n${shortened(outputs)}\n</output>` : '';
+    return `<cell id="${cellId(cell, index)}" type="${cell.cell_type}">\n${joinedText(cell.source)}${output}\n</cell>`;
+  });
+  return { text: described.join('\n'), plots };
+}
+
+/** Adds the output's picture to `plots`. */
+function describeOutput(output: JsonObject, plots: Plot[]): string {
+  if (output.output_type === 'error') {
+    const trace = foldRedraws(Array.isArray(output.traceback) ? output.traceback.join('\n') : '').trim();
+    const error = `${output.ename}: ${output.evalue}`;
+    return trace.endsWith(error) ? trace : `${trace}\n${error}`.trimStart();
+  }
   const { 'text/plain': plain, ...rich } = isObject(output.data) ? output.data : {};
-  const text = foldRedraws(joinedText(output.text ?? plain)).trimEnd();
-  return [text, ...Object.keys(rich).map((type) => `[${type}]`)].filter(Boolean).join(' ');
+  // The plain form of rich text is often only the name of its class.
+  const isPlaceholder = /^(?:<[\w.]+ (?:object|at 0x\w+)>)?$/.test(joinedText(plain));
+  const richText = isPlaceholder ? (rich['text/markdown'] ?? rich['text/latex'] ?? rich['text/html']) : undefined;
+  const marks = Object.entries(rich).map(([type, data]) => {
+    if (!/^image\/(?:png|jpeg|gif|webp)$/.test(type)) return `[${type}]`;
+    const mark = `[picture ${plots.length + 1}]`;
+    plots.push({ mark, base64: joinedText(data) });
+    return mark;
+  });
+  return [foldRedraws(joinedText(output.text ?? richText ?? plain)).trimEnd(), ...marks].filter(Boolean).join(' ');
 }
 
 function shortened(text: string): string {

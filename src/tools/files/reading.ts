@@ -1,6 +1,6 @@
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
-import { type SeenFile, textOf } from '../../core/messages.ts';
+import { type Content, type SeenFile, textOf, toContent } from '../../core/messages.ts';
 import { isLean } from '../../core/model.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { ToolOutput } from '../../core/tool.ts';
@@ -9,7 +9,7 @@ import { settledLength } from '../../secrets/shapes.ts';
 import { maxResultBytes } from '../fit-output.ts';
 import { asBuffer, decodeText, looksBinary } from './encoding.ts';
 import { assertUnmoved, type Location, maskedFileAt, notFound } from './locate.ts';
-import { describeNotebook, parseNotebook } from './notebook.ts';
+import { describeNotebook, type Plot, parseNotebook } from './notebook.ts';
 import { MAX_PAGE_BYTES, type PageRequest, Pager, pageOf } from './page.ts';
 
 /** A larger file is read as a stream, and can't be edited. */
@@ -58,9 +58,21 @@ export async function readPath(
   // The whole file is masked, since a page may begin or end inside a secret.
   const masked = maskedFileAt(location, decoded.text, context).text;
   const notebook = realPath.endsWith('.ipynb') ? parseNotebook(masked) : undefined;
-  const text = pageOf(notebook ? describeNotebook(notebook) : masked, page);
+  const whole = notebook ? describeNotebook(notebook) : { text: masked, plots: [] };
+  const text = pageOf(whole.text, page);
   const isRepeat = text.length > UNCHANGED.length && isInHistory(text, seen, context);
-  return { content: isRepeat ? UNCHANGED : text, seen: [seen], paged: true, isFiltered: true };
+  const plots = context.model.info?.images === false ? [] : whole.plots.filter(({ mark }) => text.includes(mark));
+  const content = isRepeat ? UNCHANGED : plots.length > 0 ? [...toContent(text), ...(await showPlots(plots))] : text;
+  return { content, seen: [seen], paged: true, isFiltered: true };
+}
+
+async function showPlots(plots: readonly Plot[]): Promise<Content[]> {
+  const { fitImages, MAX_PICTURE_BYTES, MAX_PICTURES } = await import('./image.ts');
+  const parts = plots
+    .slice(0, MAX_PICTURES)
+    .flatMap(({ mark, base64 }): Content[] => [...toContent(mark), { type: 'image', mediaType: '', data: base64 }]);
+  const more = plots.length > MAX_PICTURES ? toContent('[To see a later picture, read from its line.]') : [];
+  return fitImages([...parts, ...more], MAX_PICTURE_BYTES);
 }
 
 /** The model's latest sight of the file must be this content too, or "since you last read it" would mislead. */

@@ -1,20 +1,24 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Context } from '../../core/extension.ts';
 import { globMatcher } from '../../core/globs.ts';
 import { displayPath } from '../../core/paths.ts';
+import { plural } from '../../core/text.ts';
 import type { Action } from '../../core/tool.ts';
 import { assertUnmoved, effectOn, hiddenIn, type Location, locate, notFound } from '../files/locate.ts';
-import { linkedUnder } from './links.ts';
+import { plain } from '../files/look-alike.ts';
+import { amongIgnored } from './ignored.ts';
+import { linkedUnder, waysTo } from './links.ts';
 import { ripgrep, TIMED_OUT } from './ripgrep.ts';
 
 const MAX_SHOWN = 200;
 const MAX_FILES = 1_000_000;
-const MAX_LINKS_NAMED = 10;
+const MAX_NAMED = 10;
 
 export async function prepareGlob(pattern: string, path: string, context: Context): Promise<Action> {
   // The fixed start of the pattern says where the search really is, which is what the gate must judge.
   const { root, rest } = await splitAtWildcard(pattern, path, context);
-  const matches = await globMatcher([pattern.includes('/') ? rest : `**/${rest}`]);
+  const fits = await globMatcher([plain(pattern.includes('/') ? rest : `**/${rest}`)]);
+  const matches = (file: string): boolean => fits(/[\u0080-\uffff]/.test(file) ? plain(file) : file);
 
   return {
     summary: path === '.' ? pattern : `${pattern} in ${path}`,
@@ -38,14 +42,24 @@ export async function prepareGlob(pattern: string, path: string, context: Contex
       const shown = (file: string): string => displayPath(join(root.path, file), context.cwd);
       const lines = found.sort().slice(0, MAX_SHOWN).map(shown);
       if (found.length > MAX_SHOWN) lines.push(`[${MAX_SHOWN} of ${found.length} files. Narrow the pattern.]`);
-      const unfollowed = linked?.unfollowed.filter((link) => !isHidden(link)).slice(0, MAX_LINKS_NAMED) ?? [];
-      if (found.length === 0 && unfollowed.length > 0)
-        lines.push(
-          `No files match. These links lead out of the project, and were not followed: ${unfollowed.map(shown).join(', ')}`,
+      if (found.length === 0 && !timedOut && !isCut) {
+        const named = (paths: string[]): string => paths.sort().slice(0, MAX_NAMED).map(shown).join(', ');
+        const unfollowed = named(linked?.unfollowed.filter((link) => !isHidden(link)) ?? []);
+        const parents = new Set([...direct].filter((file) => !isHidden(file)).map((file) => posix.dirname(file)));
+        const folders = [...new Set([...parents].flatMap(waysTo))].filter(
+          (one) => one !== '.' && (matches(one) || matches(`${one}/`)),
         );
+        const nameOf = (file: string): string | undefined =>
+          matches(file) && !isHidden(file) ? shown(file) : undefined;
+        lines.push(
+          `No files match.${unfollowed && ` These links lead out of the project, and were not followed: ${unfollowed}`}`,
+          ...(folders.length > 0 ? [`${plural(folders.length, 'folder')} of that name: ${named(folders)}`] : []),
+          ...(await amongIgnored({ args: ['--files'], target: '.', cwd: root.realPath, signal }, nameOf, context)),
+        );
+      }
       if (isCut) lines.push(`[Only the first ${MAX_FILES} files were looked at. Narrow the path.]`);
       if (timedOut) lines.push(TIMED_OUT);
-      return lines.join('\n') || 'No files match.';
+      return lines.join('\n');
     },
   };
 }

@@ -7,6 +7,9 @@ import type { Action } from '../../core/tool.ts';
 import { assertUnmoved, effectOn, hiddenIn, locate, notFound } from '../files/locate.ts';
 import { maxResultBytes } from '../fit-output.ts';
 import type { GrepInput } from '../grep.ts';
+import { amongIgnored } from './ignored.ts';
+import type { Search } from './lines.ts';
+import { filesNotInUtf8, filesWithNul, flagsFor } from './odd-files.ts';
 import { ripgrep, TIMED_OUT } from './ripgrep.ts';
 
 const DEFAULT_HEAD_LIMIT = 250;
@@ -33,11 +36,12 @@ export async function prepareGrep(given: GrepInput, context: Context): Promise<A
       const lines: string[] = [];
       let [passed, bytes, hasMore] = [0, 0, false];
       const isHidden = hiddenIn(root, context);
+      const isWanted = (file: string): boolean => !isHidden(relative(root.path, resolve(context.cwd, file)));
       const isList = (input.output_mode ?? 'files_with_matches') === 'files_with_matches';
       const onLine = (marked: string): boolean => {
         const [file = '', rest] = marked.split(/\0(.*)/s);
         const named = isList || rest !== undefined ? file : BINARY_NOTICE.exec(file)?.[1];
-        if (named !== undefined && isHidden(relative(root.path, resolve(context.cwd, named)))) return true;
+        if (named !== undefined && !isWanted(named)) return true;
         const line = rest === undefined ? file : `${file}${/^\d+-/.test(rest) ? '-' : ':'}${rest}`;
         if (line === '--' && (passed === 0 || lines.at(-1) === '--')) return true;
         if (passed++ < offset) return true;
@@ -48,28 +52,71 @@ export async function prepareGrep(given: GrepInput, context: Context): Promise<A
       };
       // A file named "-" would be taken for standard input.
       const target = root.label === '-' ? './-' : root.label;
-      const { timedOut } = await ripgrep(
-        {
-          args: [...argumentsFor(input), ...filtersFor(input, target, context.cwd)],
-          target,
-          cwd: context.cwd,
-          signal,
-          onLine,
-        },
-        context,
-      );
+      const scope = { args: filtersFor(input, target, context.cwd), target, cwd: context.cwd, signal, isWanted };
+      const { timedOut, isCut } = await searchText(input, { ...scope, onLine }, info.kind === 'file', context);
       if (lines.at(-1) === '--' && !hasMore) lines.pop();
       if (hasMore) lines.push(`[There is more. Continue with offset ${offset + lines.length}, or narrow the search.]`);
       if (timedOut) lines.push(TIMED_OUT);
-      const nothing =
-        passed > 0 ? `Offset ${offset} is past the end: the search gives ${plural(passed, 'line')}.` : 'No matches.';
+      if (isCut) lines.push('[Too many files here are not in UTF-8 for all to be decoded. Narrow the path.]');
+      if (passed > 0 && lines.length === 0)
+        lines.push(`Offset ${offset} is past the end: the search gives ${plural(passed, 'line')}.`);
+      if (lines.length === 0) {
+        const listing = argumentsFor({ ...input, output_mode: 'files_with_matches' });
+        const args = [...listing.filter((arg) => arg !== '--sort=path'), ...scope.args];
+        const nameOf = (file: string): string | undefined => (isWanted(file) ? file : undefined);
+        const ignored = info.kind === 'folder' ? await amongIgnored({ ...scope, args }, nameOf, context) : [];
+        return { content: ['No matches.', ...ignored].join('\n'), paged: true };
+      }
       const text = lines.join('\n');
       const hasPieces = input['-o'] || text.includes(CUT_OFF);
       if (hasPieces) await context.secrets.afterCall({ text, paths: [root.path], cwd: context.cwd, hasPieces });
-      return { content: text || nothing, paged: true };
+      return { content: text, paged: true };
     },
   };
 }
+
+/** Searches most files at once, and then those that ripgrep must be told how to read. `search.args` are the filters. */
+async function searchText(
+  input: GrepInput,
+  search: Search & { isWanted(file: string): boolean },
+  isOneFile: boolean,
+  context: Context,
+): Promise<{ timedOut: boolean; isCut?: boolean }> {
+  const args = [...argumentsFor(input), ...search.args];
+  if (!(await context.workspace.ripgrep())) return ripgrep({ ...search, args }, context);
+  if (isOneFile) {
+    const flags = await flagsFor(resolve(search.cwd, search.target), context);
+    return ripgrep({ ...search, args: [...args, ...flags] }, context);
+  }
+
+  const legacy = /[\u0080-\uffff]/.test(input.pattern) ? await filesNotInUtf8(search, context) : undefined;
+  const shown = new Set<string>();
+  let wantsMore = true;
+  const onLine = (line: string): boolean => (wantsMore = search.onLine(line));
+  const unlessLegacy = (line: string): boolean => {
+    const file = BINARY_NOTICE.exec(line)?.[1] ?? line.split('\0', 1)[0] ?? '';
+    if (legacy?.flags.has(file)) return true;
+    shown.add(file);
+    return onLine(line);
+  };
+  let [{ timedOut }, withNul] = await Promise.all([
+    ripgrep({ ...search, args, onLine: unlessLegacy }, context),
+    // The search itself reports a filter that is wrong.
+    filesWithNul(search, context).catch(() => undefined),
+  ]);
+  const odd = new Map([...(legacy?.flags ?? []), ...(withNul?.flags ?? [])].filter(([file]) => !shown.has(file)));
+  for (const flags of [...new Set(Array.from(odd.values(), (each) => each.join(' ')))].sort()) {
+    if (timedOut || !wantsMore) break;
+    const files = [...odd.keys()].filter((file) => odd.get(file)?.join(' ') === flags).sort();
+    const again = [...args, ...flags.split(' '), '--with-filename'];
+    ({ timedOut } = await ripgrep({ ...search, args: again, files, onLine }, context));
+  }
+  return { timedOut, isCut: legacy?.isCut };
+}
+
+/** Read shows no carriage return, so a line's end in a pattern stands for either kind. */
+const withEitherEnding = (pattern: string): string =>
+  pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]|\n/gs, (token) => (/^(?:\\n|\n)$/.test(token) ? '(?:\\r?\\n)' : token));
 
 function argumentsFor(input: GrepInput): string[] {
   const option = (name: string, value: unknown): string[] =>
@@ -97,7 +144,9 @@ function argumentsFor(input: GrepInput): string[] {
     '--max-columns-preview',
     ...(input['-i'] ? ['--ignore-case'] : []),
     ...(input.multiline ? ['--multiline', '--multiline-dotall'] : []),
-    `--regexp=${input.pattern}`,
+    // Look-around and backreferences need the other engine.
+    ...(/\(\?<?[=!]|\\[1-9]/.test(input.pattern) ? ['--engine=auto'] : []),
+    `--regexp=${input.multiline ? withEitherEnding(input.pattern) : input.pattern}`,
   ];
 }
 
@@ -110,7 +159,9 @@ function patternsIn(glob: string, cwd: string): string[] {
     patterns.push(isOpen && !gap.includes(',') ? patterns.pop() + gap + word : word);
     isOpen = relative.includes('/') && !/(?:[*}/]|\.\w+)$/.test(word);
   }
-  return patterns.flatMap((one) => bracketReadings(one.replace(/^(!?)\.\//, '$1')));
+  // Doubled braces are part of a name in a project's template, as in `{{cookiecutter.name}}`.
+  const escaped = patterns.map((one) => one.replace(/\{\{([^{},]*)\}\}/g, '\\{\\{$1\\}\\}'));
+  return escaped.flatMap((one) => bracketReadings(one.replace(/^(!?)\.\//, '$1')));
 }
 
 /** Given with `type`, `glob` has the last word. */

@@ -10,13 +10,16 @@ export interface Search {
   args: string[];
   /** Relative to `cwd`. */
   target: string;
+  /** The files under `target` to search, in place of all. Only with ripgrep itself. */
+  files?: string[];
   cwd: string;
   signal: AbortSignal;
+  timeoutMs?: number;
   /** Answers whether it wants more. */
   onLine(line: string): boolean;
 }
 
-type Program = Pick<SpawnOptions, 'argv' | 'env' | 'input'> & Pick<Search, 'cwd' | 'signal' | 'onLine'>;
+type Program = Pick<SpawnOptions, 'argv' | 'env' | 'input' | 'timeoutMs'> & Pick<Search, 'cwd' | 'signal' | 'onLine'>;
 
 /** Streams a search program's lines, so that no amount of output is ever held. */
 export async function streamLines(
@@ -31,7 +34,7 @@ export async function streamLines(
   const child = await host.spawn({
     ...program,
     isReadOnly: true,
-    timeoutMs: TIMEOUT_MS,
+    timeoutMs: program.timeoutMs ?? TIMEOUT_MS,
     signal: AbortSignal.any([signal, enough.signal]),
     onOutput(chunk, stream) {
       if (stream === 'stderr') {

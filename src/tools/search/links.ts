@@ -24,8 +24,10 @@ export async function linkedUnder(
   const { workspace, setup } = context;
   const reached: string[] = [];
   const onLine = (file: string): boolean => direct.has(file) || reached.push(file) < MAX_LINKED_FILES;
-  if (await workspace.ripgrep())
-    await ripgrep({ args: ['--files', '--follow'], target: '.', cwd: root.realPath, signal, onLine }, context);
+  // Without ripgrep, a link to a huge tree is refused, which must not cost the search its other files.
+  await ripgrep({ args: ['--files', '--follow'], target: '.', cwd: root.realPath, signal, onLine }, context).catch(() =>
+    signal.throwIfAborted(),
+  );
   if (reached.length === 0) return { files: [], unfollowed: [] };
 
   const paths = [...new Set(reached.flatMap(waysTo))];
@@ -54,4 +56,5 @@ export async function linkedUnder(
 }
 
 /** `a`, `a/b` and `a/b/c`, for the last. */
-const waysTo = (path: string): string[] => path.split('/').map((_name, at, names) => names.slice(0, at + 1).join('/'));
+export const waysTo = (path: string): string[] =>
+  path.split('/').map((_name, at, names) => names.slice(0, at + 1).join('/'));

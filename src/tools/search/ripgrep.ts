@@ -10,7 +10,7 @@ const NOT_VERSION_CONTROL = '--glob=!{.git,.hg,.svn,.jj}';
 
 /** Streams ripgrep's lines, or the like of them on a machine that lacks it. Resolves to whether it ran out of time. */
 export async function ripgrep(search: Search, { workspace }: Context): Promise<{ timedOut: boolean }> {
-  const { args, target, cwd, signal } = search;
+  const { args, target, files = [target], cwd, signal, timeoutMs } = search;
   if (args.some((arg) => arg.includes('\0')))
     throw new Error('A search cannot hold a NUL character. Write it as \\x00.');
   const onLine = (line: string): boolean => search.onLine(line.replace(target === '.' ? /^\.\/|\r$/g : /\r$/, ''));
@@ -19,8 +19,8 @@ export async function ripgrep(search: Search, { workspace }: Context): Promise<{
 
   // Ignore files count without a repository too. In one, this flag would bring in those that lie above it.
   const ignoring = (await isInRepository(resolve(cwd, target), workspace)) ? [] : ['--no-require-git'];
-  const argv = [program, ...COMMON, ...ignoring, ...args, NOT_VERSION_CONTROL, '--', target];
-  const { code, complaint, timedOut } = await streamLines({ argv, cwd, signal, onLine }, workspace);
+  const argv = [program, ...COMMON, ...ignoring, ...args, NOT_VERSION_CONTROL, '--', ...files];
+  const { code, complaint, timedOut } = await streamLines({ argv, cwd, signal, onLine, timeoutMs }, workspace);
   if (code === 2 && complaint) throw new Error(oneLine(complaint.replace(/^rg: /, ''), 500));
   return { timedOut };
 }

@@ -5,13 +5,10 @@ import { type Content, toContent } from '../../../core/messages.ts';
 import { headOf, oneLine, plural } from '../../../core/text.ts';
 import type { ToolOutput } from '../../../core/tool.ts';
 import { maxResultBytes } from '../../fit-output.ts';
-import { fitImage } from '../image.ts';
+import { fitImage, MAX_PICTURE_BYTES, MAX_PICTURES } from '../image.ts';
 import { MAX_PAGE_BYTES } from '../page.ts';
 import { ALL_PAGES, type Bookmark, type PdfPage, type PdfRequest, readPdf } from './run.ts';
 
-const MAX_PICTURES = 5;
-/** Every later request carries the picture again. */
-const MAX_PICTURE_BYTES = 500 * 1024;
 const MAX_CONTENTS = 40;
 
 type Ranges = PdfRequest['ranges'];

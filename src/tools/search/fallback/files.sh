@@ -1,10 +1,11 @@
-# Prints the regular files under this folder, each ended by a NUL, and follows no link. Unless $1 is empty, git may
-# leave out what it ignores, and standard error gets each ignore file's path and text, also ended by NULs.
+# Prints the regular files under this folder, each ended by a NUL, and follows links if $2 is -L. Unless $1 is empty, git
+# may leave out what it ignores, and standard error gets each ignore file's path and text, also ended by NULs.
 exec 3>&2 2>/dev/null
 command -v find >/dev/null || exit 127
 
 export tell='for file; do printf "%s\0" "$file"; tr -d "\000" <"$file"; printf "\0"; done >&3'
-walk='exec find "$@" \( -name .git -o -name .hg -o -name .svn -o -name .jj \) -prune -o -type f -print0 \
+export follow="$2"
+walk='exec find $follow "$@" \( -name .git -o -name .hg -o -name .svn -o -name .jj \) -prune -o -type f -print0 \
   \( -name .gitignore -o -name .ignore -o -name .rgignore \) -exec sh -c "$tell" sh {} +'
 
 folder=$PWD

@@ -15,14 +15,14 @@ const IGNORE_FILES = ['.gitignore', '.ignore', '.rgignore'];
 /** The files under a folder, relative to it, in ripgrep's order. */
 export async function listFiles(
   path: string,
-  heedsIgnoreFiles: boolean,
+  { heedsIgnoreFiles, follows }: { heedsIgnoreFiles: boolean; follows?: boolean },
   signal: AbortSignal,
   host: Host,
 ): Promise<{ names: string[]; timedOut: boolean }> {
   const cwd = await host.realPath(path);
   const found = new Set<string>();
   const onLine = (name: string): boolean => found.add(name.replace(/^\.\/+/, '')).size <= MAX_FILES;
-  const argv = ['sh', '-c', script, 'sh', heedsIgnoreFiles ? 'yes' : ''];
+  const argv = ['sh', '-c', script, 'sh', heedsIgnoreFiles ? 'yes' : '', follows ? '-L' : ''];
   const { code, complaint, timedOut } = await streamLines({ argv, cwd, env: QUIET_LISTING, signal, onLine }, host, {
     separator: '\0',
     maxComplaint: MAX_IGNORE_CHARS,

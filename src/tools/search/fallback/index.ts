@@ -16,7 +16,12 @@ export async function searchWithUtilities(search: Search, host: Host): Promise<{
   const path = posix.resolve(cwd, target);
   if ((await host.stat(path))?.kind === 'file') return grepFiles([target], query, { ...search, isOneFile: true }, host);
 
-  const { names, timedOut } = await listFiles(path, !query['no-ignore'], signal, host);
+  const { names, timedOut } = await listFiles(
+    path,
+    { heedsIgnoreFiles: !query['no-ignore'], follows: query.follow },
+    signal,
+    host,
+  );
   const files = names.filter(isWanted).map((name) => prefix + name);
   if (query.files) files.every((file) => onLine(file));
   else if ((await grepFiles(files, query, search, host)).timedOut) return { timedOut: true };

@@ -6,6 +6,7 @@ const list = { type: 'string', multiple: true } as const;
 
 const FLAGS = {
   files: flag,
+  follow: flag,
   'files-with-matches': flag,
   count: flag,
   regexp: text,
@@ -24,6 +25,7 @@ const FLAGS = {
   // These say what is done in any case.
   null: flag,
   sort: text,
+  engine: text,
   crlf: flag,
   'line-number': flag,
   'no-heading': flag,

@@ -6,6 +6,7 @@ import { analyse } from '../../../permissions/shell/analyse.ts';
 import { isSystemProgram, programOf } from '../../../permissions/shell/wrappers.ts';
 import type { Command } from '../script.ts';
 import { type Definition, type Definitions, keyOf } from './definitions.ts';
+import { direnvRemarks } from './direnv.ts';
 import { assertWithinRules } from './function-rules.ts';
 import { launchEnvironment } from './launch-environment.ts';
 import { isStandard, steersPrograms, steersStandard } from './names.ts';
@@ -34,7 +35,8 @@ export async function inheritanceOf(line: Command, context: Context): Promise<In
   const { command, cwd, restrictions } = line;
   const { confinement, trustedPrograms } = restrictions ?? {};
   const views = await stateOf(context).views();
-  if (views.confined.size === 0 && !trustedPrograms) return { definitions: [], statements: [], remarks: [] };
+  const remarks = restrictions ? await direnvRemarks(cwd, views[levelOf(line)], context) : [];
+  if (views.confined.size === 0 && !trustedPrograms) return { definitions: [], statements: [], remarks };
 
   const { steps, opaque } = analyse(command, cwd, (await context.workspace.machine()).home);
   const programs = [...new Set(steps.map(({ args }) => (isSystemProgram(args) && programOf(args)) || ''))];
@@ -56,7 +58,6 @@ export async function inheritanceOf(line: Command, context: Context): Promise<In
     );
 
   const given = new Map(confinement ? views.confined : views.unconfined);
-  const remarks: string[] = [];
   const inside = confinement ? [] : beyond(views.confined, given).filter(({ kind }) => kind !== 'private');
   if (inside.length > 0)
     remarks.push(`This ran outside the sandbox, so without what was set inside it: ${labels(inside)}.`);

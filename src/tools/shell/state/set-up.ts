@@ -35,10 +35,14 @@ async function findShell(context: Context): Promise<UserShell | undefined> {
   const program = CLAUDE_CODE_SHELL || SHELL || shell;
   const kind = (['bash', 'zsh', 'fish'] as const).find((name) => posix.basename(program).startsWith(name));
   if (!kind) return undefined;
+  const fishFolder = `${XDG_CONFIG_HOME || `${home}/.config`}/fish`;
+  const snippets = kind === 'fish' ? await context.workspace.list(`${fishFolder}/conf.d`).catch(() => []) : [];
   const paths = {
     bash: ['.bash_profile', '.bash_login', '.profile', '.bashrc'].map((name) => `${home}/${name}`),
     zsh: ['.zshenv', '.zprofile', '.zshrc'].map((name) => `${ZDOTDIR || home}/${name}`),
-    fish: [`${XDG_CONFIG_HOME || `${home}/.config`}/fish/config.fish`],
+    fish: ['fish_variables', ...snippets.map(({ name }) => `conf.d/${name}`), 'config.fish'].map(
+      (name) => `${fishFolder}/${name}`,
+    ),
   }[kind];
   const found = await context.workspace.inspect(paths);
   return { kind, program, files: paths.filter((_, at) => found[at]) };

@@ -31,7 +31,7 @@ const ALIASES_IN_BASH = `for __harness in $(compgen -a); do __harness_x=$(alias 
 /** The functions will run in bash, so they get stand-ins for the builtins of zsh that they most often call. */
 const LIST_IN_ZSH = `emulate -L zsh; local __harness
 for __harness in \${(k)parameters}; do case $parameters[$__harness] in
-  scalar*export*) printf '%s=%s\\0' $__harness "\${(P)__harness}";;
+  (scalar|integer)*export*) printf '%s=%s\\0' $__harness "\${(P)__harness}";;
   scalar) printf -- '-%s=%s\\0' $__harness "\${(P)__harness}";;
 esac; done
 for __harness in \${(k)functions}; do [[ $functions[$__harness] = *'builtin autoload'* ]] ||
@@ -40,13 +40,19 @@ for __harness in 'rehash:hash -r' 'unfunction:unset -f "$@"' emulate:: setopt:: 
   printf '(%s=%s () { %s; }\\0' \${__harness%%:*} \${__harness%%:*} \${__harness#*:}; done
 for __harness in \${(k)aliases}; do printf '~%s=%s\\0' $__harness "$aliases[$__harness]"; done`;
 
+/** An alias is taken only if it is plain words, which mean the same in bash. */
+const LIST_IN_FISH = `${LIST_IN_SH}
+for __harness in (alias); echo $__harness | read -lat words
+  string match -qr '^[\\w ./~=:@,+-]+$' -- $words[3]; and printf '~%s=%s\\0' $words[2] $words[3]
+end`;
+
 /**
  * The files run with no input, and what they print goes nowhere. An `exec tmux` in them does nothing. The list is made
  * as the shell ends, so what they had defined is kept if they exit, or hang and are stopped.
  */
 function scriptFor(kind: UserShell['kind'], files: readonly string[], mark: string): string {
   const marked = (list: string): string => `printf '\\0%s\\0' ${mark}\n${list}\nprintf '%s\\0' ${mark}`;
-  if (kind === 'fish') return marked(LIST_IN_SH);
+  if (kind === 'fish') return marked(LIST_IN_FISH);
   const list = kind === 'bash' ? `${LIST_IN_BASH}; ${ALIASES_IN_BASH}` : LIST_IN_ZSH;
   // The first of zsh's files may say where the others are.
   const reading =
@@ -138,6 +144,7 @@ function usable(listed: Definitions, { kind }: UserShell, context: Context): Def
   // Those with one underscore are mostly for completion.
   const isHelper = ({ kind, name }: Definition): boolean => kind === 'function' && /^_[^_]/.test(name);
   const called = wordsIn(commands.flatMap((command) => (isHelper(command) ? [] : command.value)).join('\n'));
+  for (const name of called) for (const word of wordsIn(listed.get(`function ${name}`)?.value ?? '')) called.add(word);
   const isWanted = (command: Definition): boolean =>
     (!isHelper(command) || called.has(command.name)) &&
     (kind === 'bash' || command.kind === 'alias' || isOneFunction(command));
