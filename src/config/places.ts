@@ -21,6 +21,8 @@ export interface Places {
   cwd: string;
   /** Where its settings are: the nearest folder in its repository that has some, or else the repository's top. */
   root: string;
+  /** The top of its repository, or with none the project. */
+  top: string;
   home: string;
   /** Where the user's settings, keys and sessions live. */
   state: string;
@@ -37,7 +39,7 @@ export function placesOf(folder: string, env: Environment): Places {
   const home = resolve(homeFolder(env));
   const state = env.HARNESS_HOME ? absolutePath(env.HARNESS_HOME, cwd, home) : join(home, OWN_FOLDER);
   const claude = absolutePath(env.CLAUDE_CONFIG_DIR || '~/.claude', cwd, home);
-  return { cwd, root: rootOf(cwd, realPathOf(home)), home, state: realPathOf(state), claude };
+  return { cwd, ...rootsOf(cwd, realPathOf(home)), home, state: realPathOf(state), claude };
 }
 
 /** From `cwd` upwards. */
@@ -45,22 +47,22 @@ function foldersBelowHome(cwd: string, home: string): string[] {
   return cwd === home || cwd === dirname(cwd) ? [] : [cwd, ...foldersBelowHome(dirname(cwd), home)];
 }
 
-function rootOf(
+function rootsOf(
   cwd: string,
   home: string,
   exists = (path: string): boolean => existsSync(path) && !isVacant(path),
-): string {
+): Pick<Places, 'root' | 'top'> {
   let configured: string | undefined;
   for (const folder of foldersBelowHome(cwd, home)) {
     if (PROJECT_FILES.some((file) => exists(join(folder, file)))) configured ??= folder;
-    if (exists(join(folder, '.git'))) return configured ?? folder;
+    if (exists(join(folder, '.git'))) return { root: configured ?? folder, top: folder };
   }
-  return cwd;
+  return { root: cwd, top: cwd };
 }
 
-export async function farRootOf(cwd: string, home: string, host: Host): Promise<string> {
+export async function farRootsOf(cwd: string, home: string, host: Host): Promise<Pick<Places, 'root' | 'top'>> {
   const names = [...PROJECT_FILES, '.git'];
   const paths = foldersBelowHome(cwd, home).flatMap((folder) => names.map((name) => posix.join(folder, name)));
   const statuses = await host.inspect(paths);
-  return rootOf(cwd, home, (path) => statuses[paths.indexOf(path)] !== undefined);
+  return rootsOf(cwd, home, (path) => statuses[paths.indexOf(path)] !== undefined);
 }

@@ -80,6 +80,8 @@ export interface Setup {
   cwd: string;
   /** Where the project's settings are. */
   root: string;
+  /** @internal The top of the project's repository, or with none the project. */
+  top: string;
   home: string;
   state: string;
   /** @internal Claude Code's folder for this user. */

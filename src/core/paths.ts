@@ -56,3 +56,11 @@ export function absolutePath(path: string, cwd: string, home: string): string {
 export function displayPath(path: string, cwd: string): string {
   return hostPath.isAbsolute(path) && isWithin(cwd, path) ? hostPath.relative(cwd, path) || '.' : path;
 }
+
+/** From just below the project's folder down to `path`, which may be a folder itself. Dependencies don't instruct. */
+export function foldersDownTo(path: string, tops: readonly string[]): string[] {
+  const isBelow = tops.some(
+    (top) => top !== path && isWithin(top, path) && !path.slice(top.length).includes('/node_modules'),
+  );
+  return isBelow ? [...foldersDownTo(hostPath.dirname(path), tops), path] : [];
+}

@@ -58,6 +58,10 @@ export const plainGitEnvironment = (): Record<string, string> => environmentWith
 const runGit = (args: readonly string[], cwd: string, env: Record<string, string>, host: Host) =>
   capture(host, { argv: ['git', ...args], cwd, env, timeoutMs: TIMEOUT_MS, isReadOnly: true });
 
+/** What a call that only lists names prints, or `undefined` when it fails. */
+export const listWithGit = (args: readonly string[], cwd: string, host: Host): Promise<string | undefined> =>
+  runGit(args, cwd, QUIET_LISTING, host);
+
 async function localKeys(cwd: string, host: Host): Promise<string[]> {
   const config = await runGit(
     ['config', '--list', '--name-only', '--show-scope', '-z'],

@@ -4,6 +4,7 @@ import { SessionJournal } from '../session/journal.ts';
 import { newHeader, SessionLog } from '../session/log.ts';
 import { childLogPath } from '../session/store.ts';
 import type { Agent } from './agent.ts';
+import { noteMove } from './move.ts';
 
 /** Where nothing is stored, this many children can be resumed. */
 const MAX_REMEMBERED = 32;
@@ -22,7 +23,9 @@ export function openChildJournal({ journal: { log: above }, context }: Agent, ke
   const path = above.path && childLogPath(above.path, key ?? header.id);
   if (key && path && existsSync(path)) {
     const { log, parsed } = SessionLog.reopen(path, header);
-    return new SessionJournal(log, parsed.events);
+    const journal = new SessionJournal(log, parsed.events);
+    noteMove(journal, log.header, { cwd: context.cwd });
+    return journal;
   }
   const log = new SessionLog(header, path);
   const past = (key && context.once(remembered).get(key)) || [];

@@ -86,7 +86,7 @@ export function createControl(agent: Agent): Control {
     copy() {
       const { header, isStored } = journal.log;
       if (!isStored) throw new UsageError('Nothing of this session is stored, so there is nothing to copy.');
-      const fork = forkHeader(header, header.cwd);
+      const fork = { ...forkHeader(header, header.cwd), folderId: header.folderId };
       const log = new SessionLog(fork, logPath(runtime.places, fork.id));
       try {
         log.append(journal.log.events());

@@ -11,10 +11,11 @@ import type { LogHeader, ParsedLog } from '../session/format.ts';
 import { SessionJournal } from '../session/journal.ts';
 import { forkHeader, newHeader, readLog, SessionLog } from '../session/log.ts';
 import { historyAt } from '../session/state.ts';
-import { findNamedSession, logPath } from '../session/store.ts';
+import { logPath } from '../session/store.ts';
 import { Agent } from './agent.ts';
 import { withStructuredOutput } from './builtins.ts';
 import { assertPriced } from './control.ts';
+import { noteMove, sessionFolderOf } from './move.ts';
 import type { ClientOptions } from './options.ts';
 import { openRuntime, type Runtime } from './runtime.ts';
 import type { Scratch } from './scratch.ts';
@@ -120,13 +121,18 @@ function newJournal(runtime: Runtime, source: LogHeader | undefined, events: Log
   if (options.sessionId && existsSync(logPath(places, options.sessionId)))
     throw new UsageError(`The session id ${options.sessionId} is taken. Use --resume to continue that session.`);
   const header = source ? forkHeader(source, places.cwd, options.sessionId) : newHeader(places.cwd, options.sessionId);
-  const log = new SessionLog(header, isStored(runtime) ? logPath(places, header.id) : undefined);
+  const log = new SessionLog(
+    { ...header, ...sessionFolderOf(places) },
+    isStored(runtime) ? logPath(places, header.id) : undefined,
+  );
   log.append(events);
   return new SessionJournal(log, events);
 }
 
 async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<SessionJournal> {
-  const { id, path } = await findNamedSession(runtime.places, wanted);
+  const { adoptSession, findSessionAnywhere } = await import('../session/elsewhere.ts');
+  const session = await findSessionAnywhere(runtime.places, wanted);
+  const { id, path } = session;
   const { resumeAt } = runtime.options;
   if (resumeAt && !readLog(path).events.some(({ seq, time }) => seq === resumeAt.seq && time === resumeAt.time))
     throw new UsageError(`The session ${id} does not hold the message that --resume-session-at names.`);
@@ -138,12 +144,23 @@ async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<
       );
     return events;
   };
+  const settled = (journal: SessionJournal, { header = fallback }: ParsedLog): SessionJournal => {
+    try {
+      const from = noteMove(journal, header, sessionFolderOf(runtime.places));
+      if (from && path !== logPath(runtime.places, id))
+        runtime.warnings.push(`This session last ran in ${from}. It goes on in ${runtime.places.cwd}.`);
+      return journal;
+    } catch (error) {
+      journal.log.close();
+      throw error;
+    }
+  };
   if (runtime.options.forkSession || !isStored(runtime)) {
     const parsed = readLog(path);
-    return newJournal(runtime, { ...(parsed.header ?? fallback), id }, eventsOf(parsed));
+    return settled(newJournal(runtime, { ...(parsed.header ?? fallback), id }, eventsOf(parsed)), parsed);
   }
-  const { log, parsed } = SessionLog.reopen(path, fallback);
-  return new SessionJournal(log, eventsOf(parsed));
+  const { log, parsed } = SessionLog.reopen(adoptSession(session, runtime.places), fallback);
+  return settled(new SessionJournal(log, eventsOf(parsed)), parsed);
 }
 
 /** A resumed session keeps its model, unless the options or managed settings name one, or the provider has changed. */

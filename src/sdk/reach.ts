@@ -1,6 +1,6 @@
 // Connects to the machine that `host` names, and finds the project there.
 import { posix } from 'node:path';
-import { farRootOf, OWN_FOLDER, type Places, placesOf } from '../config/places.ts';
+import { farRootsOf, OWN_FOLDER, type Places, placesOf } from '../config/places.ts';
 import { UsageError } from '../core/errors.ts';
 import { absolutePath } from '../core/paths.ts';
 import type { FarHost } from '../core/remote.ts';
@@ -47,7 +47,7 @@ export async function reach(host: string, options: ClientOptions): Promise<Reach
     now: () => Date.now() + link.greeting.clockOffset,
   };
   return {
-    places: { ...here, cwd: folder, root: await farRootOf(folder, home, workspace), remote },
+    places: { ...here, cwd: folder, ...(await farRootsOf(folder, home, workspace)), remote },
     openHost: (added) => new RemoteHost(link, added),
   };
 }

@@ -13,13 +13,14 @@ import { unlessAbsent } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
 import { takeLock } from '../host/lock.ts';
 import { readLog } from '../session/log.ts';
-import { findNamedSession, listSessions, logPath } from '../session/store.ts';
+import { findNamedSession, listAllSessions, logPath } from '../session/store.ts';
 import { scratchOf, summariseSessions } from '../session/summary.ts';
 import type { ClientOptions } from './options.ts';
 import { storedScratch } from './scratch.ts';
 
 export { titleOf } from '../core/title.ts';
-export { findNamedSession, summariseSessions };
+export { findSessionAnywhere } from '../session/elsewhere.ts';
+export { summariseSessions };
 
 /** These need no provider, so they work even when the settings don't. */
 export const placesFor = ({ reached, cwd = '.', env = process.env }: ClientOptions): Places =>
@@ -76,7 +77,7 @@ async function remove(wanted: string, places: Places): Promise<string> {
   if (namesakes.length > 1) throw new UsageError(`${namesakes.length} sessions have that title. Give the id of one.`);
   // Forks share a scratch folder, which holds cleared results and summarised turns.
   const scratch = scratchOf(session);
-  const isShared = listSessions(places).some(
+  const isShared = listAllSessions(places).some(
     (other) => other.id !== id && unlessAbsent(() => scratchOf(other)) === scratch,
   );
   const release = takeLock(`${path}.lock`);

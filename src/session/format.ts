@@ -9,7 +9,9 @@ export interface LogHeader {
   type: 'session';
   version: number;
   id: string;
+  /** Where it began. See `SessionFolder`. */
   cwd: string;
+  folderId?: string;
   time: number;
   /** Of a child: the session that started it. */
   parent?: string;

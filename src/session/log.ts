@@ -48,7 +48,7 @@ function writingTo<T>(path: string | undefined, write: () => T): T {
   }
 }
 
-function lockLog(path: string): () => void {
+export function lockLog(path: string): () => void {
   const lock = writingTo(path, () => takeLock(`${path}.lock`));
   if (typeof lock === 'function') return lock;
   throw new UsageError(

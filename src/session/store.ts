@@ -6,6 +6,9 @@ import { hashOf } from '../core/hash.ts';
 import { qualified } from '../core/remote.ts';
 import { unlessAbsent } from '../host/files.ts';
 
+/** As many characters of an id as lists show. */
+const SHORT_ID = 8;
+
 export interface StoredSession {
   id: string;
   path: string;
@@ -32,10 +35,17 @@ export function childLogPath(parentPath: string, id: string): string {
 }
 
 /** This project's sessions, the latest first. */
-export function listSessions(places: Places): StoredSession[] {
-  const folder = projectFolder(places);
+export const listSessions = (places: Places): StoredSession[] => sessionsIn(projectFolder(places), '');
+
+/** The sessions of every project whose id starts with `prefix`. */
+export function listAllSessions({ state }: Places, prefix = ''): StoredSession[] {
+  const projects = join(state, 'projects');
+  return (unlessAbsent(() => readdirSync(projects)) ?? []).flatMap((name) => sessionsIn(join(projects, name), prefix));
+}
+
+function sessionsIn(folder: string, prefix: string): StoredSession[] {
   return (unlessAbsent(() => readdirSync(folder)) ?? [])
-    .filter((name) => name.endsWith('.jsonl'))
+    .filter((name) => name.startsWith(prefix) && name.endsWith('.jsonl'))
     .flatMap((name) => {
       const path = folder + sep + name;
       const stats = unlessAbsent(() => statSync(path));
@@ -44,15 +54,23 @@ export function listSessions(places: Places): StoredSession[] {
     .sort((a, b) => b.modifiedAt - a.modifiedAt);
 }
 
-/** The latest session, the one whose id starts with `wanted`, or the latest that has it as its title. */
-export async function findNamedSession(places: Places, wanted: string | true): Promise<StoredSession> {
+/**
+ * The latest session, the one whose id starts with `wanted`, or the latest that has it as its title.
+ * `elsewhere` gives other folders' sessions by the start of their id, and is asked when this folder has none that fits.
+ */
+export async function findNamedSession(
+  places: Places,
+  wanted: string | true,
+  elsewhere: (places: Places, prefix: string) => StoredSession[] = () => [],
+): Promise<StoredSession> {
   const sessions = listSessions(places);
   const matches = sessions.filter(({ id }) => wanted === true || id.startsWith(wanted));
   // A few letters may as well be a title.
-  if (matches[0] && (wanted === true || (matches.length === 1 && wanted.length >= 8))) return matches[0];
+  if (matches[0] && (wanted === true || (matches.length === 1 && wanted.length >= SHORT_ID))) return matches[0];
   if (wanted === true) throw new UsageError(`There is no session to continue in ${qualified(places, places.cwd)}.`);
 
   const named = (await import('./summary.ts')).summariseSessions(places).find(({ title }) => title === wanted);
+  if (!named && matches.length === 0 && wanted.length >= SHORT_ID) matches.push(...elsewhere(places, wanted));
   const found = sessions.find(({ id }) => id === named?.id) ?? (matches.length === 1 ? matches[0] : undefined);
   if (found) return found;
   throw new UsageError(

@@ -64,7 +64,7 @@ test('a log of format 1 keeps its mode, pins, records and reasoning', async () =
   expect(found).toMatchObject({
     mode: 'acceptEdits',
     pin: 'Keep answers short.',
-    records: ['/home/user/project/sub'],
+    records: ['/home/user/project/sub', p.cwd],
     thoughts: [{ text: 'One edit, then a check.', replay: { signature: expect.stringMatching(/^xFIc/) } }],
   });
 });

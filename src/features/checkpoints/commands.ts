@@ -74,6 +74,8 @@ export async function redo(_args: string, context: Context): Promise<void> {
   const last = timeline.undone.at(-1);
   if (!last) return context.ui.show('There is nothing to bring back.');
   const { undo, isOvertaken } = last;
+  if (undo.elsewhere)
+    throw new UsageError(`That undo changed files in ${undo.elsewhere}. Resume the session there to redo it.`);
   const { applied, lines, span } = await reverse(undo.applied, timeline, '/redo', context);
   if (undo.redo && !isOvertaken) context.replace(undo.redo);
   note(context, { type: 'redo', applied, span });
@@ -129,6 +131,11 @@ async function takeBack(
   if (turns.length === 0) return context.ui.show('There is nothing to take back.');
   if (count > turns.length) throw new UsageError(`This session has only ${plural(turns.length, 'turn')} to take back.`);
   const taken = turns.slice(-count);
+  const elsewhere = files && taken.find((turn) => turn.elsewhere)?.elsewhere;
+  if (elsewhere)
+    throw new UsageError(
+      `That work changed files in ${elsewhere}, where this session ran before. Resume it there to take them back. /revoke takes back the conversation only.`,
+    );
   const seen = files ? taken.flatMap((turn) => turn.changes) : [];
   const uncovered = files ? taken.flatMap((turn) => turn.uncovered) : [];
   const changes = seen.flatMap(withoutOthers(seen, context));

@@ -11,7 +11,7 @@ import { mayCheckOut } from './git-evidence.ts';
 import { type RepositoryState, repositoriesOf } from './repositories.ts';
 import { type Snapshots, snapshotsOf } from './snapshots.ts';
 import { withSurroundings } from './surroundings.ts';
-import { type Change, eventsIn, isDoubtful, isOfGit, note, openWatch, RECORD } from './timeline.ts';
+import { type Change, eventsOf, isDoubtful, isOfGit, note, openWatch } from './timeline.ts';
 import { SnapshotTree } from './tree.ts';
 
 /** Once harness has been killed, only what a call names and changes this soon after its start is sure to be its own. */
@@ -104,7 +104,7 @@ export class Observer {
 
   async #findUnsettled(): Promise<{ baseline: Baseline; activities: Activity[] } | undefined> {
     const context = this.#context;
-    const events = eventsIn(context.records(RECORD));
+    const events = eventsOf(context);
     for (const event of events)
       for (const change of event.type === 'changes' ? event.changes : [])
         if (!isOfGit(change)) this.#inSight.add(change.path);

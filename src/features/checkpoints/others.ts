@@ -2,6 +2,7 @@
 import type { Context } from '../../core/extension.ts';
 import { isWithin } from '../../core/paths.ts';
 import { recordsOfOthers } from '../../session/neighbours.ts';
+import { formerNames } from './stays.ts';
 import {
   type Change,
   type Claim,
@@ -12,6 +13,7 @@ import {
   isSame,
   openWatch,
   RECORD,
+  renamed,
   type Span,
 } from './timeline.ts';
 
@@ -43,7 +45,9 @@ export function withoutOthers(changes: readonly Change[], context: Context): (ch
   );
   const running = logs.flatMap((events) => openWatch(events)?.claims ?? []);
   const theirs = new Map<string, Timed[]>();
-  for (const change of logs.flat().flatMap(changesIn).filter(isTimed))
+  const logged = logs.flat().flatMap(changesIn);
+  const underNewName = formerNames(context).flatMap((name) => renamed(logged, name, context.cwd));
+  for (const change of [...logged, ...underNewName].filter(isTimed))
     theirs.set(change.path, [...(theirs.get(change.path) ?? []), change]);
   return (change) => (isTimed(change) ? ownPartsOf(change, theirs.get(change.path) ?? [], running) : [change]);
 }

@@ -11,7 +11,7 @@ import { tasksOf } from '../../core/tasks.ts';
 import { oneLine } from '../../core/text.ts';
 import { activityOf, type Call } from './activity.ts';
 import type { Observer } from './observer.ts';
-import { eventsIn, type Gap, net, note, openWatch, RECORD, timelineOf } from './timeline.ts';
+import { eventsOf, type Gap, net, note, openWatch, timelineOf } from './timeline.ts';
 
 /** The first snapshot starts while the model is still thinking. An answer that comes sooner has cost none. */
 const HEAD_START_MS = 500;
@@ -83,7 +83,7 @@ export class Recorder implements FileWatch {
 
   /** Brings the timeline up to date with what jobs have done, and with calls whose end was never seen. */
   async catchUp(): Promise<void> {
-    if (!this.#isEnabled || !(this.#observer || openWatch(eventsIn(this.#context.records(RECORD))))) return;
+    if (!this.#isEnabled || !(this.#observer || openWatch(eventsOf(this.#context)))) return;
     await this.#observing((observer) => (observer.running.size > 0 ? observer.mark({}) : observer.recover()));
   }
 

@@ -10,6 +10,7 @@ import { isPlaceholder } from '../../core/transients.ts';
 import { overBudget } from './budget.ts';
 import { isBefore } from './clock.ts';
 import { Lister, type Listing, reachable, type Skip, TooMuch } from './listing.ts';
+import { formerNames } from './stays.ts';
 import { isLargeId, largeId, Store, storeRoot } from './store.ts';
 import type { FileState } from './timeline.ts';
 
@@ -79,7 +80,12 @@ export class Snapshots {
     this.#budget = (maxStoreMB * MB) / 4;
     this.#maxFileBytes = maxFileMB ? maxFileMB * MB : this.#budget;
     this.#largeAbove = maxFileMB ? maxFileMB * MB : Math.min(LARGE_BYTES, this.#budget);
-    this.store = new Store(this.host, storeRoot(state, context.cwd), maxStoreMB * MB);
+    this.store = new Store(
+      this.host,
+      storeRoot(state, context.cwd),
+      maxStoreMB * MB,
+      formerNames(context).map((name) => storeRoot(state, name)),
+    );
     this.#lister = new Lister({
       host: this.host,
       store: this.store,

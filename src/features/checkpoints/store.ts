@@ -37,6 +37,7 @@ export class Store {
   readonly #host: Host;
   readonly #root: string;
   readonly #maxBytes: number;
+  readonly #formerRoots: readonly string[];
   readonly #known = new Set<string>();
   readonly #unwritten = new Map<string, Buffer>();
   #generation = 0;
@@ -44,7 +45,9 @@ export class Store {
   #added = 0;
   #isDamaged = false;
 
-  constructor(host: Host, root: string, maxBytes: number) {
+  /** `formerRoots` are the project's stores under its earlier names, which are only read. */
+  constructor(host: Host, root: string, maxBytes: number, formerRoots: readonly string[] = []) {
+    this.#formerRoots = formerRoots;
     this.#host = host;
     this.#root = root;
     this.#maxBytes = maxBytes;
@@ -167,8 +170,8 @@ export class Store {
     if (isLargeId(id)) return undefined;
     const object = this.#unwritten.get(id);
     if (object) return object.subarray(object.indexOf(0) + 1);
-    for (const generation of await this.#generations()) {
-      const path = objectPath(posix.join(this.#root, String(generation)), id);
+    for (const folder of await this.#readableFolders()) {
+      const path = objectPath(folder, id);
       const packed = await this.#host.readFile(path).catch(() => undefined);
       const content = packed && unpack(packed, id);
       if (content) return content;
@@ -237,7 +240,7 @@ export class Store {
   }
 
   async #find(name: string): Promise<string | undefined> {
-    const paths = (await this.#generations()).map((generation) => `${this.#root}/${generation}/${name}`);
+    const paths = (await this.#readableFolders()).map((folder) => `${folder}/${name}`);
     return paths[(await this.#host.inspect(paths)).findIndex(Boolean)];
   }
 
@@ -252,9 +255,15 @@ export class Store {
     );
   }
 
+  async #readableFolders(): Promise<string[]> {
+    const foldersIn = async (root: string): Promise<string[]> =>
+      (await this.#generations(root)).map((generation) => `${root}/${generation}`);
+    return (await Promise.all([this.#root, ...this.#formerRoots].map(foldersIn))).flat();
+  }
+
   /** The newest first. */
-  async #generations(): Promise<number[]> {
-    const entries = await this.#host.list(this.#root).catch(() => []);
+  async #generations(root = this.#root): Promise<number[]> {
+    const entries = await this.#host.list(root).catch(() => []);
     return entries.flatMap(({ name }) => (/^\d+$/.test(name) ? Number(name) : [])).sort((a, b) => b - a);
   }
 }

@@ -1,5 +1,7 @@
 import type { Replacement } from '../../core/events.ts';
 import type { Context } from '../../core/extension.ts';
+import { isWithin } from '../../core/paths.ts';
+import { earlierStays, type Stay } from './stays.ts';
 
 export const RECORD = 'checkpoint';
 /** Version 1 is version 2 without git, large files, evidence and times, so its records are read as they are. */
@@ -52,6 +54,8 @@ export interface Gap {
 export interface Outcome {
   changes: Change[];
   uncovered: Gap[];
+  /** It changed files in this other folder, where the session ran before. Never stored. */
+  elsewhere?: string;
 }
 
 export interface Turn extends Outcome {
@@ -71,6 +75,8 @@ export interface Undo {
   redo?: Replacement;
   /** What it left because the author is not known. */
   doubtful?: Change[];
+  /** As in `Outcome`. */
+  elsewhere?: string;
 }
 
 /** What a running call may do. */
@@ -103,7 +109,7 @@ export type TimelineEvent =
   /** An undo or a redo is about to take these steps. Until its own record follows, it is not done. */
   | { type: 'restoring'; steps: Change[] }
   | (Undo & { span?: Span })
-  | { type: 'redo'; applied: Change[]; span?: Span };
+  | { type: 'redo'; applied: Change[]; span?: Span; elsewhere?: string };
 
 export interface Timeline {
   turns: Turn[];
@@ -124,7 +130,7 @@ export const isOfGit = ({ path }: Pick<Change, 'path'>): boolean => path.include
 export const isDoubtful = ({ evidence }: Change): boolean => evidence === 'none';
 
 export function note(context: Context, event: TimelineEvent): void {
-  context.record(RECORD, { version: VERSION, ...event });
+  context.record(RECORD, { version: VERSION, stay: earlierStays(context).length || undefined, ...event });
 }
 
 export const isReadable = (record: unknown): boolean => (record as { version: number }).version <= VERSION;
@@ -132,6 +138,61 @@ export const isReadable = (record: unknown): boolean => (record as { version: nu
 export function eventsIn(records: readonly unknown[]): TimelineEvent[] {
   if (!records.every(isReadable)) throw new Error("This session's checkpoints need a newer harness.");
   return records as TimelineEvent[];
+}
+
+/** The changes within `from`, as they are now that it is called `to`. */
+export const renamed = (changes: readonly Change[], from: string, to: string): Change[] =>
+  changes.flatMap((change) =>
+    isWithin(from, change.path) ? { ...change, path: to + change.path.slice(from.length) } : [],
+  );
+
+/**
+ * An event of an earlier stay, as it counts in `project`. Its paths are absolute, so those of a renamed folder get the
+ * new name, and those of any other folder are dropped: nothing may be restored from them here.
+ */
+function relocated(event: TimelineEvent, { cwd, isHere }: Stay, project: string): TimelineEvent {
+  if (isHere && cwd === project) return event;
+  const kept = (changes: Change[] = []): Change[] => (isHere ? renamed(changes, cwd, project) : []);
+  const mark = (changes: Change[]) => (!isHere && changes.length > 0 ? { elsewhere: cwd } : {});
+  switch (event.type) {
+    case 'changes': {
+      // What lay around a folder may or may not have moved with it.
+      const around = isHere ? event.changes.filter(({ path }) => !isWithin(cwd, path)) : [];
+      const gaps = around.map(({ path }) => ({ what: path, why: 'it is outside the project, which has moved' }));
+      return {
+        ...event,
+        ...mark(event.changes),
+        changes: kept(event.changes),
+        uncovered: [...event.uncovered, ...gaps],
+      };
+    }
+    case 'restoring':
+      return { ...event, steps: kept(event.steps) };
+    case 'undo':
+      return { ...event, ...mark(event.applied), applied: kept(event.applied), doubtful: kept(event.doubtful) };
+    case 'redo':
+      return { ...event, ...mark(event.applied), applied: kept(event.applied) };
+    default:
+      return event;
+  }
+}
+
+/** The session's own events, as they count in the folder that it is in now. */
+export function eventsOf(context: Context): TimelineEvent[] {
+  const events: (TimelineEvent & { stay?: number })[] = eventsIn(context.records(RECORD));
+  const stays = earlierStays(context);
+  if (stays.length === 0) return events;
+  const during = (at: number): TimelineEvent[] => events.filter(({ stay = 0 }) => stay === at);
+  const earlier = stays.flatMap((stay, at) => {
+    const watch = openWatch(during(at));
+    // Its baseline is of another folder, so what those calls did can no longer be found out.
+    const uncovered = [{ what: 'what was running when harness stopped', why: 'the session has moved since' }];
+    const ending: TimelineEvent[] = watch
+      ? [{ type: 'changes', span: { from: watch.from, to: watch.from }, changes: [], uncovered }]
+      : [];
+    return [...during(at), ...ending].map((event) => relocated(event, stay, context.cwd));
+  });
+  return [...earlier, ...during(stays.length)];
 }
 
 export function changesIn(event: TimelineEvent): Change[] {
@@ -150,25 +211,32 @@ export function timelineOf(context: Context): Timeline {
   const done: Change[][] = [];
   let undone: Timeline['undone'] = [];
   let unfinished: Change[] = [];
-  for (const event of eventsIn(context.records(RECORD))) {
+  for (const event of eventsOf(context)) {
     const [last, changes] = [turns.at(-1), changesIn(event)];
     done.push(changes);
     if (event.type === 'turn') {
       turns.push({ ...event, changes: [], uncovered: [] });
-      undone = undone.flatMap((entry) => (entry.undo.applied.length > 0 ? { ...entry, isOvertaken: true } : []));
+      undone = undone.flatMap((entry) =>
+        entry.undo.applied.length > 0 || entry.undo.elsewhere ? { ...entry, isOvertaken: true } : [],
+      );
     } else if (event.type === 'changes' && last) {
       last.changes = last.changes.concat(changes);
       last.uncovered = last.uncovered.concat(event.uncovered);
+      last.elsewhere ??= event.elsewhere;
     } else if (event.type === 'restoring') unfinished = unfinished.concat(event.steps);
     else if (event.type === 'undo') {
       const taken = turns.splice(turns.length - event.turns);
-      if (!event.conversation) turns.push(...taken.map((turn) => ({ ...turn, changes: [], uncovered: [] })));
+      if (!event.conversation)
+        turns.push(...taken.map((turn) => ({ ...turn, changes: [], uncovered: [], elsewhere: undefined })));
       undone.push({ undo: event, taken, isOvertaken: false });
       unfinished = [];
     } else if (event.type === 'redo') {
       const { undo, taken = [], isOvertaken } = undone.pop() ?? {};
       if (!isOvertaken) turns.splice(turns.length - (undo?.conversation ? 0 : taken.length), taken.length, ...taken);
-      else if (last) last.changes = last.changes.concat(changes);
+      else if (last) {
+        last.changes = last.changes.concat(changes);
+        last.elsewhere ??= event.elsewhere;
+      }
       unfinished = [];
     }
   }

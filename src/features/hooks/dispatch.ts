@@ -131,7 +131,7 @@ export class Dispatcher {
       }
       const input = inputFor(hook.event, fields, context);
       const output = await unlessAborted(
-        perform(hook.action, { input, variables, signal, context, isFar: far }),
+        perform(hook.action, { input, variables, signal, context, isFar: far, isProjects: hook.source.isProjects }),
         signal,
       );
       signal.throwIfAborted();

@@ -2,6 +2,7 @@ import type { Context } from '../../core/extension.ts';
 import { isObject, own } from '../../core/json.ts';
 import { allowList } from '../../core/layers.ts';
 import { textOf } from '../../core/messages.ts';
+import { hostPath } from '../../core/paths.ts';
 import { withVariables } from '../../core/plugins.ts';
 import { isFar } from '../../core/remote.ts';
 import { oneLine } from '../../core/text.ts';
@@ -21,6 +22,8 @@ export interface Run {
   context: Context;
   /** It is a hook of a project on another machine. */
   isFar: boolean;
+  /** It is in the project's settings. */
+  isProjects?: boolean;
 }
 
 type ActionOf<Type> = Extract<Action, { type: Type }>;
@@ -45,6 +48,12 @@ export async function perform(action: Action, run: Run): Promise<Output> {
   }
 }
 
+/** A project's hook names its scripts from the folder of its settings. An agent's work tree has its own such folder. */
+function folderFor({ isFar, isProjects, context: { cwd, setup } }: Run): string {
+  if (isProjects) return hostPath.resolve(cwd, hostPath.relative(setup.cwd, setup.root));
+  return isFar ? cwd : (setup.remote?.localCwd ?? cwd);
+}
+
 async function runCommand({ command, args }: ActionOf<'command'>, run: Run): Promise<Output> {
   const { input, variables, signal, context } = run;
   const host = run.isFar ? context.workspace : context.local;
@@ -55,7 +64,7 @@ async function runCommand({ command, args }: ActionOf<'command'>, run: Run): Pro
     argv: args
       ? [command, ...args].map((word) => withVariables(word, variables))
       : [shell, '-c', variables.CLAUDE_PLUGIN_ROOT ? withPluginPaths(command) : command],
-    cwd: run.isFar ? context.cwd : (context.setup.remote?.localCwd ?? context.cwd),
+    cwd: folderFor(run),
     env: variables,
     input: `${JSON.stringify(input)}\n`,
     signal,

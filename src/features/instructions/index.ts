@@ -13,7 +13,7 @@ export const instructions = defineExtension({
       description: 'Study the project, and write or update its instructions',
       async run(wishes, context) {
         const existing: string[] = [];
-        for (const name of ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'])
+        for (const name of ['AGENTS.override.md', 'AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'])
           if (await context.workspace.stat(`${context.cwd}/${name}`)) existing.push(name);
         const task = existing[0]
           ? `update ${existing.join(' or ')}, keeping what is still true and adding no other file`

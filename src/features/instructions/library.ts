@@ -8,20 +8,17 @@ import { onWorkspace } from '../../core/remote.ts';
 import { heeds } from '../../core/scopes.ts';
 import { formatBytes } from '../../core/text.ts';
 import { decodeText } from '../../tools/files/encoding.ts';
+import { outerCheckoutIn } from './checkouts.ts';
+import { importsIn, withoutComments } from './markdown.ts';
 
 const NAMES = ['AGENTS.md', '.claude/AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
+/** It takes the place of the `AGENTS.md` beside it, even when it is empty. */
+const OVERRIDE = 'AGENTS.override.md';
 const RULES = '.claude/rules';
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_FILES = 200;
 const MAX_IMPORT_HOPS = 4;
 const MAX_RULE_DEPTH = 6;
-
-/** Fenced and inline code, in which nothing is an import or a comment. */
-const CODE = /^[ \t]*(`{3,}|~{3,})[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|`[^`\n]+`/.source;
-const COMMENT_OR_CODE = new RegExp(`${CODE}|^[ \\t]*<!--[\\s\\S]*?-->[ \\t]*\\n?`, 'gm');
-const IMPORT_OR_CODE = new RegExp(`${CODE}|(?<=^|\\s)@((?:\\\\ |[^\\s\\0])+)`, 'gm');
-/** Punctuation that belongs to the sentence. Chinese and Japanese go on after theirs with no space. */
-const AFTER_PATH = /(?<![.,;:!?)])[.,;:!?)]+$|[，。；：！？、）].*/;
 
 /** It has no say over an administrator's instructions. */
 const isOff = ({ env }: Setup): boolean => !['', '0', 'false'].includes(env.CLAUDE_CODE_DISABLE_CLAUDE_MDS ?? '');
@@ -78,14 +75,15 @@ export class Library {
     const readsUsers = readsUserFiles && heeds(this.#setup, 'user');
     if (readsUsers) {
       for (const folder of [state, claude])
-        for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#add(`${folder}/${name}`, { local: remote?.local });
+        for (const name of ['AGENTS.md', 'CLAUDE.md']) await this.#addNamed(folder, name, { local: remote?.local });
       await this.#addRules(`${claude}/rules`, { base: cwd, local: remote?.local });
     }
     const above = foldersUp(cwd).reverse();
     const { home } = onWorkspace(this.#setup);
     const all = [...new Set([...above, ...folders])].filter((folder) => readsUsers || folder !== home);
-    await this.lookAhead(all);
-    for (const folder of all) await this.addFolder(folder);
+    const [outer] = await Promise.all([outerCheckoutIn(above, this.#host), this.lookAhead(all)]);
+    // No branch has a personal file, so the outer checkout's still applies.
+    for (const folder of all) await this.addFolder(folder, { isLocalOnly: outer.includes(folder) });
     this.#isGathered = true;
     return this;
   }
@@ -93,18 +91,24 @@ export class Library {
   /** Asks a far machine about these folders all at once, so that `addFolder` finds its answers waiting. */
   async lookAhead(folders: readonly string[]): Promise<void> {
     if (!this.#setup.remote) return;
-    const paths = folders.flatMap((folder) => [...NAMES, RULES].map((name) => posix.join(folder, name)));
+    const paths = folders.flatMap((folder) => [...NAMES, OVERRIDE, RULES].map((name) => posix.join(folder, name)));
     await Promise.allSettled(paths.map((path) => this.#host.stat(path)));
   }
 
-  async addFolder(folder: string): Promise<void> {
+  async addFolder(folder: string, { isLocalOnly = false } = {}): Promise<void> {
     if (isOff(this.#setup)) return;
     const { home } = onWorkspace(this.#setup);
     const isUsersOwn = folder === home || (isWithin(folder, home) && !this.#isInProject(folder));
     const fence = isUsersOwn ? undefined : folder;
-    for (const name of NAMES.filter((name) => heeds(this.#setup, name.includes('.local.') ? 'local' : 'project')))
-      await this.#add(posix.join(folder, name), { fence });
-    if (heeds(this.#setup, 'project')) await this.#addRules(posix.join(folder, RULES), { fence, base: folder });
+    const readsShared = !isLocalOnly && heeds(this.#setup, 'project');
+    for (const name of NAMES.filter((name) => (name.includes('.local.') ? heeds(this.#setup, 'local') : readsShared)))
+      await this.#addNamed(folder, name, { fence });
+    if (readsShared) await this.#addRules(posix.join(folder, RULES), { fence, base: folder });
+  }
+
+  async #addNamed(folder: string, name: string, origin: Origin): Promise<void> {
+    const isOverridden = name === 'AGENTS.md' && (await this.#add(posix.join(folder, OVERRIDE), origin));
+    if (!isOverridden) await this.#add(posix.join(folder, name), origin);
   }
 
   #isInProject(path: string): boolean {
@@ -140,13 +144,18 @@ export class Library {
     return isTrusted;
   }
 
-  async #add(path: string, origin: Origin): Promise<void> {
+  /** Says whether there is such a file. */
+  async #add(path: string, origin: Origin): Promise<boolean> {
+    const info = await (origin.local ?? this.#host).stat(path).catch(() => undefined);
+    if (info?.kind === 'file') await this.#addFile(path, info.size, origin);
+    return info?.kind === 'file';
+  }
+
+  async #addFile(path: string, size: number, origin: Origin): Promise<void> {
     const { fence, base, namedIn = path, hops = 0, local } = origin;
     const host = local ?? this.#host;
     // Both machines may have a file at one path.
     const where = local ? " (on the user's machine)" : '';
-    const info = await host.stat(path).catch(() => undefined);
-    if (info?.kind !== 'file') return;
     const realPath = await host.realPath(path);
     // What one rule imports for some paths, another file may import for all.
     const key = realPath + where + (origin.when ? JSON.stringify(origin.when) : '');
@@ -154,20 +163,20 @@ export class Library {
     if (!this.#admits(realPath, namedIn, fence) || this.#isHidden(realPath)) return;
     this.#seen.add(key);
 
-    const content = await this.#read(path, info.size, host);
+    const content = await this.#read(path, size, host);
     const { fields, body } =
       base === undefined ? { fields: {}, body: content } : await splitFrontmatter(content, ['paths']);
-    const text = body.replace(COMMENT_OR_CODE, (match) => (match.trimStart().startsWith('<!--') ? '' : match)).trim();
+    const text = withoutComments(body).trim();
     const patterns = patternsIn('paths' in fields ? fields.paths : undefined);
     const when = base !== undefined && patterns.length > 0 ? { base, patterns } : origin.when;
     if (text && !this.found.some((other) => other.text === text && !other.when))
       this.found.push({ path: path + where, text, when });
 
     const { home } = local ? this.#setup : onWorkspace(this.#setup);
-    for (const [, , target] of hops < MAX_IMPORT_HOPS ? text.matchAll(IMPORT_OR_CODE) : []) {
-      for (const spelling of new Set(target ? [target, target.replace(AFTER_PATH, '')] : [])) {
-        const imported = absolutePath(spelling.replaceAll('\\ ', ' '), hostPath.dirname(realPath), home);
-        await this.#add(imported, { fence, local, when, namedIn: path, hops: hops + 1 });
+    for (const spellings of hops < MAX_IMPORT_HOPS ? importsIn(text) : []) {
+      for (const spelling of spellings) {
+        const imported = absolutePath(spelling, hostPath.dirname(realPath), home);
+        if (await this.#add(imported, { fence, local, when, namedIn: path, hops: hops + 1 })) break;
       }
     }
   }

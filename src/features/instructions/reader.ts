@@ -2,7 +2,7 @@ import { oneAtATime } from '../../core/async.ts';
 import type { Context, Hooks, InventoryItem } from '../../core/extension.ts';
 import { fitsAny } from '../../core/globs.ts';
 import { excessOf } from '../../core/message-size.ts';
-import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
+import { displayPath, foldersDownTo, isWithin } from '../../core/paths.ts';
 import { formatBytes, plural } from '../../core/text.ts';
 import { type Instruction, Library } from './library.ts';
 
@@ -115,17 +115,11 @@ export async function instructionInventory(context: Context): Promise<InventoryI
 
 async function libraryOf(context: Context, reachedFolders: readonly string[]): Promise<Library> {
   const library = await new Library(context.workspace, context.setup, context.hiddenUnder(context.cwd)).gather();
-  await library.lookAhead(reachedFolders);
-  for (const folder of reachedFolders) await library.addFolder(folder);
+  // The session may have reached them before it moved to another project.
+  const folders = reachedFolders.filter((folder) => context.setup.folders.some((top) => isWithin(top, folder)));
+  await library.lookAhead(folders);
+  for (const folder of folders) await library.addFolder(folder);
   return library;
 }
 
 const kindOf = (path: string, cwd: string): string => `instructions ${displayPath(path, cwd).replace(/["<>\n]/g, '_')}`;
-
-/** From just below the project's folder down to `path`, which may be a folder itself. Dependencies don't instruct. */
-function foldersDownTo(path: string, tops: readonly string[]): string[] {
-  const isBelow = tops.some(
-    (top) => top !== path && isWithin(top, path) && !path.slice(top.length).includes('/node_modules'),
-  );
-  return isBelow ? [...foldersDownTo(hostPath.dirname(path), tops), path] : [];
-}

@@ -1,3 +1,4 @@
+import { oneAtATime } from '../../core/async.ts';
 import { bound } from '../../core/bound.ts';
 import type { Command, Context, ServiceKey, Setup } from '../../core/extension.ts';
 import type { Host } from '../../core/host.ts';
@@ -6,7 +7,8 @@ import { pluginsOf } from '../../core/plugins.ts';
 import { oneLine } from '../../core/text.ts';
 import { type Broken, trustItemsIn } from '../../tools/definitions/find.ts';
 import { type Found, findIn, skillPlaces } from './find.ts';
-import type { Skill } from './skill.ts';
+import { packagePlaces, reachPackages } from './packages.ts';
+import { asTypable, type Skill } from './skill.ts';
 import { asTrusted, trustItems, UNTRUSTED } from './trust.ts';
 
 export const CATALOGUE: ServiceKey<Catalogue> = { name: 'skills', isInherited: true };
@@ -30,7 +32,13 @@ export function shelve(all: readonly Found[], isTrusted: (item: string) => boole
     if ('fault' in found) shelf.broken.push(found);
     else if (!byName.has(found.name)) byName.set(found.name, found);
     // Installers link one skill into the folder of every agent.
-    else if (byName.get(found.name)?.realPath !== found.realPath) shelf.shadowed.push(found);
+    else if (byName.get(found.name)?.realPath !== found.realPath) {
+      const folders = found.place.package?.split('/').filter(Boolean).map(asTypable) ?? [];
+      const name = [...folders, found.name].join(':');
+      // The alias is Claude Code's spelling, which only the model can use: a typed word with a slash is a path.
+      if (!byName.has(name)) byName.set(name, { ...found, name, aliases: [`${folders.join('/')}:${found.name}`] });
+      else shelf.shadowed.push(found);
+    }
   }
   return { ...shelf, skills: [...byName.values()] };
 }
@@ -46,6 +54,8 @@ export class Catalogue {
   /** Fixed when trust is settled. Under `--trust`, a skill that the model writes later must not grant itself more. */
   #trusted: Set<string> | undefined;
   #shelf: Promise<Shelf> | undefined;
+  readonly #looked = new Set<string>();
+  readonly #inTurn = oneAtATime();
 
   constructor(context: Context) {
     this.#context = context;
@@ -59,11 +69,21 @@ export class Catalogue {
   /** The files may have changed, and are read again when they are next needed. */
   expire(): void {
     this.#shelf = undefined;
+    this.#looked.clear();
   }
 
   refresh(): Promise<Shelf> {
     this.expire();
     return this.current();
+  }
+
+  /** Takes in the skills of the packages that hold `paths`, and says whether there are new ones. */
+  reach(paths: readonly string[]): Promise<boolean> {
+    return this.#inTurn(async () => {
+      const hasNew = await reachPackages(paths, this.#looked, this.#context);
+      if (hasNew) await this.refresh();
+      return hasNew;
+    });
   }
 
   /** After trust has been settled anew. */
@@ -75,7 +95,8 @@ export class Catalogue {
   async #read(): Promise<Shelf> {
     const context = this.#context;
     const { setup, workspace, cwd } = context;
-    const reading = skillPlaces(setup, await pluginsOf(context)).map((place) => {
+    const places = [...skillPlaces(setup, await pluginsOf(context)), ...packagePlaces(context)];
+    const reading = places.map((place) => {
       const handed = place.scope === 'project' ? (setup.handover.get(place.path) as Found[] | undefined) : undefined;
       setup.handover.delete(place.path);
       return handed ?? findIn(place, workspace, setup);
@@ -91,9 +112,10 @@ export class Catalogue {
       setup,
     );
 
-    for (const { path, fault } of shelf.broken) {
-      // The question about trust has named those.
-      if (!fault.endsWith(UNTRUSTED)) context.ui.warnOnce(`${displayPath(path, cwd)} is left out: ${fault}.`);
+    for (const { path, fault, place } of shelf.broken) {
+      // The question about trust has named those, unless they are a package's.
+      if (place.package || !fault.endsWith(UNTRUSTED))
+        context.ui.warnOnce(`${displayPath(path, cwd)} is left out: ${fault}.`);
     }
     context.offer('skills', { commands: commandsFor(shelf.skills, context) });
     return shelf;

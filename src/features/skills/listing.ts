@@ -8,8 +8,8 @@ const LEAN_BUDGET = 800;
 const LENGTHS = [MAX_DESCRIPTION, 400, 200, 120, 80, 40];
 const MAX_MATCHES = 10;
 
-const lineOf = ({ name, argumentHint, description }: Skill, length: number): string =>
-  `${name}${argumentHint ? ` ${argumentHint}` : ''}: ${oneLine(description, length)}`;
+const lineOf = ({ name, argumentHint, description, place }: Skill, length: number): string =>
+  `${name}${argumentHint ? ` ${argumentHint}` : ''}${place.package ? ` (for work in ${oneLine(place.package)}/)` : ''}: ${oneLine(description, length)}`;
 
 /** Descriptions while they fit the budget, then names, then a count. `share` is the part of the budget to use. */
 export function listing(skills: readonly Skill[], isBrief: boolean, share = 1): string | undefined {
@@ -18,8 +18,12 @@ export function listing(skills: readonly Skill[], isBrief: boolean, share = 1): 
   const lead = 'When one of these skills fits the task, first call Skill with {"skill": NAME}';
   for (const length of LENGTHS) {
     // Counted first, since few lengths fit and writing them all out takes time.
-    const size = ({ name, argumentHint = '', description }: Skill): number =>
-      name.length + argumentHint.length + Math.min(description.length, length) + 4;
+    const size = ({ name, argumentHint = '', description, place }: Skill): number =>
+      name.length +
+      argumentHint.length +
+      Math.min(description.length, length) +
+      4 +
+      (place.package ? place.package.length + 16 : 0);
     if (skills.reduce((sum, skill) => sum + size(skill), 0) <= budget)
       return `${lead}:\n${skills.map((skill) => lineOf(skill, length)).join('\n')}`;
   }

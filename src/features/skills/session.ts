@@ -1,6 +1,7 @@
 import type { Context, Hooks, TurnResult } from '../../core/extension.ts';
 import { fitsAny } from '../../core/globs.ts';
 import { isLean } from '../../core/model.ts';
+import { hostPath } from '../../core/paths.ts';
 import { CATALOGUE, catalogueOf } from './catalogue.ts';
 import { listing } from './listing.ts';
 import { loadedIn } from './loaded.ts';
@@ -24,18 +25,22 @@ export async function skillHooks(context: Context): Promise<Hooks> {
     const { skills } = await catalogue.current();
     const listed = tools.some(({ name }) => name === 'Skill') ? skills.filter(({ isListed }) => isListed) : [];
     const reached = context.records(REACHED);
-    const general = listed.filter(({ paths }) => paths.length === 0);
-    const particular = listed.filter(({ name, paths }) => paths.length > 0 && reached.includes(name));
+    const general = listed.filter(({ paths, place }) => paths.length === 0 && !place.package);
+    const particular = listed.filter(({ name, paths, place }) =>
+      paths.length > 0 ? reached.includes(name) : place.package,
+    );
     // Apart, so that reaching a file does not repeat the whole list.
     context.pin('skills', listing(general, isLean(context.model)));
     context.pin('skills for these files', listing(particular, isLean(context.model), 0.5));
   }
 
   async function reach(touched: string[]): Promise<void> {
+    if (await catalogue.reach(touched)) await tellOfSkills();
     const isReached = (name: string): boolean => context.records(REACHED).includes(name);
-    for (const { name, paths: patterns } of (await catalogue.current()).skills) {
+    for (const { name, place, paths: patterns } of (await catalogue.current()).skills) {
       if (patterns.length === 0 || isReached(name)) continue;
-      if (!(await fitsAny({ base: context.setup.root, patterns }, touched))) continue;
+      const base = place.package ? hostPath.resolve(context.setup.cwd, place.package) : context.setup.root;
+      if (!(await fitsAny({ base, patterns }, touched))) continue;
       context.record(REACHED, name);
       await tellOfSkills();
     }

@@ -41,12 +41,12 @@ export interface Skill extends DefinitionFile {
 /** Rejects, with the reason, for a file that is of no use. */
 export async function parseSkill(file: DefinitionFile, text: string): Promise<Skill> {
   const { fields, body } = await splitDefinition(text, FIELDS);
-  if (body.trim() === '') throw new Error('it holds no instructions');
-
   const flaws: string[] = [];
   const flag = (key: string, usual: boolean): boolean => flagIn(fields, key) ?? usual;
   const effort = effortIn(fields, flaws);
   const about = [fields.description, fields.when_to_use].flatMap((value) => textIn(value) ?? []).join(' ');
+  const description = oneLine(about || (/[^\s#].*/.exec(body)?.[0] ?? ''), MAX_DESCRIPTION);
+  if (!about && !body.trim()) flaws.push('its file holds no instructions');
   const hint = fields['argument-hint'];
   const argumentNames = wordsIn(fields.arguments).filter((name) => /^[a-z_][\w-]*$/i.test(name));
   const isForModel = !flag('disable-model-invocation', false);
@@ -55,7 +55,7 @@ export async function parseSkill(file: DefinitionFile, text: string): Promise<Sk
   return {
     name,
     aliases,
-    description: oneLine(about || (/[^\s#].*/.exec(body)?.[0] ?? ''), MAX_DESCRIPTION),
+    description,
     // Unquoted, `[file]` is a list to YAML.
     argumentHint: oneLine(
       Array.isArray(hint)
@@ -64,10 +64,10 @@ export async function parseSkill(file: DefinitionFile, text: string): Promise<Sk
       80,
     ),
     argumentNames,
-    body: body.trim(),
+    body: body.trim() || about,
     isForUser: flag('user-invocable', true),
     isForModel,
-    isListed: isForModel && (file.place.kind === 'skill' || about !== ''),
+    isListed: isForModel && (about !== '' || (file.place.kind === 'skill' && body.trim() !== '')),
     paths: patternsIn(fields.paths),
     allow: wordsIn(fields['allowed-tools']),
     deny: wordsIn(fields['disallowed-tools']),
@@ -95,5 +95,5 @@ export function namesOf({ place, trail, path }: DefinitionFile, declared?: strin
 }
 
 /** The first test spares most starts the compiling of Unicode's tables. */
-const asTypable = (name: string): string =>
+export const asTypable = (name: string): string =>
   /^[\w.:-]+$/.test(name) ? name : name.normalize().replace(/[^\p{L}\p{M}\p{N}_.:-]+/gu, '-');

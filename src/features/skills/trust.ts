@@ -42,5 +42,7 @@ function powersOf({ place, path, allow, hooks, body }: Skill): string | undefine
     hooks && hooksInWords(hooks),
   ];
   const digest = hashOf(JSON.stringify([allow, commands, hooks])).slice(0, 16);
-  return `${hostPath.relative(place.path, path)} ${powers.filter(Boolean).join('; ')} (${digest})`;
+  // A package's skill must not pass for a trusted one of the same name, since its scripts are others.
+  const name = place.package ? path : hostPath.relative(place.path, path);
+  return `${name} ${powers.filter(Boolean).join('; ')} (${digest})`;
 }

@@ -14,6 +14,7 @@ import { realPathOf } from '../../host/files.ts';
 import { LocalHost } from '../../host/local.ts';
 import { scratchNameOf } from '../../session/format.ts';
 import { readLog } from '../../session/log.ts';
+import { MOVED } from '../../session/moves.ts';
 import { findNamedSession } from '../../session/store.ts';
 import { openSession } from '../open.ts';
 import type { ClientOptions } from '../options.ts';
@@ -34,6 +35,8 @@ export async function runReplay(args: string[], options: ClientOptions): Promise
   if (places.remote) throw new UsageError('A replay runs on a copy on this machine, so it does not work with --host.');
   const { id, path } = await findNamedSession(places, args[0] ?? true);
   const { header, events } = readLog(path);
+  if (events.some((event) => event.type === 'record' && event.name === MOVED))
+    throw new UsageError('This session has run in more than one folder, so it cannot be replayed.');
   const host = new LocalHost(options.env ?? process.env);
   const base = mkdtempSync(join(realPathOf(tmpdir()), 'harness-replay-'));
   try {

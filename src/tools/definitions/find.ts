@@ -13,7 +13,7 @@ import { formatBytes } from '../../core/text.ts';
 import { decodeSaved } from '../../core/unicode.ts';
 import { decodeText } from '../files/encoding.ts';
 
-const OTHERS_FOLDERS = ['.claude', '.agents'];
+export const DEFINITION_FOLDERS = [OWN_FOLDER, '.claude', '.agents'];
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_DEPTH = 4;
 /** Of the files and folders under one place. */
@@ -25,6 +25,8 @@ export interface Place {
   kind: 'skill' | 'command' | 'agent';
   scope: 'user' | 'project' | 'plugin';
   plugin?: Plugin;
+  /** The subfolder that it belongs to, from the project. It counts only once work has reached that. */
+  package?: string;
 }
 
 export interface DefinitionFile {
@@ -44,15 +46,15 @@ export type Broken = DefinitionFile & { fault: string };
 /** In the order of their precedence: by kind, and the user's before the project's, the nearest first. */
 export function placesOf(
   kinds: readonly Place['kind'][],
-  { cwd, root, home, state, claude, folders, readsUserFiles, skippedScopes, remote }: Setup,
+  { cwd, top, home, state, claude, folders, readsUserFiles, skippedScopes, remote }: Setup,
   plugins: readonly Plugin[],
 ): Place[] {
   const upwards = (folder: string): string[] =>
-    folder === root || !isWithin(root, folder) ? [root] : [folder, ...upwards(hostPath.dirname(folder))];
+    folder === top || !isWithin(top, folder) ? [top] : [folder, ...upwards(hostPath.dirname(folder))];
   const under = (folder: string, names: string[]): string[] => names.map((name) => posix.join(folder, name));
   const users = [state, claude, posix.join(home, '.agents')];
   const projects = [...new Set([...upwards(cwd), ...folders])]
-    .flatMap((folder) => under(folder, [OWN_FOLDER, ...OTHERS_FOLDERS]))
+    .flatMap((folder) => under(folder, DEFINITION_FOLDERS))
     .filter((folder) => remote || !users.includes(folder));
   return kinds.flatMap((kind): Place[] => [
     ...(readsUserFiles ? (['user', 'project'] as const) : [])
@@ -80,7 +82,7 @@ export async function findDefinitions<Definition>(
 
   async function followed(stop: Stop): Promise<Stop> {
     const realPath = await host.realPath(stop.path);
-    const leaves = place.scope === 'project' && ![setup.root, ...setup.folders].some((top) => isWithin(top, realPath));
+    const leaves = place.scope === 'project' && ![setup.top, ...setup.folders].some((top) => isWithin(top, realPath));
     return { ...stop, realPath, outside: stop.outside ?? (leaves ? realPath : undefined) };
   }
 

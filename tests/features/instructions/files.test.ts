@@ -114,3 +114,37 @@ test.each([
 
   expect(p.model.requests[0].said).toMatch(new RegExp(`then ${task}.*in French$`, 's'));
 });
+
+test('an import works with markdown around it, and the longest name that exists is the one meant', async () => {
+  const imports = [
+    ...'**@F** *@F* _@F_. __@F__ [@F](https://example.com) @F#naming (@F) >@F <b>@F</b> |@F| **@F**:'.split(' '),
+    '**see @F.**',
+  ];
+  const others = ['~~@F~~', '\\@F', 'me_@F', '``a ` @F ``', 'text <!-- @F -->'];
+  const names = [...imports, ...others].map((_form, at) => `${at}_.md`);
+  const lines = [...imports, ...others].map((form, at) => form.replace('F', names[at]));
+  const files = {
+    ...Object.fromEntries(names.map((name, at) => [name, `RULE_${at}`])),
+    'CLAUDE.md': [...lines, '**@app/[id]/a.md**/**@c#.md**'].join('\n\n'),
+    'app/[id]/a.md': 'RULE_BRACKETS',
+    'c#.md': 'RULE_SHARP',
+    c: 'RULE_SHORTER',
+  };
+
+  expect(await told(files)).toEqual([...Object.keys(imports), 'BRACKETS', 'SHARP']);
+});
+
+test('AGENTS.override.md takes the place of the AGENTS.md beside it, even when it is empty', async () => {
+  const files = {
+    '~/.harness-code/AGENTS.md': 'RULE_NO1',
+    '~/.harness-code/AGENTS.override.md': 'RULE_MINE',
+    'AGENTS.md': 'RULE_NO2',
+    'AGENTS.override.md': 'RULE_TOP',
+    'CLAUDE.md': 'RULE_CLAUDE',
+    'a/AGENTS.md': 'RULE_NO3',
+    'a/AGENTS.override.md': '',
+    'a/b/AGENTS.md': 'RULE_B',
+  };
+
+  expect(await told(files, (p) => ({ cwd: p.path('a/b') }))).toEqual(['MINE', 'TOP', 'CLAUDE', 'B']);
+});

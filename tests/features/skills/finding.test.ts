@@ -65,16 +65,16 @@ test('a broken skill is named with its reason, and the rest work', async () => {
     script: [load('open'), load('good'), 'ok'],
     files: {
       '.claude/skills/open/SKILL.md': '---\ndescription: x\nBody',
-      '.claude/skills/empty/SKILL.md': file(''),
+      '.claude/skills/empty/SKILL.md': '',
       '.claude/skills/good/SKILL.md': file('GOOD'),
     },
   });
   symlinkSync('nowhere', p.path('.claude/skills/gone'));
   const { stderr } = await p.run(['-p', 'go']);
-  expect(stderr).toMatch(/empty.*no instructions.*gone.*link to nothing.*open.*no closing ---/s);
+  expect(stderr).toMatch(/gone.*link to nothing.*open.*no closing ---/s);
   expect(p.results()[0]).toContain('no closing ---');
   expect(textIn(p.model.requests[2])).toContain('GOOD');
-  expect((await p.run(['doctor'])).stdout).toMatch(/1 skill and 0 commands.*warning +Skills.*empty/s);
+  expect((await p.run(['doctor'])).stdout).toMatch(/2 skills and 0 commands.*warning +Skills.*empty/s);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { type ClientOptions, forAnotherSession, oneAtATime, UsageError } from '../../../sdk/client.ts';
 import { HeadlessSession } from '../../../sdk/live/headless.ts';
 import type { LiveSession } from '../../../sdk/live/session.ts';
-import { findNamedSession, placesFor, summariseSessions } from '../../../sdk/stored-sessions.ts';
+import { findSessionAnywhere, placesFor, summariseSessions } from '../../../sdk/stored-sessions.ts';
 import { frameOf } from './follower.ts';
 import { Refusal } from './refusal.ts';
 import { Room } from './room.ts';
@@ -58,7 +58,7 @@ export class Rooms {
   /** Frees a session for the home room's owner to `take`. Its clients connect again, and then find it there. */
   handOver(wanted: string, take: () => Promise<void>): Promise<void> {
     return this.#inTurn(async () => {
-      const room = this.withSession((await findNamedSession(this.places, wanted)).id);
+      const room = this.withSession((await findSessionAnywhere(this.places, wanted)).id);
       if (room && room !== this.home) {
         if (statusOf(room) !== 'idle')
           throw new UsageError('That session is at work in the browser. Stop it there, or let it finish.');
@@ -88,7 +88,7 @@ export class Rooms {
       await this.#remove(oldest);
     }
     const live = await HeadlessSession.open(options, async (wanted) => {
-      const { id } = await findNamedSession(this.places, wanted);
+      const { id } = await findSessionAnywhere(this.places, wanted);
       const isOpen = this.withSession(id) !== undefined;
       if (isOpen) room.broadcast(frameOf('moved', { id }));
       return isOpen;
