@@ -49,6 +49,8 @@ export interface LinePart {
   command: string;
   /** It runs only if the one before has succeeded (`&&`), or has failed (`||`). */
   after: '&&' | '||' | ';';
+  /** It runs outside the sandbox, and so only in one of these folders, for which it was judged. */
+  outsideIn?: readonly string[];
   restrictions: Restrictions;
 }
 

@@ -57,10 +57,14 @@ export function isSecretVariable(name: string, value: string): boolean {
 
 /** These lead to the desktop or to an agent that holds keys. */
 const DOORS = /^(?:DISPLAY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|DBUS_\w+|TMUX|GPG_\w+|DOCKER_HOST)$/;
+/** direnv and mise keep a packed copy of all that they have set, secrets included. */
+const COPIES = /^(?:DIRENV_DIFF|__MISE_(?:DIFF|SESSION))$/;
 
 /** The names of those variables that a confined command does not get. */
 export function withheldFromSandbox(env: Readonly<Record<string, string | undefined>>): string[] {
-  const names = Object.keys(env).filter((name) => isSecretVariable(name, env[name] ?? '') || DOORS.test(name));
+  const names = Object.keys(env).filter(
+    (name) => isSecretVariable(name, env[name] ?? '') || DOORS.test(name) || COPIES.test(name),
+  );
   // Git refuses to start with a part of such a list.
   return names.some((name) => name.startsWith('GIT_CONFIG_')) ? [...names, 'GIT_CONFIG_COUNT'] : names;
 }

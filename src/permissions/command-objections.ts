@@ -7,6 +7,7 @@ import type { Verdict } from './verdict.ts';
 const mustAsk = (reason: string): Verdict => ({ answer: 'mustAsk', reason });
 
 export const EXPOSURE = mustAsk('it could show a file that a rule denies');
+const EXPOSURE_BY_GIT = mustAsk(`${EXPOSURE.reason} (naming other files after -- needs no approval)`);
 
 /** What holds against a command line in every mode, and whatever else allows it. */
 export function objectionsTo(it: Case): Verdict[] {
@@ -29,7 +30,7 @@ export function objectionsTo(it: Case): Verdict[] {
     ...objectionsToPaths(it),
     ...objectionsToPrograms(it),
     ...(feared ? [mustAsk(`the rule ${feared.text} may apply to a part that is only known when it runs`)] : []),
-    ...(line.steps.some(({ exposes }) => exposes === 'history') ? [EXPOSURE] : []),
+    ...(line.steps.some(({ exposes }) => exposes === 'history') ? [EXPOSURE_BY_GIT] : []),
   ];
 }
 

@@ -124,20 +124,22 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
         ? undefined
         : await (await import('./quiet-git.ts')).quietGitEnvironment(gitFolders, policy.workspace);
     const free = { env, isApproved: isAsked };
-    const occasion = { intent, onAsked: counsel.onAsked };
     const restrictions: Restrictions =
       verdict.confine && !(isAsked && grant === 'exit')
         ? await (await import('./restrict.ts')).confine(
             verdict,
             grant === 'exit' ? undefined : grant,
             free,
-            occasion,
+            { intent, onAsked: counsel.onAsked },
             policy,
             keeper,
           )
         : free;
     const opensGit = verdict.gitParts?.some(({ opening }) => opening?.writable.length);
-    const readOnly = restrictions.confinement?.protected.filter((path) => !(opensGit && path.endsWith('/.git')));
+    const isAllConfined = !verdict.gitParts?.some(({ outsideIn }) => outsideIn);
+    const readOnly = (isAllConfined ? restrictions.confinement : undefined)?.protected.filter(
+      (path) => !(opensGit && path.endsWith('/.git')),
+    );
     const footprint = verdict.footprint && { ...verdict.footprint, readOnly, opensGit };
     return { ...decision, writes, named, footprint, restrictions };
   }

@@ -5,6 +5,7 @@ import { repositoryTop } from '../core/repository.ts';
 import { listOf } from '../core/text.ts';
 import { quietGit } from './quiet-git.ts';
 import type { Step } from './shell/analyse.ts';
+import { surelyHasFlag } from './shell/flags.ts';
 import { type Threat, threatOf } from './shell/hazards.ts';
 import { Operands } from './shell/operands.ts';
 import { literal, ONE, SET } from './shell/words.ts';
@@ -24,7 +25,8 @@ export async function lossFrom(
   const lost = new Set<string>();
   for (const { args, cwds } of steps) {
     const threat = threatOf(args);
-    if (!threat) continue;
+    // Choosing a side is how a conflict is settled.
+    if (!threat || (isUndoable && threat.paths && surelyHasFlag(args.slice(1), '--ours --theirs'))) continue;
     if (threat.to.includes('unlisted')) return 'it destroys work that git cannot bring back';
     const loss =
       threat.folder === undefined

@@ -22,10 +22,16 @@ export async function confine(
   // Git LFS stores a file to compare it, even for `git status`.
   const lfs = readsRepository ? gitSettings([`lfs.storage=${confinement.temp}/lfs`]) : undefined;
   const usual = { ...free, confinement, env: { ...free.env, ...lfs } };
-  const restrict = ({ opening }: GitPart): Restrictions => (opening ? openedToGit(usual, opening) : usual);
+  const restrict = ({ opening, outsideIn }: GitPart): Restrictions =>
+    outsideIn ? free : opening ? openedToGit(usual, opening) : usual;
   if (gitParts.length < 2) return gitParts[0] ? restrict(gitParts[0]) : usual;
   return {
     ...usual,
-    parts: gitParts.map((part) => ({ command: part.command, after: part.after, restrictions: restrict(part) })),
+    parts: gitParts.map((part) => ({
+      command: part.command,
+      after: part.after,
+      outsideIn: part.outsideIn,
+      restrictions: restrict(part),
+    })),
   };
 }

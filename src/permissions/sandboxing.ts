@@ -30,7 +30,7 @@ const isInside = (path: string, { folders, scratch }: Policy): boolean =>
   [...folders, scratch].some((folder) => isWithin(folder, path));
 
 /** An entry that is one word stands for that program with any arguments. */
-const isExcluded = (step: SurveyedStep, { sandbox }: Policy): boolean =>
+export const isExcluded = (step: SurveyedStep, { sandbox }: Policy): boolean =>
   sandbox.excludedCommands.some((entry) => admits(/^[^\s*]+$/.test(entry) ? `${entry} *` : entry, step));
 
 /** Whether all that acts in it is excluded from the sandbox. Under limits on paths, nothing else may ride along. */
@@ -73,12 +73,25 @@ export async function exitFromSandbox(it: Case, need: Need | undefined): Promise
       : undefined;
 
   const staying =
-    doubt || (isLimited && it.steps.length > acting.length) ? [] : acting.filter((step) => !isExcluded(step, policy));
+    doubt || (isLimited && it.steps.length > acting.length)
+      ? []
+      : (need?.steps ?? acting).filter((step) => !isExcluded(step, policy));
   const remedies = specifiersFor(staying, false).map((list) => ({
     label: `${list.join(', ')} outside the sandbox`,
     excludedCommands: list,
   }));
   return { answer, reason, remedies };
+}
+
+/** Whether the steps that must leave may do so by themselves, while the rest of the line stays confined. */
+export async function mayLeaveInPart(it: Case): Promise<boolean> {
+  const { policy, effect } = it;
+  return (
+    policy.sandbox.mode === 'auto' &&
+    effect.sandbox === 'inside' &&
+    !hasPathLimits(policy) &&
+    !(await writesOutside(it))
+  );
 }
 
 /** Counts the writes that are asked about. Any other is simply stopped by the sandbox. */

@@ -1,5 +1,5 @@
-import { isWithin } from '../core/paths.ts';
-import { showsDeniedFile } from './git/exposure.ts';
+import { hostPath, isWithin } from '../core/paths.ts';
+import { type RepositoryChange, showsDeniedFile } from './git/exposure.ts';
 import { gitCallOf } from './git/needs.ts';
 import type { Access } from './judge-path.ts';
 import { analyse, type Step } from './shell/analyse.ts';
@@ -31,13 +31,19 @@ export interface Survey {
 }
 
 export async function survey(command: string, cwd: string, policy: Policy): Promise<Survey> {
-  const { steps, redirects, opaque, murky } = analyse(command, cwd, policy.places.home);
+  const { steps, redirects, opaque, murky } = analyse(
+    command,
+    cwd,
+    policy.places.home,
+    await firstFolderOf(command, cwd, policy),
+  );
   const operands = new Operands(policy.workspace);
   const found: Survey = { steps: [], redirects: [], opaque, murky };
-  const isSettled = !opaque && steps.every((step) => step.isShadow || onlyReads(step));
+  const acting = steps.filter((step) => !step.isShadow && !onlyReads(step));
+  const change = opaque ? 'any' : acting.length === 0 ? 'none' : acting.every(keepsHistory) ? 'addsToIt' : 'any';
   for (const step of steps) {
     const isRedirected = redirects.some(({ kind, at }) => kind === 'write' && at === step.at);
-    found.steps.push({ ...(await surveyStep(step, isSettled, policy)), isRedirected });
+    found.steps.push({ ...(await surveyStep(step, change, policy)), isRedirected });
   }
   for (const { kind, arg, cwds } of redirects) {
     found.redirects.push(...(await operands.places([arg], cwds, 'all')).map((place) => ({ kind, ...place })));
@@ -45,7 +51,21 @@ export async function survey(command: string, cwd: string, policy: Policy): Prom
   return { ...found, murky: murky ?? operands.doubt };
 }
 
-async function surveyStep(step: Step, isSettled: boolean, policy: Policy): Promise<SurveyedStep> {
+/** Where a `cd` that starts the line is sure to lead, so that what follows a `;` need not also be judged as if it had failed. */
+async function firstFolderOf(command: string, cwd: string, { workspace }: Policy): Promise<string | undefined> {
+  const [, target] = /^cd ([\w./-]+) *(?:&&|;|\n)/.exec(command) ?? [];
+  if (!target || /(?<![&>])&(?![&>])/.test(command)) return undefined;
+  const folder = hostPath.resolve(cwd, target);
+  const info = await workspace.stat(folder).catch(() => undefined);
+  return info?.kind === 'folder' && (info.mode & 0o111) === 0o111 ? folder : undefined;
+}
+
+function keepsHistory(step: Step): boolean {
+  const { subcommand = 'add', rest = [] } = gitCallOf(step) ?? {};
+  return subcommand === 'add' || (subcommand === 'commit' && !rest.some(({ value }) => value?.startsWith('--am')));
+}
+
+async function surveyStep(step: Step, change: RepositoryChange, policy: Policy): Promise<SurveyedStep> {
   const operands = new Operands(policy.workspace);
   const { args, cwds } = step;
   const reading = readingOf(args);
@@ -68,7 +88,7 @@ async function surveyStep(step: Step, isSettled: boolean, policy: Policy): Promi
   const mayStray = reading.followsLinks && (await hasFolder(realPaths, policy));
   const call = git?.showsStored ? gitCallOf(step) : undefined;
   const showing = await Promise.all(
-    gitFolders.map((folder) => call && showsDeniedFile(call, folder, isSettled && isReadOnly, policy)),
+    gitFolders.map((folder) => call && showsDeniedFile(call, folder, isReadOnly ? change : 'any', policy)),
   );
   return {
     ...step,

@@ -74,6 +74,8 @@ export interface Verdict {
   reason: string;
   /** The narrowest first. */
   remedies?: Remedy[];
+  /** With no remedy to offer, the rule that would still spare the question. */
+  exactRule?: string;
   /** What it may write in the sandbox, where `cache` is for servers. Absent when it is not confined. */
   confine?: 'nothing' | 'cache' | 'project';
   /** There it shares the session's localhost, and may ask for hosts. With `install`, registries need no asking. */
@@ -82,7 +84,7 @@ export interface Verdict {
   gitParts?: GitPart[];
   /** It is a skill's own script, which may keep notes in the project's .claude. */
   keepsState?: boolean;
-  /** It runs git, and only to read. */
+  /** It runs git, which may have to compare files though it can't write in .git. */
   readsRepository?: boolean;
   /** What stays read-only there, since undo has no copy of it. */
   unrecoverable?: string[];

@@ -78,7 +78,7 @@ export async function settleIn(child: Context, checkout: Checkout, ignored: read
   const configs = await workspace.inspect(missing.map((path) => posix.join(checkout.of, path, 'pyvenv.cfg')));
   const environment = missing.find((_path, at) => configs[at]);
   const lines = [
-    `You work in ${checkout.path}, a git worktree of ${checkout.of}. Run every command here: the project itself does not have your changes.`,
+    `You work in ${checkout.path}, a git worktree of ${checkout.of}. Run every command here: the project itself does not have your changes. Branches and the stash are the user's, so git may only stage and commit.`,
     missing.length > 0 && `What git ignores was not copied, so these are missing: ${listOf(missing, MAX_NAMED)}.`,
     environment &&
       `You may run the project's ${posix.join(checkout.of, environment, platform === 'win32' ? 'Scripts' : 'bin', 'python')}, but install nothing in it. PYTHONPATH makes its editable installs import your copy, so only add to that variable.`,

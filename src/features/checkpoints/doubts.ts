@@ -46,12 +46,11 @@ async function leftInDoubt(
     return new Map(steps.map(({ path, after }) => [path, after]));
   };
   const [afterSome, afterAll] = [await targetsOf(some), await targetsOf(all)];
-  return [...afterAll]
-    .map(([path, before]) => ({
-      path,
-      before,
-      after: afterSome.has(path) ? afterSome.get(path) : stateOf(present.states.get(path)),
-    }))
+  const outcome = (targets: typeof afterAll, path: string): Change['after'] =>
+    targets.has(path) ? targets.get(path) : stateOf(present.states.get(path));
+  // Changes that cancel out take no step, while taking back only one of them does.
+  return [...new Set([...afterAll.keys(), ...afterSome.keys()])]
+    .map((path) => ({ path, before: outcome(afterAll, path), after: outcome(afterSome, path) }))
     .filter(({ before, after }) => !isSame(before, after));
 }
 

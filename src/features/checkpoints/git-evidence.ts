@@ -57,6 +57,12 @@ async function testFor(
     : [];
   const blobs = ids.length > 0 ? await run(['cat-file', '--batch-check'], `${ids.join('\n')}\n`) : '';
 
+  // A rebase that has stopped for its editor has staged what one of the old commits holds.
+  const replayed =
+    staged && git.includes('rebase')
+      ? await run(['log', '--raw', '--no-abbrev', '--format=', `-${MAX_MOVES}`, 'ORIG_HEAD', '--'])
+      : '';
+
   // What is staged at the end of a slow call may have been staged by anyone.
   const stagedKeys = new Set(staged?.split('\0').map((name) => `index/${name}`));
   const all = (subcommands: RegExp): boolean => git.every((name) => subcommands.test(name));
@@ -65,7 +71,8 @@ async function testFor(
 
   const isCheckedOut = ({ path, after }: Change): boolean => {
     const key = `index/${hostPath.relative(top, path)}`;
-    if (!entries || stagedKeys.has(key)) return false;
+    if (!entries) return false;
+    if (stagedKeys.has(key)) return Boolean(after?.id && replayed?.includes(after.id));
     if (after?.id && blobs?.includes(`${after.id} blob`)) return true;
     return changes.has(entryPath(top, key)) || (!!after?.id && !!entries.get(key)?.id?.includes(after.id));
   };

@@ -18,6 +18,8 @@ import { projectRepositoryAt, type Repository } from './repository.ts';
 
 /** Each hidden file that git is shown takes a mount of its own. */
 const MAX_SHOWN = 200;
+/** A subagent's checkout is on no branch, so these move none. */
+const OF_ONE_CHECKOUT = /^(?:add|apply|clean|commit|mv|restore|rm|update-index)$/;
 const HOOKS_OF_BRANCH = ['reference-transaction'];
 const HOOKS_OF_CHECKOUT = [...HOOKS_OF_BRANCH, 'post-checkout', 'post-index-change'];
 
@@ -77,8 +79,9 @@ export class Demands {
     const isInSandbox = (folder: string): boolean =>
       [policy.scratch, '/tmp', ...policy.folders].some((top) => isWithin(top, folder));
     if (!repository && !call.isElsewhere && folders.every(isInSandbox)) return OTHER;
-    // A subagent's checkout shares its branches with the user's, where no undo is watching.
-    if (!repository || call.isElsewhere || policy.isCheckout) return leaving('change the repository');
+    // A subagent's checkout shares its branches and its stash with the user's, where no undo is watching.
+    const isShared = policy.isCheckout && !OF_ONE_CHECKOUT.test(call.subcommand);
+    if (!repository || call.isElsewhere || isShared) return leaving('change the repository');
 
     const signing = signingOf(step, call, repository.config);
     if (signing) return { obstacle: { code: signing === 'config' ? 'signs' : 'outOfReach', purpose: 'sign' } };

@@ -10,11 +10,14 @@ import { namesIn } from './obstacles.ts';
 
 const NAMES_ONLY = ['--name-only', '--no-renames', '--no-relative', '-z', '--format='];
 
-/** With `isSettled`, nothing else in the line changes what git finds, so git can be asked what it would show. */
+/** What the rest of the line may do to the repository: nothing, stage and commit files as they are, or anything. */
+export type RepositoryChange = 'none' | 'addsToIt' | 'any';
+
+/** As far as the rest of the line leaves things as they are, git is asked what it would show. */
 export async function showsDeniedFile(
   call: GitCall,
   folder: string,
-  isSettled: boolean,
+  change: RepositoryChange,
   policy: Policy,
 ): Promise<boolean> {
   const history = await deniedInHistory(folder, policy);
@@ -41,12 +44,35 @@ export async function showsDeniedFile(
   if ((await Promise.all(before.filter((word) => !word.startsWith('-')).map(isDeniedObject))).includes(true))
     return true;
   if (pathspecs.length > 0 && !pathspecs.some((word) => leadsToDenied(word))) return false;
-  if (!isSettled || subcommand === 'grep') return true;
+  const listsDenied = async (args: string[]): Promise<boolean> => {
+    const listing = await git(args);
+    return (
+      listing === undefined ||
+      namesIn(listing).some((name) => history.paths.includes(hostPath.resolve(history.top, name.trim())))
+    );
+  };
+  if (subcommand === 'grep') {
+    // Its one word is the pattern, so it searches no older tree.
+    const isOfIndex =
+      change === 'none' &&
+      before.filter((word) => !word.startsWith('-')).length === 1 &&
+      !hasFlag(rest, '-e --untracked --no-index');
+    return !isOfIndex || listsDenied(['ls-files', '-z', '--full-name', '--', ...pathspecs]);
+  }
+  if (change !== 'none') {
+    // A new commit can hold only what differs from HEAD, and moves every other revision along.
+    const isAboutHead = before.every((word) => word.startsWith('-') || word === 'HEAD');
+    if (change === 'any' || !isAboutHead || (await hasUncommitted(history, git))) return true;
+  }
   if (subcommand === 'show' && before.every((word) => /^[^-].*:/.test(word)) && before.length > 0) return false;
 
-  const shown = await git([subcommand, ...before, ...NAMES_ONLY, ...words.slice(end).map(String)]);
-  return (
-    shown === undefined ||
-    namesIn(shown).some((name) => history.paths.includes(hostPath.resolve(history.top, name.trim())))
-  );
+  return listsDenied([subcommand, ...before, ...NAMES_ONLY, ...words.slice(end).map(String)]);
+}
+
+async function hasUncommitted(
+  { top, paths }: { top: string; paths: string[] },
+  git: Awaited<ReturnType<typeof quietGit>>,
+): Promise<boolean> {
+  const pathspecs = paths.flatMap((path) => (isWithin(top, path) ? `:(literal)${path}` : []));
+  return (await git(['status', '--porcelain', '--', ...pathspecs])) !== '';
 }

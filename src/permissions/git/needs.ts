@@ -37,6 +37,12 @@ export function gitNeedOf({
   return STRUCTURAL.test(subcommand) && !ONLY_LOOKS.test(`${subcommand} ${spelt(rest)}`) ? 'structure' : undefined;
 }
 
+/** Whether it has no use for Git LFS's store, or gets that with the rest of .git. */
+export const keepsLfsStore = (call: GitCall): boolean =>
+  gitNeedOf(call) === 'repository' ||
+  call.subcommand === 'push' ||
+  (call.subcommand === 'lfs' && /^(?:status|ls-files|track|untrack|version)$/.test(plain(call.rest[0]) ?? ''));
+
 /** Whether the line makes git run a program of its choosing, besides the repository's hooks and filters. */
 export function runsAnotherProgram({ args, settings }: Step, { subcommand, rest, isElsewhere }: GitCall): boolean {
   const isHarmless = (setting: string, known: RegExp): boolean => {

@@ -16,8 +16,16 @@ const KEEPS_FILES = /^(?:push|fetch|remote|gc|notes|update-ref)$/;
 const LFS_HOOK = /^#!\/bin\/sh\ncommand -v git-lfs [^\n]*\ngit lfs [\w-]+ "\$@"\n$/;
 const NETWORK_ADDRESS = /^(?!file:|\w+::)[^/]+:/;
 
-/** What could run beside git, were the step let out. It completes "with …". */
-export async function codeBeside(step: SurveyedStep, call: GitCall, policy: Policy): Promise<string | undefined> {
+/**
+ * What could run beside git, were the step let out. It completes "with …". With `followsPrograms`, others in the
+ * line may have made a repository by the time that it runs.
+ */
+export async function codeBeside(
+  step: SurveyedStep,
+  call: GitCall,
+  followsPrograms: boolean,
+  policy: Policy,
+): Promise<string | undefined> {
   const places = await new Operands(policy.workspace).places([literal(call.folder)], step.cwds, 'all');
   for (const { realPath: folder } of places) {
     const repository = await projectRepositoryAt(folder, policy);
@@ -25,7 +33,8 @@ export async function codeBeside(step: SurveyedStep, call: GitCall, policy: Poli
       const isKnown = repository
         ? isUsersOwn(repository, policy) || !(await couldRunCode(repository.common, policy.workspace))
         : !isWritable(folder, policy);
-      if (!isKnown) return 'the hooks and settings of a repository inside the project';
+      const isSettled = !followsPrograms || folder === repository?.top || policy.folders.includes(folder);
+      if (!isKnown || !isSettled) return 'the hooks and settings of a repository inside the project';
       if (repository && (await hasHooks(call, repository, policy))) return "the repository's hooks";
     }
     if (gitNeedOf(call) === 'remote' && (await reachesIntoProject(call, folder, repository, policy)))

@@ -34,9 +34,12 @@ export interface Analysis extends Doubts {
   redirects: { kind: 'read' | 'write'; arg: Arg; cwds: string[]; at: number }[];
 }
 
-/** What a command line would run and redirect, from its syntax tree alone. It errs towards finding more. */
-export function analyse(command: string, cwd: string, home: string): Analysis {
-  const walker = new Walker(cwd, home);
+/**
+ * What a command line would run and redirect, from its syntax tree alone. It errs towards finding more.
+ * `firstFolder` is where a `cd` that starts the line is known to lead.
+ */
+export function analyse(command: string, cwd: string, home: string, firstFolder?: string): Analysis {
+  const walker = new Walker(cwd, home, firstFolder);
   try {
     walker.script(command, { isShadow: false, settings: [], depth: 0 });
   } catch {
@@ -60,12 +63,14 @@ class Walker {
   readonly found: Analysis = { steps: [], redirects: [] };
   readonly variables: Variables;
   readonly #home: string;
+  readonly #firstFolder: string | undefined;
   #cwds: string[];
   /** Where the command just visited leads if it is a `cd` that succeeds. */
   #movedTo: string[] | undefined;
   #loopDepth = 0;
 
-  constructor(cwd: string, home: string) {
+  constructor(cwd: string, home: string, firstFolder: string | undefined) {
+    this.#firstFolder = firstFolder;
     this.#cwds = [cwd];
     this.#home = home;
     this.variables = new Variables(home, this.found);
@@ -132,7 +137,7 @@ class Walker {
 
   /** Only what follows `cd x &&` is sure to be in `x`. Anything else may also be where the shell was before. */
   #chain(commands: readonly SyntaxNode[], operators: readonly string[], frame: Frame): void {
-    const anywhere = new Set(this.#cwds);
+    const anywhere = new Set<string>();
     for (const [at, command] of commands.entries()) {
       if (operators[at - 1] === '||') this.#cwds = [...anywhere];
       this.#visit(command, frame);
@@ -224,7 +229,9 @@ class Walker {
       const followed = hostPath.isAbsolute(target) ? fromShell(target, cwd) : `${cwd}/${target}`;
       return /(?:^|\/)\.\.\/+[^/]/.test(followed) ? [hostPath.resolve(followed), followed] : hostPath.resolve(followed);
     });
-    this.#cwds = [...new Set([...this.#cwds, ...moved])];
+    const isSure =
+      this.found.steps.length === 1 && this.#firstFolder !== undefined && moved.includes(this.#firstFolder);
+    this.#cwds = [...new Set([...(isSure ? [] : this.#cwds), ...moved])];
     return moved;
   }
 }

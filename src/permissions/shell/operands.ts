@@ -4,7 +4,16 @@ import { type Arg, ONE, PIPE, SET, STAR } from './words.ts';
 
 const MAX_MATCHES = 5000;
 const MAX_PATH_CHARS = 4096;
-const STREAMS = ['/dev/null', '/dev/stdin', '/dev/stdout', '/dev/stderr', PIPE];
+const STREAMS = [
+  '/dev/null',
+  '/dev/zero',
+  '/dev/random',
+  '/dev/urandom',
+  '/dev/stdin',
+  '/dev/stdout',
+  '/dev/stderr',
+  PIPE,
+];
 /** These lead elsewhere for the command than they do for us. */
 const PER_PROCESS = /(?:^|\/)(?:proc\/+(?:thread-)?self|dev\/+fd)\//;
 /** A set that matches nothing is passed on as it was written, and may then name a file. */

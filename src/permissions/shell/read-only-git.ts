@@ -83,7 +83,11 @@ export function gitReading({ subcommand, rest, folder }: GitCall): Reading {
   // Given a file's name or its hash, `show` prints it whatever the flags.
   const mayNameFile = rest.some(({ value = '' }) => /^(?!-).*:|^[\da-f]{4,}$/.test(value));
   const isPatchByDefault = ['diff', 'show'].includes(subcommand) && (!isSummary || mayNameFile);
-  const mayPatch = ['log', 'diff', 'show', 'diff-tree', 'stash', 'status', 'reflog'].includes(subcommand);
+  // To `stash`, -u means untracked files.
+  const isStashing =
+    subcommand === 'stash' && !/^(?:show|list)$/.test(plain(rest[0]) ?? '') && !hasFlag(rest, '-p --patch');
+  const mayPatch =
+    ['log', 'diff', 'show', 'diff-tree', 'stash', 'status', 'reflog'].includes(subcommand) && !isStashing;
   const showsStored =
     ['grep', 'blame', 'cat-file'].includes(subcommand) || isPatchByDefault || (mayPatch && asksForPatch);
   const under = (path: string): string => (hostPath.isAbsolute(path) ? path : `${folder}/${path}`);

@@ -47,11 +47,12 @@ export const programOf = ([name]: readonly Arg[]): string | undefined => plain(n
 export const isSystemProgram = ([name]: readonly Arg[]): boolean =>
   !plain(name)?.includes('/') || SYSTEM_FOLDER.test(plain(name) ?? '');
 
-/** A shell's own variable is harmless if it is in lower case, since few of those reach a program. */
+/** A shell's own variable is harmless if it is in lower case, since few of those reach a program, or is a usual name for a text. */
 export function isHarmlessVariable(name: string, of: 'shell' | 'program'): boolean {
   return of === 'program'
     ? HARMLESS_FOR_PROGRAMS.test(name)
-    : /^[a-z][a-z\d_]*$/.test(name) && !/proxy|^npm_|^yarn_|^path$/.test(name);
+    : /^(?:[a-z][a-z\d_]*|(?:COMMIT_)?(?:MSG|MESSAGE)|BRANCH|BASE|TAG|SHA|FILES?)$/.test(name) &&
+        !/proxy|^npm_|^yarn_|^path$/.test(name);
 }
 
 export function unwrap(args: Arg[], isFedNames = false): Wrapping | undefined {

@@ -13,7 +13,7 @@ export async function runLine(line: Command, context: Context, options: RunOptio
 
   const deadline = line.timeoutMs && Date.now() + line.timeoutMs;
   const outputs: ToolOutput[] = [];
-  for (const { command, after, restrictions } of parts) {
+  for (const { command, after, outsideIn, restrictions } of parts) {
     const last = outputs.at(-1);
     // It was stopped, or still runs.
     if (last && last.exitCode === undefined) {
@@ -21,6 +21,11 @@ export async function runLine(line: Command, context: Context, options: RunOptio
       break;
     }
     if (after === (last?.exitCode === 0 ? '||' : '&&')) continue;
+    if (outsideIn && !outsideIn.includes(shellFolder(context))) {
+      const content = `[The shell has moved to another folder, so the line was not run from here on: ${oneLine(command, 80)}]`;
+      outputs.push({ content, isError: true });
+      break;
+    }
     const timeoutMs = deadline && Math.max(1, deadline - Date.now());
     outputs.push(
       await runCommand({ command, cwd: shellFolder(context), timeoutMs, restrictions, isPart: true }, context, options),

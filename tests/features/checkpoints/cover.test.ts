@@ -187,7 +187,7 @@ test("a repository that the user makes during a command is not the turn's own to
 
 test('a question about leaving the sandbox names what the command could then destroy for good', async () => {
   const { asked, turn } = await accepting({ 'reset.sh': 'rm -rf data' }, { setUp: NESTED });
-  await turn(bash('git push; sh reset.sh'), bash('git push'));
+  await turn(bash('(git push; sh reset.sh)'), bash('git push'));
   expect(asked.map((reason) => reason.includes('could not bring back data/x/y/lib/.git'))).toEqual([true, false]);
 });
 

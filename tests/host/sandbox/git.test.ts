@@ -2,7 +2,8 @@ import { chmodSync, readdirSync } from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { commitAll, git } from '../../permissions/helpers.ts';
 import { need } from '../../support/programs.ts';
-import { ACCEPT, bash, needSandbox, scratchProject, take, takeAsking } from './support.ts';
+import { call } from '../../support/project.ts';
+import { ACCEPT, awaitJob, bash, needSandbox, scratchProject, take, takeAsking } from './support.ts';
 
 beforeEach((context) => needSandbox(context));
 
@@ -55,6 +56,26 @@ test('/undo takes back a commit and a branch that were made in the sandbox', asy
   expect(subjects(p)[0]).toBe('Made');
   await p.run(['-c', '-p', '/undo']);
   expect([git(p, 'branch'), git(p, 'status', '-s'), p.read('a.txt')]).toEqual(['* main\n', '', 'a\n']);
+});
+
+test('/undo takes back a rebase that stopped for its editor', async () => {
+  const editor = `#!/bin/sh\ncase $1 in *todo) sed -i 2s/pick/squash/ "$1";; *) for n in 1 2 3 4 5 6; do echo; sleep 0.2; done;; esac; echo waiting; read line\n`;
+  const p = await repository({ settings: { checkpoints: { enabled: true } }, files: { '~/editor': editor } });
+  chmodSync(p.path('~/editor'), 0o755);
+  for (const text of ['1\n', '1\n2\n', '1\n2\n3\n']) {
+    p.write('a.txt', text);
+    commitAll(p);
+  }
+  const steps = [
+    bash('git rebase -i HEAD~3', { tty: true }),
+    call('TaskInput', { task_id: 'job-1', text: '\n' }),
+    call('TaskInput', { task_id: 'job-1', text: '\n' }),
+    awaitJob,
+  ];
+  await take(p, steps, { env: { GIT_EDITOR: p.path('~/editor') } });
+  expect(subjects(p)).toHaveLength(3);
+  await p.run(['-c', '-p', '/undo']);
+  expect([subjects(p).length, git(p, 'status', '-s')]).toEqual([4, '']);
 });
 
 test.each([
@@ -205,6 +226,39 @@ test('under -p a rule that names a command is honoured, though the command must 
   expect(git(p, '-C', '../remote.git', 'log', '-1', '--format=%s', 'main')).toBe('Made\n');
 });
 
+test('only the step that must leave does so, whether a person or a rule lets it', async () => {
+  const p = await repository({ files: { 'where.sh': WHERE, 'sub/b.txt': '', 'stray.sh': 'cd sub' } });
+  git(p, 'init', '-q', '--bare', '../remote.git');
+  git(p, 'remote', 'add', 'origin', '../remote.git');
+  const line = (name) =>
+    `sh where.sh && touch ${name} && git add -A && git commit -qm ${name} && git push -q origin main 2>&1 | tail -1; sh where.sh`;
+  const { asked, results } = await takeAsking(p, [line('one'), 'source stray.sh; git push origin main:strayed'], true);
+  expect(asked[0]).toMatchObject({
+    reason: 'it must leave the sandbox to push',
+    always: expect.arrayContaining(['git push * outside the sandbox']),
+  });
+  expect(results).toEqual(['confined\nconfined', expect.stringContaining('not run from here on')]);
+  expect(await take(p, [line('two')], { args: [...ACCEPT, '--allowedTools', 'Bash(git push *)'] })).toEqual([
+    'confined\nconfined',
+  ]);
+  expect(git(p, '-C', '../remote.git', 'log', '--all', '--format=%s%d')).toBe('two (main)\none\nA commit\n');
+});
+
+test('ordinary shell around git asks nothing, and what is refused names a rule that works', async () => {
+  const p = await repository({ files: { 'sub/b.txt': '' } });
+  const steps = [
+    'cd sub && ls | head -1; cd ..; ls -d sub',
+    'head -c 9 /dev/urandom > c.bin; MSG="Made"; echo',
+    'MSG="Made"; git add . && git commit -qm "$MSG"',
+    'git init -q /tmp/new && ls -A /tmp/new',
+  ];
+  expect(await take(p, steps)).toEqual(['b.txt\nsub', expect.any(String), '(no output)', '.git']);
+  const mixed = 'git rebase -q $(git rev-parse HEAD)';
+  p.model.add(bash(mixed), 'Over.');
+  const [, rule] = /--allowedTools '(.*)'/.exec((await p.run(['-p', 'go', ...ACCEPT])).stderr);
+  expect(await take(p, [mixed], { args: [...ACCEPT, '--allowedTools', rule] })).toEqual(['(no output)']);
+});
+
 const WITH_DENIED = {
   settings: { permissions: { deny: ['Read(./.env.*)', 'Read(./private/**)'] } },
   files: {
@@ -232,6 +286,23 @@ test.each(['default', 'acceptEdits'])(
     expect(results).toEqual([' M a.txt', ' a.txt | 2 +-', patch, patch, 'a']);
   },
 );
+
+test('a diff beside other steps is shown, unless a denied file could be in it', async () => {
+  const p = await repository(WITH_DENIED);
+  git(p, 'commit', '-q', '--allow-empty', '-m', 'Later');
+  const steps = [
+    'sh -c "echo changed > a.txt" && git diff',
+    'git stash -qu; git stash pop -q',
+    'git grep -h chang -- "*.txt"',
+    'git add -A && git diff --cached',
+    'git commit -qm Made && git show',
+    'git commit -q --allow-empty -m More && git show HEAD~3',
+    '(touch z; git diff)',
+  ];
+  const [patch, refused] = [expect.stringContaining('+changed'), expect.stringMatching(/^Refused/)];
+  const results = await take(p, steps);
+  expect(results).toEqual([patch, '(no output)', 'changed', patch, patch, refused, refused]);
+});
 
 test('denied files are neither committed as changed nor shown', async () => {
   const p = await repository(WITH_DENIED);
@@ -284,7 +355,7 @@ test.for(['--local', '--global'])(
     p.write('changed.bin', 'two');
     const results = await take(p, [
       'git status -s',
-      'touch same.bin; git status -s',
+      'touch same.bin; git status -s; git lfs ls-files >/dev/null',
       'git commit -qam Made && git status -s',
     ]);
     expect(results).toEqual([' M changed.bin', ' M changed.bin', '(no output)']);

@@ -22,6 +22,7 @@ const SETTINGS = {
   EOS_TOKEN: '</s>',
 };
 const SECRETS = {
+  DIRENV_DIFF: 'eJyrVipQslJQqq7VUVDKA7Nq',
   DB_PASSWORD: 'hunter2',
   ADMIN_PASS: '1234',
   REDIS_PASSWORD: 'on',
