@@ -23,7 +23,7 @@ import {
 import { managedPlaces } from './managed/places.ts';
 import { mergeLayers } from './merge.ts';
 import { isOn } from './miswritten.ts';
-import { CLAUDE_FILES, OWN_FILES, type Places, PROJECT_FILES, userSettingsPath } from './places.ts';
+import { CLAUDE_FILES, OWN_FILES, type Places, PROJECT_FILES, rootInMainCheckout, userSettingsPath } from './places.ts';
 import { type SandboxPaths, sandboxDemands, sandboxPathsOf } from './sandbox.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
 import {
@@ -172,7 +172,7 @@ async function fileLayers(request: SettingsRequest, warnings: string[]): Promise
   const { root, remote } = request.places;
   const warn: Warn = (message) => void warnings.push(message);
   const layers: LoadedLayer[] = [];
-  for (const { path, isClaudes, projectFile } of request.readFiles ? settingsFiles(request.places) : []) {
+  for (const { path, isClaudes, projectFile, isInherited } of request.readFiles ? settingsFiles(request.places) : []) {
     const scope: FileScope = !projectFile ? 'user' : projectFile.includes('.local.') ? 'local' : 'project';
     const isHeeded = heeds(request, scope);
     if (!isHeeded && (isClaudes || projectFile)) continue;
@@ -187,7 +187,10 @@ async function fileLayers(request: SettingsRequest, warnings: string[]): Promise
         values: pick(layer.values, (key) => ENDPOINT_KEYS.includes(key)),
         sandboxWishes: undefined,
       });
-    else layers.push(remote && projectFile ? { ...layer, values: keptFar(layer.values, path, warnings) } : layer);
+    else if (isInherited) {
+      const { deny = [], ask = [] } = isObject(layer.values.permissions) ? layer.values.permissions : {};
+      layers.push({ ...layer, values: { permissions: { deny, ask } }, sandboxWishes: undefined });
+    } else layers.push(remote && projectFile ? { ...layer, values: keptFar(layer.values, path, warnings) } : layer);
   }
   return layers;
 }
@@ -271,10 +274,23 @@ async function located(error: unknown, settings: JsonObject, layers: readonly Lo
   return layer ? new UsageError(`${await placeOf(layer.file, error.path)}: ${error.message}`) : error;
 }
 
+interface SettingsPlace {
+  path: string;
+  isClaudes: boolean;
+  projectFile?: string;
+  /** It is the main checkout's local file, of which git gives a work tree no copy. Only its rules that stop things count. */
+  isInherited?: boolean;
+}
+
 /** Lowest first. */
-function settingsFiles({ root, claude, state }: Places): { path: string; isClaudes: boolean; projectFile?: string }[] {
-  const family = (isClaudes: boolean, user: string, project: string[]): ReturnType<typeof settingsFiles> => [
+function settingsFiles(places: Places): SettingsPlace[] {
+  const { root, claude, state } = places;
+  const main = rootInMainCheckout(places);
+  const inherited = (names: string[]): string[] =>
+    names.flatMap((name) => (main && name.includes('.local.') ? join(main, name) : []));
+  const family = (isClaudes: boolean, user: string, project: string[]): SettingsPlace[] => [
     { path: user, isClaudes },
+    ...inherited(project).map((path) => ({ path, isClaudes, projectFile: path, isInherited: true })),
     ...project
       .map((projectFile) => ({ path: join(root, projectFile), isClaudes, projectFile }))
       // In the home folder, the project's file is the user's own.

@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
-import { dirname, join, posix, resolve } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, posix, relative, resolve } from 'node:path';
+import { attempt } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
 import { absolutePath } from '../core/paths.ts';
 import type { Remote } from '../core/remote.ts';
@@ -40,6 +41,13 @@ export function placesOf(folder: string, env: Environment): Places {
   const state = env.HARNESS_HOME ? absolutePath(env.HARNESS_HOME, cwd, home) : join(home, OWN_FOLDER);
   const claude = absolutePath(env.CLAUDE_CONFIG_DIR || '~/.claude', cwd, home);
   return { cwd, ...rootsOf(cwd, realPathOf(home)), home, state: realPathOf(state), claude };
+}
+
+/** In a linked work tree, the folder that matches `root` in the main checkout. */
+export function rootInMainCheckout({ root, top, remote }: Places): string | undefined {
+  const pointer = remote ? undefined : attempt(() => readFileSync(join(top, '.git'), 'utf8'));
+  const main = /^gitdir: (.+)\/\.git\/worktrees\/[^/]+\s*$/.exec(pointer ?? '')?.[1];
+  return main && resolve(top, main, relative(top, root));
 }
 
 /** From `cwd` upwards. */

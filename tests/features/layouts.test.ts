@@ -38,6 +38,19 @@ test("a work tree inside a checkout has its own set-up, and of the checkout's on
   ]);
 });
 
+test("the main checkout's local deny rules bind in its work trees, and what it allows does not", async () => {
+  const p = await project({
+    script: [[read('key.txt'), call('Bash', { command: 'touch made' })], 'ok'],
+    files: { '.claude/settings.local.json': { permissions: { deny: ['Read(./key.txt)'], allow: ['Bash'] } } },
+  });
+  shell(p, `git init -q; ${COMMIT} --allow-empty; git worktree add -q ../beside; echo secret >../beside/key.txt`);
+  await p.run(['-p', 'go', '--trust'], { cwd: '../beside' });
+  expect(p.results()).toEqual([
+    expect.stringContaining('Read(./key.txt) denies'),
+    expect.stringContaining('needs approval'),
+  ]);
+});
+
 test("from a subfolder, the root's hooks find their scripts once trusted, and a package keeps the root's skills", async () => {
   const p = await project({
     script: ['ok', 'ok', 'ok'],
