@@ -1,9 +1,11 @@
 // The flags with which programs, more than people, shape a session.
+
 import { UsageError } from '../core/errors.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { type Effort, thinkingEffort } from '../core/model.ts';
 import { FILE_SCOPES, type FileScope } from '../core/scopes.ts';
 import { oneLine } from '../core/text.ts';
+import { currentName } from '../core/tool-names.ts';
 import { positionOf } from '../frontends/print/message-id.ts';
 import type { ClientOptions } from '../sdk/options.ts';
 import type { Flags } from './flags.ts';
@@ -45,7 +47,7 @@ export function effortOf({ effort, thinking, 'max-thinking-tokens': tokens }: Fl
 
 export function builtInToolsOf({ tools }: Flags): string[] | undefined {
   if (tools === undefined || tools === 'default') return undefined;
-  return namesIn(tools).map((name) => (name === 'Task' ? 'Agent' : name));
+  return namesIn(tools).map(currentName);
 }
 
 export function skippedScopesOf({ bare, 'setting-sources': sources = bare && '' }: Flags): FileScope[] | undefined {

@@ -7,7 +7,8 @@ const FAR_KEYS = new Set(
   terminal compaction prefs checkpoints sandbox env hooks mcpServers strictMcpConfig
   disabledMcpjsonServers enabledMcpjsonServers enableAllProjectMcpServers lspServers agents verify rlm knowledge
   memory schedules availableModels deniedModels allowedMcpServers deniedMcpServers allowedHttpHookUrls
-  httpHookAllowedEnvVars disableSkillShellExecution`.split(/\s+/),
+  httpHookAllowedEnvVars disableSkillShellExecution language attribution effortLevel modelSettings
+  autoMemoryEnabled`.split(/\s+/),
 );
 
 /** A far project's values, without those that concern this machine. */

@@ -37,8 +37,19 @@ export type Warn = (message: string) => void;
 export const RESTRICTING_KEYS = `availableModels deniedModels allowedMcpServers deniedMcpServers disabledMcpjsonServers
   allowedHttpHookUrls httpHookAllowedEnvVars disableSkillShellExecution`.split(/\s+/);
 
+/** How the model is to think and write, in Claude Code's files. None can run or reach anything, so they need no trust. */
+export const PREFERENCE_KEYS = ['language', 'attribution', 'effortLevel', 'modelSettings', 'autoMemoryEnabled'];
+
 /** With the extensions' keys, all that is taken from Claude Code's files. None of it can choose the endpoint. */
-export const CLAUDE_KEYS = ['permissions', 'sandbox', 'env', 'model', 'availableModels', 'deniedModels'];
+export const CLAUDE_KEYS = [
+  'permissions',
+  'sandbox',
+  'env',
+  'model',
+  'availableModels',
+  'deniedModels',
+  ...PREFERENCE_KEYS,
+];
 const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);
 
 export const pick = <T>(values: Record<string, T>, isKept: (key: string) => boolean): Record<string, T> =>

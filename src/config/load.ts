@@ -8,7 +8,7 @@ import { type FileScope, heeds } from '../core/scopes.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { keptFar } from './far.ts';
-import { placeOf, placeOfValue, readSettingsFile, SettingError } from './file.ts';
+import { placeOf, placeOfValue, readSettingsFile, SettingError, type SettingsText } from './file.ts';
 import { type GivenFiles, readGiven } from './given.ts';
 import {
   type LoadedLayer,
@@ -82,6 +82,8 @@ export interface LoadedSettings extends Trust {
   given: Settings;
   /** The model in Claude Code's files. It names a Claude model, so it applies to Anthropic's provider only. */
   claudeModel: string | undefined;
+  /** Claude Code's files as they are written, with the keys that harness does not take. */
+  claudeFiles: SettingsText[];
   /** Those that only the project's files name, where it has not been trusted or is on another machine. */
   untrustedModels: unknown[];
   /** For each mode that may not be entered, a sentence that says why. */
@@ -158,6 +160,7 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     unmanaged: merged(chosen),
     given: merged(layers.filter(({ scope, isManaged }) => scope === 'run' && !isManaged)),
     claudeModel: mergeLayers(valuesOf(layers.filter(({ isClaudes }) => isClaudes))).model as string | undefined,
+    claudeFiles: files.flatMap(({ isClaudes, file }) => (isClaudes ? file : [])),
     untrustedModels: hasTrust && !places.remote ? [] : projectsModels.filter((name) => !usersModels.includes(name)),
     forbiddenModes,
     sandboxPaths: sandboxPathsOf(layers, places),

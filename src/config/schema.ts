@@ -124,6 +124,7 @@ export const SETTINGS_SCHEMA = {
     smallModel: { ...text, description: 'The model for side requests. By default the main one.' },
     fallbackModel: { ...text, description: 'Takes over for the rest of a turn when the main model is unavailable.' },
     effort: { enum: EFFORTS, description: 'How hard the model reasons. The nearest level that it has is used.' },
+    language: { ...text, description: 'The language that the model answers in, such as `Japanese`.' },
     maxOutputTokens: { ...count, description: 'A fixed limit for each reply.' },
     maxRetries: {
       type: 'integer',

@@ -4,7 +4,7 @@ import { attempt } from '../core/errors.ts';
 import { hashOf } from '../core/hash.ts';
 import { isObject, type JsonObject, own } from '../core/json.ts';
 import { qualified } from '../core/remote.ts';
-import { pick, RESTRICTING_KEYS } from './layer.ts';
+import { PREFERENCE_KEYS, pick, RESTRICTING_KEYS } from './layer.ts';
 import { mergeLayers, OF_A_PROVIDER } from './merge.ts';
 import type { Places } from './places.ts';
 import { SETTINGS_SCHEMA, type Settings } from './schema.ts';
@@ -26,6 +26,7 @@ const HARMLESS = new Set([
   'permissions.disableBypassPermissionsMode',
   'permissions.disableAutoMode',
   'permissions.blockReadsOutsideWorkingDirectories',
+  ...PREFERENCE_KEYS,
   ...RESTRICTING_KEYS,
 ]);
 

@@ -107,6 +107,8 @@ export interface Setup {
 /** A session, as its tools, commands and hooks see it. */
 export interface Context {
   readonly sessionId: string;
+  /** @internal What tells a hook, a command or a server which session runs it, under Claude Code's names. */
+  sessionVariables(): Record<string, string>;
   /** 0, or how many sessions lie above this child. */
   readonly depth: number;
   /** @internal The `type` that a child was started with. */

@@ -58,6 +58,8 @@ export interface Model {
   /** @internal Where its requests go, for one that can be at any address. */
   readonly address?: string;
   readonly info?: ModelInfo;
+  /** @internal Takes its place in plan mode. */
+  readonly planner?: Model;
   /** @internal Awaited before each use, so quick after the first: fetches what the model needs, and completes `info`. */
   prepare?(ui: Ui, signal: AbortSignal): Promise<void>;
   /** Makes one attempt, and resolves only for a complete reply. Retrying is the caller's job. */

@@ -1,3 +1,5 @@
+import { isObject, own } from './json.ts';
+
 /** A JSON Schema. Tool inputs and settings are declared in it, so what is written is what the model is sent. */
 export interface Schema {
   readonly type?: string | readonly string[];
@@ -34,6 +36,16 @@ export type Infer<S> = S extends { enum: readonly (infer Value)[] }
           : S extends { type: 'object' }
             ? Record<string, unknown>
             : unknown;
+
+/** What a `$ref` within `root` points at. */
+export function resolveReference(pointer: string, root: Schema): unknown {
+  const [base, ...keys] = pointer.split('/');
+  const step = (node: unknown, key: string): unknown => {
+    if (Array.isArray(node)) return node[Number(key)];
+    return isObject(node) ? own(node, key.replaceAll('~1', '/').replaceAll('~0', '~')) : undefined;
+  };
+  return base === '#' ? keys.reduce(step, root) : undefined;
+}
 
 export interface SchemaFault {
   /** The keys that lead to the wrong value. */

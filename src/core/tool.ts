@@ -146,6 +146,8 @@ export interface Tool<Input = JsonObject> extends ToolDeclaration {
   deferred?: boolean;
   /** @internal For a model with a small window. `false` defers it. */
   lean?: LeanForm | false;
+  /** @internal What slips in its input are mended by, where `inputSchema` says less. */
+  fullSchema?: Schema;
   /** @internal Child sessions don't get it. */
   isTopOnly?: boolean;
   /** Says what the call would do. It must change nothing: it runs before approval, and may run more than once. */

@@ -6,7 +6,7 @@ import { own } from '../core/json.ts';
 import type { Model } from '../core/model.ts';
 import { modelInfo } from './catalogue.ts';
 import { type Endpoint, isNearby, resolveEndpoint, usesBuiltInModel, usesChatGptPlan } from './endpoint.ts';
-import { withinPolicy } from './policy.ts';
+import { isModelAllowed, withinPolicy } from './policy.ts';
 import { CLAUDE_ALIASES, UNCHOSEN } from './presets.ts';
 import { remoteModel } from './remote.ts';
 import type { Server } from './servers/index.ts';
@@ -31,6 +31,9 @@ export interface Lineup {
   open(name: string): Promise<Model>;
   close(): MaybePromise<void>;
 }
+
+/** Claude Code writes a window size after the name. */
+const withoutWindow = (name: string): string => name.replace(/\[1m\]$/i, '');
 
 export function lineupOf(model: Model): Lineup {
   return { main: model, open: async () => model, close() {} };
@@ -62,16 +65,19 @@ async function chosenLineup(loaded: LoadedSettings, setup: Setup): Promise<Lineu
   const servers = preset.selfHosted ? await import('./servers/index.ts') : undefined;
   const server = servers && new servers.Server(endpoint, env, silenceMs);
 
-  // Claude Code writes a window size after the name.
-  const aliasOf = (name: string): string | undefined => own(CLAUDE_ALIASES, name.replace(/\[1m\]$/, ''));
-  const asClaude = (name: string): string => aliasOf(name) ?? name.replace(/\[1m\]$/, '');
+  const aliasOf = (name: string): string | undefined => own(CLAUDE_ALIASES, withoutWindow(name));
+  const asClaude = (name: string): string => {
+    const alias = aliasOf(name);
+    const family = alias?.split('-')[1]?.toUpperCase();
+    return withoutWindow((family && env[`ANTHROPIC_DEFAULT_${family}_MODEL`]?.trim()) || (alias ?? name));
+  };
   // OpenAI's default means nothing to the many other servers that speak its protocol.
   const presetModel = needsKey || !provider.startsWith('openai') ? preset.model : undefined;
   const choices = [
     settings.model,
     endpoint.defaultModel,
     isAnthropic ? claudeModel : undefined,
-    server ? UNCHOSEN : presetModel,
+    server ? UNCHOSEN : isAnthropic ? 'default' : presetModel,
   ];
   const chosen = choices.find((name) => name && (isAnthropic || name === 'default' || !aliasOf(name)));
   if (!chosen)
@@ -83,6 +89,8 @@ async function chosenLineup(loaded: LoadedSettings, setup: Setup): Promise<Lineu
     return name === 'haiku' && settings.smallModel && !aliasOf(settings.smallModel) ? settings.smallModel : chosen;
   };
   const open = async (name: string): Promise<Model> => {
+    if (isAnthropic && withoutWindow(name) === 'opusplan')
+      return { ...(await open('sonnet')), planner: await open('opus') };
     const id = idOf(name);
     if (server)
       return servers.servedModel(id, server, settings, (id, info) => remoteModel({ endpoint, id, info }, transport));
@@ -90,9 +98,16 @@ async function chosenLineup(loaded: LoadedSettings, setup: Setup): Promise<Lineu
     const model = (plan?.model ?? remoteModel)({ endpoint, id, info }, transport);
     return info.textCalls ? (await import('./text-call-model.ts')).withTextCalls(model) : model;
   };
+  const openSmall = async (): Promise<Model | undefined> => {
+    if (settings.smallModel) return open(settings.smallModel);
+    const name = isAnthropic && (env.ANTHROPIC_SMALL_FAST_MODEL || env.ANTHROPIC_DEFAULT_HAIKU_MODEL)?.trim();
+    const model = name ? await open(name) : undefined;
+    // It was named for Claude Code, so a limit on models is no reason not to start.
+    return model && isModelAllowed(model, loaded) ? model : undefined;
+  };
   return {
     main: await open(chosen),
-    small: settings.smallModel ? await open(settings.smallModel) : undefined,
+    small: await openSmall(),
     fallback: settings.fallbackModel ? await open(settings.fallbackModel) : undefined,
     endpoint,
     transport,

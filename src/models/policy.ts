@@ -12,6 +12,7 @@ type Policy = Pick<LoadedSettings, 'layers' | 'managed'>;
 export function withinPolicy(lineup: Lineup, policy: Policy): Lineup {
   const allowed = (model: Model): Model => {
     assertModelAllowed(model, policy);
+    if (model.planner) assertModelAllowed(model.planner, policy);
     return model;
   };
   assertAddressAllowed(lineup, policy);
@@ -34,6 +35,9 @@ function assertAddressAllowed({ endpoint, main }: Lineup, { managed, layers }: P
   const hint = isChosen ? '' : ' (ANTHROPIC_BASE_URL). Choose the provider anthropic, with no other address';
   throw new UsageError(`${layer?.source} has all requests go to ${place}${hint}.`);
 }
+
+export const isModelAllowed = (model: Model, policy: Policy): boolean =>
+  attempt(() => assertModelAllowed(model, policy) ?? true) === true;
 
 function assertModelAllowed({ id, provider }: Model, { layers: all, managed }: Policy): void {
   // A user's or project's file for Claude Code has no say over other providers.

@@ -127,7 +127,7 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
 export const CLAUDE_ALIASES: Readonly<Record<string, string>> = {
   fable: 'claude-fable-5-2',
   opus: 'claude-opus-5-5',
-  opusplan: 'claude-opus-5-5',
+  opusplan: 'claude-sonnet-5-5',
   sonnet: 'claude-sonnet-5-5',
   default: 'claude-sonnet-5-5',
   haiku: 'claude-haiku-5-5',

@@ -4,6 +4,7 @@ import { own } from '../core/json.ts';
 import { legalSpelling, MCP_PREFIX } from '../core/mcp.ts';
 import { hostPath } from '../core/paths.ts';
 import { evidentlyMeant } from '../core/text.ts';
+import { foreignTool } from '../core/tool-names.ts';
 import { LocalHost } from '../host/local.ts';
 import { PATH_TOOLS_BY_PROXY, RULE_FORM, RuleError, withoutEscapes } from './rules.ts';
 
@@ -93,7 +94,7 @@ function toolsMeant(written: string, specifier: string, toolNames: readonly stri
   }
   if (name.includes('.')) return [['Read', name]];
 
-  const tool = /^shell$/i.test(name) ? 'Bash' : (evidentlyMeant(name, toolNames) ?? name);
+  const tool = (toolNames.includes(name) ? name : foreignTool(name)) ?? evidentlyMeant(name, toolNames) ?? name;
   const meant: [string, string][] = [[tool, specifier]];
   const proxy = specifier && own(PATH_TOOLS_BY_PROXY, tool.toLowerCase());
   if (proxy) meant.push([proxy, specifier]);

@@ -5,6 +5,7 @@ import { UsageError } from '../core/errors.ts';
 import { MCP_PREFIX, shortMcpName } from '../core/mcp.ts';
 import { onWorkspace } from '../core/remote.ts';
 import { evidentlyMeant, oneLine } from '../core/text.ts';
+import { currentName, foreignTool } from '../core/tool-names.ts';
 import type { PathPattern } from './path-pattern.ts';
 
 export const RULE_LISTS = ['deny', 'ask', 'allow'] as const;
@@ -116,11 +117,13 @@ export async function parseRule(
 ): Promise<Rule> {
   const [, name, inside] = RULE_FORM.exec(text.trim()) ?? [];
   if (!name) throw new RuleError(text, 'is malformed. Write Tool or Tool(specifier), as in Bash(rm *) or Read(.env).');
-  const tool = name.toLowerCase().replace(/^task$/, 'agent');
+  const tool = currentName(name).toLowerCase();
   const specifier = inside === '*' || inside === '' ? undefined : inside;
   const rule: Rule = { text, source, tool, specifier };
 
   if (list === 'allow' && /^(?:mcp__)?\*$|\*./.test(tool)) return { ...rule, flaw: 'it is too wide to allow' };
+  const flaw = list === 'allow' && whyItFitsNothing(name, specifier);
+  if (flaw) return { ...rule, flaw };
   if (specifier === undefined) return rule;
   if (list === 'allow' && Object.hasOwn(PATH_TOOLS_BY_PROXY, tool))
     return { ...rule, flaw: `rules about paths are written ${PATH_TOOLS_BY_PROXY[tool]}(${specifier})` };
@@ -133,6 +136,20 @@ export async function parseRule(
   } catch {
     throw new RuleError(text, 'is malformed. Check the range in its brackets.');
   }
+}
+
+/** A restriction that is written like this is read as it was meant. What to allow is never guessed. */
+function whyItFitsNothing(name: string, specifier = ''): string | undefined {
+  const [tool = '', ...rest] = name.split(':');
+  const inside = rest.join(':');
+  if (rest.length > 0) return `write ${inside === '*' || inside === '' ? tool : `${tool}(${inside})`}`;
+  if (name.includes('.'))
+    return name.startsWith(MCP_PREFIX)
+      ? `write ${name.replace(/\.\*$/, '*').replaceAll('.', '_')}`
+      : 'it names no tool';
+  if (/^webfetch$/i.test(name) && /^(?:https?:\/\/|[\w*.-]+(?:\/|$))/.test(specifier))
+    return 'write WebFetch(domain:HOST)';
+  return undefined;
 }
 
 export function namesTool({ tool, flaw }: Rule, toolName: string): boolean {
@@ -152,7 +169,9 @@ export function ruleWarnings(rules: Rules, toolNames: readonly string[]): string
   const warnings = RULE_LISTS.flatMap((list) =>
     rules[list].flatMap((rule) => {
       if (rule.flaw) return `The rule ${rule.text} is ignored: ${rule.flaw}.`;
-      const meant = !toolNames.some((name) => namesTool(rule, name)) && evidentlyMeant(rule.tool, toolNames);
+      const meant =
+        !toolNames.some((name) => namesTool(rule, name)) &&
+        (foreignTool(rule.tool) ?? evidentlyMeant(rule.tool, toolNames));
       if (!meant) return [];
       return `The rule ${rule.text} names no tool. ${list === 'allow' ? `Did you mean ${meant}?` : `It is taken for ${meant}.`}`;
     }),

@@ -20,6 +20,7 @@ import { TOOL_ALIASES } from '../tools/index.ts';
 import { createToolbox } from '../tools/toolbox.ts';
 import type { Bounds } from './child-gate.ts';
 import { createContext } from './context.ts';
+import { effortInSettings } from './effort.ts';
 import { Permissions } from './permissions.ts';
 import { Requests } from './requests.ts';
 import type { Runtime } from './runtime.ts';
@@ -131,7 +132,7 @@ export class Agent implements CallScope {
       lineup,
       settings,
       ui: () => this.context.ui,
-      turnsModel: () => this.#latestTerm('model'),
+      turnsModel: () => this.#latestTerm('model') ?? (this.mode === 'plan' ? this.requests.main.planner : undefined),
     });
     this.toolbox = createToolbox(
       () => this.tools,
@@ -159,7 +160,10 @@ export class Agent implements CallScope {
 
   get effort(): Effort | undefined {
     return (
-      this.#latestTerm('effort') ?? this.journal.state.effort ?? this.parent?.effort ?? this.runtime.settings.effort
+      this.#latestTerm('effort') ??
+      this.journal.state.effort ??
+      this.parent?.effort ??
+      effortInSettings(this.runtime.settings, this.requests.current.id)
     );
   }
 

@@ -46,6 +46,14 @@ export function createContext(agent: Agent): Context {
       return agent.signal;
     },
 
+    sessionVariables: () => ({
+      // Guards and test runners look for these two to tell an agent from a person.
+      CLAUDECODE: '1',
+      AI_AGENT: 'harness-code',
+      CLAUDE_CODE_SESSION_ID: journal.log.header.id,
+      ...agent.parent?.context.sessionVariables(),
+      ...(agent.effort && { CLAUDE_EFFORT: agent.effort }),
+    }),
     history: () => state.history,
     historyAt: (position) => historyAt(position, journal.log.events()),
     events: () => journal.log.events(),

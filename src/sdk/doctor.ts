@@ -10,6 +10,7 @@ import { parseRules } from '../permissions/rules.ts';
 import { BUILTINS } from './builtins.ts';
 import { checkEndpoint } from './doctor-endpoint.ts';
 import { childEnvironment, farEnvironment } from './environment.ts';
+import { ignoredSettings } from './ignored-settings.ts';
 import { importModule } from './import-module.ts';
 import type { ClientOptions } from './options.ts';
 import { type Configuration, configure } from './settings.ts';
@@ -65,7 +66,7 @@ async function checkSettings(options: ClientOptions): Promise<{ configuration?: 
   try {
     const configuration = await configure(options);
     await parseRules(configuration.ruleSources, configuration.places);
-    const doubts = configuration.warnings.map(
+    const doubts = [...configuration.warnings, ...ignoredSettings(configuration)].map(
       (detail): Finding => ({ subject, status: 'warning', detail, remedy: 'Correct it, or remove it.' }),
     );
     const valid: Finding = { subject, status: 'ok', detail: 'Valid.' };

@@ -24,7 +24,7 @@ export function childEnvironment(surroundings: Surroundings, lineup: Pick<Lineup
 export const farEnvironment = (surroundings: Surroundings, lineup: Pick<Lineup, 'endpoint'>): Environment =>
   withoutKeys(asVariables(surroundings.settings.env ?? {}), surroundings, lineup);
 
-const asVariables = (values: object): Environment =>
+export const asVariables = (values: object): Environment =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));
 
 export function withoutKeys(

@@ -44,7 +44,7 @@ async function openCopy({
   const events = log.events();
   const runtime = await openRuntime({
     ...options,
-    model: requests.main.id,
+    model: requests.main.planner ? 'opusplan' : requests.main.id,
     permissionMode: mode,
     effort: state.effort ?? options.effort,
     messages: undefined,
@@ -67,7 +67,7 @@ async function start(
     assertPriced(runtime, model);
     if (options.onEvent) journal.subscribe(options.onEvent);
     runtime.far?.onNews((text) => journal.emit({ type: 'warning', text }));
-    for (const text of warnings) warnOnce(text, journal, runtime.warned);
+    for (const text of [...warnings, ...(await newlyIgnored(runtime))]) warnOnce(text, journal, runtime.warned);
     if (options.resumeAt) takeBack(journal, options.resumeAt.seq);
     const mode = modeFor(runtime, journal);
     if (mode !== journal.state.mode) journal.append({ type: 'mode', mode });
@@ -163,11 +163,19 @@ async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<
   return settled(new SessionJournal(log, eventsOf(parsed)), parsed);
 }
 
+async function newlyIgnored(runtime: Runtime): Promise<string[]> {
+  const hasAny =
+    runtime.claudeFiles.length > 0 ||
+    Object.keys(runtime.env).some((name) => /^(?:CLAUDE_CODE|ANTHROPIC_CUSTOM|MAX)_/.test(name));
+  return hasAny ? (await import('./ignored-settings.ts')).newlyIgnored(runtime) : [];
+}
+
 /** A resumed session keeps its model, unless the options or managed settings name one, or the provider has changed. */
 async function modelFor({ lineup, options, managed, warnings }: Runtime, { state }: SessionJournal): Promise<Model> {
   const prefix = `${lineup.main.provider}/`;
   const before = state.model;
-  if (options.model || managed.model || !before?.startsWith(prefix)) return lineup.main;
+  if (options.model || managed.model || !before?.startsWith(prefix) || before === prefix + lineup.main.id)
+    return lineup.main;
   return lineup.open(before.slice(prefix.length)).catch((error: unknown) => {
     if (!(error instanceof UsageError)) throw error;
     warnings.push(`${error.message} Going on with ${lineup.main.id}.`);

@@ -21,7 +21,7 @@ interface RequestScope {
   lineup: Lineup;
   settings: Settings;
   ui(): Ui;
-  /** The one that the running turn has asked for in place of the main model. */
+  /** The one that the running turn or its mode asks for in place of the main model. */
   turnsModel(): Model | undefined;
 }
 

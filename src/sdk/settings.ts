@@ -107,9 +107,17 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
   const layers = loaded.layers.map((layer) =>
     layer.isManaged ? layer : { ...layer, values: pick(layer.values, isOurs) },
   );
-  const routed = withManagedRoutes(env, loaded.managed.env);
+  const { settings, managed, warnings } = loaded;
+  const hasClaudes =
+    settings.env ||
+    'autoMemoryEnabled' in settings ||
+    Object.keys(env).some((name) => /^(?:CLAUDE|DISABLE)_/.test(name));
+  const claude = hasClaudes ? await import('./claude-variables.ts') : undefined;
+  const managedEnv = withManagedRoutes(env, managed.env);
+  const routed = claude?.withSettingsVariables(managedEnv, settings) ?? managedEnv;
   return {
     ...loaded,
+    settings: claude?.withClaudeDefaults(settings, routed, warnings) ?? settings,
     places,
     env: routed,
     extensions,

@@ -7,7 +7,7 @@ import { didYouMean, oneLine } from '../core/text.ts';
 import type { Tool, ToolAlias } from '../core/tool.ts';
 import { isEditing } from '../core/unmade.ts';
 import { discardOutput, fitOutput } from './fit-output.ts';
-import { tidyInput } from './tidy-input.ts';
+import { callMeant, toolMeant } from './other-names.ts';
 
 /** The one wrapper around every tool: it checks what goes in and bounds what comes out. */
 export function createToolbox(
@@ -19,19 +19,28 @@ export function createToolbox(
   const aliasNamed = (name: string): ToolAlias | undefined => aliases.find((alias) => alias.name === name);
 
   return {
-    unwrap: (name, input) => aliasNamed(name)?.resolve(input) ?? { name, input },
+    unwrap(name, input) {
+      const call = aliasNamed(name)?.resolve(input) ?? { name, input };
+      return (!toolNamed(call.name) && callMeant(call.name, call.input, tools())) || call;
+    },
 
     async accept(name, given) {
       if (!toolNamed(name)) await untilOffered(name);
       const tool = toolNamed(name);
       const schema = (tool ?? aliasNamed(name))?.inputSchema;
       const names = tools().map((tool) => tool.name);
+      const meant = schema ? undefined : toolMeant(name, tools());
+      if (meant)
+        throw new Error(
+          `There is no tool named ${name}. Did you mean ${meant.name}? Its fields are ${describeFields(meant.inputSchema)}.`,
+        );
       if (!schema)
         throw new Error(
           `There is no tool named ${name}.${didYouMean(name, names) || ` The tools are ${oneLine(names.join(', '), 1000)}.`}`,
         );
 
-      const input = tidyInput(given, schema);
+      const { tidyInput } = await import('./tidy-input.ts');
+      const input = tidyInput(given, tool?.fullSchema ?? schema);
       const fault = await findFault(schema, input);
       if (tool && !fault) return { tool, input };
       const problem = fault ? `${fault.path.join('.') || 'the input'} ${fault.problem}` : 'it must name another tool';

@@ -65,7 +65,7 @@ test("Claude Code's files never choose the endpoint or the key, even when truste
   expectFailure(await runBare(p, [...ASK, '--trust']), 2, 'No model is set up');
   const run = await runBare(p, [...ASK, '--trust', '--provider', 'anthropic'], { ANTHROPIC_BASE_URL: p.model.url });
   expectAnswer(run, 'Ok.');
-  expect(run.stderr).toBe('');
+  expect(run.stderr).toMatch(/does not use apiKeyHelper.*\n.*does not use env.ANTHROPIC_BASE_URL/);
   expect(p.model.requests[0].headers).not.toHaveProperty('x-api-key');
   expect(theirs.requests).toEqual([]);
 });

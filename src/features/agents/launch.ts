@@ -57,7 +57,10 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
     request.model ?? request.terms?.model ?? own(models, profile.name) ?? own(models, profile.name.toLowerCase());
   // The name of a local model is that of a file on this machine.
   const isBarred = context.model.provider === 'local' && areFar(context);
-  const model = isBarred ? request.model : (chosen ?? modelInReach(profile.model, profile.file?.place, context));
+  const usual = context.model.provider === 'anthropic' ? context.setup.env.CLAUDE_CODE_SUBAGENT_MODEL : undefined;
+  const model = isBarred
+    ? request.model
+    : (chosen ?? modelInReach(profile.model, profile.file?.place, context) ?? usual);
   const worktree =
     (request.inWorktree ?? profile.inWorktree)
       ? await (await import('./worktree.ts')).Worktree.open(key ?? randomUUID().slice(0, 8), context)
@@ -82,7 +85,7 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
         model: model === 'small' || model === 'inherit' ? undefined : String(model ?? '') || undefined,
         effort: request.terms?.effort ?? profile.effort,
       },
-      mayUse: mayUseUnder(profile),
+      mayUse: mayUseUnder(profile, context),
       restraint: restraintOf(profile, worktree?.checkout, context),
       checkout: worktree?.checkout,
       maxTurns: profile.maxTurns,

@@ -3,23 +3,31 @@ import type { Checkout, Guard, Restraint } from '../../core/children.ts';
 import type { Context } from '../../core/extension.ts';
 import { own } from '../../core/json.ts';
 import { displayPath, isWithin } from '../../core/paths.ts';
+import { currentName, foreignTool } from '../../core/tool-names.ts';
 import { inCheckout } from '../../permissions/narrow.ts';
 import { namesTool } from '../../permissions/rules.ts';
 import type { Profile } from './profile.ts';
 
 /** These work only in the session at the top. */
 const NOT_FOR_AGENTS = ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 'Batch', 'Cron*'];
-const SAME_TOOLS: Record<string, string> = { task: 'agent', multiedit: 'edit', applypatch: 'edit' };
+const SAME_TOOLS: Record<string, string> = { multiedit: 'edit', applypatch: 'edit' };
 
 const REMOVING = /\b(?:rm|mv|find)\s/;
 
 const isBare = (rule: string): boolean => !rule.includes('(');
 
-export function mayUseUnder({ tools: listed, disallowedTools, skills }: Profile): (toolName: string) => boolean {
+export function mayUseUnder(profile: Profile, context: Context): (toolName: string) => boolean {
+  const { tools: listed, disallowedTools, skills } = profile;
+  const known = [...(context.preamble()?.tools ?? []), ...context.deferredTools()].map(({ name }) => name);
+  // An extension's tool may have a name that another agent gives to one of ours.
+  const meant = (name: string): string => (known.includes(name) ? name : (foreignTool(name) ?? currentName(name)));
   const usual = (name: string): string => own(SAME_TOOLS, name.toLowerCase()) ?? name.toLowerCase();
   const isIn = (rules: string[], toolName: string): boolean =>
     rules.some((text) =>
-      namesTool({ text, source: '', specifier: undefined, tool: usual(text.replace(/\(.*/s, '')) }, usual(toolName)),
+      namesTool(
+        { text, source: '', specifier: undefined, tool: usual(meant(text.replace(/\(.*/s, ''))) },
+        usual(toolName),
+      ),
     );
   const tools = listed && skills.length > 0 ? [...listed, 'Skill'] : listed;
   const barred = [...NOT_FOR_AGENTS, ...disallowedTools.filter(isBare)];

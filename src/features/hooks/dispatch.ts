@@ -116,7 +116,7 @@ export class Dispatcher {
     const timer = setTimeout(() => deadline.abort(), hook.timeoutMs);
     const signal = AbortSignal.any([stop, deadline.signal]);
     const far = isFar(context.setup, hook.source.scope);
-    const variables = variablesFor(hook, context.setup, more);
+    const variables = { ...context.sessionVariables(), ...variablesFor(hook, context.setup, more) };
     // A far guard that is not heard from may have refused.
     let isUnheard = far && hook.event === 'PreToolUse' && hook.action.type === 'command';
     const started = Date.now();
@@ -186,8 +186,7 @@ const identityOf = ({ action, source, isAsync, blocksOnFailure }: Hook, setup: S
     : JSON.stringify([action, source.variables, source.isLapsed, isAsync, blocksOnFailure, isFar(setup, source.scope)]);
 
 function variablesFor({ source }: Hook, setup: Setup, more: Source['variables']): Record<string, string> {
-  // Guards test CLAUDECODE to tell an agent from a person.
-  const variables = { CLAUDECODE: '1', CLAUDE_PROJECT_DIR: setup.root, ...source.variables, ...more };
+  const variables = { CLAUDE_PROJECT_DIR: setup.root, ...source.variables, ...more };
   if (!setup.remote || isFar(setup, source.scope)) return variables;
   // What it would set describes this machine, and may be a key, so it does not reach the far shell.
   return {

@@ -1,6 +1,7 @@
 import { messageOf } from '../../core/errors.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { didYouMean, evidentlyMeant, oneLine } from '../../core/text.ts';
+import { currentName, foreignTool } from '../../core/tool-names.ts';
 import { HOOK_EVENTS, type HookEvent, type HookFunction, mentionsGuard } from '../../core/user-hooks.ts';
 import { RULE_FORM } from '../../permissions/rules.ts';
 import { EVENTS, FOREIGN_EVENTS, isAboutTools, isGuardEvent } from './events.ts';
@@ -175,7 +176,9 @@ function compileMatcher(matcher: string, isWide: boolean): { matches: Hook['matc
     const fitsWidely = (value: string): boolean =>
       names.some(
         (name) =>
-          name.toLowerCase() === value.toLowerCase() || (name.startsWith('mcp__') && value.startsWith(`${name}__`)),
+          name.toLowerCase() === value.toLowerCase() ||
+          foreignTool(name) === value ||
+          (name.startsWith('mcp__') && value.startsWith(`${name}__`)),
       );
     return { matches: (value) => names.includes(value) || (isWide && fitsWidely(value)) };
   }
@@ -186,10 +189,8 @@ function compileMatcher(matcher: string, isWide: boolean): { matches: Hook['matc
     return { matches: (value) => value === tool, rule: matcher };
   }
   const expression = new RegExp(matcher);
-  return { matches: (value) => expression.test(value) };
+  return { matches: (value) => expression.test(value) || (value === 'Agent' && expression.test('Task')) };
 }
-
-const currentName = (tool: string): string => (tool === 'Task' ? 'Agent' : tool);
 
 function handlerIn(fields: unknown, event: HookEvent): Omit<Hook, 'event' | 'source' | 'matcher' | 'matches'> {
   if (!isObject(fields)) throw new Error('It must be an object.');

@@ -17,6 +17,8 @@ export interface ListedTool {
   name: string;
   description: string;
   inputSchema: Schema;
+  /** As the server wrote it, where `inputSchema` can't say the same. */
+  fullSchema?: Schema;
   isReadOnly: boolean;
   alwaysLoad: boolean;
 }
@@ -69,15 +71,16 @@ export async function fetchCatalogue(
 }
 
 /** A schema that some provider would refuse goes into the description, where none can object to it. */
-function listedTool({ name, title, description, inputSchema, annotations, _meta }: Tool): ListedTool {
+function listedTool({ name, description = name, inputSchema, annotations, _meta }: Tool): ListedTool {
   const portable = portableSchema(inputSchema);
-  const about = headOf(description?.trim() || (title ?? annotations?.title ?? name), MAX_TEXT);
+  const about = headOf(description, MAX_TEXT);
   return {
     name,
     description: portable
       ? about
       : `${about}\nIts input, as JSON Schema: ${headOf(JSON.stringify(inputSchema), MAX_SCHEMA_TEXT)}`,
     inputSchema: portable ?? { type: 'object', properties: {}, additionalProperties: true },
+    fullSchema: portable ? undefined : (inputSchema as Schema),
     isReadOnly: annotations?.readOnlyHint === true,
     alwaysLoad: _meta?.['anthropic/alwaysLoad'] === true,
   };

@@ -2,7 +2,6 @@
 import { basename } from 'node:path';
 import {
   Client,
-  type ClientOptions,
   InsufficientScopeError,
   ProtocolError,
   SdkError,
@@ -21,6 +20,7 @@ import { type Catalogue, fetchCatalogue } from './catalogue.ts';
 import { elicit } from './elicitation.ts';
 import { isRemote, type ServerConfig } from './entry.ts';
 import { LoginNeeded, SessionExpired } from './errors.ts';
+import { mendResult } from './mend.ts';
 import { rememberChallenge } from './oauth.ts';
 import { RelayedTransport } from './relayed.ts';
 import { remoteTransport } from './remote.ts';
@@ -28,6 +28,7 @@ import type { Surroundings } from './server.ts';
 import { StdioTransport } from './stdio.ts';
 
 const FAREWELL_MS = 300;
+const MAX_LIST_PAGES = 1000;
 const LIST_DEBOUNCE_MS = 20;
 const OUTCOME_UNKNOWN = 'The call was not repeated, and may or may not have taken effect';
 
@@ -42,11 +43,6 @@ const NEGOTIATIONS: Record<ServerConfig['type'], [Negotiation, Negotiation?]> = 
   http: ['auto', 'legacy'],
   sse: ['legacy'],
   sdk: ['legacy'],
-};
-
-/** A result that breaks its tool's output schema is still the only word on what the call did. */
-const ACCEPT_ALL: ClientOptions['jsonSchemaValidator'] = {
-  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
 };
 
 export interface Watcher {
@@ -115,7 +111,7 @@ export class Connection {
         capabilities: { roots: {}, elicitation: { form: {}, url: {} } },
         versionNegotiation: { mode },
         listChanged: { tools: relist, prompts: relist, resources: relist },
-        jsonSchemaValidator: ACCEPT_ALL,
+        listMaxPages: MAX_LIST_PAGES,
         logger: { warn: log },
       },
     );
@@ -139,11 +135,18 @@ export class Connection {
     const { log, timeoutMs: timeout } = this.#watcher;
     const { signal } = this.#lifetime;
     const config = this.#config;
-    if (config.type === 'stdio')
-      this.#transport = new StdioTransport(config, this.#around[config.origin ? 'workspace' : 'local'], log);
-    else if (config.type === 'sdk')
+    if (config.type === 'stdio') {
+      const env = { ...this.#around.sessionVariables?.(), ...config.env };
+      this.#transport = new StdioTransport(
+        { ...config, env },
+        this.#around[config.origin ? 'workspace' : 'local'],
+        log,
+      );
+    } else if (config.type === 'sdk')
       this.#transport = new RelayedTransport(this.#name, this.#around.service?.(MCP_RELAY));
     else this.#transport = await remoteTransport(this.#name, config, this.#around, signal, this.#watcher.onSecret);
+    // The client calls a listener that is already there before its own.
+    this.#transport.onmessage = (message) => mendResult(message, log);
     await this.client.connect(this.#transport, { timeout, signal });
     await this.#list();
     const { name = 'the server', version = '' } = this.client.getServerVersion() ?? {};

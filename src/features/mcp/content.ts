@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { ContentBlock } from '@modelcontextprotocol/client';
 import type { Context } from '../../core/extension.ts';
 import { hashOf } from '../../core/hash.ts';
+import { isObject, tryParseJson } from '../../core/json.ts';
 import { type Content, isBlank } from '../../core/messages.ts';
 import { formatBytes } from '../../core/text.ts';
 
@@ -11,6 +13,21 @@ const text = (text: string): Content => ({ type: 'text', text });
 export async function contentOf(blocks: readonly ContentBlock[], context: Context): Promise<Content[]> {
   const parts = await Promise.all(blocks.map((block) => partOf(block, context)));
   return parts.filter((part) => !isBlank(part));
+}
+
+/**
+ * Whether `blocks` already hold a result's structured `data`. Servers are meant to repeat it as text, but may send only
+ * a summary. Data must be an object, so frameworks wrap any other value in one field, and give a list a block an item.
+ */
+export function isRepeated(data: unknown, blocks: readonly ContentBlock[]): boolean {
+  const isIn = (block: ContentBlock | undefined, value: unknown): boolean =>
+    isDeepStrictEqual(block, value) ||
+    (block?.type === 'text' && (block.text === value || isDeepStrictEqual(tryParseJson(block.text), value)));
+  const isTold = (value: unknown): boolean =>
+    blocks.some((block) => isIn(block, value)) ||
+    (Array.isArray(value) && value.length === blocks.length && value.every((item, at) => isIn(blocks[at], item)));
+  const fields = isObject(data) ? Object.values(data) : [data];
+  return blocks.length > 0 && (isTold(data) || (fields.length <= 1 && fields.every(isTold)));
 }
 
 async function partOf(block: ContentBlock, context: Context): Promise<Content> {

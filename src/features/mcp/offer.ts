@@ -54,6 +54,7 @@ function toolFor(server: Server, tool: ListedTool, name: string): Tool {
     name,
     description: tool.description,
     inputSchema: tool.inputSchema,
+    fullSchema: tool.fullSchema,
     deferred: !tool.alwaysLoad && !server.definition.config?.alwaysLoad,
     lean: false,
     prepare: (input, context) => ({

@@ -9,7 +9,7 @@ import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { splitWords } from '../../core/words.ts';
 import { fitOutput } from '../../tools/fit-output.ts';
 import type { ListedPrompt } from './catalogue.ts';
-import { contentOf } from './content.ts';
+import { contentOf, isRepeated } from './content.ts';
 import type { Server } from './server.ts';
 
 export async function callTool(
@@ -29,8 +29,7 @@ export async function callTool(
     client.callTool({ name, arguments: input }, { ...options, onprogress, resetTimeoutOnProgress: true }),
   );
   const parts = await contentOf(content, context);
-  // Servers are meant to repeat it as text, and most do.
-  if (structuredContent !== undefined && !content.some(({ type }) => type === 'text'))
+  if (structuredContent !== undefined && !isRepeated(structuredContent, content))
     parts.push(...toContent(JSON.stringify(structuredContent)));
   return { content: parts.length > 0 ? parts : 'The tool returned nothing.', isError };
 }

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject, own } from '../../core/json.ts';
-import type { Schema } from '../../core/schema.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { resolveReference, type Schema } from '../../core/schema.ts';
 
 const MAX_NODES = 2000;
 const MAX_DEPTH = 16;
@@ -12,7 +12,7 @@ const UNPORTABLE = ['allOf', 'not', 'if', 'prefixItems', 'patternProperties', 'd
 /** A tool's input schema in the plain form that all providers take, or `undefined` when it can't be put that way. */
 export function portableSchema(root: JsonObject): Schema | undefined {
   let nodes = 0;
-  let isPortable = !root.anyOf && !root.oneOf;
+  let isPortable = true;
   const refuse = (): Schema => {
     isPortable = false;
     return {};
@@ -24,13 +24,18 @@ export function portableSchema(root: JsonObject): Schema | undefined {
     const inner = (child: unknown): Schema => convert(child, depth + 1);
     const { $ref, ...rest } = node;
     if (typeof $ref === 'string') {
-      const target = resolve($ref, root);
+      const target = resolveReference($ref, root);
       return isObject(target) ? inner({ ...target, ...rest }) : refuse();
     }
+    // pydantic wraps a reference like this to give it a description.
+    const { allOf, ...beside } = node;
+    if (Array.isArray(allOf) && allOf.length === 1 && isObject(allOf[0]) && !node.properties)
+      return inner({ ...allOf[0], ...beside });
     const { type, properties, required, items, additionalProperties: others } = node;
     const choices = node.anyOf ?? node.oneOf;
     const fields = isObject(properties) ? Object.entries(properties) : undefined;
     const types = [type ?? []].flat();
+    if (Array.isArray(choices) && choices.length === 0) return refuse();
     if (UNPORTABLE.some((key) => key in node) || types.some((name) => !TYPES.includes(String(name)))) return refuse();
     if (fields?.some(([name]) => !/^[\w.-]{1,64}$/.test(name))) return refuse();
 
@@ -42,11 +47,11 @@ export function portableSchema(root: JsonObject): Schema | undefined {
     const parts = {
       type: type && node.nullable === true ? [...new Set([...types, 'null'])] : type,
       description: description || undefined,
-      enum: 'const' in node ? [node.const] : Array.isArray(node.enum) ? node.enum : undefined,
+      enum: 'const' in node ? [node.const] : Array.isArray(node.enum) && node.enum.length > 0 ? node.enum : undefined,
       anyOf: Array.isArray(choices) ? choices.map(inner) : undefined,
       items: types.includes('array') ? inner(items ?? true) : undefined,
       properties: fields && Object.fromEntries(fields.map(([name, field]) => [name, inner(field)])),
-      required: Array.isArray(required) ? required.filter(isNeeded) : undefined,
+      required: Array.isArray(required) ? [...new Set(required)].filter(isNeeded) : undefined,
       additionalProperties: isObject(others) ? inner(others) : others === false ? false : undefined,
       ...Object.fromEntries(BOUNDS.map((key) => [key, typeof node[key] === 'number' ? node[key] : undefined])),
     };
@@ -54,12 +59,5 @@ export function portableSchema(root: JsonObject): Schema | undefined {
   }
 
   const schema = convert(root, 0);
-  return isPortable ? { properties: {}, ...schema, type: 'object' } : undefined;
-}
-
-function resolve(pointer: string, root: JsonObject): unknown {
-  const [base, ...keys] = pointer.split('/');
-  const step = (node: unknown, key: string): unknown =>
-    isObject(node) ? own(node, key.replaceAll('~1', '/').replaceAll('~0', '~')) : undefined;
-  return base === '#' ? keys.reduce(step, root) : undefined;
+  return isPortable && !schema.anyOf && !schema.enum ? { properties: {}, ...schema, type: 'object' } : undefined;
 }

@@ -26,6 +26,7 @@ export interface Surroundings {
   /** Absent outside a session. */
   ui?: Ui;
   service?: Context['service'];
+  sessionVariables?: Context['sessionVariables'];
 }
 
 /** One server, across its connections. Making it starts nothing. */

@@ -2,6 +2,8 @@ import type { Settings } from '../../config/schema.ts';
 import { controlOf } from '../../core/control.ts';
 import { UsageError } from '../../core/errors.ts';
 import { type Context, defineExtension } from '../../core/extension.ts';
+import { isObject } from '../../core/json.ts';
+import { oneLine } from '../../core/text.ts';
 
 type Prefs = NonNullable<Settings['prefs']>;
 
@@ -23,9 +25,18 @@ export const prefs = defineExtension({
   ],
   prompt(context) {
     const { name, tone, notes = [] } = context.once(current).prefs;
-    const lines = [name && `Their name is ${name}.`, tone && `The tone that they like: ${tone}`, ...notes].filter(
-      Boolean,
-    );
+    const { language, attribution } = context.settings as Settings;
+    const { commit, pr } = isObject(attribution) ? attribution : {};
+    const ending = (what: string, text: unknown) =>
+      typeof text === 'string' && text.trim() && `End ${what} with ${JSON.stringify(text)}.`;
+    const lines = [
+      name && `Their name is ${name}.`,
+      tone && `The tone that they like: ${tone}`,
+      language?.trim() && `Always answer them in ${oneLine(language, 200)}. Leave code and identifiers as they are.`,
+      ending('commit messages', commit),
+      ending('descriptions of pull requests', pr),
+      ...notes,
+    ].filter(Boolean);
     return lines.length > 0 ? `About the user:\n${lines.map((line) => `- ${line}`).join('\n')}` : undefined;
   },
 });

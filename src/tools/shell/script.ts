@@ -85,6 +85,7 @@ export async function prepareShell(line: Command, kind: ShellKind, context: Cont
   // The gate takes `cd x` to mean the x that is here.
   const env = {
     ...(kind === 'terminal' ? { TERM: 'xterm-256color' } : NON_INTERACTIVE),
+    ...context.sessionVariables(),
     ...restrictions?.env,
     PWD: cwd,
     CDPATH: '',

@@ -1,5 +1,5 @@
 // A stdio server with the habits that real ones have at their worst. Its argument is what `who` answers.
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 const { TRACE, MODE, MORE_TOOLS = 0 } = process.env;
@@ -19,6 +19,8 @@ const tools = [
   }),
 ];
 const waiting = [];
+/** A file that holds pages of each list, and `results` by tool. Any other tool then answers with its arguments. */
+const given = process.env.GIVEN && JSON.parse(readFileSync(process.env.GIVEN, 'utf8'));
 
 const CALLS = {
   who: () => text(process.argv[2] ?? 'odd'),
@@ -37,7 +39,7 @@ const CALLS = {
     }),
 };
 const about = {
-  capabilities: { tools: { listChanged: MODE !== 'modern' } },
+  capabilities: { tools: { listChanged: MODE !== 'modern' }, ...(given && { prompts: {}, resources: {} }) },
   instructions: process.env.SAYS ?? 'ODD-INSTRUCTIONS',
 };
 const METHODS = {
@@ -47,6 +49,15 @@ const METHODS = {
   'tools/list': () => ({ tools }),
   'tools/call': ({ name }) => CALLS[name]?.() ?? text(`called ${name}`),
 };
+if (given) {
+  for (const list of ['tools', 'prompts', 'resources'])
+    METHODS[`${list}/list`] = ({ cursor = 0 } = {}) => ({
+      [list]: given[list]?.[cursor] ?? null,
+      nextCursor: given[list]?.[Number(cursor) + 1] ? String(Number(cursor) + 1) : null,
+    });
+  METHODS['tools/call'] = ({ name, arguments: input }) => given.results?.[name] ?? text(JSON.stringify(input));
+  METHODS['prompts/get'] = () => ({ messages: [{ role: 'user', content: { type: 'text', text: 'THE-PROMPT' } }] });
+}
 const envelope = MODE === 'modern' && { resultType: 'complete', ttlMs: 0, cacheScope: 'private' };
 
 trace(`pid ${process.pid}`);
