@@ -20,6 +20,10 @@ export interface Confinement {
     /** The user has let other programs run there, as `git rebase --exec` has them do. */
     runsCommands: boolean;
   }[];
+  /** @internal The protected paths of an empty project that are not there. Whoever makes them creatable must watch them. */
+  openToScaffolding?(): Promise<string[]>;
+  /** @internal Call it when a command has ended, so that later ones may move and remove the folders that it made. */
+  noteMade?(): Promise<void>;
   /** @internal Read-only too, since undo has no copy of them. */
   unrecoverable?: readonly string[];
   hidden: readonly string[];
@@ -63,6 +67,8 @@ export interface Block {
     | 'unattended'
     /** The user has not answered. */
     | 'waiting'
+    /** The process ended before the user answered. */
+    | 'withdrawn'
     /** It was allowed, and harness could not connect either. */
     | 'unreachable'
     /** It looked a name up by itself, and came to none of the ports that are carried. */

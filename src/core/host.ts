@@ -92,6 +92,8 @@ export interface ChildProcess {
   readonly pid?: number;
   /** @internal With the option `terminal`, on this machine. */
   readonly terminal?: Terminal;
+  /** @internal Where the sandbox has put a folder, to keep it from creating a protected path. */
+  readonly placeholders?: readonly string[];
   /** Resolves once the process has ended and its output has drained. Its own children may live on. */
   readonly exited: Promise<Exit>;
   /** @internal With `keepsInput` or `terminal`. What can't be delivered is dropped. */

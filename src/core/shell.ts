@@ -19,6 +19,8 @@ export const SHELL_POLICY: ServiceKey<ShellPolicy> = { name: 'shell-policy' };
 export interface Stage {
   command: string;
   exitCodes: number[];
+  /** When it first ended, where that is known by the clock that dates the project's files. */
+  endedAt?: number;
 }
 
 /** The status of a program that a broken pipe has ended. */

@@ -21,3 +21,8 @@ export function fitsAddress(pattern: string, address: string): boolean {
 export function isLoopback(hostname: string): boolean {
   return /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname);
 }
+
+export const portOf = ({ port, protocol }: URL): number => Number(port) || (protocol === 'https:' ? 443 : 80);
+
+/** A URL's hostname as a connection names it, with no brackets or last dot. */
+export const bareHost = (hostname: string): string => hostname.replace(/^\[|\]$|\.$/g, '');

@@ -1,6 +1,6 @@
 import type { Agent } from 'node:http';
 import { UsageError } from '../core/errors.ts';
-import { isLoopback } from '../core/urls.ts';
+import { isLoopback, portOf } from '../core/urls.ts';
 import type { Environment } from './supervisor.ts';
 
 /** The proxy that the usual variables choose for `url`. This machine is always reached directly. */
@@ -14,8 +14,8 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
   throw new UsageError('The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must be an http:// or https:// address.');
 }
 
-function isExempt({ hostname, port, protocol }: URL, list: string): boolean {
-  const actualPort = port || (protocol === 'https:' ? '443' : '80');
+function isExempt(url: URL, list: string): boolean {
+  const [hostname, actualPort] = [url.hostname, String(portOf(url))];
   return list
     .toLowerCase()
     .split(/[\s,]+/)

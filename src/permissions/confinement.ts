@@ -7,6 +7,7 @@ import { repositoryTop } from '../core/repository.ts';
 import { pathLimitsOf } from './path-limits.ts';
 import { settingsIn } from './plugin-state.ts';
 import { PROJECT_SETTINGS, PROTECTED_NAMES } from './protected.ts';
+import { scaffoldingOn } from './scaffolding.ts';
 import type { Grant, Policy, Verdict } from './verdict.ts';
 
 /** In the home folder: where keys, tokens and other agents' sessions are usually kept. */
@@ -78,11 +79,14 @@ export async function confinementFor(
   const tops = await Promise.all(projects.map((folder) => repositoryTop(folder, workspace)));
   const listed = tops.flatMap((top, at) => (top ? policy.nestedRepositories(projects[at] ?? top, top) : []));
   const nested = (await Promise.all(listed)).flat();
-  const usual = [
-    ...inProjects(PROTECTED_NAMES),
-    ...nested,
-    ...(await Promise.all(projects.map((folder) => protectedBelow(folder, workspace)))).flat(),
-  ];
+  const scaffolding = scaffoldingOn(workspace);
+  const findBelow = async (): Promise<string[]> =>
+    (await Promise.all(projects.map((folder) => protectedBelow(folder, workspace)))).flat();
+  const [below, areEmpty] = await Promise.all([
+    findBelow(),
+    Promise.all(projects.map((folder) => scaffolding.isEmpty(folder))),
+  ]);
+  const usual = [...inProjects(PROTECTED_NAMES), ...nested, ...(await scaffolding.withoutMade(below))];
   const asking = [
     ...(keepsState ? [...usual.filter((path) => path !== notes), ...(await settingsIn(notes, workspace))] : usual),
     ...atHome,
@@ -95,6 +99,9 @@ export async function confinementFor(
     ...projects.flatMap((folder, at) => ((tops[at] ?? folder) === folder ? [] : `${folder}/.git`)),
     ...nested.filter((_path, at) => !statuses[at]),
   ];
+  const watchable = projects
+    .flatMap((folder, at) => (areEmpty[at] ? PROJECT_SETTINGS.map((name) => posix.join(folder, name)) : []))
+    .filter((path) => asking.includes(path) && ![...below, ...inner, ...atHome, ...ruled].includes(path));
   return {
     writable: [...writable, scratch],
     readable: [...folders, ...policy.readable, ...opened],
@@ -103,6 +110,13 @@ export async function confinementFor(
       (path) => !atHome.includes(path) && !ruled.includes(path),
     ),
     watchedRepositories: inner.filter((path) => asking.includes(path)),
+    async openToScaffolding() {
+      if (watchable.length === 0) return [];
+      // Another process may have got its placeholders since.
+      const present = await findBelow();
+      return watchable.filter((path) => !present.includes(path));
+    },
+    noteMade: async () => scaffolding.noteMade((await findBelow()).filter((path) => !below.includes(path))),
     submoduleStores: tops.flatMap((top) => (top ? `${top}/.git/modules` : [])),
     unrecoverable: unrecoverable.filter((path) => !asking.includes(path)),
     hidden: [...hidden.filter((path) => !grant?.readable.includes(path)), ...limits.denyRead],

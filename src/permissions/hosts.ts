@@ -1,12 +1,13 @@
 // The entries of sandbox.allowedDomains and sandbox.deniedDomains.
 import type { Destination } from '../core/confinement.ts';
+import { bareHost } from '../core/urls.ts';
 
 const ENTRY = /^(\*|(?:\*\.)?[^\s/:@*?#[\]]+|\[[\da-f:.]+\])(?::(\d{1,5}))?$/i;
 const OWN_MACHINE = ['localhost', '127.0.0.1', '::1'];
 
 /** As a connection names it: in lower case, in ASCII, and with no brackets or last dot. */
 const normalised = (host: string): string =>
-  (URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : host).replace(/^\[|\]$|\.$/g, '');
+  bareHost(URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : host);
 
 /** Throws for an entry that would never match, since one that denies would then stop nothing. */
 export function assertHosts(entries: readonly string[], setting: string): void {

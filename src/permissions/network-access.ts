@@ -36,6 +36,8 @@ export class GatedNetwork implements NetworkAccess {
   readonly #answers = new Map<string, Promise<Block | undefined>>();
   readonly #blocks = new Map<string, Block>();
   #openQuestions = 0;
+  /** Aborts when the process has ended. */
+  #ended: AbortSignal | undefined;
 
   constructor(options: NetworkOptions, policy: Policy, keeper: GateKeeper) {
     assertHosts(policy.sandbox.allowedDomains, 'sandbox.allowedDomains');
@@ -60,6 +62,7 @@ export class GatedNetwork implements NetworkAccess {
     if (detail) this.note({ cause: 'denied', destination, detail });
     if (detail) return false;
 
+    this.#ended = signal;
     this.note({ cause: 'waiting', destination });
     const registry = await this.#policy.workspace.registryOf?.(destination);
     const permit = permitFor(destination, registry);
@@ -81,7 +84,9 @@ export class GatedNetwork implements NetworkAccess {
   }
 
   takeBlocks(): Block[] {
-    const blocks = [...this.#blocks.values()];
+    const blocks = [...this.#blocks.values()].map(
+      (block): Block => (block.cause === 'waiting' && this.#ended?.aborted ? { ...block, cause: 'withdrawn' } : block),
+    );
     this.#blocks.clear();
     return blocks;
   }
@@ -140,7 +145,10 @@ export class GatedNetwork implements NetworkAccess {
         remedies,
         signal,
       });
-      const approval = await unlessAborted(request, signal);
+      const approval = await unlessAborted(request, signal).catch((error: unknown) => {
+        if (signal.aborted) ui.warn(`The question about ${permit.name} was withdrawn, since the command has ended.`);
+        throw error;
+      });
       const { allow, reason, always = -1 } = typeof approval === 'object' ? approval : { allow: approval };
       if (allow !== true) return { cause: 'declined', detail: reason };
       const remedy = remedies[always];

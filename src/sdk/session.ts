@@ -6,7 +6,7 @@ import type { Ending, LoggedEvent, SessionEvent } from '../core/events.ts';
 import type { CloseReason, Context, TurnResult } from '../core/extension.ts';
 import { messageTooLong, textsIn } from '../core/message-size.ts';
 import { type Content, isBlank, isContent, textOf, toContent, type UserPart } from '../core/messages.ts';
-import { tasksOf } from '../core/tasks.ts';
+import { type Task, tasksOf } from '../core/tasks.ts';
 import { FOREGROUND } from '../core/terminal.ts';
 import { OVERSIGHT } from '../core/work.ts';
 import type { Agent } from './agent.ts';
@@ -294,6 +294,7 @@ export class ClientSession implements Session {
     await this.#inTurn(() => {});
     if (this.#agent.hasStarted) await within(SESSION_END_LIMIT_MS, hooks.run('sessionEnd', { reason }));
     const jobs = await this.#keepJobs();
+    if (jobs.length === 0) await this.#stopJobs();
     await hooks.run('close', undefined);
     lifetime.abort();
     if (jobs.length === 0) await runtime.close();
@@ -304,6 +305,16 @@ export class ClientSession implements Session {
         jobs,
         release: () => runtime.close().then(() => scratch.release({ isLate: true })),
       });
+  }
+
+  async #stopJobs(): Promise<void> {
+    const { ui, secrets } = this.context;
+    const stop = async ([id, task]: [string, Task]): Promise<void> => {
+      if (!task.keep || !(await task.isRunning())) return;
+      await task.stop();
+      if (ui.interactive) ui.warn(`Stopped ${id} (${secrets.mask(task.label)}), which was still running.`);
+    };
+    await Promise.allSettled(Array.from(tasksOf(this.context), stop));
   }
 
   async #keepJobs(): Promise<KeptJobs['jobs']> {

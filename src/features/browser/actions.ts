@@ -8,7 +8,7 @@ import { oneLine } from '../../core/text.ts';
 import { fitImage } from '../../tools/files/image.ts';
 import type { Activity } from './activity.ts';
 import type { Input } from './input.ts';
-import type { Network } from './network/network.ts';
+import type { BrowserNetwork } from './network/network.ts';
 import { tabOf } from './snapshot.ts';
 
 /** How long an element has to become visible, enabled and still. */
@@ -24,7 +24,7 @@ export async function navigate(
   page: Page,
   url: URL,
   activity: Activity,
-  network: Network,
+  network: BrowserNetwork,
   signal: AbortSignal,
 ): Promise<void> {
   const deadline = Date.now() + SERVER_START_MS;

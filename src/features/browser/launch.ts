@@ -9,8 +9,8 @@ import type { RunOptions } from '../../core/tool.ts';
 import { importInstalled, type PackageSet } from '../../host/packages.ts';
 import { Chrome } from './chrome.ts';
 import { ConfinedNetwork } from './network/confined.ts';
-import { GatedNetwork } from './network/gated.ts';
-import { type Network, NO_WAY_OUT } from './network/network.ts';
+import { type BrowserNetwork, NO_WAY_OUT } from './network/network.ts';
+import { UnconfinedNetwork } from './network/unconfined.ts';
 
 const PLAYWRIGHT: PackageSet = { name: 'playwright-core', versions: { 'playwright-core': '1.64.1' }, size: '14 MB' };
 const START_LIMIT_MS = 60_000;
@@ -19,7 +19,7 @@ export const WINDOW = { width: 1280, height: 720 };
 export interface Launched {
   chrome: Chrome;
   pages: Playwright.BrowserContext;
-  network: Network;
+  network: BrowserNetwork;
   /** Ends Chrome and removes its profile. */
   close(): Promise<void>;
 }
@@ -32,7 +32,7 @@ export async function launch(program: string, context: Context, options: RunOpti
 
   const confinement = restrictions?.confinement;
   const access = confinement?.network;
-  const network = access ? new ConfinedNetwork(access) : await GatedNetwork.start(context);
+  const network = access ? new ConfinedNetwork(access) : await UnconfinedNetwork.start(context);
   const folder = posix.join(scratch, `browser-${randomUUID().slice(0, 8)}`);
   let chrome = new Chrome();
   const close = async (): Promise<void> => {
@@ -70,7 +70,7 @@ export async function launch(program: string, context: Context, options: RunOpti
   }
 }
 
-async function openContext(browser: Playwright.Browser, { proxy }: Network): Promise<Playwright.BrowserContext> {
+async function openContext(browser: Playwright.Browser, { proxy }: BrowserNetwork): Promise<Playwright.BrowserContext> {
   const pages = await browser.newContext({ proxy, viewport: WINDOW, acceptDownloads: false });
   if (!proxy.password) return pages;
   // Playwright would give the proxy's password to any site that asks for one. Chrome remembers it after one request.

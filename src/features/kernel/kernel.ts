@@ -54,7 +54,8 @@ export class Kernel {
       await unlessAborted(this.#saving, signal).catch(() => {});
 
       const text = await this.#output.take(!process.hasEnded);
-      if (confinement) remarks.push(...sandboxRemarks(text, !isOk, confinement, this.#context.cwd));
+      const run = confinement && { command: code, output: text, hasFailed: !isOk, confinement };
+      if (run) remarks.push(...(await sandboxRemarks(run, this.#context)));
       return { content: withRemarks(text, [...news, ...remarks]), isError: !isOk };
     } finally {
       live.flush();

@@ -47,7 +47,7 @@ export async function showSandbox({ service, ui, mode, cwd }: Context): Promise<
       'Read-only',
       'Settings such as .claude, and what rules deny. Only git writes in .git, and not to its config or hooks.',
     ],
-    ['Hidden', 'Credentials, secret variables, and files that rules deny'],
+    ['Hidden', "Credentials, secret variables, files that rules deny, and your programs' Unix sockets"],
     ['Localhost', network === 'shared' ? 'One for the session, forwarded to yours' : 'One for each command'],
     ['Hosts', `${listed(status.allowedDomains) || 'None listed'}; ${others}`],
     ['Denied hosts', listed(status.deniedDomains)],

@@ -1,6 +1,6 @@
 import type { FileChange } from '../../core/changes.ts';
 import type { Context } from '../../core/extension.ts';
-import { displayPath } from '../../core/paths.ts';
+import { displayPath, foldersUp, hostPath, isWithin } from '../../core/paths.ts';
 import type { CheckRun } from '../../core/receipt.ts';
 import { isCode, isInput, isWork } from './files.ts';
 import { includes } from './includes.ts';
@@ -8,6 +8,7 @@ import { lineOf } from './spelling.ts';
 
 const RECORD = 'verify';
 const VERSION = 1;
+const MAX_DRIFTED_PATHS = 500;
 
 export interface Check {
   /** As it would be typed in the project folder. */
@@ -21,6 +22,8 @@ export interface Check {
   variables?: string;
   /** The package that it checks, if that is not the whole project. */
   folder?: string;
+  /** That package uses no other package of the project. */
+  isStandalone?: boolean;
   /** The files and folders that a linter was given, if it looks at no others. */
   paths?: string[];
 }
@@ -32,7 +35,7 @@ type Entry =
   /** A command ran that nothing watched. */
   | { type: 'unwatched' }
   /** Code, or with `isOfData` other input, was found to differ from what the checks so far had seen. */
-  | { type: 'drifted'; isOfData?: boolean }
+  | { type: 'drifted'; isOfData?: boolean; paths?: string[] }
   /** All before it is accounted for, or with `isUndone` taken back. */
   | { type: 'closed'; isUndone?: boolean };
 
@@ -64,6 +67,8 @@ const isRelaunched = (earlier: Check, later: readonly Check[]): boolean =>
 /** What has been changed and checked since the last receipt. It lives in the top session's log. */
 export class Ledger {
   readonly #context: Context;
+  /** The folders that `findPackages` has found. */
+  #packages: string[] = [];
 
   constructor(context: Context) {
     this.#context = context;
@@ -94,8 +99,42 @@ export class Ledger {
   addChanges(changes: readonly FileChange[]): void {
     const files = changes.filter(({ path }) => isWork(path, this.#context));
     if (files.length > 0) this.add({ type: 'changed', files });
-    if (changes.some(({ path }) => !isWork(path, this.#context) && isInput(path, this.#context)))
-      this.add({ type: 'drifted', isOfData: true });
+    const paths = changes.map(({ path }) => path);
+    this.addDrift(
+      paths.filter((path) => !isWork(path, this.#context) && isInput(path, this.#context)),
+      true,
+    );
+  }
+
+  /** Too many paths are not kept, and then count against every check. */
+  addDrift(paths: string[], isOfData?: true): void {
+    if (paths.length > 0) this.add({ type: 'drifted', isOfData, ...(paths.length <= MAX_DRIFTED_PATHS && { paths }) });
+  }
+
+  /** Call it before `runs`, which otherwise holds a change in any package against every check. */
+  async findPackages(): Promise<void> {
+    const entries = this.#entries.slice(this.#start);
+    if (!entries.some((entry) => entry.type === 'checked' && entry.checks.some(({ isStandalone }) => isStandalone)))
+      return;
+    const paths = entries.flatMap((entry) =>
+      entry.type === 'changed' ? entry.files.map(({ path }) => path) : (entry.type === 'drifted' && entry.paths) || [],
+    );
+    this.#packages = await (await import('./scope.ts')).packagesAround(paths, this.#context);
+  }
+
+  /** The changed code that no check has passed on since it last changed. */
+  uncheckedCode(): string[] {
+    const unchecked = new Set(this.changedCode());
+    for (const entry of this.#entries.slice(this.#start)) {
+      if (entry.type !== 'checked' || entry.status !== 'passed') continue;
+      const later = new Set(this.changed(entry.position));
+      const reached = entry.checks
+        .flatMap(({ folder = '.', paths = [folder] }) => paths)
+        .map((path) => hostPath.resolve(this.#context.cwd, path));
+      for (const path of unchecked)
+        if (!later.has(path) && reached.some((above) => isWithin(above, path))) unchecked.delete(path);
+    }
+    return [...unchecked];
   }
 
   /** The paths that are not as they were. One that was changed and changed back is not among them. */
@@ -119,8 +158,6 @@ export class Ledger {
   /** The runs that no later one has made moot, in order. A failure of an earlier turn stands against a narrower pass. */
   runs(): Run[] {
     const [entries, start] = [this.#entries, this.#start];
-    const drifted = entries.findLastIndex((entry) => entry.type === 'drifted' && !entry.isOfData);
-    const doubted = entries.findLastIndex(({ type }) => type === 'drifted' || type === 'unwatched');
     const runs: Run[] = [];
     const [settled, masked, passed] = [new Set<string>(), new Set<string>(), [] as Check[]];
     const [kindsPassedInTurn, toolsRun] = [new Set<string>(), new Set<string>()];
@@ -137,9 +174,7 @@ export class Ledger {
       if (status === 'unavailable' && checks.every((check) => toolsRun.has(toolOf(check)))) continue;
       if (status === 'failed' && checks.every((check) => isRelaunched(check, passed))) continue;
       const isOfTurn = at >= start;
-      const seemsCurrent = isOfTurn && drifted < position && this.changedCode(position).length === 0;
-      const isCurrent =
-        seemsCurrent && doubted < position && !this.changed(position).some((path) => isInput(path, this.#context));
+      const { seemsCurrent = false, isCurrent = false } = isOfTurn ? this.#currencyOf(checks, position) : {};
       const mayBeMoot = status === 'unknown' || (status === 'failed' && !isCurrent);
       if (mayBeMoot && checks.every((check) => isRepeated(check, passed))) continue;
       if (isOfTurn || (status === 'failed' && checks.some(({ kind }) => kindsPassedInTurn.has(kind)))) {
@@ -189,6 +224,29 @@ export class Ledger {
     );
     const mended = earlier.filter((checks) => checks.every((check) => isRepeated(check, passed)));
     return [...new Set(mended.map((checks) => lineOf(checks, this.#context.cwd)))];
+  }
+
+  #currencyOf(checks: readonly Check[], position: number): Pick<Run, 'seemsCurrent' | 'isCurrent'> {
+    const matters = (path: string): boolean => !checks.every((check) => this.#isOfOtherPackage(path, check));
+    const changed = this.changed(position).filter(matters);
+    const doubts = this.#entries
+      .slice(position)
+      .filter(
+        (entry) => entry.type === 'unwatched' || (entry.type === 'drifted' && (entry.paths?.some(matters) ?? true)),
+      );
+    const seemsCurrent =
+      !doubts.some((entry) => entry.type === 'drifted' && !entry.isOfData) &&
+      !changed.some((path) => isCode(path, this.#context));
+    const isCurrent = seemsCurrent && doubts.length === 0 && !changed.some((path) => isInput(path, this.#context));
+    return { seemsCurrent, isCurrent };
+  }
+
+  #isOfOtherPackage(path: string, { folder, isStandalone }: Check): boolean {
+    if (!folder || !isStandalone) return false;
+    const own = hostPath.resolve(this.#context.cwd, folder);
+    return (
+      !isWithin(own, path) && foldersUp(path).some((above) => this.#packages.includes(above) && !isWithin(above, own))
+    );
   }
 
   get #entries(): readonly (Entry & { version: number })[] {

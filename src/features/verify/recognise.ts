@@ -8,7 +8,7 @@ import { detectChecks, scriptBodies } from './detect.ts';
 import { isInProject } from './files.ts';
 import type { Check } from './ledger.ts';
 import { type Program, programsIn } from './line.ts';
-import { formsOf, packageOf, pathsOf } from './scope.ts';
+import { formsOf, packageOf, pathsOf, standsAlone } from './scope.ts';
 import { settingsOf } from './settings.ts';
 import { inFolder, quoted } from './spelling.ts';
 
@@ -112,8 +112,9 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
     const paths = kind === 'lint' && !isScript(program) ? await pathsOf(program, context) : undefined;
     const variables =
       program.variables.filter((assignment) => !COSMETIC_VARIABLE.test(assignment)).join(' ') || undefined;
+    const scope = { folder, paths, isStandalone: folder ? await standsAlone(folder, context) : undefined };
     return [
-      { command: spelt(program, context), kind, ...forms, variables, folder, paths, isHeard: program.isHeard, program },
+      { command: spelt(program, context), kind, ...forms, variables, ...scope, isHeard: program.isHeard, program },
     ];
   };
   return {

@@ -75,6 +75,7 @@ async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise
 }
 
 async function ofChecks(answer: string, code: string[], own: string[], { ledger, context }: Tracker): Promise<Causes> {
+  await ledger.findPackages();
   const runs = ledger.runs().map((run) => ({ ...run, isCurrent: run.seemsCurrent }));
   const failures = runs.filter(({ status }) => status === 'failed');
   const standing = failures.filter(({ isCurrent }) => isCurrent).map(({ command }) => command);
@@ -122,8 +123,9 @@ async function ofChecks(answer: string, code: string[], own: string[], { ledger,
       masked: `The exit status of ${commands(hidden)} was hidden, so it does not count as passed. ${advice} in the foreground and to its end, which \`| tail\` allows and \`| head\` does not.`,
     };
   }
+  const later = ledger.uncheckedCode();
   return {
-    unchecked: `You changed ${listed(ledger.names(code))}, and that is not checked yet. ${advice}. If that can't be done, or the user asked you not to, say that the change is unchecked.`,
+    unchecked: `You changed ${listed(ledger.names(later.length > 0 ? later : code))}, and that is not checked yet. ${advice}. If that can't be done, or the user asked you not to, say that the change is unchecked.`,
   };
 }
 

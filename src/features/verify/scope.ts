@@ -9,6 +9,10 @@ import { type Program, programsIn } from './line.ts';
 
 const MANIFEST =
   /^(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|pytest\.ini|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(?:\.kts)?|Makefile|justfile|Gemfile|mix\.exs|composer\.json|.*\.csproj)$/;
+/** Where a package says what it is built from, besides its manifest. */
+const BUILD_SETTINGS = /^(?:[jt]sconfig.*\.json|.*\.config\.\w+|requirements.*\.txt)$/;
+const WORKSPACE_FILE = /^(?:pnpm-workspace\.yaml|go\.work|settings\.gradle(?:\.kts)?|pom\.xml|mix\.exs|.*\.slnx?)$/;
+const WORKSPACE_KEY = /"workspaces"|^\[(?:tool\.uv\.)?workspace\b/m;
 const PICKS_PACKAGE = /^(?:-[CFpw]|--(?:prefix|cwd|dir|directory|workspace|filter|package)|workspace)$/;
 const MAX_FOLDERS = 200;
 const NAMES_SETTINGS = /^(?:-c|--(?:config|rcfile|ignore|exclude)[\w-]*)$/;
@@ -36,6 +40,34 @@ export async function packageOf({ words, folder }: Program, context: Context): P
       return hostPath.relative(cwd, above);
   }
   return undefined;
+}
+
+/** Whether a package is part of no workspace, and its settings name no path outside it. */
+export async function standsAlone(folder: string, { cwd, workspace }: Context): Promise<boolean> {
+  const own = hostPath.resolve(cwd, folder);
+  const isTied = async (at: string): Promise<boolean> => {
+    const names = await namesOn(workspace)(at);
+    if (at !== own && names.some((name) => WORKSPACE_FILE.test(name))) return true;
+    const files = names.filter((name) => MANIFEST.test(name) || (at === own && BUILD_SETTINGS.test(name)));
+    const contents = await Promise.all(files.map((name) => workspace.readFile(`${at}/${name}`).catch(() => [])));
+    return contents.some((bytes) => (at === own ? /\.\.[/\\]/ : WORKSPACE_KEY).test(Buffer.from(bytes).toString()));
+  };
+  const folders = foldersUp(own).filter((path) => isWithin(cwd, path));
+  return !(await Promise.all(folders.map(isTied))).includes(true);
+}
+
+/** The packages below the project's top that hold these paths, or did until their manifest was removed. */
+export async function packagesAround(paths: readonly string[], { cwd, workspace }: Context): Promise<string[]> {
+  const above = new Set(paths.flatMap((path) => foldersUp(hostPath.dirname(path))));
+  const folders = [...above]
+    .filter((folder) => folder !== cwd && isWithin(cwd, folder))
+    .sort((a, b) => a.length - b.length)
+    .slice(0, MAX_FOLDERS);
+  const listings = await Promise.all(folders.map((folder) => workspace.list(folder).catch(() => [])));
+  return [
+    ...folders.filter((_, at) => listings[at]?.some(({ name }) => MANIFEST.test(name))),
+    ...paths.flatMap((path) => (MANIFEST.test(hostPath.basename(path)) ? hostPath.dirname(path) : [])),
+  ];
 }
 
 /** Looks for the package of that name in `top`, and two folders down. */

@@ -5,7 +5,7 @@ import type { Context, HookTypes } from '../../core/extension.ts';
 import { USER_TYPED } from '../../core/gate.ts';
 import { type Receipt, withVerdict } from '../../core/receipt.ts';
 import { tasksOf } from '../../core/tasks.ts';
-import { hasSkippedChanged, isCode, isInput } from './files.ts';
+import { hasChangedSince, hasSkippedChanged, isCode, isInput } from './files.ts';
 import { Ledger } from './ledger.ts';
 import type { Reading } from './recognise.ts';
 import { Reuse } from './reuse.ts';
@@ -82,7 +82,8 @@ export class Tracker {
       this.#mayHaveChangedSkipped ||= isWhole && call.footprint?.isOpen !== false;
       if (!reading || !hasChecks) return;
       // What a check writes itself, such as a build's output, does not outdate it.
-      const position = isAlone && reading.endsInChecks ? this.ledger.position : start;
+      const isLast = isAlone && (reading.endsInChecks || (await this.#changedOnlyBefore(reading, result, start)));
+      const position = isLast ? this.ledger.position : start;
       // A command may also have been sent to the background as it ran.
       const isRunning =
         isInBackground || (call.tool === 'Bash' && result.outcome === 'ok' && result.exitCode === undefined);
@@ -112,6 +113,7 @@ export class Tracker {
       this.#noteDrift(await this.#watch?.now());
       if (this.#mayHaveChangedSkipped) await this.#noteSkippedChanges(this.#checked);
     }
+    await ledger.findPackages();
     const others = ledger.hasChanges ? await this.#watch?.othersWork() : undefined;
     const own = (paths: string[]): string[] => paths.filter((path) => !others?.has(path));
     const required = settingsOf(context).commands && (await import('./recognise.ts')).requiredChecks(context);
@@ -153,15 +155,28 @@ export class Tracker {
     const { files, skipped } = now.since(this.#checked);
     const isGone = (path: string): boolean =>
       this.#checked?.skipped.includes(path) === true && !now.skipped.includes(path);
-    if (files.some((path) => isCode(path, this.context))) this.ledger.add({ type: 'drifted' });
-    else if ([...files, ...skipped.filter(isGone)].some((path) => isInput(path, this.context)))
-      this.ledger.add({ type: 'drifted', isOfData: true });
+    const code = files.filter((path) => isCode(path, this.context));
+    const data = [...files, ...skipped.filter(isGone)].filter(
+      (path) => isInput(path, this.context) && !isCode(path, this.context),
+    );
+    this.ledger.addDrift(code);
+    this.ledger.addDrift(data, true);
   }
 
   async #noteSkippedChanges(since: Tree): Promise<void> {
     const signal = AbortSignal.any([this.context.signal, abortAfter(LOOK_LIMIT_MS)]);
-    if (await hasSkippedChanged(since, this.context, signal).catch(() => true))
-      this.ledger.add({ type: 'drifted', isOfData: true });
+    const changed: string[] = [];
+    for (const path of since.skipped)
+      if (await hasSkippedChanged({ skipped: [path], takenAt: since.takenAt }, this.context, signal).catch(() => true))
+        changed.push(path);
+    this.ledger.addDrift(changed, true);
+  }
+
+  /** In `edit && pytest && git commit`, only the files' times tell which part changed them. */
+  async #changedOnlyBefore({ checks }: Reading, { stages = [] }: Settlement, start: number): Promise<boolean> {
+    const ends = checks.map(({ program }) => stages.find(({ command }) => command === program?.source)?.endedAt ?? 0);
+    const inputs = this.ledger.changed(start).filter((path) => isInput(path, this.context));
+    return inputs.length > 0 && !(await hasChangedSince(Math.min(...ends), inputs, this.context).catch(() => true));
   }
 
   /** Where nothing compares contents, a call that says it writes a file is taken at its word. */

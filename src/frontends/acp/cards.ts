@@ -42,7 +42,7 @@ function kindOf({ effects, summary }: Declared): ToolKind {
 
 /** All that a person must see to approve the call. */
 export function requestCard(request: ApprovalRequest, editor: Editor): Card {
-  const { effects, preview, reason, agent, input } = request;
+  const { title, effects, preview, reason, agent, input } = request;
   const card = { ...cardOf(request, editor), ...(preview && viewed(preview, editor)) };
   const details = effects.flatMap((effect) => {
     if ('command' in effect) return fenced(revealed(effect.command), 'sh');
@@ -51,7 +51,11 @@ export function requestCard(request: ApprovalRequest, editor: Editor): Card {
     return isLink ? literal(revealed(`${effect.path} leads to ${effect.realPath}`)) : [];
   });
   const why = literal(`${agent ? `The subagent ${agent}` : 'This'} needs approval because ${reason}.`);
-  return { ...card, content: [...[why, ...details].map(asContent), ...(card.content ?? [])] };
+  return {
+    ...card,
+    ...(title && { title: `${title} ${card.title}` }),
+    content: [...[why, ...details].map(asContent), ...(card.content ?? [])],
+  };
 }
 
 export function resultCard({ outcome, view, message }: ResultRecord, editor: Editor): Partial<Card> {

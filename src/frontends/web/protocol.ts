@@ -16,6 +16,8 @@ export type PublicEvent =
 export interface ApprovalQuestion {
   kind: 'approval';
   tool: string;
+  /** The question, where that is not whether to allow the tool. */
+  title?: string;
   reason: string;
   agent?: string;
   always: string[];

@@ -73,7 +73,8 @@ export class RemoteSandbox {
       env: { ...confinedEnvironment(env, cache, vacancies), TMPDIR: '/tmp', ...options.env },
     });
     try {
-      return this.#guarded((await Promise.all([starting, holding]))[0], guard, options);
+      const [child] = await Promise.all([starting, holding]);
+      return this.#guarded({ ...child, placeholders: vacancies }, guard, options);
     } catch (error) {
       await starting.then((child) => child.stop()).catch(() => {});
       await this.#standDown(guard).catch(() => {});

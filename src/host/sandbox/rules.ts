@@ -34,19 +34,24 @@ const QUIET = {
   ),
 };
 
+/** The home folder is read-only, and these complain of that at every start. */
+const NO_HISTORY = { NODE_REPL_HISTORY: '', PSQL_HISTORY: '/dev/null' };
+
 /** What a confined process has in place of `env`'s values. */
 export function confinedEnvironment(
   env: Environment,
   cache: string | undefined,
   placeholders: readonly string[],
+  goFlags = (): string | undefined => env.GOFLAGS,
 ): Environment {
   return {
     ...Object.fromEntries(
       Object.entries(QUIET).filter(([name]) => (env[name] ?? env[name.toUpperCase()]) === undefined),
     ),
+    ...NO_HISTORY,
     // Go takes any `.git` folder for a repository, and refuses to build when git disagrees.
     ...(placeholders.some((path) => path.endsWith('/.git')) && {
-      GOFLAGS: `-buildvcs=false ${env.GOFLAGS ?? ''}`.trim(),
+      GOFLAGS: `-buildvcs=false ${goFlags() ?? ''}`.trim(),
     }),
     ...Object.fromEntries(withheldFromSandbox(env).map((name) => [name, undefined])),
     ...Object.fromEntries(

@@ -13,7 +13,9 @@ import type { Member } from './network/network.ts';
 import type { Networks } from './network/networks.ts';
 import { confinedEnvironment } from './rules.ts';
 import { runtimeFile, runtimePrefix } from './runtime.ts';
+import { goFlagsOf } from './toolchains/go.ts';
 import { toolchainsFor } from './toolchains/index.ts';
+import { User } from './toolchains/user.ts';
 
 const POLL_MS = 500;
 
@@ -73,11 +75,12 @@ export class Sandbox {
               env: { CLAUDE_CODE_TMPDIR: temp },
             }
           : await this.#inBubblewrap(confinement, options, member);
-      const env = { ...confinedEnvironment(this.#env, cache, held), ...start.env, ...options.env };
+      const goFlags = (): string | undefined => goFlagsOf(new User(this.#env));
+      const env = { ...confinedEnvironment(this.#env, cache, held, goFlags), ...start.env, ...options.env };
       const argv = [...prefix, ...options.argv];
       const child = await this.#supervisor.spawn({ ...options, argv, cwd: start.cwd, env });
       if (member) member.pid = child.pid;
-      return this.#guarded(child, guard, anchor, options);
+      return this.#guarded({ ...child, placeholders: held }, guard, anchor, options);
     } catch (error) {
       this.#standDown(guard);
       throw error;

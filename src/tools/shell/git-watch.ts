@@ -8,17 +8,19 @@ import { couldRunCode, nestedUnder } from '../../permissions/git/nested.ts';
 
 const EXEC_LINE = /^[ \t]*(?:exec|x)[ \t].*/gm;
 
-export interface GitWatch {
+export interface Watch {
   /** Each disarms what has appeared, and gives a sentence for each. */
   whileRunning(): Promise<string[]>;
   afterExit(): Promise<string[]>;
 }
 
+export const asideOf = (path: string): string => `${path}.disarmed-${Math.random().toString(36).slice(2, 8)}`;
+
 /** Call it before the process starts. */
 export async function watchGit(
   { watchedRepositories = [], watchedPointers = [], openRepositories = [], submoduleStores }: Confinement,
   { workspace, cwd }: Context,
-): Promise<GitWatch | undefined> {
+): Promise<Watch | undefined> {
   if (watchedRepositories.length + openRepositories.length === 0) return undefined;
   const nested = async (): Promise<string[]> =>
     (await Promise.all(openRepositories.map(({ top }) => nestedUnder(top, workspace)))).flat();
@@ -34,7 +36,7 @@ export async function watchGit(
 
   const disarm = async (path: string): Promise<string[]> => {
     if (!(await couldRunCode(path, workspace, submoduleStores))) return [];
-    const aside = `${path}.disarmed-${Math.random().toString(36).slice(2, 8)}`;
+    const aside = asideOf(path);
     await capture(workspace, { argv: ['mv', path, aside], cwd: '/' });
     return [
       `${displayPath(path, cwd)} appeared while a sandboxed command ran, with hooks or settings that git would run. It is now ${displayPath(aside, cwd)}.`,

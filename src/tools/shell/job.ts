@@ -83,15 +83,14 @@ export class Job implements Task {
 
   /** The unread output. The first remark says how the job stands. */
   async take(): Promise<{ text: string; remarks: string[]; exit: Exit | undefined }> {
-    const { child, output, terminal, isLeftover, restrictions: { confinement } = {} } = this.#parts;
+    const { command, child, output, terminal, isLeftover, restrictions: { confinement } = {} } = this.#parts;
     const exit = (await child.isAlive()) ? undefined : await within(1000, child.exited);
     this.isEndRead ||= exit !== undefined;
     const state = !exit ? 'Still running' : wasStopped(exit) ? 'Stopped' : isLeftover ? 'Ended' : describeExit(exit);
     const text = await output.take(!exit && !terminal?.isQuiet);
     this.#lastTaken = tailOf(this.#lastTaken + text, MASKED_CHARS);
-    const blocked = confinement
-      ? sandboxRemarks(text, exit !== undefined && exit.code !== 0, confinement, this.#context.cwd)
-      : [];
+    const run = { command, output: text, hasFailed: !!exit && exit.code !== 0, placeholders: child.placeholders };
+    const blocked = confinement ? await sandboxRemarks({ ...run, confinement }, this.#context) : [];
     const password =
       !exit && terminal?.wantsPassword && this.#context.service(TAKEOVER)
         ? ['If it wants a password of the user, they can type it themselves with /tasks attach. Never ask for it.']

@@ -3,7 +3,7 @@ import type { Context } from '../../core/extension.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import type { RunOptions, ToolOutput } from '../../core/tool.ts';
 import { Capture } from './capture.ts';
-import { spawnConfined } from './confined.ts';
+import { type ConfinedOptions, spawnConfined } from './confined.ts';
 import { inForeground } from './foreground.ts';
 import { describeExit, withRemarks } from './job.ts';
 import { jobsOf } from './jobs.ts';
@@ -17,7 +17,7 @@ export interface Call extends Command {
 }
 
 /** A folder that is gone, or can't be entered, would otherwise stop every later command, `cd` included. */
-export async function startShell(options: SpawnOptions, context: Context): Promise<ChildProcess> {
+export async function startShell(options: ConfinedOptions, context: Context): Promise<ChildProcess> {
   const { cwd } = options;
   try {
     return await spawnConfined(options, context);
@@ -52,7 +52,7 @@ export async function runCommand(
   };
   const { child, end: exit } = await inForeground(
     command,
-    (limits) => startShell({ ...shell.options, ...limits, onOutput: collect }, context),
+    (limits) => startShell({ ...shell.options, ...limits, onOutput: collect, mayScaffold: true }, context),
     context,
     signal,
   );
@@ -82,7 +82,11 @@ export async function runCommand(
   const isAlive = await child.isAlive();
   const text = await output.take(isAlive);
   const { confinement } = command.restrictions ?? {};
-  if (confinement) remarks.push(...sandboxRemarks(text, exit.code !== 0, confinement, context.cwd));
+  if (confinement) {
+    await confinement.noteMade?.();
+    const run = { command: command.command, output: text, hasFailed: exit.code !== 0, confinement };
+    remarks.push(...(await sandboxRemarks({ ...run, placeholders: child.placeholders }, context)));
+  }
   if (isAlive) {
     const { id } = jobsOf(context).add({ ...command, child, output, isLeftover: true });
     remarks.push(`Something that it started is still running, as ${id}. See TaskOutput and TaskStop.`);

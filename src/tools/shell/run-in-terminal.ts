@@ -29,11 +29,13 @@ export async function runInTerminal(command: Call, context: Context, { signal }:
       env: { ...options.env, ...(!command.isUsers && { GIT_PAGER: 'cat' }) },
       terminal: TERMINAL_SIZE,
       isOneOfMany: false,
+      mayScaffold: true,
       onOutput: (chunk) => terminal.add(chunk),
     },
     context,
   );
   terminal.connect(child);
+  child.exited.then(() => confinement?.noteMade?.()).catch(() => {});
   const job = jobs.add({ ...command, child, output: terminal.screen, terminal });
   const takeover = command.isUsers ? context.service(TAKEOVER) : undefined;
   if (takeover) await job.attach(takeover);

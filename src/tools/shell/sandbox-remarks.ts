@@ -1,11 +1,11 @@
-import type { Block, Confinement } from '../../core/confinement.ts';
+import type { Block } from '../../core/confinement.ts';
+import type { Context } from '../../core/extension.ts';
 import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
 import { listOf, tailOf } from '../../core/text.ts';
+import { type ConfinedRun, gitRefusal, hiddenSockets, pathsInTheWay, unreachedJobs } from './block-causes.ts';
 
 // The sandbox sees connections, but not what it keeps from files. That is told by the errors that it causes.
 const WRITE = /read-only file system|EROFS|Device or resource busy/i;
-/** A placeholder stands where a protected path could be made. */
-const PLACEHOLDER = /\.(?:git|agents|claude|harness-code|vscode|mcp\.json)\b.*(?:File exists|Is a directory)/;
 const READ = /permission denied|EACCES|operation not permitted|can only add regular files/i;
 const NETWORK =
   /network is unreachable|could not resolve|name resolution|EAI_AGAIN|ENOTFOUND|ENETUNREACH|ECONNREFUSED|connection refused|failed to connect|couldn't connect|fetch failed/i;
@@ -15,9 +15,10 @@ const IN_USE = /EADDRINUSE|already in use/i;
 const ONLY_HINTS: Block['cause'][] = ['lookedUp', 'unrouted'];
 
 /** What the model should know of the sandbox's part in a command's outcome. */
-export function sandboxRemarks(output: string, hasFailed: boolean, confinement: Confinement, cwd: string): string[] {
+export async function sandboxRemarks(whole: ConfinedRun, context: Context): Promise<string[]> {
+  const run = { ...whole, output: tailOf(whole.output, 64 * 1024) };
+  const { output: recent, hasFailed, confinement } = run;
   const { hidden, readable, writable, allowedDomains, unrecoverable = [], network: access } = confinement;
-  const recent = tailOf(output, 64 * 1024);
   // Output that only mentions such an error is no sign, but some refusals leave the status at 0.
   const shows = (sign: RegExp): boolean => hasFailed && sign.test(recent);
   // A hidden folder looks empty.
@@ -32,13 +33,14 @@ export function sandboxRemarks(output: string, hasFailed: boolean, confinement: 
     allowedDomains.length > 0
       ? `only ${allowedDomains.join(', ')} can be reached, through $HTTPS_PROXY`
       : 'there is no network';
-  const isWriteStopped = shows(WRITE) || /: Read-only file system$|EROFS:|EBUSY:/m.test(recent);
+  const isWriteStopped =
+    shows(WRITE) || /: (?:Read-only file system|Device or resource busy)$|EROFS:|EBUSY:/m.test(recent);
   const kept = unrecoverable.filter((path) => recent.includes(hostPath.basename(path)));
   const facts = [
     isWriteStopped &&
       kept.length > 0 &&
-      `${listOf(kept.map((path) => displayPath(path, cwd)))} can't be changed or moved, since /undo could not bring it back (the user can list it in checkpoints.exclude, or raise checkpoints.maxStoreMB)`,
-    (isWriteStopped || shows(PLACEHOLDER)) &&
+      `${listOf(kept.map((path) => displayPath(path, context.cwd)))} can't be changed or moved, since /undo could not bring it back (the user can list it in checkpoints.exclude, or raise checkpoints.maxStoreMB)`,
+    isWriteStopped &&
       kept.length === 0 &&
       'writes go only to the project, the scratch folder and /tmp, and never to settings or denied paths; only plain git commands write in .git, and not to its config or hooks',
     (shows(READ) || (hasFailed && recent.split('\n').some(missesHidden))) && 'credentials and denied files are hidden',
@@ -50,6 +52,10 @@ export function sandboxRemarks(output: string, hasFailed: boolean, confinement: 
     : undefined;
   return [
     ...blocks.map(describeBlock),
+    ...pathsInTheWay(run, context),
+    ...gitRefusal(run),
+    ...(await hiddenSockets(run, context)),
+    ...(await unreachedJobs(run, context)),
     ...(taken ? [`A program of the user's, outside the sandbox, has port ${taken}. Use another.`] : []),
     ...(facts.length > 0
       ? [`This ran in the sandbox, where ${facts.join('; ')}. If it must do that, ask with dangerouslyDisableSandbox.`]
@@ -71,7 +77,9 @@ export function describeBlock({ cause, destination: { host, port } = { host: '',
     case 'unattended':
       return `${blocked}: there is nobody to ask. The user can allow it with the setting ${detail}.`;
     case 'waiting':
-      return `The sandbox held the connection to ${place} to ask the user, who has not answered.`;
+      return `The sandbox held the connection to ${place} to ask the user, who has not answered yet.`;
+    case 'withdrawn':
+      return `The sandbox held the connection to ${place} to ask the user, but the command ended first, so the question was withdrawn. Run it again with a longer timeout of its own, or none, so that they can answer.`;
     case 'unreachable':
       return `${place} is allowed, but can't be reached from outside the sandbox either (${detail}).`;
     case 'lookedUp':

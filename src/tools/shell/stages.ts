@@ -8,7 +8,7 @@ import { BUILTINS, isStandard, WRAPPERS } from './state/names.ts';
 
 const FD = 87;
 const MAX_WORDS = 8;
-const DEFINITION = `exec ${FD}>&9; __harness_stage() { set -- $? $1; command printf '\\0#%s %s\\0' $2 $1 >&${FD}; return $1; } 2>/dev/null; `;
+const DEFINITION = `exec ${FD}>&9; __harness_stage() { set -- $? $1; command printf '\\0#%s %s %s\\0' $2 $1 "\${EPOCHREALTIME-}" >&${FD}; return $1; } 2>/dev/null; `;
 
 export interface Stages {
   /** To run in place of the line, after `definition`. It gives the same output and status. */
@@ -46,7 +46,10 @@ export function watchStages(line: string, nodes: readonly SyntaxNode[], context:
     return {
       line,
       definition: '',
-      read: (_, hasEnded, code) => (hasEnded && code !== null ? [{ command, exitCodes: [code] }] : []),
+      read: (_, hasEnded, code) =>
+        hasEnded && code !== null
+          ? [{ command, exitCodes: [code], endedAt: context.setup.remote ? undefined : Date.now() }]
+          : [],
     };
 
   let watched = line;
@@ -80,7 +83,7 @@ function read(
   hasEnded: boolean,
 ): Stage[] {
   const reports = records.flatMap((record) =>
-    /^#\d+ \d+$/.test(record) ? [record.slice(1).split(' ').map(Number)] : [],
+    /^#\d+ \d+ [\d.,]*$/.test(record) ? [record.slice(1).replace(',', '.').split(' ').map(Number)] : [],
   );
   return [...checks].flatMap(([{ pos, end }, readers]) => {
     const exitCodes: number[] = [];
@@ -89,6 +92,7 @@ function read(
       if (at === pos) exitCodes.push(isCutOff ? CUT_OFF : code);
       else if (readers.some((reader) => reader.pos === at)) isCutOff = true;
     }
-    return exitCodes.length > 0 || (hasEnded && !isCutOff) ? { command: line.slice(pos, end), exitCodes } : [];
+    const endedAt = (reports.find(([at]) => at === pos)?.[2] ?? 0) * 1000 || undefined;
+    return exitCodes.length > 0 || (hasEnded && !isCutOff) ? { command: line.slice(pos, end), exitCodes, endedAt } : [];
   });
 }

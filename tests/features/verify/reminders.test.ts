@@ -98,3 +98,29 @@ test.each([true, false])('open todos are pointed out only under a goal: %s', asy
   const told = p.model.requests.map(({ turns }) => turns.at(-1).text.includes('still open: Write the docs'));
   expect(told).toEqual(isActive ? [false, true] : [false]);
 });
+
+test.each([
+  ['another project', {}, true],
+  ['its workspace', { 'package.json': { workspaces: ['*'] } }, false],
+  ['a package that it names', { 'app/tsconfig.json': { extends: '../web/tsconfig.json' } }, false],
+])("a package's check after a change in %s", async (_, more, isCurrent) => {
+  const files = {
+    'app/package.json': { scripts: { test: 'true' } },
+    'web/package.json': FILES['package.json'],
+    ...more,
+  };
+  const { reminders, receipt } = await run([write('app/a.js'), bash('(cd app && npm test)'), write('web/b.js')], {
+    files,
+  });
+  expect(reminders).toEqual(one('You changed web/b.js, and'));
+  expect(receipt.checks).toMatchObject([{ status: 'passed', is_current: isCurrent }]);
+});
+
+test.each([
+  ['git init -q && git add -A && git -c user.name=Me -c user.email=me@example.com commit -qm a', 'passed'],
+  ['cp a.js b.js', 'unchecked'],
+  ['rm test.sh', 'unchecked'],
+])('an edit, a check and then %s, in one line', async (last, verdict) => {
+  const { receipt } = await run([bash(`echo fine > a.js && npm test && ${last}`)]);
+  expect(receipt.verdict).toBe(verdict);
+});

@@ -29,6 +29,9 @@ test('Ctrl+B and a timeout leave a command running, and its end is shown and wak
   await t.sees(/Exit code 3\s+first-2\s+broke-4.*I saw it fail/s);
   expect(told(p).match(/has ended/g)).toHaveLength(1);
   expect(told(p)).toContain('broke-4');
+
+  t.say('/exit');
+  await t.sees('Stopped job-2 (sleep 300)');
 });
 
 test('the user types a password into a job, and neither the model nor the log gets it', async () => {

@@ -75,11 +75,14 @@ test('what the user approves, or "always" saves, is written though a job runs', 
 });
 
 test('after SIGKILL a confined command writes no more, and nothing is left in the project', async () => {
-  const p = await scratchProject({ script: [bash(`touch ready; ${waitFor('go')}; touch late`)] });
+  const p = await scratchProject({
+    files: { 'a.js': '' },
+    script: [bash(`touch ready; ${waitFor('go')}; touch late`)],
+  });
   const { child } = p.start(['-p', 'go', ...ACCEPT]);
   await until(() => p.exists('ready'));
   child.kill('SIGKILL');
-  await until(() => readdirSync(p.cwd).length === 1);
+  await until(() => readdirSync(p.cwd).length === 2);
   p.write('go', '');
   await take(p, ['sleep 0.1']);
   expect(p.exists('late')).toBe(false);

@@ -1,12 +1,12 @@
 import type { Block, NetworkAccess } from '../../../core/confinement.ts';
-import { isLoopback } from '../../../core/urls.ts';
-import { PROXY } from '../../../host/sandbox/network/proxy.ts';
+import { bareHost, isLoopback, portOf } from '../../../core/urls.ts';
+import { PROXY_URL } from '../../../host/sandbox/network/proxy.ts';
 import { describeBlock } from '../../../tools/shell/sandbox-remarks.ts';
-import { LOOPBACK, type Network, portOf } from './network.ts';
+import { type BrowserNetwork, LOOPBACK } from './network.ts';
 
 /** In the sandbox, which asks about hosts as it does for a command. */
-export class ConfinedNetwork implements Network {
-  readonly proxy = { server: `http://${PROXY.host}:${PROXY.port}`, bypass: LOOPBACK };
+export class ConfinedNetwork implements BrowserNetwork {
+  readonly proxy = { server: PROXY_URL, bypass: LOOPBACK };
   readonly #access: NetworkAccess;
   readonly #blocks: Block[] = [];
 
@@ -23,7 +23,7 @@ export class ConfinedNetwork implements Network {
   }
 
   faultAt(url: URL): 'blocked' | undefined {
-    const host = isLoopback(url.hostname) ? 'localhost' : url.hostname.replace(/^\[|\]$|\.$/g, '');
+    const host = isLoopback(url.hostname) ? 'localhost' : bareHost(url.hostname);
     const isThere = ({ destination }: Block): boolean => destination?.host === host && destination.port === portOf(url);
     return this.#collected().some(isThere) ? 'blocked' : undefined;
   }

@@ -6,7 +6,7 @@ export const NO_WAY_OUT = 'http://nowhere.invalid';
 export const LOOPBACK = '<-loopback>,localhost,*.localhost,127.0.0.1,[::1]';
 
 /** How pages reach hosts, each of which someone has to allow. */
-export interface Network {
+export interface BrowserNetwork {
   readonly proxy: NonNullable<BrowserContextOptions['proxy']>;
   /** Whether a connection waits for a person's answer. */
   readonly isAsking: boolean;
@@ -18,5 +18,3 @@ export interface Network {
   takeBlocks(): string[];
   close(): void;
 }
-
-export const portOf = ({ port, protocol }: URL): number => Number(port) || (protocol === 'https:' ? 443 : 80);

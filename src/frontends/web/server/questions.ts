@@ -28,14 +28,14 @@ export function questionsIn(room: Room): Question[] {
 }
 
 function approvalOf(request: ApprovalRequest): ApprovalQuestion {
-  const { tool, reason, agent, always, effects, preview, summary, input } = request;
+  const { tool, title, reason, agent, always, effects, preview, summary, input } = request;
   const commands = effects.flatMap((effect) => ('command' in effect ? effect.command : []));
   const links = effects.flatMap((effect) =>
     'path' in effect && effect.realPath !== effect.path ? `${effect.path} → ${effect.realPath}` : [],
   );
   const opaque = effects.some(({ kind }) => kind === 'unknown') ? [JSON.stringify(input, null, 2)] : [];
   const details = preview || commands.length > 0 ? links : [summary, ...links, ...opaque];
-  return { kind: 'approval', tool, reason, agent, always, commands, details, preview };
+  return { kind: 'approval', tool, title, reason, agent, always, commands, details, preview };
 }
 
 export function answerQuestion(room: Room, id: string, given: unknown): void {

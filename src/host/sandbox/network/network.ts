@@ -2,7 +2,7 @@
 import { isIP, type Socket } from 'node:net';
 import type { Destination, NetworkAccess } from '../../../core/confinement.ts';
 import { codeOf, messageOf } from '../../../core/errors.ts';
-import { isLoopback } from '../../../core/urls.ts';
+import { bareHost, isLoopback, portOf } from '../../../core/urls.ts';
 import { hostnameOf, isLinkLocal, lookUpAddresses } from '../../addresses.ts';
 import { proxyFor } from '../../proxy.ts';
 import type { Environment } from '../../supervisor.ts';
@@ -113,8 +113,8 @@ export class Network {
 
   /** With `https:` it is always a connection, whatever is then said over it. */
   async #open(url: URL, client: Socket): Promise<Socket | URL> {
-    const port = Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
-    const host = url.hostname.replace(/^\[|\]$|\.$/g, '');
+    const port = portOf(url);
+    const host = bareHost(url.hostname);
     // It may become an entry of the settings, where a star has a meaning.
     if (!isIP(host) && !/^[\w.-]+$/.test(host)) throw new Error("that is not a host's name");
     if (/^(?:(?:.+\.)?localhost|127\.0\.0\.1|0\.0\.0\.0|::1?)$/.test(host))

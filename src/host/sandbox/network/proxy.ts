@@ -8,12 +8,12 @@ import { proxyHeaders, requestTo, splice } from './dial.ts';
 
 /** Where a confined process finds it. */
 export const PROXY = { host: '127.0.0.1', port: 31280 };
+export const PROXY_URL = `http://${PROXY.host}:${PROXY.port}`;
 
-const URL_OF_PROXY = `http://${PROXY.host}:${PROXY.port}`;
 const STANDARD = {
-  HTTP_PROXY: URL_OF_PROXY,
-  HTTPS_PROXY: URL_OF_PROXY,
-  ALL_PROXY: URL_OF_PROXY,
+  HTTP_PROXY: PROXY_URL,
+  HTTPS_PROXY: PROXY_URL,
+  ALL_PROXY: PROXY_URL,
   NO_PROXY: 'localhost,.localhost,127.0.0.1,::1,0.0.0.0',
 };
 

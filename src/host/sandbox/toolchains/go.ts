@@ -1,8 +1,6 @@
 // Go keeps its record of checksums under GOPATH, which makefiles use to find programs. So its folders stay where they are.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { foldersUp } from '../../../core/paths.ts';
-import { localDisk } from '../disk.ts';
 import { cleanLines, isUnsafe, ONE_LINE } from './clean.ts';
 import { copiesUnder, entriesOf, walk } from './seeds.ts';
 import type { Seed, Toolchain } from './toolchain.ts';
@@ -13,7 +11,13 @@ const fileOf = (user: User): string => user.path(user.env.GOENV || user.config('
 const setting = (user: User, name: string): string | undefined =>
   user.env[name] || valuesIn(textOf(fileOf(user)), new RegExp(name)).at(-1);
 
+/** The user's own. A variable takes the place of those in the file. */
+export const goFlagsOf = (user: User): string | undefined => setting(user, 'GOFLAGS');
+
+const COMMANDS = /go (?:build|test|run|get|mod|vet|list|generate|install|tool|work|doc|fix)|gopls/;
+
 export const go: Toolchain = {
+  commands: COMMANDS,
   registry: { name: 'the Go module proxy', hosts: ['proxy.golang.org', 'sum.golang.org'] },
 
   configFiles: (user) => [
@@ -32,7 +36,7 @@ export const go: Toolchain = {
 
   prepare(command) {
     const { user } = command;
-    const isNamed = command.runs(/go (?:build|test|run|get|mod|vet|list|generate|install|tool|work|doc|fix)|gopls/);
+    const isNamed = command.runs(COMMANDS);
     if (!isNamed && command.find('go.mod').length === 0) return {};
     const packages = join(user.path(setting(user, 'GOPATH')?.split(delimiter)[0] || 'go'), 'pkg');
     if (!isNamed && !command.program('go') && !existsSync(packages)) return {};
@@ -45,10 +49,7 @@ export const go: Toolchain = {
       ...copiesUnder(modules, 'cache/download/sumdb'),
       ...releasesIn(modules),
     ];
-    // The variable that keeps Go from a placeholder would otherwise take the place of the flags in the user's file.
-    const hasPlaceholder = foldersUp(command.cwd).some((folder) => localDisk.isPlaceholder(join(folder, '.git')));
     return {
-      env: hasPlaceholder ? { GOFLAGS: `-buildvcs=false ${setting(user, 'GOFLAGS') ?? ''}`.trim() } : {},
       caches: [
         { user: modules, mount: 'go-modules', seeds },
         { user: checksums, mount: 'go-checksums', seeds: () => copiesUnder(checksums, '') },

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { cleanJavaOptions, cleanLines, isSwitchOrAddress, isUnsafe } from './clean.ts';
+import { JAVA_PROXY } from './java-proxy.ts';
 import { CENTRAL } from './maven.ts';
-import { JAVA_PROXY } from './proxy.ts';
 import { entriesOf, walk } from './seeds.ts';
 import type { Seed, Toolchain } from './toolchain.ts';
 import { captured, textOf, type User } from './user.ts';
@@ -25,7 +25,10 @@ function cleanProperties(text: string): string {
   );
 }
 
+const COMMANDS = /gradlew?/;
+
 export const gradle: Toolchain = {
+  commands: COMMANDS,
   registry: CENTRAL,
 
   configFiles: (user) =>
@@ -50,7 +53,7 @@ export const gradle: Toolchain = {
   prepare(command) {
     const { user, cache, hasProxy } = command;
     const builds = ['settings.gradle', 'settings.gradle.kts', 'build.gradle', 'build.gradle.kts'];
-    if (!command.runs(/gradlew?/) && command.find(...builds).length === 0) return {};
+    if (!command.runs(COMMANDS) && command.find(...builds).length === 0) return {};
     const home = homeOf(user);
     // A daemon would end with the command that started it, and until then serve others with that one's rights.
     const properties = ['org.gradle.daemon=false', ...(hasProxy ? JAVA_PROXY : [])].map((property) => `-D${property}`);

@@ -10,7 +10,7 @@ import { makePrivateFolder } from '../../files.ts';
 import type { Environment } from '../../supervisor.ts';
 import { localDisk } from '../disk.ts';
 import { TOOLCHAINS } from './all.ts';
-import { Command } from './command.ts';
+import { Invocation } from './invocation.ts';
 import { type Plan, SEEDER, stepsFor } from './seeds.ts';
 import type { Cache, ConfigFile } from './toolchain.ts';
 import { textOf, User } from './user.ts';
@@ -51,19 +51,21 @@ export async function toolchainsFor(options: ToolchainOptions): Promise<Toolchai
   const mounts = (await Promise.all(files.map((file) => showCleaned(file, options)))).flat();
   if (!cache) return { env: {}, mounts, prefix: [] };
 
-  const command = new Command({ user, argv, cwd, writable, cache, hasProxy });
+  const tools = TOOLCHAINS.map(({ commands }) => commands);
+  const command = new Invocation({ user, argv, tools, cwd, writable, cache, hasProxy });
   const prepared = TOOLCHAINS.map((toolchain) => toolchain.prepare(command));
+  const env: Record<string, string | undefined> = Object.assign({}, ...prepared.map(({ env }) => env));
   const plans: Plan[] = [];
   for (const wanted of prepared.flatMap(({ caches = [] }) => caches)) {
     const place = placeOf(wanted, cache, options);
     if (!place) continue;
     mounts.push(...place.mounts);
+    if (wanted.variable) env[wanted.variable] = place.to;
     if (!place.from || (seeded.has(place.own) && !command.namesTool)) continue;
     seeded.add(place.own);
     const steps = await stepsFor(wanted, place.own).catch(() => []);
     if (steps.length > 0) plans.push({ from: place.from, to: place.to, steps });
   }
-  const env: Environment = Object.assign({}, ...prepared.map(({ env }) => env));
   if (plans.length === 0) return { env, mounts, prefix: [] };
   return {
     env,

@@ -2,8 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Registry } from '../../../core/confinement.ts';
 import { cleanJavaOptions, isSwitchOrAddress, isUnsafe, NOTICE, withoutLogins } from './clean.ts';
-import type { Command } from './command.ts';
-import { JAVA_PROXY } from './proxy.ts';
+import type { Invocation } from './invocation.ts';
+import { JAVA_PROXY } from './java-proxy.ts';
 import { entriesOf, linksAt, walk } from './seeds.ts';
 import type { Cache, Seed, Toolchain } from './toolchain.ts';
 import { captured, textOf, type User } from './user.ts';
@@ -35,7 +35,10 @@ export const CENTRAL: Registry = {
   hosts: ['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
 };
 
+const COMMANDS = /mvnw?|mvnd/;
+
 export const maven: Toolchain = {
+  commands: COMMANDS,
   registry: CENTRAL,
 
   configFiles: (user) => [
@@ -54,7 +57,7 @@ export const maven: Toolchain = {
 
   prepare(command) {
     const { user, cache, hasProxy } = command;
-    const isUsed = command.runs(/mvnw?|mvnd/) || command.find('pom.xml').length > 0;
+    const isUsed = command.runs(COMMANDS) || command.find('pom.xml').length > 0;
     if (!isUsed) return {};
     const options = cleanJavaOptions(user.env.MAVEN_OPTS ?? '');
     const [configured] = [
@@ -85,7 +88,7 @@ export const maven: Toolchain = {
 };
 
 /** Since 3.9, Maven can read a second repository where it is. */
-function lacksTail(command: Command): boolean {
+function lacksTail(command: Invocation): boolean {
   const wrapped = command
     .find('mvnw')
     .map((path) => textOf(join(dirname(path), '.mvn/wrapper/maven-wrapper.properties')));

@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { isObject, tryParseJson } from '../../../core/json.ts';
+import { PROXY_URL } from '../network/proxy.ts';
 import { cleanLines, isSwitchOrAddress, isUnsafe, NOTICE, ONE_LINE, withoutLogins } from './clean.ts';
-import type { Command } from './command.ts';
+import type { Invocation } from './invocation.ts';
 import { preparePnpm } from './pnpm.ts';
-import { PROXY_URL } from './proxy.ts';
 import { linksAt } from './seeds.ts';
 import type { Cache, Seed, Toolchain } from './toolchain.ts';
 import { textOf, type User, valuesIn } from './user.ts';
@@ -50,6 +50,7 @@ const npmSettings = (user: User, key: string): string[] => [
 ];
 
 export const node: Toolchain = {
+  commands: /npm|pnpm|pnpx|yarn|corepack|node-gyp/,
   registry: { name: 'the npm registry', hosts: ['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com'] },
 
   configFiles: (user) => [
@@ -100,6 +101,10 @@ export const node: Toolchain = {
         ...(command.runs(/npm (?:\S+ ){0,3}?(?:ci|i|install|add|update|rebuild)/) ? [npmCache(command)] : []),
         ...(command.runs(/yarn/) ? yarnCaches(command, yarn) : []),
         ...(command.runs(/npm|pnpm|yarn|node-gyp/) ? [linked(user.cache('node-gyp'), join(cache, 'node-gyp'), 1)] : []),
+        // It stops if it can't save its answers there.
+        ...(command.runs(/create[- ]next-app/)
+          ? [{ user: user.config('create-next-app-nodejs'), mount: 'create-next-app' }]
+          : []),
         ...(hasPinnedManager()
           ? [
               {
@@ -116,7 +121,7 @@ export const node: Toolchain = {
 
 const linked = (user: string, own: string, depth: number): Cache => ({ user, own, seeds: () => linksAt(user, depth) });
 
-function yarnCaches({ user, cache }: Command, own: string): Cache[] {
+function yarnCaches({ user, cache }: Invocation, own: string): Cache[] {
   const global = user.path(
     user.env.YARN_GLOBAL_FOLDER || (user.env.XDG_DATA_HOME ? user.data('yarn/berry') : '.yarn/berry'),
   );
@@ -132,7 +137,7 @@ function yarnCaches({ user, cache }: Command, own: string): Cache[] {
 }
 
 /** npm's cache has too many files to take whole, so it gives what the project's lock files name. */
-function npmCache(command: Command): Cache {
+function npmCache(command: Invocation): Cache {
   const { user, cache } = command;
   const top = join(user.path(npmSettings(user, 'cache')[0] ?? '.npm'), '_cacache');
   const spread = (hex: string): string => join(hex.slice(0, 2), hex.slice(2, 4), hex.slice(4));

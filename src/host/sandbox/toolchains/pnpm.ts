@@ -5,14 +5,14 @@ import { pathToFileURL } from 'node:url';
 import { attempt } from '../../../core/errors.ts';
 import { foldersUp } from '../../../core/paths.ts';
 import { loadSqlite } from '../../native.ts';
-import type { Command } from './command.ts';
+import type { Invocation } from './invocation.ts';
 import { entriesOf, linksAt, walk } from './seeds.ts';
 import type { Cache, Seed, Toolchain } from './toolchain.ts';
 import { captured, textOf, valuesIn } from './user.ts';
 
 const STORE_KEY = /store-dir|storeDir/;
 
-export function preparePnpm(command: Command, npmrc: string): ReturnType<Toolchain['prepare']> {
+export function preparePnpm(command: Invocation, npmrc: string): ReturnType<Toolchain['prepare']> {
   const { user } = command;
   const isNamed = command.runs(/pnpm|pnpx/);
   const locks = command.find('pnpm-lock.yaml');
@@ -58,7 +58,7 @@ export function preparePnpm(command: Command, npmrc: string): ReturnType<Toolcha
 }
 
 /** A project on another disk than the home folder has its store at the top of that disk. */
-function storeBeside({ cwd, user }: Command): string | undefined {
+function storeBeside({ cwd, user }: Invocation): string | undefined {
   const diskOf = (path: string): number | undefined => attempt(() => statSync(path).dev);
   if (diskOf(cwd) === diskOf(user.home)) return undefined;
   const top = foldersUp(dirname(cwd)).findLast(

@@ -1,4 +1,4 @@
-// pip and uv.
+// pip, uv and pre-commit.
 import { join } from 'node:path';
 import { cleanLines, cleanToml, isUnsafe } from './clean.ts';
 import { linksAt, walk } from './seeds.ts';
@@ -20,10 +20,13 @@ const uvFiles = (user: User): string[] => [
   ...user.variables(/^UV_CONFIG_FILE$/).map((path) => user.path(path)),
 ];
 
+const hooksOf = (user: User): string => user.path(user.env.PRE_COMMIT_HOME || user.cache('pre-commit'));
+
 /** A value goes on in the indented lines that assign nothing. */
 const INI_ENTRY = /^.*\S(?:\s*\n[ \t]+(?![\w-]+ *(?:=|:\s))\S.*)*/gm;
 
 export const python: Toolchain = {
+  commands: /pip[\d.]*|uvx?|pre-commit|git commit/,
   registry: { name: 'the Python package index', hosts: ['pypi.org', 'files.pythonhosted.org'] },
 
   configFiles: (user) => [
@@ -70,10 +73,10 @@ export const python: Toolchain = {
     if (command.runs(/uvx?/) || command.find('uv.lock').length > 0) {
       const top = user.path(configured('UV_CACHE_DIR', uvFiles(user)) ?? user.cache('uv'));
       const files = ['uv.lock', 'pyproject.toml', 'requirements.txt', 'requirements-dev.txt'];
-      const wishes = (): string => [command.text, ...command.find(...files).map(textOf)].join('\n');
+      const requirements = (): string => [...command.argv, ...command.find(...files).map(textOf)].join('\n');
       const pythons = user.path(user.env.UV_PYTHON_INSTALL_DIR || user.data('uv/python'));
       caches.push(
-        { user: top, own: join(cache, 'uv'), seeds: () => uvSeeds(top, join(cache, 'uv'), wishes()) },
+        { user: top, own: join(cache, 'uv'), seeds: () => uvSeeds(top, join(cache, 'uv'), requirements()) },
         {
           user: pythons,
           own: join(cache, 'uv-python'),
@@ -85,6 +88,16 @@ export const python: Toolchain = {
         UV_TOOL_DIR: join(cache, 'uv-tools'),
         // The cache is another mount, so a hard link would fail, with a warning.
         UV_LINK_MODE: 'copy',
+      });
+    }
+    if (command.find('.pre-commit-config.yaml').length > 0) {
+      // Its database and environments record their paths. Each clone is a folder of links, where more can be installed.
+      const top = hooksOf(user);
+      caches.push({
+        user: top,
+        mount: 'pre-commit',
+        seeds: () => [...linksAt(top, 2), ['copy', 'db.db']],
+        variable: 'PRE_COMMIT_HOME',
       });
     }
     return { env, caches };

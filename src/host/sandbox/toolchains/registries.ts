@@ -1,6 +1,6 @@
 import type { Registry } from '../../../core/confinement.ts';
 import { attempt } from '../../../core/errors.ts';
-import { isLoopback } from '../../../core/urls.ts';
+import { isLoopback, portOf } from '../../../core/urls.ts';
 import type { Environment } from '../../supervisor.ts';
 import { TOOLCHAINS } from './all.ts';
 import { withoutLogins } from './clean.ts';
@@ -44,7 +44,6 @@ function hostsIn(texts: Mirrors['instead']): string[] {
   return origins.flatMap((origin) => {
     const url = attempt(() => new URL(origin));
     if (!url) return [];
-    const port = Number(url.port || (url.protocol === 'http:' ? 80 : 443));
-    return spelt(isLoopback(url.hostname) ? 'localhost' : url.hostname, port);
+    return spelt(isLoopback(url.hostname) ? 'localhost' : url.hostname, portOf(url));
   });
 }

@@ -1,8 +1,8 @@
 // Cargo builds every dependency again when the path of its source changes, so its folders stay where they are.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { PROXY_URL } from '../network/proxy.ts';
 import { cleanToml } from './clean.ts';
-import { PROXY_URL } from './proxy.ts';
 import { copiesUnder, entriesOf, linksAt, walk } from './seeds.ts';
 import type { Seed, Toolchain } from './toolchain.ts';
 import { captured, textOf, type User, valuesIn } from './user.ts';
@@ -10,7 +10,10 @@ import { captured, textOf, type User, valuesIn } from './user.ts';
 const homeOf = (user: User): string => user.path(user.env.CARGO_HOME || '.cargo');
 const configsOf = (user: User): string[] => ['config', 'config.toml'].map((name) => join(homeOf(user), name));
 
+const COMMANDS = /cargo|maturin|wasm-pack/;
+
 export const rust: Toolchain = {
+  commands: COMMANDS,
   registry: { name: 'crates.io', hosts: ['index.crates.io', 'static.crates.io'] },
 
   configFiles: (user) => [
@@ -39,7 +42,7 @@ export const rust: Toolchain = {
 
   prepare(command) {
     const isAtHand = (): boolean => !!command.program('cargo') || existsSync(homeOf(command.user));
-    if (!(command.runs(/cargo|maturin|wasm-pack/) || command.find('Cargo.toml').length > 0) || !isAtHand()) return {};
+    if (!(command.runs(COMMANDS) || command.find('Cargo.toml').length > 0) || !isAtHand()) return {};
     const [registry, git] = [join(homeOf(command.user), 'registry'), join(homeOf(command.user), 'git')];
     const repositories = (): Seed[] => {
       const locks = command.find('Cargo.lock').map(textOf).join('\n');

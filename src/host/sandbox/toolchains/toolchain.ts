@@ -1,17 +1,19 @@
 // What the sandbox needs to know about one language's package managers.
 import type { Registry } from '../../../core/confinement.ts';
 import type { Environment } from '../../supervisor.ts';
-import type { Command } from './command.ts';
+import type { Invocation } from './invocation.ts';
 import type { User } from './user.ts';
 
 export interface Toolchain {
+  /** The words that start its tools. A command that has them gets what the user has downloaded since the last one. */
+  commands: RegExp;
   /** The one that is used when nothing is configured. */
   registry: Registry;
   /** The registries that the user's own files and variables name. */
   mirrors(user: User): Mirrors;
   configFiles(user: User): ConfigFile[];
   /** This runs for every command, so it looks at no cache that the command has no use for. */
-  prepare(command: Command): { env?: Environment; caches?: Cache[] };
+  prepare(command: Invocation): { env?: Environment; caches?: Cache[] };
 }
 
 /** Texts with addresses in them. */
@@ -36,6 +38,8 @@ export type Cache = {
   seeds?(): Seed[] | Promise<Seed[]>;
   /** The subfolder in which the tool fails on a link to what the user has since removed. */
   pruned?: string;
+  /** Is set to the path of the project's own folder, if there can be one. */
+  variable?: string;
 } & (
   | { /** Where a variable sends the tool. */ own: string }
   /** The tool records the folder's path in the project, so the project's own is mounted there. This names it. */

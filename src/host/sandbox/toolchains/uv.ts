@@ -10,15 +10,15 @@ import { captured, textOf } from './user.ts';
 const normal = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
 const versionOf = (wheel: string): string => wheel.split('-')[0] ?? '';
 
-/** `wishes` is any text with the names and versions in it. */
-export function uvSeeds(top: string, own: string, wishes: string): Seed[] {
+/** `requirements` is any text with the names and versions in it. */
+export function uvSeeds(top: string, own: string, requirements: string): Seed[] {
   const namesIn = (folder: string): string[] => entriesOf(join(top, folder)).map(({ name }) => join(folder, name));
   const indexesOf = (kind: string): string[] =>
     namesIn('')
       .filter((bucket) => bucket.startsWith(`${kind}-v`))
       .flatMap((bucket) => [join(bucket, 'pypi'), ...namesIn(join(bucket, 'index'))]);
   const [wheels, sources, pages] = [indexesOf('wheels'), indexesOf('sdists'), indexesOf('simple')];
-  const words = new Set(wishes.match(/\w[\w.+-]*/g));
+  const words = new Set(requirements.match(/\w[\w.+-]*/g));
   const names = new Set([...words].map(normal));
   const known = new Set([...wheels, ...sources].flatMap(namesIn).map((path) => basename(path)));
   const seeds: Seed[][] = [];

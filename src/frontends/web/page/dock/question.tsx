@@ -9,7 +9,7 @@ type Props<Kind = string> = { question: Extract<Question, { kind: Kind }>; answe
 
 export function titleOf(question: Question): string {
   if (question.kind !== 'approval') return question.title;
-  return `${question.agent ? `${question.agent} · ` : ''}Allow ${question.tool}?`;
+  return `${question.agent ? `${question.agent} · ` : ''}${question.title ?? `Allow ${question.tool}?`}`;
 }
 
 /** Takes the focus, unless someone is typing. Its field gets it only if `isExpected`, since Enter answers there. */

@@ -4,12 +4,12 @@ import { codeOf, messageOf } from '../../../core/errors.ts';
 import type { Context } from '../../../core/extension.ts';
 import type { Decision } from '../../../core/gate.ts';
 import type { NetworkEffect } from '../../../core/tool.ts';
-import { isLoopback } from '../../../core/urls.ts';
+import { isLoopback, portOf } from '../../../core/urls.ts';
 import { type PrivateProxy, startPrivateProxy } from '../../../host/private-proxy.ts';
 import { proxyFor } from '../../../host/proxy.ts';
 import { dial, tunnel } from '../../../host/sandbox/network/dial.ts';
 import { Routes } from '../../../tools/web-route.ts';
-import { LOOPBACK, type Network, NO_WAY_OUT, portOf } from './network.ts';
+import { type BrowserNetwork, LOOPBACK, NO_WAY_OUT } from './network.ts';
 
 const MAX_FAULTS = 20;
 
@@ -17,7 +17,7 @@ type Fault = { kind: 'notListening' } | { kind: 'blocked'; text: string };
 
 const keyOf = (url: URL): string => `${url.hostname}:${portOf(url)}`;
 
-export class GatedNetwork implements Network {
+export class UnconfinedNetwork implements BrowserNetwork {
   readonly #context: Context;
   readonly #routes = new Routes();
   /** By host. A yes holds until the browser ends, and a no until the next `open`. */
@@ -30,8 +30,8 @@ export class GatedNetwork implements Network {
   #proxy: PrivateProxy | undefined;
 
   /** Another machine can't reach the proxy, so there pages get its localhost and nothing else. */
-  static async start(context: Context): Promise<GatedNetwork> {
-    const network = new GatedNetwork(context);
+  static async start(context: Context): Promise<UnconfinedNetwork> {
+    const network = new UnconfinedNetwork(context);
     if (context.setup.remote) return network;
     network.#proxy = await startPrivateProxy((url, client) =>
       network.#connect(url).catch((error: unknown) => {
@@ -47,7 +47,7 @@ export class GatedNetwork implements Network {
     this.#context = context;
   }
 
-  get proxy(): Network['proxy'] {
+  get proxy(): BrowserNetwork['proxy'] {
     if (!this.#proxy) return { server: NO_WAY_OUT, bypass: LOOPBACK };
     const { server, username, password } = this.#proxy;
     return { server, username, password, bypass: '<-loopback>' };

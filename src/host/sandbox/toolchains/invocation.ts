@@ -14,6 +14,8 @@ const listings = new Map<string, { at: number; paths: Map<string, string[]> }>()
 interface Parts {
   user: User;
   argv: readonly string[];
+  /** The words by which any toolchain is named. */
+  tools: readonly RegExp[];
   cwd: string;
   writable: readonly string[];
   cache: string;
@@ -21,42 +23,33 @@ interface Parts {
 }
 
 /** Tells which package managers a confined command may use, from its words and from the project's files. */
-export class Command {
+export class Invocation {
   readonly user: User;
   /** The project's cache. */
   readonly cache: string;
   readonly cwd: string;
-  readonly text: string;
+  readonly argv: readonly string[];
   readonly hasProxy: boolean;
-  /** Whether `runs` has found a tool in it. */
-  namesTool = false;
+  readonly namesTool: boolean;
   readonly #parts: Parts;
   #nearby: Map<string, string[]> | undefined;
 
   constructor(parts: Parts) {
-    ({ user: this.user, cache: this.cache, cwd: this.cwd, hasProxy: this.hasProxy } = parts);
+    ({ user: this.user, cache: this.cache, cwd: this.cwd, argv: this.argv, hasProxy: this.hasProxy } = parts);
     this.#parts = parts;
-    this.text = parts.argv.join(' ');
+    this.namesTool = parts.tools.some((words) => this.runs(words));
   }
 
-  /** Whether it has these words. A tool that a script or a makefile starts is known only by its files. */
+  /** Whether one of its arguments, such as a shell's script, has these words. A tool that a script or a makefile starts is known only by its files. */
   runs(words: RegExp): boolean {
-    const isNamed = new RegExp(String.raw`(?<![\w.-])(?:${words.source})(?![\w./=-])`).test(this.text);
-    // It may make a new package, which the next command has to find.
-    if (isNamed) listings.delete(this.cache);
-    this.namesTool ||= isNamed;
-    return isNamed;
+    const pattern = new RegExp(String.raw`(?<![\w.-])(?:${words.source})(?![\w./=-])`);
+    return this.argv.some((arg) => pattern.test(arg));
   }
 
   /** The files of these names, near the top of the project or between there and the command's folder. */
   find(...names: string[]): string[] {
     const { cwd, writable } = this.#parts;
-    const listing = listings.get(this.cache);
-    if (!this.#nearby && listing && Date.now() - listing.at < FRESH_MS) this.#nearby = listing.paths;
-    if (!this.#nearby) {
-      this.#nearby = filesUnder([cwd, ...writable]);
-      if (!this.namesTool) listings.set(this.cache, { at: Date.now(), paths: this.#nearby });
-    }
+    this.#nearby ??= this.#listing();
     const above = foldersUp(cwd).filter((folder) => folder === cwd || writable.some((top) => isWithin(top, folder)));
     const found = names.flatMap((name) => [
       ...above.map((folder) => join(folder, name)).filter((path) => existsSync(path)),
@@ -73,6 +66,16 @@ export class Command {
   /** Whether the user has opened this folder to confined commands, so that the project needs none of its own. */
   canWrite(path: string): boolean {
     return this.#parts.writable.some((folder) => isWithin(folder, path));
+  }
+
+  /** A tool may make a new package, which the next command has to find. So the listing from before it is not kept. */
+  #listing(): Map<string, string[]> {
+    const known = listings.get(this.cache);
+    if (known && !this.namesTool && Date.now() - known.at < FRESH_MS) return known.paths;
+    const paths = filesUnder([this.cwd, ...this.#parts.writable]);
+    if (this.namesTool) listings.delete(this.cache);
+    else listings.set(this.cache, { at: Date.now(), paths });
+    return paths;
   }
 }
 
