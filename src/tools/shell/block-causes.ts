@@ -10,6 +10,8 @@ const NOT_WRITTEN = /read-only file system|EROFS|EBUSY|resource busy/i;
 const IN_THE_WAY = /File exists|Is a directory|EEXIST|EISDIR|already exists/i;
 const NOT_EMPTY =
   /Operation cancelled\s*$|(?:directory|folder)\b.{0,80} (?:is not|isn't|must be) empty|not an empty directory|non-?empty (?:directory|folder)|files that could conflict/im;
+/** create-next-app wants to be able to write in the folder above the one that it fills. */
+const PARENT_CLOSED = /^The application path is not writable/m;
 const NOT_CONNECTED = /refused|no such file|ENOENT|(?:cannot|can't|could not|couldn't|failed to|unable to) connect/i;
 const NAMES_SOCKET = /\bAF_UNIX\b/;
 const GIT_ERROR = /due to a git error|\.git\/\S*lock'?: Read-only file system/;
@@ -49,6 +51,8 @@ export function pathsInTheWay({ output, confinement, placeholders = [] }: Confin
     ? placeholders
     : placeholders.filter((path) => isIn([...unwritten, ...taken], path));
   return [
+    PARENT_CLOSED.test(output) &&
+      'In the sandbox the folder above the project is read-only. Scaffold in a subfolder, and move all but its .git up.',
     locked.length > 0 &&
       `The sandbox keeps ${names(locked)} read-only, so no folder above that can be moved or removed either.`,
     standing.length > 0 &&

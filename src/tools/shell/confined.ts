@@ -59,6 +59,8 @@ export async function spawnConfined(
   const timer = setInterval(check, POLL_MS).unref();
   return {
     ...child,
+    // Whoever learns that it has ended finds nothing left to disarm.
+    isAlive: async () => (await child.isAlive()) || check().then(() => false),
     exited: child.exited.then((exit) => check().then(() => exit)),
     stop: () => child.stop().then(check),
   };
