@@ -11,8 +11,6 @@ const ONLY_FOR_PEOPLE =
   /\.(?:md|markdown|rst|adoc|log)$|(?:^|\/)(?:README|LICEN[CS]E|NOTICE|AUTHORS|CHANGELOG|COPYING|\.gitignore)(?:\.txt)?$/i;
 const TEST_DATA = /(?:^|\/)(?:tests?|specs?|fixtures?|testdata|__\w+__)\/.*(?<!\.log)$/;
 const FOLDERS_AT_ONCE = 200;
-/** Files are dated by a clock that ticks less often. */
-const CLOCK_LAG_MS = 10;
 
 /** What tools leave behind, and the session's own files, are nobody's work. */
 export const isWork = (path: string, context: Context): boolean =>
@@ -36,15 +34,6 @@ export function isInput(path: string, context: Context): boolean {
   return (
     isInProject(path, context) && !isLeftover(path, context) && (!ONLY_FOR_PEOPLE.test(name) || TEST_DATA.test(name))
   );
-}
-
-/** Whether any of these has changed since `time`. One that is gone is dated by the nearest folder that is left. */
-export async function hasChangedSince(time: number, paths: readonly string[], context: Context): Promise<boolean> {
-  if (paths.length === 0) return false;
-  const statuses = await context.workspace.inspect(paths);
-  if (statuses.some((status) => status && status.changedAt > time - CLOCK_LAG_MS)) return true;
-  const above = paths.flatMap((path, at) => (statuses[at] ? [] : hostPath.dirname(path)));
-  return hasChangedSince(time, [...new Set(above)], context);
 }
 
 /** Whether any input has changed, since `tree` was taken, in the folders that it did not look into. */

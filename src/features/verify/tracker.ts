@@ -5,7 +5,7 @@ import type { Context, HookTypes } from '../../core/extension.ts';
 import { USER_TYPED } from '../../core/gate.ts';
 import { type Receipt, withVerdict } from '../../core/receipt.ts';
 import { tasksOf } from '../../core/tasks.ts';
-import { hasChangedSince, hasSkippedChanged, isCode, isInput } from './files.ts';
+import { hasSkippedChanged, isCode, isInput } from './files.ts';
 import { Ledger } from './ledger.ts';
 import type { Reading } from './recognise.ts';
 import { Reuse } from './reuse.ts';
@@ -82,7 +82,12 @@ export class Tracker {
       this.#mayHaveChangedSkipped ||= isWhole && call.footprint?.isOpen !== false;
       if (!reading || !hasChecks) return;
       // What a check writes itself, such as a build's output, does not outdate it.
-      const isLast = isAlone && (reading.endsInChecks || (await this.#changedOnlyBefore(reading, result, start)));
+      const isLast =
+        isAlone &&
+        (reading.endsInChecks ||
+          (await (
+            await import('./timing.ts')
+          ).changedBeforeChecks(this.ledger.changed(start), reading, result.stages ?? [], this.context)));
       const position = isLast ? this.ledger.position : start;
       // A command may also have been sent to the background as it ran.
       const isRunning =
@@ -170,13 +175,6 @@ export class Tracker {
       if (await hasSkippedChanged({ skipped: [path], takenAt: since.takenAt }, this.context, signal).catch(() => true))
         changed.push(path);
     this.ledger.addDrift(changed, true);
-  }
-
-  /** In `edit && pytest && git commit`, only the files' times tell which part changed them. */
-  async #changedOnlyBefore({ checks }: Reading, { stages = [] }: Settlement, start: number): Promise<boolean> {
-    const ends = checks.map(({ program }) => stages.find(({ command }) => command === program?.source)?.endedAt ?? 0);
-    const inputs = this.ledger.changed(start).filter((path) => isInput(path, this.context));
-    return inputs.length > 0 && !(await hasChangedSince(Math.min(...ends), inputs, this.context).catch(() => true));
   }
 
   /** Where nothing compares contents, a call that says it writes a file is taken at its word. */

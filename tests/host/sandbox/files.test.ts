@@ -123,7 +123,7 @@ test('a protected link is put back, and a dangling one gets no target', async ()
 });
 
 test('links left in the scratch folder lead neither the next command nor the harness outside', async () => {
-  const p = await scratchProject({ files: { '~/outside/a': '' } });
+  const p = await scratchProject({ files: { 'a.js': '', '~/outside/a': '' } });
   const plant = (request) => bash(unseen(`cd ${scratchOf(request)}; mv tmp old; ln -sT ~/outside tmp`));
   await take(p, [plant, unseen('touch /tmp/made; mkdir .claude')]);
   expect([readdirSync(p.path('~/outside')), p.exists('.claude')]).toEqual([['a'], false]);

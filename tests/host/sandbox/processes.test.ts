@@ -40,7 +40,7 @@ test('a timeout ends everything that the command started', async () => {
 });
 
 test('an interrupt ends everything that the command started, and its protected paths go', async () => {
-  const [p, mark] = [await scratchProject(), seconds()];
+  const [p, mark] = [await scratchProject({ files: { 'a.js': '' } }), seconds()];
   p.model.add(bash(unseen(`mkdir .claude; ${STUBBORN(mark)}`)));
   const { child, ended } = p.start(['-p', 'go', ...ACCEPT]);
   await until(() => p.exists('started'));
