@@ -47,7 +47,8 @@ export class Kernel {
     this.#live = live;
     try {
       const { process, news } = await this.#ready(restrictions, signal);
-      const confinement = restrictions?.confinement;
+      // The one that the kernel was started with, which hears of its connections.
+      const confinement = this.#running?.confinement;
       const saved = process.next('saved');
       const { isOk, remarks } = await this.#execute(process, code, timeoutMs, signal);
       this.#saving = this.#keep(process, saved, confinement ?? null);

@@ -24,7 +24,10 @@ export const statePrefix = ({ scratch }: Context, session: string): string =>
 export const pathOf = ({ session, hash }: NonNullable<Save['file']>, context: Context): string =>
   statePrefix(context, session) + hash;
 
-export const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+/** Each call gets a `network` of its own, which says nothing of what the kernel may do. */
+const spelt = (value: unknown): string => JSON.stringify(value, (key, part) => (key === 'network' ? undefined : part));
+
+export const isSame = (a: unknown, b: unknown): boolean => spelt(a) === spelt(b);
 
 export const namesIn = (list: unknown): string[] =>
   Array.isArray(list) ? list.slice(0, MAX_NAMES).map((name) => oneLine(String(name), 80)) : [];
