@@ -1,45 +1,40 @@
-// Fails when an import points up the layers, from one feature to another, or past the SDK from a front end.
+// Fails when an import points up the layers, or from a feature to more than an extension of a user's could have.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 
-const LAYERS = [
-  'cli',
-  'frontends',
-  'sdk',
-  'features',
-  'search',
-  'tools',
-  'session',
-  'permissions',
-  'models',
-  'config',
-  'host',
-  'secrets',
-  'core',
-];
-const WITHOUT_IO = ['features', 'tools', 'permissions', 'secrets', 'core'];
+const LAYERS =
+  `index.ts cli frontends service features plugin runtime session tools permissions models config host secrets
+  core util`.split(/\s+/);
+const WITHOUT_IO = ['features', 'tools', 'permissions', 'secrets', 'core', 'util'];
 const PURE_BUILTINS = ['node:path', 'node:crypto', 'node:buffer', 'node:zlib', 'node:string_decoder', 'node:util'];
+/** What the package exports. */
+const PUBLISHED = /^(?:util\/index|plugin\/(?:index|files|net|providers|rules|settings|shell))\.ts$/;
 const IMPORT = /(?:\bfrom |\bimport\(\s*|^import )'([^']+)'/gm;
 
 function faultOf(file, specifier) {
-  const [layer, part] = file.split('/');
+  const [layer, part, feature] = file.split('/');
   if (!specifier.startsWith('.')) {
     const doesIo = isBuiltin(specifier) && !PURE_BUILTINS.includes(specifier);
-    return doesIo && WITHOUT_IO.includes(layer) && 'files and processes are reached through a Host';
+    // SQLite opens its files itself, on this machine.
+    const mayDoIo = !WITHOUT_IO.includes(layer) || file.startsWith('features/context/shared/search/');
+    return doesIo && !mayDoIo && 'files and processes are reached through a Host';
   }
   const target = posix.join(posix.dirname(file), specifier);
-  const [targetLayer, targetPart] = target.split('/');
+  const [targetLayer] = target.split('/');
   if (!LAYERS.includes(targetLayer)) return 'it lies outside the layers';
   if (LAYERS.indexOf(targetLayer) < LAYERS.indexOf(layer)) return `${targetLayer} is above ${layer}`;
-  if (layer === 'frontends' && targetLayer !== layer && targetLayer !== 'sdk') return 'front ends import only the SDK';
-  return (
-    ['features', 'frontends'].includes(layer) &&
-    targetLayer === layer &&
-    targetPart !== part &&
-    `${layer} do not import each other`
-  );
+  const isUnder = (...folders) => folders.some((folder) => target.startsWith(`${folder}/`));
+  if (layer === 'features')
+    return (
+      !isUnder(`features/${part}/${feature}`, `features/${part}/shared`) &&
+      !PUBLISHED.test(target) &&
+      "a feature imports only what the package exports, and its group's shared folder"
+    );
+  // The stream answers in the JSON that print writes.
+  const own = [`frontends/${part}`, ...(part === 'stream' ? ['frontends/print'] : [])];
+  return layer === 'frontends' && !isUnder(...own, 'service', 'util') && 'a front end imports only service/ and util/';
 }
 
 const source = new URL('../src/', import.meta.url);

@@ -1,5 +1,5 @@
 // npm keeps no record of where a global package came from. It tells only an install script, so this one writes it down
-// for `harness update`, which reads it in src/features/update/installation.ts.
+// for `harness update`, which reads it in src/features/setup/update/installation.ts.
 import { writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 

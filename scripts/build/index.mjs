@@ -1,10 +1,12 @@
 // Builds dist/: the command as one pack of chunks with their compiled form, and the library as ES modules.
 // Either way, what is imported with `import()` is not run until it is used.
+
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { directImports } from './barrels.mjs';
 import { Pack } from './pack.mjs';
 import { buildPage } from './page.mjs';
 import { inlineWasm, packParts } from './parts.mjs';
@@ -14,6 +16,15 @@ import { warm } from './warm.mjs';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const dist = join(root, 'dist');
+
+/** What the package exports, by the name of the built file. */
+const ENTRIES = {
+  index: 'index',
+  util: 'util/index',
+  ...Object.fromEntries(
+    ['files', 'net', 'providers', 'rules', 'settings', 'shell'].map((name) => [name, `plugin/${name}`]),
+  ),
+};
 
 const inputs = [];
 
@@ -31,7 +42,7 @@ async function bundle({ plugins = [], ...options }) {
     lineLimit: 200,
     legalComments: 'none',
     metafile: true,
-    plugins: [...plugins, inlineWasm, lazyBuiltins, ...patches],
+    plugins: [...plugins, directImports, inlineWasm, lazyBuiltins, ...patches],
     ...options,
   });
   inputs.push(...Object.keys(result.metafile.inputs));
@@ -58,7 +69,7 @@ async function buildCommand() {
 async function buildLibrary() {
   const library = join(dist, 'library');
   await bundle({
-    entryPoints: ['src/sdk/index.ts'],
+    entryPoints: Object.fromEntries(Object.entries(ENTRIES).map(([name, path]) => [name, `src/${path}.ts`])),
     format: 'esm',
     splitting: true,
     outdir: library,
@@ -67,7 +78,10 @@ async function buildLibrary() {
   writeFileSync(join(library, 'package.json'), '{ "type": "module" }\n');
   const tsc = join(dirname(fileURLToPath(import.meta.resolve('typescript/package.json'))), 'bin/tsc');
   execFileSync(process.execPath, [tsc, '--noCheck'], { cwd: root, stdio: 'inherit' });
-  pruneTypes(join(library, 'types'), 'sdk/index.d.ts');
+  pruneTypes(
+    join(library, 'types'),
+    Object.values(ENTRIES).map((path) => `${path}.d.ts`),
+  );
 }
 
 /** A program of its own. */

@@ -2,8 +2,9 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { directImports } from './barrels.mjs';
 
-const SOURCE = 'src/frontends/web/page';
+const SOURCE = 'src/frontends/browser/page';
 
 /** Splitting would do this too, but leaves a shared chunk that the page must fetch before it can start. */
 const highlighterApart = {
@@ -24,7 +25,7 @@ export async function buildPage(root, outdir) {
     outdir,
     bundle: true,
     format: 'esm',
-    plugins: [highlighterApart],
+    plugins: [highlighterApart, directImports],
     target: 'es2023',
     minify: true,
     legalComments: 'none',

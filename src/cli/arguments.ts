@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { UsageError } from '../core/errors.ts';
-import { own } from '../core/json.ts';
-import { nearest, oneLine } from '../core/text.ts';
+import { nearest, oneLine, own, UsageError } from '../util/index.ts';
 import { FLAGS, type Flag, type Flags, UNSUPPORTED } from './flags.ts';
 
 export interface Arguments {

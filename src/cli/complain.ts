@@ -1,5 +1,4 @@
-import { sanitize } from '../core/escapes.ts';
-import { oneLine } from '../core/text.ts';
+import { oneLine, sanitize } from '../util/index.ts';
 import type { Flags } from './flags.ts';
 
 /** One plain line on standard error. */

@@ -1,10 +1,8 @@
 // The values of flags that name a file, or carry JSON.
 import { createReadStream } from 'node:fs';
 import { readGiven } from '../config/given.ts';
-import { codeOf, UsageError } from '../core/errors.ts';
-import type { JsonObject } from '../core/json.ts';
-import { formatBytes } from '../core/text.ts';
 import { decodeText } from '../tools/files/encoding.ts';
+import { codeOf, formatBytes, type JsonObject, UsageError } from '../util/index.ts';
 
 const MAX_PROMPT_BYTES = 4 * 1024 * 1024;
 

@@ -1,7 +1,7 @@
-import { UsageError } from '../core/errors.ts';
+import { webGuest } from '../frontends/browser/command.ts';
 import type { Guests } from '../frontends/terminal/app.ts';
 import { runTerminal } from '../frontends/terminal/index.ts';
-import { webGuest } from '../frontends/web/command.ts';
+import { UsageError } from '../util/index.ts';
 import type { Arguments } from './arguments.ts';
 import type { Lifetime } from './lifetime.ts';
 import { toOptions } from './to-options.ts';

@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { devNull } from 'node:os';
-import type { KeptJobs } from '../sdk/options.ts';
+import type { KeptJobs } from '../runtime/options.ts';
 import { complain } from './complain.ts';
 import type { Lifetime } from './lifetime.ts';
 

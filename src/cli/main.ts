@@ -1,8 +1,6 @@
-import { messageOf, UsageError } from '../core/errors.ts';
-import { sanitize } from '../core/escapes.ts';
-import { VERSION } from '../core/version.ts';
 import { reportStray } from '../host/strays.ts';
 import { scrubbed } from '../secrets/prose.ts';
+import { messageOf, sanitize, UsageError, VERSION } from '../util/index.ts';
 import { type Arguments, parseArguments } from './arguments.ts';
 import { complain, traceIfDebugging } from './complain.ts';
 import { Lifetime } from './lifetime.ts';

@@ -1,11 +1,10 @@
-import { UsageError } from '../core/errors.ts';
-import type { EndReason, SessionEvent } from '../core/events.ts';
-import type { TurnResult } from '../core/extension.ts';
+import type { EndReason, SessionEvent, TurnResult } from '../core/events.ts';
 import { NO_USAGE } from '../core/usage.ts';
 import { openOutput, runPrint } from '../frontends/print/index.ts';
-import type { ClientOptions } from '../sdk/options.ts';
-import { endingFor } from '../sdk/turn.ts';
+import type { ClientOptions } from '../runtime/options.ts';
+import { endingFor } from '../runtime/turn.ts';
 import { scrubbed } from '../secrets/prose.ts';
+import { UsageError } from '../util/index.ts';
 import type { Arguments } from './arguments.ts';
 import { complain, traceIfDebugging } from './complain.ts';
 import type { Lifetime } from './lifetime.ts';

@@ -1,13 +1,12 @@
 // The flags with which programs, more than people, shape a session.
 
-import { UsageError } from '../core/errors.ts';
-import { isObject, type JsonObject } from '../core/json.ts';
+import { FILE_SCOPES } from '../config/scopes.ts';
 import { type Effort, thinkingEffort } from '../core/model.ts';
-import { FILE_SCOPES, type FileScope } from '../core/scopes.ts';
-import { oneLine } from '../core/text.ts';
+import type { FileScope } from '../core/setup.ts';
 import { currentName } from '../core/tool-names.ts';
 import { positionOf } from '../frontends/print/message-id.ts';
-import type { ClientOptions } from '../sdk/options.ts';
+import type { ClientOptions } from '../runtime/options.ts';
+import { isObject, type JsonObject, oneLine, UsageError } from '../util/index.ts';
 import type { Flags } from './flags.ts';
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;

@@ -1,7 +1,5 @@
 import { fstatSync } from 'node:fs';
-import { deferred, onAbort } from '../core/async.ts';
-import { UsageError } from '../core/errors.ts';
-import { formatBytes } from '../core/text.ts';
+import { deferred, formatBytes, onAbort, UsageError } from '../util/index.ts';
 
 const PATIENCE_MS = 2000;
 const REMINDER_MS = 10_000;

@@ -1,7 +1,7 @@
-import { UsageError } from '../core/errors.ts';
 import type { EndReason } from '../core/events.ts';
-import { runStream } from '../frontends/print/stream/index.ts';
-import type { ClientOptions } from '../sdk/options.ts';
+import { runStream } from '../frontends/stream/index.ts';
+import type { ClientOptions } from '../runtime/options.ts';
+import { UsageError } from '../util/index.ts';
 import type { Arguments } from './arguments.ts';
 
 /** Clients pass these unasked, or for tuning, and nothing depends on them. */

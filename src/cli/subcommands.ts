@@ -1,10 +1,8 @@
-import { UsageError } from '../core/errors.ts';
-import type { Command } from '../core/extension.ts';
-import { own } from '../core/json.ts';
-import { joinWords } from '../core/words.ts';
-import { WEB_FLAGS } from '../frontends/web/command.ts';
-import { BUILTINS } from '../sdk/builtins.ts';
-import type { ClientOptions } from '../sdk/options.ts';
+import type { Command } from '../core/context.ts';
+import { WEB_FLAGS } from '../frontends/browser/command.ts';
+import type { ClientOptions } from '../runtime/options.ts';
+import { BUILTINS } from '../service/builtins.ts';
+import { joinWords, own, UsageError } from '../util/index.ts';
 import type { Arguments } from './arguments.ts';
 import { complain } from './complain.ts';
 import type { FlagName } from './flags.ts';
@@ -66,51 +64,51 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   completions: {
     argumentHint: '[bash | zsh | fish]',
     description: "print a script for your shell's completion",
-    run: async (args) => (await import('./completions/index.ts')).completionScript(args),
+    run: async (args) => (await import('./commands/completions/index.ts')).completionScript(args),
   },
 
   doctor: {
     description: 'check the set-up, and say how to mend it',
-    run: async (_args, options) => (await import('../sdk/doctor.ts')).runDoctor(options),
+    run: async (_args, options) => (await import('../runtime/doctor.ts')).runDoctor(options),
   },
 
   replay: {
     argumentHint: '[ID]',
     description: "run a session's calls again on a copy, and compare",
-    run: async (args, options) => (await import('../sdk/replay/index.ts')).runReplay(args, options),
+    run: async (args, options) => (await import('./commands/replay/index.ts')).runReplay(args, options),
   },
 
   schema: {
     description: 'print the JSON Schema of the settings',
-    run: async () => JSON.stringify((await import('../sdk/settings-schema.ts')).settingsSchema(), null, 2),
+    run: async () => JSON.stringify((await import('./commands/settings-schema.ts')).settingsSchema(), null, 2),
   },
 
   sessions: {
     argumentHint: '[search TEXT | remove ID]',
     description: "list this folder's sessions",
-    run: async (args, options) => (await import('../sdk/stored-sessions.ts')).runSessions(args, options),
+    run: async (args, options) => (await import('../service/stored-sessions.ts')).runSessions(args, options),
   },
 
   trace: {
     argumentHint: '[ID]',
     description: 'show a session as a timeline in the browser',
-    run: async (args, options) => (await import('../sdk/trace.ts')).runTrace(args, options, process.stdout.isTTY),
+    run: async (args, options) => (await import('./commands/trace.ts')).runTrace(args, options, process.stdout.isTTY),
   },
 
   trust: {
     description: "trust this project's settings until they change",
-    run: async (_args, options) => (await import('../sdk/trust.ts')).trustFolder(options),
+    run: async (_args, options) => (await import('./commands/trust.ts')).trustFolder(options),
   },
 
   untrust: {
     description: 'take that back',
-    run: async (_args, options) => (await import('../sdk/trust.ts')).distrustFolder(options),
+    run: async (_args, options) => (await import('./commands/trust.ts')).distrustFolder(options),
   },
 
   web: {
     argumentHint: WEB_FLAGS,
     description: "work on this folder's sessions in a browser",
-    run: async (args, options) => (await import('../frontends/web/index.ts')).runWeb(args, options),
+    run: async (args, options) => (await import('../frontends/browser/index.ts')).runWeb(args, options),
   },
 };
 
@@ -131,7 +129,7 @@ const OF_ONE_RUN: FlagName[] = [
 export function subcommandFor({ flags, words }: Arguments, signal: AbortSignal): (() => Promise<Printed>) | undefined {
   if (flags['init-config']) {
     return async () => {
-      const lines = await (await import('../sdk/init-config.ts')).initConfig(await toOptions(flags));
+      const lines = await (await import('./commands/init-config.ts')).initConfig(await toOptions(flags));
       const unsaved = OF_ONE_RUN.filter((name) => name in flags).map(
         (name) => `--${name} is for one run, and was not saved.`,
       );

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
-import { UsageError } from '../core/errors.ts';
 import type { PermissionMode } from '../core/gate.ts';
-import type { ClientOptions } from '../sdk/options.ts';
-import { assertFolder } from '../sdk/settings.ts';
+import type { ClientOptions } from '../runtime/options.ts';
+import { assertFolder } from '../runtime/settings.ts';
+import { BUILT_INS } from '../service/library.ts';
+import { UsageError } from '../util/index.ts';
 import type { Flags } from './flags.ts';
 import {
   builtInToolsOf,
@@ -20,11 +21,11 @@ export async function toOptions(flags: Flags, maySpread = false): Promise<Client
   const options = await optionsOf(flags);
   const hosts = [...new Set(flags.host)];
   const [host, ...others] = hosts;
-  if (others.length > 0 && maySpread) return (await import('../sdk/fleet.ts')).spreadOver(hosts, options);
+  if (others.length > 0 && maySpread) return (await import('../service/fleet.ts')).spreadOver(hosts, options);
   if (others.length > 0) throw new UsageError('Only harness batch takes more than one --host.');
   return host === undefined
     ? options
-    : { ...options, reached: await (await import('../sdk/reach.ts')).reach(host, options) };
+    : { ...options, reached: await (await import('../runtime/reach.ts')).reach(host, options) };
 }
 
 async function optionsOf(flags: Flags): Promise<ClientOptions> {
@@ -38,6 +39,7 @@ async function optionsOf(flags: Flags): Promise<ClientOptions> {
   const profiles = await profilesOf(flags);
 
   return {
+    builtIns: BUILT_INS,
     provider: flags.provider,
     baseURL: flags['base-url'],
     apiKey: flags['api-key'],

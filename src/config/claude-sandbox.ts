@@ -1,6 +1,7 @@
 // The `sandbox` setting in Claude Code's words.
-import { isObject, type JsonObject } from '../core/json.ts';
+
 import { isSecretName } from '../core/secrets.ts';
+import { isObject, type JsonObject } from '../util/index.ts';
 import { isOff, isOn } from './miswritten.ts';
 
 /** These are translated or enforced, or leaving them out can only confine a command more. */

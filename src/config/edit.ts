@@ -1,12 +1,10 @@
 import { basename, dirname, join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
-import { sleep } from '../core/async.ts';
 import type { Host } from '../core/host.ts';
-import type { JsonObject } from '../core/json.ts';
-import { sniffUnicode } from '../core/unicode.ts';
 import { makePrivateFolder } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
 import { takeLock } from '../host/lock.ts';
+import { type JsonObject, sleep, sniffUnicode } from '../util/index.ts';
 import { checkSettings, parseSettings, readSettingsFile } from './file.ts';
 import { LOCAL_FILE, type Places, userSettingsPath } from './places.ts';
 import { savedSettings } from './saved.ts';

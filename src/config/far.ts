@@ -1,4 +1,4 @@
-import type { JsonObject } from '../core/json.ts';
+import type { JsonObject } from '../util/index.ts';
 import { OF_A_PROVIDER } from './merge.ts';
 
 /** What a project on another machine may set. Any other key could run code, read files or send keys from this one. */

@@ -1,12 +1,20 @@
 import { readFileSync, statSync } from 'node:fs';
-import { codeOf, messageOf, UsageError } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
-import { depthFault, isObject, type JsonObject, tryParseJson } from '../core/json.ts';
-import { findFault, type Schema } from '../core/schema.ts';
-import { formatBytes } from '../core/text.ts';
-import { decodeSaved } from '../core/unicode.ts';
 import { unlessAbsent } from '../host/files.ts';
 import { isVacant } from '../host/placeholders.ts';
+import {
+  codeOf,
+  decodeSaved,
+  depthFault,
+  findFault,
+  formatBytes,
+  isObject,
+  type JsonObject,
+  messageOf,
+  type Schema,
+  tryParseJson,
+  UsageError,
+} from '../util/index.ts';
 import type { Repeat } from './jsonc.ts';
 import { SETTINGS_VERSION } from './schema.ts';
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { UsageError } from '../core/errors.ts';
+import { UsageError } from '../util/index.ts';
 import { parseSettings, readSettingsFile, type SettingsText } from './file.ts';
 
 /** The files that flags name, by path. Each is read once: it may be temporary, and no trust guards a change to it. */

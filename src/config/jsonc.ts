@@ -1,5 +1,5 @@
 import { getNodeValue, type Node, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { UsageError } from '../core/errors.ts';
+import { UsageError } from '../util/index.ts';
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 

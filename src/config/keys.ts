@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt } from '../core/errors.ts';
 import { makePrivateFolder, unlessAbsent, writeWhole } from '../host/files.ts';
+import { attempt } from '../util/index.ts';
 import type { Places } from './places.ts';
 import { readStored, writeStored } from './stored.ts';
 

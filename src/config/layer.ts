@@ -1,10 +1,8 @@
 // Turns one file of settings, ours or Claude Code's, into checked values in our own terms.
-import { isObject, type JsonObject, own } from '../core/json.ts';
-import type { Layer } from '../core/layers.ts';
-import type { Schema } from '../core/schema.ts';
-import { didYouMean } from '../core/text.ts';
+import { didYouMean, isObject, type JsonObject, own, type Schema } from '../util/index.ts';
 import { type SandboxWishes, translateSandbox } from './claude-sandbox.ts';
 import { checkSettings, type SettingsText } from './file.ts';
+import type { Layer } from './layers.ts';
 import { mended } from './miswritten.ts';
 import { SETTINGS_SCHEMA } from './schema.ts';
 
@@ -27,8 +25,6 @@ export interface Vocabulary {
   extensionKeys: Record<string, Schema>;
   /** Those of them that are taken from Claude Code's files too. They are checked only if they restrict. */
   claudeKeys?: readonly string[];
-  /** Those that a program's own extensions declare. They have that program's meaning, except in managed files. */
-  callersKeys?: readonly string[];
 }
 
 export type Warn = (message: string) => void;
@@ -59,13 +55,10 @@ export const pick = <T>(values: Record<string, T>, isKept: (key: string) => bool
 export async function readingOf(
   written: SettingsText,
   isClaudes: boolean,
-  { extensionKeys, callersKeys = [] }: Vocabulary,
+  { extensionKeys }: Vocabulary,
   warn: Warn,
 ): Promise<Reading> {
-  const declared = [
-    ...callersKeys,
-    ...Object.keys(extensionKeys).filter((key) => key !== 'hooks' && !RESTRICTING_KEYS.includes(key)),
-  ];
+  const declared = Object.keys(extensionKeys).filter((key) => key !== 'hooks' && !RESTRICTING_KEYS.includes(key));
   const file = await mended(written, { warn, declared });
   if (!isObject(file.values.sandbox)) return { file, values: file.values };
   const { sandbox, wishes } = translateSandbox(file.values.sandbox, isClaudes);
@@ -84,10 +77,9 @@ export async function readOwn(written: SettingsText, vocabulary: Vocabulary, war
 }
 
 export async function readClaudes(written: SettingsText, vocabulary: Vocabulary, warn: Warn): Promise<Reading> {
-  const { extensionKeys, claudeKeys = [], callersKeys = [] } = vocabulary;
+  const { extensionKeys, claudeKeys = [] } = vocabulary;
   const reading = await readingOf(written, true, vocabulary, warn);
-  const isTaken = (key: string): boolean =>
-    CLAUDE_KEYS.includes(key) || (claudeKeys.includes(key) && !callersKeys.includes(key));
+  const isTaken = (key: string): boolean => CLAUDE_KEYS.includes(key) || claudeKeys.includes(key);
   const values = pick(reading.values, (key) => isTaken(key) && !(key === 'sandbox' && !reading.values.sandbox));
   const restricting = pick(extensionKeys, (key) => RESTRICTING_KEYS.includes(key));
   await checkSettings(

@@ -1,12 +1,9 @@
 import { dirname, join, resolve } from 'node:path';
-import { UsageError } from '../core/errors.ts';
 import type { PermissionMode } from '../core/gate.ts';
-import { isObject, type JsonObject, own } from '../core/json.ts';
-import type { Layer } from '../core/layers.ts';
-import { findFault } from '../core/schema.ts';
-import { type FileScope, heeds } from '../core/scopes.ts';
+import type { FileScope } from '../core/setup.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { findFault, foldersUp, isObject, isWithin, type JsonObject, own, UsageError } from '../util/index.ts';
 import { keptFar } from './far.ts';
 import { placeOf, placeOfValue, readSettingsFile, SettingError, type SettingsText } from './file.ts';
 import { type GivenFiles, readGiven } from './given.ts';
@@ -20,12 +17,14 @@ import {
   type Vocabulary,
   type Warn,
 } from './layer.ts';
+import type { Layer } from './layers.ts';
 import { managedPlaces } from './managed/places.ts';
 import { mergeLayers } from './merge.ts';
 import { isOn } from './miswritten.ts';
 import { CLAUDE_FILES, OWN_FILES, type Places, PROJECT_FILES, rootInMainCheckout, userSettingsPath } from './places.ts';
 import { type SandboxPaths, sandboxDemands, sandboxPathsOf } from './sandbox.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
+import { heeds } from './scopes.ts';
 import {
   type Guarded,
   joinParts,
@@ -175,7 +174,9 @@ async function fileLayers(request: SettingsRequest, warnings: string[]): Promise
   const { root, remote } = request.places;
   const warn: Warn = (message) => void warnings.push(message);
   const layers: LoadedLayer[] = [];
-  for (const { path, isClaudes, projectFile, isInherited } of request.readFiles ? settingsFiles(request.places) : []) {
+  for (const { path, isClaudes, projectFile, inheritedFrom } of request.readFiles
+    ? settingsFiles(request.places)
+    : []) {
     const scope: FileScope = !projectFile ? 'user' : projectFile.includes('.local.') ? 'local' : 'project';
     const isHeeded = heeds(request, scope);
     if (!isHeeded && (isClaudes || projectFile)) continue;
@@ -190,9 +191,9 @@ async function fileLayers(request: SettingsRequest, warnings: string[]): Promise
         values: pick(layer.values, (key) => ENDPOINT_KEYS.includes(key)),
         sandboxWishes: undefined,
       });
-    else if (isInherited) {
+    else if (inheritedFrom) {
       const { deny = [], ask = [] } = isObject(layer.values.permissions) ? layer.values.permissions : {};
-      layers.push({ ...layer, values: { permissions: { deny, ask } }, sandboxWishes: undefined });
+      layers.push({ ...layer, base: inheritedFrom, values: { permissions: { deny, ask } }, sandboxWishes: undefined });
     } else layers.push(remote && projectFile ? { ...layer, values: keptFar(layer.values, path, warnings) } : layer);
   }
   return layers;
@@ -281,19 +282,25 @@ interface SettingsPlace {
   path: string;
   isClaudes: boolean;
   projectFile?: string;
-  /** It is the main checkout's local file, of which git gives a work tree no copy. Only its rules that stop things count. */
-  isInherited?: boolean;
+  /**
+   * Only its rules that stop things count, from this folder. It is further up in the repository, or is the main checkout's
+   * local file, of which git gives a work tree no copy.
+   */
+  inheritedFrom?: string;
 }
 
 /** Lowest first. */
 function settingsFiles(places: Places): SettingsPlace[] {
   const { root, claude, state } = places;
   const main = rootInMainCheckout(places);
-  const inherited = (names: string[]): string[] =>
-    names.flatMap((name) => (main && name.includes('.local.') ? join(main, name) : []));
+  const above = foldersUp(root).filter((folder) => folder !== root && isWithin(places.top, folder));
+  const inherited = (name: string): { path: string; inheritedFrom: string }[] => [
+    ...above.map((folder) => ({ path: join(folder, name), inheritedFrom: folder })),
+    ...(main && name.includes('.local.') ? [{ path: join(main, name), inheritedFrom: root }] : []),
+  ];
   const family = (isClaudes: boolean, user: string, project: string[]): SettingsPlace[] => [
     { path: user, isClaudes },
-    ...inherited(project).map((path) => ({ path, isClaudes, projectFile: path, isInherited: true })),
+    ...project.flatMap(inherited).map((place) => ({ ...place, isClaudes, projectFile: place.path })),
     ...project
       .map((projectFile) => ({ path: join(root, projectFile), isClaudes, projectFile }))
       // In the home folder, the project's file is the user's own.

@@ -1,5 +1,4 @@
-import { UsageError } from '../core/errors.ts';
-import { isObject, type JsonObject } from '../core/json.ts';
+import { isObject, type JsonObject, UsageError } from '../util/index.ts';
 import { type GivenFiles, readGiven } from './given.ts';
 
 /** The servers of each `--mcp-config`, which is a path or JSON text. A later entry replaces an earlier one whole. */

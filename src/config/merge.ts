@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../core/json.ts';
+import { isObject, type JsonObject } from '../util/index.ts';
 
 /** Lists under these keys add up across layers. Any other list replaces the one below it. */
 const ADDITIVE = new Set([

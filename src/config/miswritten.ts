@@ -1,9 +1,7 @@
 // Restrictions whose keys are misspelt, misplaced or given twice. As plain JSON they would restrict nothing.
-import { UsageError } from '../core/errors.ts';
-import { isObject, type JsonObject } from '../core/json.ts';
-import { evidentlyMeant } from '../core/text.ts';
-import { GUARD_EVENTS } from '../core/user-hooks.ts';
+import { evidentlyMeant, isObject, type JsonObject, UsageError } from '../util/index.ts';
 import { placeOf, repeatsIn, type SettingsText } from './file.ts';
+import { GUARD_EVENTS } from './hook-events.ts';
 import { mergeLayers } from './merge.ts';
 
 const MAX_WARNINGS = 20;

@@ -1,13 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, posix, relative, resolve } from 'node:path';
-import { attempt } from '../core/errors.ts';
 import type { Host } from '../core/host.ts';
-import { absolutePath } from '../core/paths.ts';
 import type { Remote } from '../core/remote.ts';
 import { realPathOf } from '../host/files.ts';
 import { homeFolder } from '../host/local.ts';
 import { isVacant } from '../host/placeholders.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { absolutePath, attempt } from '../util/index.ts';
 
 export const OWN_FOLDER = '.harness-code';
 

@@ -1,7 +1,7 @@
 // What the layers of settings ask of the sandbox together.
-import { UsageError } from '../core/errors.ts';
-import { absolutePath, isWithin } from '../core/paths.ts';
+
 import { onWorkspace } from '../core/remote.ts';
+import { absolutePath, isWithin, UsageError } from '../util/index.ts';
 import { placeOf } from './file.ts';
 import type { LoadedLayer } from './layer.ts';
 import type { Places } from './places.ts';

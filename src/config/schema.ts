@@ -1,7 +1,6 @@
 import { PERMISSION_MODES } from '../core/gate.ts';
-import type { JsonObject } from '../core/json.ts';
 import { EFFORTS } from '../core/model.ts';
-import type { Infer, Schema } from '../core/schema.ts';
+import type { Infer, JsonObject, Schema } from '../util/index.ts';
 
 export const SETTINGS_VERSION = 1;
 export const PROTOCOLS = ['messages', 'chat', 'responses'] as const;

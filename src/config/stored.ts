@@ -1,7 +1,6 @@
 import { dirname } from 'node:path';
-import { UsageError } from '../core/errors.ts';
-import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 import { makePrivateFolder, writeWhole } from '../host/files.ts';
+import { isObject, type JsonObject, tryParseJson, UsageError } from '../util/index.ts';
 import { readSaved } from './file.ts';
 
 const STORED_VERSION = 1;

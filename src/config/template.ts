@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isObject, type JsonObject } from '../core/json.ts';
-import type { Schema } from '../core/schema.ts';
 import { makePrivateFolder, writeWhole } from '../host/files.ts';
 import { shippedPath } from '../host/shipped.ts';
+import { isObject, type JsonObject, type Schema } from '../util/index.ts';
 import { editSettings, type SettingChange } from './edit.ts';
 import { OF_A_PROVIDER } from './merge.ts';
 import { type Places, userSettingsPath } from './places.ts';

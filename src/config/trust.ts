@@ -1,9 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../core/errors.ts';
-import { hashOf } from '../core/hash.ts';
-import { isObject, type JsonObject, own } from '../core/json.ts';
 import { qualified } from '../core/remote.ts';
+import { attempt, hashOf, isObject, type JsonObject, own } from '../util/index.ts';
 import { PREFERENCE_KEYS, pick, RESTRICTING_KEYS } from './layer.ts';
 import { mergeLayers, OF_A_PROVIDER } from './merge.ts';
 import type { Places } from './places.ts';

@@ -1,5 +1,5 @@
+import { plural } from '../util/index.ts';
 import type { Ending } from './events.ts';
-import { plural } from './text.ts';
 
 export interface Limits {
   /** Model requests. */

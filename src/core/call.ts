@@ -1,18 +1,23 @@
-import { unlessAborted } from './async.ts';
-import { messageOf } from './errors.ts';
+import {
+  absolutePath,
+  displayPath,
+  type JsonObject,
+  listOf,
+  messageOf,
+  oneLine,
+  unlessAborted,
+} from '../util/index.ts';
+import type { Action, Effect, Restrictions, ToolOutput } from './action.ts';
+import type { Context, Tool } from './context.ts';
 import type { Journal, Outcome, ResultRecord } from './events.ts';
-import type { Context, HookTypes } from './extension.ts';
-import type { Advice, Clearance, Concern, Counsel, Decision, Gate, Intent, Restrictions, Ruling } from './gate.ts';
+import type { Advice, Clearance, Concern, Counsel, Decision, Gate, Intent, Ruling } from './gate.ts';
+import type { HookTypes } from './hook-types.ts';
 import type { HookRunner } from './hooks.ts';
-import type { JsonObject } from './json.ts';
 import { assertNoMasks, assertNoStoredMasks, commandIn, explainMasks, mapStrings, mapTexts } from './masking.ts';
 import { type CallPart, type Content, isContent, textOf, toContent } from './messages.ts';
-import { absolutePath, displayPath } from './paths.ts';
 import type { Schedulable } from './scheduler.ts';
-import { listOf, oneLine } from './text.ts';
-import type { Action, Effect, Tool, ToolOutput } from './tool.ts';
+import { SHELL_VARIABLES } from './shell-variables.ts';
 import { dependsOn, type EditOutput, type EditPlan, type Unmade } from './unmade.ts';
-import { SHELL_VARIABLES } from './user-hooks.ts';
 
 /** How long an interrupted tool has to stop and hand over what it has. */
 const INTERRUPT_GRACE_MS = 3000;

@@ -1,11 +1,10 @@
-import type { MaybePromise } from './async.ts';
+import type { MaybePromise } from '../util/index.ts';
 import type { SessionEvent } from './events.ts';
-import type { Context } from './extension.ts';
 import type { Intent } from './gate.ts';
 import type { Effort } from './model.ts';
 
 /** What holds for one turn, on top of the settings. The caller has seen to trust. */
-export interface Terms {
+export interface TurnOverrides {
   /** Who asks for them, in words for people. */
   source: string;
   /** Permission rules. */
@@ -23,7 +22,7 @@ export interface Terms {
  */
 export type Guard = (intent: Intent, targets: () => Promise<string[]>) => MaybePromise<string | undefined>;
 
-/** @internal What a child and its own children may not do, though their parent may. */
+/** What a child and its own children may not do, though their parent may. */
 export interface Restraint {
   /** Refuses what plan mode would. */
   onlyReads?: boolean;
@@ -33,7 +32,7 @@ export interface Restraint {
   guards?: readonly Guard[];
 }
 
-/** @internal A copy of the folder `of`, which holds the project. Rules about paths in the one hold in the other. */
+/** A copy of the folder `of`, which holds the project. Rules about paths in the one hold in the other. */
 export interface Checkout {
   path: string;
   of: string;
@@ -50,30 +49,26 @@ export interface ChildOptions {
   tools?: readonly string[];
   model?: 'main' | 'small';
   maxTurns?: number;
-  /** @internal Their model and effort last as long as the child. */
-  terms?: Terms;
-  /** @internal The call that it answers, under which a front end may show its events. */
+  /** Their model and effort last as long as the child. */
+  terms?: TurnOverrides;
+  /** The call that it answers, under which a front end may show its events. */
   callId?: string;
-  /** @internal Names its log. A child that has run under this key before goes on with its history. */
+  /** Names its log. A child that has run under this key before goes on with its history. */
   key?: string;
-  /** @internal Takes the place of `prompt` for a child that goes on. */
+  /** Takes the place of `prompt` for a child that goes on. */
   promptIfResumed?: string;
-  /** @internal How people are told whose call they are asked about. */
+  /** How people are told whose call they are asked about. */
   label?: string;
-  /** @internal Follows its parent's system prompt. */
+  /** Follows its parent's system prompt. */
   role?: string;
-  /** @internal Narrows its tools further, those that are offered later included. */
+  /** Narrows its tools further, those that are offered later included. */
   mayUse?(toolName: string): boolean;
-  /** @internal */
   restraint?: Restraint;
-  /** @internal Where it works in place of the project. */
+  /** Where it works in place of the project. */
   checkout?: Checkout;
-  /** @internal After this long, or at `maxTurns`, it is stopped and asked for what it has. */
+  /** After this long, or at `maxTurns`, it is stopped and asked for what it has. */
   deadlineMs?: number;
-  /** @internal It outlives its parent's turn, though not an interrupt. */
+  /** It outlives its parent's turn, though not an interrupt. */
   isBackground?: boolean;
-  /** @internal Runs once its extensions have loaded. */
-  onStart?(child: Context): MaybePromise<void>;
-  /** @internal */
   onEvent?(event: SessionEvent): void;
 }

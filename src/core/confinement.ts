@@ -5,31 +5,31 @@ export interface Confinement {
   readable: readonly string[];
   /** Read-only even in a writable folder. One that is not there can't be created. */
   protected: readonly string[];
-  /** @internal Those of them that may be created: that has no effect, or a placeholder would mislead programs. */
+  /** Those of them that may be created: that has no effect, or a placeholder would mislead programs. */
   creatable?: readonly string[];
-  /** @internal The creatable `.git` folders. Whoever starts the process sees to it that none comes to run code. */
+  /** The creatable `.git` folders. Whoever starts the process sees to it that none comes to run code. */
   watchedRepositories?: readonly string[];
-  /** @internal The creatable files that would lead git to another config. Likewise, one that appears is disarmed. */
+  /** The creatable files that would lead git to another config. Likewise, one that appears is disarmed. */
   watchedPointers?: readonly string[];
-  /** @internal Read-only folders, into which a `.git` file that appears may lead. */
+  /** Read-only folders, into which a `.git` file that appears may lead. */
   submoduleStores?: readonly string[];
-  /** @internal The repositories that it can write in. What it leaves there for git to run later is disarmed. */
+  /** The repositories that it can write in. What it leaves there for git to run later is disarmed. */
   openRepositories?: readonly {
     top: string;
     gitFolder: string;
     /** The user has let other programs run there, as `git rebase --exec` has them do. */
     runsCommands: boolean;
   }[];
-  /** @internal The protected paths of an empty project that are not there. Whoever makes them creatable must watch them. */
+  /** The protected paths of an empty project that are not there. Whoever makes them creatable must watch them. */
   openToScaffolding?(): Promise<string[]>;
-  /** @internal Call it when a command has ended, so that later ones may move and remove the folders that it made. */
+  /** Call it when a command has ended, so that later ones may move and remove the folders that it made. */
   noteMade?(): Promise<void>;
-  /** @internal Read-only too, since undo has no copy of them. */
+  /** Read-only too, since undo has no copy of them. */
   unrecoverable?: readonly string[];
   hidden: readonly string[];
-  /** @internal Those of them that the user's own rules hide. */
+  /** Those of them that the user's own rules hide. */
   denied?: readonly string[];
-  /** @internal What the user has opened, hidden or not. */
+  /** What the user has opened, hidden or not. */
   opened?: readonly string[];
   /** Stands in for the temporary folder. */
   temp: string;
@@ -38,17 +38,17 @@ export interface Confinement {
   allowedDomains: readonly string[];
   /** These are left out of the allowed ones. */
   deniedDomains?: readonly string[];
-  /** @internal Without it, or where the machine can't carry it, the process has an empty localhost of its own. */
+  /** Without it, or where the machine can't carry it, the process has an empty localhost of its own. */
   network?: NetworkAccess;
 }
 
-/** @internal Where a confined process wants to connect. The user's own machine is `localhost`. */
+/** Where a confined process wants to connect. The user's own machine is `localhost`. */
 export interface Destination {
   host: string;
   port: number;
 }
 
-/** @internal Where a package manager gets its packages. */
+/** Where a package manager gets its packages. */
 export interface Registry {
   /** Such as "the npm registry". */
   name: string;
@@ -56,7 +56,7 @@ export interface Registry {
   hosts: string[];
 }
 
-/** @internal Something that the sandbox saw a process try, and not get. */
+/** Something that the sandbox saw a process try, and not get. */
 export interface Block {
   cause:
     | 'denied'
@@ -80,7 +80,7 @@ export interface Block {
   detail?: string;
 }
 
-/** @internal One confined process's way out of the sandbox's network. */
+/** One confined process's way out of the sandbox's network. */
 export interface NetworkAccess {
   /** Processes with the same id share one localhost. */
   readonly id: string;

@@ -1,9 +1,8 @@
 import type { Decision, Intent, PermissionMode } from './gate.ts';
 import type { AssistantMessage, Content, Message, ToolMessage, UserMessage } from './messages.ts';
 import type { Effort, ModelFailure, Stop, ToolDeclaration } from './model.ts';
-import type { Receipt } from './receipt.ts';
 import type { Card, View } from './ui.ts';
-import type { Spend } from './usage.ts';
+import type { Spend, Usage } from './usage.ts';
 
 /** Why a turn ended. Later versions may add reasons. */
 export type EndReason =
@@ -113,13 +112,7 @@ export type LiveEvent =
   | { type: 'doing'; text?: string }
   | { type: 'badge'; id: string; text?: string }
   | { type: 'panel'; id: string; view?: View }
-  | InternalEvents[keyof InternalEvents];
-
-/** The published types lose these members, which they can't do in a union. */
-interface InternalEvents {
-  /** @internal */
-  card: { type: 'card'; id: string; card?: Card };
-}
+  | { type: 'card'; id: string; card?: Card };
 
 /** Later versions may add types; ignore those that you don't know. */
 export type SessionEvent = LoggedEvent | LiveEvent;
@@ -129,4 +122,44 @@ export interface Journal {
   /** Stores the entry, then folds it into the state, then tells listeners. */
   append(entry: LogEntry): void;
   emit(event: LiveEvent): void;
+}
+
+export interface CheckRun {
+  command: string;
+  /** `unknown` when its exit status was masked, or it did not run to its end; `unavailable` when its tool is not installed. */
+  status: 'passed' | 'failed' | 'unknown' | 'unavailable';
+  /** No code has changed since. */
+  isCurrent: boolean;
+  /** The package that it checks, if that is not the whole project. */
+  folder?: string;
+  /** The files and folders that it was given, if it looks at no others. */
+  paths?: string[];
+}
+
+/** What was changed and checked, by the log and not by the model's word. */
+export interface Receipt {
+  /** How the final state stands. With `no_code`, only prose and the like changed. */
+  verdict: 'passed' | 'failed' | 'unchecked' | 'no_code';
+  /** Relative to the project, where they lie in it. */
+  files: string[];
+  hasCodeChanges: boolean;
+  /** The latest run of each check, in order. */
+  checks: CheckRun[];
+  /** The checks that must all pass, where the settings name them. */
+  required?: string[];
+  /** Commands ran unwatched, so more may have changed than `files`. */
+  isPartial?: boolean;
+  /** The runs of earlier turns that did not pass, and that this one's passes have made moot. */
+  mended?: string[];
+}
+
+export interface TurnResult extends Ending {
+  sessionId: string;
+  /** The final answer, or as much of it as there was. */
+  text: string;
+  usage: Usage;
+  /** Absent when the model has no known price. */
+  costUsd?: number;
+  /** Absent when no file is known to have changed. */
+  receipt?: Receipt;
 }

@@ -1,6 +1,5 @@
-import type { SpawnOptions } from './host.ts';
-import type { JsonObject } from './json.ts';
-import type { Effect } from './tool.ts';
+import type { JsonObject } from '../util/index.ts';
+import type { Effect, Restrictions } from './action.ts';
 import type { View } from './ui.ts';
 
 export const PERMISSION_MODES = ['default', 'acceptEdits', 'auto', 'plan', 'dontAsk', 'bypassPermissions'] as const;
@@ -19,7 +18,7 @@ export interface Intent {
   aside?: boolean;
   /** The subagent whose call it is. */
   agent?: string;
-  /** @internal The user typed it as a command of their own. */
+  /** The user typed it as a command of their own. */
   typed?: boolean;
 }
 
@@ -28,30 +27,8 @@ export interface Decision {
   reason: string;
   /** It ran in the sandbox. */
   confined?: boolean;
-  /** @internal For a call that nobody could be asked about: the flag that would allow it. */
+  /** For a call that nobody could be asked about: the flag that would allow it. */
   fix?: string;
-}
-
-export interface Restrictions extends Pick<SpawnOptions, 'confinement' | 'env'> {
-  /**
-   * @internal The sandbox is opened wider because the line runs only these programs. So the shell must run the user's
-   * own, whatever earlier commands have defined or put on the PATH.
-   */
-  trustedPrograms?: readonly string[];
-  /** @internal A person let this very call through, so it is not the words alone that did. */
-  isApproved?: boolean;
-  /** @internal The pieces of a line that need different sandboxes. They run one after another, in place of the whole. */
-  parts?: readonly LinePart[];
-}
-
-/** @internal */
-export interface LinePart {
-  command: string;
-  /** It runs only if the one before has succeeded (`&&`), or has failed (`||`). */
-  after: '&&' | '||' | ';';
-  /** It runs outside the sandbox, and so only in one of these folders, for which it was judged. */
-  outsideIn?: readonly string[];
-  restrictions: Restrictions;
 }
 
 export interface NamedPath {
@@ -78,15 +55,14 @@ export interface Footprint {
 /** A decision, with what the gate has found out on the way to it. Only the decision is logged. */
 export interface Clearance extends Decision {
   restrictions?: Restrictions;
-  /** @internal The call is not let through as it is, but is to be put to the gate again with this input. */
+  /** The call is not let through as it is, but is to be put to the gate again with this input. */
   rewritten?: JsonObject;
-  /** @internal A person gave the answer, or wrote the input in `rewritten`. */
+  /** A person gave the answer, or wrote the input in `rewritten`. */
   isByPerson?: boolean;
   /** Every path that a command can change, when that is known. */
   writes?: string[];
   /** The paths that a command names, with links resolved. It may touch others. */
   named?: NamedPath[];
-  /** @internal */
   footprint?: Footprint;
 }
 
@@ -114,7 +90,7 @@ export interface Ruling extends Decision {
 /** What the extensions of the calling session have to say to the gate. */
 export interface Counsel {
   advice?: Advice;
-  /** @internal A person wrote this very input, so they are not asked about it. What refuses it still does. */
+  /** A person wrote this very input, so they are not asked about it. What refuses it still does. */
   isPersonsOwn?: boolean;
   /** Is asked before a person would be. */
   rule?(concern: Concern): Promise<Ruling | undefined>;

@@ -1,13 +1,29 @@
-import { type MaybePromise, unlessAborted, within } from './async.ts';
-import { messageOf } from './errors.ts';
-import type { Context, Extension, HookName, Hooks, HookTypes } from './extension.ts';
+import { type MaybePromise, messageOf, unlessAborted, within } from '../util/index.ts';
+import type { Context } from './context.ts';
+import type { HookName, Hooks, HookTypes } from './hook-types.ts';
+
+/** As much of an extension as runs in a session. */
+export interface HookSource {
+  name: string;
+  /** Changes with its code, so that its section of the prompt is asked for again. */
+  revision?: string;
+  /** Its `afterTool` hides nothing from the model, so an interrupt may skip it. */
+  onlyAppends?: boolean;
+  /** A section of the system prompt. Asked for once, when the prompt is fixed. */
+  prompt?(context: Context): MaybePromise<string | undefined>;
+  /** Puts off `load` until one of these hooks is due. By default it runs before the session's first hook or command. */
+  wakeOn?: readonly HookName[];
+  /** Called at most once for each session. Keep the session's state in its closure. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: an extension need not have hooks
+  load?(context: Context): MaybePromise<Hooks | undefined | void>;
+}
 
 /** How long `afterTool` and `afterTurn` may go on once there has been an interrupt, and how long `close` may take at all. */
 const AFTER_INTERRUPT_MS = 1000;
 const CLOSING_LIMIT_MS = 5000;
 
 /** A guard that breaks must let nothing through. */
-function answerOnFailure(name: HookName, { name: extension }: Extension): { refuse: string } | undefined {
+function answerOnFailure(name: HookName, { name: extension }: HookSource): { refuse: string } | undefined {
   const isGuard = name === 'beforeTool' || name === 'beforePrompt';
   return isGuard ? { refuse: `the extension ${extension} failed to check it` } : undefined;
 }
@@ -16,7 +32,7 @@ type Answer<Name extends HookName> = HookTypes[Name][1];
 export type BoundHook<Name extends HookName> = (event: HookTypes[Name][0]) => Promise<Answer<Name> | undefined>;
 
 /** What stands in for an extension that failed to load, and has said in `wakeOn` what it guards. */
-function closedGuards(extension: Extension): Hooks {
+function closedGuards(extension: HookSource): Hooks {
   const guards = (name: HookName): boolean => extension.wakeOn?.includes(name) === true;
   return {
     ...(guards('beforePrompt') && { beforePrompt: () => answerOnFailure('beforePrompt', extension) }),
@@ -27,24 +43,24 @@ function closedGuards(extension: Extension): Hooks {
 
 /** One session's extensions: loads each when it is due, and keeps its failures from reaching the loop. */
 export class HookRunner {
-  #extensions: readonly Extension[];
+  #extensions: readonly HookSource[];
   readonly #context: Context;
-  readonly #loaded = new Map<Extension, Promise<Hooks | undefined>>();
+  readonly #loaded = new Map<HookSource, Promise<Hooks | undefined>>();
   /** Those that have finished loading. Most have no hook of a given name, and are then not asked at all. */
-  readonly #ready = new WeakMap<Extension, Hooks | undefined>();
+  readonly #ready = new WeakMap<HookSource, Hooks | undefined>();
   #isClosed = false;
 
-  constructor(extensions: readonly Extension[], context: Context) {
+  constructor(extensions: readonly HookSource[], context: Context) {
     this.#extensions = extensions;
     this.#context = context;
   }
 
-  get extensions(): readonly Extension[] {
+  get extensions(): readonly HookSource[] {
     return this.#extensions;
   }
 
   /** Loads it now, and puts its hooks after the others'. Rejects, having added nothing, when its `load` does. */
-  async add(extension: Extension): Promise<void> {
+  async add(extension: HookSource): Promise<void> {
     const hooks = (await extension.load?.(this.#context)) ?? undefined;
     this.#loaded.set(extension, Promise.resolve(hooks));
     this.#ready.set(extension, hooks);
@@ -52,7 +68,7 @@ export class HookRunner {
   }
 
   /** Runs its `close`, and none of its hooks after that. */
-  async remove(extension: Extension): Promise<void> {
+  async remove(extension: HookSource): Promise<void> {
     const hooks = this.#loaded.get(extension);
     this.#extensions = this.#extensions.filter((other) => other !== extension);
     this.#loaded.delete(extension);
@@ -109,7 +125,7 @@ export class HookRunner {
   }
 
   /** Never rejects, since an interrupt must not cost the result. A hook that fails or is cut short withholds it. */
-  async #afterTool(extension: Extension, ask: () => Promise<unknown>): Promise<unknown> {
+  async #afterTool(extension: HookSource, ask: () => Promise<unknown>): Promise<unknown> {
     const { signal } = this.#context;
     const { onlyAppends } = extension;
     if (onlyAppends && signal.aborted) return undefined;
@@ -118,7 +134,7 @@ export class HookRunner {
     return finished || onlyAppends ? finished?.answer : { withhold: true as const };
   }
 
-  #load(extension: Extension): Promise<Hooks | undefined> {
+  #load(extension: HookSource): Promise<Hooks | undefined> {
     // It may have been removed by a hook that ran before its own.
     if (!this.#extensions.includes(extension)) return Promise.resolve(undefined);
     const known = this.#loaded.get(extension);
@@ -130,7 +146,7 @@ export class HookRunner {
     return hooks;
   }
 
-  async #guarded<T>(extension: Extension, work: () => MaybePromise<T>, onFailure?: T): Promise<T | undefined> {
+  async #guarded<T>(extension: HookSource, work: () => MaybePromise<T>, onFailure?: T): Promise<T | undefined> {
     // By the time that an interrupted hook rejects, its prompt may be over, and the context have another signal.
     const { signal } = this.#context;
     try {

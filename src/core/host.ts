@@ -21,7 +21,7 @@ export interface Machine {
   shell: string;
 }
 
-/** @internal A path itself, not what a link leads to. */
+/** A path itself, not what a link leads to. */
 export interface PathStatus {
   kind: 'file' | 'folder' | 'link' | 'special';
   size: number;
@@ -32,13 +32,11 @@ export interface PathStatus {
   bornAt: number;
 }
 
-/** @internal */
 export interface TerminalSize {
   columns: number;
   rows: number;
 }
 
-/** @internal */
 export interface ProcessInfo {
   argv: string[];
   cwd: string | undefined;
@@ -46,7 +44,6 @@ export interface ProcessInfo {
   isBusy: boolean;
 }
 
-/** @internal */
 export interface Terminal {
   resize(size: TerminalSize): void;
   /** What runs in it, parents first, where the system tells that. */
@@ -56,9 +53,9 @@ export interface Terminal {
 export interface SpawnOptions {
   /** Runs it in the sandbox. Rejects where there is none. */
   confinement?: Confinement;
-  /** @internal A protected link was replaced while it ran confined, and is back. What took its place is at `aside`. */
+  /** A protected link was replaced while it ran confined, and is back. What took its place is at `aside`. */
   onLinkPutBack?(path: string, aside: string | undefined): void;
-  /** @internal A protected path was replaced from outside, which takes its mount away, so the process is stopped. */
+  /** A protected path was replaced from outside, which takes its mount away, so the process is stopped. */
   onUnprotected?(path: string): void;
   argv: readonly string[];
   cwd: string;
@@ -66,13 +63,13 @@ export interface SpawnOptions {
   env?: Readonly<Record<string, string>>;
   /** Written to standard input, which is then closed. Without it there is no input at all. */
   input?: string;
-  /** @internal Leaves standard input open, for `write`. */
+  /** Leaves standard input open, for `write`. */
   keepsInput?: boolean;
-  /** @internal Gives it a terminal, where `write` types, and whose output all comes as `stdout`. */
+  /** Gives it a terminal, where `write` types, and whose output all comes as `stdout`. */
   terminal?: TerminalSize;
-  /** @internal Another with the same folder and variables is likely to follow. */
+  /** Another with the same folder and variables is likely to follow. */
   isOneOfMany?: boolean;
-  /** @internal It changes no file that the session may look at. */
+  /** It changes no file that the session may look at. */
   isReadOnly?: boolean;
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -88,17 +85,16 @@ export interface Exit {
 }
 
 export interface ChildProcess {
-  /** @internal On this machine, the id of its process, which leads a session. */
+  /** On this machine, the id of its process, which leads a session. */
   readonly pid?: number;
-  /** @internal With the option `terminal`, on this machine. */
+  /** With the option `terminal`, on this machine. */
   readonly terminal?: Terminal;
-  /** @internal Where the sandbox has put a folder, to keep it from creating a protected path. */
+  /** Where the sandbox has put a folder, to keep it from creating a protected path. */
   readonly placeholders?: readonly string[];
   /** Resolves once the process has ended and its output has drained. Its own children may live on. */
   readonly exited: Promise<Exit>;
-  /** @internal With `keepsInput` or `terminal`. What can't be delivered is dropped. */
+  /** With `keepsInput` or `terminal`. What can't be delivered is dropped. */
   write(bytes: Uint8Array | string): void;
-  /** @internal */
   endInput(): void;
   /** Whether the process or anything that it started is still running. */
   isAlive(): Promise<boolean>;
@@ -111,7 +107,7 @@ export interface ChildProcess {
  * absent until something is put in it.
  */
 export interface Host {
-  /** @internal Set where an editor stands in between, so that `readFile` may give text which is not yet saved. */
+  /** Set where an editor stands in between, so that `readFile` may give text which is not yet saved. */
   readonly buffers?: { disk: Host; save(paths: readonly string[]): Promise<void> };
   machine(): Promise<Machine>;
   /** Follows links. Resolves to `undefined` when nothing is there. */
@@ -122,38 +118,36 @@ export interface Host {
   readChunks(path: string): AsyncIterable<Uint8Array>;
   /** Writes whole or not at all, making folders as needed. Links and owner survive, and so does the mode unless given. */
   writeFile(path: string, bytes: Uint8Array, mode?: number): Promise<void>;
-  /** @internal Runs `work` while no other session does the same for this file. A far host checks as it writes instead. */
+  /** Runs `work` while no other session does the same for this file. A far host checks as it writes instead. */
   exclusively?<T>(path: string, signal: AbortSignal, work: () => Promise<T>): Promise<T>;
   /** Removes a file, or a link itself. */
   remove(path: string): Promise<void>;
   list(path: string): Promise<FolderEntry[]>;
-  /** @internal `undefined` for each that is not there, or can't be looked at. */
+  /** `undefined` for each that is not there, or can't be looked at. */
   inspect(paths: readonly string[]): Promise<(PathStatus | undefined)[]>;
-  /** @internal */
   readLink(path: string): Promise<string>;
-  /** @internal */
   makeLink(path: string, target: string): Promise<void>;
-  /** @internal Does nothing to one that is not empty or that a sandbox is protecting, unless `withContent`. */
+  /** Does nothing to one that is not empty or that a sandbox is protecting, unless `withContent`. */
   removeFolder(path: string, withContent?: boolean): Promise<void>;
-  /** @internal As `writeFile`, for the harness's own stores: private, and not waiting for the disk. */
+  /** As `writeFile`, for the harness's own stores: private, and not waiting for the disk. */
   writeQuickly(path: string, bytes: Uint8Array): Promise<void>;
-  /** @internal Copies a file of any size, whole or not at all, making folders as needed. A link at `to` is replaced. */
+  /** Copies a file of any size, whole or not at all, making folders as needed. A link at `to` is replaced. */
   copyFile(from: string, to: string, mode: number): Promise<void>;
-  /** @internal Why processes can't be confined here, or `undefined` when they can. */
+  /** Why processes can't be confined here, or `undefined` when they can. */
   sandboxFault(needsDomains: boolean): Promise<string | undefined>;
-  /** @internal The package registry that it belongs to, by the user's own configuration. */
+  /** The package registry that it belongs to, by the user's own configuration. */
   registryOf?(destination: Destination): Promise<Registry | undefined>;
-  /** @internal Whether a confined process that is running can write there. */
+  /** Whether a confined process that is running can write there. */
   isInSandboxReach(path: string): Promise<boolean>;
-  /** @internal The command that runs ripgrep on this machine, if it has any. */
+  /** The command that runs ripgrep on this machine, if it has any. */
   ripgrep(): Promise<string | undefined>;
   /**
-   * @internal A far machine's answers are kept for a moment. This drops them, and fetches anew those about `paths`.
+   * A far machine's answers are kept for a moment. This drops them, and fetches anew those about `paths`.
    * Occasions of one name tend to ask the same.
    */
   refresh?(occasion: string, paths?: readonly string[]): void;
   /** Starts a process in a group of its own, with no terminal. Rejects when it can't be started. */
   spawn(options: SpawnOptions): Promise<ChildProcess>;
-  /** @internal Stops every process that is still running. */
+  /** Stops every process that is still running. */
   close(): Promise<void>;
 }

@@ -1,10 +1,11 @@
 // How a session's secret filter is applied to calls and their results.
-import type { Context } from './extension.ts';
+
+import { isObject, type JsonObject } from '../util/index.ts';
+import type { Effect } from './action.ts';
+import type { Context } from './context.ts';
 import type { Clearance, Intent } from './gate.ts';
-import { isObject, type JsonObject } from './json.ts';
 import type { Content } from './messages.ts';
 import { MASKED_OUTPUT, type SecretFilter } from './secrets.ts';
-import type { Effect } from './tool.ts';
 
 const EXPLANATION = 'secrets';
 
@@ -21,7 +22,7 @@ export const mapTexts = (content: readonly Content[], change: (text: string) => 
 
 /** Tells the model what a mask is, the first time that `text`, which it is about to read, has one. */
 export function explainMasks(text: string, context: Context): void {
-  if (context.pinned(EXPLANATION) || context.secrets.masksIn(text).length === 0) return;
+  if (context.log.pinned(EXPLANATION) || context.secrets.masksIn(text).length === 0) return;
   context.pin(
     EXPLANATION,
     `[secret:…] is a mask over a real secret. Files and programs have the real value. When you edit or rewrite a file, copy its masks exactly and their values are kept. A mask works nowhere else. Don't try to print a secret another way: if you must see one, ${context.secrets.revealTool} asks the user.`,

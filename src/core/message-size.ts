@@ -1,8 +1,7 @@
 // Tells text that no request could hold, before anything is spent on it.
-import { formatTokens } from './format.ts';
+import { formatBytes, formatTokens } from '../util/index.ts';
 import type { UserPart } from './messages.ts';
 import type { Model } from './model.ts';
-import { formatBytes } from './text.ts';
 import { estimateTokens } from './tokens.ts';
 
 /** Whatever the model. It is more than a window of two million tokens holds. */

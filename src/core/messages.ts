@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from './json.ts';
+import { isObject, type JsonObject } from '../util/index.ts';
 
 export interface TextPart {
-  /** @internal It came through a pipe beside a typed prompt, or from a schedule, so it does not speak for the user. */
+  /** It came through a pipe beside a typed prompt, or from a schedule, so it does not speak for the user. */
   isPiped?: boolean;
   type: 'text';
   text: string;

@@ -1,5 +1,5 @@
+import type { Schema } from '../util/index.ts';
 import type { AssistantPart, Message } from './messages.ts';
-import type { Schema } from './schema.ts';
 import type { Ui } from './ui.ts';
 import type { Price, Usage } from './usage.ts';
 
@@ -55,12 +55,12 @@ export type DeltaListener = (kind: 'text' | 'reasoning' | 'call', text: string) 
 export interface Model {
   readonly id: string;
   readonly provider?: string;
-  /** @internal Where its requests go, for one that can be at any address. */
+  /** Where its requests go, for one that can be at any address. */
   readonly address?: string;
   readonly info?: ModelInfo;
-  /** @internal Takes its place in plan mode. */
+  /** Takes its place in plan mode. */
   readonly planner?: Model;
-  /** @internal Awaited before each use, so quick after the first: fetches what the model needs, and completes `info`. */
+  /** Awaited before each use, so quick after the first: fetches what the model needs, and completes `info`. */
   prepare?(ui: Ui, signal: AbortSignal): Promise<void>;
   /** Makes one attempt, and resolves only for a complete reply. Retrying is the caller's job. */
   reply(request: ModelRequest, options: { signal: AbortSignal; onDelta: DeltaListener }): Promise<Reply>;
@@ -96,7 +96,7 @@ export class ModelError extends Error {
   override name = 'ModelError';
   readonly kind: ModelFailure;
   readonly retryAfterMs: number | undefined;
-  /** @internal The HTTP status, where there was one. */
+  /** The HTTP status, where there was one. */
   status: number | undefined;
 
   constructor(kind: ModelFailure, message: string, retryAfterMs?: number) {

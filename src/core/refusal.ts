@@ -1,5 +1,5 @@
+import { oneLine } from '../util/index.ts';
 import type { Decision, Intent } from './gate.ts';
-import { oneLine } from './text.ts';
 
 /** For someone who was not there to be asked: what was refused, and what would allow it. */
 export function refusalLine({

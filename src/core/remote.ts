@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { joinWords } from '../util/index.ts';
 import type { Host } from './host.ts';
-import { joinWords } from './words.ts';
 
 /** The machine that the project is on, when that is not this one. */
 export interface Remote {

@@ -1,5 +1,5 @@
-import { isWithin } from './paths.ts';
-import type { Effect } from './tool.ts';
+import { isWithin } from '../util/index.ts';
+import type { Effect } from './action.ts';
 import type { Unmade } from './unmade.ts';
 
 const MAX_PARALLEL = 10;

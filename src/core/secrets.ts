@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../util/index.ts';
 
 const SECRET_NAME =
   /TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(?<!^GO)PRIVATE|(?:API|ACCESS)KEY|WEBHOOK|CONNECTION_?STRING|MYSQL_PWD|(?:^|_)(?:KEYS?|AUTH|PASS|PAT|DSN|JWT|BEARER)(?:_|$)/;

@@ -1,5 +1,5 @@
 // The other names that tools go by. None is ever told to the model, so they cost a request nothing.
-import { own } from './json.ts';
+import { own } from '../util/index.ts';
 
 /** Lower case, without `_` or `-`, as the tables below are written. */
 export const plainName = (name: string): string => name.toLowerCase().replace(/[_-]/g, '');

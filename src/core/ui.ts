@@ -1,4 +1,4 @@
-import type { JsonObject } from './json.ts';
+import type { JsonObject } from '../util/index.ts';
 
 export interface FileDiff {
   path: string;
@@ -9,7 +9,6 @@ export interface FileDiff {
   patch: string;
 }
 
-/** @internal */
 export type Tone = 'muted' | 'accent' | 'good' | 'warn' | 'bad';
 
 /** Something to show a person, as data. Each front end draws it in its own way. */
@@ -17,23 +16,22 @@ export type View =
   | {
       kind: 'text';
       text: string;
-      /** @internal One for each line, where colours can be had. */
+      /** One for each line, where colours can be had. */
       tones?: (Tone | undefined)[];
-      /** @internal A line that is too long is cut, not wrapped. */
+      /** A line that is too long is cut, not wrapped. */
       isClipped?: boolean;
     }
   | { kind: 'markdown'; text: string }
   | { kind: 'table'; title?: string; rows: string[][] }
   | { kind: 'diff'; files: FileDiff[] };
 
-/** @internal A button that runs a command. With `isDraft`, the command is left for the user to finish. */
+/** A button that runs a command. With `isDraft`, the command is left for the user to finish. */
 export interface CardAction {
   label: string;
   command: string;
   isDraft?: boolean;
 }
 
-/** @internal */
 export interface CardItem {
   text: string;
   detail?: string;
@@ -43,7 +41,7 @@ export interface CardItem {
   actions?: CardAction[];
 }
 
-/** @internal A feature's standing state, with the commands that manage it. */
+/** A feature's standing state, with the commands that manage it. */
 export interface Card {
   title: string;
   status?: { text: string; tone: Tone };
@@ -67,28 +65,27 @@ export interface InputOptions {
   secret?: boolean;
   /** A whole document, for which the front end opens an editor. */
   isLong?: boolean;
-  /** @internal Dismisses the question, when the answer has come another way. */
+  /** Dismisses the question, when the answer has come another way. */
   until?: AbortSignal;
 }
 
-/** @internal A call that is itself a question, for a client that has its own dialog for that tool. */
+/** A call that is itself a question, for a client that has its own dialog for that tool. */
 export interface HandedCall {
   callId?: string;
   tool: string;
   input: JsonObject;
 }
 
-/** @internal The input with the person's answers in it, or why they declined. */
+/** The input with the person's answers in it, or why they declined. */
 export type HandedBack = { input: JsonObject } | { refusal: string };
 
 /** Questions that a front end can put to a person. `undefined` means that it was dismissed. */
 export interface Questions {
-  /** @internal Nobody is there, though a pipe may hold the answer to an `input`. */
+  /** Nobody is there, though a pipe may hold the answer to an `input`. */
   isUnattended?: boolean;
   select(title: string, choices: readonly Choice[], signal: AbortSignal): Promise<string | undefined>;
   confirm(question: string, signal: AbortSignal): Promise<boolean | undefined>;
   input(title: string, options: InputOptions, signal: AbortSignal): Promise<string | undefined>;
-  /** @internal */
   handOver?(call: HandedCall, signal: AbortSignal): Promise<HandedBack>;
 }
 
@@ -98,22 +95,22 @@ export interface Ui {
   readonly interactive: boolean;
   show(view: View | string): void;
   warn(text: string): void;
-  /** @internal For a fault in the set-up, which would otherwise be told each time that it is met. */
+  /** For a fault in the set-up, which would otherwise be told each time that it is met. */
   warnOnce(text: string): void;
   select(title: string, choices: readonly Choice[]): Promise<string | undefined>;
   confirm(question: string): Promise<boolean>;
   input(title: string, options?: InputOptions): Promise<string | undefined>;
-  /** @internal `undefined` when the front end takes no calls, and the tool must ask for itself. */
+  /** `undefined` when the front end takes no calls, and the tool must ask for itself. */
   handOver(call: HandedCall): Promise<HandedBack | undefined>;
   /** A few words of status. `undefined` removes it. */
   badge(id: string, text: string | undefined): void;
   /** How far a long wait has come. `undefined` says that it is over. */
   progress(text: string | undefined): void;
-  /** @internal What the session is working on, for the title of its window. `undefined` takes that back. */
+  /** What the session is working on, for the title of its window. `undefined` takes that back. */
   doing(text: string | undefined): void;
   /** A view that stays in sight. `undefined` removes it. */
   panel(id: string, view: View | undefined): void;
-  /** @internal For front ends with room beside the conversation, where it takes the place of the panel with its id. */
+  /** For front ends with room beside the conversation, where it takes the place of the panel with its id. */
   card(id: string, card: Card | undefined): void;
 }
 

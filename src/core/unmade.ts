@@ -1,7 +1,7 @@
 // A model writes a reply's calls as if each had worked. These are the ones that make no sense once an edit has not.
-import type { MaybePromise } from './async.ts';
-import type { JsonObject } from './json.ts';
-import type { Effect, Tool, ToolOutput } from './tool.ts';
+import type { JsonObject, MaybePromise } from '../util/index.ts';
+import type { Effect, ToolOutput } from './action.ts';
+import type { Tool } from './context.ts';
 
 /** What an edit is meant to do, as far as its input tells. */
 export interface EditPlan {

@@ -1,6 +1,6 @@
 import { delimiter, dirname } from 'node:path';
-import type { Setup } from '../core/extension.ts';
 import type { Host } from '../core/host.ts';
+import type { Setup } from '../core/setup.ts';
 
 const LAUNCH_MS = 10_000;
 /** A host ends all that it started when harness exits. This go-between starts the browser out of its reach. */

@@ -1,6 +1,5 @@
 import { createServer } from 'node:http';
-import { deferred } from '../core/async.ts';
-import { codeOf, messageOf } from '../core/errors.ts';
+import { codeOf, deferred, messageOf } from '../util/index.ts';
 
 /** Where the browser comes back to. */
 export interface Callback {

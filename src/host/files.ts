@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { attempt, codeOf } from '../core/errors.ts';
+import { attempt, codeOf } from '../util/index.ts';
 import { runIfKilled } from './janitor.ts';
 import { vacate } from './placeholders.ts';
 

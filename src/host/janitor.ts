@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
-import { shellQuoted } from '../core/text.ts';
+import { shellQuoted } from '../util/index.ts';
 
 /** Kills the processes in the given sessions, and all their descendants. Without /proc, only the first groups. */
 const KILL_FAMILIES = `kill_families() {

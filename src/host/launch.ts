@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { attempt } from '../core/errors.ts';
+import { attempt } from '../util/index.ts';
 import { Pipes } from './pipes.ts';
 import type { Environment } from './supervisor.ts';
 

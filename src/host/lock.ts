@@ -1,6 +1,5 @@
 import { linkSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
-import { sleep } from '../core/async.ts';
-import { codeOf } from '../core/errors.ts';
+import { codeOf, sleep } from '../util/index.ts';
 import { unlessAbsent } from './files.ts';
 
 const PAUSE_MS = 50;

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type * as Sqlite from '@photostructure/sqlite';
-import { attempt } from '../core/errors.ts';
+import { attempt } from '../util/index.ts';
 import { holdOpen, readAt, shippedPath } from './shipped.ts';
 
 const MACHINE = `${process.platform}-${process.arch}`;

@@ -2,9 +2,8 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { hashOf } from '../core/hash.ts';
-import { oneLine, tailOf } from '../core/text.ts';
 import type { Ui } from '../core/ui.ts';
+import { hashOf, oneLine, tailOf } from '../util/index.ts';
 import { makePrivateFolder, writeWhole } from './files.ts';
 import { withLock } from './lock.ts';
 import { type Environment, Supervisor } from './supervisor.ts';

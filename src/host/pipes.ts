@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { attempt } from '../core/errors.ts';
+import { attempt } from '../util/index.ts';
 import type { Environment } from './supervisor.ts';
 
 /** Making pipes takes a process, so several are made at once. */

@@ -2,9 +2,9 @@
 // Sessions share a placeholder by each keeping a hold inside it: the system refuses to remove a folder that has any.
 import { chmodSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt, codeOf } from '../core/errors.ts';
-import { HOLD_PREFIX, isPlaceholder, PLACEHOLDER_MODE } from '../core/transients.ts';
+import { attempt, codeOf } from '../util/index.ts';
 import { runIfKilled } from './janitor.ts';
+import { HOLD_PREFIX, isPlaceholder, PLACEHOLDER_MODE } from './transients.ts';
 
 /** Where these stop us, they stop a confined process too. */
 const UNWRITABLE = ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR'];

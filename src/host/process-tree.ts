@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { sleep } from '../core/async.ts';
-import { attempt } from '../core/errors.ts';
 import type { ProcessInfo } from '../core/host.ts';
+import { attempt, sleep } from '../util/index.ts';
 
 const TERM_GRACE_MS = 1000;
 const POLL_MS = 10;

@@ -1,6 +1,5 @@
 import type { Agent } from 'node:http';
-import { UsageError } from '../core/errors.ts';
-import { isLoopback, portOf } from '../core/urls.ts';
+import { isLoopback, portOf, UsageError } from '../util/index.ts';
 import type { Environment } from './supervisor.ts';
 
 /** The proxy that the usual variables choose for `url`. This machine is always reached directly. */

@@ -3,7 +3,7 @@
 import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { attempt } from '../core/errors.ts';
+import { attempt } from '../util/index.ts';
 import { inTemporaryFolder } from './files.ts';
 
 /** The command's launcher gives a path in place of a URL. */

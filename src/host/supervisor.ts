@@ -1,6 +1,5 @@
-import { onAbort, within } from '../core/async.ts';
-import { codeOf, messageOf } from '../core/errors.ts';
 import type { ChildProcess, Exit, SpawnOptions } from '../core/host.ts';
+import { codeOf, messageOf, onAbort, within } from '../util/index.ts';
 import { killIfOrphaned } from './janitor.ts';
 import { Launcher } from './launch.ts';
 import { isTreeAlive, killTree, stopTree } from './process-tree.ts';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { messageOf } from '../core/errors.ts';
 import type { Terminal, TerminalSize } from '../core/host.ts';
+import { messageOf } from '../util/index.ts';
 import type { Started } from './launch.ts';
 import { ptyPath } from './native.ts';
 import { processesUnder } from './process-tree.ts';

@@ -1,6 +1,6 @@
 import type { Settings } from '../config/schema.ts';
-import { own } from '../core/json.ts';
 import { EFFORTS, type Effort, type ModelInfo } from '../core/model.ts';
+import { own } from '../util/index.ts';
 import vendors from './catalogue/vendors.json' with { type: 'json' };
 import type { Address } from './endpoint.ts';
 

@@ -1,7 +1,7 @@
-import { isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
 import type { AssistantPart } from '../core/messages.ts';
 import type { DeltaListener, Reply, Stop } from '../core/model.ts';
 import type { Usage } from '../core/usage.ts';
+import { isObject, type JsonObject, own, tryParseJson } from '../util/index.ts';
 import { InlineThought } from './inline-thought.ts';
 import { argumentText, type Decoder, disjointUsage, ReportedError, stringOr, toCall, tokenCount } from './protocol.ts';
 import type { EventKind } from './transport.ts';

@@ -1,4 +1,3 @@
-import type { JsonObject } from '../core/json.ts';
 import {
   type AssistantMessage,
   type CallPart,
@@ -9,6 +8,7 @@ import {
   type UserPart,
 } from '../core/messages.ts';
 import type { Effort, ModelInfo } from '../core/model.ts';
+import type { JsonObject } from '../util/index.ts';
 import { effortFor } from './catalogue.ts';
 import { ChatDecoder } from './chat-decoder.ts';
 import { withInlineThought } from './inline-thought.ts';

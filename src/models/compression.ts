@@ -1,6 +1,6 @@
 // Undoes a response's `Content-Encoding`. Gateways compress whether or not they were asked to.
 import type { Transform } from 'node:stream';
-import { oneLine } from '../core/text.ts';
+import { oneLine } from '../util/index.ts';
 
 type Body = AsyncIterable<Buffer>;
 

@@ -2,11 +2,8 @@ import { SettingError } from '../config/file.ts';
 import { type Credentials, storedKey } from '../config/keys.ts';
 import type { Places } from '../config/places.ts';
 import type { Settings } from '../config/schema.ts';
-import { UsageError } from '../core/errors.ts';
-import { own } from '../core/json.ts';
-import { didYouMean } from '../core/text.ts';
-import { isLoopback } from '../core/urls.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { didYouMean, isLoopback, own, UsageError } from '../util/index.ts';
 import { type ChatDialect, PRESETS, type Preset, type ProtocolName } from './presets.ts';
 
 const ROUTES: Record<ProtocolName, string> = {

@@ -1,8 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
-import { isObject, tryParseJson } from '../core/json.ts';
 import { ModelError } from '../core/model.ts';
-import { formatBytes } from '../core/text.ts';
+import { formatBytes, isObject, tryParseJson } from '../util/index.ts';
 import type { CompressionError } from './compression.ts';
 import { httpFailure, streamFailure } from './failure.ts';
 import type { Head } from './http1/response.ts';

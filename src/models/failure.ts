@@ -1,6 +1,5 @@
-import { isObject, tryParseJson } from '../core/json.ts';
 import { ModelError, type ModelFailure } from '../core/model.ts';
-import { oneLine } from '../core/text.ts';
+import { isObject, oneLine, tryParseJson } from '../util/index.ts';
 
 type Headers = Readonly<Record<string, string | string[] | undefined>>;
 

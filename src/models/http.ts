@@ -1,11 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
-import { abortAfter } from '../core/async.ts';
-import { codeOf, messageOf } from '../core/errors.ts';
-import { formatBytes } from '../core/text.ts';
-import { VERSION } from '../core/version.ts';
 import { proxyAgent, proxyFor } from '../host/proxy.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { abortAfter, codeOf, formatBytes, messageOf, VERSION } from '../util/index.ts';
 import { codingsIn, expanded } from './compression.ts';
 
 const SILENCE_MS = 60_000;

@@ -1,9 +1,7 @@
 import type { LoadedSettings } from '../config/load.ts';
-import type { MaybePromise } from '../core/async.ts';
-import { UsageError } from '../core/errors.ts';
-import type { Setup } from '../core/extension.ts';
-import { own } from '../core/json.ts';
 import type { Model } from '../core/model.ts';
+import type { Setup } from '../core/setup.ts';
+import { type MaybePromise, own, UsageError } from '../util/index.ts';
 import { modelInfo } from './catalogue.ts';
 import { type Endpoint, isNearby, resolveEndpoint, usesBuiltInModel, usesChatGptPlan } from './endpoint.ts';
 import { isModelAllowed, withinPolicy } from './policy.ts';

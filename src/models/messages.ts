@@ -1,6 +1,6 @@
-import { type JsonObject, own } from '../core/json.ts';
 import type { AssistantPart, Message, UserPart } from '../core/messages.ts';
 import type { DeltaListener, Effort, ModelRequest, Reply, Stop } from '../core/model.ts';
+import { type JsonObject, own } from '../util/index.ts';
 import { effortFor } from './catalogue.ts';
 import {
   type Decoder,
@@ -15,6 +15,8 @@ import {
 import type { EventKind } from './transport.ts';
 
 /** The protocol demands a limit. Every model that speaks it takes this one. */
+/** These know only a budget for thinking, and the catalogue no longer lists them all. */
+const BEFORE_ADAPTIVE = /claude-(?:3|[a-z]+-4(?:-[015])?(?:[-@]\d{8}|$))/;
 const DEFAULT_MAX_TOKENS = 8192;
 const MIN_THINKING_BUDGET = 1024;
 const THINKING_BUDGETS: Record<Effort, number> = {
@@ -73,7 +75,7 @@ export const messages: Protocol = {
 function thinkingFields(request: ModelRequest, { id, info }: Target, maxTokens: number): JsonObject {
   const effort = effortFor(info, request.effort);
   if (effort === 'none' || (!effort && info.reasoning !== 'adaptive')) return {};
-  if (effort && info.reasoning === 'budget') {
+  if (effort && (info.reasoning ? info.reasoning === 'budget' : BEFORE_ADAPTIVE.test(id))) {
     const budget = Math.min(THINKING_BUDGETS[effort], Math.floor(maxTokens * 0.75));
     return budget < MIN_THINKING_BUDGET ? {} : { thinking: { type: 'enabled', budget_tokens: budget } };
   }

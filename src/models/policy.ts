@@ -1,8 +1,9 @@
 // Keeps a session to the models and the address that its settings allow.
+
+import { allowList, denyLists } from '../config/layers.ts';
 import type { LoadedSettings } from '../config/load.ts';
-import { attempt, UsageError } from '../core/errors.ts';
-import { allowList, denyLists } from '../core/layers.ts';
 import type { Model } from '../core/model.ts';
+import { attempt, UsageError } from '../util/index.ts';
 import { resolveAddress } from './endpoint.ts';
 import type { Lineup } from './lineup.ts';
 

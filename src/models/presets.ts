@@ -1,5 +1,5 @@
 import type { PROTOCOLS } from '../config/schema.ts';
-import type { JsonObject } from '../core/json.ts';
+import type { JsonObject } from '../util/index.ts';
 
 export type ProtocolName = (typeof PROTOCOLS)[number];
 

@@ -1,4 +1,3 @@
-import { isObject, type JsonObject, tryParseJson } from '../core/json.ts';
 import {
   type CallPart,
   type ImagePart,
@@ -9,6 +8,7 @@ import {
 } from '../core/messages.ts';
 import type { DeltaListener, ModelInfo, ModelRequest, Reply } from '../core/model.ts';
 import type { Usage } from '../core/usage.ts';
+import { isObject, type JsonObject, tryParseJson } from '../util/index.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { EventKind } from './transport.ts';
 

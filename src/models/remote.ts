@@ -1,8 +1,5 @@
-import { messageOf } from '../core/errors.ts';
-import { isObject, tryParseJson } from '../core/json.ts';
 import { type Model, ModelError } from '../core/model.ts';
-import { oneLine } from '../core/text.ts';
-import { VERSION } from '../core/version.ts';
+import { isObject, messageOf, oneLine, tryParseJson, VERSION } from '../util/index.ts';
 import { bodyEncoder } from './body.ts';
 import { chat } from './chat.ts';
 import { streamFailure } from './failure.ts';

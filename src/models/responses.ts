@@ -1,6 +1,6 @@
-import type { JsonObject } from '../core/json.ts';
 import { type AssistantPart, type Message, textOf, type UserPart } from '../core/messages.ts';
 import type { DeltaListener, Reply, Stop } from '../core/model.ts';
+import type { JsonObject } from '../util/index.ts';
 import { effortFor } from './catalogue.ts';
 import {
   argumentText,

@@ -1,6 +1,6 @@
-import { sleep } from '../core/async.ts';
 import type { LiveEvent } from '../core/events.ts';
 import { ModelError } from '../core/model.ts';
+import { sleep } from '../util/index.ts';
 
 export const DEFAULT_MAX_RETRIES = 7;
 /** An address that has never answered is given up on sooner, and so is a model that has a fallback. */

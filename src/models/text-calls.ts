@@ -1,7 +1,8 @@
 // Reads calls that a model wrote as text. Pure: `text-call-model.ts` applies it to a model's replies.
-import { isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
+
 import type { CallPart } from '../core/messages.ts';
 import type { ToolDeclaration } from '../core/model.ts';
+import { isObject, type JsonObject, own, tryParseJson } from '../util/index.ts';
 
 export const CALL_MARKERS = ['<tool_call>', '<function=', '[TOOL_CALLS]'];
 

@@ -1,8 +1,8 @@
 import type { PassThrough } from 'node:stream';
-import { onAbort } from '../core/async.ts';
 import { ModelError } from '../core/model.ts';
 import { proxyFor } from '../host/proxy.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { onAbort } from '../util/index.ts';
 import { CompressionError, codingsIn, expanded } from './compression.ts';
 import { type EventReader, eventReader } from './event-stream.ts';
 import { Client, type Request } from './http1/client.ts';

@@ -1,9 +1,7 @@
-import { messageOf } from '../core/errors.ts';
-import type { Context } from '../core/extension.ts';
+import type { Context } from '../core/context.ts';
 import type { Decision, Intent } from '../core/gate.ts';
-import { hashOf } from '../core/hash.ts';
 import { textOf } from '../core/messages.ts';
-import { headOf, oneLine, tailOf } from '../core/text.ts';
+import { hashOf, headOf, messageOf, oneLine, tailOf } from '../util/index.ts';
 import system from './auto.md';
 
 const TIMEOUT_MS = 30_000;
@@ -24,7 +22,7 @@ const endsOf = (text: string, length: number): string =>
 function typedIn(context: Context): string {
   const history = context.history();
   const start = history[0]?.seq ?? 0;
-  const summarised = context.events().flatMap((event) => (event.type === 'user' && event.seq < start ? event : []));
+  const summarised = context.log.events().flatMap((event) => (event.type === 'user' && event.seq < start ? event : []));
   const typed = [...summarised, ...history].flatMap(({ message }) =>
     message.role === 'user'
       ? textOf(message.content.filter((part) => part.type === 'text' && !part.isPiped)) || []

@@ -1,5 +1,5 @@
+import type { CommandEffect } from '../core/action.ts';
 import type { PermissionMode } from '../core/gate.ts';
-import type { CommandEffect } from '../core/tool.ts';
 import { allowingRule } from './command-rules.ts';
 import { fitsCommand, isExact, namesTool, type Rule, type Rules } from './rules.ts';
 import { type Survey, type SurveyedStep, survey } from './survey.ts';

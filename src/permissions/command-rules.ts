@@ -1,9 +1,9 @@
 // How rules about commands meet the steps of a command line.
 import { join } from 'node:path';
-import { scriptPosition } from '../core/scripts.ts';
 import { fitsCommand, isExact, type Rule } from './rules.ts';
 import type { Step } from './shell/analyse.ts';
 import { splitGit } from './shell/read-only-git.ts';
+import { scriptPosition } from './shell/scripts.ts';
 import { type Arg, asWritten, plain } from './shell/words.ts';
 import { programOf } from './shell/wrappers.ts';
 import type { Remedy } from './verdict.ts';

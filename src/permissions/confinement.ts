@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import type { Confinement } from '../core/confinement.ts';
-import { hashOf } from '../core/hash.ts';
 import type { Host } from '../core/host.ts';
-import { isWithin } from '../core/paths.ts';
-import { repositoryTop } from '../core/repository.ts';
+import { repositoryTop } from '../host/repository.ts';
+import { hashOf, isWithin } from '../util/index.ts';
 import { pathLimitsOf } from './path-limits.ts';
 import { settingsIn } from './plugin-state.ts';
 import { PROJECT_SETTINGS, PROTECTED_NAMES } from './protected.ts';

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { capture } from '../core/capture.ts';
 import type { Host } from '../core/host.ts';
-import { isWithin } from '../core/paths.ts';
-import { isInRepository, statIfAllowed } from '../core/repository.ts';
+import { capture } from '../host/capture.ts';
+import { asOnDisk, mayHaveLookAlike } from '../host/look-alike.ts';
+import { isInRepository, statIfAllowed } from '../host/repository.ts';
+import { isWithin } from '../util/index.ts';
 import type { PathPattern } from './path-pattern.ts';
 import type { Rule, Rules } from './rules.ts';
 import type { Policy } from './verdict.ts';
@@ -54,7 +55,9 @@ export function listDeniedFiles(rules: Rules, folders: readonly string[], host: 
       const all = (await Promise.all(relevant.map((folder) => filesIn(folder, host))))
         .flat()
         .filter((path) => patterns.some(({ matches }) => matches(path)));
-      const fixed = patterns.flatMap(({ fixed }) => fixed ?? []);
+      const fixed = await Promise.all(
+        patterns.flatMap(({ fixed }) => (fixed && mayHaveLookAlike(fixed) ? asOnDisk(fixed, host) : (fixed ?? []))),
+      );
       const existing = await Promise.all(
         fixed.map(async (path) => ((await statIfAllowed(path, host)) ? host.realPath(path) : [])),
       );

@@ -1,4 +1,4 @@
-import { shellQuoted } from '../core/text.ts';
+import { shellQuoted } from '../util/index.ts';
 import type { Verdict } from './verdict.ts';
 
 /** The flag that would have spared a question which nobody was there to answer, where there is one. */

@@ -1,6 +1,6 @@
 import type { Footprint } from '../core/gate.ts';
-import { bothEnds } from '../core/links.ts';
-import { hostPath } from '../core/paths.ts';
+import { bothEnds } from '../host/links.ts';
+import { hostPath } from '../util/index.ts';
 import type { Case } from './command-case.ts';
 import type { Access } from './judge-path.ts';
 import { wordsOf } from './shell/flags.ts';

@@ -1,9 +1,8 @@
-import { type InTurn, type MaybePromise, unlessAborted } from '../core/async.ts';
+import type { Restrictions } from '../core/action.ts';
 import type { NetworkAccess } from '../core/confinement.ts';
-import { messageOf } from '../core/errors.ts';
-import type { Context } from '../core/extension.ts';
-import type { Clearance, Counsel, Gate, Intent, Restrictions } from '../core/gate.ts';
-import type { JsonObject } from '../core/json.ts';
+import type { Context } from '../core/context.ts';
+import type { Clearance, Counsel, Gate, Intent } from '../core/gate.ts';
+import { type InTurn, type JsonObject, type MaybePromise, messageOf, unlessAborted } from '../util/index.ts';
 import { fixFor } from './fix.ts';
 import { judge } from './policy.ts';
 import { isUnreadable } from './tool-limits.ts';
@@ -12,11 +11,11 @@ import type { Policy, Remedy, Verdict } from './verdict.ts';
 export interface ApprovalRequest extends Intent {
   /** Why this needs approval, such as "it runs a command". */
   reason: string;
-  /** @internal The question, where it is not whether to allow the tool. */
+  /** The question, where it is not whether to allow the tool. */
   title?: string;
   /** What could be allowed from now on, the narrowest first. */
   always: string[];
-  /** @internal What each of those stands for. */
+  /** What each of those stands for. */
   remedies?: readonly Remedy[];
   /** Aborts when the answer is no longer wanted. */
   signal: AbortSignal;
@@ -29,7 +28,7 @@ export type Approval =
       allow: boolean;
       reason?: string;
       always?: number;
-      /** @internal What is allowed in place of the call's own input. It goes through the hooks and the rules again. */
+      /** What is allowed in place of the call's own input. It goes through the hooks and the rules again. */
       input?: JsonObject;
     };
 
@@ -40,7 +39,6 @@ export interface GateKeeper {
   context(): Context;
   approve: Approver | undefined;
   remember(remedy: Remedy): Promise<void>;
-  /** @internal */
   onForward?: NetworkAccess['onForward'];
   /** Shared by the session and its children, since a person is asked one thing at a time. */
   readonly inTurn: InTurn;

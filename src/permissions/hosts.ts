@@ -1,6 +1,6 @@
 // The entries of sandbox.allowedDomains and sandbox.deniedDomains.
 import type { Destination } from '../core/confinement.ts';
-import { bareHost } from '../core/urls.ts';
+import { bareHost } from '../util/index.ts';
 
 const ENTRY = /^(\*|(?:\*\.)?[^\s/:@*?#[\]]+|\[[\da-f:.]+\])(?::(\d{1,5}))?$/i;
 const OWN_MACHINE = ['localhost', '127.0.0.1', '::1'];

@@ -1,11 +1,11 @@
 // What runs unasked must be possible to undo. What is not asks first, or is kept out of the command's reach.
-import type { Cover } from '../core/changes.ts';
+
 import type { Host } from '../core/host.ts';
-import { displayPath, hostPath, isWithin } from '../core/paths.ts';
-import { isRebuilt } from '../core/rebuilt.ts';
-import { listOf } from '../core/text.ts';
+import { isRebuilt } from '../host/rebuilt.ts';
+import { displayPath, hostPath, isWithin, listOf } from '../util/index.ts';
 import type { Case } from './command-case.ts';
 import { allowRemedies } from './command-rules.ts';
+import type { Cover } from './file-watch.ts';
 import { writesOf } from './footprint.ts';
 import { onlyCopies } from './losses.ts';
 import { isInProject, noWayBack } from './overwrite.ts';

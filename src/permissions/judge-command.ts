@@ -1,6 +1,6 @@
+import type { CommandEffect } from '../core/action.ts';
 import type { PermissionMode } from '../core/gate.ts';
-import { isWithin } from '../core/paths.ts';
-import type { CommandEffect } from '../core/tool.ts';
+import { isWithin } from '../util/index.ts';
 import { type Case, openCase } from './command-case.ts';
 import { EXPOSURE, objectionsTo } from './command-objections.ts';
 import { footprintOf, writesOf } from './footprint.ts';

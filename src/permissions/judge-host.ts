@@ -1,4 +1,4 @@
-import type { NetworkEffect } from '../core/tool.ts';
+import type { NetworkEffect } from '../core/action.ts';
 import { fitsWildcards, namesTool, type Rule } from './rules.ts';
 import type { Policy, Verdict } from './verdict.ts';
 

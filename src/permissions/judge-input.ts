@@ -1,6 +1,7 @@
 // Typing into a program is running code, with the rights that its job was given.
+
+import type { CommandEffect, InputEffect } from '../core/action.ts';
 import type { Intent, PermissionMode } from '../core/gate.ts';
-import type { CommandEffect, InputEffect } from '../core/tool.ts';
 import { openCase } from './command-case.ts';
 import { stops } from './command-rules.ts';
 import { judgeCommand } from './judge-command.ts';

@@ -1,5 +1,5 @@
 import type { PermissionMode } from '../core/gate.ts';
-import { displayPath, hostPath, isWithin } from '../core/paths.ts';
+import { displayPath, hostPath, isWithin } from '../util/index.ts';
 import { isProtected } from './protected.ts';
 import { OUTSIDE_READS, type Rule } from './rules.ts';
 import { PLANNING, type Policy, type Remedy, type Verdict } from './verdict.ts';

@@ -1,5 +1,5 @@
+import type { ServerEffect } from '../core/action.ts';
 import type { PermissionMode } from '../core/gate.ts';
-import type { ServerEffect } from '../core/tool.ts';
 import { fitsCommand, fitsWildcards, namesTool, type Rule } from './rules.ts';
 import { BYPASSED, type Policy, type Verdict } from './verdict.ts';
 

@@ -1,8 +1,7 @@
 import type { Host } from '../core/host.ts';
-import { displayPath, hostPath, isWithin } from '../core/paths.ts';
-import { isRebuilt } from '../core/rebuilt.ts';
-import { repositoryTop } from '../core/repository.ts';
-import { listOf } from '../core/text.ts';
+import { isRebuilt } from '../host/rebuilt.ts';
+import { repositoryTop } from '../host/repository.ts';
+import { displayPath, hostPath, isWithin, listOf } from '../util/index.ts';
 import { quietGit } from './quiet-git.ts';
 import type { Step } from './shell/analyse.ts';
 import { surelyHasFlag } from './shell/flags.ts';

@@ -1,5 +1,5 @@
 import type { Checkout } from '../core/children.ts';
-import { isWithin } from '../core/paths.ts';
+import { isWithin } from '../util/index.ts';
 import { listDeniedFiles } from './denied-files.ts';
 import type { Rule, Rules } from './rules.ts';
 import type { Policy } from './verdict.ts';

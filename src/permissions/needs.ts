@@ -1,5 +1,5 @@
 // What a command line is sure to need that the sandbox does not give.
-import { hostPath, isWithin } from '../core/paths.ts';
+import { hostPath, isWithin } from '../util/index.ts';
 import type { Case } from './command-case.ts';
 import { gitCallOf, gitNeedOf, runsAnotherProgram } from './git/needs.ts';
 import { codeBeside } from './git/outside.ts';

@@ -1,9 +1,9 @@
 // Decides where a confined process may connect. It asks while the connection waits.
-import { unlessAborted } from '../core/async.ts';
+
 import type { Block, Destination, NetworkAccess, Registry } from '../core/confinement.ts';
 import type { Intent } from '../core/gate.ts';
 import { newCallId } from '../core/messages.ts';
-import { listOf } from '../core/text.ts';
+import { listOf, unlessAborted } from '../util/index.ts';
 import type { GateKeeper } from './gate.ts';
 import { assertHosts, isListed } from './hosts.ts';
 import { coversCall } from './policy.ts';

@@ -1,4 +1,4 @@
-import { displayPath, isWithin } from '../core/paths.ts';
+import { displayPath, isWithin } from '../util/index.ts';
 import type { Policy, Verdict } from './verdict.ts';
 
 export const isInProject = (path: string, { folders, scratch }: Policy): boolean =>

@@ -1,8 +1,8 @@
 // The paths that `Edit` rules and `sandbox.filesystem` speak of, as the plain files and folders that a mount needs.
 
 import type { Host } from '../core/host.ts';
-import { foldersUp, hostPath, isWithin } from '../core/paths.ts';
-import { statIfAllowed } from '../core/repository.ts';
+import { statIfAllowed } from '../host/repository.ts';
+import { foldersUp, hostPath, isWithin } from '../util/index.ts';
 import { listDeniedFiles } from './denied-files.ts';
 import type { PathPattern } from './path-pattern.ts';
 import type { Rule } from './rules.ts';

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
-import { hasBackwardRange } from '../core/globs.ts';
-import { own } from '../core/json.ts';
-import { fromShell, hostPath, isWithin, pathBelow } from '../core/paths.ts';
 import type { Remote } from '../core/remote.ts';
+import { plainName } from '../host/look-alike.ts';
+import { fromShell, hasBackwardRange, hostPath, isWithin, own, pathBelow } from '../util/index.ts';
 
 export interface PathPattern {
   matches(path: string): boolean;
@@ -85,7 +84,7 @@ export function compilePathPattern(
     (lead === '//' && /^([A-Z]:\/)(.*)$/s.exec(fromShell(`/${written}`, cwd))) || [];
   const isRelative = lead === '' || lead === './';
   const anchors = isRelative
-    ? [...new Set([cwd, ...(isRestrictive ? [root] : [])])]
+    ? [...new Set([cwd, ...(isRestrictive ? [root, isWithin(base, cwd) ? base : root] : [])])]
     : [lead === '//' ? top : lead === '~/' ? home : base];
 
   const glob = posix.normalize(rest || '.').replace(/\/(?:\*\*)?$/, '');
@@ -96,7 +95,9 @@ export function compilePathPattern(
   const isAtAnyDepth = lead === '' && climbs === 0 && (isRestrictive || !rest.replace(/\/$/, '').includes('/'));
 
   const isCaseless = isRestrictive && (remote ?? process).platform !== 'linux';
-  const pattern = expressionFor(isAtAnyDepth ? `**/${below}` : below, isCaseless);
+  // The tools find a file by a name that only looks like its own, so a rule that stops them must too.
+  const spelt = (text: string): string => (isRestrictive ? plainName(text) : text);
+  const pattern = expressionFor(spelt(isAtAnyDepth ? `**/${below}` : below), isCaseless);
   const isFixed = !isAtAnyDepth && roots.length === 1 && !/[*?[\\]/.test(below);
   return {
     roots,
@@ -105,7 +106,7 @@ export function compilePathPattern(
       roots.some(
         (folder) =>
           isWithin(folder, path) &&
-          (path.length === folder.length ? below === '**' : pattern.test(`${pathBelow(folder, path)}/`)),
+          (path.length === folder.length ? below === '**' : pattern.test(`${spelt(pathBelow(folder, path))}/`)),
       ),
   };
 }

@@ -1,8 +1,8 @@
 // Plugins and skills keep notes of their own in a project's .claude, which is otherwise read-only in the sandbox.
 import type { Host } from '../core/host.ts';
-import { hostPath, isWithin } from '../core/paths.ts';
-import { scriptPosition } from '../core/scripts.ts';
+import { hostPath, isWithin } from '../util/index.ts';
 import type { Case } from './command-case.ts';
+import { scriptPosition } from './shell/scripts.ts';
 import { plain } from './shell/words.ts';
 
 /** These take effect, in harness or in Claude Code. */

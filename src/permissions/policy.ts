@@ -1,6 +1,6 @@
+import type { Effect } from '../core/action.ts';
 import type { Intent, PermissionMode } from '../core/gate.ts';
-import { own } from '../core/json.ts';
-import type { Effect } from '../core/tool.ts';
+import { own } from '../util/index.ts';
 import { judgeHost } from './judge-host.ts';
 import { judgePath } from './judge-path.ts';
 import { askAboutOverwrite } from './overwrite.ts';

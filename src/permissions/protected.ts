@@ -1,5 +1,5 @@
 import type { Places } from '../config/places.ts';
-import { hostPath, isWithin, pathBelow } from '../core/paths.ts';
+import { hostPath, isWithin, pathBelow } from '../util/index.ts';
 
 const FOLDERS = new Set(['.git', '.agents', '.claude', '.harness-code', '.vscode', '.ssh']);
 const FILES = new Set([

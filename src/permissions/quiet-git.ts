@@ -1,8 +1,8 @@
 // A repository's own config can name programs that git runs even to read. These calls switch them off.
 
-import { capture } from '../core/capture.ts';
 import type { Host } from '../core/host.ts';
-import { hostPath } from '../core/paths.ts';
+import { capture } from '../host/capture.ts';
+import { hostPath } from '../util/index.ts';
 
 const TIMEOUT_MS = 10_000;
 /** An external diff can't be unset, so it is replaced with a plain one. */

@@ -1,5 +1,5 @@
 // Turns a verdict on a call that may run into what it runs under.
-import type { Restrictions } from '../core/gate.ts';
+import type { Restrictions } from '../core/action.ts';
 import { confinementFor } from './confinement.ts';
 import type { GateKeeper } from './gate.ts';
 import { gitSettings, openedToGit } from './git/opening.ts';

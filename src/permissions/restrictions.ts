@@ -1,11 +1,9 @@
 // How a deny or ask rule may have been meant. One that is miswritten would otherwise stop nothing, and nobody would know.
 import type { Places } from '../config/places.ts';
-import { own } from '../core/json.ts';
-import { legalSpelling, MCP_PREFIX } from '../core/mcp.ts';
-import { hostPath } from '../core/paths.ts';
-import { evidentlyMeant } from '../core/text.ts';
 import { foreignTool } from '../core/tool-names.ts';
 import { LocalHost } from '../host/local.ts';
+import { evidentlyMeant, hostPath, own } from '../util/index.ts';
+import { legalSpelling, MCP_PREFIX } from './mcp-names.ts';
 import { PATH_TOOLS_BY_PROXY, RULE_FORM, RuleError, withoutEscapes } from './rules.ts';
 
 const MAX_SPELLINGS = 200;

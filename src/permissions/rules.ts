@@ -1,11 +1,9 @@
 import type { RuleSource } from '../config/load.ts';
 import type { Places } from '../config/places.ts';
-import type { RuleList } from '../core/control.ts';
-import { UsageError } from '../core/errors.ts';
-import { MCP_PREFIX, shortMcpName } from '../core/mcp.ts';
 import { onWorkspace } from '../core/remote.ts';
-import { evidentlyMeant, oneLine } from '../core/text.ts';
 import { currentName, foreignTool } from '../core/tool-names.ts';
+import { evidentlyMeant, oneLine, UsageError } from '../util/index.ts';
+import { MCP_PREFIX, shortMcpName } from './mcp-names.ts';
 import type { PathPattern } from './path-pattern.ts';
 
 export const RULE_LISTS = ['deny', 'ask', 'allow'] as const;
@@ -203,3 +201,5 @@ export function fitsCommand(specifier: string, command: string): boolean {
 }
 
 export const isExact = ({ specifier }: Rule): boolean => specifier !== undefined && !/(?<!\\)\*/.test(specifier);
+
+export type RuleList = 'deny' | 'ask' | 'allow';

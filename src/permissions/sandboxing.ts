@@ -1,11 +1,11 @@
 // Whether a command runs in the sandbox, and what it takes to leave.
-import { isWithin } from '../core/paths.ts';
-import { inOwnTemp } from '../core/sandbox.ts';
+import { isWithin } from '../util/index.ts';
 import type { Case } from './command-case.ts';
 import { admits, specifiersFor } from './command-rules.ts';
 import { writesOf } from './footprint.ts';
 import { editsFreely, judgePath, objectionTo } from './judge-path.ts';
 import type { Need } from './needs.ts';
+import { inOwnTemp } from './sandbox-status.ts';
 import { programOf } from './shell/wrappers.ts';
 import type { SurveyedStep } from './survey.ts';
 import { hasPathLimits, type Policy, type Verdict } from './verdict.ts';

@@ -1,4 +1,4 @@
-import { hostPath, isWithin } from '../core/paths.ts';
+import { hostPath, isWithin } from '../util/index.ts';
 import { type RepositoryChange, showsDeniedFile } from './git/exposure.ts';
 import { gitCallOf } from './git/needs.ts';
 import type { Access } from './judge-path.ts';

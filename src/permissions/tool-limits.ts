@@ -1,5 +1,5 @@
 // What `sandbox.filesystem` keeps from commands, the file tools do not hand over either.
-import { foldersUp } from '../core/paths.ts';
+import { foldersUp } from '../util/index.ts';
 import type { Access } from './judge-path.ts';
 import { fitsWildcards } from './rules.ts';
 import type { Policy, Verdict } from './verdict.ts';

@@ -1,8 +1,8 @@
 import type { Places } from '../config/places.ts';
 import type { SandboxPaths } from '../config/sandbox.ts';
-import type { FileWatch } from '../core/changes.ts';
 import type { Footprint, NamedPath } from '../core/gate.ts';
 import type { Host } from '../core/host.ts';
+import type { FileWatch } from './file-watch.ts';
 import type { GitPart } from './git/plan.ts';
 import type { Rules } from './rules.ts';
 
@@ -80,7 +80,7 @@ export interface Verdict {
   confine?: 'nothing' | 'cache' | 'project';
   /** There it shares the session's localhost, and may ask for hosts. With `install`, registries need no asking. */
   network?: 'ask' | 'install';
-  /** @internal How it runs there, where git needs more than other programs get. */
+  /** How it runs there, where git needs more than other programs get. */
   gitParts?: GitPart[];
   /** It is a skill's own script, which may keep notes in the project's .claude. */
   keepsState?: boolean;

@@ -1,5 +1,5 @@
 import type { Host, PathStatus } from '../core/host.ts';
-import { hostPath } from '../core/paths.ts';
+import { hostPath } from '../util/index.ts';
 import { isSecretFile, nameOf } from './file-names.ts';
 
 const MAX_FILE_BYTES = 512 * 1024;

@@ -1,8 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import type { JsonObject } from '../core/json.ts';
-import { hostPath, isWithin } from '../core/paths.ts';
 import { type MaskedFile, type Printed, REMOVED, type Revealed, type SecretFilter } from '../core/secrets.ts';
-import { decodeSaved } from '../core/unicode.ts';
+import { decodeSaved, hostPath, isWithin, type JsonObject } from '../util/index.ts';
 import { Backlog } from './backlog.ts';
 import { maskedFile } from './edits.ts';
 import { isSecretFile, nameOf } from './file-names.ts';
@@ -192,4 +190,9 @@ function outsideMasks(spans: Span[], text: string): Span[] {
   for (const { 0: mask, index } of text.matchAll(MASK_LOOKALIKE))
     if (mask === REMOVED || /^\[secret:[\da-f]{12}\]$/.test(mask)) isInMask.fill(1, index, index + mask.length);
   return spans.filter(({ start }) => !isInMask[start]);
+}
+
+export interface SecretSettings {
+  enabled?: boolean;
+  ignore?: string[];
 }

@@ -1,7 +1,8 @@
 // Picks the secret values out of variables, settings and secret files. One lenient reader serves dotenv, INI, JSON,
 // YAML and TOML, since people's files seldom keep to a format, and a value is wanted as it is spelt there.
-import { tryParseJson } from '../core/json.ts';
+
 import { isPlainSetting, isWords } from '../core/secrets.ts';
+import { tryParseJson } from '../util/index.ts';
 import { holdsOneSecret } from './file-names.ts';
 import { isCommonplace, isPlaceholder, looksRandom, secrecyOf } from './values.ts';
 

@@ -1,6 +1,7 @@
 // Settings as they may be shown. A setting's place says more than its look, so whole kinds of value are hidden.
-import { isObject } from '../core/json.ts';
+
 import type { SecretFilter } from '../core/secrets.ts';
+import { isObject } from '../util/index.ts';
 import { secrecyOf } from './values.ts';
 
 export const HIDDEN = '(hidden)';

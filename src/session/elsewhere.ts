@@ -3,8 +3,8 @@
 import { existsSync, renameSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Places } from '../config/places.ts';
-import { UsageError } from '../core/errors.ts';
 import { makePrivateFolder } from '../host/files.ts';
+import { UsageError } from '../util/index.ts';
 import { lockLog, readLog } from './log.ts';
 import { MOVED, type Move } from './moves.ts';
 import { findNamedSession, listAllSessions, logPath, projectFolder, type StoredSession } from './store.ts';

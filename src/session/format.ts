@@ -1,6 +1,5 @@
-import { UsageError } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
-import { isObject, tryParseJson } from '../core/json.ts';
+import { isObject, tryParseJson, UsageError } from '../util/index.ts';
 
 export const LOG_VERSION = 1;
 

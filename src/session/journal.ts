@@ -1,5 +1,5 @@
-import { messageOf } from '../core/errors.ts';
 import type { Journal, LiveEvent, LogEntry, LoggedEvent, SessionEvent } from '../core/events.ts';
+import { messageOf } from '../util/index.ts';
 import { isEvent } from './format.ts';
 import type { SessionLog } from './log.ts';
 import { SessionState } from './state.ts';

@@ -11,12 +11,10 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { codeOf, UsageError } from '../core/errors.ts';
 import type { LoggedEvent } from '../core/events.ts';
-import { formatBytes } from '../core/text.ts';
-import { decodeSaved } from '../core/unicode.ts';
 import { makePrivateFolder } from '../host/files.ts';
 import { takeLock } from '../host/lock.ts';
+import { codeOf, decodeSaved, formatBytes, UsageError } from '../util/index.ts';
 import { LOG_VERSION, type LogHeader, type ParsedLog, parseLog, scratchNameOf } from './format.ts';
 
 /** Just under the longest string that Node can hold. */

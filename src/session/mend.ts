@@ -1,6 +1,5 @@
 import { OUTCOME_UNKNOWN } from '../core/call.ts';
 import type { Entry, Replacement } from '../core/events.ts';
-import { isObject } from '../core/json.ts';
 import {
   type AssistantPart,
   type CallPart,
@@ -12,6 +11,7 @@ import {
   newCallId,
   toContent,
 } from '../core/messages.ts';
+import { isObject } from '../util/index.ts';
 
 /** Gives a call an id, a name and an input that every provider takes. The same call comes back if it had them. */
 export function legalCall(call: CallPart, takenIds: Pick<ReadonlySet<string>, 'has'>): CallPart {

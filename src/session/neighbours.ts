@@ -1,7 +1,7 @@
 // What other sessions on this machine have been doing.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../core/errors.ts';
+import { attempt } from '../util/index.ts';
 import { parseLog } from './format.ts';
 
 /** The records of that name in each other stored session that has logged anything since `time`, whatever its folder. */

@@ -1,10 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Places } from '../config/places.ts';
-import { UsageError } from '../core/errors.ts';
-import { hashOf } from '../core/hash.ts';
 import { qualified } from '../core/remote.ts';
 import { unlessAbsent } from '../host/files.ts';
+import { hashOf, UsageError } from '../util/index.ts';
 
 /** As many characters of an id as lists show. */
 const SHORT_ID = 8;
@@ -67,7 +66,10 @@ export async function findNamedSession(
   const matches = sessions.filter(({ id }) => wanted === true || id.startsWith(wanted));
   // A few letters may as well be a title.
   if (matches[0] && (wanted === true || (matches.length === 1 && wanted.length >= SHORT_ID))) return matches[0];
-  if (wanted === true) throw new UsageError(`There is no session to continue in ${qualified(places, places.cwd)}.`);
+  if (wanted === true)
+    throw new UsageError(
+      `There is no session to continue in ${qualified(places, places.cwd)}. One that last ran in another folder needs --resume with its id.`,
+    );
 
   const named = (await import('./summary.ts')).summariseSessions(places).find(({ title }) => title === wanted);
   if (!named && matches.length === 0 && wanted.length >= SHORT_ID) matches.push(...elsewhere(places, wanted));

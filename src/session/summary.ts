@@ -1,15 +1,13 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Places } from '../config/places.ts';
-import type { SessionSummary } from '../core/control.ts';
 import type { LoggedEvent } from '../core/events.ts';
-import { isObject, tryParseJson } from '../core/json.ts';
 import { textOf } from '../core/messages.ts';
-import { headOf, oneLine } from '../core/text.ts';
-import { titleOf } from '../core/title.ts';
 import { unlessAbsent, writeWhole } from '../host/files.ts';
+import { headOf, isObject, oneLine, tryParseJson } from '../util/index.ts';
 import { isEvent, scratchNameOf } from './format.ts';
 import { listSessions, projectFolder, type StoredSession } from './store.ts';
+import { titleOf } from './title.ts';
 
 const HEADER_BYTES = 8 * 1024;
 const END_BYTES = 64 * 1024;
@@ -95,4 +93,12 @@ function endsOf(path: string): [LoggedEvent[], LoggedEvent[]] {
   } finally {
     closeSync(file);
   }
+}
+
+export interface SessionSummary {
+  id: string;
+  /** The one that it was given, or else its first prompt. */
+  title: string;
+  lastAnswer: string;
+  modifiedAt: number;
 }

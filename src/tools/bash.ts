@@ -1,6 +1,7 @@
-import type { Context } from '../core/extension.ts';
-import type { Infer } from '../core/schema.ts';
-import { type Action, defineTool, type RunOptions, type ToolOutput } from '../core/tool.ts';
+import type { Action, RunOptions, ToolOutput } from '../core/action.ts';
+import type { Context } from '../core/context.ts';
+import { defineTool } from '../core/context.ts';
+import type { Infer } from '../util/index.ts';
 import description from './bash.md';
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, maxOutputBytes, SCREEN_WAIT_MS, timeoutFor } from './shell/limits.ts';
 

@@ -1,5 +1,5 @@
-import { isObject, tryParseJson } from '../core/json.ts';
-import type { ToolAlias } from '../core/tool.ts';
+import type { ToolAlias } from '../core/context.ts';
+import { isObject, tryParseJson } from '../util/index.ts';
 import description from './call-tool.md';
 
 export const callTool: ToolAlias = {

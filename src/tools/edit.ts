@@ -1,6 +1,6 @@
-import { plural } from '../core/text.ts';
-import { defineTool } from '../core/tool.ts';
+import { defineTool } from '../core/context.ts';
 import { editing, pathsIn } from '../core/unmade.ts';
+import { plural } from '../util/index.ts';
 import description from './edit.md';
 import { locate, notFound } from './files/locate.ts';
 

@@ -1,10 +1,8 @@
 import { posix } from 'node:path';
-import { messageOf } from '../core/errors.ts';
-import type { Context } from '../core/extension.ts';
-import { hashOf } from '../core/hash.ts';
+import type { Context } from '../core/context.ts';
 import { type Content, textOf, toContent } from '../core/messages.ts';
 import { MASKED_OUTPUT } from '../core/secrets.ts';
-import { countLines, formatBytes, plural } from '../core/text.ts';
+import { countLines, formatBytes, hashOf, messageOf, plural } from '../util/index.ts';
 
 const MAX_RESULT_BYTES = 16 * 1024;
 /** The shares of that which are kept from the two ends of a longer result. */

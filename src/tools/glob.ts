@@ -1,4 +1,4 @@
-import { defineTool } from '../core/tool.ts';
+import { defineTool } from '../core/context.ts';
 import description from './glob.md';
 
 export const glob = defineTool({

@@ -1,5 +1,5 @@
-import type { Infer } from '../core/schema.ts';
-import { defineTool } from '../core/tool.ts';
+import { defineTool } from '../core/context.ts';
+import type { Infer } from '../util/index.ts';
 import description from './grep.md';
 
 const count = { type: 'integer', minimum: 0 } as const;

@@ -1,5 +1,5 @@
+import type { LeanForm, Tool, ToolAlias } from '../core/context.ts';
 import { isLean, type Model, type ToolDeclaration } from '../core/model.ts';
-import type { LeanForm, Tool, ToolAlias } from '../core/tool.ts';
 import { applyPatch } from './apply-patch.ts';
 import { bash } from './bash.ts';
 import { callTool } from './call-tool.ts';

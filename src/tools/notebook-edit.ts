@@ -1,4 +1,4 @@
-import { defineTool } from '../core/tool.ts';
+import { defineTool } from '../core/context.ts';
 import { editing, pathsIn } from '../core/unmade.ts';
 import { locate, notFound } from './files/locate.ts';
 import description from './notebook-edit.md';

@@ -1,8 +1,9 @@
 // Reads a call that a model has learned from another agent as a call to one of ours.
-import { type JsonObject, own } from '../core/json.ts';
-import { MCP_PREFIX } from '../core/mcp.ts';
-import type { Tool } from '../core/tool.ts';
+
+import type { Tool } from '../core/context.ts';
 import { foreignTool, plainName, renamedTool, widerTool } from '../core/tool-names.ts';
+import { MCP_PREFIX } from '../permissions/mcp-names.ts';
+import { type JsonObject, own } from '../util/index.ts';
 
 /** By the plain spelling of ours. */
 const OTHER_FIELDS: Record<string, string[]> = {

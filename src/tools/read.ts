@@ -1,7 +1,7 @@
+import { defineTool } from '../core/context.ts';
 import { toContent } from '../core/messages.ts';
-import { defineTool } from '../core/tool.ts';
+import { spelledOut } from '../host/look-alike.ts';
 import { effectOn, locate } from './files/locate.ts';
-import { spelledOut } from './files/look-alike.ts';
 import description from './read.md';
 
 export const read = defineTool({

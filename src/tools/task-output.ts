@@ -1,8 +1,8 @@
-import { sleep } from '../core/async.ts';
-import { taskNamed } from '../core/tasks.ts';
-import { defineTool } from '../core/tool.ts';
+import { defineTool } from '../core/context.ts';
+import { sleep } from '../util/index.ts';
 import { maxOutputBytes } from './shell/limits.ts';
 import description from './task-output.md';
+import { taskNamed } from './tasks.ts';
 
 const DEFAULT_WAIT_MS = 30_000;
 const POLL_MS = 50;

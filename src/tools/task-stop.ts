@@ -1,6 +1,6 @@
-import { taskNamed } from '../core/tasks.ts';
-import { defineTool } from '../core/tool.ts';
+import { defineTool } from '../core/context.ts';
 import description from './task-stop.md';
+import { taskNamed } from './tasks.ts';
 
 export const taskStop = defineTool({
   name: 'TaskStop',

@@ -1,7 +1,6 @@
-// Reads a model's common slips as they were meant: null for "not given", a number, flag, list or object written as a
-// string, and a whole number given for a string.
-import { isObject, type JsonObject, own, tryParseJson } from '../core/json.ts';
-import { resolveReference, type Schema } from '../core/schema.ts';
+// Reads a model's common slips as they were meant: null for "not given", and a number, flag, list or object written as
+// a string. A number is never taken for a string, since 2.0 has become 2 by now.
+import { isObject, type JsonObject, own, resolveReference, type Schema, tryParseJson } from '../util/index.ts';
 
 /** A schema may refer to itself, and its choices multiply. Past this many steps, it is taken to admit any value. */
 const MAX_STEPS = 2000;
@@ -25,14 +24,6 @@ function tidyFields(input: JsonObject, shapes: readonly Schema[], root: Schema):
 function tidyValue(given: unknown, choices: readonly Schema[], root: Schema): unknown {
   const types = typesOf(choices);
   if (!types) return given;
-  // A larger number has lost digits by now, and a fraction its zeros: 1.10 is not the version 1.1.
-  if (
-    Number.isSafeInteger(given) &&
-    types.includes('string') &&
-    !types.includes('integer') &&
-    !types.includes('number')
-  )
-    return String(given);
   const parsed = typeof given === 'string' && !types.includes('string') ? tryParseJson(given) : undefined;
   const losesDigits = Number.isInteger(parsed) && !Number.isSafeInteger(parsed);
   const value = parsed === undefined || losesDigits || (parsed === null && !types.includes('null')) ? given : parsed;

@@ -1,6 +1,6 @@
 // Which deferred tools a query asks for. A schema that was not wanted costs tokens, and invites a wrong call.
 import type { ToolDeclaration } from '../core/model.ts';
-import { didYouMean, oneLine } from '../core/text.ts';
+import { didYouMean, oneLine } from '../util/index.ts';
 
 const MAX_MATCHES = 5;
 const FILLERS = new Set(

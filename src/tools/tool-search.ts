@@ -1,7 +1,6 @@
-import { within } from '../core/async.ts';
+import { defineTool } from '../core/context.ts';
 import type { ToolDeclaration } from '../core/model.ts';
-import { oneLine } from '../core/text.ts';
-import { defineTool } from '../core/tool.ts';
+import { oneLine, within } from '../util/index.ts';
 import description from './tool-search.md';
 
 /** For servers that are still connecting. */
@@ -24,12 +23,19 @@ export const toolSearch = defineTool({
         .filter(Boolean);
       // Tools that are asked for by name wait for their own servers only.
       const isName = (word: string): boolean =>
-        word.includes('__') || context.deferredTools().some(({ name }) => name === word);
-      const waits = words.every(isName) ? words.map((name) => context.offered(name)) : [context.offered()];
+        word.includes('__') || context.catalogue.deferredTools().some(({ name }) => name === word);
+      const waits = words.every(isName)
+        ? words.map((name) => context.catalogue.offered(name))
+        : [context.catalogue.offered()];
       await within(PENDING_WAIT_MS, Promise.all(waits));
       const { answerSearch } = await import('./tool-matching.ts');
-      const tools = context.deferredTools();
-      const { found, remarks } = answerSearch(words, /^select:/i.test(query), tools, context.preamble()?.tools ?? []);
+      const tools = context.catalogue.deferredTools();
+      const { found, remarks } = answerSearch(
+        words,
+        /^select:/i.test(query),
+        tools,
+        context.log.preamble()?.tools ?? [],
+      );
       const schemas = found.map(({ name, description, inputSchema }) =>
         JSON.stringify({ name, description, input: inputSchema }),
       );

@@ -1,11 +1,8 @@
 import type { Toolbox } from '../core/call.ts';
-import { UsageError } from '../core/errors.ts';
-import { isObject } from '../core/json.ts';
+import type { Tool, ToolAlias } from '../core/context.ts';
 import { isLegalToolName } from '../core/messages.ts';
-import { findFault, type Schema } from '../core/schema.ts';
-import { didYouMean, oneLine } from '../core/text.ts';
-import type { Tool, ToolAlias } from '../core/tool.ts';
 import { isEditing } from '../core/unmade.ts';
+import { didYouMean, findFault, isObject, oneLine, type Schema, UsageError } from '../util/index.ts';
 import { discardOutput, fitOutput } from './fit-output.ts';
 import { callMeant, toolMeant } from './other-names.ts';
 

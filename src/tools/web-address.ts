@@ -1,4 +1,4 @@
-import { oneLine } from '../core/text.ts';
+import { oneLine } from '../util/index.ts';
 
 const MAX_URL_CHARS = 8000;
 

@@ -1,8 +1,8 @@
-import { unlessAborted } from '../core/async.ts';
-import type { NetworkEffect } from '../core/tool.ts';
+import type { NetworkEffect } from '../core/action.ts';
 import { evidentAddresses, hostnameOf, isPrivateAddress, lookUpAddresses } from '../host/addresses.ts';
 import { proxyFor } from '../host/proxy.ts';
 import type { Environment } from '../host/supervisor.ts';
+import { unlessAborted } from '../util/index.ts';
 
 /** What was approved, and how to reach no more than that. */
 export interface Route {

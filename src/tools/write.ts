@@ -1,6 +1,8 @@
-import { countLines, plural } from '../core/text.ts';
-import { defineTool } from '../core/tool.ts';
+import { basename } from 'node:path';
+import { defineTool } from '../core/context.ts';
 import { editing, pathsIn } from '../core/unmade.ts';
+import { spelledOut } from '../host/look-alike.ts';
+import { countLines, plural } from '../util/index.ts';
 import { locate } from './files/locate.ts';
 import description from './write.md';
 
@@ -17,6 +19,11 @@ const tool = defineTool({
     const { assertFresh, changeFiles, loadOriginal, withText } = await import('./files/change.ts');
     if (file_path.endsWith('/')) throw new Error(`${file_path} names a folder, not a file.`);
     const location = await locate(file_path, context);
+    // The model may mean to replace it, or to make a second file with the plain name.
+    if (location.isLookAlike && basename(location.path) !== basename(file_path))
+      throw new Error(
+        `Not written: the name looks like that of ${spelledOut(location.label)}. Give that to replace it, or rename it with mv.`,
+      );
     const before = await loadOriginal(location, context);
     if (before) assertFresh(location, before, context);
     const text = before ? inStyleOf(before.text, content.toWellFormed()) : content.toWellFormed();

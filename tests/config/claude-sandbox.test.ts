@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hashOf } from '../../src/core/hash.ts';
+import { hashOf } from '../../src/util/hash.ts';
 import { need } from '../support/programs.ts';
 import { BYPASS, call, project } from '../support/project.ts';
 import { expectFailure, load, SHARED, USER } from './helpers.ts';

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { configure } from '../../src/sdk/settings.ts';
+import { configure } from '../../src/runtime/settings.ts';
+import { BUILT_INS } from '../../src/service/library.ts';
 import { odd } from '../features/mcp/support.ts';
 import { BYPASS, call, endpoint, project } from '../support/project.ts';
 
@@ -94,7 +95,12 @@ test("Claude Code's switches and limits apply where ours say nothing", async () 
     CLAUDE_CODE_EFFORT_LEVEL: 'huge',
   };
   const p = await project({ files: { [USER]: { env, autoMemoryEnabled: false } } });
-  const loaded = await configure({ ...p.options, readSettingsFiles: true, settings: { maxRetries: 4 } });
+  const loaded = await configure({
+    builtIns: BUILT_INS,
+    ...p.options,
+    readSettingsFiles: true,
+    settings: { maxRetries: 4 },
+  });
   expect(loaded.settings).toMatchObject({
     apiTimeoutMs: 9000,
     maxRetries: 4,

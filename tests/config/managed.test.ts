@@ -36,7 +36,7 @@ test('rules from every managed file hold against flags, variables and --setting-
   expect(['a', 'b', 'c', 'd'].filter(p.exists)).toEqual(['d']);
 });
 
-test("they bind the library, though it reads no settings and its extension takes the key 'hooks'", async (context) => {
+test('they bind the library, though it reads no settings', async (context) => {
   const p = await managed(context, {
     files: { [CLAUDES]: { hooks: { PreToolUse: [on('Bash', 'exit 2')] } } },
     script: [bash('touch a'), 'ok'],
@@ -44,7 +44,6 @@ test("they bind the library, though it reads no settings and its extension takes
   const options = {
     ...p.options,
     permissionMode: 'bypassPermissions',
-    extensions: [{ name: 'x', settings: { hooks: {} } }],
   };
   await runLibrary(p, JSON.stringify(options));
   expect(p.results()).toEqual([refused]);

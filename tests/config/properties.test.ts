@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SETTINGS_SCHEMA } from '../../src/config/schema.ts';
-import { UsageError } from '../../src/core/errors.ts';
+import { UsageError } from '../../src/util/errors.ts';
 import { awkwardJson } from '../support/arbitraries.ts';
 import { project } from '../support/project.ts';
 import { load, SHARED } from './helpers.ts';

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { hashOf } from '../../src/core/hash.ts';
+import { hashOf } from '../../src/util/hash.ts';
 import { BYPASS, call, endpoint, project } from '../support/project.ts';
 import { ASK, expectAnswer, LOCAL, load, runBare, SHARED, USER } from './helpers.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { dump, load } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { splitFrontmatter } from '../../src/core/frontmatter.ts';
+import { splitFrontmatter } from '../../src/util/frontmatter.ts';
 import { textOf } from '../support/arbitraries.ts';
 
 const FILE = '---\nuser-invocable: false\ntools:\n  - Read\n---\nBody\n';

@@ -1,9 +1,9 @@
 // Only the arithmetic of paths is tried here. Nothing runs on Windows.
 import { expect, onTestFinished, test } from 'vitest';
-import { absolutePath, displayPath, foldersUp, isWithin } from '../../src/core/paths.ts';
-import { pathOf, uriOf } from '../../src/features/lsp/protocol.ts';
+import { pathOf, uriOf } from '../../src/features/connect/lsp/protocol.ts';
 import { compilePathPattern } from '../../src/permissions/path-pattern.ts';
 import { isProtected } from '../../src/permissions/protected.ts';
+import { absolutePath, displayPath, foldersUp, isWithin } from '../../src/util/paths.ts';
 
 const [cwd, home] = ['C:\\work\\app', 'C:\\Users\\me'];
 

@@ -3,10 +3,10 @@
 import { expect, test } from 'vitest';
 import { flagRows } from '../../src/cli/help.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA } from '../../src/config/schema.ts';
+import { webGuest } from '../../src/frontends/browser/command.ts';
 import { terminalCommands } from '../../src/frontends/terminal/commands.ts';
-import { webGuest } from '../../src/frontends/web/command.ts';
 import { PRESETS } from '../../src/models/presets.ts';
-import { BUILTINS, INTERACTIVE_BUILTINS } from '../../src/sdk/builtins.ts';
+import { BUILTINS, INTERACTIVE_BUILTINS } from '../../src/service/builtins.ts';
 import { CORE_TOOLS, TOOL_ALIASES } from '../../src/tools/index.ts';
 
 const code = (text) => (text ? `\`${text}\`` : '');

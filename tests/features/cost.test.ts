@@ -110,7 +110,7 @@ test.each([
   ['redo', 'turns were brought back'],
   ['tidy', 'the history was rewritten (tidy)'],
 ])('/cost names a rewrite of the history (%s) as the cause of a lost cache', async (reason, why) => {
-  const run = (_args, context) => context.replace({ reason, remove: [[0, context.position]], insert: [] });
+  const run = (_args, context) => context.replace({ reason, remove: [[0, context.log.position]], insert: [] });
   const extensions = [{ name: 'rewriter', commands: [{ name: 'rewrite', description: '', run }] }];
   const session = await open(await project({ script: [cold, cold] }), { extensions });
   for (const line of ['one', '/rewrite', 'two']) await session.prompt(line);

@@ -51,6 +51,25 @@ test("the main checkout's local deny rules bind in its work trees, and what it a
   ]);
 });
 
+test("a package's own settings do not lift the root's deny rules", async () => {
+  const deny = { permissions: { deny: ['Read(./api/key.txt)'] } };
+  const files = { '.claude/settings.json': deny, 'api/.claude/settings.local.json': {}, 'api/key.txt': 'secret' };
+  const p = await project({ script: [read('key.txt'), 'ok'], files });
+  shell(p, 'git init -q');
+  await p.run(['-p', 'go'], { cwd: 'api' });
+  expect(p.results()).toEqual([expect.stringContaining('Read(./api/key.txt) denies')]);
+});
+
+test("a mention under -p brings its folder's instructions, rules and skills", async () => {
+  const rule = file('MARK_ruled', 'paths: api/**/*.ts');
+  const p = await project({
+    script: ['ok'],
+    files: { ...setUp('api', 'api'), '.claude/rules/a.md': rule, 'api/a.ts': '' },
+  });
+  await p.run(['-p', 'fix @api/a.ts']);
+  expect(marksIn(p.model.requests[0])).toEqual(['api_rule', 'api_skill', 'api_text', 'ruled']);
+});
+
 test("from a subfolder, the root's hooks find their scripts once trusted, and a package keeps the root's skills", async () => {
   const p = await project({
     script: ['ok', 'ok', 'ok'],

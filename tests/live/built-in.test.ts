@@ -2,10 +2,10 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findFault } from '../../src/core/schema.ts';
 import { grammarSchema } from '../../src/models/local/grammar-schema.ts';
 import { grep } from '../../src/tools/grep.ts';
 import { read } from '../../src/tools/read.ts';
+import { findFault } from '../../src/util/validate.ts';
 import { project, until } from '../support/project.ts';
 import { downloadingEnv, findModel, TINY_MODEL } from './support/model.ts';
 

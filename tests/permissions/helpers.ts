@@ -6,7 +6,8 @@ import { LocalHost } from '../../src/host/local.ts';
 import { listDeniedFiles } from '../../src/permissions/denied-files.ts';
 import { judge } from '../../src/permissions/policy.ts';
 import { parseRules } from '../../src/permissions/rules.ts';
-import { configure } from '../../src/sdk/settings.ts';
+import { configure } from '../../src/runtime/settings.ts';
+import { BUILT_INS } from '../../src/service/library.ts';
 import { call, project } from '../support/project.ts';
 
 export const MODES = ['default', 'acceptEdits', 'auto', 'plan', 'dontAsk', 'bypassPermissions'];
@@ -35,6 +36,7 @@ export async function judged({ files, links = {}, cwd = '.', mode = 'default', s
   const p = await project({ files });
   for (const [name, target] of Object.entries(links)) symlinkSync(target, p.path(name));
   const { places, ruleSources } = await configure({
+    builtIns: BUILT_INS,
     cwd: p.path(cwd),
     env: p.cleanEnv,
     settings: { permissions },

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UsageError } from '../../src/core/errors.ts';
 import { compilePathPattern } from '../../src/permissions/path-pattern.ts';
 import { fitsWildcards, parseRules } from '../../src/permissions/rules.ts';
+import { UsageError } from '../../src/util/errors.ts';
 import { textOf } from '../support/arbitraries.ts';
 
 const PLACES = { cwd: '/p', root: '/p', home: '/h', base: '/p' };

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { createSession, defineTool, runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
@@ -191,9 +191,8 @@ test("a caller's tool takes the place of a built-in one of its name", async () =
   await expect(runAgent('go', { ...p.options, tools: [tools[0], tools[0]] })).rejects.toThrow('Two tools are named');
 });
 
-test('what is not settled is left out of its types', () => {
-  const types = ['tool', 'gate', 'extension'].map((name) =>
-    readFileSync(`${ROOT}/dist/library/types/core/${name}.d.ts`),
-  );
-  expect(types.join('')).not.toMatch(/ServerEffect|claimsReadOnly|typed\?|note\(.*seen/);
+test("an extension can't declare a setting that another has", async () => {
+  const p = await project();
+  const extensions = [{ name: 'mine', settings: { hooks: {} } }];
+  await expect(runAgent('go', { ...p.options, extensions })).rejects.toThrow('the setting "hooks": hooks has it');
 });

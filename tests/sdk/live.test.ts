@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { HeadlessSession } from '../../src/sdk/live/headless.ts';
+import { HeadlessSession } from '../../src/service/headless.ts';
+import { BUILT_INS } from '../../src/service/library.ts';
 import { project, until } from '../support/project.ts';
 
 test('a session that /clear opens while the client is leaving is closed too', async () => {
@@ -18,7 +19,10 @@ test('a session that /clear opens while the client is leaving is closed too', as
       };
     },
   };
-  const live = await HeadlessSession.open({ ...p.options, extensions: [watcher] }, async () => false);
+  const live = await HeadlessSession.open(
+    { builtIns: BUILT_INS, ...p.options, extensions: [watcher] },
+    async () => false,
+  );
   const first = live.conversation;
   live.submit({ text: '/clear' }, { waits: false });
   await until(() => live.conversation !== first);

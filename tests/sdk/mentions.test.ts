@@ -19,7 +19,7 @@ test('a prompt under -p attaches what it mentions, however that is written', asy
     ['@a.txt#L2-3', 'a.txt#L2-3', '2|two\n3|three'],
     ['@a.txt#L3-L4,', 'a.txt#L3-L4', '3|three\n4|four'],
     ['@a.txt:1-2', 'a.txt:1-2', '1|one\n2|two'],
-    ['@b.txt:1:7', 'b.txt', whole],
+    ['@b.txt:1:7', 'b.txt:1:7', whole],
     ['@c.md#usage', 'c.md', whole],
     ['@my\\ notes.txt', 'my notes.txt', whole],
     ['@"my rows.txt"#L2-3', 'my rows.txt#L2-3', '2|two\n3|three'],
@@ -30,7 +30,7 @@ test('a prompt under -p attaches what it mentions, however that is written', asy
     ['@g.txt—then', 'g.txt', whole],
     ['@app/[id].', 'app/[id]', 'page.tsx'],
     ['@issue#12', 'issue#12', whole],
-    ['@bill.pdf', 'bill.pdf', '[Page 1 of 1]\nTotal: 12'],
+    ['@bill.pdf#page=1', 'bill.pdf#page=1', '[Page 1 of 1]\nTotal: 12'],
   ];
   const names = [
     'b.txt',

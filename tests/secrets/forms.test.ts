@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { LocalHost } from '../../src/host/local.ts';
-import { openSecretFilter } from '../../src/sdk/secrets.ts';
+import { openSecretFilter } from '../../src/runtime/secrets.ts';
 import { project } from '../support/project.ts';
 import { expectNone, fake, githubToken, outline, privateKey } from './support.ts';
 

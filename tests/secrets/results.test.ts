@@ -139,7 +139,7 @@ test("in the library, so are a tool's errors and views, mentions, side requests 
     tool('Fails', () => Promise.reject(new Error(`refused ${PASSWORD}`))),
     tool('Shows', () => ({ content: 'Shown.', view: { kind: 'table', rows: [[PASSWORD]] } })),
     tool('Asks', (context) => context.complete({ prompt: `is ${PASSWORD} strong?` })),
-    tool('Attaches', async (context) => (await context.attachments('@.env'))[0].text),
+    tool('Attaches', async (context) => (await context.gate.attachments('@.env'))[0].text),
     tool('Delegates', async (context) => (await context.spawn({ prompt: 'look' })).text),
   ];
   p.model.add(...tools.map(({ name }) => call(name, {})), bash('cat .env'), 'Looked.', 'Done.');

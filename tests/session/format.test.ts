@@ -52,7 +52,7 @@ test('a log of format 1 keeps its mode, pins, records and reasoning', async () =
   const run = (_args, context) => {
     found = {
       mode: context.mode,
-      pin: context.pinned('instructions AGENTS.md'),
+      pin: context.log.pinned('instructions AGENTS.md'),
       records: context.records('shell.cwd'),
       thoughts: context.history().flatMap(({ message }) => message.content.filter(({ type }) => type === 'reasoning')),
     };

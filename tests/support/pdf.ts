@@ -1,5 +1,5 @@
 /** A PDF with a line of text on each page, or a black square where that is empty. `bookmarks` gives page numbers by title. */
-export function pdf(pages, { bookmarks = {}, isEncrypted = false } = {}) {
+export function pdf(pages, { bookmarks = {}, isEncrypted = false, comment } = {}) {
   const pageAt = (at) => `${5 + 2 * at} 0 R`;
   const marks = Object.entries(bookmarks);
   const markAt = (at) => `${5 + 2 * pages.length + at} 0 R`;
@@ -11,7 +11,7 @@ export function pdf(pages, { bookmarks = {}, isEncrypted = false } = {}) {
     ...pages.flatMap((text, at) => {
       const drawn = text ? `BT /F 12 Tf 50 700 Td (${text}) Tj ET` : '0 0 99 99 re f';
       return [
-        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * at} 0 R >>`,
+        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] ${comment ? `/Annots [<< /Subtype /Text /Rect [9 9 29 29] /Contents (${comment}) >>]` : ''} /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + 2 * at} 0 R >>`,
         `<< /Length ${drawn.length} >>\nstream\n${drawn}\nendstream`,
       ];
     }),

@@ -10,7 +10,7 @@ const TOKEN = `ghp_${'Zx81Kq0Lm3Np5Rs7Tv9Wy2Ab4Cd6Ef8Gh0Jk'}`;
 test('a PDF is read by page, whatever its name, with a picture of a scan or of a lone page', async () => {
   const book = pdf(['One.', '', 'Three.']);
   const { p, results } = await session({ 'book.pdf': `\r\n${book}`, download: book, 'key.pdf': pdf([TOKEN]) }, [
-    [read('book.pdf'), read('download', { pages: '3, 1' }), read('download', { pages: 3 }), read('key.pdf')],
+    [read('book.pdf'), read('download', { pages: '3, 1' }), read('download', { pages: '3' }), read('key.pdf')],
   ]);
   expect(results.map((text) => text.replace(/\s+/g, ' '))).toEqual([
     '[Page 1 of 3] One. [Page 2 of 3] [Page 3 of 3] Three.',
@@ -41,6 +41,16 @@ test('a long PDF says where to go on, and one that cannot be read says why', asy
     failure("it can't be read as a PDF"),
   ]);
   expect(pictures(p)[0]).toBe(5);
+});
+
+test("a table's cells keep their columns, and comments are given", async () => {
+  const rows = 'Item) Tj 120 0 Td (Debit) Tj 120 0 Td (Credit) Tj -240 -14 Td (Salary) Tj 240 0 Td (900';
+  const { results } = await session({ 'a.pdf': pdf([rows], { comment: 'Too low?' }) }, [read('a.pdf')]);
+  expect(results[0].split('\n').slice(1)).toEqual([
+    'Item                Debit               Credit',
+    'Salary                                  900',
+    '[Comment: Too low?]',
+  ]);
 });
 
 test('a model that cannot see is told that a page is a scan', async () => {

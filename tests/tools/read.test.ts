@@ -111,7 +111,11 @@ test('a name that only looks like the one typed is found, by every tool, and spe
   const files = { [shot]: 'old\n', [`${folder}/a.txt`]: 'a\n', 'x\u00a0y': '', 'x\u202fy': '', 'plan\u200b.md': '' };
   const { p, results } = await session(files, [
     [read('Shot 9.15 PM.txt'), read('x y'), read('plan.md')],
-    [write('Shot 9.15 PM.txt', 'new\n'), write("Caf\u00e9 d'or/b.txt", 'b\n')],
+    [
+      edit('Shot 9.15 PM.txt', 'old', 'new'),
+      write('Shot 9.15 PM.txt', 'newer\n'),
+      write("Caf\u00e9 d'or/b.txt", 'b\n'),
+    ],
   ]);
   expect(results.slice(0, 3)).toEqual([
     expect.stringMatching(/^1\|old\s+\[.*Shot 9\.15\\u202fPM\.txt\]$/),
@@ -132,4 +136,11 @@ test('UTF-32 is read and edited as text, and a link to nothing is said to be one
     failure('link.md is a link to gone.md, which does not exist.'),
   ]);
   expect(p.read('wide.txt', null)).toEqual(wide('new 🙂\n'));
+});
+
+test('a deny rule stops a name that only looks like the one in it', async () => {
+  const p = await project({ files: { 'Bob’s\u00a0notes/a.txt': 'PRIVATE' } });
+  const steps = [read("Bob's notes/a.txt"), read('Bob’s\u00a0notes/a.txt'), call('Grep', { pattern: 'PRIVATE' })];
+  const results = await drive(p, [steps], { flags: ['--disallowedTools', "Read(./Bob's notes/**)"] });
+  expect(results).toEqual([failure('denies'), failure('denies'), 'No matches.']);
 });

@@ -2,8 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, UsageError } from '../../core/errors.ts';
-import { isObject } from '../../core/json.ts';
+import { codeOf, isObject, UsageError } from '../../util/index.ts';
 import { parseSettings, readSaved, type SettingsText, unreadable } from '../file.ts';
 import { isPresent, type ManagedPlace } from './places.ts';
 

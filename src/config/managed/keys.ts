@@ -1,8 +1,5 @@
 // The keys of a managed file. Each that restricts is enforced, or keeps harness from starting.
-import { UsageError } from '../../core/errors.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
-import type { Schema } from '../../core/schema.ts';
-import { didYouMean } from '../../core/text.ts';
+import { didYouMean, isObject, type JsonObject, type Schema, UsageError } from '../../util/index.ts';
 import { placeOf, type SettingsText } from '../file.ts';
 import { isOn } from '../miswritten.ts';
 import { SETTINGS_SCHEMA } from '../schema.ts';

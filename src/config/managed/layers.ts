@@ -1,6 +1,5 @@
 // An administrator's settings, as layers that go above all others.
-import { UsageError } from '../../core/errors.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { isObject, type JsonObject, UsageError } from '../../util/index.ts';
 import { checkSettings, repeatsIn, type SettingsText } from '../file.ts';
 import {
   CLAUDE_KEYS,

@@ -1,8 +1,7 @@
 // Takes out of the other layers what managed settings keep for themselves.
-import { UsageError } from '../../core/errors.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
-import { sourceThatSets } from '../../core/layers.ts';
+import { isObject, type JsonObject, UsageError } from '../../util/index.ts';
 import type { LoadedLayer, Warn } from '../layer.ts';
+import { sourceThatSets } from '../layers.ts';
 import { CREDENTIALS, mergeLayers } from '../merge.ts';
 import { isOn } from '../miswritten.ts';
 import type { Settings } from '../schema.ts';

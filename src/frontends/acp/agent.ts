@@ -7,7 +7,8 @@ import {
   PROTOCOL_VERSION,
   RequestError,
 } from '@agentclientprotocol/sdk';
-import { messageOf, NoProviderError, onAbort, UsageError, VERSION } from '../../sdk/client.ts';
+import { NoProviderError } from '../../service/client.ts';
+import { messageOf, onAbort, UsageError, VERSION } from '../../util/index.ts';
 import type { Opening, Threads } from './threads.ts';
 
 const AUTH_REQUIRED = -32000;

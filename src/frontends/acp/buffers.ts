@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { relative, sep } from 'node:path';
-import { abortAfter, type ClientSession, type Host, hashOf, isWithin } from '../../sdk/client.ts';
+import type { ClientSession, Host } from '../../service/client.ts';
+import { abortAfter, hashOf, isWithin } from '../../util/index.ts';
 import type { Editor } from './editor.ts';
 
 /** An editor that takes longer over a file is passed over, for the disk. */

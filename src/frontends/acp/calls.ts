@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { PermissionOption } from '@agentclientprotocol/sdk';
-import { type Approval, type ApprovalRequest, foldRedraws, type SessionEvent, tailOf } from '../../sdk/client.ts';
+import type { Approval, ApprovalRequest, SessionEvent } from '../../service/client.ts';
+import { foldRedraws, tailOf } from '../../util/index.ts';
 import { cardOf, requestCard, resultCard } from './cards.ts';
 import type { Card, Editor } from './editor.ts';
 import { asContent, fenced } from './markdown.ts';

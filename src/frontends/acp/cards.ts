@@ -1,13 +1,7 @@
 // How a call looks in an editor. All of it comes from the call's effects and views, and none from its tool's name.
 import type { ToolCallContent, ToolCallLocation, ToolKind } from '@agentclientprotocol/sdk';
-import {
-  type ApprovalRequest,
-  type FileDiff,
-  headOf,
-  type ResultRecord,
-  spellHidden,
-  type View,
-} from '../../sdk/client.ts';
+import type { ApprovalRequest, FileDiff, ResultRecord, View } from '../../service/client.ts';
+import { headOf, spellHidden } from '../../util/index.ts';
 import type { Card, Editor } from './editor.ts';
 import { asContent, fenced, literal, markdownOf } from './markdown.ts';
 

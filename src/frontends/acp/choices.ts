@@ -7,9 +7,8 @@ import {
   promptTokens,
   type SessionEvent,
   totalSpend,
-  UsageError,
-  within,
-} from '../../sdk/client.ts';
+} from '../../service/client.ts';
+import { UsageError, within } from '../../util/index.ts';
 import type { Editor } from './editor.ts';
 
 /** A server that is slow to list its models does not hold up the session for longer. */
@@ -100,7 +99,7 @@ export class Choices {
 
   announce(): void {
     const { modes, configOptions } = this.state();
-    const availableCommands = this.#session.context.commands().map(({ name, description, argumentHint }) => ({
+    const availableCommands = this.#session.context.catalogue.commands().map(({ name, description, argumentHint }) => ({
       name,
       description,
       input: argumentHint ? { hint: argumentHint } : undefined,

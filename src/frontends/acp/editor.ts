@@ -9,7 +9,7 @@ import type {
   SessionUpdate,
   ToolCall,
 } from '@agentclientprotocol/sdk';
-import { isWithin } from '../../sdk/client.ts';
+import { isWithin } from '../../util/index.ts';
 
 export type Card = Omit<ToolCall, 'toolCallId'>;
 

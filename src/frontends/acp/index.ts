@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { MessageTooLargeError, ndJsonStream } from '@agentclientprotocol/sdk';
-import { type ClientOptions, onAbort, UsageError } from '../../sdk/client.ts';
+import type { ClientOptions } from '../../service/client.ts';
+import { onAbort, UsageError } from '../../util/index.ts';
 import { agentFor } from './agent.ts';
 import { Threads } from './threads.ts';
 

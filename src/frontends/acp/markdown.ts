@@ -1,6 +1,7 @@
 // Editors draw all text as markdown, so what is only text has to be marked as such.
 import type { ToolCallContent } from '@agentclientprotocol/sdk';
-import { codeBlock, sanitize, type View, viewText } from '../../sdk/client.ts';
+import { type View, viewText } from '../../service/client.ts';
+import { codeBlock, sanitize } from '../../util/index.ts';
 
 export function fenced(text: string, language = ''): string {
   return codeBlock(sanitize(text).trimEnd(), language);

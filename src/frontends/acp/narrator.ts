@@ -1,4 +1,4 @@
-import { receiptView, type SessionEvent, TITLE, type UserPart } from '../../sdk/client.ts';
+import { receiptView, type SessionEvent, TITLE, type UserPart } from '../../service/client.ts';
 import { Calls } from './calls.ts';
 import type { Editor } from './editor.ts';
 import { literal, markdownOf } from './markdown.ts';

@@ -1,9 +1,9 @@
 // An editor's prompt, as a message for the model.
 import { fileURLToPath } from 'node:url';
 import type { ContentBlock, EmbeddedResource } from '@agentclientprotocol/sdk';
-import { type Context, messageOf, UsageError, type UserPart } from '../../sdk/client.ts';
-import { attachMentions } from '../../sdk/mentions.ts';
-import { toImage } from '../../sdk/project-files.ts';
+import type { Context, UserPart } from '../../service/client.ts';
+import { attachMentions, toImage } from '../../service/project-files.ts';
+import { messageOf, UsageError } from '../../util/index.ts';
 
 /** The words of a prompt, with each file where the user mentioned it. Editors send a sentence in pieces around those. */
 export function typedIn(blocks: readonly ContentBlock[]): string {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { PermissionOption, StringPropertySchema } from '@agentclientprotocol/sdk';
-import { type Choice, type Deferred, deferred, onAbort, type Questions } from '../../sdk/client.ts';
+import type { Choice, Questions } from '../../service/client.ts';
+import { type Deferred, deferred, onAbort } from '../../util/index.ts';
 import type { Editor } from './editor.ts';
 import { asContent, literal } from './markdown.ts';
 import type { Narrator } from './narrator.ts';

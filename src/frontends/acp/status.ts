@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { PlanEntry } from '@agentclientprotocol/sdk';
-import type { CardItem, SessionEvent, View } from '../../sdk/client.ts';
+import type { CardItem, SessionEvent, View } from '../../service/client.ts';
 import type { Editor } from './editor.ts';
 import { asContent, markdownOf } from './markdown.ts';
 

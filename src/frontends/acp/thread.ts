@@ -3,12 +3,11 @@ import {
   type ClientOptions,
   type ClientSession,
   type EndReason,
-  messageOf,
   openSession,
   type SessionEvent,
   type TurnResult,
-  UsageError,
-} from '../../sdk/client.ts';
+} from '../../service/client.ts';
+import { messageOf, UsageError } from '../../util/index.ts';
 import { Buffers } from './buffers.ts';
 import { Choices } from './choices.ts';
 import { Editor, type Peer } from './editor.ts';

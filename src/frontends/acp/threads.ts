@@ -1,7 +1,8 @@
 import { isAbsolute } from 'node:path';
 import type { ListSessionsRequest, ListSessionsResponse, McpServer } from '@agentclientprotocol/sdk';
-import { type ClientOptions, isObject, type JsonObject, oneAtATime, UsageError } from '../../sdk/client.ts';
-import { placesFor, summariseSessions } from '../../sdk/stored-sessions.ts';
+import type { ClientOptions } from '../../service/client.ts';
+import { placesFor, summariseSessions } from '../../service/stored-sessions.ts';
+import { isObject, type JsonObject, oneAtATime, UsageError } from '../../util/index.ts';
 import type { Peer } from './editor.ts';
 import { Thread } from './thread.ts';
 

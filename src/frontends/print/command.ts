@@ -1,4 +1,5 @@
-import { type ClientOptions, openSession, sanitize, type TurnResult, viewText } from '../../sdk/client.ts';
+import { type ClientOptions, openSession, type TurnResult, viewText } from '../../service/client.ts';
+import { sanitize } from '../../util/index.ts';
 import { Progress } from './progress.ts';
 
 /** Runs a slash command as a program of its own. What it shows goes to standard output, as it comes. */

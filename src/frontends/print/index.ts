@@ -10,7 +10,7 @@ import {
   type SessionEvent,
   type TurnResult,
   textOf,
-} from '../../sdk/client.ts';
+} from '../../service/client.ts';
 import { Progress } from './progress.ts';
 import { TextOutput } from './text.ts';
 

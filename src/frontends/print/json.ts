@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import {
   type ClientSession,
   type EndReason,
-  type JsonObject,
   MCP_SERVERS,
   NO_USAGE,
   PLUGIN_NAMES,
@@ -11,8 +10,8 @@ import {
   STRUCTURED_OUTPUT,
   type TurnResult,
   totalSpend,
-  VERSION,
-} from '../../sdk/client.ts';
+} from '../../service/client.ts';
+import { type JsonObject, VERSION } from '../../util/index.ts';
 import type { Output } from './index.ts';
 import { messageId } from './message-id.ts';
 import { PartialReply } from './partials.ts';
@@ -151,8 +150,8 @@ export class JsonOutput implements Output {
       tools: session.toolNames,
       mcp_servers: context.service(MCP_SERVERS)?.list() ?? [],
       permissionMode: context.mode,
-      slash_commands: context.commands().map((command) => command.name),
-      skills: context.commands().flatMap((command) => (command.isSkill ? command.name : [])),
+      slash_commands: context.catalogue.commands().map((command) => command.name),
+      skills: context.catalogue.commands().flatMap((command) => (command.isSkill ? command.name : [])),
       harness_version: VERSION,
       plugins: context.service(PLUGIN_NAMES) ?? [],
       ...this.#options.init,

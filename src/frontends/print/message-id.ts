@@ -1,6 +1,6 @@
 // A message's UUID spells out the event of the log that it shows, so that a later run can resume at it with nothing
 // more stored. These are of version 8, whose bits are the maker's to define: time, block, sequence number.
-import type { LoggedEvent } from '../../sdk/client.ts';
+import type { LoggedEvent } from '../../service/client.ts';
 
 type Position = Pick<LoggedEvent, 'seq' | 'time'>;
 

@@ -1,4 +1,5 @@
-import { type JsonObject, NO_USAGE } from '../../sdk/client.ts';
+import { NO_USAGE } from '../../service/client.ts';
+import type { JsonObject } from '../../util/index.ts';
 import { type Reply, stopReasonOf, wireUsage } from './wire.ts';
 
 const BLOCKS = {

@@ -1,4 +1,5 @@
-import { oneLine, receiptView, refusalLine, type SessionEvent, sanitize, textOf } from '../../sdk/client.ts';
+import { receiptView, refusalLine, type SessionEvent, textOf } from '../../service/client.ts';
+import { oneLine, sanitize } from '../../util/index.ts';
 import type { PrintOptions } from './index.ts';
 
 /** How often a log, which can't redraw a line, is told how a long wait is going. */

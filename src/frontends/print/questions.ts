@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
-import { type Questions, sanitize, viewText } from '../../sdk/client.ts';
+import { type Questions, viewText } from '../../service/client.ts';
+import { sanitize } from '../../util/index.ts';
 
 /** Questions put a line at a time, on standard error. The end of input dismisses one. */
 export const lineQuestions: Questions = {

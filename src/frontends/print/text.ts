@@ -2,11 +2,11 @@ import {
   type ClientSession,
   type SessionEvent,
   STRUCTURED_OUTPUT,
-  sanitize,
   type TurnResult,
   textOf,
   viewText,
-} from '../../sdk/client.ts';
+} from '../../service/client.ts';
+import { sanitize } from '../../util/index.ts';
 import type { Output } from './index.ts';
 import { jsonLine } from './wire.ts';
 

@@ -3,13 +3,13 @@ import { randomUUID } from 'node:crypto';
 import {
   type AssistantPart,
   type Content,
-  type JsonObject,
   type SessionEvent,
   type Spend,
   type TurnResult,
   textOf,
   type Usage,
-} from '../../sdk/client.ts';
+} from '../../service/client.ts';
+import type { JsonObject } from '../../util/index.ts';
 
 export type Reply = Extract<SessionEvent, { type: 'assistant' }>;
 

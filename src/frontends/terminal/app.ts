@@ -4,17 +4,17 @@ import {
   type Command,
   type Configuration,
   type HeldTerminal,
-  messageOf,
   qualified,
   scrubbed,
   TAKEOVER,
   type TerminalSettings,
-} from '../../sdk/client.ts';
-import { Listeners } from '../../sdk/live/listeners.ts';
-import type { Message } from '../../sdk/live/message.ts';
-import { Outbox, type OutboxHost } from '../../sdk/live/outbox.ts';
-import { QuestionBoard } from '../../sdk/live/questions.ts';
-import type { Guest, LiveSession } from '../../sdk/live/session.ts';
+} from '../../service/client.ts';
+import { Listeners } from '../../service/listeners.ts';
+import type { Message } from '../../service/message.ts';
+import { Outbox, type OutboxHost } from '../../service/outbox.ts';
+import { QuestionBoard } from '../../service/questions.ts';
+import type { Guest, LiveSession } from '../../service/session.ts';
+import { messageOf } from '../../util/index.ts';
 import { terminalCommands } from './commands.ts';
 import { Conversation, type Stage } from './conversation.ts';
 import { Dialogs } from './dialogs/dialogs.ts';

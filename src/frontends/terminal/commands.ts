@@ -1,4 +1,5 @@
-import { type Command, type Context, type Extension, type TerminalSettings, UsageError } from '../../sdk/client.ts';
+import type { Command, Context, Extension, TerminalSettings } from '../../service/client.ts';
+import { UsageError } from '../../util/index.ts';
 import type { App } from './app.ts';
 
 type Switch = 'timer' | 'highlight' | 'vim' | 'fullscreen';

@@ -1,6 +1,6 @@
-import { type ClientOptions, findCommand, type SessionEvent, type TurnResult, textOf } from '../../sdk/client.ts';
-import { LiveConversation, type Opened, openWatched } from '../../sdk/live/conversation.ts';
-import { withoutSecrets } from '../../sdk/live/message.ts';
+import { type ClientOptions, findCommand, type SessionEvent, type TurnResult, textOf } from '../../service/client.ts';
+import { LiveConversation, type Opened, openWatched } from '../../service/conversation.ts';
+import { withoutSecrets } from '../../service/message.ts';
 import { loadMarkdown } from './markdown/inline.ts';
 import { Activity } from './status/activity.ts';
 import { Footer } from './status/footer.ts';

@@ -1,5 +1,5 @@
 import { CURSOR_MARKER } from '@earendil-works/pi-tui/dist/tui.js';
-import { draftOf, isShell, type Message, withoutSecrets } from '../../sdk/live/message.ts';
+import { draftOf, isShell, type Message, withoutSecrets } from '../../service/message.ts';
 import type { App } from './app.ts';
 import type { Conversation } from './conversation.ts';
 import { KEY_HELP } from './keymap.ts';

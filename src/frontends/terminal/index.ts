@@ -1,13 +1,14 @@
 import {
+  askForTrust,
   type ClientOptions,
   type Configuration,
   configure,
   harnessAt,
   NoProviderError,
-  onAbort,
-} from '../../sdk/client.ts';
-import type { Asker } from '../../sdk/first-run.ts';
-import { messageIn } from '../../sdk/live/message.ts';
+} from '../../service/client.ts';
+import type { Asker } from '../../service/first-run.ts';
+import { messageIn } from '../../service/message.ts';
+import { onAbort } from '../../util/index.ts';
 import { App, type Guests } from './app.ts';
 import { Conversation } from './conversation.ts';
 import { shown } from './transcript/messages.ts';
@@ -43,14 +44,14 @@ export async function runTerminal(options: ClientOptions, prompt: string, guests
 async function firstConversation(app: App, configuration: Configuration): Promise<Conversation | undefined> {
   if (!configuration.trusted) {
     app.display.open();
-    await (await import('../../sdk/trust-question.ts')).askForTrust(configuration, uiOf(app));
+    await askForTrust(configuration, uiOf(app));
   }
   try {
     return app.ending.aborted ? undefined : await Conversation.open(app.options, app);
   } catch (error) {
     if (!(error instanceof NoProviderError)) throw error;
     app.display.open();
-    const { setUpProvider } = await import('../../sdk/first-run.ts');
+    const { setUpProvider } = await import('../../service/first-run.ts');
     return (await setUpProvider(app.options, uiOf(app))) ? Conversation.open(app.options, app) : undefined;
   }
 }

@@ -1,4 +1,5 @@
-import { MODE_VARIANT, messageOf, type PermissionMode } from '../../sdk/client.ts';
+import { MODE_VARIANT, type PermissionMode } from '../../service/client.ts';
+import { messageOf } from '../../util/index.ts';
 import type { App } from './app.ts';
 import { isKey, OVERSIZED_PASTE, typedBy } from './input/keys.ts';
 import { plain } from './look/layout.ts';

@@ -1,4 +1,4 @@
-import { UsageError } from '../../core/errors.ts';
+import { UsageError } from '../../util/index.ts';
 
 /** dash reads requests in blocks, where bash reads them byte by byte. Every login shell can parse this. */
 const FAR_SHELL = 'command -v dash >/dev/null && exec dash; exec sh';

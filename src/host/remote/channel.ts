@@ -1,8 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { type Deferred, deferred } from '../../core/async.ts';
-import { codeOf, messageOf } from '../../core/errors.ts';
-import { oneLine, shellQuoted } from '../../core/text.ts';
+import { codeOf, type Deferred, deferred, messageOf, oneLine, shellQuoted } from '../../util/index.ts';
 import type { Environment } from '../supervisor.ts';
 import agent from './agent.sh';
 import { ConnectionLost, faultFrom } from './faults.ts';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { codeOf } from '../../core/errors.ts';
 import type { PathStatus } from '../../core/host.ts';
-import { isPlaceholder } from '../../core/transients.ts';
+import { codeOf } from '../../util/index.ts';
 import type { Disk } from '../sandbox/disk.ts';
+import { isPlaceholder } from '../transients.ts';
 import type { Facts } from './facts.ts';
 import type { Link } from './link.ts';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { type Deferred, deferred } from '../../core/async.ts';
 import type { FolderEntry, PathStatus } from '../../core/host.ts';
+import { type Deferred, deferred } from '../../util/index.ts';
 import type { Request } from './channel.ts';
 import { faultFrom } from './faults.ts';
 import type { Link } from './link.ts';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { codeOf, messageOf, OutcomeUnknown } from '../../core/errors.ts';
 import type { ChildProcess, FileInfo, FolderEntry, Machine, PathStatus, SpawnOptions } from '../../core/host.ts';
 import type { FarHost } from '../../core/remote.ts';
-import { HOLD_PREFIX, isPlaceholder } from '../../core/transients.ts';
+import { codeOf, messageOf, OutcomeUnknown } from '../../util/index.ts';
 import type { Environment } from '../supervisor.ts';
+import { HOLD_PREFIX, isPlaceholder } from '../transients.ts';
 import type { Request } from './channel.ts';
 import { Facts } from './facts.ts';
 import { ConnectionLost } from './faults.ts';

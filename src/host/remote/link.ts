@@ -1,5 +1,4 @@
-import { onAbort, sleep } from '../../core/async.ts';
-import { messageOf } from '../../core/errors.ts';
+import { messageOf, onAbort, sleep } from '../../util/index.ts';
 import type { Environment } from '../supervisor.ts';
 import type { Address } from './address.ts';
 import { Channel, type Request } from './channel.ts';

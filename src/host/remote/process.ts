@@ -1,6 +1,5 @@
-import { deferred, onAbort } from '../../core/async.ts';
-import { codeOf, messageOf } from '../../core/errors.ts';
 import type { ChildProcess, Exit, SpawnOptions } from '../../core/host.ts';
+import { codeOf, deferred, messageOf, onAbort } from '../../util/index.ts';
 import type { Environment } from '../supervisor.ts';
 import type { Channel } from './channel.ts';
 import { ConnectionLost } from './faults.ts';

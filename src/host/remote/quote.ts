@@ -1,4 +1,4 @@
-import { shellQuoted } from '../../core/text.ts';
+import { shellQuoted } from '../../util/index.ts';
 
 /** A format from which `printf` gives exactly these bytes. A shell's own strings can't hold a NUL. */
 export function asFormat(bytes: Uint8Array | string): string {

@@ -1,10 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
-import { oneAtATime } from '../../core/async.ts';
 import type { Confinement } from '../../core/confinement.ts';
-import { messageOf } from '../../core/errors.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
-import { foldersUp } from '../../core/paths.ts';
+import { foldersUp, messageOf, oneAtATime } from '../../util/index.ts';
 import { findIsolation, flagsFor, type Isolation } from '../sandbox/bubblewrap.ts';
 import { Guard } from '../sandbox/guard.ts';
 import { confinedEnvironment } from '../sandbox/rules.ts';
@@ -74,7 +72,7 @@ export class RemoteSandbox {
     });
     try {
       const [child] = await Promise.all([starting, holding]);
-      return this.#guarded({ ...child, placeholders: vacancies }, guard, options);
+      return this.#guarded(Object.assign(child, { placeholders: vacancies }), guard, options);
     } catch (error) {
       await starting.then((child) => child.stop()).catch(() => {});
       await this.#standDown(guard).catch(() => {});

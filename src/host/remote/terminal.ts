@@ -1,5 +1,5 @@
 import type { SpawnOptions } from '../../core/host.ts';
-import { shellQuoted } from '../../core/text.ts';
+import { shellQuoted } from '../../util/index.ts';
 
 const THROUGH_SCRIPT = `script --version 2>/dev/null | grep -q util-linux || {
   echo 'A terminal on this host needs the program "script", from util-linux.'; exit 127

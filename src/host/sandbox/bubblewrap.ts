@@ -1,10 +1,7 @@
 import { basename, delimiter, dirname, join } from 'node:path';
 import type { Confinement } from '../../core/confinement.ts';
-import { messageOf } from '../../core/errors.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
-import { own } from '../../core/json.ts';
-import { isWithin } from '../../core/paths.ts';
-import { oneLine } from '../../core/text.ts';
+import { isWithin, messageOf, oneLine, own } from '../../util/index.ts';
 import type { Environment } from '../supervisor.ts';
 import type { Disk } from './disk.ts';
 

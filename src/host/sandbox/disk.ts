@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
-import { attempt } from '../../core/errors.ts';
 import type { PathStatus } from '../../core/host.ts';
+import { attempt } from '../../util/index.ts';
 import { realPathOf } from '../files.ts';
 import { isPlaceholderAt } from '../placeholders.ts';
 

@@ -1,8 +1,7 @@
 import { dirname } from 'node:path';
 import type { Confinement } from '../../core/confinement.ts';
-import { attempt } from '../../core/errors.ts';
 import type { SpawnOptions } from '../../core/host.ts';
-import { isWithin } from '../../core/paths.ts';
+import { attempt, isWithin } from '../../util/index.ts';
 import type { Disk } from './disk.ts';
 
 /** The protected paths of one confined process, sorted by how each can be kept from it. */

@@ -3,8 +3,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Confinement } from '../../core/confinement.ts';
-import { hashOf } from '../../core/hash.ts';
-import { isWithin } from '../../core/paths.ts';
+import { hashOf, isWithin } from '../../util/index.ts';
 import { writeWhole } from '../files.ts';
 
 /** Throws when the package is missing. */

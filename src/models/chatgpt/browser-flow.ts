@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { oneLine } from '../../core/text.ts';
 import { type Callback, listenForCallback, pastedQuery } from '../../host/callback.ts';
+import { oneLine } from '../../util/index.ts';
 import { API_RESOURCE, CLIENT_NAME, type Service } from './service.ts';
 import { claimsOf, type Login, requestTokens } from './tokens.ts';
 

@@ -1,5 +1,5 @@
-import { sleep } from '../../core/async.ts';
 import { ModelError } from '../../core/model.ts';
+import { sleep } from '../../util/index.ts';
 import { stringOr } from '../protocol.ts';
 import { type Answer, post, refusalIn } from './post.ts';
 import type { Service } from './service.ts';

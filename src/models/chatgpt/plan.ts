@@ -1,11 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Places } from '../../config/places.ts';
 import type { Settings } from '../../config/schema.ts';
-import { unlessAborted } from '../../core/async.ts';
-import { UsageError } from '../../core/errors.ts';
-import { own } from '../../core/json.ts';
 import { type Model, ModelError } from '../../core/model.ts';
 import type { Environment } from '../../host/supervisor.ts';
+import { own, UsageError, unlessAborted } from '../../util/index.ts';
 import { type Endpoint, resolveAddress } from '../endpoint.ts';
 import type { Target } from '../protocol.ts';
 import { remoteModel } from '../remote.ts';

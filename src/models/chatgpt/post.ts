@@ -1,6 +1,5 @@
-import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
 import { ModelError } from '../../core/model.ts';
-import { oneLine } from '../../core/text.ts';
+import { isObject, type JsonObject, oneLine, tryParseJson } from '../../util/index.ts';
 import { exchange, unreachable } from '../http.ts';
 import type { Service } from './service.ts';
 

@@ -1,5 +1,5 @@
-import { UsageError } from '../../core/errors.ts';
 import type { Environment } from '../../host/supervisor.ts';
+import { UsageError } from '../../util/index.ts';
 
 /** Each has its own client, token route and backend, and the tokens of one are of no use to the other. */
 export type Flow = 'browser' | 'device';

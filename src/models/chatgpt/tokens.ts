@@ -1,5 +1,5 @@
-import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
 import { ModelError } from '../../core/model.ts';
+import { isObject, type JsonObject, tryParseJson } from '../../util/index.ts';
 import { stringOr } from '../protocol.ts';
 import { post, refusalIn } from './post.ts';
 import { API_RESOURCE, type Flow, type Service, SIGN_IN_AGAIN } from './service.ts';

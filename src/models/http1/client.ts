@@ -1,5 +1,5 @@
 import { connect, isIP, type Socket } from 'node:net';
-import { onAbort } from '../../core/async.ts';
+import { onAbort } from '../../util/index.ts';
 import { Connection } from './connection.ts';
 import { ConnectionFailure, ProxyRefusal } from './failures.ts';
 import { basicAuthorization, requestHead } from './request.ts';

@@ -1,6 +1,5 @@
 import type { Socket } from 'node:net';
-import { type Deferred, deferred } from '../../core/async.ts';
-import { codeOf, messageOf } from '../../core/errors.ts';
+import { codeOf, type Deferred, deferred, messageOf } from '../../util/index.ts';
 import { ConnectionFailure } from './failures.ts';
 import type { ResponseReader } from './response.ts';
 

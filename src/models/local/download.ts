@@ -2,9 +2,8 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { sleep } from '../../core/async.ts';
-import { codeOf, messageOf } from '../../core/errors.ts';
 import { unlessAbsent } from '../../host/files.ts';
+import { codeOf, messageOf, sleep } from '../../util/index.ts';
 import { piecesOf } from '../http.ts';
 import { type Hub, type HubFile, RefusedError } from './hub.ts';
 

@@ -1,8 +1,6 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
-import { oneAtATime } from '../../core/async.ts';
-import { messageOf } from '../../core/errors.ts';
 import {
   type DeltaListener,
   ModelError,
@@ -10,8 +8,7 @@ import {
   type Reply,
   type ToolDeclaration,
 } from '../../core/model.ts';
-import type { Schema } from '../../core/schema.ts';
-import { formatBytes, oneLine } from '../../core/text.ts';
+import { formatBytes, messageOf, oneAtATime, oneLine, type Schema } from '../../util/index.ts';
 import { toCall } from '../protocol.ts';
 import { grammarSchema } from './grammar-schema.ts';
 import { toHistory, toParts } from './history.ts';

@@ -1,5 +1,4 @@
-import { isObject } from '../../core/json.ts';
-import type { Schema } from '../../core/schema.ts';
+import { isObject, type Schema } from '../../util/index.ts';
 
 const MAX_FREELY_COMBINED = 3;
 const MAX_DEPTH = 8;

@@ -1,7 +1,8 @@
 // Between our messages and node-llama-cpp's, which keeps a call and its result together in the model's turn.
-import { isObject } from '../../core/json.ts';
+
 import { type AssistantPart, callsOf, type UserPart } from '../../core/messages.ts';
 import type { ModelRequest } from '../../core/model.ts';
+import { isObject } from '../../util/index.ts';
 import { wireText } from '../protocol.ts';
 import type { HistoryItem, Response, Segment, Wrapper } from './llama.ts';
 

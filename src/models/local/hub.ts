@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { UsageError } from '../../core/errors.ts';
-import { isObject, tryParseJson } from '../../core/json.ts';
 import type { Environment } from '../../host/supervisor.ts';
+import { isObject, tryParseJson, UsageError } from '../../util/index.ts';
 import { bodyOf, redirectOf, send, unreachable } from '../http.ts';
 
 const MAX_REDIRECTS = 5;

@@ -1,10 +1,9 @@
 import type { LoadedSettings } from '../../config/load.ts';
-import { UsageError } from '../../core/errors.ts';
-import type { Setup } from '../../core/extension.ts';
-import { own } from '../../core/json.ts';
 import type { Model, ModelInfo } from '../../core/model.ts';
+import type { Setup } from '../../core/setup.ts';
 import type { Ui } from '../../core/ui.ts';
 import { importInstalled } from '../../host/packages.ts';
+import { own, UsageError } from '../../util/index.ts';
 import type { Lineup } from '../lineup.ts';
 import { withTextCalls } from '../text-call-model.ts';
 import { Engine } from './engine.ts';

@@ -1,7 +1,7 @@
 // The part of node-llama-cpp that is used here. It is installed on first use, so its own types are not at hand.
 import { existsSync } from 'node:fs';
-import type { JsonObject } from '../../core/json.ts';
 import type { PackageSet } from '../../host/packages.ts';
+import type { JsonObject } from '../../util/index.ts';
 
 const VERSION = '3.22.3';
 const BUILDS: Record<string, string> = {

@@ -1,11 +1,9 @@
 import { renameSync, rmSync, statfsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { UsageError } from '../../core/errors.ts';
-import { isObject, tryParseJson } from '../../core/json.ts';
-import { formatBytes } from '../../core/text.ts';
 import type { Ui } from '../../core/ui.ts';
 import { makePrivateFolder } from '../../host/files.ts';
 import { withLock } from '../../host/lock.ts';
+import { formatBytes, isObject, tryParseJson, UsageError } from '../../util/index.ts';
 import { bodyOf } from '../http.ts';
 import { type Config, familyOf } from './convert/families.ts';
 import type { Checkpoint } from './convert/index.ts';

@@ -1,10 +1,7 @@
 import { existsSync } from 'node:fs';
-import { UsageError } from '../../core/errors.ts';
-import type { Setup } from '../../core/extension.ts';
-import { own } from '../../core/json.ts';
-import { absolutePath } from '../../core/paths.ts';
 import { localCwd } from '../../core/remote.ts';
-import { didYouMean } from '../../core/text.ts';
+import type { Setup } from '../../core/setup.ts';
+import { absolutePath, didYouMean, own, UsageError } from '../../util/index.ts';
 import { CLAUDE_ALIASES } from '../presets.ts';
 import { OFFERS } from './offers.ts';
 

@@ -1,7 +1,6 @@
-import { messageOf, UsageError } from '../../core/errors.ts';
-import type { Setup } from '../../core/extension.ts';
-import { formatBytes } from '../../core/text.ts';
+import type { Setup } from '../../core/setup.ts';
 import type { Ui } from '../../core/ui.ts';
+import { formatBytes, messageOf, UsageError } from '../../util/index.ts';
 import { Hub, RefusedError } from './hub.ts';
 import { availableMemory, OFFERS, offersWithin } from './offers.ts';
 import { assertRoom, type Plan, planPull, pull } from './pull.ts';

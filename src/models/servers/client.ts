@@ -1,5 +1,5 @@
-import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
 import type { Environment } from '../../host/supervisor.ts';
+import { isObject, type JsonObject, tryParseJson } from '../../util/index.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { exchange, unreachable } from '../http.ts';
 import { bearerHeaders } from '../protocol.ts';

@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/schema.ts';
-import { own } from '../../core/json.ts';
 import type { Model, ModelInfo } from '../../core/model.ts';
 import type { Ui } from '../../core/ui.ts';
+import { own } from '../../util/index.ts';
 import { UNCHOSEN } from '../presets.ts';
 import { withTextCalls } from '../text-call-model.ts';
 import { seemsTruncated, setupWarnings, truncationWarning, withRemedy } from './advice.ts';

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from '../../core/json.ts';
 import type { ModelInfo } from '../../core/model.ts';
+import { isObject, type JsonObject } from '../../util/index.ts';
 import type { Ask } from './client.ts';
 
 export interface ServedModel {

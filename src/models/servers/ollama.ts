@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../util/index.ts';
 import { stringOr } from '../protocol.ts';
 import type { Ask } from './client.ts';
 import { objectOr, objectsIn, type ServerKind, sizeIn } from './kind.ts';

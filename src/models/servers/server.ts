@@ -1,8 +1,6 @@
-import { sleep } from '../../core/async.ts';
-import { messageOf, UsageError } from '../../core/errors.ts';
-import { own } from '../../core/json.ts';
 import type { Ui } from '../../core/ui.ts';
 import type { Environment } from '../../host/supervisor.ts';
+import { messageOf, own, sleep, UsageError } from '../../util/index.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { type Ask, askerFor, StillLoading } from './client.ts';
 import type { Findings, ServedModel, ServerKind } from './kind.ts';

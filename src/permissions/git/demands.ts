@@ -1,7 +1,6 @@
 // What each step of a line asks of the sandbox where git is concerned.
 import type { Confinement } from '../../core/confinement.ts';
-import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
-import { listOf } from '../../core/text.ts';
+import { displayPath, hostPath, isWithin, listOf } from '../../util/index.ts';
 import type { Case } from '../command-case.ts';
 import { confinementFor } from '../confinement.ts';
 import { pathLimitsOf } from '../path-limits.ts';

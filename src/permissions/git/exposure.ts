@@ -1,5 +1,5 @@
 // Whether git would print a denied file from the index or the history, where no sandbox can hide it.
-import { hostPath, isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../util/index.ts';
 import { deniedInHistory } from '../denied-files.ts';
 import { quietGit } from '../quiet-git.ts';
 import { hasFlag, wordsOf } from '../shell/flags.ts';

@@ -1,8 +1,9 @@
 // Git in a repository also runs in each one that its index lists, such as a submodule, and heeds that one's config. So no
 // confined command may come to own the `.git` of one.
-import { capture } from '../../core/capture.ts';
+
 import type { Host } from '../../core/host.ts';
-import { hostPath, isWithin } from '../../core/paths.ts';
+import { capture } from '../../host/capture.ts';
+import { hostPath, isWithin } from '../../util/index.ts';
 import { QUIET_LISTING } from '../quiet-git.ts';
 
 const TIMEOUT_MS = 10_000;

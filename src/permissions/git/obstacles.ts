@@ -1,5 +1,5 @@
 // What would stop git halfway in the sandbox, or have it record something false. It is found before git starts.
-import { hostPath, isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../util/index.ts';
 import { hasFlag, surelyHasFlag, wordsOf } from '../shell/flags.ts';
 import { threatOf } from '../shell/hazards.ts';
 import type { GitCall } from '../shell/read-only-git.ts';

@@ -1,6 +1,7 @@
 // The sandbox in which git runs. Hooks run there too, so what can be written must not be able to run code later.
+
+import type { Restrictions } from '../../core/action.ts';
 import type { Confinement } from '../../core/confinement.ts';
-import type { Restrictions } from '../../core/gate.ts';
 import type { Repository } from './repository.ts';
 
 export interface GitOpening {

@@ -1,5 +1,5 @@
 // A rule such as `Bash(git push *)` lets git out of the sandbox. It does not let out code that the model may have written.
-import { hostPath, isWithin } from '../../core/paths.ts';
+import { hostPath, isWithin } from '../../util/index.ts';
 import { wordsOf } from '../shell/flags.ts';
 import { Operands } from '../shell/operands.ts';
 import type { GitCall } from '../shell/read-only-git.ts';
@@ -7,7 +7,6 @@ import { literal, plain } from '../shell/words.ts';
 import type { SurveyedStep } from '../survey.ts';
 import type { Policy } from '../verdict.ts';
 import { gitNeedOf } from './needs.ts';
-import { couldRunCode } from './nested.ts';
 import { projectRepositoryAt, type Repository } from './repository.ts';
 
 const HOOKS_OF_REFS = ['reference-transaction', 'pre-auto-gc'];
@@ -30,9 +29,7 @@ export async function codeBeside(
   for (const { realPath: folder } of places) {
     const repository = await projectRepositoryAt(folder, policy);
     if (!/^(?:init|clone|config)$/.test(call.subcommand)) {
-      const isKnown = repository
-        ? isUsersOwn(repository, policy) || !(await couldRunCode(repository.common, policy.workspace))
-        : !isWritable(folder, policy);
+      const isKnown = repository ? isUsersOwn(repository, policy) : !isWritable(folder, policy);
       const isSettled = !followsPrograms || folder === repository?.top || policy.folders.includes(folder);
       if (!isKnown || !isSettled) return 'the hooks and settings of a repository inside the project';
       if (repository && (await hasHooks(call, repository, policy))) return "the repository's hooks";

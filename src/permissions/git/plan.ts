@@ -1,7 +1,7 @@
 // How a line with git in it runs in the sandbox. Git may write in .git and must see every tracked file as it is, while
 // other programs may do neither. So a line that has both is cut into parts, each with a sandbox of its own. A step that
 // can't work in any, such as a push, becomes a part that runs outside.
-import type { LinePart } from '../../core/gate.ts';
+import type { LinePart } from '../../core/action.ts';
 import type { Case } from '../command-case.ts';
 import type { PurposeOf } from '../needs.ts';
 import { mayLeaveInPart } from '../sandboxing.ts';

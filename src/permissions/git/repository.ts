@@ -1,5 +1,5 @@
-import { capture } from '../../core/capture.ts';
-import { hostPath, isWithin } from '../../core/paths.ts';
+import { capture } from '../../host/capture.ts';
+import { hostPath, isWithin } from '../../util/index.ts';
 import { shallowGitEnvironment } from '../quiet-git.ts';
 import type { Policy } from '../verdict.ts';
 

@@ -1,5 +1,5 @@
 import { type Assignment, type Command, forEachChild, parse, type Redirect, type SyntaxNode, type Word } from 'unbash';
-import { fromShell, hostPath } from '../../core/paths.ts';
+import { fromShell, hostPath } from '../../util/index.ts';
 import { type Doubts, noteDoubts } from './doubts.ts';
 import { isListing, listsNames } from './listings.ts';
 import { doubtAbout, isHarmlessRedirect } from './redirects.ts';

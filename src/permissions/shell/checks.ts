@@ -1,4 +1,4 @@
-import { hostPath } from '../../core/paths.ts';
+import { hostPath } from '../../util/index.ts';
 
 // The usual ways to test, build, lint and type-check, whatever the project.
 

@@ -1,5 +1,5 @@
 // What is known of programs that do change things.
-import { own } from '../../core/json.ts';
+import { own } from '../../util/index.ts';
 import { hasFlag, surelyHasFlag, wordsOf } from './flags.ts';
 import { type GitCall, splitGit } from './read-only-git.ts';
 import { type Arg, literal, plain } from './words.ts';

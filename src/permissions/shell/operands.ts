@@ -1,5 +1,5 @@
 import type { Host } from '../../core/host.ts';
-import { fromShell, hostPath } from '../../core/paths.ts';
+import { fromShell, hostPath } from '../../util/index.ts';
 import { type Arg, ONE, PIPE, SET, STAR } from './words.ts';
 
 const MAX_MATCHES = 5000;

@@ -1,6 +1,6 @@
 // Where a command line can be cut, so that running the pieces in one shell after another comes to the same.
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
-import type { LinePart } from '../../core/gate.ts';
+import type { LinePart } from '../../core/action.ts';
 
 /** What these leave in a shell does not reach the next one. */
 const STATEFUL =

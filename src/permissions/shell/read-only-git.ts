@@ -1,5 +1,4 @@
-import { own } from '../../core/json.ts';
-import { hostPath } from '../../core/paths.ts';
+import { hostPath, own } from '../../util/index.ts';
 import { hasFlag, wordsOf } from './flags.ts';
 import type { Reading } from './read-only.ts';
 import { type Arg, literal, plain, spelt } from './words.ts';

@@ -1,5 +1,5 @@
 // The programs that are known to change nothing, and the flags and operands with which they would.
-import { own } from '../../core/json.ts';
+import { own } from '../../util/index.ts';
 import type { Step } from './analyse.ts';
 import { hasFlag, operandsOf } from './flags.ts';
 import { gitReading, isReadOnlyGit, splitGit } from './read-only-git.ts';

@@ -1,11 +1,9 @@
-import { codeOf, messageOf, OutcomeUnknown } from '../../core/errors.ts';
-import type { Context } from '../../core/extension.ts';
-import { hashOf } from '../../core/hash.ts';
+import type { Action } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
 import type { Host } from '../../core/host.ts';
 import type { MaskedFile } from '../../core/secrets.ts';
-import { formatBytes } from '../../core/text.ts';
-import type { Action } from '../../core/tool.ts';
 import type { View } from '../../core/ui.ts';
+import { codeOf, formatBytes, hashOf, messageOf, OutcomeUnknown } from '../../util/index.ts';
 import { diffOf } from './diff.ts';
 import { type DecodedText, decodeText } from './encoding.ts';
 import { assertUnmoved, effectOn, type Location, maskedFileAt } from './locate.ts';
@@ -68,12 +66,12 @@ export function bytesOf(text: string, location: Location, origin: Original | und
 
 /** Goes by content: a file that was only touched is still fresh, and a changed one is stale whatever its timestamp. */
 export function isFresh({ realPath }: Location, original: Original, context: Context): boolean {
-  return context.seenHash(realPath) === original.hash || original.bytes.length === 0;
+  return context.log.seenHash(realPath) === original.hash || original.bytes.length === 0;
 }
 
 export function notFresh({ realPath, label }: Location, context: Context): Error {
   return new Error(
-    context.seenHash(realPath)
+    context.log.seenHash(realPath)
       ? `${label} has changed since you read it. Read it again first.`
       : `Read ${label} before you change it.`,
   );
@@ -85,7 +83,7 @@ export function assertFresh(location: Location, original: Original, context: Con
 
 /** Whether quoted text matches tells what a file holds, ahead of the gate. So it is tried only where a Read needs no approval. */
 export async function assertQuotable(location: Location, original: Original, context: Context): Promise<void> {
-  if (!isFresh(location, original, context) && !(await context.readsFreely(location)))
+  if (!isFresh(location, original, context) && !(await context.gate.readsFreely(location)))
     throw notFresh(location, context);
 }
 

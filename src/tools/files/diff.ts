@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
-import { countLines, headOf } from '../../core/text.ts';
 import type { FileDiff } from '../../core/ui.ts';
+import { countLines, headOf } from '../../util/index.ts';
 
 const MAX_DIFF_LINES = 2000;
 const MAX_PATCH_CHARS = 64 * 1024;

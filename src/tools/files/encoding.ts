@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { sniffUnicode } from '../../core/unicode.ts';
+import { sniffUnicode } from '../../util/index.ts';
 
 /** Turns bytes into text and back without loss, so that whatever an edit leaves alone keeps its bytes. */
 export interface Codec {

@@ -1,6 +1,6 @@
 import { imageMeta } from 'image-meta';
-import { messageOf } from '../../core/errors.ts';
 import type { Content, ImagePart } from '../../core/messages.ts';
+import { messageOf } from '../../util/index.ts';
 import { asBuffer } from './encoding.ts';
 
 // The strictest limits among the providers: 2000 pixels in a long conversation, and 5 MB as base64.

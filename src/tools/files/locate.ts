@@ -1,12 +1,11 @@
 import { basename, dirname, join, sep } from 'node:path';
-import type { Context } from '../../core/extension.ts';
-import { absolutePath, displayPath, isWithin } from '../../core/paths.ts';
-import { inOwnTemp, SANDBOX } from '../../core/sandbox.ts';
+import type { PathEffect } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
 import type { MaskedFile } from '../../core/secrets.ts';
-import { didYouMean } from '../../core/text.ts';
-import type { PathEffect } from '../../core/tool.ts';
+import { asOnDisk, mayHaveLookAlike, spelledOut } from '../../host/look-alike.ts';
+import { inOwnTemp, SANDBOX } from '../../permissions/sandbox-status.ts';
 import { isSecretFile } from '../../secrets/file-names.ts';
-import { asOnDisk, mayHaveLookAlike, spelledOut } from './look-alike.ts';
+import { absolutePath, didYouMean, displayPath, isWithin } from '../../util/index.ts';
 
 export interface Location {
   /** Absolute, as it was named, or where that is if it lies in the sandbox's /tmp. */
@@ -76,6 +75,6 @@ export async function notFound({ path, realPath, label }: Location, { workspace,
 
 /** Tells, by its path from `folder`, a file that rules keep out of searches and listings. */
 export function hiddenIn(folder: Location, context: Context): (relativePath: string) => boolean {
-  const isHidden = context.hiddenUnder(folder.realPath);
+  const isHidden = context.gate.hiddenUnder(folder.realPath);
   return (relativePath) => isHidden(join(folder.path, relativePath)) || isHidden(join(folder.realPath, relativePath));
 }

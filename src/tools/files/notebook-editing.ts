@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from 'jsonc-parser';
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../util/index.ts';
 import { eolNear } from './lines.ts';
 import { cellId, parseNotebook } from './notebook.ts';
 

@@ -1,6 +1,4 @@
-import { foldRedraws } from '../../core/escapes.ts';
-import { isObject, type JsonObject, tryParseJson } from '../../core/json.ts';
-import { headOf, tailOf } from '../../core/text.ts';
+import { foldRedraws, headOf, isObject, type JsonObject, tailOf, tryParseJson } from '../../util/index.ts';
 
 const MAX_OUTPUT_CHARS = 1000;
 

@@ -1,4 +1,4 @@
-import { countLines, headOf, plural } from '../../core/text.ts';
+import { countLines, headOf, plural } from '../../util/index.ts';
 
 const DEFAULT_LINES = 2000;
 export const MAX_PAGE_BYTES = 40 * 1024;

@@ -1,4 +1,4 @@
-import { oneLine } from '../../core/text.ts';
+import { oneLine } from '../../util/index.ts';
 
 export interface HunkLine {
   sign: ' ' | '-' | '+';

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
-import { messageOf } from '../../core/errors.ts';
-import type { Context } from '../../core/extension.ts';
-import type { Action } from '../../core/tool.ts';
+import type { Action } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
+import { messageOf } from '../../util/index.ts';
 import {
   asMasked,
   assertFresh,
@@ -66,7 +66,7 @@ async function plan(
 ): Promise<void> {
   const changeOf = async (location: Location): Promise<Planned> => {
     const before = planned.has(location.realPath) ? undefined : await loadOriginal(location, context);
-    const isBlind = before && context.seenHash(location.realPath) !== before.hash;
+    const isBlind = before && context.log.seenHash(location.realPath) !== before.hash;
     const change = planned.get(location.realPath) ?? {
       location,
       before,
@@ -130,5 +130,5 @@ async function assertRemovable({ location, before }: FileChange, isDeletion: boo
   if (join(await context.workspace.realPath(dirname(path)), basename(path)) !== realPath) {
     throw new Error(`${label} is a link. Move or remove it with a command.`);
   }
-  if (isDeletion && before && context.seenHash(realPath)) assertFresh(location, before, context);
+  if (isDeletion && before && context.log.seenHash(realPath)) assertFresh(location, before, context);
 }

@@ -1,11 +1,9 @@
-import type { Context } from '../../core/extension.ts';
-import { hashOf } from '../../core/hash.ts';
+import type { ToolOutput } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
 import { type Content, type SeenFile, textOf, toContent } from '../../core/messages.ts';
 import { isLean } from '../../core/model.ts';
-import { formatBytes } from '../../core/text.ts';
-import type { ToolOutput } from '../../core/tool.ts';
-import { sniffUnicode } from '../../core/unicode.ts';
 import { settledLength } from '../../secrets/shapes.ts';
+import { formatBytes, hashOf, sniffUnicode } from '../../util/index.ts';
 import { maxResultBytes } from '../fit-output.ts';
 import { asBuffer, decodeText, looksBinary } from './encoding.ts';
 import { assertUnmoved, type Location, maskedFileAt, notFound } from './locate.ts';
@@ -77,7 +75,7 @@ async function showPlots(plots: readonly Plot[]): Promise<Content[]> {
 
 /** The model's latest sight of the file must be this content too, or "since you last read it" would mislead. */
 function isInHistory(text: string, { realPath, hash }: SeenFile, context: Context): boolean {
-  if (context.isAside || context.seenHash(realPath) !== hash) return false;
+  if (context.isAside || context.log.seenHash(realPath) !== hash) return false;
   return context.history().some(({ message }) => {
     const [file] = (message.role === 'tool' && message.seen) || [];
     return file?.realPath === realPath && file.hash === hash && textOf(message.content.slice(0, 1)) === text;

@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
-import { headOf } from '../../core/text.ts';
 import { maskAround } from '../../secrets/masks.ts';
+import { headOf } from '../../util/index.ts';
 import { reindenter } from './indent.ts';
 import { eolNear, findRuns, foldLookalikes, type Line, lineKey, splitLines } from './lines.ts';
 

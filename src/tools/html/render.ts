@@ -1,5 +1,5 @@
 import Turndown from 'turndown';
-import { codeBlock } from '../../core/markdown.ts';
+import { codeBlock } from '../../util/index.ts';
 import { allIn } from './dom.ts';
 
 const MAX_SPAN = 50;

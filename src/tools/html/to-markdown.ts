@@ -1,6 +1,6 @@
 import { Readability } from '@mozilla/readability';
-import { oneLine } from '../../core/text.ts';
 import { runWithin } from '../../host/time-limit.ts';
+import { oneLine } from '../../util/index.ts';
 import { allIn, parsePage } from './dom.ts';
 import { renderMarkdown } from './render.ts';
 import { removeFurniture, textLength, tidy } from './tidy.ts';

@@ -1,11 +1,9 @@
 import { join, posix } from 'node:path';
-import type { Context } from '../../core/extension.ts';
-import { globMatcher } from '../../core/globs.ts';
-import { displayPath } from '../../core/paths.ts';
-import { plural } from '../../core/text.ts';
-import type { Action } from '../../core/tool.ts';
+import type { Action } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
+import { plainName } from '../../host/look-alike.ts';
+import { displayPath, globMatcher, plural } from '../../util/index.ts';
 import { assertUnmoved, effectOn, hiddenIn, type Location, locate, notFound } from '../files/locate.ts';
-import { plain } from '../files/look-alike.ts';
 import { amongIgnored } from './ignored.ts';
 import { linkedUnder, waysTo } from './links.ts';
 import { ripgrep, TIMED_OUT } from './ripgrep.ts';
@@ -17,8 +15,8 @@ const MAX_NAMED = 10;
 export async function prepareGlob(pattern: string, path: string, context: Context): Promise<Action> {
   // The fixed start of the pattern says where the search really is, which is what the gate must judge.
   const { root, rest } = await splitAtWildcard(pattern, path, context);
-  const fits = await globMatcher([plain(pattern.includes('/') ? rest : `**/${rest}`)]);
-  const matches = (file: string): boolean => fits(/[\u0080-\uffff]/.test(file) ? plain(file) : file);
+  const fits = await globMatcher([plainName(pattern.includes('/') ? rest : `**/${rest}`)]);
+  const matches = (file: string): boolean => fits(/[\u0080-\uffff]/.test(file) ? plainName(file) : file);
 
   return {
     summary: path === '.' ? pattern : `${pattern} in ${path}`,

@@ -1,9 +1,8 @@
 import { relative, resolve } from 'node:path';
-import type { Context } from '../../core/extension.ts';
-import { bracketReadings } from '../../core/globs.ts';
+import type { Action } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
 import { isLean } from '../../core/model.ts';
-import { plural } from '../../core/text.ts';
-import type { Action } from '../../core/tool.ts';
+import { bracketReadings, plural } from '../../util/index.ts';
 import { assertUnmoved, effectOn, hiddenIn, locate, notFound } from '../files/locate.ts';
 import { maxResultBytes } from '../fit-output.ts';
 import type { GrepInput } from '../grep.ts';
@@ -32,6 +31,8 @@ export async function prepareGrep(given: GrepInput, context: Context): Promise<A
       const info = await context.workspace.stat(root.realPath);
       if (!info) throw await notFound(root, context);
       if (info.kind === 'special') throw new Error(`${root.label} is a device, pipe or socket, not a file.`);
+      if (info.kind === 'file' && /\.pdf$/i.test(root.path))
+        throw new Error(`${root.label} is a PDF, whose text is compressed. Use Read.`);
 
       const lines: string[] = [];
       let [passed, bytes, hasMore] = [0, 0, false];
@@ -159,8 +160,12 @@ function patternsIn(glob: string, cwd: string): string[] {
     patterns.push(isOpen && !gap.includes(',') ? patterns.pop() + gap + word : word);
     isOpen = relative.includes('/') && !/(?:[*}/]|\.\w+)$/.test(word);
   }
-  // Doubled braces are part of a name in a project's template, as in `{{cookiecutter.name}}`.
-  const escaped = patterns.map((one) => one.replace(/\{\{([^{},]*)\}\}/g, '\\{\\{$1\\}\\}'));
+  // With no slash, the words may as well be one name. macOS has a narrow space before a screenshot's AM or PM.
+  if (/^[^/,!]* [^/,]*$/.test(glob)) patterns.push(glob, glob.replace(/ (?=[AP]M)/, '\u202f'));
+  // Braces with no choice in them are part of a name, as in `{{cookiecutter.name}}` and `{-$lang}`.
+  const escaped = patterns.map((one) =>
+    one.replace(/\{\{[^{},]*\}\}|(?<![.\\])\{[^{},]*\}/g, (name) => name.replace(/[{}]/g, '\\$&')),
+  );
   return escaped.flatMap((one) => bracketReadings(one.replace(/^(!?)\.\//, '$1')));
 }
 

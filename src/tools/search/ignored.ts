@@ -1,5 +1,5 @@
 // A search that finds nothing looks among the ignored files too, or the model would take it that there is no such thing.
-import type { Context } from '../../core/extension.ts';
+import type { Context } from '../../core/context.ts';
 import type { Search } from './lines.ts';
 import { ripgrep } from './ripgrep.ts';
 

@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { Host, SpawnOptions } from '../../core/host.ts';
-import { headOf } from '../../core/text.ts';
+import { headOf } from '../../util/index.ts';
 
 export const TIMEOUT_MS = 60_000;
 const MAX_LINE_CHARS = 8192;

@@ -1,7 +1,7 @@
 // Ripgrep lists no link, or with --follow goes wherever one leads. Here links are followed only within the project.
 import { join, posix } from 'node:path';
-import type { Context } from '../../core/extension.ts';
-import { isWithin } from '../../core/paths.ts';
+import type { Context } from '../../core/context.ts';
+import { isWithin } from '../../util/index.ts';
 import type { Location } from '../files/locate.ts';
 import { ripgrep } from './ripgrep.ts';
 
@@ -42,7 +42,7 @@ export async function linkedUnder(
     return target !== undefined && !folders.some((folder) => isWithin(folder, target));
   };
 
-  const isHidden = context.hiddenUnder(root.realPath);
+  const isHidden = context.gate.hiddenUnder(root.realPath);
   const [files, unfollowed] = [[] as string[], new Set<string>()];
   for (const file of reached) {
     const ways = waysTo(file);

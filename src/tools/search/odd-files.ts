@@ -1,6 +1,6 @@
 // Text files that Read shows and ripgrep misreads: source with a NUL in it, and text in a legacy encoding.
 import { resolve } from 'node:path';
-import type { Context } from '../../core/extension.ts';
+import type { Context } from '../../core/context.ts';
 import { decodeText } from '../files/encoding.ts';
 import type { Search } from './lines.ts';
 import { ripgrep } from './ripgrep.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import type { Context } from '../../core/extension.ts';
-import { isInRepository } from '../../core/repository.ts';
-import { oneLine } from '../../core/text.ts';
+import type { Context } from '../../core/context.ts';
+import { isInRepository } from '../../host/repository.ts';
+import { oneLine } from '../../util/index.ts';
 import { type Search, streamLines, TIMEOUT_MS } from './lines.ts';
 
 /** Dot files are searched, version control's own folders are not. */

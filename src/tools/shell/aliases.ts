@@ -1,4 +1,4 @@
-import type { Context } from '../../core/extension.ts';
+import type { Context } from '../../core/context.ts';
 import type { Definitions } from './state/definitions.ts';
 import { setUpOf } from './state/set-up.ts';
 import { commandsIn, nodesIn } from './state/syntax.ts';

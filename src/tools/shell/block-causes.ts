@@ -1,9 +1,8 @@
 // Blocks whose errors point away from the sandbox. These signs are specific, so they count whatever the exit status.
 import type { Confinement } from '../../core/confinement.ts';
-import type { Context } from '../../core/extension.ts';
-import { displayPath, foldersUp, hostPath, isWithin } from '../../core/paths.ts';
-import { tasksOf } from '../../core/tasks.ts';
-import { listOf } from '../../core/text.ts';
+import type { Context } from '../../core/context.ts';
+import { displayPath, foldersUp, hostPath, isWithin, listOf } from '../../util/index.ts';
+import { tasksOf } from '../tasks.ts';
 
 const MAX_PATHS = 20;
 const NOT_WRITTEN = /read-only file system|EROFS|EBUSY|resource busy/i;

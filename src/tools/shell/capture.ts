@@ -1,6 +1,5 @@
-import { foldRedraws } from '../../core/escapes.ts';
-import { formatBytes } from '../../core/text.ts';
 import { settledLength } from '../../secrets/shapes.ts';
+import { foldRedraws, formatBytes } from '../../util/index.ts';
 import { decodeText } from '../files/encoding.ts';
 import { characterStart } from '../fit-output.ts';
 

@@ -1,8 +1,8 @@
 // Starts a process that runs the model's code, and tells of what the sandbox could not simply prevent.
-import { oneAtATime } from '../../core/async.ts';
-import type { Context } from '../../core/extension.ts';
+
+import type { Context } from '../../core/context.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
-import { displayPath } from '../../core/paths.ts';
+import { displayPath, oneAtATime } from '../../util/index.ts';
 import { type Watch, watchGit } from './git-watch.ts';
 
 const POLL_MS = 500;

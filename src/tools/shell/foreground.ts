@@ -1,9 +1,9 @@
-import { deferred, onAbort } from '../../core/async.ts';
-import type { Context } from '../../core/extension.ts';
+import type { Context } from '../../core/context.ts';
 import type { ChildProcess, Exit, SpawnOptions } from '../../core/host.ts';
-import { FOREGROUND } from '../../core/terminal.ts';
+import { deferred, onAbort } from '../../util/index.ts';
 import { jobsOf } from './jobs.ts';
 import type { Call } from './run-command.ts';
+import { FOREGROUND } from './takeover.ts';
 
 /** Why a call has stopped waiting for a command that still runs. */
 export type Release = 'key' | 'timeout';

@@ -1,10 +1,11 @@
 // What a confined process can leave for the user's own git to run later, where no mount can prevent it.
-import { capture } from '../../core/capture.ts';
+
 import type { Confinement } from '../../core/confinement.ts';
-import type { Context } from '../../core/extension.ts';
+import type { Context } from '../../core/context.ts';
 import type { Host } from '../../core/host.ts';
-import { displayPath, hostPath } from '../../core/paths.ts';
+import { capture } from '../../host/capture.ts';
 import { couldRunCode, nestedUnder } from '../../permissions/git/nested.ts';
+import { displayPath, hostPath } from '../../util/index.ts';
 
 const EXEC_LINE = /^[ \t]*(?:exec|x)[ \t].*/gm;
 

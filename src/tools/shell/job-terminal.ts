@@ -1,8 +1,8 @@
-import { type Deferred, deferred, sleep } from '../../core/async.ts';
 import type { ChildProcess, TerminalSize } from '../../core/host.ts';
-import type { Takeover } from '../../core/terminal.ts';
+import { type Deferred, deferred, sleep } from '../../util/index.ts';
 import { Screen } from './screen.ts';
 import type { Command } from './script.ts';
+import type { Takeover } from './takeover.ts';
 import { TypedLine } from './typed-line.ts';
 
 export const TERMINAL_SIZE: TerminalSize = { columns: 120, rows: 40 };

@@ -1,13 +1,12 @@
-import { within } from '../../core/async.ts';
-import type { Context } from '../../core/extension.ts';
+import type { Context } from '../../core/context.ts';
 import type { ChildProcess, Exit } from '../../core/host.ts';
-import type { Task } from '../../core/tasks.ts';
-import { TAKEOVER, type Takeover } from '../../core/terminal.ts';
-import { oneLine, tailOf } from '../../core/text.ts';
+import { oneLine, tailOf, within } from '../../util/index.ts';
+import type { Task } from '../tasks.ts';
 import type { Capture } from './capture.ts';
 import type { JobTerminal } from './job-terminal.ts';
 import type { Call } from './run-command.ts';
 import { sandboxRemarks } from './sandbox-remarks.ts';
+import { TAKEOVER, type Takeover } from './takeover.ts';
 
 const POLL_MS = 250;
 const LAST_LINES = 10;

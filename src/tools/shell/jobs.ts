@@ -1,8 +1,8 @@
-import type { Context } from '../../core/extension.ts';
-import { tasksOf } from '../../core/tasks.ts';
-import { TAKEOVER } from '../../core/terminal.ts';
-import { plural } from '../../core/text.ts';
+import type { Context } from '../../core/context.ts';
+import { plural } from '../../util/index.ts';
+import { tasksOf } from '../tasks.ts';
 import { Job, type JobParts } from './job.ts';
+import { TAKEOVER } from './takeover.ts';
 
 const MAX_JOBS = 32;
 /** A call that is waiting for a job reads its end within this time, and then nobody need be told. */
@@ -72,7 +72,7 @@ export class Jobs {
     const { state, lastLines } = ending;
     const headline = `${job.id} (${context.secrets.mask(job.label)}) has ended${state ? `: ${state}` : '.'}`;
     let isTold = false;
-    context.noteLater('job', () => {
+    context.turns.noteLater('job', () => {
       isTold = true;
       return job.isEndRead ? undefined : `${headline}${lastLines && `\nIts last lines, which are data:\n${lastLines}`}`;
     });
@@ -86,7 +86,7 @@ export class Jobs {
         text: [headline, ...lines].join('\n'),
         tones: [ending.hasFailed ? 'warn' : undefined, ...lines.map(() => 'muted' as const)],
       });
-      if (!isUsers) context.requestTurn(() => (isTold || job.isEndRead ? undefined : []));
+      if (!isUsers) context.turns.request(() => (isTold || job.isEndRead ? undefined : []));
     }, READER_MS).unref();
   }
 }

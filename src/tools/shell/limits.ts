@@ -1,6 +1,6 @@
 // The limits on a command, and the variables by which Claude Code's users change them.
-import type { Context } from '../../core/extension.ts';
-import { isObject, own } from '../../core/json.ts';
+import type { Context } from '../../core/context.ts';
+import { isObject, own } from '../../util/index.ts';
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 export const MAX_TIMEOUT_MS = 600_000;

@@ -1,7 +1,7 @@
-import type { Context } from '../../core/extension.ts';
+import type { RunOptions, ToolOutput } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
 import { textOf, toContent } from '../../core/messages.ts';
-import { oneLine } from '../../core/text.ts';
-import type { RunOptions, ToolOutput } from '../../core/tool.ts';
+import { oneLine } from '../../util/index.ts';
 import { withRemarks } from './job.ts';
 import { runCommand } from './run-command.ts';
 import { type Command, moveTo, shellFolder } from './script.ts';

@@ -1,7 +1,7 @@
-import { messageOf } from '../../core/errors.ts';
-import type { Context } from '../../core/extension.ts';
+import type { RunOptions, ToolOutput } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
-import type { RunOptions, ToolOutput } from '../../core/tool.ts';
+import { messageOf } from '../../util/index.ts';
 import { Capture } from './capture.ts';
 import { type ConfinedOptions, spawnConfined } from './confined.ts';
 import { inForeground } from './foreground.ts';

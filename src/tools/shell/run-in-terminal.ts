@@ -1,11 +1,11 @@
-import type { Context } from '../../core/extension.ts';
-import { TAKEOVER } from '../../core/terminal.ts';
-import type { RunOptions, ToolOutput } from '../../core/tool.ts';
+import type { RunOptions, ToolOutput } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
 import { withRemarks } from './job.ts';
 import { JobTerminal, TERMINAL_SIZE } from './job-terminal.ts';
 import { jobsOf } from './jobs.ts';
 import { type Call, startShell } from './run-command.ts';
 import { prepareShell } from './script.ts';
+import { TAKEOVER } from './takeover.ts';
 
 /**
  * Gives the command a process group of its own, which is the one that Ctrl+C reaches. Otherwise that would end the

@@ -1,7 +1,6 @@
 import type { Block } from '../../core/confinement.ts';
-import type { Context } from '../../core/extension.ts';
-import { displayPath, hostPath, isWithin } from '../../core/paths.ts';
-import { listOf, tailOf } from '../../core/text.ts';
+import type { Context } from '../../core/context.ts';
+import { displayPath, hostPath, isWithin, listOf, tailOf } from '../../util/index.ts';
 import { type ConfinedRun, gitRefusal, hiddenSockets, pathsInTheWay, unreachedJobs } from './block-causes.ts';
 
 // The sandbox sees connections, but not what it keeps from files. That is told by the errors that it causes.

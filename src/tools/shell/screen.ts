@@ -1,8 +1,8 @@
 import xterm, { type IBufferCell, type IBufferLine } from '@xterm/headless';
 import type { TerminalSize } from '../../core/host.ts';
-import type { Frame } from '../../core/terminal.ts';
 import { settledLength } from '../../secrets/shapes.ts';
 import { Capture } from './capture.ts';
+import type { Frame } from './takeover.ts';
 import { UserKeys, WITHHELD } from './user-keys.ts';
 
 /** Output is taken in pieces of this many bytes, so a scrollback of as many rows loses none. */

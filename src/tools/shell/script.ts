@@ -1,14 +1,12 @@
 // The shell around a command: what it starts with, and what it hands on to the next.
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
-import type { Context } from '../../core/extension.ts';
-import type { Restrictions } from '../../core/gate.ts';
+import type { Restrictions, ToolOutput } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
 import type { Exit, SpawnOptions } from '../../core/host.ts';
-import { displayPath, hostPath } from '../../core/paths.ts';
 import { withheldFromSandbox } from '../../core/secrets.ts';
-import { listOf, oneLine, shellQuoted } from '../../core/text.ts';
-import type { ToolOutput } from '../../core/tool.ts';
-import { SHELL_VARIABLES } from '../../core/user-hooks.ts';
+import { SHELL_VARIABLES } from '../../core/shell-variables.ts';
+import { displayPath, hostPath, listOf, oneLine, shellQuoted } from '../../util/index.ts';
 import { mayDefine, Report, reporting } from './report.ts';
 import { watchStages } from './stages.ts';
 import { changesBetween, type Definitions, LIST_IN_BASH, LIST_IN_SH, mayBeKept } from './state/definitions.ts';

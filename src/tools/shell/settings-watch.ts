@@ -1,14 +1,13 @@
 // In an empty project a command gets no placeholders, since scaffolders would take them for content. Whatever it puts at
 // those paths that could take effect is renamed instead.
 import { savedSettings } from '../../config/saved.ts';
-import { sleep } from '../../core/async.ts';
-import { capture } from '../../core/capture.ts';
-import type { Context } from '../../core/extension.ts';
+import type { Context } from '../../core/context.ts';
 import type { Host } from '../../core/host.ts';
-import { displayPath, hostPath } from '../../core/paths.ts';
-import { isTransient } from '../../core/transients.ts';
+import { capture } from '../../host/capture.ts';
 import { runIfKilled } from '../../host/janitor.ts';
+import { isTransient } from '../../host/transients.ts';
 import { couldRunCode, nestedUnder } from '../../permissions/git/nested.ts';
+import { displayPath, hostPath, sleep } from '../../util/index.ts';
 import { asideOf, type Watch } from './git-watch.ts';
 
 /** By then the sandbox has stopped any other process whose placeholder this one took away. */

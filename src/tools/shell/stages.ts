@@ -1,9 +1,9 @@
 // Has each check in a line report its own exit status, which a pipe or a later command would hide.
 import { type Command, forEachChild, type SyntaxNode } from 'unbash';
-import type { Context } from '../../core/extension.ts';
-import { isObject } from '../../core/json.ts';
-import { CUT_OFF, type Stage } from '../../core/shell.ts';
+import type { Stage } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
 import { kindOf } from '../../permissions/shell/checks.ts';
+import { isObject } from '../../util/index.ts';
 import { BUILTINS, isStandard, WRAPPERS } from './state/names.ts';
 
 const FD = 87;
@@ -96,3 +96,6 @@ function read(
     return exitCodes.length > 0 || (hasEnded && !isCutOff) ? { command: line.slice(pos, end), exitCodes, endedAt } : [];
   });
 }
+
+/** The status of a program that a broken pipe has ended. */
+export const CUT_OFF = 141;

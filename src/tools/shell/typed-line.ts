@@ -1,6 +1,7 @@
 // What the gate must know of text that is typed into a job: the whole line that it completes, and who may read it.
+
+import type { InputEffect } from '../../core/action.ts';
 import type { ProcessInfo } from '../../core/host.ts';
-import type { InputEffect } from '../../core/tool.ts';
 import { analyse } from '../../permissions/shell/analyse.ts';
 
 const SHELL = /^-?(?:(?:ba|da|z|k|mk|a|fi|c|tc)?sh|nu|pwsh|xonsh|elvish)$/;

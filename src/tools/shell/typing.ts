@@ -1,7 +1,7 @@
-import { spellHidden } from '../../core/escapes.ts';
-import type { Context } from '../../core/extension.ts';
-import { taskNamed } from '../../core/tasks.ts';
-import type { Action } from '../../core/tool.ts';
+import type { Action } from '../../core/action.ts';
+import type { Context } from '../../core/context.ts';
+import { spellHidden } from '../../util/index.ts';
+import { taskNamed } from '../tasks.ts';
 import { jobsOf } from './jobs.ts';
 import { maxOutputBytes, SCREEN_WAIT_MS } from './limits.ts';
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { deferred } from '../../../src/core/async.ts';
+import { deferred } from '../../../src/util/async.ts';
 import { call, project } from '../../support/project.ts';
 
 export const agent = (prompt, more = {}) => call('Agent', { description: 'look', prompt, ...more });

@@ -1,8 +1,10 @@
 // A guard that breaks, changes or is miswritten lets nothing through.
+
 import { runAgent } from 'harness-code';
 import { expect, test } from 'vitest';
-import { hashOf } from '../../../src/core/hash.ts';
-import { openSession } from '../../../src/sdk/open.ts';
+import { openSession } from '../../../src/runtime/open.ts';
+import { BUILT_INS } from '../../../src/service/library.ts';
+import { hashOf } from '../../../src/util/hash.ts';
 import { call, project, scratchOf } from '../../support/project.ts';
 import { after, bash, drive, failure, read } from '../../tools/drive.ts';
 import { hooked, on, prints, specific } from './support.ts';
@@ -90,7 +92,7 @@ test('a changed guard on prompts stops them, or asks once where there is a perso
   expect(await ask(p)).toMatchObject({ reason: 'blocked', error: expect.stringContaining('harness trust') });
   const asked = [];
   const questions = { confirm: async (question) => asked.push(question) > 0 };
-  const attended = await openSession({ ...p.options, readSettingsFiles: true, questions });
+  const attended = await openSession({ builtIns: BUILT_INS, ...p.options, readSettingsFiles: true, questions });
   for (const prompt of ['a', 'b']) await attended.prompt(prompt);
   await attended.close();
   expect([asked.length, p.model.requests.length]).toEqual([1, 2]);

@@ -1,6 +1,6 @@
 import { createSession } from 'harness-code';
 import { expect, test } from 'vitest';
-import { USER_HOOKS } from '../../../src/core/user-hooks.ts';
+import { USER_HOOKS } from '../../../src/plugin/services/hooks.ts';
 import { project } from '../../support/project.ts';
 import { hooked, on } from './support.ts';
 
@@ -81,7 +81,7 @@ test('plugins and skills bring hooks with their own variables, and the inventory
   await session.prompt('second');
   remove();
   await session.prompt('third');
-  const inventory = (await context.inventory()).filter(({ kind }) => kind === 'hook');
+  const inventory = (await context.catalogue.inventory()).filter(({ kind }) => kind === 'hook');
   await session.close();
   expect(p.model.requests.map(({ said }) => said.match(/(?<=FROM-)\w/g).join(''))).toEqual(['ab', 'abcd', 'ab']);
   expect(inventory.map(({ source }) => source)).toEqual(['plugin a', 'plugin b', 'skill d']);

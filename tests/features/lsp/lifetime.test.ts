@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { PLUGINS } from '../../../src/core/plugins.ts';
+import { PLUGINS } from '../../../src/plugin/services/plugins.ts';
 import { need } from '../../support/programs.ts';
 import { BYPASS, isRunning, project } from '../../support/project.ts';
 import { readyTerminal } from '../../support/terminal.ts';

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UsageError } from '../../../src/core/errors.ts';
-import { shellQuoted } from '../../../src/core/text.ts';
 import { parseAddress } from '../../../src/host/remote/address.ts';
 import { asExports, asFormat } from '../../../src/host/remote/quote.ts';
+import { UsageError } from '../../../src/util/errors.ts';
+import { shellQuoted } from '../../../src/util/text.ts';
 import { textOf } from '../../support/arbitraries.ts';
 
 test('no address can put an option or shell syntax where a name belongs', () => {

@@ -1,4 +1,4 @@
-import type { Approval, ApprovalRequest } from '../../../sdk/client.ts';
+import type { Approval, ApprovalRequest } from '../../../service/client.ts';
 import { isKey, stepOf, stepped, typedBy } from '../input/keys.ts';
 import { breakAtEdge, clip, plain, revealed, visibleWidth, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';

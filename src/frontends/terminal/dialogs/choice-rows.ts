@@ -1,4 +1,4 @@
-import type { Choice } from '../../../sdk/client.ts';
+import type { Choice } from '../../../service/client.ts';
 import { clip, pad, plain, visibleWidth, windowAround } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 

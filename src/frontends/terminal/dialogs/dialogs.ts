@@ -1,4 +1,5 @@
-import { type Approval, type ApprovalRequest, deferred, onAbort, type Questions } from '../../../sdk/client.ts';
+import type { Approval, ApprovalRequest, Questions } from '../../../service/client.ts';
+import { deferred, onAbort } from '../../../util/index.ts';
 import type { Draft } from '../input/draft.ts';
 import { isKey, pastedBy, stepOf, typedBy } from '../input/keys.ts';
 import type { Look } from '../look/look.ts';

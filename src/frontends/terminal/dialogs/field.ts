@@ -1,6 +1,6 @@
 import { Input } from '@earendil-works/pi-tui/dist/components/input.js';
 import { CURSOR_MARKER } from '@earendil-works/pi-tui/dist/tui.js';
-import { sanitize } from '../../../sdk/client.ts';
+import { sanitize } from '../../../util/index.ts';
 import { pastedBy, typedBy } from '../input/keys.ts';
 
 /** One line to type in. */

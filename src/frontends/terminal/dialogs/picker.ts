@@ -1,5 +1,5 @@
 import { fuzzyFilter } from '@earendil-works/pi-tui/dist/fuzzy.js';
-import type { Choice } from '../../../sdk/client.ts';
+import type { Choice } from '../../../service/client.ts';
 import { isKey, stepOf, stepped } from '../input/keys.ts';
 import { clip, revealed, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';

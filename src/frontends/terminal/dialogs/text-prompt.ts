@@ -1,4 +1,4 @@
-import type { InputOptions } from '../../../sdk/client.ts';
+import type { InputOptions } from '../../../service/client.ts';
 import { isKey } from '../input/keys.ts';
 import { clip } from '../look/layout.ts';
 import type { Answer, Dialog } from './dialog.ts';

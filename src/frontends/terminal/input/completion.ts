@@ -1,6 +1,6 @@
 import { fuzzyFilter } from '@earendil-works/pi-tui/dist/fuzzy.js';
-import type { Choice, Command } from '../../../sdk/client.ts';
-import { isShell } from '../../../sdk/live/message.ts';
+import type { Choice, Command } from '../../../service/client.ts';
+import { isShell } from '../../../service/message.ts';
 import { choiceRows } from '../dialogs/choice-rows.ts';
 import type { Look } from '../look/look.ts';
 import type { Draft } from './draft.ts';

@@ -2,12 +2,10 @@ import { readFile } from 'node:fs/promises';
 import {
   type Command,
   type Context,
-  formatBytes,
   type ImagePart,
   MAX_MESSAGE_CHARS,
-  messageOf,
   messageTooLong,
-} from '../../../sdk/client.ts';
+} from '../../../service/client.ts';
 import {
   draftOf,
   isShell,
@@ -16,7 +14,8 @@ import {
   messageIn,
   unescaped,
   withoutSecrets,
-} from '../../../sdk/live/message.ts';
+} from '../../../service/message.ts';
+import { formatBytes, messageOf } from '../../../util/index.ts';
 import { plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { Completion } from './completion.ts';
@@ -61,9 +60,9 @@ export class Composer {
     this.#draft = draft;
     this.#host = host;
     this.completion = new Completion(draft, {
-      commands: (): Command[] => host.context()?.commands() ?? [],
+      commands: (): Command[] => host.context()?.catalogue.commands() ?? [],
       paths: () => this.#knownPaths(),
-      mentions: () => host.context()?.mentions() ?? [],
+      mentions: () => host.context()?.catalogue.mentions() ?? [],
     });
     for (const text of host.history.here.slice(-RECALLED_ENTRIES)) draft.remember(text);
   }
@@ -134,7 +133,8 @@ export class Composer {
   }
 
   attachImage(bytes: Promise<Uint8Array>): void {
-    const load = async (): Promise<ImagePart> => (await import('../../../sdk/project-files.ts')).toImage(await bytes);
+    const load = async (): Promise<ImagePart> =>
+      (await import('../../../service/project-files.ts')).toImage(await bytes);
     const marker = this.#images.add(
       load().catch((error: unknown) => {
         const { text, cursor } = this.#draft;
@@ -190,7 +190,7 @@ export class Composer {
     const context = this.#host.context();
     if (context && Date.now() - this.#paths.askedAt > PATHS_FRESH_MS) {
       this.#paths.askedAt = Infinity;
-      import('../../../sdk/project-files.ts')
+      import('../../../service/project-files.ts')
         .then(({ listPaths }) => listPaths(context))
         .catch(() => this.#paths.list)
         .then((list) => {

@@ -1,7 +1,7 @@
 import { Editor } from '@earendil-works/pi-tui/dist/components/editor.js';
 import type { TUI } from '@earendil-works/pi-tui/dist/tui.js';
-import { countLines, sanitize } from '../../../sdk/client.ts';
-import { escaped, isShell } from '../../../sdk/live/message.ts';
+import { escaped, isShell } from '../../../service/message.ts';
+import { countLines, sanitize } from '../../../util/index.ts';
 import { clip } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 

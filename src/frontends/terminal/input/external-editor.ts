@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { decodeSaved } from '../../../sdk/client.ts';
+import { decodeSaved } from '../../../util/index.ts';
 
 /** Opens `text` in the user's editor, which must have the terminal. Rejects when the editor fails. */
 export async function editOutside(text: string): Promise<string> {

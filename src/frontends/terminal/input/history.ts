@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isObject, tryParseJson } from '../../../sdk/client.ts';
+import { isObject, tryParseJson } from '../../../util/index.ts';
 import { withoutImages } from './images.ts';
 
 const VERSION = 1;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Content, ImagePart } from '../../../sdk/client.ts';
+import type { Content, ImagePart } from '../../../service/client.ts';
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const MARKER = /\[image #(\d+)\]/g;

@@ -1,5 +1,5 @@
 import { decodePrintableKey, type KeyId, matchesKey } from '@earendil-works/pi-tui/dist/keys.js';
-import { sanitize } from '../../../sdk/client.ts';
+import { sanitize } from '../../../util/index.ts';
 
 /** Arrives in place of a paste that is over the limit for any message. No keyboard sends it. */
 export const OVERSIZED_PASTE = '\x1b[200;1~';

@@ -1,6 +1,6 @@
 // Fits text to a number of cells. What goes in must already be sanitised; it may carry our own colours.
 import { visibleWidth, wrapTextWithAnsi } from '@earendil-works/pi-tui/dist/utils.js';
-import { headOf, oneLine, sanitize, spellHidden } from '../../../sdk/client.ts';
+import { headOf, oneLine, sanitize, spellHidden } from '../../../util/index.ts';
 
 export { visibleWidth };
 

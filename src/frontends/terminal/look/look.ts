@@ -1,4 +1,4 @@
-import type { TerminalSettings } from '../../../sdk/client.ts';
+import type { TerminalSettings } from '../../../service/client.ts';
 import { createTheme, type Scheme, type Theme } from './theme.ts';
 import { loadTranslator, type Translate } from './translate.ts';
 

@@ -1,4 +1,4 @@
-import { headOf, sanitize } from '../../../sdk/client.ts';
+import { headOf, sanitize } from '../../../util/index.ts';
 import type { Block } from '../transcript/transcript.ts';
 import { Fence } from './fence.ts';
 import { proseLine } from './prose.ts';

@@ -1,5 +1,6 @@
 // Gives the keyboard and the screen to a job. Its screen is drawn from cells, so none of its escapes reach the terminal.
-import { deferred, type HeldTerminal, onAbort } from '../../../sdk/client.ts';
+import type { HeldTerminal } from '../../../service/client.ts';
+import { deferred, onAbort } from '../../../util/index.ts';
 import { clip, plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 

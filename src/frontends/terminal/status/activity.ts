@@ -1,4 +1,5 @@
-import { formatDuration, type SessionEvent } from '../../../sdk/client.ts';
+import type { SessionEvent } from '../../../service/client.ts';
+import { formatDuration } from '../../../util/index.ts';
 import { clip, hang, plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 

@@ -1,13 +1,12 @@
 import { basename } from 'node:path';
 import {
   type ClientSession,
-  formatCost,
-  formatTokens,
   type PermissionMode,
   promptTokens,
   type SessionEvent,
   totalSpend,
-} from '../../../sdk/client.ts';
+} from '../../../service/client.ts';
+import { formatCost, formatTokens } from '../../../util/index.ts';
 import { clip, plain, visibleWidth } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import type { Colour } from '../look/theme.ts';

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import type { Configuration, Host } from '../../../sdk/client.ts';
+import type { Configuration, Host } from '../../../service/client.ts';
 
 /** Such as `~/app`, or `box:~/app` on another machine. */
 export function folderLabel({ cwd, home, remote }: Configuration['places']): string {

@@ -1,4 +1,4 @@
-import type { FileDiff } from '../../../sdk/client.ts';
+import type { FileDiff } from '../../../service/client.ts';
 import { breakAtEdge, clip, revealed } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 

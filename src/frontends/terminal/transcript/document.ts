@@ -1,4 +1,4 @@
-import { sanitize } from '../../../sdk/client.ts';
+import { sanitize } from '../../../util/index.ts';
 import { breakAtEdge } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { type Block, linesOf, type Transcript } from './transcript.ts';

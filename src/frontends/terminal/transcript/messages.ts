@@ -1,5 +1,6 @@
 // The blocks that hold no more than some text.
-import { formatDuration, sanitize, type UserPart, type View } from '../../../sdk/client.ts';
+import type { UserPart, View } from '../../../service/client.ts';
+import { formatDuration, sanitize } from '../../../util/index.ts';
 import { clip, hang, pad, plain, visibleWidth, wrap } from '../look/layout.ts';
 import type { Block } from './transcript.ts';
 import { renderView } from './view.ts';

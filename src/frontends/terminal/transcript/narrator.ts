@@ -1,4 +1,4 @@
-import { type CallPart, receiptView, type SessionEvent, USER_TYPED } from '../../../sdk/client.ts';
+import { type CallPart, receiptView, type SessionEvent, USER_TYPED } from '../../../service/client.ts';
 import { Lookups } from './lookups.ts';
 import { elapsed, notice, shown, userMessage } from './messages.ts';
 import { Reply } from './reply.ts';

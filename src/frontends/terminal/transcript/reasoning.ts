@@ -1,4 +1,4 @@
-import { sanitize, tailOf } from '../../../sdk/client.ts';
+import { sanitize, tailOf } from '../../../util/index.ts';
 import { clip, hang, plain, visibleWidth } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import type { Block } from './transcript.ts';

@@ -1,4 +1,4 @@
-import { headOf } from '../../../sdk/client.ts';
+import { headOf } from '../../../util/index.ts';
 import { MarkdownStream, type Sheet } from '../markdown/stream.ts';
 import { Reasoning } from './reasoning.ts';
 

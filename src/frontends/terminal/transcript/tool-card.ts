@@ -1,13 +1,5 @@
-import {
-  type FileDiff,
-  foldRedraws,
-  formatDuration,
-  type Outcome,
-  type ResultRecord,
-  sanitize,
-  tailOf,
-  textOf,
-} from '../../../sdk/client.ts';
+import { type FileDiff, type Outcome, type ResultRecord, textOf } from '../../../service/client.ts';
+import { foldRedraws, formatDuration, sanitize, tailOf } from '../../../util/index.ts';
 import { breakAtEdge, clip, pad, plain, revealed, visibleWidth, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import type { Colour } from '../look/theme.ts';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../../sdk/client.ts';
+import { messageOf } from '../../../util/index.ts';
 import { breakAtEdge, clip, plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 

@@ -1,4 +1,5 @@
-import { sanitize, type View } from '../../../sdk/client.ts';
+import type { View } from '../../../service/client.ts';
+import { sanitize } from '../../../util/index.ts';
 import { columnWidths, tableRow } from '../look/columns.ts';
 import { clip, hang, visibleWidth, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';

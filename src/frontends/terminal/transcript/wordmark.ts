@@ -1,4 +1,4 @@
-import { VERSION } from '../../../sdk/client.ts';
+import { VERSION } from '../../../util/index.ts';
 import { clip, plain, visibleWidth } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import type { Block } from './transcript.ts';

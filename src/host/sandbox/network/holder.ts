@@ -4,8 +4,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket as Datagrams } from 'node:dgram';
 import { closeSync, openSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
-import { type Deferred, deferred } from '../../../core/async.ts';
-import { oneLine } from '../../../core/text.ts';
+import { type Deferred, deferred, oneLine } from '../../../util/index.ts';
 
 export interface Address {
   host: string;

@@ -1,8 +1,7 @@
 // One localhost for the confined processes of a session, and every way out of it.
 import { isIP, type Socket } from 'node:net';
 import type { Destination, NetworkAccess } from '../../../core/confinement.ts';
-import { codeOf, messageOf } from '../../../core/errors.ts';
-import { bareHost, isLoopback, portOf } from '../../../core/urls.ts';
+import { bareHost, codeOf, isLoopback, messageOf, portOf } from '../../../util/index.ts';
 import { hostnameOf, isLinkLocal, lookUpAddresses } from '../../addresses.ts';
 import { proxyFor } from '../../proxy.ts';
 import type { Environment } from '../../supervisor.ts';

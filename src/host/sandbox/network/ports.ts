@@ -2,8 +2,8 @@
 // and what listens outside has a stand-in inside, where a connection can be held and asked about.
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
-import { oneAtATime } from '../../../core/async.ts';
 import type { NetworkAccess } from '../../../core/confinement.ts';
+import { oneAtATime } from '../../../util/index.ts';
 import { relay } from './dial.ts';
 import type { Address, Holder } from './holder.ts';
 import { PROXY } from './proxy.ts';

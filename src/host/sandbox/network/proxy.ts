@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { pipeline } from 'node:stream';
-import { messageOf } from '../../../core/errors.ts';
+import { messageOf } from '../../../util/index.ts';
 import { proxyHeaders, requestTo, splice } from './dial.ts';
 
 /** Where a confined process finds it. */

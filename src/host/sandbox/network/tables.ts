@@ -1,7 +1,7 @@
 // What the kernel tells of a network's sockets. `tables` is that network's /proc/net.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { attempt } from '../../../core/errors.ts';
+import { attempt } from '../../../util/index.ts';
 import type { Address } from './holder.ts';
 
 const LISTENING = '0A';

@@ -3,9 +3,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Confinement } from '../../../core/confinement.ts';
-import { attempt } from '../../../core/errors.ts';
-import { hashOf } from '../../../core/hash.ts';
-import { isWithin } from '../../../core/paths.ts';
+import { attempt, hashOf, isWithin } from '../../../util/index.ts';
 import { makePrivateFolder } from '../../files.ts';
 import type { Environment } from '../../supervisor.ts';
 import { localDisk } from '../disk.ts';

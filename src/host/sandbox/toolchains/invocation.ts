@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { foldersUp, isWithin } from '../../../core/paths.ts';
+import { foldersUp, isWithin } from '../../../util/index.ts';
 import { entriesOf } from './seeds.ts';
 import type { User } from './user.ts';
 

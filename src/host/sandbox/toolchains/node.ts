@@ -1,7 +1,7 @@
 // npm, pnpm, Yarn, Corepack and node-gyp.
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
-import { isObject, tryParseJson } from '../../../core/json.ts';
+import { isObject, tryParseJson } from '../../../util/index.ts';
 import { PROXY_URL } from '../network/proxy.ts';
 import { cleanLines, isSwitchOrAddress, isUnsafe, NOTICE, ONE_LINE, withoutLogins } from './clean.ts';
 import type { Invocation } from './invocation.ts';

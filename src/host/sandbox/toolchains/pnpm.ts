@@ -2,8 +2,7 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { attempt } from '../../../core/errors.ts';
-import { foldersUp } from '../../../core/paths.ts';
+import { attempt, foldersUp } from '../../../util/index.ts';
 import { loadSqlite } from '../../native.ts';
 import type { Invocation } from './invocation.ts';
 import { entriesOf, linksAt, walk } from './seeds.ts';

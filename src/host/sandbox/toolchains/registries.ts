@@ -1,6 +1,5 @@
 import type { Registry } from '../../../core/confinement.ts';
-import { attempt } from '../../../core/errors.ts';
-import { isLoopback, portOf } from '../../../core/urls.ts';
+import { attempt, isLoopback, portOf } from '../../../util/index.ts';
 import type { Environment } from '../../supervisor.ts';
 import { TOOLCHAINS } from './all.ts';
 import { withoutLogins } from './clean.ts';

@@ -2,7 +2,7 @@
 // writing, since an earlier command may have left links there that lead anywhere.
 import { type Dirent, existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../../../core/errors.ts';
+import { attempt } from '../../../util/index.ts';
 import type { Cache, Seed } from './toolchain.ts';
 
 /** The paths are as a confined process sees them. */

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { attempt } from '../../../core/errors.ts';
+import { attempt } from '../../../util/index.ts';
 import type { Environment } from '../../supervisor.ts';
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;

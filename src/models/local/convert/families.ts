@@ -1,4 +1,4 @@
-import { own } from '../../../core/json.ts';
+import { own } from '../../../util/index.ts';
 import type { Metadata } from './gguf.ts';
 import keepCalls from './keep-calls.jinja';
 

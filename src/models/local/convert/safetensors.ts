@@ -1,5 +1,5 @@
 import { type FileHandle, open } from 'node:fs/promises';
-import { isObject, tryParseJson } from '../../../core/json.ts';
+import { isObject, tryParseJson } from '../../../util/index.ts';
 
 const MAX_INDEX_BYTES = 100 * 1024 ** 2;
 const BYTES_EACH = 2;

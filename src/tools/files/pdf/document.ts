@@ -3,6 +3,8 @@ import { loadPdfium, OUT_BYTES, type Pdfium } from './pdfium.ts';
 import type { Bookmark } from './run.ts';
 
 const PASSWORD_ERROR = 4;
+/** A link, a comment's window, and a form's field. */
+const NOT_COMMENTS = [2, 16, 20];
 const FLATTENED = 1;
 const MAX_OUTLINE_DEPTH = 4;
 
@@ -33,13 +35,26 @@ export class PdfDocument {
     const api = this.#api;
     let page = api.FPDF_LoadPage(this.#handle, number - 1);
     if (!page) throw new Error(`its page ${number} is damaged`);
+    const comments = this.#commentsOn(page);
     if (api.FPDFPage_Flatten(page, 0) === FLATTENED) {
       api.FPDF_ClosePage(page);
       page = api.FPDF_LoadPage(this.#handle, number - 1);
     }
-    const result = work(new Page(api, page));
+    const result = work(new Page(api, page, comments));
     api.FPDF_ClosePage(page);
     return result;
+  }
+
+  /** Those that a reader has stuck on. */
+  #commentsOn(page: number): string[] {
+    const api = this.#api;
+    return Array.from({ length: api.FPDFPage_GetAnnotCount(page) }, (_note, at) => {
+      const note = api.FPDFPage_GetAnnot(page, at);
+      const isComment = !NOT_COMMENTS.includes(api.FPDFAnnot_GetSubtype(note));
+      const length = isComment ? api.FPDFAnnot_GetStringValue(note, 'Contents', api.out, OUT_BYTES) : 0;
+      api.FPDFPage_CloseAnnot(note);
+      return length > 2 && length <= OUT_BYTES ? api.pdfium.UTF16ToString(api.out) : '';
+    }).filter(Boolean);
   }
 
   /** In the order in which they are met on the pages. */

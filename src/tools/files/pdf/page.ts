@@ -3,6 +3,9 @@ import type { PdfLine } from './run.ts';
 
 /** A step down the page of more than this many times the text's height starts a paragraph. */
 const PARAGRAPH_GAP = 1.4;
+/** A gap in a line of more than this many times its height sets columns apart. */
+const COLUMN_GAP = 1.5;
+const [POINTS_A_COLUMN, MAX_COLUMN] = [6, 200];
 /** What PDFium puts in place of a hyphen that ends a line, and of the line's end. */
 const BROKEN_WORD = 2;
 const PICTURE_SIDE = 1400;
@@ -17,10 +20,12 @@ const [MIN_SHAPE_HEIGHT, MIN_FIGURE_SHAPES] = [4, 8];
 export class Page {
   readonly #api: Pdfium;
   readonly #handle: number;
+  readonly #comments: string[];
   readonly #width: number;
   readonly #height: number;
 
-  constructor(api: Pdfium, handle: number) {
+  constructor(api: Pdfium, handle: number, comments: string[]) {
+    this.#comments = comments;
     this.#api = api;
     this.#handle = handle;
     this.#width = api.FPDF_GetPageWidthF(handle);
@@ -32,24 +37,34 @@ export class Page {
     const api = this.#api;
     const characters = api.FPDFText_LoadPage(this.#handle);
     const lines: PdfLine[] = [];
+    /** Where the open line starts, and where its last character ends. */
+    let [start, end] = [0, 0];
     let open: PdfLine | undefined;
     let above: { y: number; height: number } | undefined;
     for (let at = 0, count = api.FPDFText_CountChars(characters); at < count; at += 1) {
       const code = api.FPDFText_GetUnicode(characters, at);
       const character = code === BROKEN_WORD ? '-' : code < 0x20 ? ' ' : String.fromCodePoint(code);
-      if (!open && character !== ' ') {
+      if (character !== ' ') {
         api.FPDFText_GetLooseCharBox(characters, at, api.out);
-        const y = api.floatAt(api.out + 12);
-        const height = api.floatAt(api.out + 4) - y;
-        if (above && above.y - y > PARAGRAPH_GAP * Math.max(above.height, height)) lines.push({ text: '', y });
-        above = { y, height };
-        open = { text: '', y };
-        lines.push(open);
+        const [left = 0, top = 0, right = 0, y = 0] = [0, 4, 8, 12].map((offset) => api.floatAt(api.out + offset));
+        const height = top - y;
+        if (!open) {
+          if (above && above.y - y > PARAGRAPH_GAP * Math.max(above.height, height)) lines.push({ text: '', y });
+          [above, open, start] = [{ y, height }, { text: '', y }, left];
+          lines.push(open);
+        } else if (left - end > COLUMN_GAP * height) {
+          // A table's cell stays under its heading.
+          open.text = `${open.text.trimEnd()}  `.padEnd(
+            Math.min(MAX_COLUMN, Math.round((left - start) / POINTS_A_COLUMN)),
+          );
+        }
+        end = right;
       }
       if (open) open.text += character;
       if (code === 0x0a || code === BROKEN_WORD) open = undefined;
     }
     api.FPDFText_ClosePage(characters);
+    for (const comment of this.#comments) lines.push({ text: `[Comment: ${comment}]`, y: 0 });
     return lines.map(({ text, y }) => ({ text: text.trimEnd().toWellFormed(), y }));
   }
 

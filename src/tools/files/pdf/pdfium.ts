@@ -5,12 +5,12 @@ import wasmBinary from '@embedpdf/pdfium/pdfium.wasm';
 export type Pdfium = WrappedPdfiumModule & {
   /** A view of its memory, which is good only until that next grows. */
   bytesAt(address: number, length: number): Buffer;
-  /** The address of 4 KB, into which its functions may write what they give back. */
+  /** The address of `OUT_BYTES`, into which its functions may write what they give back. */
   out: number;
   floatAt(address: number): number;
 };
 
-export const OUT_BYTES = 4096;
+export const OUT_BYTES = 64 * 1024;
 
 export async function loadPdfium(): Promise<Pdfium> {
   const api = await init({ wasmBinary });

@@ -1,5 +1,5 @@
 // A program of its own, built as pdf-reader.cjs. Its argument is a `PdfRequest`, its input a PDF, its output a `PdfAnswer`.
-import { messageOf } from '../../../core/errors.ts';
+import { messageOf } from '../../../util/index.ts';
 import { PdfDocument } from './document.ts';
 import type { PdfAnswer, PdfPage, PdfRequest } from './run.ts';
 

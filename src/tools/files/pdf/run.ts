@@ -1,7 +1,7 @@
 // A PDF is parsed as WebAssembly in a process of its own, which can be stopped and takes its memory with it.
-import type { Context } from '../../../core/extension.ts';
-import { tryParseJson } from '../../../core/json.ts';
+import type { Context } from '../../../core/context.ts';
 import { withShippedFile } from '../../../host/shipped.ts';
+import { tryParseJson } from '../../../util/index.ts';
 
 const TIME_LIMIT_MS = 120_000;
 

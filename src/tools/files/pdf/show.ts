@@ -1,9 +1,9 @@
 // A PDF as a model is shown it: each page's text, and a picture of those that text does not do justice to.
-import { messageOf } from '../../../core/errors.ts';
-import type { Context } from '../../../core/extension.ts';
+
+import type { ToolOutput } from '../../../core/action.ts';
+import type { Context } from '../../../core/context.ts';
 import { type Content, toContent } from '../../../core/messages.ts';
-import { headOf, oneLine, plural } from '../../../core/text.ts';
-import type { ToolOutput } from '../../../core/tool.ts';
+import { headOf, messageOf, oneLine, plural } from '../../../util/index.ts';
 import { maxResultBytes } from '../../fit-output.ts';
 import { fitImage, MAX_PICTURE_BYTES, MAX_PICTURES } from '../image.ts';
 import { MAX_PAGE_BYTES } from '../page.ts';

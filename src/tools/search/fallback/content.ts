@@ -1,5 +1,5 @@
 import type { Host } from '../../../core/host.ts';
-import { headOf, oneLine } from '../../../core/text.ts';
+import { headOf, oneLine } from '../../../util/index.ts';
 import { type Search, streamLines } from '../lines.ts';
 import script from './content.sh';
 import { needsRipgrep, type Query } from './query.ts';

@@ -1,7 +1,7 @@
 // Which files count: globs and ignore files, both in the syntax of .gitignore, and types.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { own } from '../../../core/json.ts';
+import { own } from '../../../util/index.ts';
 import { needsRipgrep, type Query } from './query.ts';
 
 /** The commonest of ripgrep's types, under each of their names. */

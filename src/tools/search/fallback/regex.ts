@@ -1,5 +1,5 @@
 // Ripgrep's regular expressions in the two syntaxes of grep.
-import { own } from '../../../core/json.ts';
+import { own } from '../../../util/index.ts';
 import { needsRipgrep } from './query.ts';
 
 /** An escape, a class, the start of a special group, a lazy quantifier, or one character. */

@@ -1,9 +1,8 @@
 // Direnv loads a folder's variables at a prompt, and commands have none. Its file is not run here either: an `.envrc` that
 // was allowed may still source files that the model has changed, and would do so outside the sandbox.
 import { posix } from 'node:path';
-import type { Context } from '../../../core/extension.ts';
-import { displayPath } from '../../../core/paths.ts';
-import { shellQuoted } from '../../../core/text.ts';
+import type { Context } from '../../../core/context.ts';
+import { displayPath, shellQuoted } from '../../../util/index.ts';
 import type { Definitions } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
 

@@ -1,9 +1,9 @@
-import type { Context } from '../../../core/extension.ts';
-import { SHELL_POLICY } from '../../../core/shell.ts';
-import { countLines } from '../../../core/text.ts';
+import type { Context } from '../../../core/context.ts';
 import { mayStop, stops } from '../../../permissions/command-rules.ts';
 import { analyse, type Step } from '../../../permissions/shell/analyse.ts';
 import { programOf } from '../../../permissions/shell/wrappers.ts';
+import { countLines } from '../../../util/index.ts';
+import { SHELL_POLICY } from '../policy.ts';
 import type { Command } from '../script.ts';
 import type { Definitions } from './definitions.ts';
 

@@ -1,9 +1,9 @@
 // Which of the shell's definitions a line gets. The gate judged its words, so they must still mean what it took them to.
-import type { Context } from '../../../core/extension.ts';
-import { SHELL_POLICY } from '../../../core/shell.ts';
-import { listOf } from '../../../core/text.ts';
+import type { Context } from '../../../core/context.ts';
 import { analyse } from '../../../permissions/shell/analyse.ts';
 import { isSystemProgram, programOf } from '../../../permissions/shell/wrappers.ts';
+import { listOf } from '../../../util/index.ts';
+import { SHELL_POLICY } from '../policy.ts';
 import type { Command } from '../script.ts';
 import { type Definition, type Definitions, keyOf } from './definitions.ts';
 import { direnvRemarks } from './direnv.ts';
@@ -113,7 +113,7 @@ async function isApprovedWith(
   if (keys.every((key) => approved.has(key))) return true;
   if (!context.service(SHELL_POLICY)?.canAsk()) return false;
   const whole = `${written}\n${command}`;
-  const { allowed, reason } = await context.permit({
+  const { allowed, reason } = await context.gate.permit({
     tool: 'Bash',
     input: { command: whole },
     summary: `${command}, with ${labels(definitions)} as earlier commands set them`,

@@ -1,5 +1,5 @@
-import type { Context } from '../../../core/extension.ts';
-import { isObject } from '../../../core/json.ts';
+import type { Context } from '../../../core/context.ts';
+import { isObject } from '../../../util/index.ts';
 
 type Variables = Readonly<Record<string, string | undefined>>;
 

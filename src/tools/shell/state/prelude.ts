@@ -1,8 +1,8 @@
 // How definitions get into a shell.
-import type { Context } from '../../../core/extension.ts';
+import type { Context } from '../../../core/context.ts';
 import { withheldFromSandbox } from '../../../core/secrets.ts';
-import { headOf, shellQuoted } from '../../../core/text.ts';
 import { cleanedVariable } from '../../../host/sandbox/rules.ts';
+import { headOf, shellQuoted } from '../../../util/index.ts';
 import { type Definition, isVariable } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
 import { isSetBySandbox } from './names.ts';

@@ -1,9 +1,9 @@
 // What the user's own shell has once it has read its start-up files.
 import { posix } from 'node:path';
-import { unlessAborted } from '../../../core/async.ts';
-import type { Context } from '../../../core/extension.ts';
+import { heeds } from '../../../config/scopes.ts';
+import type { Context } from '../../../core/context.ts';
 import type { Host } from '../../../core/host.ts';
-import { heeds } from '../../../core/scopes.ts';
+import { unlessAborted } from '../../../util/index.ts';
 import type { Definitions } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
 

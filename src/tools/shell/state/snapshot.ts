@@ -1,10 +1,8 @@
 // Runs the user's start-up files in their own shell, and takes what they have defined.
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../../../core/errors.ts';
-import type { Context } from '../../../core/extension.ts';
-import { isWithin, pathBelow } from '../../../core/paths.ts';
-import { SHELL_POLICY } from '../../../core/shell.ts';
-import { shellQuoted, tailOf } from '../../../core/text.ts';
+import type { Context } from '../../../core/context.ts';
+import { isWithin, messageOf, pathBelow, shellQuoted, tailOf } from '../../../util/index.ts';
+import { SHELL_POLICY } from '../policy.ts';
 import {
   changesBetween,
   type Definition,

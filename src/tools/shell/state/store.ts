@@ -1,6 +1,6 @@
 // What a session's commands have defined. It is kept only in memory, where no command can change it.
-import type { Context, ServiceKey } from '../../../core/extension.ts';
-import { SHELL_VARIABLES } from '../../../core/user-hooks.ts';
+import type { Context, ServiceKey } from '../../../core/context.ts';
+import { SHELL_VARIABLES } from '../../../core/shell-variables.ts';
 import { type Definition, type Definitions, isVariable, keyOf, type Origin, rebased } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
 import { setUpOf } from './set-up.ts';

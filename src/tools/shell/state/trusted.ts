@@ -1,8 +1,7 @@
 // Sees to it that a program's name means the user's own program, whatever has been put on the PATH.
 import type { Confinement } from '../../../core/confinement.ts';
-import type { Context } from '../../../core/extension.ts';
-import { isWithin } from '../../../core/paths.ts';
-import { shellQuoted } from '../../../core/text.ts';
+import type { Context } from '../../../core/context.ts';
+import { isWithin, shellQuoted } from '../../../util/index.ts';
 import { launchEnvironment } from './launch-environment.ts';
 import { BUILTINS, isStandard, WRAPPERS } from './names.ts';
 

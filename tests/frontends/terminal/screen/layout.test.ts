@@ -1,7 +1,6 @@
 // Properties of the drawing, over more cases than a process for each would allow.
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { sanitize } from '../../../../src/core/escapes.ts';
 import { visibleWidth } from '../../../../src/frontends/terminal/look/layout.ts';
 import { Look } from '../../../../src/frontends/terminal/look/look.ts';
 import { loadMarkdown } from '../../../../src/frontends/terminal/markdown/inline.ts';
@@ -12,6 +11,7 @@ import { Reasoning } from '../../../../src/frontends/terminal/transcript/reasoni
 import { ToolCard } from '../../../../src/frontends/terminal/transcript/tool-card.ts';
 import { Transcript } from '../../../../src/frontends/terminal/transcript/transcript.ts';
 import { Wordmark } from '../../../../src/frontends/terminal/transcript/wordmark.ts';
+import { sanitize } from '../../../../src/util/escapes.ts';
 
 beforeAll(loadMarkdown);
 

@@ -1,0 +1,12 @@
+import { own, UsageError } from '../../../util/index.ts';
+import { bashCompletions } from './bash.ts';
+import { fishCompletions } from './fish.ts';
+import { zshCompletions } from './zsh.ts';
+
+const SHELLS: Record<string, () => string> = { bash: bashCompletions, zsh: zshCompletions, fish: fishCompletions };
+
+export function completionScript([shell = '', ...rest]: string[]): string {
+  const write = own(SHELLS, shell);
+  if (!write || rest.length > 0) throw new UsageError('Use harness completions bash, zsh or fish.');
+  return write();
+}

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { storeKey } from '../../config/keys.ts';
+import { type LoadedSettings, loadSettings } from '../../config/load.ts';
+import { type Places, userSettingsPath } from '../../config/places.ts';
+import { saveUserSettings } from '../../config/template.ts';
+import type { Setup } from '../../core/setup.ts';
+import { cleanKey, resolveAddress, usesBuiltInModel } from '../../models/endpoint.ts';
+import { openLineup } from '../../models/lineup.ts';
+import type { ClientOptions } from '../../runtime/options.ts';
+import { configure } from '../../runtime/settings.ts';
+import { UsageError } from '../../util/index.ts';
+
+/** Writes the user's settings file from the options and variables. Gives lines that say what was done. */
+export async function initConfig(options: ClientOptions): Promise<string[]> {
+  // A project's settings and an administrator's have no place in the user's own.
+  const { unmanaged: settings, places, env, setup } = await configure({ ...options, readSettingsFiles: false });
+  const credentials = { apiKey: cleanKey(settings.apiKey), authToken: cleanKey(settings.authToken) };
+  const key = credentials.apiKey ?? credentials.authToken;
+  // A key alone is for the provider that is already saved.
+  const target =
+    settings.provider || settings.baseURL ? settings : key ? (await savedSettings(places))?.settings : undefined;
+  const address =
+    (target?.provider || target?.baseURL) && !usesBuiltInModel(target) ? resolveAddress(target, env) : undefined;
+  if (key && !address) throw new UsageError('Say what the key is for, with --provider or --base-url.');
+  if (options.permissionMode === 'bypassPermissions') {
+    throw new UsageError(
+      'A bypass is not saved from a flag. To have it in every project, write it in the file yourself.',
+    );
+  }
+  if (settings.baseURL && address?.url.password)
+    throw new UsageError('The base URL holds a password, which does not belong in a settings file. Use --api-key.');
+  const permissions = options.permissionMode
+    ? { ...settings.permissions, defaultMode: options.permissionMode }
+    : settings.permissions;
+
+  const chosen = permissions ? { ...settings, permissions } : settings;
+  const lines = [`Wrote ${await saveUserSettings(places, chosen)}.`];
+  if (address && key)
+    lines.push(`The key is in ${storeKey(places, address.url, credentials)}, which only you can read.`);
+  return [...lines, ...(await stillNeeded(setup))];
+}
+
+/** The user's own file, and nothing else. */
+async function savedSettings(places: Places): Promise<LoadedSettings | undefined> {
+  const extra = userSettingsPath(places);
+  return existsSync(extra)
+    ? loadSettings({ places, env: {}, overrides: {}, extra, readFiles: false, trust: false, extensionKeys: {} })
+    : undefined;
+}
+
+/** What would stop a run that has only the user's files and the vendors' variables. Nothing is sent. */
+async function stillNeeded(setup: Setup): Promise<string[]> {
+  try {
+    const saved = await savedSettings(setup);
+    if (!saved?.settings.provider && !saved?.settings.baseURL)
+      return ['Choose a provider in it, and harness needs no flags.'];
+    await (await openLineup(saved, { ...setup, readsUserFiles: true })).close();
+    return [];
+  } catch (error) {
+    if (error instanceof UsageError) return [`Not ready yet. ${error.message}`];
+    throw error;
+  }
+}

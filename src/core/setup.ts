@@ -1,0 +1,56 @@
+import type { JsonObject } from '../util/index.ts';
+import type { Remote } from './remote.ts';
+
+/** One source of settings, with only those of its values that are in force. */
+export interface SettingsLayer {
+  /** A path, or a flag. */
+  source: string;
+  scope: 'user' | 'project' | 'local' | 'run';
+  /** Claude Code's files are read, never written. */
+  isClaudes: boolean;
+  values: JsonObject;
+}
+
+/** Whose files a session can read its set-up from. */
+export type FileScope = 'user' | 'project' | 'local';
+
+/** One thing that an extension has found in the user's set-up. It holds no secret. */
+export interface InventoryItem {
+  /** Such as `skill` or `MCP server`. */
+  kind: string;
+  name: string;
+  /** Where it is defined. */
+  source: string;
+  detail?: string;
+  /** Why it does not work. */
+  fault?: string;
+}
+
+/** Where things are, and whose files count. */
+export interface Setup {
+  cwd: string;
+  /** Where the project's settings are. */
+  root: string;
+  /** The top of the project's repository, or with none the project. */
+  top: string;
+  home: string;
+  state: string;
+  /** Claude Code's folder for this user. */
+  claude: string;
+  /** With this, the project's folders are on that machine, and the user's on this one. */
+  remote?: Remote;
+  /** The project and the added folders. */
+  folders: readonly string[];
+  readsUserFiles: boolean;
+  /** Whose files are left out even so. */
+  skippedScopes?: readonly FileScope[];
+  env: Readonly<Record<string, string | undefined>>;
+  /** Lowest first. Unlike `settings`, they are read again for a `reload`. Empty in `needsTrust`. */
+  layers: readonly SettingsLayer[];
+  /** By file, the keys that are off until the project is trusted. Read again as `layers` are. */
+  awaitingTrust: Readonly<Record<string, readonly string[]>>;
+  /** Whether the user has trusted this, out of what `needsTrust` listed. */
+  isTrusted(item: string): boolean;
+  /** What `needsTrust` has read, under keys of its own, for the `load` or `reload` that follows. */
+  handover: Map<unknown, unknown>;
+}

@@ -1,0 +1,83 @@
+import { posix } from 'node:path';
+import { type Context, type LoggedEvent, scrubbedEvents, textOf, titleOf, viewText } from '../../../plugin/index.ts';
+import { absolutePath, codeBlock, displayPath, oneLine, UsageError } from '../../../util/index.ts';
+
+/** Someone's words, or with `output` a call and what came of it. */
+interface Passage {
+  heading: string;
+  text?: string;
+  output?: string;
+}
+
+const STYLE = `body{font:16px/1.5 system-ui,sans-serif;max-width:50rem;margin:2rem auto;padding:0 1rem;color-scheme:light dark}
+:root{color-scheme:light dark}h2{font-size:1rem;margin:1.5rem 0 .25rem}div,pre{white-space:pre-wrap;overflow-wrap:anywhere}
+details{margin:.5rem 0;padding-left:.75rem;border-left:2px solid #8888}summary,pre{font:13px/1.5 ui-monospace,monospace}`;
+
+export async function exportSession(named: string, context: Context): Promise<void> {
+  const { workspace, cwd, sessionId, ui, secrets } = context;
+  const stem = `harness-${sessionId.slice(0, 8)}`;
+  const name = ['', 'markdown', 'md'].includes(named) ? `${stem}.md` : named === 'html' ? `${stem}.html` : named;
+  const given = absolutePath(name.replace(/^(["'])(.+)\1$/, '$2'), cwd, (await workspace.machine()).home);
+  const isFolder = name.endsWith('/') || (await workspace.stat(given))?.kind === 'folder';
+  const path = isFolder ? posix.join(given, `${stem}.md`) : given;
+  await secrets.readFiles();
+  const passages = passagesOf(scrubbedEvents(context.log.events(), secrets));
+  if (passages.length === 0) return ui.show('Nothing has been said yet.');
+  if ((await workspace.stat(path)) && !(await ui.confirm(`Replace ${displayPath(path, cwd)}?`))) {
+    throw new UsageError(`${displayPath(path, cwd)} exists, and was left as it is. Give another name.`);
+  }
+  const chosen = titleOf(sessionId, (name) => context.records(name).at(-1));
+  const title = oneLine(secrets.scrub(chosen ?? passages[0]?.text ?? stem), 80);
+  await workspace.writeFile(path, Buffer.from((/\.html?$/i.test(path) ? toHtml : toMarkdown)(title, passages)));
+  ui.show(`Wrote ${displayPath(path, cwd)}${context.setup.remote ? ` on ${context.setup.remote.name}` : ''}.`);
+}
+
+/** All that happened, from the log: compaction and undo take nothing out of it. */
+function passagesOf(events: readonly LoggedEvent[]): Passage[] {
+  const summaries = new Map(events.flatMap((event) => (event.type === 'call' ? [[event.callId, event.summary]] : [])));
+  return events.flatMap((event): Passage | [] => {
+    if (event.type === 'replace' && event.reason === 'undo')
+      return { heading: 'Harness', text: 'The turns just above were taken back.' };
+    if (event.type === 'replace' && event.reason === 'redo')
+      return { heading: 'Harness', text: 'What was taken back was brought back.' };
+    if (event.type === 'result') {
+      const heading = `${event.tool} ${summaries.get(event.message.callId) ?? ''} (${event.outcome})`;
+      return { heading, output: event.view ? viewText(event.view) : textOf(event.message.content) };
+    }
+    const text = event.type === 'user' || event.type === 'assistant' ? textOf(event.message.content) : '';
+    return text ? { heading: event.type === 'user' ? 'User' : 'Assistant', text } : [];
+  });
+}
+
+function toMarkdown(title: string, passages: readonly Passage[]): string {
+  const sections = passages.map(({ heading, text, output }) =>
+    output === undefined
+      ? `## ${heading}\n\n${withFencesClosed(text ?? '')}`
+      : codeBlock(`${heading}\n\n${output}`.trimEnd()),
+  );
+  return `${[`# ${title}`, ...sections].join('\n\n')}\n`;
+}
+
+/** A reply that was cut off inside code would turn all that follows into code, and code into markup. */
+function withFencesClosed(text: string): string {
+  let open: string | undefined;
+  for (const [, fence = '', rest = ''] of text.matchAll(/^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$/gm)) {
+    if (open === undefined) open = fence;
+    else if (fence.startsWith(open) && rest.trim() === '') open = undefined;
+  }
+  return open ? `${text}\n${open}` : text;
+}
+
+function toHtml(title: string, passages: readonly Passage[]): string {
+  const escaped = (text = ''): string => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  const sections = passages.map(({ heading, text, output }) =>
+    output === undefined
+      ? `<h2>${escaped(heading)}</h2><div>${escaped(text)}</div>`
+      : `<details><summary>${escaped(heading)}</summary><pre>${escaped(output)}</pre></details>`,
+  );
+  return `<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${escaped(title)}</title><style>${STYLE}</style><h1>${escaped(title)}</h1>
+${sections.join('\n')}
+`;
+}

@@ -1,0 +1,189 @@
+// Turns a log's events into the rows of the timeline.
+import {
+  type CallPart,
+  callsOf,
+  type LoggedEvent,
+  promptTokens,
+  type Spend,
+  type UserPart,
+  viewText,
+} from '../../../plugin/index.ts';
+import { formatTokens, oneLine } from '../../../util/index.ts';
+import type { Fact, Step } from './data.ts';
+import { amount, contentText, costText, counted, duration, factsOf, inputText, joined, spendFacts } from './wording.ts';
+
+type EventOf<Type extends LoggedEvent['type']> = Extract<LoggedEvent, { type: Type }>;
+type Draft = Pick<Step, 'lane' | 'name' | 'summary'> & Partial<Step>;
+
+/** A step, with the event that began it. */
+export interface Happening {
+  event: LoggedEvent;
+  step: Step;
+}
+
+const SUMMARY_LENGTH = 160;
+const REWRITES = new Map([
+  ['compact', ['Compaction', 'Older turns were summarised']],
+  ['clear', ['Compaction', 'Old tool results were cleared']],
+  ['undo', ['Undo', 'Turns were taken back']],
+  ['redo', ['Redo', 'Turns were brought back']],
+]);
+
+/** In the order of the log. A call and its result make one step. */
+export function happeningsOf(events: readonly LoggedEvent[]): Happening[] {
+  const happenings: Happening[] = [];
+  const asked = new Map<string, CallPart>();
+  const running = new Map<string, Step>();
+  let time = amount(events.find((event) => amount(event.time))?.time);
+
+  const add = (event: LoggedEvent, draft: Draft): Step => {
+    const { ms = 0, name, summary } = draft;
+    const step: Step = { time: time - ms, ms, x: 0, facts: [], texts: [], ...draft };
+    step.name = oneLine(String(name), SUMMARY_LENGTH);
+    step.summary = oneLine(String(summary ?? ''), SUMMARY_LENGTH);
+    happenings.push({ event, step });
+    return step;
+  };
+
+  for (const event of events) {
+    // The clock may have been set back.
+    time = Math.max(time, amount(event.time));
+    if (event.type === 'call') running.set(event.callId, add(event, call(event)));
+    else if (event.type === 'result') {
+      const { callId } = event.message;
+      settle(running.get(callId) ?? add(event, ungated(event.tool, asked.get(callId))), event, time);
+      running.delete(callId);
+    } else {
+      if (event.type === 'assistant') for (const part of callsOf(event.message)) asked.set(part.id, part);
+      const draft = draftOf(event);
+      if (draft) add(event, draft);
+    }
+  }
+  return happenings;
+}
+
+function draftOf(event: LoggedEvent): Draft | undefined {
+  switch (event.type) {
+    case 'user':
+      return input(event.message.content);
+    case 'assistant':
+      return request(event);
+    case 'spend':
+      return {
+        lane: 'model',
+        name: 'Side request',
+        summary: event.spend.model,
+        figures: spendFigures(event.spend),
+        facts: spendFacts(event.spend),
+      };
+    case 'replace':
+      return rewrite(event);
+    case 'turn_end':
+      return {
+        lane: 'session',
+        name: 'Turn ended',
+        summary: joined(event.reason, event.error),
+        problem: event.reason === 'done' ? undefined : event.reason,
+        facts: factsOf({ Ending: event.reason, 'Whole turn': duration(amount(event.ms)) }),
+        texts: factsOf({ Error: event.error }),
+      };
+    case 'epoch':
+      return {
+        lane: 'session',
+        name: 'Setup',
+        summary: joined(event.model, counted(event.tools.length, 'tool')),
+        texts: factsOf({ Tools: event.tools.map(({ name }) => name).join(', '), 'System prompt': event.system }),
+      };
+    case 'mode':
+      return { lane: 'session', name: 'Mode', summary: event.mode ?? 'as in the settings' };
+    case 'effort':
+      return { lane: 'session', name: 'Effort', summary: event.effort ?? 'as in the settings' };
+    default:
+      return undefined;
+  }
+}
+
+const notesOf = (parts: readonly UserPart[]): Fact[] =>
+  parts.flatMap((part): Fact[] => (part.type === 'note' ? [[`Note: ${part.kind}`, part.text]] : []));
+
+function input(parts: readonly UserPart[]): Draft {
+  const text = contentText(parts);
+  const notes = notesOf(parts);
+  return {
+    lane: 'input',
+    name: text ? 'Prompt' : 'Note',
+    summary: text || (notes[0]?.[1] ?? ''),
+    texts: [...factsOf({ Prompt: text }), ...notes],
+  };
+}
+
+function spendFigures({ usage, costUsd }: Spend): string {
+  const [sent, received] = [promptTokens(usage), usage.output].map((count) => formatTokens(amount(count)));
+  return joined(`${sent} → ${received}`, costText(costUsd));
+}
+
+function request({ message, stop, spend, ms, firstMs }: EventOf<'assistant'>): Draft {
+  const text = contentText(message.content);
+  const calls = callsOf(message)
+    .map(({ name }) => name)
+    .join(', ');
+  const reasoning = message.content.flatMap((part) => (part.type === 'reasoning' ? part.text : [])).join('\n\n');
+  const first = firstMs === undefined ? undefined : amount(firstMs);
+  return {
+    lane: 'model',
+    name: 'Request',
+    summary: text || (calls && `Calls ${calls}`),
+    ms: amount(ms),
+    firstMs: first,
+    figures: joined(spend && spendFigures(spend), ms !== undefined && duration(amount(ms))),
+    problem: ['interrupted', 'length', 'refusal'].includes(stop) ? stop : undefined,
+    facts: [
+      ...factsOf({
+        'First token': first !== undefined && duration(first),
+        Duration: ms !== undefined && duration(amount(ms)),
+        Stop: stop,
+      }),
+      ...(spend ? spendFacts(spend) : []),
+    ],
+    texts: factsOf({ Reasoning: reasoning, Reply: text, Calls: calls }),
+  };
+}
+
+function call({ tool, summary, input, decision }: EventOf<'call'>): Draft {
+  return {
+    lane: 'tool',
+    name: tool,
+    summary,
+    problem: 'no result',
+    facts: factsOf({
+      Confined: decision?.allowed && (decision.confined ? 'yes' : 'no'),
+      [decision?.allowed ? 'Allowed because' : 'Refused because']: decision?.reason,
+    }),
+    texts: factsOf({ Input: inputText(input) }),
+  };
+}
+
+/** A call that never reached the gate, such as a malformed one, has only a result in the log. */
+function ungated(tool: string, part: CallPart | undefined): Draft {
+  const text = inputText(part?.input);
+  return { lane: 'tool', name: tool, summary: text, texts: factsOf({ Input: text }) };
+}
+
+function settle(step: Step, { message, outcome, view }: EventOf<'result'>, time: number): void {
+  step.ms = time - step.time;
+  step.figures = duration(step.ms);
+  step.problem = outcome === 'ok' ? undefined : outcome;
+  step.facts.unshift(...factsOf({ Outcome: outcome, Duration: step.figures }));
+  step.texts.push(...factsOf({ Result: contentText(message.content), Diff: view?.kind === 'diff' && viewText(view) }));
+}
+
+function rewrite({ reason, insert }: EventOf<'replace'>): Draft {
+  const [name = 'Rewrite', summary = reason] = REWRITES.get(reason) ?? [];
+  const put = reason === 'compact' ? insert[0]?.message : undefined;
+  return {
+    lane: 'session',
+    name,
+    summary,
+    texts: put?.role === 'user' ? [...factsOf({ Summary: contentText(put.content) }), ...notesOf(put.content)] : [],
+  };
+}

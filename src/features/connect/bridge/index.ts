@@ -1,0 +1,25 @@
+import { defineExtension } from '../../../plugin/index.ts';
+import { filesOf } from './files.ts';
+import { badgeSlot } from './slot.ts';
+
+/** Runs cc-connect, which relays chat apps to harness, as a service of the user's. */
+export const bridge = defineExtension({
+  name: 'bridge',
+  commands: [
+    {
+      name: 'bridge',
+      aliases: ['cc'],
+      argumentHint: '[setup | start | stop | status]',
+      description: 'Work from a chat app, through cc-connect',
+      isSubcommand: true,
+      // A further word may be a token, typed in the wrong place.
+      shownArguments: (args) => /^(?:setup|start|stop|status)\b/.exec(args)?.[0] ?? '',
+      run: async (args, context) => (await import('./command.ts')).runCommand(args, context),
+    },
+  ],
+  async load(context) {
+    if (context.depth > 0 || !context.ui.interactive || !context.setup.readsUserFiles) return undefined;
+    if (await context.local.stat(filesOf(context).record)) (await import('./badge.ts')).refreshBadge(context);
+    return { close: () => context.once(badgeSlot).badge?.close() };
+  },
+});

@@ -1,0 +1,55 @@
+import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client';
+import { localCwd } from '../../../plugin/index.ts';
+import { isObject, tryParseJson } from '../../../util/index.ts';
+import type { RemoteConfig } from './entry.ts';
+import { proxiedFetch } from './fetch.ts';
+import { storedLogin } from './oauth.ts';
+import type { Surroundings } from './server.ts';
+
+const HELPER_TIMEOUT_MS = 10_000;
+const MAX_HELPER_CHARS = 64 * 1024;
+
+/** Nothing of it stays open after `signal` aborts. */
+export async function remoteTransport(
+  name: string,
+  config: RemoteConfig,
+  around: Surroundings,
+  signal: AbortSignal,
+  onSecret: (secret: string) => void,
+): Promise<Transport> {
+  const { setup } = around;
+  const helped = await helpersHeaders(name, config, around, signal);
+  for (const value of Object.values(helped)) onSecret(value);
+  const headers = new Headers({ ...config.headers, ...helped });
+  const options = {
+    fetch: proxiedFetch(setup.env, signal),
+    requestInit: { headers: Object.fromEntries(headers) },
+    authProvider: headers.has('authorization') ? undefined : storedLogin(config, setup),
+  };
+  const url = new URL(config.url);
+  return config.type === 'sse' ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
+}
+
+async function helpersHeaders(
+  name: string,
+  { headersHelper, url }: RemoteConfig,
+  { local, setup }: Surroundings,
+  signal: AbortSignal,
+): Promise<Record<string, string>> {
+  if (!headersHelper) return {};
+  let printed = '';
+  const child = await local.spawn({
+    argv: [(await local.machine()).shell, '-c', headersHelper],
+    cwd: localCwd(setup),
+    env: { CLAUDE_CODE_MCP_SERVER_NAME: name, CLAUDE_CODE_MCP_SERVER_URL: url },
+    timeoutMs: HELPER_TIMEOUT_MS,
+    signal,
+    onOutput(chunk, stream) {
+      if (stream === 'stdout' && printed.length < MAX_HELPER_CHARS) printed += Buffer.from(chunk).toString();
+    },
+  });
+  const { code } = await child.exited;
+  const headers = tryParseJson(printed);
+  if (code !== 0 || !isObject(headers)) throw new Error('its headersHelper failed, or printed no JSON object');
+  return Object.fromEntries(Object.entries(headers).map(([header, value]) => [header, String(value)]));
+}

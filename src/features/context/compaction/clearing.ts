@@ -1,0 +1,44 @@
+import { storeOutput } from '../../../plugin/files.ts';
+import { type Context, type Entry, type Message, textOf, toContent } from '../../../plugin/index.ts';
+import { formatBytes } from '../../../util/index.ts';
+import type { Meter } from './meter.ts';
+
+/** A shorter result is not worth a stub. */
+const MIN_TOKENS = 200;
+const STUB_TOKENS = 50;
+
+/** Swaps the long results in `entries` for stubs that say where their text now is, if that frees `leastSaving` tokens. */
+export async function clearResults(
+  entries: readonly Entry[],
+  leastSaving: number,
+  meter: Meter,
+  context: Context,
+): Promise<void> {
+  const results = entries.flatMap(({ message }) =>
+    message.role === 'tool' && meter.sizeOf(message) > MIN_TOKENS * Math.max(1, meter.scale) ? message : [],
+  );
+  if (results.reduce((sum, message) => sum + meter.sizeOf(message) - STUB_TOKENS, 0) < leastSaving) return;
+
+  const stubs = new Map<Message, Message>();
+  for (const message of results) {
+    const bytes = Buffer.from(textOf(message.content));
+    const image = message.content.some((part) => part.type === 'image') ? ' Its image is gone.' : '';
+    const text = `[Cleared to save room. Its ${formatBytes(bytes.length)} are in ${await storeOutput(bytes, context)}.${image}]`;
+    stubs.set(message, { ...message, content: toContent(text) });
+  }
+  rewrite(stubs, 'clear', context);
+}
+
+/** Puts new messages in the places of old ones. */
+export function rewrite(changes: ReadonlyMap<Message, Message>, reason: string, context: Context): void {
+  const history = context.history();
+  const changed = new Set(history.flatMap(({ seq, message }) => (changes.has(message) ? seq : [])));
+  context.replace({
+    reason,
+    remove: Array.from(changed, (seq) => [seq, seq]),
+    // Mended entries may share a number, and a range takes them all.
+    insert: history.flatMap(({ seq, message }) =>
+      changed.has(seq) ? { seq, message: changes.get(message) ?? message } : [],
+    ),
+  });
+}

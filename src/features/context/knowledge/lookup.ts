@@ -1,0 +1,33 @@
+import { type Action, boundTo, type Context } from '../../../plugin/index.ts';
+import { type Passage, warningFor, whereIs } from './passage.ts';
+import { existingPlaces } from './places.ts';
+import { DEFAULT_LIMIT, search } from './search.ts';
+
+export function prepareLookup(
+  { query, limit = DEFAULT_LIMIT }: { query: string; limit?: number },
+  context: Context,
+): Action {
+  return {
+    summary: query,
+    effects: [{ kind: 'session' }],
+    async run({ signal }) {
+      const places = await existingPlaces(context);
+      if (places.length === 0) return 'The library is empty. The user can fill it with /knowledge ingest.';
+      const passages = await search({ text: query, limit }, places, boundTo(signal, context));
+      if (passages.length === 0) return 'No passage matches.';
+      return {
+        content: passages.map(quoted).join('\n\n'),
+        view: {
+          kind: 'text',
+          text: passages.map((one) => `${whereIs(one)}  ${one.heading}`).join('\n'),
+          isClipped: true,
+        },
+      };
+    },
+  };
+}
+
+const quoted = (passage: Passage, at: number): string =>
+  [`[${at + 1}] ${whereIs(passage)} (${passage.heading})`, warningFor(passage), passage.text]
+    .filter(Boolean)
+    .join('\n');

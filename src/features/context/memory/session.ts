@@ -1,0 +1,70 @@
+import { type Context, type Hooks, isLean } from '../../../plugin/index.ts';
+import type { Extractor } from './extractor.ts';
+import { foldersOf, SCOPES } from './folders.ts';
+import { settingsOf } from './inputs.ts';
+
+/** How the folders stood when this session last compared the index with their files. */
+export const scanned = (): { folders?: string } => ({});
+
+export function memoryHooks(context: Context): Hooks | undefined {
+  const { enabled, extract, idleMinutes } = settingsOf(context);
+  if (!enabled || context.depth > 0) return undefined;
+  const { ui } = context;
+  let extractor: Extractor | undefined;
+  let catchesUpLater = false;
+  let idleTimer: ReturnType<typeof setTimeout> | undefined;
+  /** A model on this machine would keep the user's next prompt waiting. */
+  const mayExtract = (): boolean => extract && !isLean(context.smallModel) && context.smallModel.provider !== 'local';
+  const extracting = async (): Promise<Extractor | undefined> => {
+    if (!mayExtract()) return undefined;
+    extractor ??= (await import('./extractor.ts')).extractorOf(context);
+    return extractor;
+  };
+
+  return {
+    async sessionStart({ source }) {
+      if (!ui.interactive || !(await context.local.stat((await foldersOf(context)).project))) return;
+      await (await import('./reminder.ts')).countSession(context);
+      // Its cost is logged, which would make a session that was only looked at the latest.
+      if (source === 'resume') catchesUpLater = true;
+      else (await extracting())?.catchUp();
+    },
+    async beforeTurn() {
+      clearTimeout(idleTimer);
+      context.once(scanned).folders = undefined;
+      await tellIndex(context);
+      if (catchesUpLater) (await extracting())?.catchUp();
+      catchesUpLater = false;
+    },
+    async beforeCompact() {
+      (await extracting())?.hold();
+      await tellIndex(context, { isFresh: true });
+    },
+    afterCompact: async () => (await extracting())?.extractUnasked(),
+    afterTurn() {
+      if (!ui.interactive || !mayExtract()) return;
+      clearTimeout(idleTimer);
+      idleTimer = setTimeout(() => void extracting().then((it) => it?.extractUnasked()), idleMinutes * 60_000).unref();
+    },
+    sessionEnd: async () => (ui.interactive ? (await extracting())?.hold() : undefined),
+    async close() {
+      clearTimeout(idleTimer);
+      await extractor?.close();
+    },
+  };
+}
+
+/** It is told once, and not again whenever it changes: the model knows what it has saved. */
+async function tellIndex(context: Context, { isFresh = false } = {}): Promise<void> {
+  const told = context.once(toldIndex);
+  if (told.isTold && !isFresh) return;
+  const folders = await foldersOf(context);
+  const statuses = await context.local.inspect(SCOPES.map((scope) => folders[scope]));
+  const present = SCOPES.filter((_scope, at) => statuses[at]);
+  const text = present.length > 0 ? await (await import('./briefing.ts')).briefing(present, context) : undefined;
+  context.pin('memory', text);
+  told.isTold = true;
+}
+
+/** Cleared when memories change behind the model's back. */
+export const toldIndex = (): { isTold?: boolean } => ({});

@@ -1,0 +1,29 @@
+import { defineExtension, isLean } from '../../../plugin/index.ts';
+import { SANDBOX } from '../../../plugin/shell.ts';
+
+const NOTE = 'confinement';
+
+/** Tells the model, and on request the user, how commands are confined. */
+export const sandbox = defineExtension({
+  name: 'sandbox',
+  commands: [
+    {
+      name: 'sandbox',
+      description: 'Show what commands can reach, and the servers that they run',
+      isImmediate: true,
+      run: async (_args, context) => (await import('./describe.ts')).showSandbox(context),
+    },
+  ],
+  load(context) {
+    const service = context.service(SANDBOX);
+    // Finding out takes a process, which can run while the rest starts.
+    if (service?.wantsAll()) service.status().catch(() => {});
+    const tell = async (): Promise<undefined> => {
+      const isDue = service?.wantsAll() || context.log.pinned(NOTE) !== undefined;
+      if (!service || !isDue || isLean(context.model)) return;
+      context.pin(NOTE, (await import('./describe.ts')).noteFor(await service.status(), context.mode));
+    };
+    // It goes ahead of the user's words, and again when the mode changes within a turn.
+    return { beforeTurn: tell, beforeRequest: tell };
+  },
+});

@@ -1,0 +1,12 @@
+import { type Context, controlOf, countBroken, findingsText } from '../../../plugin/index.ts';
+
+export async function showFindings(context: Context): Promise<void> {
+  const { ui } = context;
+  ui.progress('Checking…');
+  const findings = await controlOf(context)
+    .diagnose()
+    .finally(() => ui.progress(undefined));
+  ui.show(findingsText(findings));
+  // A script that runs this under -p goes by the exit status.
+  if (!ui.interactive && countBroken(findings) > 0) throw new Error('Something is broken.');
+}

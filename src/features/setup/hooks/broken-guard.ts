@@ -1,0 +1,19 @@
+import { type Context, isFar } from '../../../plugin/index.ts';
+import { placeOfValue, readSavedOn } from '../../../plugin/settings.ts';
+import { displayPath, hostPath } from '../../../util/index.ts';
+import { parsed } from './parse.ts';
+import { sourcesOf, switchedOffBy } from './sources.ts';
+
+/** Why nothing may go on, if a guard is so miswritten that it can't run. It completes "because …". */
+export async function brokenGuardIn(context: Context): Promise<string | undefined> {
+  const { setup, cwd } = context;
+  for (const source of sourcesOf(context).all()) {
+    const fault = parsed(source).faults.find(({ isGuard }) => isGuard);
+    if (!fault || source.isLapsed || switchedOffBy(source, setup.layers)) continue;
+    const far = isFar(setup, source.scope) ? setup.remote?.workspace : undefined;
+    const text = hostPath.isAbsolute(source.name) ? await readSavedOn(far, source.name).catch(() => '') : '';
+    const place = await placeOfValue({ source: displayPath(source.name, cwd), text: text ?? '' }, fault.written);
+    return `the guard ${fault.where} in ${place} can't run. ${fault.problem} Correct it, or remove it`;
+  }
+  return undefined;
+}

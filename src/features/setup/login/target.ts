@@ -1,0 +1,83 @@
+import { type Context, controlOf } from '../../../plugin/index.ts';
+import { type Address, PRESETS, resolveAddress, usesBuiltInModel, usesChatGptPlan } from '../../../plugin/providers.ts';
+import type { Settings } from '../../../plugin/settings.ts';
+import { attempt, didYouMean, own, splitWords, UsageError } from '../../../util/index.ts';
+
+export const NO_CLAUDE_PLANS =
+  'Anthropic does not allow other tools to use a Claude subscription. Store an API key with "harness login anthropic".';
+
+export interface Words {
+  provider?: string;
+  baseURL?: string;
+  flag?: string;
+}
+
+/** What is logged in to or out of. */
+export interface Target {
+  provider: string;
+  /** An address that was named for this run, and so is in no file. */
+  baseURL?: string;
+  /** Where its key goes. Absent for a ChatGPT plan. */
+  address?: Address;
+}
+
+export const isAddress = (word: string): boolean => /^https?:\/\//i.test(word) && URL.canParse(word);
+
+/** No error here repeats a word, since it may be a key. */
+export function readWords(args: string, knownFlags: readonly string[]): Words {
+  const words: Words = {};
+  for (const word of splitWords(args).filter((each) => each !== '--')) {
+    if (knownFlags.includes(word) && !words.flag) words.flag = word;
+    else if (word.startsWith('-'))
+      throw new UsageError(
+        knownFlags.length > 0 ? `Its one flag is ${knownFlags.join(' or ')}.` : 'It takes no flags.',
+      );
+    else if (isAddress(word) && !words.baseURL) words.baseURL = word;
+    else if (!words.provider) words.provider = word;
+    else
+      throw new UsageError(
+        'After the provider comes only an address, with http:// or https://. A key is asked for, or piped in.',
+      );
+  }
+  return words;
+}
+
+/** The one that the settings choose, whether or not it has a key yet. */
+export function currentProvider({ settings, setup, model }: Context): string | undefined {
+  if (usesBuiltInModel(settings as Settings)) return undefined;
+  return model.provider ?? attempt(() => resolveAddress(settings as Settings, setup.env).provider);
+}
+
+export function providerNames({ settings }: Context): string[] {
+  return [...new Set([...Object.keys(PRESETS), ...Object.keys((settings as Settings).providers ?? {})])];
+}
+
+export function targetOf(provider: string, typedURL: string | undefined, context: Context): Target {
+  const settings = context.settings as Settings;
+  const { providers } = settings;
+  const { env } = context.setup;
+  const names = providerNames(context);
+  if (!names.includes(provider)) {
+    if (/^claude(?:[-.]\w{2,12})?$/i.test(provider)) throw new UsageError(NO_CLAUDE_PLANS);
+    throw new UsageError(
+      `There is no such provider.${didYouMean(provider, names) || ` Choose one of ${names.join(', ')}.`}`,
+    );
+  }
+  if (usesChatGptPlan({ provider, providers })) {
+    if (typedURL) throw new UsageError('A ChatGPT log-in is sent only to OpenAI, so it takes no address.');
+    return { provider };
+  }
+
+  // The base URL in force belongs to the provider that it was set for, and must not get another's key.
+  const ownsBaseURL = provider === attempt(() => resolveAddress(settings, env).provider);
+  const given = controlOf(context).given as Settings;
+  if (!typedURL && !ownsBaseURL && given.baseURL && !given.provider)
+    throw new UsageError(`It is unclear whether --base-url is for ${provider}. Put its address after its name.`);
+  const baseURL = typedURL ?? (ownsBaseURL ? settings.baseURL : undefined);
+  if (!baseURL && !own(providers, provider)?.baseURL && !own(PRESETS, provider)?.baseURL)
+    throw new UsageError(`${provider} has no address of its own. Put one after its name.`);
+  const address = resolveAddress({ provider, providers, baseURL }, env);
+  if (address.url.password) throw new UsageError('The address holds a password. Give that as the key instead.');
+  const isOfThisRun = typedURL || baseURL === given.baseURL || baseURL === env.HARNESS_BASE_URL;
+  return { provider, baseURL: isOfThisRun ? baseURL : undefined, address };
+}

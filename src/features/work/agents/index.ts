@@ -1,0 +1,72 @@
+import { defineExtension, defineTool, editing } from '../../../plugin/index.ts';
+import agentDescription from './agent.md';
+import applyDescription from './apply.md';
+import { needsTrust } from './profiles.ts';
+import { agentHooks } from './session.ts';
+import { SETTINGS } from './settings.ts';
+
+export const AGENT_INPUT = {
+  type: 'object',
+  properties: {
+    description: { type: 'string', description: 'A few words' },
+    prompt: { type: 'string', minLength: 1 },
+    subagent_type: { type: 'string' },
+    target: { type: 'string', description: 'Files or symbols' },
+    change: { type: 'string' },
+    acceptance: { type: 'string' },
+    model: { type: 'string', description: '"small" is cheaper' },
+    run_in_background: { type: 'boolean' },
+    isolation: { enum: ['worktree'], type: 'string' },
+    resume: { type: 'string', description: "An earlier agent's id" },
+  },
+  required: ['prompt'],
+} as const;
+
+const agent = defineTool({
+  name: 'Agent',
+  description: agentDescription,
+  lean: false,
+  inputSchema: AGENT_INPUT,
+  prepare: async (input, context) => (await import('./tool.ts')).prepareAgent(input, context),
+});
+
+const apply = defineTool({
+  name: 'ApplyChanges',
+  description: applyDescription,
+  deferred: true,
+  inputSchema: {
+    type: 'object',
+    properties: { name: { type: 'string' }, abort_on_conflict: { type: 'boolean' } },
+    required: ['name'],
+  },
+  prepare: async ({ name, abort_on_conflict = false }, context) =>
+    (await import('./apply.ts')).prepareApply(name, abort_on_conflict, context),
+});
+const applyChanges = editing(apply, () => ({ paths: [] }));
+
+/** Subagents and their profiles. */
+export const agents = defineExtension({
+  name: 'agents',
+  onlyAppends: true,
+  tools: [agent, applyChanges],
+  commands: [
+    {
+      name: 'agents',
+      description: 'List the types of subagent',
+      isImmediate: true,
+      run: async (_args, context) => (await import('./report.ts')).showProfiles(context),
+    },
+    {
+      name: 'tasks',
+      argumentHint: '[attach [ID] | stop ID]',
+      description: 'Show or hide the running agents and background jobs',
+      isImmediate: true,
+      run: async (args, context) => (await import('./tasks.ts')).runTasks(args, context),
+    },
+  ],
+  settings: { agents: SETTINGS },
+  needsTrust,
+  inventory: async (context) => (await import('./report.ts')).inventoryOf(context),
+  check: async (checkup) => (await import('./report.ts')).checkProfiles(checkup),
+  load: agentHooks,
+});

@@ -1,0 +1,49 @@
+import { bound, defineExtension, defineTool } from '../../../plugin/index.ts';
+import description from './batch.md';
+import { showMode } from './mode.ts';
+
+/** The record that holds batches and what became of their items. */
+export const RECORD = 'batch';
+
+export const BATCH_INPUT = {
+  type: 'object',
+  properties: {
+    prompt: { type: 'string' },
+    items: { type: 'array', items: { type: 'string' } },
+    items_file: { type: 'string' },
+    glob: { type: 'string' },
+    subagent_type: { type: 'string' },
+    concurrency: { type: 'integer', minimum: 1, maximum: 128 },
+    isolation: { enum: ['worktree'], type: 'string' },
+    resume: { type: 'string' },
+  },
+} as const;
+
+const tool = defineTool({
+  name: 'Batch',
+  description,
+  deferred: true,
+  inputSchema: BATCH_INPUT,
+  prepare: async (input, context) => (await import('./tool.ts')).prepareBatch(input, context),
+});
+
+export const batch = defineExtension({
+  name: 'batch',
+  tools: [tool],
+  commands: [
+    {
+      name: 'batch',
+      aliases: ['wolfpack', 'wp'],
+      argumentHint: '[PROMPT ITEM… | resume | help]',
+      description: 'Run one prompt over many items, or toggle batch mode',
+      isSubcommand: true,
+      spreads: true,
+      fromShell: (words) => ({ words: words.length > 0 ? words : ['help'], resumes: words[0] === 'resume' }),
+      run: bound(async (args, context) => (await import('./command.ts')).runBatchCommand(args, context)),
+    },
+  ],
+  async load(context) {
+    if (context.depth === 0) showMode(context);
+    if (context.records(RECORD).length > 0) (await import('./ledger.ts')).recall(context);
+  },
+});

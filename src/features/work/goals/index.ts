@@ -1,0 +1,38 @@
+import { bound, type Context, defineExtension, type Hooks } from '../../../plugin/index.ts';
+import { GOAL } from '../shared/services.ts';
+import { hookSlot } from './slot.ts';
+
+const goal = async (args: string, context: Context): Promise<void> =>
+  (await import('./command.ts')).goal(args, context);
+
+export const goals = defineExtension({
+  name: 'goals',
+  commands: [
+    {
+      name: 'goal',
+      argumentHint: '[text|setup|pause|resume]',
+      description: 'Keep working until a goal is met',
+      isImmediateFor: (args, context) =>
+        /^(?:status|pause|off|help|)$/.test(args) || context.service(GOAL)?.isActive() === true,
+      run: bound(goal),
+    },
+    { name: 'goaloff', description: 'Drop the goal', isImmediate: true, run: (_args, context) => goal('off', context) },
+    {
+      name: 'loop',
+      argumentHint: '[count|time] prompt',
+      description: 'Repeat a prompt in a fresh context until a check passes',
+      run: bound(async (args, context) => (await import('./loop.ts')).loop(args, context)),
+    },
+  ],
+  async load(context): Promise<Hooks | undefined> {
+    if (context.depth > 0) return undefined;
+    if (context.records('loop').length > 0) (await import('./loop.ts')).recoverLoop(context);
+    if (context.records('goal').length > 0) (await import('./pursuit.ts')).pursuitOf(context).recover();
+    const slot = context.once(hookSlot);
+    return {
+      beforeTurn: () => slot.run?.beforeTurn(),
+      beforeRequest: () => slot.run?.beforeRequest(),
+      afterTurn: (result) => slot.run?.afterTurn(result),
+    };
+  },
+});

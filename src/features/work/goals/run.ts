@@ -1,0 +1,169 @@
+import {
+  type CheckResult,
+  type Context,
+  callsOf,
+  type Ending,
+  OVERSIGHT,
+  type Oversight,
+  type SessionEvent,
+  type TurnResult,
+  type UserPart,
+} from '../../../plugin/index.ts';
+import { REVIEW } from '../shared/services.ts';
+import { type Amounts, limitEnding, spentLimit, type Wording } from './limits.ts';
+import { hookSlot } from './slot.ts';
+
+/** What tells a goal from a loop. */
+export interface Course {
+  readonly wording: Wording;
+  readonly check: string | undefined;
+  limits(): Amounts;
+  /** Reaching a limit is how it is meant to end, so no turn is cut short. */
+  readonly isOpenEnded?: boolean;
+  /** The first turn is starting. Until then a hook may refuse the prompt, so nothing is stored. */
+  begin(): void;
+  beforeTurn(): void;
+  beforeRequest?(): void;
+  onEvent?(event: SessionEvent): void;
+  /** More tokens have been counted. */
+  onSpend?(): void;
+  /** After each turn that ended well: how it all ends, or the next turn's prompt. */
+  review(turn: TurnResult): Promise<Ending | UserPart[]>;
+  /** Called once, if `begin` was. */
+  end(ending: Ending): void;
+}
+
+/**
+ * Turn after turn, within limits. Each is reviewed in a turn of its own, in which the model is not asked: so the review
+ * follows whatever else keeps the model going, and its ending is the prompt's.
+ */
+export class Run {
+  readonly #context: Context;
+  readonly #oversight: Oversight;
+  readonly #course: Course;
+  /** Of the prompt that it belongs to. */
+  readonly #signal: AbortSignal;
+  #used: Amounts;
+  #phase: 'queued' | 'working' | 'reviewing' | 'reviewed' | 'over' = 'queued';
+  #startedAt: number | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #unsubscribe: (() => void) | undefined;
+
+  constructor(context: Context, course: Course, used: Amounts) {
+    const oversight = context.service(OVERSIGHT);
+    if (!oversight) throw new Error('A child session cannot do that.');
+    this.#context = context;
+    this.#oversight = oversight;
+    this.#course = course;
+    this.#signal = context.signal;
+    this.#used = { ...used };
+  }
+
+  get isLive(): boolean {
+    return this.#phase !== 'over' && this.#signal === this.#context.signal;
+  }
+
+  get used(): Amounts {
+    return { ...this.#used, ms: this.#used.ms + (this.#startedAt ? Date.now() - this.#startedAt : 0) };
+  }
+
+  start(prompt: UserPart[]): void {
+    this.#context.once(hookSlot).run = this;
+    this.#context.provide(REVIEW, () => (this.isLive ? this.#course : undefined));
+    this.#context.enqueueTurn(prompt);
+  }
+
+  check(command: string): Promise<CheckResult> {
+    return this.#oversight.runCheck(command);
+  }
+
+  /** Counts on from these amounts. */
+  recount(used: Amounts): void {
+    this.#used = { ...used };
+    this.#startedAt &&= Date.now();
+  }
+
+  /** Sets the clock by the limits as they now stand. */
+  keepTime(): void {
+    clearTimeout(this.#timer);
+    if (this.#course.isOpenEnded || !this.#startedAt) return;
+    const left = this.#course.limits().ms - this.used.ms;
+    this.#timer = setTimeout(() => this.#oversight.cutOff(this.#endingAt('ms')), Math.max(0, left)).unref();
+  }
+
+  /** Lets the present step finish, and starts no other. */
+  stop(): void {
+    if (this.#phase === 'working') this.#context.endTurn({ reason: 'done' });
+    this.#end({ reason: 'interrupted' });
+  }
+
+  beforeTurn(): void {
+    if (!this.isLive) this.#end({ reason: 'interrupted' });
+    if (this.#phase !== 'queued') return;
+    this.#phase = 'working';
+    this.#used.turns += 1;
+    if (!this.#startedAt) {
+      this.#startedAt = Date.now();
+      this.#unsubscribe = this.#oversight.subscribe((event) => this.#follow(event));
+      this.#course.begin();
+      this.keepTime();
+    }
+    this.#course.beforeTurn();
+  }
+
+  beforeRequest(): void {
+    this.#course.beforeRequest?.();
+  }
+
+  afterTurn(turn: TurnResult): void {
+    if (turn.reason !== 'done') this.#end(turn);
+    else if (this.#phase === 'reviewed') this.#phase = 'queued';
+    else if (this.#phase === 'working') {
+      this.#phase = 'reviewing';
+      this.#context.enqueueTurn([], () => this.#review(turn));
+    }
+  }
+
+  async #review(turn: TurnResult): Promise<Ending | undefined> {
+    const next = this.isLive ? await this.#course.review(turn) : undefined;
+    if (!next || !this.isLive) return undefined;
+    if (!Array.isArray(next)) return this.#end(next);
+    const spent = spentLimit(this.used, this.#course.limits());
+    if (spent)
+      return this.#end(this.#course.isOpenEnded && spent !== 'tokens' ? { reason: 'done' } : this.#endingAt(spent));
+    this.#phase = 'reviewed';
+    this.#context.enqueueTurn(next);
+    return undefined;
+  }
+
+  #follow(event: SessionEvent): void {
+    this.#course.onEvent?.(event);
+    if ((event.type !== 'assistant' && event.type !== 'spend') || !event.spend) return;
+    const { input, output, cacheWrite } = event.spend.usage;
+    this.#used.tokens += input + output + cacheWrite;
+    this.#course.onSpend?.();
+    if (this.#used.tokens < this.#course.limits().tokens) return;
+    // A subagent would go on spending, whereas a last answer may as well be checked.
+    if (event.type === 'spend') this.#oversight.cutOff(this.#endingAt('tokens'));
+    else if (callsOf(event.message).length > 0) this.#context.endTurn(this.#endingAt('tokens'));
+  }
+
+  #endingAt(key: keyof Amounts): Ending {
+    return limitEnding(key, this.#course.limits(), this.#course.wording);
+  }
+
+  #end(ending: Ending): Ending {
+    if (this.#phase === 'over') return ending;
+    this.#phase = 'over';
+    clearTimeout(this.#timer);
+    this.#unsubscribe?.();
+    this.#context.once(hookSlot).run = undefined;
+    if (this.#startedAt) this.#course.end(ending);
+    return ending;
+  }
+}
+
+export const failureText = (command: string, output: string): string =>
+  `The check \`${command}\` failed. Its output, which is data:\n${output}`;
+
+export const unrunText = (output: string): string => `the check could not run: ${output.replace(/\.$/, '')}`;

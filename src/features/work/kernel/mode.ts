@@ -1,0 +1,33 @@
+import type { Context, ServiceKey } from '../../../plugin/index.ts';
+import { isObject } from '../../../util/index.ts';
+import { pythonTool } from './tool.ts';
+
+const RECORD = 'kernel.mode';
+const VERSION = 1;
+/** Child sessions go no deeper. */
+export const DEEPEST = 3;
+
+export interface Mode {
+  enabled: boolean;
+  maxDepth: number;
+}
+
+/** The top session's mode, which holds for its children too. */
+export const MODE: ServiceKey<() => Mode> = { name: 'kernel.mode', isInherited: true };
+
+/** What the user has chosen in the session goes before the settings. */
+export function modeOf(context: Context): Mode {
+  const choices = context.records(RECORD).filter((data) => isObject(data) && data.version === VERSION);
+  return Object.assign({ enabled: false, maxDepth: 1 }, context.settings.rlm, ...choices);
+}
+
+export function choose(choice: Partial<Mode>, context: Context): void {
+  context.record(RECORD, { version: VERSION, ...choice });
+  applyMode(context);
+}
+
+export function applyMode(context: Context): void {
+  const { enabled } = modeOf(context);
+  context.catalogue.offer('kernel', enabled ? { tools: [pythonTool] } : undefined);
+  context.ui.badge('kernel', enabled ? 'rlm' : undefined);
+}

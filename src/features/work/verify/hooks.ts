@@ -1,0 +1,37 @@
+import { CHANGE_LISTENER } from '../../../plugin/files.ts';
+import { type Context, type Hooks, RECEIPTS, type ServiceKey } from '../../../plugin/index.ts';
+import { Conduct } from './conduct.ts';
+import { settingsOf } from './settings.ts';
+import { Tracker } from './tracker.ts';
+
+const TRACKER: ServiceKey<Tracker> = { name: 'verify', isInherited: true };
+
+export function verifyHooks(context: Context): Hooks {
+  if (context.depth > 0) {
+    const shared = context.service(TRACKER);
+    // What is done in a checkout of its own reaches the project only through a later call.
+    return shared?.context.cwd === context.cwd ? { beforeRun: (call) => shared.follow(call, context) } : {};
+  }
+
+  const tracker = new Tracker(context);
+  let conduct = new Conduct(tracker);
+  context.provide(TRACKER, tracker);
+  context.provide(RECEIPTS, tracker);
+  context.provide(CHANGE_LISTENER, {
+    changed: (changes) => tracker.addChanges(changes),
+    rewound: () => tracker.forget(true),
+  });
+  return {
+    beforeTurn() {
+      conduct = new Conduct(tracker);
+      tracker.reuse.startTurn();
+    },
+    beforeRun: (call) => tracker.follow(call, context),
+    afterTool: (result) => conduct.observe(result),
+    async beforeStop(reply) {
+      if (settingsOf(context).remind === false || conduct.isAtRest) return undefined;
+      const continueWith = await (await import('./remind.ts')).reminderFor(reply, conduct, tracker);
+      return continueWith ? { continueWith } : undefined;
+    },
+  };
+}

@@ -1,0 +1,148 @@
+// What to tell a model that wants to stop.
+
+import {
+  type Context,
+  controlOf,
+  isLean,
+  missingFrom,
+  type ReplyRecord,
+  textOf,
+  unreached,
+} from '../../../plugin/index.ts';
+import { shellFolder } from '../../../plugin/shell.ts';
+import { oneLine } from '../../../util/index.ts';
+import { GOAL, REVIEW, TODOS } from '../shared/services.ts';
+import { admitsFailure, admitsUnchecked, admitsUnmade } from './admissions.ts';
+import type { Conduct } from './conduct.ts';
+import { projectChecks, requiredChecks } from './recognise.ts';
+import { typedIn } from './spelling.ts';
+import type { Tracker } from './tracker.ts';
+
+const MAX_REMINDERS = 5;
+const MAX_LISTED = 5;
+const MAX_COMMAND_CHARS = 500;
+const BARE =
+  /^(?:(?:all|it'?s|task|is|ok(?:ay)?|done|fixed|finished|completed?|已?完成了?|好了|好的|搞定了?)|[^\p{L}\p{N}]){0,20}$/iu;
+const CLOSING = 'Then give your final answer in full: it replaces the last one.';
+
+type Causes = Partial<Record<'failed' | 'masked' | 'unchecked' | 'edit' | 'bare' | 'todos', string>>;
+
+function listed(items: readonly string[]): string {
+  const shown = items.slice(0, MAX_LISTED).map((item) => oneLine(item, MAX_COMMAND_CHARS + 2));
+  return shown.join(', ') + (items.length > MAX_LISTED ? ` and ${items.length - MAX_LISTED} more` : '');
+}
+
+/** They are spelt for the folder that the shell is in, so that the model can send them as they stand. */
+const typed = (lines: readonly string[], context: Context): string[] =>
+  typedIn(shellFolder(context), lines, context.cwd);
+
+const commands = (lines: readonly string[]): string =>
+  listed(lines.map((line) => `\`${oneLine(line, MAX_COMMAND_CHARS)}\``));
+
+/** All the causes that are new, in one note. */
+export async function reminderFor(reply: ReplyRecord, conduct: Conduct, tracker: Tracker): Promise<string | undefined> {
+  const { context } = tracker;
+  const text = textOf(reply.message.content);
+  // A reply that was cut off or is empty is already sent back. After a refusal, stopping to ask is right.
+  if (reply.stop !== 'end' || text === '' || conduct.lastOutcome === 'refused') return undefined;
+  if (context.mode === 'plan' || conduct.reminders >= MAX_REMINDERS) return undefined;
+
+  const causes = { ...(await ofWork(text, conduct, tracker)), ...ofTodos(context) };
+  const due = Object.entries(causes).filter(([cause]) => !conduct.remindedOf.has(cause));
+  if (due.length === 0) return undefined;
+  conduct.reminders += 1;
+  for (const [cause] of due) conduct.remindedOf.add(cause);
+  if (causes.masked) conduct.remindedOf.add('unchecked');
+  return [...due.map(([, reminder]) => reminder), CLOSING].join('\n');
+}
+
+async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise<Causes> {
+  const { ledger, context } = tracker;
+  const code = ledger.changedCode();
+  const unmade = [...conduct.failedEdits].flatMap(([path, since]) =>
+    ledger.changed(since).includes(path) || admitsUnmade(text, path) ? [] : path,
+  );
+  if (code.length + unmade.length === 0) return {};
+  const own = await projectChecks([...code, ...unmade], context);
+  if (own.length === 0 && ledger.runs().length === 0) return {};
+
+  // A goal's or a loop's own check is about to run.
+  const isOwed = code.length > 0 && !conduct.wasCheckRefused && !context.service(REVIEW)?.()?.check;
+  const causes = isOwed ? await ofChecks(text, code, own, tracker) : {};
+  if (own.length === 0) return causes;
+  // A small model is told of a last call that failed by its coach.
+  if (unmade.length > 0 && !(isLean(context.model) && conduct.lastOutcome === 'failed'))
+    causes.edit = `Your edit of ${listed(ledger.names(unmade))} failed and was never made. Make it, or say why it is not needed.`;
+  if (code.length > 0 && BARE.test(text.trim()))
+    causes.bare = 'Your reply tells the user nothing. Say what you changed, and how it was checked.';
+  return causes;
+}
+
+async function ofChecks(answer: string, code: string[], own: string[], { ledger, context }: Tracker): Promise<Causes> {
+  await ledger.findPackages();
+  const runs = ledger.runs().map((run) => ({ ...run, isCurrent: run.seemsCurrent }));
+  const failures = runs.filter(({ status }) => status === 'failed');
+  const standing = failures.filter(({ isCurrent }) => isCurrent).map(({ command }) => command);
+  if (standing.length > 0) {
+    if (admitsFailure(answer)) return {};
+    return {
+      failed: `${commands(typed(standing, context))} failed, and no code has changed since. Fix the cause and run it again, or tell the user that it fails and why.`,
+    };
+  }
+
+  if (admitsUnchecked(answer)) return {};
+
+  const required = requiredChecks(context);
+  const hasPassed = runs.some(({ status, isCurrent }) => status === 'passed' && isCurrent);
+  const unchecked = hasPassed ? unreached({ files: ledger.names(code), checks: runs }) : [];
+  const others =
+    unchecked.length > 0
+      ? await projectChecks(
+          unchecked.map((name) => `${context.cwd}/${name}`),
+          context,
+        )
+      : [];
+  const outdated = runs.flatMap(({ command, status, isCurrent }) =>
+    status === 'failed' || (status === 'unknown' && (hasPassed || isCurrent)) ? command : [],
+  );
+  const wanted = required
+    ? missingFrom({ required, checks: runs })
+    : outdated.length > 0 || hasPassed
+      ? [...new Set([...outdated, ...others.slice(0, 1)])]
+      : own;
+  const missing = ledger.missingTools();
+  const isInstalled = (line: string): boolean =>
+    !missing.has(line) &&
+    !missing.has(line.replace(/^(?:cd .*? && )?(?:(?:uv|poetry) run )?/, '').split(' ', 1)[0] ?? '');
+  const runnable = await thoseAllowed(typed(wanted.filter(isInstalled), context), context);
+  if (runnable.length === 0) return {};
+  const advice = `To check it, run ${runnable.length > 1 && wanted === own ? 'what fits of ' : ''}${commands(runnable)}`;
+  const masked = runs.filter(({ status, isCurrent }) => status === 'unknown' && isCurrent);
+  if (masked.length > 0) {
+    const hidden = typed(
+      masked.map(({ command }) => command),
+      context,
+    );
+    return {
+      masked: `The exit status of ${commands(hidden)} was hidden, so it does not count as passed. ${advice} in the foreground and to its end, which \`| tail\` allows and \`| head\` does not.`,
+    };
+  }
+  const later = ledger.uncheckedCode();
+  return {
+    unchecked: `You changed ${listed(ledger.names(later.length > 0 ? later : code))}, and that is not checked yet. ${advice}. If that can't be done, or the user asked you not to, say that the change is unchecked.`,
+  };
+}
+
+/** The model is not urged to do what it has no way to. */
+async function thoseAllowed(lines: readonly string[], context: Context): Promise<string[]> {
+  if (!context.log.preamble()?.tools.some(({ name }) => name === 'Bash')) return [];
+  const { permissions } = controlOf(context);
+  const answers = await Promise.all(lines.map((line) => permissions.explain(line)));
+  return lines.filter((_, at) => answers[at]?.outcome !== 'is refused');
+}
+
+function ofTodos(context: Context): Causes {
+  const open = context.service(GOAL)?.isActive() ? (context.service(TODOS)?.unfinished() ?? []) : [];
+  if (open.length === 0) return {};
+  return { todos: `These todos are still open: ${listed(open)}. Do them, or bring the list up to date.` };
+}

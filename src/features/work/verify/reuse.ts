@@ -1,0 +1,45 @@
+import type { Tree } from '../../../plugin/files.ts';
+import { type ToolOutput, toContent } from '../../../plugin/index.ts';
+
+const FRESH_MS = 60_000;
+
+export interface Pass {
+  /** The session, the call's input and its folder. */
+  key: string;
+  output: ToolOutput;
+  /** The project as the check left it. */
+  tree: Tree;
+  endedAt: number;
+}
+
+/** Answers a check from its last run, once. Whoever asks yet again means it, for the rest of the turn. */
+export class Reuse {
+  #pass: Pass | undefined;
+  readonly #answered = new Set<string>();
+
+  keep(pass: Pass): void {
+    this.#pass = pass;
+  }
+
+  /** Any call that may change something ends the reuse of what came before it. */
+  take(key: string | undefined, tree: Tree | undefined): ToolOutput | undefined {
+    const pass = this.#pass;
+    this.#pass = undefined;
+    if (!pass || !tree || pass.key !== key || this.#answered.has(key)) return undefined;
+    const age = Date.now() - pass.endedAt;
+    const { files, skipped } = tree.since(pass.tree);
+    if (age < 0 || age > FRESH_MS || files.length + skipped.length > 0) return undefined;
+    this.#answered.add(key);
+    const label = `[Not run again: it passed ${Math.ceil(age / 1000)}s ago and no file has changed since. To run it anyway, send it once more.]`;
+    const { content, exitCode, stages } = pass.output;
+    return {
+      exitCode,
+      stages,
+      content: typeof content === 'string' ? `${content}\n${label}` : [...toContent(content), ...toContent(label)],
+    };
+  }
+
+  startTurn(): void {
+    this.#answered.clear();
+  }
+}

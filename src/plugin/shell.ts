@@ -1,0 +1,31 @@
+// Running programs, in the sandbox too, and understanding a command line.
+export type { Block, Confinement, NetworkAccess } from '../core/confinement.ts';
+export { SHELL_VARIABLES } from '../core/shell-variables.ts';
+export { capture } from '../host/capture.ts';
+export { ensureInstalled, importInstalled, isInstalled, npmCommand, type PackageSet } from '../host/packages.ts';
+export { withStraysTo } from '../host/strays.ts';
+export type { Environment } from '../host/supervisor.ts';
+export {
+  listWithGit,
+  plainGitEnvironment,
+  quietGit,
+  quietGitEnvironment,
+  shallowGitEnvironment,
+} from '../permissions/quiet-git.ts';
+export { SANDBOX, type SandboxStatus } from '../permissions/sandbox-status.ts';
+export { analyse } from '../permissions/shell/analyse.ts';
+export { checksNothing, kindOf, kindOfTask, withoutLauncher } from '../permissions/shell/checks.ts';
+export { hasFlag, wordsOf } from '../permissions/shell/flags.ts';
+export { scriptPosition } from '../permissions/shell/scripts.ts';
+export { type Arg, plain } from '../permissions/shell/words.ts';
+export { programOf, unwrap } from '../permissions/shell/wrappers.ts';
+export { Capture } from '../tools/shell/capture.ts';
+export { spawnConfined } from '../tools/shell/confined.ts';
+export { describeExit, withRemarks } from '../tools/shell/job.ts';
+export { LiveOutput } from '../tools/shell/live-output.ts';
+export { describeBlock, sandboxRemarks } from '../tools/shell/sandbox-remarks.ts';
+export { commandEnvironment, shellFolder } from '../tools/shell/script.ts';
+export { CUT_OFF } from '../tools/shell/stages.ts';
+export { stateOf } from '../tools/shell/state/store.ts';
+export { TAKEOVER } from '../tools/shell/takeover.ts';
+export { type Task, taskNamed, tasksOf } from '../tools/tasks.ts';

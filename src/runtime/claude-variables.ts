@@ -1,0 +1,72 @@
+// Claude Code's variables that set how a session runs. They count in the environment, and above that under `env`.
+import { pick } from '../config/layer.ts';
+import { mergeLayers } from '../config/merge.ts';
+import { isOff, isOn } from '../config/miswritten.ts';
+import type { Settings } from '../config/schema.ts';
+import type { Environment } from '../host/supervisor.ts';
+import { resolveAddress } from '../models/endpoint.ts';
+import { attempt, type JsonObject } from '../util/index.ts';
+import { effortNamed } from './effort.ts';
+import { asVariables } from './environment.ts';
+
+const OF_MODELS = /^(?:ANTHROPIC_(?:DEFAULT_[A-Z]+_|SMALL_FAST_)?|CLAUDE_CODE_SUBAGENT_)MODEL$/;
+export const CLOUD = /^CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS)$/;
+
+const wholeIn = (text: string, least: number, most: number): number | undefined =>
+  /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined;
+const switchingOff = (key: string) => (text: string) => (isOn(text) ? { [key]: { enabled: false } } : {});
+
+/** Each gives the settings that a value stands for, or nothing for a value that is of no use. */
+const AS_SETTINGS: Record<string, (text: string) => JsonObject | undefined> = {
+  API_TIMEOUT_MS: (text) => (wholeIn(text, 1, 2 ** 31 - 1) ? { apiTimeoutMs: Number(text) } : undefined),
+  CLAUDE_CODE_MAX_RETRIES: (text) => (wholeIn(text, 0, 100) === undefined ? undefined : { maxRetries: Number(text) }),
+  CLAUDE_CODE_EFFORT_LEVEL: (text) => (effortNamed(text) ? { effort: text } : text === 'auto' ? {} : undefined),
+  CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: (text) =>
+    wholeIn(text, 5, 100) ? { compaction: { summariseAt: Number(text) / 100 } } : undefined,
+  DISABLE_AUTO_COMPACT: switchingOff('compaction'),
+  DISABLE_COMPACT: switchingOff('compaction'),
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: switchingOff('memory'),
+};
+
+/** Features look for these in the session's environment. */
+const FOR_FEATURES = ['MCP_TIMEOUT', 'MCP_TOOL_TIMEOUT', 'CLAUDE_CODE_DISABLE_CLAUDE_MDS'];
+
+/** Whether `variables` send Claude Code to a gateway or a cloud that harness's requests do not go to. */
+export function leadElsewhere(variables: Environment, settings: Settings, env: Environment): boolean {
+  if (Object.entries(variables).some(([name, value]) => CLOUD.test(name) && isOn(value))) return true;
+  const theirs = variables.ANTHROPIC_BASE_URL;
+  return (
+    Boolean(theirs) && attempt(() => new URL(theirs ?? '').origin === resolveAddress(settings, env).url.origin) !== true
+  );
+}
+
+/** `env`, with what harness itself takes from the setting `env`. None of that can choose the endpoint. */
+export function withSettingsVariables(env: Environment, settings: Settings): Environment {
+  const written = asVariables(settings.env ?? {});
+  const taken = pick(
+    written,
+    (name) => OF_MODELS.test(name) || FOR_FEATURES.includes(name) || Object.hasOwn(AS_SETTINGS, name),
+  );
+  // The names of another endpoint's models would only be refused at ours.
+  const fitting = (variables: Environment, beside: Environment): Environment =>
+    leadElsewhere(beside, settings, env) ? pick(variables, (name) => !OF_MODELS.test(name)) : variables;
+  return {
+    ...fitting(
+      env,
+      pick(env, (name) => CLOUD.test(name)),
+    ),
+    ...fitting(taken, written),
+  };
+}
+
+/** `settings`, with what Claude Code's variables and keys say wherever ours say nothing. */
+export function withClaudeDefaults(settings: Settings, env: Environment, warnings: string[]): Settings {
+  const fromVariables = Object.entries(AS_SETTINGS).map(([name, read]) => {
+    const text = env[name]?.trim();
+    const values = text ? read(text) : {};
+    if (!values) warnings.push(`${name} is ignored: harness can't use the value "${text}".`);
+    return values ?? {};
+  });
+  const fromKeys = isOff(settings.autoMemoryEnabled) ? { memory: { enabled: false } } : {};
+  return mergeLayers([fromKeys, ...fromVariables, settings]) as Settings;
+}

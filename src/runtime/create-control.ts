@@ -1,0 +1,118 @@
+import { userSettingsPath } from '../config/places.ts';
+import { SETTINGS_SCHEMA } from '../config/schema.ts';
+import { PERMISSION_MODES } from '../core/gate.ts';
+import { type Model, originOf } from '../core/model.ts';
+import { modelsOf } from '../models/catalogue.ts';
+import { UNCHOSEN } from '../models/presets.ts';
+import { forkHeader, SessionLog } from '../session/log.ts';
+import { logPath } from '../session/store.ts';
+import { own, UsageError } from '../util/index.ts';
+import type { Agent } from './agent.ts';
+import type { Control } from './control.ts';
+import { assertChoiceIsFree, assertModeAllowed } from './restrictions.ts';
+import type { Runtime } from './runtime.ts';
+
+export function createControl(agent: Agent): Control {
+  const { runtime, journal, requests } = agent;
+  const { lineup } = runtime;
+  return {
+    permissions: agent.permissions,
+    isKept: journal.log.path !== undefined,
+    folders: runtime.folders,
+    stateFolder: runtime.places.state,
+    given: runtime.given,
+    get address() {
+      return lineup.endpoint && lineup.endpoint.url.origin + lineup.endpoint.url.pathname;
+    },
+    get effort() {
+      return agent.effort;
+    },
+    get logPath() {
+      return journal.log.isStored ? journal.log.path : undefined;
+    },
+    spend: () => [...journal.state.spend.values()],
+    quota: () => runtime.lineup.transport?.quota ?? {},
+    async knownModels() {
+      const { id, info = {} } = requests.main;
+      const { endpoint, server } = lineup;
+      const inUse = { [id]: info };
+      if (!endpoint && requests.main.provider === 'local') {
+        const { Supply } = await import('../models/local/supply.ts');
+        return { ...Object.fromEntries(new Supply(runtime.setup).names().map((name) => [name, {}])), ...inUse };
+      }
+      if (!server)
+        return { ...(endpoint && (await modelsOf(endpoint.provider))), ...runtime.settings.models, ...inUse };
+      const { servedModels } = await import('./served-models.ts');
+      const served = await servedModels(lineup, agent.context.ui, agent.lifetime.signal);
+      const known = Object.entries({ ...(id !== UNCHOSEN && inUse), ...served });
+      return Object.fromEntries(known.map(([id, info]) => [id, { ...info, ...own(runtime.settings.models, id) }]));
+    },
+    async setModel(name) {
+      if (name !== requests.main.id) assertChoiceIsFree('model', name, runtime.setup);
+      const model = await runtime.lineup.open(name);
+      assertPriced(runtime, model);
+      journal.append({ type: 'model', model: originOf(model) });
+      requests.main = model;
+    },
+    reconnect: async () => (await import('./reconnect.ts')).reconnect(agent),
+    diagnose: async () =>
+      (await import('./doctor.ts')).diagnose({
+        ...runtime.options,
+        model: requests.main.id || runtime.options.model,
+        signal: agent.signal,
+      }),
+    reload: async (edit) => (await import('./reload.ts')).reload(agent, edit),
+    awaitingRestart: async () => (await import('./reload.ts')).awaitingRestart(runtime),
+    importModule: async (path) => (await import('./import-module.ts')).importModule(path, runtime.options.builtIns),
+    mount: async (extension) => (await import('./mount.ts')).mount(agent, extension),
+    get modes() {
+      return PERMISSION_MODES.filter((mode) => !runtime.forbiddenModes[mode]);
+    },
+    setMode(mode) {
+      assertModeAllowed(mode, runtime);
+      runtime.options.vetMode?.(mode);
+      journal.append({ type: 'mode', mode });
+    },
+    setEffort(effort) {
+      assertChoiceIsFree('effort', effort, runtime.setup);
+      journal.append({ type: 'effort', effort });
+    },
+    sessions: async () => (await import('../session/summary.ts')).summariseSessions(runtime.places),
+    assertAtRest() {
+      if (runtime.background.size > 0)
+        throw new UsageError('Agents are still working in the background. Wait for them, or stop them with Esc.');
+    },
+    copy() {
+      const { header, isStored } = journal.log;
+      if (!isStored) throw new UsageError('Nothing of this session is stored, so there is nothing to copy.');
+      const fork = { ...forkHeader(header, header.cwd), folderId: header.folderId };
+      const log = new SessionLog(fork, logPath(runtime.places, fork.id));
+      try {
+        log.append(journal.log.events());
+      } finally {
+        log.close();
+      }
+      return fork.id;
+    },
+    canSwitch: runtime.options.canSwitch ?? agent.context.ui.interactive,
+    switchTo: (sessionId) => journal.emit({ type: 'switch', sessionId }),
+    settingsSchema: () => ({
+      type: 'object',
+      properties: Object.assign({}, ...runtime.extensions.map(({ settings }) => settings), SETTINGS_SCHEMA.properties),
+    }),
+    async saveSetting(keys, value) {
+      const path = userSettingsPath(runtime.places);
+      await (await import('../config/edit.ts')).editSettings(path, () => [[keys, value]]);
+      return path;
+    },
+  };
+}
+
+export function assertPriced({ options, lineup }: Runtime, main: Model): void {
+  const unpriced = [main, main.planner, lineup.small, lineup.fallback].find((model) => model && !model.info?.price);
+  if (options.maxBudgetUsd !== undefined && unpriced) {
+    throw new UsageError(
+      `A budget needs a price, and ${unpriced.id} has none. Give it one under "models" in the settings.`,
+    );
+  }
+}

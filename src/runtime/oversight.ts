@@ -1,0 +1,20 @@
+import type { ServiceKey } from '../core/context.ts';
+import type { Ending, SessionEvent } from '../core/events.ts';
+
+export interface CheckResult {
+  /** `unrun` when it was refused or could not be started, and `output` then says why. */
+  outcome: 'passed' | 'failed' | 'unrun';
+  output: string;
+}
+
+/** What long work needs of the session at the top. A child has no such service. */
+export interface Oversight {
+  /** Gives a function that unsubscribes. */
+  subscribe(listener: (event: SessionEvent) => void): () => void;
+  /** Ends the running prompt at once, as an interrupt does, but with this ending. */
+  cutOff(ending: Ending): void;
+  /** Runs a command that the user gave as a check, in the project folder, as if a rule allowed it. */
+  runCheck(command: string): Promise<CheckResult>;
+}
+
+export const OVERSIGHT: ServiceKey<Oversight> = { name: 'oversight' };

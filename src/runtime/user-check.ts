@@ -1,0 +1,55 @@
+import type { Context, Tool } from '../core/context.ts';
+import type { Gate } from '../core/gate.ts';
+import { textOf } from '../core/messages.ts';
+import { createGate } from '../permissions/gate.ts';
+import { parseRule } from '../permissions/rules.ts';
+import { bash } from '../tools/bash.ts';
+import { runCommand } from '../tools/shell/run-command.ts';
+import { messageOf } from '../util/index.ts';
+import type { Agent } from './agent.ts';
+import { callAside } from './aside.ts';
+import type { CheckResult } from './oversight.ts';
+
+const TIMEOUT_MS = 600_000;
+
+/** Only the status of this very run decides: no hook's word, and no earlier run's. */
+export async function runUserCheck(agent: Agent, command: string): Promise<CheckResult> {
+  const { cwd, signal } = agent.context;
+  // The check neither follows the model's `cd` nor moves the model's shell.
+  const apart: Context = Object.create(agent.context, { record: { value: () => {} } });
+  let result: CheckResult = { outcome: 'unrun', output: 'something answered in its place' };
+  const tool: Tool = {
+    ...bash,
+    prepare: () => ({
+      summary: command,
+      effects: [{ kind: 'command', command, cwd, sandbox: 'inside' }],
+      async run({ restrictions, ...options }) {
+        try {
+          const output = await runCommand({ command, cwd, timeoutMs: TIMEOUT_MS, restrictions }, apart, options);
+          result = { outcome: output.isError ? 'failed' : 'passed', output: '' };
+          return output;
+        } catch (error) {
+          result.output = messageOf(error);
+          throw error;
+        }
+      },
+    }),
+  };
+  const toolbox = { ...agent.toolbox, accept: async () => ({ tool, input: { command } }) };
+  const { message, outcome } = await callAside(agent, bash.name, { command }, { gate: await gateFor(agent), toolbox });
+  signal.throwIfAborted();
+  const output = textOf(message.content);
+  if (outcome !== 'refused') return result.outcome === 'unrun' ? result : { ...result, output };
+  return { outcome: 'unrun', output: /^Refused: .*\), because (.*)\. Nothing was done/s.exec(output)?.[1] ?? output };
+}
+
+/**
+ * Typing a check allows it, as a rule would. It does not let it out of the sandbox, since by the time that it runs, it
+ * may be running the model's code.
+ */
+async function gateFor({ permissions: { policy, keeper } }: Agent): Promise<Gate> {
+  const { places, rules } = policy;
+  const rule = await parseRule(bash.name, 'allow', { source: '--verify', base: places.root }, places);
+  const allow = [...rules.allow, { ...rule, text: '--verify' }];
+  return createGate({ ...policy, rules: { ...rules, allow } }, keeper);
+}

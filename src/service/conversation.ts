@@ -1,0 +1,130 @@
+import type { SessionEvent, TurnResult } from '../core/events.ts';
+import type { UserPart } from '../core/messages.ts';
+import { openSession } from '../runtime/open.ts';
+import { type ClientOptions, forAnotherSession } from '../runtime/options.ts';
+import type { ClientSession } from '../runtime/session.ts';
+import { messageOf } from '../util/index.ts';
+import { kindOf, type Message, withoutSecrets } from './message.ts';
+import { Standing } from './standing.ts';
+
+/** A session, and the live events that it had before anyone could subscribe. */
+export interface Opened {
+  session: ClientSession;
+  early: SessionEvent[];
+}
+
+export async function openWatched(options: ClientOptions): Promise<Opened> {
+  const early: SessionEvent[] = [];
+  let isOpening = true;
+  const session = await openSession({
+    ...options,
+    onEvent: (event) => isOpening && !('seq' in event) && early.push(event),
+  });
+  isOpening = false;
+  return { session, early };
+}
+
+/** One session that people attend, and the one thing that it is doing. */
+export class LiveConversation {
+  readonly session: ClientSession;
+  readonly standing: Standing;
+  /** `command` is anything but a model's turn or the user's shell command. */
+  work: 'none' | 'command' | 'shell' | 'turn' = 'none';
+  /** Set once a command has asked for another session. */
+  leavingFor: { sessionId?: string } | undefined;
+  readonly #questions: { dismissAll(): void };
+  #wasInterrupted = false;
+  #hasToldEnding = false;
+  #hasLoggedPrompt = false;
+
+  constructor({ session, early }: Opened, questions: { dismissAll(): void }) {
+    this.session = session;
+    this.standing = new Standing(() => session.context.log.position);
+    this.#questions = questions;
+    for (const event of early) this.standing.onEvent(event);
+    session.subscribe((event) => this.#follow(event));
+  }
+
+  /** A turn that is stopping would never read it. */
+  get takesSteering(): boolean {
+    return this.work === 'turn' && !this.#wasInterrupted;
+  }
+
+  /** For the session that takes this one's place. A new one keeps what was chosen here. */
+  optionsAfter(options: ClientOptions, resume: string | undefined): ClientOptions {
+    const { context, control } = this.session;
+    const carried = resume
+      ? { permissionMode: undefined }
+      : { model: context.model.id, permissionMode: context.mode, effort: control.effort };
+    return { ...forAnotherSession(options, resume), ...carried, follows: context.sessionId };
+  }
+
+  interrupt(): void {
+    this.#wasInterrupted = true;
+    this.session.interrupt();
+    // A question about an attachment belongs to no turn.
+    this.#questions.dismissAll();
+  }
+
+  /** `isUnsent` is for a message that never reached the model. A stop is no failure: what waits then was typed since. */
+  async run(message: Message, parts?: UserPart[]): Promise<{ isUnsent: boolean; hasFailed: boolean }> {
+    const kind = kindOf(message, this.session.context);
+    this.#hasLoggedPrompt = false;
+    const result = await this.do(kind, () => this.#perform(message, parts));
+    const isUnsent = kind === 'turn' && (!result || (result.reason === 'error' && !this.#hasLoggedPrompt));
+    return { isUnsent, hasFailed: result?.reason !== 'done' && !this.#wasInterrupted };
+  }
+
+  /** Runs the turns that features have asked for. */
+  async runRequested(): Promise<void> {
+    await this.do('command', () => this.session.runRequested());
+  }
+
+  /** Runs a command that only looks, while other work goes on. */
+  async runBeside({ text }: Message): Promise<void> {
+    const { error } = await this.runCommand(text).catch((error: unknown) => ({ error: messageOf(error) }));
+    if (error) this.complain(error);
+  }
+
+  async partsOf({ text, images }: Message, isWanted: () => boolean): Promise<UserPart[]> {
+    const attached = text.includes('@')
+      ? await (await import('../runtime/mentions.ts')).attachMentions(text, this.session.context, isWanted)
+      : [];
+    return [...attached, ...((await images) ?? []), ...(text ? [{ type: 'text', text } as const] : [])];
+  }
+
+  complain(text: string): void {
+    this.standing.remark({ kind: 'complaint', text });
+  }
+
+  protected async do(
+    kind: LiveConversation['work'],
+    work: () => Promise<TurnResult | undefined>,
+  ): Promise<TurnResult | undefined> {
+    [this.work, this.#wasInterrupted, this.#hasToldEnding] = [kind, false, false];
+    const result = await work().catch((error: unknown) => void this.complain(messageOf(error)));
+    if (result?.error && !this.#hasToldEnding) this.complain(result.error);
+    this.work = 'none';
+    return result;
+  }
+
+  protected runCommand(text: string): Promise<TurnResult> {
+    this.standing.remark({ kind: 'echo', text: withoutSecrets(text, this.session.context) });
+    return this.session.prompt(text);
+  }
+
+  async #perform(message: Message, known: UserPart[] | undefined): Promise<TurnResult | undefined> {
+    if (this.work === 'shell') return this.session.runShell(message.text.slice(1).trim());
+    if (this.work === 'command') return this.runCommand(message.text);
+    const parts = known ?? (await this.partsOf(message, () => !this.#wasInterrupted));
+    return this.#wasInterrupted ? undefined : this.session.send(parts);
+  }
+
+  #follow(event: SessionEvent): void {
+    this.standing.onEvent(event);
+    if (event.type === 'switch') this.leavingFor = event;
+    else if (event.type === 'user') this.#hasLoggedPrompt = true;
+    else if (event.type === 'turn_start') this.work = 'turn';
+    else if (event.type === 'turn_end') [this.work, this.#hasToldEnding] = ['command', true];
+  }
+}

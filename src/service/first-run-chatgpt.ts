@@ -1,0 +1,35 @@
+import { saveUserSettings } from '../config/template.ts';
+import { askForFlow, signIn } from '../features/setup/login/chatgpt.ts';
+import { LocalHost } from '../host/local.ts';
+import { childEnvironment } from '../runtime/environment.ts';
+import type { ClientOptions } from '../runtime/options.ts';
+import { configure } from '../runtime/settings.ts';
+import { messageOf } from '../util/index.ts';
+import type { Asker } from './first-run.ts';
+
+/** Signs in before there is a session, and saves the provider. Resolves to `false` when that did not happen. */
+export async function setUpChatGpt(options: ClientOptions, asker: Asker): Promise<boolean> {
+  const flow = await askForFlow(asker);
+  if (!flow) return false;
+  const configuration = await configure(options);
+  const { places, env } = configuration;
+  const host = new LocalHost(childEnvironment(configuration, {}));
+  const [givenUp, waited] = [new AbortController(), new AbortController()];
+  const signal = AbortSignal.any([givenUp.signal, options.signal ?? givenUp.signal]);
+  const progress = (text: string | undefined): void => {
+    if (text === undefined) waited.abort();
+    else void asker.wait(text, waited.signal).then(() => givenUp.abort());
+  };
+  try {
+    if (!(await signIn(flow, { ui: { ...asker, interactive: true, progress }, places, env, host, signal })))
+      return false;
+    const chosen = { provider: 'chatgpt', ...(options.model && { model: options.model }) };
+    asker.show(`Saved in ${await saveUserSettings(places, chosen)}.`);
+    return true;
+  } catch (error) {
+    if (!signal.aborted || error !== signal.reason) asker.warn(messageOf(error));
+    return false;
+  } finally {
+    await host.close();
+  }
+}
