@@ -1,6 +1,7 @@
 import { delimiter, dirname } from 'node:path';
 import type { Host } from '../core/host.ts';
 import type { Setup } from '../core/setup.ts';
+import { exec } from './exec.ts';
 
 const LAUNCH_MS = 10_000;
 /** A host ends all that it started when harness exits. This go-between starts the browser out of its reach. */
@@ -15,7 +16,7 @@ export async function openInBrowser(target: string, env: Setup['env'], host: Hos
     // Away from the project, which must not be able to supply the program.
     const cwd = dirname(process.execPath);
     const argv = [process.execPath, '-e', LAUNCHER, '--', ...command];
-    await (await host.spawn({ argv, cwd, timeoutMs: LAUNCH_MS })).exited;
+    await exec(host, argv, { cwd, timeoutMs: LAUNCH_MS });
   } catch {
     // It can still be opened by hand.
   }

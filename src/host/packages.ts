@@ -1,9 +1,11 @@
 // Packages too large to ship, which are installed into the state folder when they are first needed.
+
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Ui } from '../core/ui.ts';
-import { hashOf, oneLine, tailOf } from '../util/index.ts';
+import { hashOf, oneLine } from '../util/index.ts';
+import { exec } from './exec.ts';
 import { makePrivateFolder, writeWhole } from './files.ts';
 import { withLock } from './lock.ts';
 import { type Environment, Supervisor } from './supervisor.ts';
@@ -64,7 +66,6 @@ async function install(
 ): Promise<void> {
   const draft = `${folder}.partial`;
   const supervisor = new Supervisor(env);
-  let said = '';
   try {
     rmSync(draft, { recursive: true, force: true });
     makePrivateFolder(draft);
@@ -87,18 +88,10 @@ async function install(
       '--no-fund',
       '--fetch-retries=1',
     ];
-    const child = await supervisor.spawn({
-      argv: [...npm, '--prefix', '.', '--loglevel=error'],
-      cwd: draft,
-      signal,
-      timeoutMs: INSTALL_LIMIT_MS,
-      onOutput(chunk) {
-        said = tailOf(said + Buffer.from(chunk).toString(), 4000);
-      },
-    });
-    const { code } = await child.exited;
+    const argv = [...npm, '--prefix', '.', '--loglevel=error'];
+    const { code, stderr } = await exec(supervisor, argv, { cwd: draft, signal, timeoutMs: INSTALL_LIMIT_MS });
     signal.throwIfAborted();
-    const reason = oneLine(said.replace(/^npm (?:error|ERR!) ?/gm, ''), 200) || 'it timed out';
+    const reason = oneLine(stderr.replace(/^npm (?:error|ERR!) ?/gm, ''), 200) || 'it timed out';
     if (code !== 0) throw new Error(`npm could not install ${name}: ${reason.replace(/\.$/, '')}.`);
     renameSync(draft, folder);
   } finally {

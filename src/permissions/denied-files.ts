@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Host } from '../core/host.ts';
-import { capture } from '../host/capture.ts';
+import { outputOf } from '../host/exec.ts';
 import { asOnDisk, mayHaveLookAlike } from '../host/look-alike.ts';
 import { isInRepository, statIfAllowed } from '../host/repository.ts';
 import { isWithin } from '../util/index.ts';
@@ -28,9 +28,9 @@ const FIND = 'find . ( -name .git -o -name node_modules ) -prune -o ( -name . -o
 async function filesIn(folder: string, host: Host): Promise<string[]> {
   if ((await statIfAllowed(folder, host))?.kind !== 'folder') return [];
   const ripgrep = await host.ripgrep();
-  const argv = ripgrep ? [ripgrep, ...RIPGREP_FLAGS.split(' ')] : FIND.split(' ');
-  const options = { argv: ripgrep ? [...argv, '.'] : argv, cwd: folder, timeoutMs: TIMEOUT_MS, isReadOnly: true };
-  const names = (await capture(host, options, [0, 1, 2]))?.split('\0');
+  const argv = ripgrep ? [ripgrep, ...RIPGREP_FLAGS.split(' '), '.'] : FIND.split(' ');
+  const options = { cwd: folder, timeoutMs: TIMEOUT_MS, isReadOnly: true, statuses: [0, 1, 2] };
+  const names = (await outputOf(host, argv, options))?.split('\0');
   if (!names || !(ripgrep || names.shift() === '.'))
     throw new Error(
       `Not run: Read rules hide files, and listing ${folder} with ${ripgrep ? 'ripgrep' : 'find'} to look for them failed or took over ${TIMEOUT_MS / 1000}s.`,

@@ -1,7 +1,7 @@
 // A repository's own config can name programs that git runs even to read. These calls switch them off.
 
 import type { Host } from '../core/host.ts';
-import { capture } from '../host/capture.ts';
+import { outputOf } from '../host/exec.ts';
 import { hostPath } from '../util/index.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -56,7 +56,7 @@ export const QUIET_LISTING: Readonly<Record<string, string>> = environmentWith(A
 export const plainGitEnvironment = (): Record<string, string> => environmentWith(ALWAYS);
 
 const runGit = (args: readonly string[], cwd: string, env: Record<string, string>, host: Host) =>
-  capture(host, { argv: ['git', ...args], cwd, env, timeoutMs: TIMEOUT_MS, isReadOnly: true });
+  outputOf(host, ['git', ...args], { cwd, env, timeoutMs: TIMEOUT_MS, isReadOnly: true });
 
 /** What a call that only lists names prints, or `undefined` when it fails. */
 export const listWithGit = (args: readonly string[], cwd: string, host: Host): Promise<string | undefined> =>

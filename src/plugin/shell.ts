@@ -1,7 +1,7 @@
 // Running programs, in the sandbox too, and understanding a command line.
 export type { Block, Confinement, NetworkAccess } from '../core/confinement.ts';
 export { SHELL_VARIABLES } from '../core/shell-variables.ts';
-export { capture } from '../host/capture.ts';
+export { exec, outputOf } from '../host/exec.ts';
 export { ensureInstalled, importInstalled, isInstalled, npmCommand, type PackageSet } from '../host/packages.ts';
 export { withStraysTo } from '../host/strays.ts';
 export type { Environment } from '../host/supervisor.ts';

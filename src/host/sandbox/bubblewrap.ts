@@ -2,6 +2,7 @@ import { basename, delimiter, dirname, join } from 'node:path';
 import type { Confinement } from '../../core/confinement.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { isWithin, messageOf, oneLine, own } from '../../util/index.ts';
+import { exec } from '../exec.ts';
 import type { Environment } from '../supervisor.ts';
 import type { Disk } from './disk.ts';
 
@@ -39,15 +40,12 @@ export async function findIsolation(
 ): Promise<Isolation> {
   if (!program) return { fault: 'bubblewrap is not installed' };
   let complaint = '';
-  const onOutput = (chunk: Uint8Array): void => {
-    complaint += Buffer.from(chunk).toString();
-  };
   try {
     for (const isolation of isolations(isRoot)) {
-      complaint = '';
       const argv = [program, ...isolation, ...probeOf(program)];
-      const child = await spawn({ argv, cwd: '/', timeoutMs: PROBE_TIMEOUT_MS, onOutput });
-      if ((await child.exited).code === 0) return [program, ...isolation];
+      const { code, stderr } = await exec({ spawn }, argv, { cwd: '/', timeoutMs: PROBE_TIMEOUT_MS });
+      if (code === 0) return [program, ...isolation];
+      complaint = stderr;
     }
     return { fault: `bubblewrap does not work here (${oneLine(complaint)})` };
   } catch (error) {

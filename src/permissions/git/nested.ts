@@ -2,7 +2,7 @@
 // confined command may come to own the `.git` of one.
 
 import type { Host } from '../../core/host.ts';
-import { capture } from '../../host/capture.ts';
+import { outputOf } from '../../host/exec.ts';
 import { hostPath, isWithin } from '../../util/index.ts';
 import { QUIET_LISTING } from '../quiet-git.ts';
 
@@ -14,8 +14,7 @@ const PLAIN_CONFIG =
 /** The `.git` of each repository that the index lists under `folder`, whether or not it is there. */
 export async function nestedUnder(folder: string, host: Host): Promise<string[]> {
   const argv = ['git', 'ls-files', '--stage', '-z'];
-  const listing = await capture(host, {
-    argv,
+  const listing = await outputOf(host, argv, {
     cwd: folder,
     env: QUIET_LISTING,
     timeoutMs: TIMEOUT_MS,

@@ -1,4 +1,4 @@
-import { capture } from '../../host/capture.ts';
+import { outputOf } from '../../host/exec.ts';
 import { hostPath, isWithin } from '../../util/index.ts';
 import { shallowGitEnvironment } from '../quiet-git.ts';
 import type { Policy } from '../verdict.ts';
@@ -20,7 +20,7 @@ export interface Repository {
 /** The one that git would use from `folder`. */
 async function repositoryAt(folder: string, { workspace }: Policy): Promise<Repository | undefined> {
   const run = (args: readonly string[], cwd: string, env?: Record<string, string>): Promise<string | undefined> =>
-    capture(workspace, { argv: ['git', ...args], cwd, env, timeoutMs: TIMEOUT_MS, isReadOnly: true });
+    outputOf(workspace, ['git', ...args], { cwd, env, timeoutMs: TIMEOUT_MS, isReadOnly: true });
   const [places, listing] = await Promise.all([
     run(['rev-parse', '--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'hooks'], folder),
     run(['config', '--list', '-z'], folder),

@@ -3,7 +3,7 @@
 import type { Confinement } from '../../core/confinement.ts';
 import type { Context } from '../../core/context.ts';
 import type { Host } from '../../core/host.ts';
-import { capture } from '../../host/capture.ts';
+import { outputOf } from '../../host/exec.ts';
 import { couldRunCode, nestedUnder } from '../../permissions/git/nested.ts';
 import { displayPath, hostPath } from '../../util/index.ts';
 
@@ -38,7 +38,7 @@ export async function watchGit(
   const disarm = async (path: string): Promise<string[]> => {
     if (!(await couldRunCode(path, workspace, submoduleStores))) return [];
     const aside = asideOf(path);
-    await capture(workspace, { argv: ['mv', path, aside], cwd: '/' });
+    await outputOf(workspace, ['mv', path, aside], { cwd: '/' });
     return [
       `${displayPath(path, cwd)} appeared while a sandboxed command ran, with hooks or settings that git would run. It is now ${displayPath(aside, cwd)}.`,
     ];

@@ -3,7 +3,7 @@
 import { savedSettings } from '../../config/saved.ts';
 import type { Context } from '../../core/context.ts';
 import type { Host } from '../../core/host.ts';
-import { capture } from '../../host/capture.ts';
+import { outputOf } from '../../host/exec.ts';
 import { runIfKilled } from '../../host/janitor.ts';
 import { isTransient } from '../../host/transients.ts';
 import { couldRunCode, nestedUnder } from '../../permissions/git/nested.ts';
@@ -29,13 +29,13 @@ export function watchSettings(paths: readonly string[], stop: () => void, { work
     const [aside, isAgain] = [asideOf(path), renamed.has(path)];
     renamed.add(path);
     if (isAgain) stop();
-    await capture(workspace, { argv: renaming([path, aside]), cwd: '/' });
+    await outputOf(workspace, renaming([path, aside]), { cwd: '/' });
     return `${displayPath(path, cwd)} appeared while a sandboxed command ran${isAgain ? ', again, so the command was stopped' : ''}. It could make something run outside the sandbox, so it is now ${displayPath(aside, cwd)}. The user can look it over and rename it back.`;
   };
   const look = async (): Promise<string[]> => {
     const statuses = await workspace.inspect(folders);
     const closed = folders.filter((_folder, at) => ~(statuses[at]?.mode ?? 0) & 0o700);
-    if (closed.length > 0) await capture(workspace, { argv: ['chmod', 'u+rwx', ...closed], cwd: '/' });
+    if (closed.length > 0) await outputOf(workspace, ['chmod', 'u+rwx', ...closed], { cwd: '/' });
     const found = await Promise.all(paths.map((path) => activeAt(path, workspace).catch(() => [path])));
     return Promise.all(found.flat().map(disarm));
   };
@@ -56,7 +56,7 @@ async function activeAt(path: string, host: Host): Promise<string[]> {
   const [status] = await host.inspect([path]);
   if (!status) return [];
   if (status.kind !== 'folder') return [path];
-  if ((await capture(host, { argv: ['find', path, ...UNSEEN], cwd: '/' }, [0, 1])) !== '') return [path];
+  if ((await outputOf(host, ['find', path, ...UNSEEN], { cwd: '/', statuses: [0, 1] })) !== '') return [path];
   const names = (await host.list(path)).flatMap(({ name }) => (isTransient(name) ? [] : name));
   switch (hostPath.basename(path)) {
     case '.git': {

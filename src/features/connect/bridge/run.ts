@@ -1,8 +1,8 @@
 import type { Context } from '../../../plugin/index.ts';
-import { oneLine, tailOf } from '../../../util/index.ts';
+import { exec } from '../../../plugin/shell.ts';
+import { oneLine } from '../../../util/index.ts';
 
 const LIMIT_MS = 30_000;
-const MAX_CHARS = 64 * 1024;
 
 export interface Ran {
   code: number | null;
@@ -13,18 +13,10 @@ export interface Ran {
 
 /** Goes through the shell, since on Windows that is what can start a program installed by npm. */
 export async function run(argv: string[], { local, setup }: Context): Promise<Ran> {
-  const printed = { stdout: '', stderr: '' };
-  const child = await local.spawn({
-    argv: [(await local.machine()).shell, '-c', 'exec "$@"', 'harness', ...argv],
-    cwd: setup.home,
-    timeoutMs: LIMIT_MS,
-    onOutput(chunk, stream) {
-      printed[stream] = tailOf(printed[stream] + Buffer.from(chunk).toString(), MAX_CHARS);
-    },
-  });
-  const { code, stoppedBy } = await child.exited;
-  const why = stoppedBy ? 'it took too long' : oneLine(printed.stderr || printed.stdout, 300) || `status ${code}`;
-  return { code, stdout: printed.stdout.trim(), failure: new Error(`${argv[0]} failed: ${why}`) };
+  const command = [(await local.machine()).shell, '-c', 'exec "$@"', 'harness', ...argv];
+  const { code, stoppedBy, stdout, stderr } = await exec(local, command, { cwd: setup.home, timeoutMs: LIMIT_MS });
+  const why = stoppedBy ? 'it took too long' : oneLine(stderr || stdout, 300) || `status ${code}`;
+  return { code, stdout: stdout.trim(), failure: new Error(`${argv[0]} failed: ${why}`) };
 }
 
 export async function succeed(argv: string[], context: Context): Promise<string> {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Context } from '../../../plugin/index.ts';
-import { capture } from '../../../plugin/shell.ts';
+import { outputOf } from '../../../plugin/shell.ts';
 import { absolutePath, isWithin } from '../../../util/index.ts';
 
 const NAMES = ['google-chrome-stable', 'google-chrome', 'chromium', 'chromium-browser', 'chrome'];
@@ -32,7 +32,7 @@ export async function findChrome({ workspace, settings, setup, scratch }: Contex
   }
 
   const argv = [shell, '-c', 'printf %s "$PATH"'];
-  const path = (await capture(workspace, { argv, cwd: '/', timeoutMs: SHELL_TIMEOUT_MS, isReadOnly: true })) ?? '';
+  const path = (await outputOf(workspace, argv, { cwd: '/', timeoutMs: SHELL_TIMEOUT_MS, isReadOnly: true })) ?? '';
   const folders = [...path.split(':').filter((folder) => folder.startsWith('/')), '/usr/bin', '/opt/google/chrome'];
   const candidates = [
     ...NAMES.flatMap((name) => folders.map((folder) => posix.join(folder, name))),

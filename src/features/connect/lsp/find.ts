@@ -1,7 +1,7 @@
 // Finds a server's root and its program by looking at files. Nothing of the project's is run.
 import { dirname, join, resolve } from 'node:path';
 import type { Host, Setup } from '../../../plugin/index.ts';
-import { capture } from '../../../plugin/shell.ts';
+import { outputOf } from '../../../plugin/shell.ts';
 import { decodeSaved, isObject, isWithin, tryParseJson } from '../../../util/index.ts';
 import type { Definition } from './definitions.ts';
 
@@ -50,7 +50,7 @@ export async function findProgram(
   const { home, shell } = await host.machine();
   const argv = [shell, '-c', 'printf %s "$PATH"'];
   const path =
-    env?.PATH ?? (await capture(host, { argv, cwd: '/', timeoutMs: SHELL_TIMEOUT_MS, isReadOnly: true })) ?? '';
+    env?.PATH ?? (await outputOf(host, argv, { cwd: '/', timeoutMs: SHELL_TIMEOUT_MS, isReadOnly: true })) ?? '';
   const local = foldersUpFrom(root, setup).flatMap((folder) => IN_PROJECT.map((bin) => join(folder, bin)));
   const global = [...path.split(':').filter((bin) => bin.startsWith('/')), ...AT_HOME.map((bin) => join(home, bin))];
   for (const bins of [local, global]) {

@@ -1,5 +1,6 @@
 import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client';
 import { localCwd } from '../../../plugin/index.ts';
+import { exec } from '../../../plugin/shell.ts';
 import { isObject, tryParseJson } from '../../../util/index.ts';
 import type { RemoteConfig } from './entry.ts';
 import { proxiedFetch } from './fetch.ts';
@@ -7,7 +8,6 @@ import { storedLogin } from './oauth.ts';
 import type { Surroundings } from './server.ts';
 
 const HELPER_TIMEOUT_MS = 10_000;
-const MAX_HELPER_CHARS = 64 * 1024;
 
 /** Nothing of it stays open after `signal` aborts. */
 export async function remoteTransport(
@@ -37,19 +37,13 @@ async function helpersHeaders(
   signal: AbortSignal,
 ): Promise<Record<string, string>> {
   if (!headersHelper) return {};
-  let printed = '';
-  const child = await local.spawn({
-    argv: [(await local.machine()).shell, '-c', headersHelper],
+  const { code, stdout } = await exec(local, [(await local.machine()).shell, '-c', headersHelper], {
     cwd: localCwd(setup),
     env: { CLAUDE_CODE_MCP_SERVER_NAME: name, CLAUDE_CODE_MCP_SERVER_URL: url },
     timeoutMs: HELPER_TIMEOUT_MS,
     signal,
-    onOutput(chunk, stream) {
-      if (stream === 'stdout' && printed.length < MAX_HELPER_CHARS) printed += Buffer.from(chunk).toString();
-    },
   });
-  const { code } = await child.exited;
-  const headers = tryParseJson(printed);
+  const headers = tryParseJson(stdout);
   if (code !== 0 || !isObject(headers)) throw new Error('its headersHelper failed, or printed no JSON object');
   return Object.fromEntries(Object.entries(headers).map(([header, value]) => [header, String(value)]));
 }

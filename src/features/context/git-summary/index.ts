@@ -1,5 +1,5 @@
 import { type Context, defineExtension, isLean } from '../../../plugin/index.ts';
-import { capture, plainGitEnvironment, shallowGitEnvironment } from '../../../plugin/shell.ts';
+import { outputOf, plainGitEnvironment, shallowGitEnvironment } from '../../../plugin/shell.ts';
 import { foldersUp, hostPath, oneLine } from '../../../util/index.ts';
 
 const MAX_CHANGES = 10;
@@ -46,7 +46,7 @@ async function describe({ workspace, cwd, signal, secrets }: Context): Promise<s
   if (!(await workspace.inspect(above)).some(Boolean)) return undefined;
   const { shell } = await workspace.machine();
   const run = (script: string, env: Record<string, string>): Promise<string | undefined> =>
-    capture(workspace, { argv: [shell, '-ec', script], cwd, env, signal, timeoutMs: TIMEOUT_MS, isReadOnly: true });
+    outputOf(workspace, [shell, '-ec', script], { cwd, env, signal, timeoutMs: TIMEOUT_MS, isReadOnly: true });
   const first = await run(LOOK_UNLESS_FILTERED, plainGitEnvironment());
   const printed = first === 'filtered\n' ? await run(LOOK, await shallowGitEnvironment(cwd, workspace)) : first;
   const [status, log = ''] = printed?.split('\0') ?? [];

@@ -1,7 +1,7 @@
 // A repository's HEAD, refs, stash and index, read as entries that change as files do.
 
 import { type Context, type Host, workspaceTime } from '../../../plugin/index.ts';
-import { capture, plainGitEnvironment } from '../../../plugin/shell.ts';
+import { outputOf, plainGitEnvironment } from '../../../plugin/shell.ts';
 import { hostPath } from '../../../util/index.ts';
 import { gitFolderOf, pointedTo } from './listing.ts';
 import { type Found, type Snapshots, snapshotsOf, stampOf } from './snapshots.ts';
@@ -55,8 +55,7 @@ export function indexEntries(index: string): Map<string, FileState> {
 /** Runs git in that very repository. `env` must switch off whatever its config could run. */
 export function gitAt(top: string, env: Record<string, string>, host: Host) {
   return (args: readonly string[], input?: string, isReadOnly = true): Promise<string | undefined> =>
-    capture(host, {
-      argv: ['git', ...args],
+    outputOf(host, ['git', ...args], {
       cwd: top,
       env: { ...env, GIT_CEILING_DIRECTORIES: hostPath.dirname(top) },
       input,

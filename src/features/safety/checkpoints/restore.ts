@@ -1,5 +1,5 @@
 import type { Context } from '../../../plugin/index.ts';
-import { capture } from '../../../plugin/shell.ts';
+import { outputOf } from '../../../plugin/shell.ts';
 import { codeOf, messageOf } from '../../../util/index.ts';
 import { reachable } from './listing.ts';
 import { splitEntryPath } from './repositories.ts';
@@ -130,7 +130,7 @@ async function forFolders(command: string[], folders: Folder[], { workspace }: C
   for (let from = 0; from < real.length; from += FOLDERS_AT_ONCE) {
     const some = real.slice(from, from + FOLDERS_AT_ONCE);
     const argv = [...command, ...some.map(({ path }) => path)];
-    if ((await capture(workspace, { argv, cwd: '/' })) === undefined) failed.push(...some);
+    if ((await outputOf(workspace, argv, { cwd: '/' })) === undefined) failed.push(...some);
   }
   return failed;
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 import type { Host, PathStatus } from '../../../plugin/index.ts';
-import { capture } from '../../../plugin/shell.ts';
+import { outputOf } from '../../../plugin/shell.ts';
 import { hashOf, isObject, tryParseJson } from '../../../util/index.ts';
 
 const VERSION = 1;
@@ -196,11 +196,13 @@ export class Store {
       GIT_OPTIONAL_LOCKS: '0',
       GIT_OBJECT_DIRECTORY: `${folder}/objects`,
     };
-    return capture(
-      this.#host,
-      { ...options, argv: ['git', ...args], env, timeoutMs: GIT_TIMEOUT_MS, isReadOnly: true },
+    return outputOf(this.#host, ['git', ...args], {
+      ...options,
+      env,
       statuses,
-    );
+      timeoutMs: GIT_TIMEOUT_MS,
+      isReadOnly: true,
+    });
   }
 
   /** These files only spare work, so one that can't be read counts as absent. */

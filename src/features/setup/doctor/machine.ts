@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import type { Checkup, Finding, Remote } from '../../../plugin/index.ts';
 import type { Settings } from '../../../plugin/settings.ts';
-import { capture } from '../../../plugin/shell.ts';
+import { outputOf } from '../../../plugin/shell.ts';
 import { codeOf, joinWords, messageOf } from '../../../util/index.ts';
 
 const OLDEST_NODE = '20.20';
@@ -47,12 +47,7 @@ async function checkSandbox({ workspace, settings }: Checkup): Promise<Finding> 
 /** Away from the project, which must not be able to supply the program. */
 async function versionOf(program: string, { workspace, setup, signal }: Checkup): Promise<string | undefined> {
   const cwd = setup.remote ? '/' : dirname(process.execPath);
-  const printed = await capture(workspace, {
-    argv: [program, '--version'],
-    cwd,
-    timeoutMs: PROGRAM_TIMEOUT_MS,
-    signal,
-  });
+  const printed = await outputOf(workspace, [program, '--version'], { cwd, timeoutMs: PROGRAM_TIMEOUT_MS, signal });
   return /\d+(?:\.\d+)+/.exec(printed ?? '')?.[0];
 }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { type Context, type Host, onWorkspace } from '../../../plugin/index.ts';
-import { capture, SHELL_VARIABLES } from '../../../plugin/shell.ts';
+import { outputOf, SHELL_VARIABLES } from '../../../plugin/shell.ts';
 import { absolutePath } from '../../../util/index.ts';
 
 const READING_LIMIT_MS = 30_000;
@@ -40,7 +40,7 @@ async function takeVariables(path: string, host: Host, context: Context): Promis
   const { shell } = await host.machine();
   const env = context.service(SHELL_VARIABLES);
   const argv = [shell, '-c', READER, path];
-  const output = await capture(host, { argv, cwd, env, signal, timeoutMs: READING_LIMIT_MS });
+  const output = await outputOf(host, argv, { cwd, env, signal, timeoutMs: READING_LIMIT_MS });
   const [before = [], after = []] = output?.split('\0\0').map((listing) => listing.split('\0')) ?? [];
   if (after.length < 2) ui.warn('What is written in CLAUDE_ENV_FILE could not be run, and is ignored.');
   const changed = after.filter((entry) => !before.includes(entry) && /^(?!(?:_|PWD|OLDPWD)=)\w+=/.test(entry));

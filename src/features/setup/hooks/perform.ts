@@ -1,5 +1,6 @@
 import { type Context, isFar, textOf, withVariables } from '../../../plugin/index.ts';
 import { allowList, type HookInput } from '../../../plugin/settings.ts';
+import { exec } from '../../../plugin/shell.ts';
 import { fitsAddress, hostPath, isObject, oneLine, own } from '../../../util/index.ts';
 import { type Output, printed } from './answer.ts';
 import type { Action } from './parse.ts';
@@ -51,26 +52,19 @@ async function runCommand({ command, args }: ActionOf<'command'>, run: Run): Pro
   const { input, variables, signal, context } = run;
   const host = run.isFar ? context.workspace : context.local;
   const { shell } = await host.machine();
-  const chunks = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
-  const sizes = { stdout: 0, stderr: 0 };
-  const child = await host.spawn({
-    argv: args
-      ? [command, ...args].map((word) => withVariables(word, variables))
-      : [shell, '-c', variables.CLAUDE_PLUGIN_ROOT ? withPluginPaths(command) : command],
+  const argv = args
+    ? [command, ...args].map((word) => withVariables(word, variables))
+    : [shell, '-c', variables.CLAUDE_PLUGIN_ROOT ? withPluginPaths(command) : command];
+  const { code, stdout, stderr, ...exit } = await exec(host, argv, {
     cwd: folderFor(run),
     env: variables,
     input: `${JSON.stringify(input)}\n`,
     signal,
-    onOutput(chunk, stream) {
-      if (sizes[stream] < MAX_OUTPUT_BYTES) chunks[stream].push(chunk);
-      sizes[stream] += chunk.length;
-    },
+    maxBytes: MAX_OUTPUT_BYTES,
   });
-  const exit = await child.exited;
   if (exit.stoppedBy === 'lost') throw new Error('the connection was lost, so its outcome is unknown');
-  if (exit.code === null) throw new Error(`it was ended by ${exit.signal}`);
-  const text = (stream: keyof typeof chunks): string => Buffer.concat(chunks[stream]).toString();
-  return { status: exit.code, stdout: text('stdout'), stderr: text('stderr') };
+  if (code === null) throw new Error(`it was ended by ${exit.signal}`);
+  return { status: code, stdout, stderr };
 }
 
 async function post({ url, headers, allowedEnvVars }: ActionOf<'http'>, run: Run): Promise<Output> {

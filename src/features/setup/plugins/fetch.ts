@@ -3,8 +3,8 @@
 import { join } from 'node:path';
 import { makePrivateFolder } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
-import { npmCommand } from '../../../plugin/shell.ts';
-import { type JsonObject, oneLine, tailOf, withoutPasswords } from '../../../util/index.ts';
+import { exec, npmCommand } from '../../../plugin/shell.ts';
+import { type JsonObject, oneLine, withoutPasswords } from '../../../util/index.ts';
 import { inside, quoted, relocated } from './names.ts';
 import { describeSource, gitUrlOf } from './source.ts';
 import { Store } from './store.ts';
@@ -91,13 +91,10 @@ async function run(
   env: Record<string, string>,
   { local, signal }: Context,
 ): Promise<void> {
-  let said = '';
-  const onOutput = (chunk: Uint8Array): void => {
-    said = tailOf(said + Buffer.from(chunk).toString(), 4000);
-  };
-  const { code, stoppedBy } = await (await local.spawn({ argv, cwd, env, signal, timeoutMs: LIMIT_MS, onOutput }))
-    .exited;
+  const { code, stoppedBy, stdout, stderr } = await exec(local, argv, { cwd, env, signal, timeoutMs: LIMIT_MS });
   signal.throwIfAborted();
   if (code !== 0)
-    throw new Error(`${argv[0]} failed: ${stoppedBy ? 'it timed out.' : oneLine(withoutPasswords(said), 300)}`);
+    throw new Error(
+      `${argv[0]} failed: ${stoppedBy ? 'it timed out.' : oneLine(withoutPasswords(stderr || stdout), 300)}`,
+    );
 }

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import type { Checkout, Context, HookTypes, Host } from '../../../plugin/index.ts';
 import { inCheckout } from '../../../plugin/rules.ts';
-import { capture, SHELL_VARIABLES, shellFolder, stateOf } from '../../../plugin/shell.ts';
+import { outputOf, SHELL_VARIABLES, shellFolder, stateOf } from '../../../plugin/shell.ts';
 import { isWithin, listOf } from '../../../util/index.ts';
 import { worktreeSlot } from './session.ts';
 import sitecustomize from './sitecustomize.py';
@@ -59,7 +59,7 @@ export async function settleIn(child: Context, checkout: Checkout, ignored: read
   const argv = [shell, '-c', 'printf %s "$PYTHONPATH"'];
   const before =
     (await stateOf(child).views()).user.get('PYTHONPATH')?.value ??
-    (await capture(workspace, { argv, cwd, isReadOnly: true }));
+    (await outputOf(workspace, argv, { cwd, isReadOnly: true }));
   const PYTHONPATH = [pythonFolderOf(checkout), before].filter(Boolean).join(platform === 'win32' ? ';' : ':');
   child.provide(SHELL_VARIABLES, { ...variables, PYTHONPATH });
   child.once(worktreeSlot).warnAbout = (call) => warningAbout(call, checkout, child);

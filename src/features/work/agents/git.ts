@@ -1,9 +1,8 @@
 import type { Host } from '../../../plugin/index.ts';
-import { quietGitEnvironment } from '../../../plugin/shell.ts';
+import { exec, quietGitEnvironment } from '../../../plugin/shell.ts';
 import { oneLine } from '../../../util/index.ts';
 
 const TIMEOUT_MS = 300_000;
-const MAX_BYTES = 64 * 1024 * 1024;
 
 /** Gives what git prints, and rejects with its complaint. */
 export type Git = (
@@ -15,25 +14,11 @@ export type Git = (
 export async function gitIn(folder: string, host: Host): Promise<Git> {
   const quiet = await quietGitEnvironment([folder], host);
   return async (args, { input, env, cwd = folder, statuses = [0] } = {}) => {
-    const output = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
-    let size = 0;
-    const child = await host.spawn({
-      argv: ['git', ...args],
-      cwd,
-      env: { ...quiet, LC_ALL: 'C', ...env },
-      input,
-      timeoutMs: TIMEOUT_MS,
-      onOutput(chunk, stream) {
-        size += chunk.length;
-        if (size <= MAX_BYTES) output[stream].push(chunk);
-      },
-    });
-    const { code, stoppedBy } = await child.exited;
+    const options = { cwd, env: { ...quiet, LC_ALL: 'C', ...env }, input, timeoutMs: TIMEOUT_MS };
+    const { code, stoppedBy, stdout, stderr, isTruncated } = await exec(host, ['git', ...args], options);
     if (stoppedBy === 'lost') throw new Error(`the connection was lost, so the outcome of git ${args[0]} is unknown`);
-    if (statuses.includes(code ?? -1) && size <= MAX_BYTES) return Buffer.concat(output.stdout).toString();
-    const complaint = Buffer.concat(output.stderr)
-      .toString()
-      .replace(/^(?:error|fatal): /gm, '');
+    if (statuses.includes(code ?? -1) && !isTruncated) return stdout;
+    const complaint = stderr.replace(/^(?:error|fatal): /gm, '');
     throw new Error(oneLine(complaint.trim().replaceAll('\n', '; '), 600) || `git ${args[0]} failed`);
   };
 }

@@ -1,5 +1,7 @@
 // A PDF is parsed as WebAssembly in a process of its own, which can be stopped and takes its memory with it.
+
 import type { Context } from '../../../core/context.ts';
+import { exec } from '../../../host/exec.ts';
 import { withShippedFile } from '../../../host/shipped.ts';
 import { tryParseJson } from '../../../util/index.ts';
 
@@ -50,21 +52,11 @@ export function readPdf(
   signal: AbortSignal,
 ): Promise<PdfAnswer> {
   return withShippedFile('pdf-reader.cjs', async (reader) => {
-    const output: Uint8Array[] = [];
-    const child = await local.spawn({
-      argv: [process.execPath, reader, JSON.stringify(request)],
-      cwd: '/',
-      keepsInput: true,
-      timeoutMs: TIME_LIMIT_MS,
-      signal,
-      onOutput: (chunk, stream) => void (stream === 'stdout' && output.push(chunk)),
-    });
-    child.write(bytes);
-    child.endInput();
-    const { stoppedBy } = await child.exited;
+    const argv = [process.execPath, reader, JSON.stringify(request)];
+    const { stoppedBy, stdout } = await exec(local, argv, { cwd: '/', input: bytes, timeoutMs: TIME_LIMIT_MS, signal });
     signal.throwIfAborted();
     if (stoppedBy === 'timeout') throw new Error(`reading it took over ${TIME_LIMIT_MS / 1000} seconds`);
-    const answer = tryParseJson(Buffer.concat(output).toString()) as PdfAnswer | { fault: string } | undefined;
+    const answer = tryParseJson(stdout) as PdfAnswer | { fault: string } | undefined;
     if (!answer || 'fault' in answer) throw new Error(answer?.fault ?? 'the PDF reader crashed on it');
     return answer;
   });

@@ -1,7 +1,9 @@
 // Runs the user's start-up files in their own shell, and takes what they have defined.
+
 import { randomUUID } from 'node:crypto';
 import type { Context } from '../../../core/context.ts';
-import { isWithin, messageOf, pathBelow, shellQuoted, tailOf } from '../../../util/index.ts';
+import { exec } from '../../../host/exec.ts';
+import { isWithin, messageOf, pathBelow, shellQuoted } from '../../../util/index.ts';
 import { SHELL_POLICY } from '../policy.ts';
 import {
   changesBetween,
@@ -20,7 +22,6 @@ import type { UserShell } from './set-up.ts';
 import { isOneFunction } from './syntax.ts';
 
 const LIMIT_MS = 5000;
-const MAX_CHARS = 4_000_000;
 /** These are about the terminal that the files expected, or start one of their own. */
 const OF_A_TERMINAL = /^(?:TERM\w*|COLUMNS|LINES|LS_?COLORS|GPG_TTY|CLICOLOR\w*|TMUX\w*|STY)$/;
 
@@ -86,20 +87,16 @@ export async function takeSnapshot(shell: UserShell, context: Context): Promise<
   const mark = randomUUID();
   const files = shell.kind === 'bash' ? readByBash(shell.files, texts) : shell.files;
   const flags = { bash: ['--norc', '-ic'], zsh: ['-fic'], fish: ['-lic'] }[shell.kind];
-  const decoder = new TextDecoder();
   let output = '';
   try {
-    const child = await workspace.spawn({
-      argv: [shell.program, ...flags, scriptFor(shell.kind, files, mark)],
+    const { stdout, stoppedBy } = await exec(workspace, [shell.program, ...flags, scriptFor(shell.kind, files, mark)], {
       // Some set-ups run what they find in the current folder.
       cwd: home,
       env: { PATH: path.join(':'), TERM: 'dumb', HISTFILE: '/dev/null' },
       timeoutMs: LIMIT_MS,
-      onOutput(chunk, stream) {
-        if (stream === 'stdout') output = tailOf(output + decoder.decode(chunk, { stream: true }), MAX_CHARS);
-      },
     });
-    if ((await child.exited).stoppedBy === 'timeout')
+    output = stdout;
+    if (stoppedBy === 'timeout')
       ui.warn(
         `Your shell's start-up files were stopped after ${LIMIT_MS / 1000}s, so commands may lack a part of them.`,
       );
