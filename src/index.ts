@@ -1,6 +1,6 @@
 // The library: sessions, and the extension API.
 export type { HookFunction, HookInput } from './config/hook-events.ts';
-export type { Approval, ApprovalRequest } from './permissions/gate.ts';
+export type { Approval, ApprovalRequest } from './permissions/approval.ts';
 export * from './plugin/index.ts';
 export type { SessionOptions } from './runtime/options.ts';
 export type { Session } from './runtime/session.ts';

@@ -10,7 +10,7 @@ import {
 import type { Action, Effect, Restrictions, ToolOutput } from './action.ts';
 import type { Context, Tool } from './context.ts';
 import type { Journal, Outcome, ResultRecord } from './events.ts';
-import type { Advice, Clearance, Concern, Counsel, Decision, Gate, Intent, Ruling } from './gate.ts';
+import type { Advice, Clearance, Concern, DecideOptions, Decision, Gate, Intent, Ruling } from './gate.ts';
 import type { HookTypes } from './hook-types.ts';
 import type { HookRunner } from './hooks.ts';
 import { assertNoMasks, assertNoStoredMasks, commandIn, explainMasks, mapStrings, mapTexts } from './masking.ts';
@@ -259,7 +259,7 @@ export class CallRun implements Schedulable {
       const rulings = await hooks.run('beforeApproval', { ...intent, ...concern });
       return rulings.find(({ allowed }) => !allowed) ?? rulings[0];
     };
-    const counsel: Counsel = {
+    const options: DecideOptions = {
       advice: this.#advice,
       isPersonsOwn,
       rule: mayRule ? rule : undefined,
@@ -268,7 +268,7 @@ export class CallRun implements Schedulable {
         hooks.run('approvalAsked', intent).catch(() => {});
       },
     };
-    const decision = await gate.decide(intent, this.#signal, counsel);
+    const decision = await gate.decide(intent, this.#signal, options);
     this.#signal.throwIfAborted();
     if (decision.rewritten && decision.isByPerson && this.#wasRewrittenByPerson) {
       this.#refuse(intent, { allowed: false, reason: 'a hook and the user keep changing its input' });

@@ -88,7 +88,7 @@ export interface Ruling extends Decision {
 }
 
 /** What the extensions of the calling session have to say to the gate. */
-export interface Counsel {
+export interface DecideOptions {
   advice?: Advice;
   /** A person wrote this very input, so they are not asked about it. What refuses it still does. */
   isPersonsOwn?: boolean;
@@ -100,7 +100,7 @@ export interface Counsel {
 
 export interface Gate {
   /** May wait for a person. Anything but a clear yes is a refusal. */
-  decide(intent: Intent, signal: AbortSignal, counsel?: Counsel): Promise<Clearance>;
+  decide(intent: Intent, signal: AbortSignal, options?: DecideOptions): Promise<Clearance>;
   /** Tells the files that a search of `root` must leave out. */
   hiddenUnder(root: string): (path: string) => boolean;
 }

@@ -1,109 +1,43 @@
-import type { Effect } from '../core/action.ts';
-import type { Intent, PermissionMode } from '../core/gate.ts';
-import { own } from '../util/index.ts';
-import { judgeHost } from './judge-host.ts';
-import { judgePath } from './judge-path.ts';
-import { askAboutOverwrite } from './overwrite.ts';
-import { fitsWildcards, namesTool, type Rule } from './rules.ts';
-import { limitOn } from './tool-limits.ts';
-import { BYPASSED, PLANNING, type Policy, strictest, type Verdict } from './verdict.ts';
+import type { Places } from '../config/places.ts';
+import type { SandboxPaths } from '../config/sandbox.ts';
+import type { Host } from '../core/host.ts';
+import type { FileWatch } from './loss/file-watch.ts';
+import type { Rules } from './rules/rule.ts';
 
-/** Deny rules, then ask rules, then protected paths, then allow rules, then the mode. */
-export async function judge(intent: Intent, mode: PermissionMode, policy: Policy): Promise<Verdict> {
-  const { allow, ask, deny } = policy.rules;
-  const denied = deny.find((rule) => coversCall(rule, intent, true));
-  if (denied) return { answer: 'refuse', reason: `the rule ${denied.text} denies it` };
-
-  const allowed = allow.find((rule) => coversCall(rule, intent, false));
-  const verdicts: Verdict[] = [];
-  for (const effect of intent.effects) {
-    const verdict = await judgeEffect(effect, intent, mode, policy);
-    // A command weighs the rules itself, part by part.
-    const isCovered = effect.kind !== 'command' && !('path' in effect && effect.isIncidental);
-    const isWaived = allowed && verdict.answer === 'ask' && isCovered;
-    verdicts.push(isWaived ? { answer: 'run', reason: `the rule ${allowed.text} allows it` } : verdict);
-  }
-  for (const [at, effect] of intent.effects.entries()) {
-    if (effect.kind !== 'write' || verdicts[at]?.answer !== 'run' || mode === 'bypassPermissions') continue;
-    verdicts[at] = (await askAboutOverwrite(effect.realPath ?? effect.path, policy)) ?? verdicts[at];
-  }
-  const asked = ask.find((rule) => coversCall(rule, intent, true));
-  const objections: Verdict[] = asked ? [{ answer: 'mustAsk', reason: `the rule ${asked.text} asks for it` }] : [];
-  const { answer, reason, remedies } = strictest([...objections, ...verdicts]) ?? BYPASSED;
-  const command = verdicts[intent.effects.findIndex(({ kind }) => kind === 'command' || kind === 'server')];
-  const isAlone = verdicts.filter((verdict) => verdict.answer === answer).length === 1;
-  const verdict = {
-    ...command,
-    answer,
-    reason,
-    remedies: isAlone ? remedies : remedies?.filter((remedy) => remedy.acceptsEdits),
+export interface Policy {
+  places: Places;
+  /** The project and the added folders, with links resolved. */
+  folders: readonly string[];
+  /** Further folders that may be read, such as a loaded skill's. */
+  readable: string[];
+  scratch: string;
+  /** The project is a subagent's own checkout. */
+  isCheckout?: boolean;
+  rules: Rules;
+  workspace: Host;
+  sandbox: {
+    mode: 'auto' | 'always' | 'off';
+    excludedCommands: string[];
+    allowedDomains: string[];
+    deniedDomains?: readonly string[];
+    allowedPorts?: number[];
+    /** What those lists leave out is refused, and not asked about. */
+    strictAllowlist?: boolean;
+    /** With `false`, being confined is no reason to run a command unasked. */
+    autoAllows?: boolean;
+    /** Absolute, and may have wildcards. */
+    paths?: SandboxPaths;
+    /** Finding out starts a process, so it is asked only when it matters. */
+    isAvailable(): Promise<boolean>;
   };
-  return mode === 'bypassPermissions' && (answer === 'ask' || answer === 'askPerson')
-    ? { ...verdict, ...BYPASSED }
-    : verdict;
+  /** The files that rules keep from being read, as far as they can be listed. */
+  deniedFiles(): Promise<string[]>;
+  /** The `.git` of each submodule, or other repository, that the index of the one at `top` lists under `folder`. */
+  nestedRepositories(folder: string, top: string): Promise<string[]>;
+  /** What undo could bring back. Absent where nothing is at stake, as in a child's own checkout. */
+  cover?(...paths: Parameters<FileWatch['cover']>): ReturnType<FileWatch['cover']> | undefined;
 }
 
-async function judgeEffect(effect: Effect, intent: Intent, mode: PermissionMode, policy: Policy): Promise<Verdict> {
-  const asking = (reason: string, rule: string): Verdict => ({
-    answer: 'ask',
-    reason,
-    remedies: [{ label: rule, allow: [rule] }],
-  });
-  switch (effect.kind) {
-    case 'session':
-    case 'delegate':
-      if ('drives' in effect && effect.drives && mode === 'plan') return PLANNING;
-      return { answer: 'run', reason: 'it acts only on the session' };
-    case 'read':
-    case 'write': {
-      const access = { ...effect, realPath: effect.realPath ?? effect.path };
-      const [limit, verdict] = [limitOn(access, policy), judgePath(access, mode, policy)];
-      return limit && verdict.answer !== 'refuse' ? limit : verdict;
-    }
-    case 'command':
-      return (await import('./judge-command.ts')).judgeCommand(effect, intent.tool, mode, policy);
-    case 'server':
-      return (await import('./judge-server.ts')).judgeServer(effect, intent.tool, mode, policy);
-    case 'input': {
-      const allowed = policy.rules.allow.find((rule) => coversCall(rule, intent, false));
-      return (await import('./judge-input.ts')).judgeInput(effect, intent, allowed, mode, policy);
-    }
-    case 'network':
-      return judgeHost(effect, intent.tool, policy);
-    default:
-      if (effect.grant) return judgeGrant(effect.grant, intent, policy);
-      if (effect.claimsReadOnly) return asking('only its own server says that it changes nothing', intent.tool);
-      return mode === 'plan' ? PLANNING : asking('it does not say what it changes', intent.tool);
-  }
-}
-
-function judgeGrant(grant: string, intent: Intent, { rules }: Policy): Verdict {
-  const allowed = rules.allow.find((rule) => coversCall(rule, intent, false));
-  if (allowed) return { answer: 'run', reason: `the rule ${allowed.text} allows it` };
-  const rule = `${intent.tool}(${intent.subject})`;
-  return { answer: 'askPerson', reason: `it would ${grant}`, remedies: [{ label: rule, allow: [rule] }] };
-}
-
-/** Whether a rule speaks of the call as a whole. Rules about paths and commands are weighed with those effects. */
-export function coversCall(rule: Rule, intent: Intent, isRestrictive: boolean): boolean {
-  const { specifier } = rule;
-  if (!namesTool(rule, intent.tool)) return false;
-  if (specifier === undefined) return true;
-
-  const [, key = '', value = ''] = /^(\w+):(.*)$/s.exec(specifier) ?? [];
-  const hosts = intent.effects.flatMap((effect) =>
-    effect.kind === 'network' ? effect.host.toLowerCase().replace(/\.$/, '') : [],
-  );
-  if (key === 'domain' && hosts.length > 0)
-    return hosts[isRestrictive ? 'some' : 'every']((host) => fitsWildcards(value.toLowerCase(), host));
-  // `Bash(timeout:*)` is about the program, though an input has its name too.
-  const isPrefix = value === '*' && intent.effects.some(({ kind }) => kind === 'command');
-  const given = isPrefix ? undefined : own(intent.input, key);
-  if (isRestrictive && given !== undefined && fitsWildcards(value, String(given))) return true;
-  const hasOwnRules = intent.effects.some((effect) => effect.kind === 'command' || 'path' in effect);
-  if (hasOwnRules || intent.subject === undefined) return false;
-  // Claude Code writes `Agent(Explore)`.
-  if (isRestrictive && specifier.toLowerCase() === intent.subject.toLowerCase()) return true;
-  // `Skill(deploy *)` means with any arguments.
-  return fitsWildcards(specifier, intent.subject) || specifier === `${intent.subject} *`;
-}
+/** Only the sandbox can enforce these, so they send every command there, in every mode. */
+export const hasPathLimits = ({ sandbox: { paths } }: Policy): boolean =>
+  paths !== undefined && paths.denyRead.length + paths.denyWrite.length > 0;

@@ -1,48 +1,6 @@
-import type { Places } from '../config/places.ts';
-import type { SandboxPaths } from '../config/sandbox.ts';
 import type { Footprint, NamedPath } from '../core/gate.ts';
-import type { Host } from '../core/host.ts';
-import type { FileWatch } from './file-watch.ts';
-import type { GitPart } from './git/plan.ts';
-import type { Rules } from './rules.ts';
-
-export interface Policy {
-  places: Places;
-  /** The project and the added folders, with links resolved. */
-  folders: readonly string[];
-  /** Further folders that may be read, such as a loaded skill's. */
-  readable: string[];
-  scratch: string;
-  /** The project is a subagent's own checkout. */
-  isCheckout?: boolean;
-  rules: Rules;
-  workspace: Host;
-  sandbox: {
-    mode: 'auto' | 'always' | 'off';
-    excludedCommands: string[];
-    allowedDomains: string[];
-    deniedDomains?: readonly string[];
-    allowedPorts?: number[];
-    /** What those lists leave out is refused, and not asked about. */
-    strictAllowlist?: boolean;
-    /** With `false`, being confined is no reason to run a command unasked. */
-    autoAllows?: boolean;
-    /** Absolute, and may have wildcards. */
-    paths?: SandboxPaths;
-    /** Finding out starts a process, so it is asked only when it matters. */
-    isAvailable(): Promise<boolean>;
-  };
-  /** The files that rules keep from being read, as far as they can be listed. */
-  deniedFiles(): Promise<{ paths: string[] }>;
-  /** The `.git` of each submodule, or other repository, that the index of the one at `top` lists under `folder`. */
-  nestedRepositories(folder: string, top: string): Promise<string[]>;
-  /** What undo could bring back. Absent where nothing is at stake, as in a child's own checkout. */
-  cover?(...paths: Parameters<FileWatch['cover']>): ReturnType<FileWatch['cover']> | undefined;
-}
-
-/** Only the sandbox can enforce these, so they send every command there, in every mode. */
-export const hasPathLimits = ({ sandbox: { paths } }: Policy): boolean =>
-  paths !== undefined && paths.denyRead.length + paths.denyWrite.length > 0;
+import type { GitPart } from './git/opening.ts';
+import type { Rule } from './rules/rule.ts';
 
 /** The paths that are opened to a confined command. */
 export interface Grant {
@@ -72,6 +30,8 @@ export interface Verdict {
   answer: (typeof ANSWERS)[number];
   /** Completes "because …". */
   reason: string;
+  /** Tells apart the verdicts that code must recognise. */
+  code?: 'plan_mode';
   /** The narrowest first. */
   remedies?: Remedy[];
   /** With no remedy to offer, the rule that would still spare the question. */
@@ -107,5 +67,12 @@ export function strictest(verdicts: readonly Verdict[]): Verdict | undefined {
   );
 }
 
-export const PLANNING: Verdict = { answer: 'refuse', reason: 'plan mode allows no changes' };
+export const PLANNING: Verdict = { answer: 'refuse', code: 'plan_mode', reason: 'plan mode allows no changes' };
 export const BYPASSED: Verdict = { answer: 'run', reason: 'permissions are bypassed' };
+
+export const deniedBy = ({ text }: Rule): Verdict => ({ answer: 'refuse', reason: `the rule ${text} denies it` });
+export const askedBy = ({ text }: Rule): Verdict => ({ answer: 'mustAsk', reason: `the rule ${text} asks for it` });
+export const allowedBy = ({ text }: Rule): Verdict => ({ answer: 'run', reason: `the rule ${text} allows it` });
+
+/** The remedy of saving one allow rule. */
+export const allowing = (rule: string): Remedy => ({ label: rule, allow: [rule] });

@@ -14,7 +14,7 @@ export {
   type FileChange,
   type FileWatch,
   type Tree,
-} from '../permissions/file-watch.ts';
+} from '../permissions/loss/file-watch.ts';
 export { diffOf } from '../tools/files/diff.ts';
 export { asBuffer, decodeText, looksBinary } from '../tools/files/encoding.ts';
 export { fitImage } from '../tools/files/image.ts';

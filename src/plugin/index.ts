@@ -25,13 +25,12 @@ export type {
   SessionEvent,
   TurnResult,
 } from '../core/events.ts';
-export {
-  type Advice,
-  type Decision,
-  type Footprint,
-  type Intent,
-  type PermissionMode,
-  USER_TYPED,
+export type {
+  Advice,
+  Decision,
+  Footprint,
+  Intent,
+  PermissionMode,
 } from '../core/gate.ts';
 export type { HookName, Hooks, HookTypes } from '../core/hook-types.ts';
 export type { ChildProcess, FolderEntry, Host, PathStatus, SpawnOptions } from '../core/host.ts';

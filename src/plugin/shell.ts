@@ -11,18 +11,17 @@ export {
   quietGit,
   quietGitEnvironment,
   shallowGitEnvironment,
-} from '../permissions/quiet-git.ts';
-export { SANDBOX, type SandboxStatus } from '../permissions/sandbox-status.ts';
+} from '../permissions/git/quiet.ts';
+export { SANDBOX, type SandboxStatus } from '../permissions/sandbox/status.ts';
 export { analyse } from '../permissions/shell/analyse.ts';
 export { checksNothing, kindOf, kindOfTask, withoutLauncher } from '../permissions/shell/checks.ts';
 export { hasFlag, wordsOf } from '../permissions/shell/flags.ts';
-export { scriptPosition } from '../permissions/shell/scripts.ts';
 export { type Arg, plain } from '../permissions/shell/words.ts';
-export { programOf, unwrap } from '../permissions/shell/wrappers.ts';
+export { programOf, scriptPosition, unwrap } from '../permissions/shell/wrappers.ts';
 export { Capture } from '../tools/shell/capture.ts';
 export { spawnConfined } from '../tools/shell/confined.ts';
-export { describeExit, withRemarks } from '../tools/shell/job.ts';
 export { LiveOutput } from '../tools/shell/live-output.ts';
+export { describeExit, withRemarks } from '../tools/shell/remarks.ts';
 export { describeBlock, sandboxRemarks } from '../tools/shell/sandbox-remarks.ts';
 export { commandEnvironment, shellFolder } from '../tools/shell/script.ts';
 export { CUT_OFF } from '../tools/shell/stages.ts';

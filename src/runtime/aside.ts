@@ -4,7 +4,7 @@ import type { ResultRecord } from '../core/events.ts';
 import type { Decision, Intent } from '../core/gate.ts';
 import { newCallId } from '../core/messages.ts';
 import { schedule } from '../core/scheduler.ts';
-import { judge } from '../permissions/policy.ts';
+import { judge } from '../permissions/judge/call.ts';
 import type { JsonObject } from '../util/index.ts';
 import type { Agent } from './agent.ts';
 

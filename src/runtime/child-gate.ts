@@ -1,10 +1,10 @@
 import type { ChildOptions, Guard } from '../core/children.ts';
 import type { Gate } from '../core/gate.ts';
+import { narrowed } from '../permissions/child-policy.ts';
 import { createGate } from '../permissions/gate.ts';
-import { narrowed } from '../permissions/narrow.ts';
-import { judge } from '../permissions/policy.ts';
-import { parseRules } from '../permissions/rules.ts';
-import { PLANNING, type Policy } from '../permissions/verdict.ts';
+import { judge } from '../permissions/judge/call.ts';
+import type { Policy } from '../permissions/policy.ts';
+import { parseRules } from '../permissions/rules/parse.ts';
 import type { Agent } from './agent.ts';
 
 /** What binds a child. Its own children start from this, so a restraint holds for the whole branch. */
@@ -26,7 +26,7 @@ export async function boundsOf(parent: Agent, options: ChildOptions, last: Guard
   const policy = checkout || denying.length > 0 ? narrowed(above.policy, denying, checkout) : above.policy;
 
   const onlyReading: Guard = async (intent) =>
-    (await judge(intent, 'plan', policy)).reason === PLANNING.reason ? 'this agent may only read' : undefined;
+    (await judge(intent, 'plan', policy)).code === 'plan_mode' ? 'this agent may only read' : undefined;
   const guards = [...above.guards, last, ...(restraint.onlyReads ? [onlyReading] : []), ...(restraint.guards ?? [])];
   const neverAsks = above.neverAsks || restraint.neverAsks === true;
   const { decide, hiddenUnder } = createGate(policy, neverAsks ? { ...keeper, approve: undefined } : keeper);

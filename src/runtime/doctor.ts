@@ -2,7 +2,7 @@ import { placesOf } from '../config/places.ts';
 import { describeParts } from '../config/trust.ts';
 import { LocalHost } from '../host/local.ts';
 import { resolveEndpoint } from '../models/endpoint.ts';
-import { parseRules } from '../permissions/rules.ts';
+import { parseRules } from '../permissions/rules/parse.ts';
 import { abortAfter, attempt, messageOf, unlessAborted } from '../util/index.ts';
 import { type Checkup, countBroken, type Finding, findingsText } from './checkup.ts';
 import { checkEndpoint } from './doctor-endpoint.ts';

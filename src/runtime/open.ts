@@ -4,7 +4,7 @@ import type { PermissionMode } from '../core/gate.ts';
 import type { StartSource } from '../core/hook-types.ts';
 import { type Message, toContent } from '../core/messages.ts';
 import type { Model } from '../core/model.ts';
-import { MCP_PREFIX } from '../permissions/mcp-names.ts';
+import { MCP_PREFIX } from '../permissions/rules/mcp-names.ts';
 import type { LogHeader, ParsedLog } from '../session/format.ts';
 import { SessionJournal } from '../session/journal.ts';
 import { forkHeader, newHeader, readLog, SessionLog } from '../session/log.ts';

@@ -12,7 +12,7 @@ import type { FarHost } from '../core/remote.ts';
 import type { FileScope } from '../core/setup.ts';
 import type { Questions } from '../core/ui.ts';
 import type { Environment } from '../host/supervisor.ts';
-import type { Approver } from '../permissions/gate.ts';
+import type { Approver } from '../permissions/approval.ts';
 import type { JsonObject, Schema } from '../util/index.ts';
 import type { Extension } from './extension.ts';
 

@@ -1,7 +1,8 @@
 import { without } from '../config/merge.ts';
 import { SETTINGS_SCHEMA, type Settings } from '../config/schema.ts';
 import { describeParts, type Part, recordTrust } from '../config/trust.ts';
-import { OUTSIDE_READS, parseRules, RULE_LISTS, type Rule, type Rules, ruleWarnings } from '../permissions/rules.ts';
+import { parseRules, ruleWarnings } from '../permissions/rules/parse.ts';
+import { OUTSIDE_READS, RULE_LISTS, type Rule, type Rules } from '../permissions/rules/rule.ts';
 import type { JsonObject } from '../util/index.ts';
 import type { Agent } from './agent.ts';
 import { allowRulesLockedBy } from './restrictions.ts';

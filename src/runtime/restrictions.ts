@@ -4,8 +4,8 @@ import { type Layer, sourceThatSets } from '../config/layers.ts';
 import type { LoadedSettings } from '../config/load.ts';
 import type { PermissionMode } from '../core/gate.ts';
 import type { Setup } from '../core/setup.ts';
-import type { Approver } from '../permissions/gate.ts';
-import type { RuleList } from '../permissions/rules.ts';
+import type { Approver } from '../permissions/approval.ts';
+import type { RuleList } from '../permissions/rules/rule.ts';
 import { UsageError } from '../util/index.ts';
 
 export function assertModeAllowed(

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { editSettingsIn, type SettingChange } from '../config/edit.ts';
 import { LOCAL_FILE, OWN_FILES, type Places, userSettingsPath } from '../config/places.ts';
-import { RULE_LISTS } from '../permissions/rules.ts';
+import { RULE_LISTS } from '../permissions/rules/rule.ts';
 import { isObject, type JsonObject } from '../util/index.ts';
 import { keepingTrust } from './reload.ts';
 import type { Runtime } from './runtime.ts';

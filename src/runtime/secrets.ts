@@ -7,7 +7,7 @@ import { readStored } from '../config/stored.ts';
 import type { Host } from '../core/host.ts';
 import { workspaceTime } from '../core/remote.ts';
 import type { Setup } from '../core/setup.ts';
-import { fitsWildcards } from '../permissions/rules.ts';
+import { fitsWildcards } from '../permissions/rules/rule.ts';
 import type { SecretSettings } from '../secrets/filter.ts';
 import { Filter } from '../secrets/filter.ts';
 import { attempt, foldersUp, isWithin } from '../util/index.ts';

@@ -1,4 +1,4 @@
-import { namesTool, type Rule } from '../permissions/rules.ts';
+import { namesTool, type Rule } from '../permissions/rules/rule.ts';
 import type { ShellPolicy } from '../tools/shell/policy.ts';
 import type { Agent } from './agent.ts';
 import { withoutKeys } from './environment.ts';

@@ -2,7 +2,7 @@ import type { Context, Tool } from '../core/context.ts';
 import type { Gate } from '../core/gate.ts';
 import { textOf } from '../core/messages.ts';
 import { createGate } from '../permissions/gate.ts';
-import { parseRule } from '../permissions/rules.ts';
+import { parseRule } from '../permissions/rules/parse.ts';
 import { bash } from '../tools/bash.ts';
 import { runCommand } from '../tools/shell/run-command.ts';
 import { messageOf } from '../util/index.ts';

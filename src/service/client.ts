@@ -35,7 +35,7 @@ export type { Spend } from '../core/usage.ts';
 export { NO_USAGE, promptTokens, totalSpend, type Usage } from '../core/usage.ts';
 export { readShippedUnder } from '../host/shipped.ts';
 export { NoProviderError } from '../models/endpoint.ts';
-export type { Approval, ApprovalRequest } from '../permissions/gate.ts';
+export type { Approval, ApprovalRequest } from '../permissions/approval.ts';
 export { AGENTS, PROFILES } from '../plugin/services/agents.ts';
 export { HOOK_WATCHER, type HookWatcher } from '../plugin/services/hooks.ts';
 export { MCP_RELAY, MCP_SERVERS, type McpRelay } from '../plugin/services/mcp.ts';

@@ -1,5 +1,5 @@
 import type { Choice, InputOptions, Questions } from '../core/ui.ts';
-import type { Approval, ApprovalRequest, Approver } from '../permissions/gate.ts';
+import type { Approval, ApprovalRequest, Approver } from '../permissions/approval.ts';
 import { deferred, type MaybePromise, onAbort } from '../util/index.ts';
 
 type Question =

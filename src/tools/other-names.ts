@@ -2,7 +2,7 @@
 
 import type { Tool } from '../core/context.ts';
 import { foreignTool, plainName, renamedTool, widerTool } from '../core/tool-names.ts';
-import { MCP_PREFIX } from '../permissions/mcp-names.ts';
+import { MCP_PREFIX } from '../permissions/rules/mcp-names.ts';
 import { type JsonObject, own } from '../util/index.ts';
 
 /** By the plain spelling of ours. */

@@ -1,8 +1,8 @@
 // Only the arithmetic of paths is tried here. Nothing runs on Windows.
 import { expect, onTestFinished, test } from 'vitest';
 import { pathOf, uriOf } from '../../src/features/connect/lsp/protocol.ts';
-import { compilePathPattern } from '../../src/permissions/path-pattern.ts';
-import { isProtected } from '../../src/permissions/protected.ts';
+import { isProtected } from '../../src/permissions/judge/protected.ts';
+import { compilePathPattern } from '../../src/permissions/rules/path-pattern.ts';
 import { absolutePath, displayPath, foldersUp, isWithin } from '../../src/util/paths.ts';
 
 const [cwd, home] = ['C:\\work\\app', 'C:\\Users\\me'];

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseRule } from '../../src/permissions/rules.ts';
+import { parseRule } from '../../src/permissions/rules/parse.ts';
 import { need } from '../support/programs.ts';
 import { call, project } from '../support/project.ts';
 import { bash, commitAll, git, judged, lines, play } from './helpers.ts';

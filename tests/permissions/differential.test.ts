@@ -3,7 +3,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync, utimesSync } from '
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { quietGitEnvironment } from '../../src/permissions/quiet-git.ts';
+import { quietGitEnvironment } from '../../src/permissions/git/quiet.ts';
 import { need } from '../support/programs.ts';
 import { commandLine, LINKS, TREE } from './command-lines.ts';
 import { commitAll, judged } from './helpers.ts';

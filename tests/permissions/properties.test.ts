@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compilePathPattern } from '../../src/permissions/path-pattern.ts';
-import { fitsWildcards, parseRules } from '../../src/permissions/rules.ts';
+import { parseRules } from '../../src/permissions/rules/parse.ts';
+import { compilePathPattern } from '../../src/permissions/rules/path-pattern.ts';
+import { fitsWildcards } from '../../src/permissions/rules/rule.ts';
 import { UsageError } from '../../src/util/errors.ts';
 import { textOf } from '../support/arbitraries.ts';
 

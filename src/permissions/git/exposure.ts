@@ -1,12 +1,12 @@
 // Whether git would print a denied file from the index or the history, where no sandbox can hide it.
 import { hostPath, isWithin } from '../../util/index.ts';
-import { deniedInHistory } from '../denied-files.ts';
-import { quietGit } from '../quiet-git.ts';
+import type { Policy } from '../policy.ts';
+import { deniedInHistory } from '../rules/denied-files.ts';
 import { hasFlag, wordsOf } from '../shell/flags.ts';
 import type { GitCall } from '../shell/read-only-git.ts';
 import { plain } from '../shell/words.ts';
-import type { Policy } from '../verdict.ts';
 import { namesIn } from './obstacles.ts';
+import { quietGit } from './quiet.ts';
 
 const NAMES_ONLY = ['--name-only', '--no-renames', '--no-relative', '-z', '--format='];
 

@@ -4,7 +4,7 @@
 import type { Host } from '../../core/host.ts';
 import { outputOf } from '../../host/exec.ts';
 import { hostPath, isWithin } from '../../util/index.ts';
-import { QUIET_LISTING } from '../quiet-git.ts';
+import { QUIET_LISTING } from './quiet.ts';
 
 const TIMEOUT_MS = 10_000;
 /** The lines that `git init`, `git remote add` and the like write. None of them names a program. */

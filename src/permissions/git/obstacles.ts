@@ -1,7 +1,7 @@
 // What would stop git halfway in the sandbox, or have it record something false. It is found before git starts.
 import { hostPath, isWithin } from '../../util/index.ts';
 import { hasFlag, surelyHasFlag, wordsOf } from '../shell/flags.ts';
-import { threatOf } from '../shell/hazards.ts';
+import { destructionOf } from '../shell/hazards.ts';
 import type { GitCall } from '../shell/read-only-git.ts';
 import { type Arg, plain } from '../shell/words.ts';
 import type { Repository } from './repository.ts';
@@ -74,7 +74,7 @@ export async function rewrittenBy(
   const { subcommand, rest } = call;
   const compare = COMPARISONS[subcommand];
   const keepsFiles =
-    subcommand === 'reset' ? !hasFlag(rest, '--hard --merge --keep') : subcommand === 'restore' && !threatOf(args);
+    subcommand === 'reset' ? !hasFlag(rest, '--hard --merge --keep') : subcommand === 'restore' && !destructionOf(args);
   if (!compare || keepsFiles) return [];
   const revisions = await Promise.all(revisionsOf(call).map((word) => resolve(word, repository)));
   const diff = ['diff', '--name-only', '--no-renames', '--ignore-submodules', '-z'];
@@ -85,8 +85,8 @@ export async function rewrittenBy(
   const end = rest.findIndex(({ value }) => value === '--');
   if (operandsOf(rest.slice(0, end === -1 ? undefined : end)).some(({ value }) => value === undefined))
     queries.push(['log', '--all', '--max-count=1', '--name-only', '--format=', '-z']);
-  const threat = threatOf(args);
-  const discardsAll = threat && (!threat.paths || threat.paths.some(({ value }) => value === '.'));
+  const destruction = destructionOf(args);
+  const discardsAll = destruction && (!destruction.paths || destruction.paths.some(({ value }) => value === '.'));
   if (isStashing(call) || discardsAll || surelyHasFlag(rest, '--autostash')) queries.push([...diff, 'HEAD']);
   if (isStashing(call) && hasFlag(rest, '-u -a --include-untracked --all'))
     queries.push(['ls-files', '--others', '-z', ...(hasFlag(rest, '-a --all') ? [] : ['--exclude-standard'])]);

@@ -1,7 +1,8 @@
 // The sandbox in which git runs. Hooks run there too, so what can be written must not be able to run code later.
 
-import type { Restrictions } from '../../core/action.ts';
+import type { LinePart, Restrictions } from '../../core/action.ts';
 import type { Confinement } from '../../core/confinement.ts';
+import { shellQuoted } from '../../util/index.ts';
 import type { Repository } from './repository.ts';
 
 export interface GitOpening {
@@ -31,7 +32,7 @@ const WITHOUT_OTHER_PROGRAMS = [
 
 /** Unlike `GIT_CONFIG_COUNT`, it leaves the user's own such variables in force. */
 export const gitSettings = (settings: readonly string[]): Record<string, string> => ({
-  GIT_CONFIG_PARAMETERS: settings.map((setting) => `'${setting.replaceAll("'", "'\\''")}'`).join(' '),
+  GIT_CONFIG_PARAMETERS: settings.map(shellQuoted).join(' '),
 });
 
 export function openedToGit(
@@ -63,4 +64,8 @@ export function openedToGit(
     folders.length > 0 ? gitSettings([...ALWAYS, ...(opensConfig ? WITHOUT_OTHER_PROGRAMS : [])]) : undefined;
   const unattended = opensConfig ? { GIT_EDITOR: ':', GIT_PAGER: 'cat' } : undefined;
   return { ...restrictions, confinement, env: { ...env, ...settings, ...unattended }, trustedPrograms: programs };
+}
+
+export interface GitPart extends Omit<LinePart, 'restrictions'> {
+  opening?: GitOpening;
 }

@@ -1,12 +1,12 @@
 // A rule such as `Bash(git push *)` lets git out of the sandbox. It does not let out code that the model may have written.
 import { hostPath, isWithin } from '../../util/index.ts';
+import type { SurveyedStep } from '../command/survey.ts';
+import type { Policy } from '../policy.ts';
 import { wordsOf } from '../shell/flags.ts';
-import { Operands } from '../shell/operands.ts';
+import { PathResolver } from '../shell/operands.ts';
 import type { GitCall } from '../shell/read-only-git.ts';
 import { literal, plain } from '../shell/words.ts';
-import type { SurveyedStep } from '../survey.ts';
-import type { Policy } from '../verdict.ts';
-import { gitNeedOf } from './needs.ts';
+import { gitNeedOf } from './classify.ts';
 import { projectRepositoryAt, type Repository } from './repository.ts';
 
 const HOOKS_OF_REFS = ['reference-transaction', 'pre-auto-gc'];
@@ -19,13 +19,13 @@ const NETWORK_ADDRESS = /^(?!file:|\w+::)[^/]+:/;
  * What could run beside git, were the step let out. It completes "with …". With `followsPrograms`, others in the
  * line may have made a repository by the time that it runs.
  */
-export async function codeBeside(
+export async function codeRunWithGit(
   step: SurveyedStep,
   call: GitCall,
   followsPrograms: boolean,
   policy: Policy,
 ): Promise<string | undefined> {
-  const places = await new Operands(policy.workspace).places([literal(call.folder)], step.cwds, 'all');
+  const places = await new PathResolver(policy.workspace).places([literal(call.folder)], step.cwds, 'all');
   for (const { realPath: folder } of places) {
     const repository = await projectRepositoryAt(folder, policy);
     if (!/^(?:init|clone|config)$/.test(call.subcommand)) {

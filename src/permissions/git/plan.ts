@@ -1,21 +1,16 @@
 // How a line with git in it runs in the sandbox. Git may write in .git and must see every tracked file as it is, while
 // other programs may do neither. So a line that has both is cut into parts, each with a sandbox of its own. A step that
 // can't work in any, such as a push, becomes a part that runs outside.
-import type { LinePart } from '../../core/action.ts';
-import type { Case } from '../command-case.ts';
-import type { PurposeOf } from '../needs.ts';
-import { mayLeaveInPart } from '../sandboxing.ts';
+
+import type { CommandFacts } from '../command/facts.ts';
+import type { SurveyedStep } from '../command/survey.ts';
+import { mayLeaveInPart } from '../sandbox/placement.ts';
 import { analyse } from '../shell/analyse.ts';
 import { type Piece, piecesOf } from '../shell/pieces.ts';
 import { programOf } from '../shell/wrappers.ts';
-import type { SurveyedStep } from '../survey.ts';
-import { type Demand, Demands, type Obstacle } from './demands.ts';
-import { gitCallOf, gitNeedOf } from './needs.ts';
-import type { GitOpening } from './opening.ts';
-
-export interface GitPart extends Omit<LinePart, 'restrictions'> {
-  opening?: GitOpening;
-}
+import { gitCallOf, gitNeedOf } from './classify.ts';
+import type { GitPart } from './opening.ts';
+import { GitRequirements, type Obstacle, type Requirement } from './requirements.ts';
 
 export interface GitPlan {
   /** One, unless the line is cut. */
@@ -33,27 +28,27 @@ interface Group extends Pick<Piece, 'start' | 'end' | 'after'> {
   steps: SurveyedStep[];
 }
 
-const OUTSIDE: Demand = { kind: 'outside' };
+const OUTSIDE: Requirement = { runsIn: 'outside' };
 
 /** Absent where the usual sandbox will do. */
-export async function planGit(it: Case, purposeOf: PurposeOf): Promise<GitPlan | undefined> {
-  if (!it.steps.some(gitCallOf)) return undefined;
-  const demands = new Demands(it);
-  const byStep = new Map<SurveyedStep, Demand>();
-  for (const step of it.steps) byStep.set(step, await demands.of(step));
+export async function planGit(facts: CommandFacts, purposeOf: ExitPurposeOf): Promise<GitPlan | undefined> {
+  if (!facts.steps.some(gitCallOf)) return undefined;
+  const requirements = new GitRequirements(facts);
+  const byStep = new Map<SurveyedStep, Requirement>();
+  for (const step of facts.steps) byStep.set(step, await requirements.of(step));
   const all = [...byStep.values()];
   const obstacle =
-    all.find((demand) => demand.obstacle && demand.obstacle.code !== 'signs')?.obstacle ??
-    all.find((demand) => demand.obstacle)?.obstacle;
+    all.find((requirement) => requirement.obstacle && requirement.obstacle.code !== 'signs')?.obstacle ??
+    all.find((requirement) => requirement.obstacle)?.obstacle;
 
-  const leaving = leavingAmong(it.acting, (step) => Boolean(purposeOf(step) ?? byStep.get(step)?.obstacle));
-  if (leaving.length > 0 && leaving.length < it.acting.length && (await mayLeaveInPart(it))) {
-    const plan = cut(it, withOutsideParts(byStep, leaving));
+  const leaving = leavingAmong(facts.acting, (step) => Boolean(purposeOf(step) ?? byStep.get(step)?.obstacle));
+  if (leaving.length > 0 && leaving.length < facts.acting.length && (await mayLeaveInPart(facts))) {
+    const plan = cut(facts, withOutsideParts(byStep, leaving));
     const isApart = plan.parts.length > 1 && !plan.isMixed && !plan.leavesWhole;
     if (isApart) return { ...plan, obstacle, leaving };
   }
   if (obstacle) return { parts: [], obstacle };
-  return all.some(({ opening }) => opening) ? cut(it, byStep) : undefined;
+  return all.some(({ opening }) => opening) ? cut(facts, byStep) : undefined;
 }
 
 /** After a fetch or an init, git would work on a repository that could not be looked at beforehand. So that goes too. */
@@ -68,37 +63,51 @@ function leavingAmong(acting: SurveyedStep[], mustLeave: (step: SurveyedStep) =>
 }
 
 /** Only a filter that touches no file, as in `git push | tail`, goes outside with the step that it follows. */
-function withOutsideParts(byStep: Map<SurveyedStep, Demand>, leaving: SurveyedStep[]): Map<SurveyedStep, Demand> {
+function withOutsideParts(
+  byStep: Map<SurveyedStep, Requirement>,
+  leaving: SurveyedStep[],
+): Map<SurveyedStep, Requirement> {
   return new Map(
-    Array.from(byStep, ([step, demand]) => {
+    Array.from(byStep, ([step, requirement]) => {
       const isFilter = step.reading && step.accesses.length === 0 && leaving.some(({ at }) => at === step.at);
-      return [step, leaving.includes(step) || isFilter ? OUTSIDE : demand];
+      return [step, leaving.includes(step) || isFilter ? OUTSIDE : requirement];
     }),
   );
 }
 
-function cut(it: Case, byStep: Map<SurveyedStep, Demand>): GitPlan & { leavesWhole: boolean } {
-  const { line, effect, policy } = it;
-  const demandsOf = (steps: SurveyedStep[]): Demand[] => steps.flatMap((step) => byStep.get(step) ?? []);
+const canShareSandbox = (a: Requirement, b: Requirement): boolean =>
+  a.runsIn === b.runsIn &&
+  a.gitFolder === b.gitFolder &&
+  Boolean(a.opening?.opensConfig) === Boolean(b.opening?.opensConfig);
+
+function cut(facts: CommandFacts, byStep: Map<SurveyedStep, Requirement>): GitPlan & { leavesWhole: boolean } {
+  const { line, effect, policy } = facts;
+  const requirementsOf = (steps: SurveyedStep[]): Requirement[] => steps.flatMap((step) => byStep.get(step) ?? []);
   const agrees = (steps: SurveyedStep[]): boolean => {
-    const demands = demandsOf(steps);
-    if (demands.includes(OUTSIDE)) return demands.every((demand) => demand === OUTSIDE);
-    return new Set(demands.flatMap(({ kind }) => kind ?? [])).size < 2;
+    const requirements = requirementsOf(steps);
+    if (requirements.includes(OUTSIDE)) return requirements.every((requirement) => requirement === OUTSIDE);
+    const [first, ...others] = requirements.filter(({ runsIn }) => runsIn);
+    return !first || others.every((other) => canShareSandbox(first, other));
   };
   const whole: Group = { start: 0, end: effect.command.length, after: ';', steps: line.steps };
-  const groups = agrees(line.steps) || !effect.canRunInParts || line.opaque ? [whole] : groupsOf(it, agrees);
+  const groups =
+    agrees(line.steps) || !effect.canRunInParts || line.unknownPrograms ? [whole] : groupsOf(facts, agrees);
 
   let [isMixed, isBlind, leavesWhole] = [false, false, false];
   const parts = groups.map(({ start, end, after, steps }): GitPart => {
     const command = effect.command.slice(start, end);
-    const openings = demandsOf(steps).flatMap(({ opening }) => opening ?? []);
+    const openings = requirementsOf(steps).flatMap(({ opening }) => opening ?? []);
     const writing = openings.filter(({ writable }) => writable.length > 0);
-    const { opaque, murky, redirects } = analyse(command, effect.cwd, policy.places.home);
-    if (demandsOf(steps).includes(OUTSIDE)) {
+    const { unknownPrograms, unknownEffects, redirects } = analyse(command, effect.cwd, policy.places.home);
+    if (requirementsOf(steps).includes(OUTSIDE)) {
       leavesWhole ||= !agrees(steps) || redirects.length > 0;
       return { command, after, outsideIn: steps[0]?.cwds ?? [] };
     }
-    const isPure = agrees(steps) && !opaque && !murky && !demandsOf(steps).some(({ kind }) => kind === 'other');
+    const isPure =
+      agrees(steps) &&
+      !unknownPrograms &&
+      !unknownEffects &&
+      !requirementsOf(steps).some(({ runsIn }) => runsIn === 'usual');
     isMixed ||= !isPure && writing.length > 0;
     isBlind ||= !isPure && steps.some((step) => step.reading?.git?.showsStored && byStep.get(step)?.opening);
     if (isPure ? openings.length === 0 : writing.length === 0) return { command, after };
@@ -115,7 +124,7 @@ function cut(it: Case, byStep: Map<SurveyedStep, Demand>): GitPlan & { leavesWho
 }
 
 /** As few as it takes for the steps of each to agree, where the line can be cut. */
-function groupsOf({ effect, line }: Case, agrees: (steps: SurveyedStep[]) => boolean): Group[] {
+function groupsOf({ effect, line }: CommandFacts, agrees: (steps: SurveyedStep[]) => boolean): Group[] {
   const pieces = piecesOf(effect.command);
   const runs: Group[] = [];
   for (const [at, piece] of pieces.entries()) {
@@ -133,3 +142,6 @@ function groupsOf({ effect, line }: Case, agrees: (steps: SurveyedStep[]) => boo
   }
   return runs;
 }
+
+/** Why a step can't work in the sandbox, as far as its words tell. It completes "it must leave the sandbox to …". */
+export type ExitPurposeOf = (step: Pick<SurveyedStep, 'args' | 'cwds'>) => string | undefined;

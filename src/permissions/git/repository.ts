@@ -1,7 +1,7 @@
 import { outputOf } from '../../host/exec.ts';
 import { hostPath, isWithin } from '../../util/index.ts';
-import { shallowGitEnvironment } from '../quiet-git.ts';
-import type { Policy } from '../verdict.ts';
+import type { Policy } from '../policy.ts';
+import { shallowGitEnvironment } from './quiet.ts';
 
 const TIMEOUT_MS = 10_000;
 

@@ -43,9 +43,9 @@ export function analyse(command: string, cwd: string, home: string, firstFolder?
   try {
     walker.script(command, { isShadow: false, settings: [], depth: 0 });
   } catch {
-    walker.found.opaque ??= 'it is too large or too deeply nested';
+    walker.found.unknownPrograms ??= 'it is too large or too deeply nested';
   }
-  if (walker.variables.isLoopVariableChanged) walker.found.opaque ??= "it changes a loop's variable";
+  if (walker.variables.isLoopVariableChanged) walker.found.unknownPrograms ??= "it changes a loop's variable";
   return walker.found;
 }
 
@@ -79,7 +79,7 @@ class Walker {
   script(source: string, frame: Frame): void {
     if (source.length > MAX_COMMAND_CHARS || frame.depth > MAX_NESTING) throw new RangeError();
     if (/[\x00-\x08\x0b-\x1f\x7f]|\S\\\n\S/.test(source))
-      this.found.opaque ??= 'it holds odd white space or control characters';
+      this.found.unknownPrograms ??= 'it holds odd white space or control characters';
     this.#visit(parse(source), frame);
   }
 
@@ -128,8 +128,8 @@ class Walker {
     const { operator, target } = redirect;
     for (const arg of target ? this.variables.expand(target) : [UNKNOWN]) {
       if (isHarmlessRedirect(redirect, arg)) continue;
-      if (/^\/dev\/(?:tcp|udp)\//.test(arg.value ?? '')) this.found.opaque ??= 'it opens a connection';
-      this.found.murky ??= doubtAbout(redirect, arg);
+      if (/^\/dev\/(?:tcp|udp)\//.test(arg.value ?? '')) this.found.unknownPrograms ??= 'it opens a connection';
+      this.found.unknownEffects ??= doubtAbout(redirect, arg);
       for (const place of target && arg.value === undefined ? this.variables.guessed(target) : [arg])
         this.found.redirects.push({ kind: operator === '<' ? 'read' : 'write', arg: place, cwds: this.#cwds, at });
     }
@@ -159,7 +159,7 @@ class Walker {
     const potent = assignments.filter(({ name }) => !isHarmlessVariable(name, node.name ? 'program' : 'shell'));
     this.#movedTo = undefined;
     if (!node.name) {
-      if (potent[0]) this.found.murky ??= `it sets ${potent[0].name}`;
+      if (potent[0]) this.found.unknownEffects ??= `it sets ${potent[0].name}`;
       return;
     }
     const words = [node.name, ...node.args];
@@ -182,8 +182,8 @@ class Walker {
     const { found } = this;
     const program = programOf(args);
     if (found.steps.length >= MAX_STEPS || frame.depth > MAX_NESTING) throw new RangeError();
-    if (program === undefined) found.opaque ??= 'the name of a program is only known when it runs';
-    else if (OPAQUE_PROGRAMS.has(program)) found.opaque ??= `it uses ${program}`;
+    if (program === undefined) found.unknownPrograms ??= 'the name of a program is only known when it runs';
+    else if (OPAQUE_PROGRAMS.has(program)) found.unknownPrograms ??= `it uses ${program}`;
     else this.variables.declare(program, args.slice(1));
 
     const wrapping = unwrap(args, frame.isFedNames);
@@ -206,7 +206,7 @@ class Walker {
       for (const setting of wrapping.settings ?? []) this.variables.assign(setting.split('=', 1)[0] ?? '');
       for (const inner of wrapping.commands ?? []) this.#run(inner, inside);
       if (wrapping.script !== undefined) this.#inSubshell(wrapping.script, inside);
-      if (wrapping.opaque) found.opaque ??= wrapping.opaque;
+      if (wrapping.unknownPrograms) found.unknownPrograms ??= wrapping.unknownPrograms;
     }
     return program && ['cd', 'pushd', 'popd'].includes(program) ? this.#changeFolder(args) : undefined;
   }
@@ -221,7 +221,7 @@ class Walker {
     const target = args.length === 1 ? this.#home : plain(args[1]);
     const isKnown = plain(args[0]) === 'cd' && args.length <= 2 && target && !target.startsWith('-');
     if (!isKnown || this.#loopDepth > 0 || this.#cwds.length >= MAX_FOLDERS) {
-      this.found.murky ??= 'it moves to a folder that is not known';
+      this.found.unknownEffects ??= 'it moves to a folder that is not known';
       return undefined;
     }
     // Bash first takes `..` by the letter. If nothing is there, it follows links as the system does.

@@ -6,55 +6,55 @@ const NUMERIC_TESTS = new Set(['-eq', '-ne', '-lt', '-le', '-gt', '-ge']);
 /** Each holds the first reason that was found. */
 export interface Doubts {
   /** Why it is not known which programs run. */
-  opaque?: string;
+  unknownPrograms?: string;
   /** Why it is not known all that they will do. */
-  murky?: string;
+  unknownEffects?: string;
 }
 
 /** Notes what is doubtful in a node by itself, whatever is in it and whatever came before. */
 export function noteDoubts(node: SyntaxNode, found: Doubts): void {
   switch (node.type) {
     case 'Script':
-      if (node.errors?.length) found.opaque ??= 'it does not parse';
+      if (node.errors?.length) found.unknownPrograms ??= 'it does not parse';
       break;
     case 'CommandExpansion':
     case 'ProcessSubstitution':
     case 'ArithmeticCommandExpansion':
-      if (!node.script) found.opaque ??= 'it does not parse';
-      if (node.type === 'ArithmeticCommandExpansion') found.murky ??= 'it does arithmetic on text';
+      if (!node.script) found.unknownPrograms ??= 'it does not parse';
+      if (node.type === 'ArithmeticCommandExpansion') found.unknownEffects ??= 'it does arithmetic on text';
       break;
     case 'Word':
       if (/[^\S \t\n]|[\u200b-\u200f\u2060]/.test(node.text) && !/^["']/.test(node.text))
-        found.opaque ??= 'it holds odd white space';
+        found.unknownPrograms ??= 'it holds odd white space';
       break;
     // Arithmetic evaluates a variable's text, which may hold a command.
     case 'ArithmeticWord':
-      if (!/^\d+$/.test(node.value)) found.murky ??= 'it does arithmetic on variables';
+      if (!/^\d+$/.test(node.value)) found.unknownEffects ??= 'it does arithmetic on variables';
       break;
     case 'ArithmeticExpansion':
     case 'ArithmeticCommand':
-      if (!node.expression) found.opaque ??= 'it does not parse';
+      if (!node.expression) found.unknownPrograms ??= 'it does not parse';
       break;
     case 'TestBinary':
       if (NUMERIC_TESTS.has(node.operator) && !/^\d+$/.test(node.left.text + node.right.text))
-        found.murky ??= 'it does arithmetic on variables';
+        found.unknownEffects ??= 'it does arithmetic on variables';
       break;
     case 'TestUnary':
-      if (['-v', '-R'].includes(node.operator)) found.murky ??= 'it looks a variable up by name';
+      if (['-v', '-R'].includes(node.operator)) found.unknownEffects ??= 'it looks a variable up by name';
       break;
     case 'SimpleExpansion':
-      if (isSecretName(node.text.slice(1))) found.murky ??= `it reads ${node.text}`;
+      if (isSecretName(node.text.slice(1))) found.unknownEffects ??= `it reads ${node.text}`;
       break;
     case 'Function':
-      found.murky ??= 'it defines a function, which can stand in for any program';
+      found.unknownEffects ??= 'it defines a function, which can stand in for any program';
       break;
     case 'Coproc':
     case 'ExtendedGlob':
     case 'LocaleString':
-      found.murky ??= 'it uses rare syntax';
+      found.unknownEffects ??= 'it uses rare syntax';
       break;
     case 'FileDescriptorVariable':
-      found.opaque ??= 'it stores a file descriptor in a variable';
+      found.unknownPrograms ??= 'it stores a file descriptor in a variable';
       break;
   }
 }

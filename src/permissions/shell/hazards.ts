@@ -6,7 +6,7 @@ import { type Arg, literal, plain } from './words.ts';
 import { isSystemProgram, programOf } from './wrappers.ts';
 
 /** What a command could destroy. */
-export interface Threat {
+export interface Destruction {
   /** Changes to tracked files, files that git does not track, or something of which git can't give a list. */
   to: ('changes' | 'untracked' | 'unlisted')[];
   /** Where, if not everywhere. */
@@ -35,7 +35,7 @@ const INSTALLS: Record<string, RegExp> = {
 };
 const GLOBAL_INSTALL = /^(?:apt|apt-get|brew) |^(?:cargo|go|gem) install$/;
 
-export function threatOf(args: Arg[]): Threat | undefined {
+export function destructionOf(args: Arg[]): Destruction | undefined {
   const program = programOf(args);
   if (program === 'rm')
     return hasFlag(args, '-r -R --recursive')
@@ -44,13 +44,13 @@ export function threatOf(args: Arg[]): Threat | undefined {
   if (program !== 'git') return undefined;
 
   const git = splitGit(args.slice(1));
-  const threat = gitThreat(git);
-  return threat && git.isElsewhere ? { to: ['unlisted'] } : threat;
+  const destruction = gitDestruction(git);
+  return destruction && git.isElsewhere ? { to: ['unlisted'] } : destruction;
 }
 
-function gitThreat({ subcommand, rest, folder }: GitCall): Threat | undefined {
+function gitDestruction({ subcommand, rest, folder }: GitCall): Destruction | undefined {
   const has = (flags: string): boolean => hasFlag(rest, flags) || rest.some(({ value }) => value === undefined);
-  const changes: Threat = { to: ['changes'], folder };
+  const changes: Destruction = { to: ['changes'], folder };
   const toNamed = hasFlag(rest, '--pathspec-from-file') ? changes : { ...changes, paths: wordsOf(rest) };
   switch (subcommand) {
     case 'reset':

@@ -19,13 +19,13 @@ const PER_PROCESS = /(?:^|\/)(?:proc\/+(?:thread-)?self|dev\/+fd)\//;
 /** A set that matches nothing is passed on as it was written, and may then name a file. */
 const WILDCARDS: Record<string, string> = { [STAR]: '.*', [ONE]: '.{1,4}', [SET]: '(?:.{1,4}|\\[.*\\])' };
 
-export interface Place {
+export interface ResolvedPath {
   path: string;
   realPath: string;
 }
 
 /** The operands of one command line, as the files now are. */
-export class Operands {
+export class PathResolver {
   /** Why they can't all be known. */
   doubt: string | undefined;
   readonly #host: Host;
@@ -36,8 +36,8 @@ export class Operands {
   }
 
   /** Where the arguments lead from any of the folders. With `existing`, those that name nothing are left out. */
-  async places(args: readonly Arg[], cwds: readonly string[], which: 'existing' | 'all'): Promise<Place[]> {
-    const places: Place[] = [];
+  async places(args: readonly Arg[], cwds: readonly string[], which: 'existing' | 'all'): Promise<ResolvedPath[]> {
+    const places: ResolvedPath[] = [];
     for (const arg of args) {
       const { value } = arg;
       if (!value || value.length > MAX_PATH_CHARS || STREAMS.includes(value)) continue;

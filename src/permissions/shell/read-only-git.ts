@@ -1,6 +1,6 @@
 import { hostPath, own } from '../../util/index.ts';
 import { hasFlag, wordsOf } from './flags.ts';
-import type { Reading } from './read-only.ts';
+import type { ReadScope } from './reading.ts';
 import { type Arg, literal, plain, spelt } from './words.ts';
 
 const NEVER =
@@ -71,7 +71,7 @@ export function isReadOnlyGit({ subcommand, rest, isPlain }: GitCall): boolean {
 }
 
 /** What a call looks at, whether or not that is all it does. */
-export function gitReading({ subcommand, rest, folder }: GitCall): Reading {
+export function gitReadScope({ subcommand, rest, folder }: GitCall): ReadScope {
   const isSummary = rest.some(({ value = '' }) =>
     /^--(?:stat|shortstat|numstat|name-only|name-status|no-patch|quiet)$/.test(value),
   );

@@ -1,30 +1,13 @@
 // The programs that are known to change nothing, and the flags and operands with which they would.
+
 import { own } from '../../util/index.ts';
 import type { Step } from './analyse.ts';
 import { hasFlag, operandsOf } from './flags.ts';
-import { gitReading, isReadOnlyGit, splitGit } from './read-only-git.ts';
+import { gitReadScope, isReadOnlyGit, splitGit } from './read-only-git.ts';
 import { isPlainAwk, isPlainJq, isPlainSed } from './read-only-scripts.ts';
+import type { Depth, ReadScope } from './reading.ts';
 import { type Arg, asWritten, literal, plain, spelt } from './words.ts';
 import { isSystemProgram, programOf } from './wrappers.ts';
-
-/** How much a program shows of the paths that it is given. */
-export type Depth = 'none' | 'names' | 'content' | 'tree';
-
-export interface Reading {
-  depth: Depth;
-  /** Every argument that could be a path. Those that turn out to name nothing are harmless. */
-  paths: Arg[];
-  /** In a folder that it is given, it follows links to wherever they lead. */
-  followsLinks?: boolean;
-  git?: {
-    /** Where it is told to work. */
-    folder: string;
-    /** Whether it shows files as they are stored there. */
-    showsStored: boolean;
-    /** The files that it names in a commit, which need not exist now. */
-    stored: Arg[];
-  };
-}
 
 interface Program {
   depth: Depth;
@@ -122,7 +105,7 @@ const COPIERS = ['cp', 'mv', 'less', 'more', 'bat', 'dd'];
 const WHOLE_FLAG = /^(?:-[nilwvcFoHSsx]+|-[ABC]\d+|--[\w-]+=.*|--hidden|--)$/s;
 const WHOLE_GREP_FLAG = /^-[rREIhnilwvcFoHsx]+$/;
 
-/** Whether a step is known to change nothing, and to read nothing but what `readingOf` gives. */
+/** Whether a step is known to change nothing, and to read nothing but what `readScopeOf` gives. */
 export function onlyReads({ args, settings }: Step): boolean {
   const name = programOf(args) ?? '';
   const rest = args.slice(1);
@@ -137,10 +120,10 @@ export function onlyReads({ args, settings }: Step): boolean {
 }
 
 /** What a well-known program looks at, whether or not that is all it does. */
-export function readingOf(args: Arg[]): Reading {
+export function readScopeOf(args: Arg[]): ReadScope {
   const name = programOf(args) ?? '';
   const rest = args.slice(1);
-  if (name === 'git') return gitReading(splitGit(rest));
+  if (name === 'git') return gitReadScope(splitGit(rest));
   const program = own(PROGRAMS, name) ?? { depth: COPIERS.includes(name) ? 'content' : 'none' };
   const depth = hasFlag(rest, program.recursive) ? 'tree' : program.depth;
   const isSearch = depth === 'tree' && name !== 'diff';

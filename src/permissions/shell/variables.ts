@@ -59,7 +59,7 @@ export class Variables {
   }
 
   noteAssignment({ name, index, value }: Assignment): void {
-    if (index || value.type === 'ArrayValue') this.#found.murky ??= 'it sets an array';
+    if (index || value.type === 'ArrayValue') this.#found.unknownEffects ??= 'it sets an array';
     else this.#guess(name, value);
     this.assign(name);
   }
@@ -68,20 +68,21 @@ export class Variables {
     const isSimple = !operation || ['Remove', 'Replace', 'CaseModification'].includes(operation.type);
     const isDefault = operation?.type === 'Default' && !operation.operator.includes('=');
     if (prefix === '!' || operation?.type === 'Transform' || operation?.type === 'Unknown')
-      this.#found.opaque ??= 'it expands a variable indirectly';
+      this.#found.unknownPrograms ??= 'it expands a variable indirectly';
     else if (operation?.type === 'Default' && !isDefault) this.assign(parameter);
-    if (index || !(isSimple || isDefault) || isSecretName(parameter)) this.#found.murky ??= `it works on $${parameter}`;
+    if (index || !(isSimple || isDefault) || isSecretName(parameter))
+      this.#found.unknownEffects ??= `it works on $${parameter}`;
   }
 
   assign(name: string): void {
     this.#assigned.add(name);
-    if (POTENT_VARIABLE.test(name)) this.#found.opaque ??= `it sets ${name}`;
+    if (POTENT_VARIABLE.test(name)) this.#found.unknownPrograms ??= `it sets ${name}`;
   }
 
   /** Gives a loop's variable its values, until `unbind`. */
   bind(name: string, values: Arg[] | undefined): void {
     if (this.#scope.variables.has(name) || POTENT_VARIABLE.test(name)) this.assign(name);
-    if (!isHarmlessVariable(name, 'shell')) this.#found.murky ??= `it sets ${name}`;
+    if (!isHarmlessVariable(name, 'shell')) this.#found.unknownEffects ??= `it sets ${name}`;
     this.#looped.add(name);
     this.#scope.variables.set(name, values?.length ? values : [UNKNOWN]);
   }
@@ -109,14 +110,14 @@ export class Variables {
       const name = /^[A-Za-z_]\w*(?=\+?=|$)/.exec(value ?? text)?.[0];
       if (name) this.assign(name);
       if (name && !isHarmlessVariable(name, 'shell') && !isHarmlessVariable(name, 'program'))
-        this.#found.murky ??= `it sets ${name}`;
+        this.#found.unknownEffects ??= `it sets ${name}`;
       const isFlag = value?.startsWith('-');
       if (
         isFlag
           ? /[ni]/.test(value ?? '') && ['declare', 'typeset', 'local'].includes(program)
           : !name && /[$`[]/.test(text)
       ) {
-        this.#found.opaque ??= 'it names a variable indirectly';
+        this.#found.unknownPrograms ??= 'it names a variable indirectly';
       }
     }
   }

@@ -34,10 +34,10 @@ export interface Wrapping {
   script?: string;
   settings?: string[];
   needsExactRule?: boolean;
-  opaque?: string;
+  unknownPrograms?: string;
 }
 
-const FROM_INPUT: Wrapping = { isTransparent: false, opaque: 'a shell takes its commands from its input' };
+const FROM_INPUT: Wrapping = { isTransparent: false, unknownPrograms: 'a shell takes its commands from its input' };
 const isStream = (arg: Arg | undefined): boolean => /^\/(?:dev|proc)\//.test(arg?.value ?? '');
 
 /** The program's name without its folder. */
@@ -96,7 +96,7 @@ function guessInside(rest: Arg[]): Wrapping {
     isTransparent: false,
     commands: starts.map((at) => rest.slice(at)),
     script: quoted.find((text) => /^[\w./-]+ [\w\s./;&|=-]+$/.test(text)),
-    opaque:
+    unknownPrograms:
       rest.length > 0 && rest.findIndex((arg) => arg.value === undefined) === 0
         ? 'the name of a program is only known when it runs'
         : undefined,
@@ -115,7 +115,8 @@ function unwrapShell(program: string, args: Arg[]): Wrapping | undefined {
     return readsInput ? FROM_INPUT : undefined;
   }
   const script = plain(args[operandAt]);
-  if (script === undefined) return { isTransparent: false, opaque: "a shell's script is only known when it runs" };
+  if (script === undefined)
+    return { isTransparent: false, unknownPrograms: "a shell's script is only known when it runs" };
   // Another shell reads these otherwise than bash, whose grammar this is.
   const isBash = program === 'bash' || (program === 'sh' && !/\$['[]|&>|\[\[|\(\(|[<>]\(|\{/.test(script));
   return {
@@ -134,3 +135,8 @@ function unwrapFind(rest: Arg[]): Wrapping | undefined {
   const mayAct = commands.length > 0 || rest.some(({ value }) => value === undefined || value === '-delete');
   return mayAct ? { isTransparent: false, commands, needsExactRule: true } : undefined;
 }
+
+const INTERPRETER = /^(?:(?:ba|z|da)?sh|python[\d.]*|node|ruby|perl|php)$/;
+
+/** Which word of a command names the file that it runs. */
+export const scriptPosition = (program: string): number => Number(INTERPRETER.test(program));

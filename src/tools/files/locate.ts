@@ -3,7 +3,7 @@ import type { PathEffect } from '../../core/action.ts';
 import type { Context } from '../../core/context.ts';
 import type { MaskedFile } from '../../core/secrets.ts';
 import { asOnDisk, mayHaveLookAlike, spelledOut } from '../../host/look-alike.ts';
-import { inOwnTemp, SANDBOX } from '../../permissions/sandbox-status.ts';
+import { inOwnTemp, SANDBOX } from '../../permissions/sandbox/status.ts';
 import { isSecretFile } from '../../secrets/file-names.ts';
 import { absolutePath, didYouMean, displayPath, isWithin } from '../../util/index.ts';
 

@@ -5,7 +5,7 @@ import { isLean } from '../../core/model.ts';
 import { bracketReadings, plural } from '../../util/index.ts';
 import { assertUnmoved, effectOn, hiddenIn, locate, notFound } from '../files/locate.ts';
 import { maxResultBytes } from '../fit-output.ts';
-import type { GrepInput } from '../grep.ts';
+import type { GrepInput } from './grep-input.ts';
 import { amongIgnored } from './ignored.ts';
 import type { Search } from './lines.ts';
 import { filesNotInUtf8, filesWithNul, flagsFor } from './odd-files.ts';

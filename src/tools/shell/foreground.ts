@@ -1,8 +1,8 @@
 import type { Context } from '../../core/context.ts';
 import type { ChildProcess, Exit, SpawnOptions } from '../../core/host.ts';
 import { deferred, onAbort } from '../../util/index.ts';
+import type { ShellCall } from './invocation.ts';
 import { jobsOf } from './jobs.ts';
-import type { Call } from './run-command.ts';
 import { FOREGROUND } from './takeover.ts';
 
 /** Why a call has stopped waiting for a command that still runs. */
@@ -13,7 +13,7 @@ export type Release = 'key' | 'timeout';
  * someone is watching. A job no longer heeds `signal`.
  */
 export async function inForeground(
-  { timeoutMs, isUsers }: Call,
+  { timeoutMs, isUsers }: ShellCall,
   start: (limits: Pick<SpawnOptions, 'signal' | 'timeoutMs'>) => Promise<ChildProcess>,
   context: Context,
   signal: AbortSignal,

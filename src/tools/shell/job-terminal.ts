@@ -1,7 +1,7 @@
 import type { ChildProcess, TerminalSize } from '../../core/host.ts';
 import { type Deferred, deferred, sleep } from '../../util/index.ts';
+import type { ShellCall } from './invocation.ts';
 import { Screen } from './screen.ts';
-import type { Command } from './script.ts';
 import type { Takeover } from './takeover.ts';
 import { TypedLine } from './typed-line.ts';
 
@@ -27,7 +27,7 @@ export class JobTerminal {
   #isHeld = false;
   #passwordTimer: NodeJS.Timeout | undefined;
 
-  constructor({ command, cwd }: Command) {
+  constructor({ command, cwd }: ShellCall) {
     this.line = new TypedLine(command, cwd);
   }
 

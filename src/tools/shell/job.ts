@@ -3,8 +3,9 @@ import type { ChildProcess, Exit } from '../../core/host.ts';
 import { oneLine, tailOf, within } from '../../util/index.ts';
 import type { Task } from '../tasks.ts';
 import type { Capture } from './capture.ts';
+import type { ShellCall } from './invocation.ts';
 import type { JobTerminal } from './job-terminal.ts';
-import type { Call } from './run-command.ts';
+import { describeExit, withRemarks } from './remarks.ts';
 import { sandboxRemarks } from './sandbox-remarks.ts';
 import { TAKEOVER, type Takeover } from './takeover.ts';
 
@@ -14,7 +15,7 @@ const LAST_CHARS = 2000;
 /** Enough of the output for a secret in its last lines to be recognised. */
 const MASKED_CHARS = 32 * 1024;
 
-export interface JobParts extends Call {
+export interface JobParts extends ShellCall {
   child: ChildProcess;
   /** What the model has not been given yet. */
   output: Pick<Capture, 'take' | 'peek'>;
@@ -133,16 +134,3 @@ export class Job implements Task {
 }
 
 const wasStopped = ({ stoppedBy }: Exit): boolean => stoppedBy !== undefined && stoppedBy !== 'lost';
-
-export function describeExit({ code, signal, stoppedBy }: Exit): string {
-  if (stoppedBy === 'lost')
-    return 'The connection was lost while it ran: outcome unknown. It was not run again. Check what took effect before you repeat it.';
-  return signal ? `Killed by ${signal}` : `Exit code ${code}`;
-}
-
-/** Output, then what the harness has to say about it, each remark in brackets on a line of its own. */
-export function withRemarks(output: string, remarks: readonly string[]): string {
-  return [output.replace(/^(?:[ \t]*\n)+/, '').trimEnd(), ...remarks.map((remark) => `[${remark}]`)]
-    .filter(Boolean)
-    .join('\n');
-}

@@ -2,12 +2,13 @@ import type { RunOptions, ToolOutput } from '../../core/action.ts';
 import type { Context } from '../../core/context.ts';
 import { textOf, toContent } from '../../core/messages.ts';
 import { oneLine } from '../../util/index.ts';
-import { withRemarks } from './job.ts';
+import type { ShellCall } from './invocation.ts';
+import { withRemarks } from './remarks.ts';
 import { runCommand } from './run-command.ts';
-import { type Command, moveTo, shellFolder } from './script.ts';
+import { moveTo, shellFolder } from './script.ts';
 
 /** Runs a line whole, or piece by piece where the gate has given its pieces different sandboxes. */
-export async function runLine(line: Command, context: Context, options: RunOptions): Promise<ToolOutput> {
+export async function runLine(line: ShellCall, context: Context, options: RunOptions): Promise<ToolOutput> {
   const { parts } = line.restrictions ?? {};
   if (!parts) return runCommand(line, context, options);
 

@@ -5,16 +5,12 @@ import { messageOf } from '../../util/index.ts';
 import { Capture } from './capture.ts';
 import { type ConfinedOptions, spawnConfined } from './confined.ts';
 import { inForeground } from './foreground.ts';
-import { describeExit, withRemarks } from './job.ts';
+import type { ShellCall } from './invocation.ts';
 import { jobsOf } from './jobs.ts';
 import { LiveOutput } from './live-output.ts';
+import { describeExit, withRemarks } from './remarks.ts';
 import { sandboxRemarks } from './sandbox-remarks.ts';
-import { type Command, prepareShell } from './script.ts';
-
-export interface Call extends Command {
-  /** The user typed it. */
-  isUsers?: boolean;
-}
+import { prepareShell } from './script.ts';
 
 /** A folder that is gone, or can't be entered, would otherwise stop every later command, `cd` included. */
 export async function startShell(options: ConfinedOptions, context: Context): Promise<ChildProcess> {
@@ -36,7 +32,7 @@ export async function startShell(options: ConfinedOptions, context: Context): Pr
 }
 
 export async function runCommand(
-  command: Call,
+  command: ShellCall,
   context: Context,
   { signal, onOutput }: RunOptions,
 ): Promise<ToolOutput> {
@@ -99,7 +95,7 @@ export async function runCommand(
   };
 }
 
-export async function startJob(command: Command, context: Context): Promise<ToolOutput> {
+export async function startJob(command: ShellCall, context: Context): Promise<ToolOutput> {
   const jobs = jobsOf(context);
   jobs.assertRoom();
   const output = new Capture();

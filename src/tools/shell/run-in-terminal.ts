@@ -1,9 +1,10 @@
 import type { RunOptions, ToolOutput } from '../../core/action.ts';
 import type { Context } from '../../core/context.ts';
-import { withRemarks } from './job.ts';
+import type { ShellCall } from './invocation.ts';
 import { JobTerminal, TERMINAL_SIZE } from './job-terminal.ts';
 import { jobsOf } from './jobs.ts';
-import { type Call, startShell } from './run-command.ts';
+import { withRemarks } from './remarks.ts';
+import { startShell } from './run-command.ts';
 import { prepareShell } from './script.ts';
 import { TAKEOVER } from './takeover.ts';
 
@@ -14,7 +15,7 @@ import { TAKEOVER } from './takeover.ts';
 const IN_FOREGROUND = `trap '' TSTP; set -m; "$@"; exit`;
 
 /** Gives the screen once it is quiet, or after `timeoutMs`. A command of the user's own is handed to them instead. */
-export async function runInTerminal(command: Call, context: Context, { signal }: RunOptions): Promise<ToolOutput> {
+export async function runInTerminal(command: ShellCall, context: Context, { signal }: RunOptions): Promise<ToolOutput> {
   const jobs = jobsOf(context);
   jobs.assertRoom();
   const terminal = new JobTerminal(command);

@@ -1,4 +1,5 @@
 // The shell around a command: what it starts with, and what it hands on to the next.
+
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Restrictions, ToolOutput } from '../../core/action.ts';
@@ -7,6 +8,7 @@ import type { Exit, SpawnOptions } from '../../core/host.ts';
 import { withheldFromSandbox } from '../../core/secrets.ts';
 import { SHELL_VARIABLES } from '../../core/shell-variables.ts';
 import { displayPath, hostPath, listOf, oneLine, shellQuoted } from '../../util/index.ts';
+import type { ShellCall } from './invocation.ts';
 import { mayDefine, Report, reporting } from './report.ts';
 import { watchStages } from './stages.ts';
 import { changesBetween, type Definitions, LIST_IN_BASH, LIST_IN_SH, mayBeKept } from './state/definitions.ts';
@@ -36,15 +38,6 @@ const NON_INTERACTIVE = {
   PYTHONUNBUFFERED: '1',
 };
 
-export interface Command {
-  command: string;
-  cwd: string;
-  timeoutMs: number | undefined;
-  restrictions: Restrictions | undefined;
-  /** It is one piece of a line, and the next must start where it ends. */
-  isPart?: boolean;
-}
-
 /** The folder that the last command ended in. It is in the log, so it survives a resume. */
 export function shellFolder(context: Context): string {
   const folder = context.records('shell.cwd').at(-1);
@@ -73,7 +66,7 @@ export interface Shell {
 }
 
 /** May ask the user, and throws for a line that must not run with what earlier ones have defined. */
-export async function prepareShell(line: Command, kind: ShellKind, context: Context): Promise<Shell> {
+export async function prepareShell(line: ShellCall, kind: ShellKind, context: Context): Promise<Shell> {
   const { command, cwd, timeoutMs, restrictions } = line;
   const launched = launchEnvironment(context);
   const { definitions, statements, remarks } = await inheritanceOf(line, context);

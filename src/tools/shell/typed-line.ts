@@ -28,10 +28,11 @@ export class TypedLine {
   readonly #startsShell: boolean;
 
   constructor(command: string, cwd: string) {
-    const { steps, opaque } = analyse(command, cwd, '/');
+    const { steps, unknownPrograms } = analyse(command, cwd, '/');
     this.#cwd = cwd;
     this.#startsShell =
-      opaque !== undefined || steps.some(({ args }) => readsCommands(args.map(({ value, text }) => value ?? text)));
+      unknownPrograms !== undefined ||
+      steps.some(({ args }) => readsCommands(args.map(({ value, text }) => value ?? text)));
   }
 
   /** Without `processes`, anything may be running. */

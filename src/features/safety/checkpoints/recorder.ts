@@ -1,13 +1,5 @@
 import type { Cover, FileWatch, Tree } from '../../../plugin/files.ts';
-import {
-  type Content,
-  type Context,
-  controlOf,
-  type HookTypes,
-  textOf,
-  USER_TYPED,
-  workspaceTime,
-} from '../../../plugin/index.ts';
+import { type Content, type Context, controlOf, type HookTypes, textOf, workspaceTime } from '../../../plugin/index.ts';
 import { tasksOf } from '../../../plugin/shell.ts';
 import { isWithin, messageOf, oneAtATime, oneLine, unlessAborted, within } from '../../../util/index.ts';
 import { activityOf, type Call } from './activity.ts';
@@ -136,7 +128,7 @@ export class Recorder implements FileWatch {
   }
 
   async bracket(call: Call, caller: Context): Promise<Bracket | undefined> {
-    const activity = call.reason === USER_TYPED ? undefined : await activityOf(call, this.#context);
+    const activity = call.typed ? undefined : await activityOf(call, this.#context);
     if (!activity) return undefined;
     const giveUp = (why: string): undefined => void this.#noteGaps([{ what: oneLine(call.summary, 60), why }]);
     if (!this.#isEnabled) return giveUp(OFF);

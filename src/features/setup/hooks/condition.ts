@@ -50,9 +50,9 @@ async function fits(rule: Rule, call: CallView, context: Context): Promise<boole
 async function runs(rule: Rule, { command, cwd }: CommandEffect, home: string): Promise<boolean> {
   const { analyse } = await import('../../../plugin/shell.ts');
   const { mayStop, stops } = await import('../../../plugin/rules.ts');
-  const { steps, opaque } = analyse(command, cwd, home);
+  const { steps, unknownPrograms } = analyse(command, cwd, home);
   return (
-    opaque !== undefined ||
+    unknownPrograms !== undefined ||
     fitsCommand(rule.specifier ?? '', command.trim()) ||
     steps.some((step) => stops(rule, step) || mayStop(rule, step))
   );

@@ -1,12 +1,5 @@
 import { FILE_WATCH, type FileChange, type FileWatch, type Tree } from '../../../plugin/files.ts';
-import {
-  type Context,
-  type HookTypes,
-  type Receipt,
-  type Settlement,
-  USER_TYPED,
-  withVerdict,
-} from '../../../plugin/index.ts';
+import { type Context, type HookTypes, type Receipt, type Settlement, withVerdict } from '../../../plugin/index.ts';
 import { tasksOf } from '../../../plugin/shell.ts';
 import { abortAfter } from '../../../util/index.ts';
 import { hasSkippedChanged, isCode, isInput } from './files.ts';
@@ -45,7 +38,7 @@ export class Tracker {
   /** Comes after the checkpoint's own hook, at both ends of the call. */
   async follow(call: Call, caller: Context): Promise<HookTypes['beforeRun'][1] | undefined> {
     const { effects, writes, input } = call;
-    if (call.reason === USER_TYPED) return void this.reuse.take(undefined, undefined);
+    if (call.typed) return void this.reuse.take(undefined, undefined);
     const command = effects.find((effect) => effect.kind === 'command');
     const paths = effects.flatMap((effect) => (effect.kind === 'write' ? (effect.realPath ?? effect.path) : []));
     paths.push(...(writes ?? []));

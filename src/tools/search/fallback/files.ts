@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Host } from '../../../core/host.ts';
-import { QUIET_LISTING } from '../../../permissions/quiet-git.ts';
+import { QUIET_LISTING } from '../../../permissions/git/quiet.ts';
 import { streamLines } from '../lines.ts';
 import script from './files.sh';
 import { type Pattern, patternOf, pruning } from './filters.ts';

@@ -76,3 +76,10 @@ export function changesBetween(before: Definitions, after: Definitions, origin: 
 /** `changed`, which is `old` with folders added around it, as it would be had it been made from `other`. */
 export const rebased = (changed: string, old: string, other: string): string =>
   `:${changed}:`.replace(`:${old}:`, () => `:${other}:`).slice(1, -1);
+
+export interface UserShell {
+  kind: 'bash' | 'zsh' | 'fish';
+  program: string;
+  /** Its start-up files that exist, in the order in which it reads them. */
+  files: string[];
+}

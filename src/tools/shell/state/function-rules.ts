@@ -1,10 +1,10 @@
 import type { Context } from '../../../core/context.ts';
-import { mayStop, stops } from '../../../permissions/command-rules.ts';
+import { mayStop, stops } from '../../../permissions/rules/commands.ts';
 import { analyse, type Step } from '../../../permissions/shell/analyse.ts';
 import { programOf } from '../../../permissions/shell/wrappers.ts';
 import { countLines } from '../../../util/index.ts';
+import type { ShellCall } from '../invocation.ts';
 import { SHELL_POLICY } from '../policy.ts';
-import type { Command } from '../script.ts';
 import type { Definitions } from './definitions.ts';
 
 /** A longer function, such as nvm, is a program like any script, and rules go by its name. */
@@ -14,7 +14,7 @@ const MAX_SHORTHAND_LINES = 20;
 export function assertWithinRules(
   steps: readonly Step[],
   definitions: Definitions,
-  { cwd }: Command,
+  { cwd }: ShellCall,
   context: Context,
 ): void {
   const rules = context.service(SHELL_POLICY)?.stoppingRules() ?? [];

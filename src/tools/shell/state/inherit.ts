@@ -3,8 +3,8 @@ import type { Context } from '../../../core/context.ts';
 import { analyse } from '../../../permissions/shell/analyse.ts';
 import { isSystemProgram, programOf } from '../../../permissions/shell/wrappers.ts';
 import { listOf } from '../../../util/index.ts';
+import type { ShellCall } from '../invocation.ts';
 import { SHELL_POLICY } from '../policy.ts';
-import type { Command } from '../script.ts';
 import { type Definition, type Definitions, keyOf } from './definitions.ts';
 import { direnvRemarks } from './direnv.ts';
 import { assertWithinRules } from './function-rules.ts';
@@ -25,27 +25,27 @@ export interface Inheritance {
   remarks: string[];
 }
 
-export const levelOf = ({ restrictions }: Command): Level =>
+export const levelOf = ({ restrictions }: ShellCall): Level =>
   restrictions ? (restrictions.confinement ? 'confined' : 'unconfined') : 'user';
 
 const labels = (definitions: readonly Definition[]): string =>
   listOf(definitions.map(({ kind, name }) => (kind === 'function' ? `${name}()` : name)));
 
-export async function inheritanceOf(line: Command, context: Context): Promise<Inheritance> {
+export async function inheritanceOf(line: ShellCall, context: Context): Promise<Inheritance> {
   const { command, cwd, restrictions } = line;
   const { confinement, trustedPrograms } = restrictions ?? {};
   const views = await stateOf(context).views();
   const remarks = restrictions ? await direnvRemarks(cwd, views[levelOf(line)], context) : [];
   if (views.confined.size === 0 && !trustedPrograms) return { definitions: [], statements: [], remarks };
 
-  const { steps, opaque } = analyse(command, cwd, (await context.workspace.machine()).home);
+  const { steps, unknownPrograms } = analyse(command, cwd, (await context.workspace.machine()).home);
   const programs = [...new Set(steps.map(({ args }) => (isSystemProgram(args) && programOf(args)) || ''))];
   const isPlain =
-    !opaque && programs.every((name) => isStandard(name) && !REACHES_FUNCTIONS.test(name) && !SETS.test(name));
+    !unknownPrograms && programs.every((name) => isStandard(name) && !REACHES_FUNCTIONS.test(name) && !SETS.test(name));
   // Functions can be large, so a line gets them only if it may use one.
   const needsFunctions =
     !trustedPrograms &&
-    (opaque !== undefined ||
+    (unknownPrograms !== undefined ||
       programs.some((name) => REACHES_FUNCTIONS.test(name)) ||
       command.split(/[^\w.:+-]+/).some((name) => views.confined.has(`function ${name}`)));
   const isNeeded = ({ kind }: Definition): boolean => kind === 'exported' || (needsFunctions && kind !== 'alias');
@@ -103,7 +103,7 @@ export async function inheritanceOf(line: Command, context: Context): Promise<In
 async function isApprovedWith(
   definitions: readonly Definition[],
   programs: readonly string[],
-  { command, cwd }: Command,
+  { command, cwd }: ShellCall,
   context: Context,
 ): Promise<boolean> {
   const { approved } = stateOf(context);

@@ -1,18 +1,12 @@
 // What the user's own shell has once it has read its start-up files.
+
 import { posix } from 'node:path';
 import { heeds } from '../../../config/scopes.ts';
 import type { Context } from '../../../core/context.ts';
 import type { Host } from '../../../core/host.ts';
 import { unlessAborted } from '../../../util/index.ts';
-import type { Definitions } from './definitions.ts';
+import type { Definitions, UserShell } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
-
-export interface UserShell {
-  kind: 'bash' | 'zsh' | 'fish';
-  program: string;
-  /** Its start-up files that exist, in the order in which it reads them. */
-  files: string[];
-}
 
 /** A session and its children share one. */
 const setUps = new WeakMap<Host, Promise<Definitions>>();

@@ -5,6 +5,7 @@ import type { Context } from '../../../core/context.ts';
 import { exec } from '../../../host/exec.ts';
 import { isWithin, messageOf, pathBelow, shellQuoted } from '../../../util/index.ts';
 import { SHELL_POLICY } from '../policy.ts';
+import type { UserShell } from './definitions.ts';
 import {
   changesBetween,
   type Definition,
@@ -18,7 +19,6 @@ import {
   wordsIn,
 } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
-import type { UserShell } from './set-up.ts';
 import { isOneFunction } from './syntax.ts';
 
 const LIMIT_MS = 5000;

@@ -1,0 +1,72 @@
+import type { CommandEffect } from '../../core/action.ts';
+import type { PermissionMode } from '../../core/gate.ts';
+import { hasPathLimits, type Policy } from '../policy.ts';
+import { allowingRule } from '../rules/commands.ts';
+import { fitsCommand, isExact, namesTool, type Rule, type Rules } from '../rules/rule.ts';
+import { type Survey, type SurveyedStep, survey } from './survey.ts';
+
+/** The facts about one command line before the gate. */
+export interface CommandFacts {
+  effect: CommandEffect;
+  tool: string;
+  mode: PermissionMode;
+  policy: Policy;
+  line: Survey;
+  /** The steps that count for more than the rules that stop them. */
+  steps: SurveyedStep[];
+  /** Those of them that are not known to only read. */
+  acting: SurveyedStep[];
+  /** Why the steps may not be the whole story. */
+  doubt: string | undefined;
+  /** Every path that it can change. Known only when all its steps only read, so that these are its redirects. */
+  writes: string[] | undefined;
+  /** Those that are about this tool's commands. */
+  rules: Rules;
+  /** An allow rule for the whole tool, or for exactly this line. It answers for doubts and redirects too. */
+  lineRule: Rule | undefined;
+  /** The allow rule that admits a step. */
+  ruleFor(step: SurveyedStep): Rule | undefined;
+  canConfine: boolean;
+  /** It can't work in the sandbox, and rules name all that it does. */
+  isUnconfinedByRule?: boolean;
+}
+
+export async function examineCommand(
+  effect: CommandEffect,
+  tool: string,
+  mode: PermissionMode,
+  policy: Policy,
+): Promise<CommandFacts> {
+  const line = await survey(effect.command, effect.cwd, policy);
+  const steps = line.steps.filter((step) => !step.isShadow);
+  const acting = steps.filter((step) => !step.reading);
+  const doubt = line.unknownPrograms ?? line.unknownEffects;
+  const redirected = line.redirects.flatMap(({ kind, realPath }) => (kind === 'write' ? realPath : []));
+
+  const about = (rules: Rule[], ...tools: string[]): Rule[] =>
+    rules.filter((rule) => tools.some((name) => namesTool(rule, name)));
+  const { deny, ask, allow } = policy.rules;
+  const rules = { deny: about(deny, tool, 'Bash'), ask: about(ask, tool, 'Bash'), allow: about(allow, tool) };
+  const exactRule = rules.allow.find(
+    (rule) => isExact(rule) && fitsCommand(rule.specifier ?? '', effect.command.trim()),
+  );
+
+  const { sandbox } = policy;
+  const wantsSandbox =
+    sandbox.mode === 'always' || (sandbox.mode === 'auto' && (mode !== 'bypassPermissions' || hasPathLimits(policy)));
+  return {
+    effect,
+    tool,
+    mode,
+    policy,
+    line,
+    steps,
+    acting,
+    doubt,
+    writes: doubt || acting.length > 0 ? undefined : redirected,
+    rules,
+    lineRule: exactRule ?? rules.allow.find((rule) => rule.specifier === undefined),
+    ruleFor: (step) => exactRule ?? allowingRule(rules.allow, step),
+    canConfine: effect.sandbox !== undefined && wantsSandbox && (await sandbox.isAvailable()),
+  };
+}

@@ -1,0 +1,50 @@
+// Between the feature that watches the project's files, the one that accounts for what changed, and the gate.
+import type { ServiceKey } from '../../core/context.ts';
+
+/** `before` and `after` stand for a file's content, and are absent where there was no file. */
+export interface FileChange {
+  path: string;
+  before?: string;
+  after?: string;
+  /** Git ignores it. */
+  isIgnored?: boolean;
+}
+
+export const CHANGE_LISTENER: ServiceKey<{
+  /** By the calls of the session or its children. */
+  changed(changes: FileChange[]): void;
+  /** The user has taken turns back, or brought them back. */
+  rewound(): void;
+}> = { name: 'change listener' };
+
+/** The whole project at one moment. */
+export interface Tree {
+  readonly takenAt: number;
+  /** The folders that were not looked into, such as installed packages. */
+  readonly skipped: readonly string[];
+  /** The files that differ, whoever changed them, and the skipped paths that are seen to from outside. */
+  since(earlier: Tree): { files: string[]; skipped: string[] };
+}
+
+/** How much of what a call might do now could be undone. */
+export interface Cover {
+  /** Why nothing could. `why` completes "because …". */
+  fault?: { code: 'off' | 'too_large' | 'failed'; why: string };
+  /** The files and folders of which there is no copy, each with the reason. What a build makes again is no gap. */
+  gaps: ReadonlyMap<string, string>;
+}
+
+export interface FileWatch {
+  /** Whether the listener is told when a call that names this path changes it. */
+  covers(path: string): boolean;
+  /** Takes a checkpoint of those paths, or with none of the whole project. Rejects only on an interrupt. */
+  cover(paths?: readonly string[]): Promise<Cover>;
+  /** As it was when a call last started or ended. Absent if that call was not watched as a whole. */
+  latest(): Tree | undefined;
+  /** Absent when the project can't be watched as a whole. */
+  now(): Promise<Tree | undefined>;
+  /** The paths that changed during this turn's calls, but only by another session's doing. */
+  othersWork(): Promise<Set<string>>;
+}
+
+export const FILE_WATCH: ServiceKey<FileWatch> = { name: 'file watch' };

@@ -1,0 +1,52 @@
+// Where protecting a path would only be in the way of starting a new project.
+import type { Host, PathStatus } from '../../core/host.ts';
+import { PROJECT_SETTINGS } from '../judge/protected.ts';
+
+/** What a folder may hold before there is a project in it. */
+const BEFORE_A_PROJECT =
+  /^(?:\.git(?:ignore|attributes|keep)|\.DS_Store|\.idea|(?:README|LICEN[CS]E)(?:\.\w+)?|(?:AGENTS|CLAUDE)\.md)$/i;
+
+const stampOf = (status: PathStatus | undefined): string | undefined => status && `${status.inode} ${status.changedAt}`;
+
+/** What a session's confined commands have found in its folders, and made there. */
+export class Scaffolding {
+  readonly #host: Host;
+  readonly #wasEmpty = new Map<string, boolean>();
+  /** The protected names that they have made in subfolders, each as it was left. */
+  readonly #made = new Map<string, string | undefined>();
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  /** One that held a project when it was first looked at never counts, so emptying it opens nothing. */
+  async isEmpty(folder: string): Promise<boolean> {
+    if (this.#wasEmpty.get(folder) === false) return false;
+    const entries = await this.#host.list(folder).catch(() => undefined);
+    const isEmpty = !!entries?.every(({ name }) => PROJECT_SETTINGS.includes(name) || BEFORE_A_PROJECT.test(name));
+    if (!this.#wasEmpty.has(folder)) this.#wasEmpty.set(folder, isEmpty);
+    return isEmpty;
+  }
+
+  async noteMade(paths: readonly string[]): Promise<void> {
+    if (paths.length === 0) return;
+    const statuses = await this.#host.inspect(paths);
+    for (const [at, path] of paths.entries()) this.#made.set(path, stampOf(statuses[at]));
+  }
+
+  /** A command could have put anything in what it made. That needs protecting only once it has been used. */
+  async withoutMade(paths: readonly string[]): Promise<string[]> {
+    const made = paths.filter((path) => this.#made.get(path));
+    const statuses = made.length > 0 ? await this.#host.inspect(made) : [];
+    const untouched = made.filter((path, at) => stampOf(statuses[at]) === this.#made.get(path));
+    return paths.filter((path) => !untouched.includes(path));
+  }
+}
+
+const byHost = new WeakMap<Host, Scaffolding>();
+
+export function scaffoldingOn(host: Host): Scaffolding {
+  const scaffolding = byHost.get(host) ?? new Scaffolding(host);
+  byHost.set(host, scaffolding);
+  return scaffolding;
+}
