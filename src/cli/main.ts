@@ -5,26 +5,50 @@ import { type Arguments, parseArguments } from './arguments.ts';
 import { complain, traceIfDebugging } from './complain.ts';
 import { Lifetime } from './lifetime.ts';
 import { print } from './print.ts';
-import { hasOwnFlags, hasOwnHelp, subcommandFor } from './subcommands.ts';
+import { findSubcommand, type Printed } from './subcommands.ts';
+import { toOptions } from './to-options.ts';
 
 // It takes hold of the installed files now, before an update can replace them.
 import '../host/native.ts';
 
 /** Gives the exit status. */
-async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
+function say(printed: Printed): number {
+  const { text, status } = typeof printed === 'string' ? { text: printed, status: 0 } : printed;
+  if (text) process.stdout.write(`${sanitize(text)}\n`);
+  return status;
+}
+
+/** Our own flags may come before a subcommand's name, so it takes one reading to find that, and another for its own. */
+async function readSubcommand(strict: Arguments, signal: AbortSignal) {
+  const [name] = strict.words;
+  if (name === undefined || strict.flags.print) return { args: strict };
+  const lenient = parseArguments(argv, true);
+  // One object for both readings, so that the files that they name are read once.
+  lenient.flags = strict.flags;
+  const subcommand = await findSubcommand(name, strict.flags, signal);
+  return { subcommand, args: subcommand?.hasOwnFlags && lenient.words[0] === name ? lenient : strict };
+}
+
+/** Gives the exit status. */
+async function dispatch(strict: Arguments, lifetime: Lifetime): Promise<number> {
+  const { signal } = lifetime;
+  const { subcommand, args } = await readSubcommand(strict, signal);
   const { flags, fault } = args;
-  const say = (text: string): number => {
-    if (text) process.stdout.write(`${sanitize(text)}\n`);
-    return 0;
-  };
-  const [name = ''] = args.words;
-  if (flags.help && !flags.print && hasOwnHelp(name)) return dispatch({ flags: {}, words: [name, 'help'] }, lifetime);
+  if (flags.help && subcommand && /\bhelp\b/.test(subcommand.argumentHint ?? ''))
+    return say(
+      await subcommand.run(['help'], {
+        ...(await toOptions({ 'plugin-dir': flags['plugin-dir'], trust: flags.trust })),
+        signal,
+      }),
+    );
   if (flags.help) return say((await import('./help.ts')).helpText());
   if (flags.version) return say(VERSION);
-  const subcommand = fault ? undefined : subcommandFor(args, lifetime.signal);
-  if (subcommand) {
-    const printed = await subcommand();
-    return typeof printed === 'string' ? say(printed) : say(printed.text) + printed.status;
+  if (flags['init-config'] && !fault) return say(await (await import('./commands/init-config.ts')).initConfig(flags));
+  if (subcommand && !fault) {
+    const [name, ...rest] = args.words;
+    if (!subcommand.argumentHint && rest.length > 0)
+      throw new UsageError(`"harness ${name}" takes no arguments. To send that as a prompt, quote it.`);
+    return say(await subcommand.run(rest, { ...(await toOptions(flags, subcommand.takesManyHosts)), signal }));
   }
   const isOnce =
     flags.print ||
@@ -37,16 +61,8 @@ async function dispatch(args: Arguments, lifetime: Lifetime): Promise<number> {
   return isOnce ? print(args, lifetime) : (await import('./interactive.ts')).interactive(args, lifetime);
 }
 
-/** Our own flags may come before a subcommand's name, so it takes one reading to find that. */
-function readArguments(argv: readonly string[]): Arguments {
-  const strict = parseArguments(argv);
-  const [name] = strict.words;
-  if (strict.flags.print || !hasOwnFlags(name)) return strict;
-  const lenient = parseArguments(argv, true);
-  return lenient.words[0] === name ? lenient : strict;
-}
-
-const args = readArguments(process.argv.slice(2));
+const argv = process.argv.slice(2);
+const args = parseArguments(argv);
 const lifetime = new Lifetime();
 const fail = (error: unknown): number => {
   traceIfDebugging(error, args.flags);

@@ -1,53 +1,52 @@
 import type { Command } from '../core/context.ts';
 import { WEB_FLAGS } from '../frontends/browser/command.ts';
+import type { Extension } from '../runtime/extension.ts';
 import type { ClientOptions } from '../runtime/options.ts';
 import { BUILTINS } from '../service/builtins.ts';
-import { joinWords, own, UsageError } from '../util/index.ts';
-import type { Arguments } from './arguments.ts';
+import { own, UsageError } from '../util/index.ts';
 import { complain } from './complain.ts';
-import type { FlagName } from './flags.ts';
+import type { Flags } from './flags.ts';
 import { EXIT_STATUS } from './print.ts';
-import { toOptions } from './to-options.ts';
+import { localOptions } from './to-options.ts';
 
 /** What to print, if anything, and the exit status if it is not 0. */
 export type Printed = string | { text: string; status: number };
 
-interface Subcommand {
+export interface Subcommand {
   description: string;
-  /** Absent for one that takes none. */
+  /** Absent for one that takes no arguments. With `help` in it, `--help` is passed on as that word. */
   argumentHint?: string;
-  spreads?: boolean;
+  /** A flag that is not harness's own is one of its arguments. */
+  hasOwnFlags?: boolean;
+  takesManyHosts?: boolean;
   run(args: string[], options: ClientOptions): Promise<Printed>;
 }
 
-/** The slash commands that can be run from a shell too. They read their own flags. */
-const FEATURE_COMMANDS = BUILTINS.flatMap(({ commands = [] }) => commands).filter(({ isSubcommand }) => isSubcommand);
-
-export const hasOwnFlags = (name: string | undefined): boolean =>
-  name === 'web' || FEATURE_COMMANDS.some((command) => command.name === name);
-
-/** Whether it takes the word `help`, as its hint then says. */
-export const hasOwnHelp = (name: string): boolean =>
-  FEATURE_COMMANDS.some((command) => command.name === name && /\bhelp\b/.test(command.argumentHint ?? ''));
-
-function asSubcommand({ name, argumentHint, description, fromShell, spreads }: Command): Subcommand {
+function asSubcommand({ name, argumentHint, description, resumes, takesManyHosts }: Command): Subcommand {
   return {
-    spreads,
-    argumentHint,
     description: description.replace(/^./, (first) => first.toLowerCase()),
+    argumentHint,
+    hasOwnFlags: true,
+    takesManyHosts,
     async run(args, options) {
       const { runCommand } = await import('../frontends/print/command.ts');
-      const { words = args, resumes } = fromShell?.(args) ?? {};
-      const storing = fromShell ? { resume: options.resume ?? (resumes || undefined) } : { persist: false };
-      const { error, reason } = await runCommand(`/${name} ${joinWords(words)}`, { ...options, ...storing });
+      const storing = resumes ? { resume: options.resume ?? (resumes(args) || undefined) } : { persist: false };
+      const { error, reason } = await runCommand(name, args, { ...options, ...storing });
       if (error) complain(error);
       return { text: '', status: EXIT_STATUS[reason] };
     },
   };
 }
 
+const declaredBy = (extensions: readonly Extension[]): Record<string, Subcommand> =>
+  Object.fromEntries(
+    extensions
+      .flatMap(({ commands = [] }) => commands.filter(({ isSubcommand }) => isSubcommand))
+      .map((command) => [command.name, asSubcommand(command)]),
+  );
+
 export const SUBCOMMANDS: Record<string, Subcommand> = {
-  ...Object.fromEntries(FEATURE_COMMANDS.map((command) => [command.name, asSubcommand(command)])),
+  ...declaredBy(BUILTINS),
 
   acp: {
     argumentHint: '[login]',
@@ -64,7 +63,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   completions: {
     argumentHint: '[bash | zsh | fish]',
     description: "print a script for your shell's completion",
-    run: async (args) => (await import('./commands/completions/index.ts')).completionScript(args),
+    run: async (args) => (await import('./commands/completions/index.ts')).completionScript(args, SUBCOMMANDS),
   },
 
   doctor: {
@@ -107,38 +106,23 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
 
   web: {
     argumentHint: WEB_FLAGS,
+    hasOwnFlags: true,
     description: "work on this folder's sessions in a browser",
     run: async (args, options) => (await import('../frontends/browser/index.ts')).runWeb(args, options),
   },
 };
 
-/** These have no key in the settings. */
-const OF_ONE_RUN: FlagName[] = [
-  'max-turns',
-  'max-budget-usd',
-  'system-prompt',
-  'append-system-prompt',
-  'output-format',
-  'mcp-config',
-  'strict-mcp-config',
-  'trust',
-  'host',
-];
-
-/** What the arguments ask for in place of a conversation, if anything. A quoted prompt is one word, and never matches. */
-export function subcommandFor({ flags, words }: Arguments, signal: AbortSignal): (() => Promise<Printed>) | undefined {
-  if (flags['init-config']) {
-    return async () => {
-      const lines = await (await import('./commands/init-config.ts')).initConfig(await toOptions(flags));
-      const unsaved = OF_ONE_RUN.filter((name) => name in flags).map(
-        (name) => `--${name} is for one run, and was not saved.`,
-      );
-      return [...lines, ...unsaved].join('\n');
-    };
+/** A built-in subcommand, or else one of the user's extension files. A quoted prompt has spaces, and never matches. */
+export async function findSubcommand(name: string, flags: Flags, signal: AbortSignal): Promise<Subcommand | undefined> {
+  const builtIn = own(SUBCOMMANDS, name);
+  if (builtIn || !/^[\w:-]+$/.test(name) || flags['keep-jobs']) return builtIn;
+  try {
+    const options = { ...(await localOptions(flags)), signal };
+    // With --host, the current folder is not the project.
+    if (flags.host) options.skippedScopes = [...(options.skippedScopes ?? []), 'project', 'local'];
+    return own(declaredBy(await (await import('../runtime/discover.ts')).foundExtensions(options)), name);
+  } catch {
+    // The front end that opens next meets the same fault, and tells it in its own format.
+    return undefined;
   }
-  const [name = '', ...rest] = words;
-  const subcommand = flags.print ? undefined : own(SUBCOMMANDS, name);
-  if (subcommand && !subcommand.argumentHint && rest.length > 0)
-    throw new UsageError(`"harness ${name}" takes no arguments. To send that as a prompt, quote it.`);
-  return subcommand && (async () => subcommand.run(rest, { ...(await toOptions(flags, subcommand.spreads)), signal }));
 }

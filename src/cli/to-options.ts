@@ -17,15 +17,24 @@ import {
 } from './session-flags.ts';
 
 /** With `--host`, it connects first, while the terminal is still free for ssh's own questions. */
-export async function toOptions(flags: Flags, maySpread = false): Promise<ClientOptions> {
-  const options = await optionsOf(flags);
+export async function toOptions(flags: Flags, takesManyHosts = false): Promise<ClientOptions> {
+  const options = await localOptions(flags);
   const hosts = [...new Set(flags.host)];
   const [host, ...others] = hosts;
-  if (others.length > 0 && maySpread) return (await import('../service/fleet.ts')).spreadOver(hosts, options);
+  if (others.length > 0 && takesManyHosts) return (await import('../service/fleet.ts')).spreadOver(hosts, options);
   if (others.length > 0) throw new UsageError('Only harness batch takes more than one --host.');
   return host === undefined
     ? options
     : { ...options, reached: await (await import('../runtime/reach.ts')).reach(host, options) };
+}
+
+const made = new WeakMap<Flags, Promise<ClientOptions>>();
+
+/** All but `--host`. They are made once, since a flag may name a pipe, which can be read only once. */
+export function localOptions(flags: Flags): Promise<ClientOptions> {
+  const options = made.get(flags) ?? optionsOf(flags);
+  made.set(flags, options);
+  return options;
 }
 
 async function optionsOf(flags: Flags): Promise<ClientOptions> {

@@ -36,14 +36,20 @@ export const RESTRICTING_KEYS = `availableModels deniedModels allowedMcpServers 
 /** How the model is to think and write, in Claude Code's files. None can run or reach anything, so they need no trust. */
 export const PREFERENCE_KEYS = ['language', 'attribution', 'effortLevel', 'modelSettings', 'autoMemoryEnabled'];
 
-/** With the extensions' keys, all that is taken from Claude Code's files. None of it can choose the endpoint. */
+/** All that is taken from Claude Code's files. None of it can choose the endpoint. */
 export const CLAUDE_KEYS = [
   'permissions',
   'sandbox',
   'env',
   'model',
-  'availableModels',
-  'deniedModels',
+  'hooks',
+  'disableAllHooks',
+  'enabledPlugins',
+  'pluginConfigs',
+  'extraKnownMarketplaces',
+  'enabledMcpjsonServers',
+  'enableAllProjectMcpServers',
+  ...RESTRICTING_KEYS,
   ...PREFERENCE_KEYS,
 ];
 const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);

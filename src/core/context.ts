@@ -177,14 +177,15 @@ export interface Command {
   /** It is also `harness NAME …`, where it runs with no model if none is set up. */
   isSubcommand?: boolean;
   /** As a subcommand it takes several `--host`, which the service `FLEET` then gives. */
-  spreads?: boolean;
-  /** Has the subcommand's session stored, and says what its words mean there. */
-  fromShell?(words: string[]): { words: string[]; resumes: boolean };
+  takesManyHosts?: boolean;
+  /** With this, a subcommand's session is stored. It says whether these arguments go on with the latest one. */
+  resumes?(argv: readonly string[]): boolean;
   /** It sends the model the line as it was typed, with instructions beside it. */
   isSkill?: boolean;
   /** What may be shown and remembered of its arguments, where they can hold a secret. By default, all. */
   shownArguments?(args: string): string;
-  run(args: string, context: Context): MaybePromise<void>;
+  /** `args` is what follows the name. As a subcommand it also gets `argv`, the words as the shell split them. */
+  run(args: string, context: Context, argv?: readonly string[]): MaybePromise<void>;
 }
 
 /** What an extension finds only once it runs, such as a server's tools or the user's own commands. */

@@ -59,11 +59,13 @@ export class HookRunner {
     return this.#extensions;
   }
 
-  /** Loads it now, and puts its hooks after the others'. Rejects, having added nothing, when its `load` does. */
+  /** Loads it now, unless it has `wakeOn`, and puts its hooks after the others'. Rejects, having added nothing, when its `load` does. */
   async add(extension: HookSource): Promise<void> {
-    const hooks = (await extension.load?.(this.#context)) ?? undefined;
-    this.#loaded.set(extension, Promise.resolve(hooks));
-    this.#ready.set(extension, hooks);
+    if (!extension.wakeOn) {
+      const hooks = (await extension.load?.(this.#context)) ?? undefined;
+      this.#loaded.set(extension, Promise.resolve(hooks));
+      this.#ready.set(extension, hooks);
+    }
     this.#extensions = [...this.#extensions, extension];
   }
 

@@ -1,4 +1,5 @@
-import type { Context } from '../core/context.ts';
+import type { Command, Context } from '../core/context.ts';
+import { splitWords } from '../util/index.ts';
 
 /**
  * For work that an interrupt abandons rather than awaits. `context` moves on to the next prompt, whereas this keeps
@@ -25,6 +26,12 @@ export function boundTo(signal: AbortSignal, context: Context): Context {
 
 /** A command's `run`, bound to the prompt that starts it. */
 export const bound =
-  (run: (args: string, context: Context) => Promise<void>) =>
-  (args: string, context: Context): Promise<void> =>
-    run(args, boundTo(context.signal, context));
+  (run: Command['run']): Command['run'] =>
+  (args, context, argv) =>
+    run(args, boundTo(context.signal, context), argv);
+
+/** The `run` of a command that takes words: a shell's as they are, or those of a typed line, which may quote. */
+export const withWords =
+  (run: (words: string[], context: Context) => Promise<void>): Command['run'] =>
+  (args, context, argv) =>
+    run(argv ? [...argv] : splitWords(args), context);

@@ -97,7 +97,7 @@ export { TITLE, TITLE_OWNER, titleOf } from '../session/title.ts';
 export { toolIndex } from '../tools/tool-search.ts';
 export { checkTool } from '../tools/toolbox.ts';
 export { UsageError } from '../util/errors.ts';
-export { bound, boundTo } from './bound.ts';
+export { bound, boundTo, withWords } from './bound.ts';
 export { AGENTS, type AgentReport, type AgentRequest, agentsOf, type Changes, PROFILES } from './services/agents.ts';
 export { FLEET, type Station } from './services/fleet.ts';
 export { HOOK_WATCHER, USER_HOOKS, type UserHooks } from './services/hooks.ts';

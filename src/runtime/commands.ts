@@ -5,6 +5,7 @@ import type { Extension } from './extension.ts';
 export interface Invocation {
   command: Command;
   args: string;
+  argv?: readonly string[];
 }
 
 const partsOf = (input: string): string[] =>

@@ -5,6 +5,7 @@ import { resolveEndpoint } from '../models/endpoint.ts';
 import { parseRules } from '../permissions/rules/parse.ts';
 import { abortAfter, attempt, messageOf, unlessAborted } from '../util/index.ts';
 import { type Checkup, countBroken, type Finding, findingsText } from './checkup.ts';
+import { discover } from './discover.ts';
 import { checkEndpoint } from './doctor-endpoint.ts';
 import { childEnvironment, farEnvironment } from './environment.ts';
 import type { Extension } from './extension.ts';
@@ -45,21 +46,19 @@ export async function diagnose(options: ClientOptions): Promise<Finding[]> {
   const host = new LocalHost(childEnvironment(surroundings, { endpoint }));
   const workspace = options.reached?.openHost(farEnvironment(surroundings, { endpoint })) ?? host;
   try {
-    const plugins = (await Promise.all(extensions.map((extension) => extension.plugins?.(host, setup) ?? []))).flat();
+    const base = {
+      settings,
+      setup,
+      host,
+      workspace,
+      signal,
+      importModule: (path: string) => importModule(path, options.builtIns),
+    };
+    const found = await discover(extensions, base);
     const others = await Promise.all([
       // With broken settings, there is no telling which endpoint the user chose.
       configuration && typeof options.provider !== 'object' ? checkEndpoint(configuration, signal) : [],
-      ...extensions.map((extension) =>
-        checksOf(extension, {
-          settings,
-          setup,
-          host,
-          workspace,
-          signal,
-          plugins,
-          importModule: (path) => importModule(path, options.builtIns),
-        }),
-      ),
+      ...[...extensions, ...found.extensions].map((each) => checksOf(each, { ...base, plugins: found.plugins })),
     ]);
     return [...findings, ...others.flat()];
   } finally {

@@ -11,16 +11,14 @@ export interface Extension extends HookSource {
   commands?: readonly Command[];
   /** The schemas of its keys in the settings. A project's values for them wait for trust. */
   settings?: Readonly<Record<string, Schema>>;
-  /** Which of its `settings` are taken from Claude Code's files too. */
-  claudeKeys?: readonly string[];
   /** The variables that may hold its keys. Commands don't get them. */
   keyVariables?(settings: Readonly<JsonObject>): string[];
-  /** Is asked once the extension is loaded. */
+  /** What it has found in the user's set-up. It is asked after `load`, unless `wakeOn` puts that off. */
   inventory?(context: Context): Promise<InventoryItem[]>;
   /** What else in the project needs trust: for each file, what it would bring in. */
   needsTrust?(host: Host, setup: Setup): Promise<Record<string, string[]>>;
-  /** The plugins that a session would have, for the doctor's checks. */
-  plugins?(host: Host, setup: Setup): Promise<Plugin[]>;
+  /** The plugins and extensions that its `load` would add, for the doctor and subcommands, which have no session. */
+  discover?(checkup: Checkup): Promise<{ plugins?: Plugin[]; extensions?: Extension[] }>;
   /** Its part of `harness doctor`, which has no session. Import the code inside it. */
   check?(checkup: Checkup): Promise<Finding[]>;
 }

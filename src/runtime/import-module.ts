@@ -10,9 +10,13 @@ const API_KEY = 'harness-code.api';
 
 const urlOf = (source: string): string => `data:text/javascript,${encodeURIComponent(source)}`;
 
-/** Node caches a module by its URL, so a mark in the query is handed down to each relative import. */
+/**
+ * Node caches a module by its URL, so a mark in the query is handed down to each relative import.
+ * A Markdown file is imported as its text, as the built-in features' are.
+ */
 const loaderFor = (urls: Record<string, string>): string =>
   urlOf(`
+  import { readFileSync } from 'node:fs';
   const urls = new Map(Object.entries(${JSON.stringify(urls)}));
   const markOf = (url = '') => /\\?harness=\\w+$/.exec(url)?.[0];
   export function resolve(specifier, context, next) {
@@ -21,6 +25,10 @@ const loaderFor = (urls: Record<string, string>): string =>
     return next(mark && specifier.startsWith('.') ? specifier + mark : specifier, context);
   }
   export function load(url, context, next) {
+    if (markOf(url) && url.includes('.md?')) {
+      const source = 'export default ' + JSON.stringify(readFileSync(new URL(url), 'utf8'));
+      return { format: 'module', source, shortCircuit: true };
+    }
     return next(url, markOf(url) && url.includes('.js?') ? { ...context, format: 'module' } : context);
   }`);
 
@@ -41,8 +49,15 @@ async function installLoader(builtIns: BuiltIns): Promise<void> {
 /** Node's loader is one for the whole process. */
 let installed: Promise<void> | undefined;
 
-export async function importModule(path: string, builtIns: BuiltIns): Promise<JsonObject> {
+/** By path, the marks of the imports that were made ahead of a session. */
+const ahead = new Map<string, string>();
+
+/** With `isAhead`, the next import of that path gets the same module, so that its top level runs once. */
+export async function importModule(path: string, builtIns: BuiltIns, { isAhead = false } = {}): Promise<JsonObject> {
   installed ??= installLoader(builtIns);
   await installed;
-  return import(`${pathToFileURL(path).href}?harness=${randomUUID().slice(0, 8)}`);
+  const mark = ahead.get(path) ?? randomUUID().slice(0, 8);
+  if (isAhead) ahead.set(path, mark);
+  else ahead.delete(path);
+  return import(`${pathToFileURL(path).href}?harness=${mark}`);
 }

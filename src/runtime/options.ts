@@ -82,6 +82,8 @@ export interface BuiltIns {
 /** What our own front ends may set besides. */
 export interface ClientOptions extends SessionOptions {
   builtIns: BuiltIns;
+  /** Extensions that were added later, and whose `needsTrust` counts too. */
+  mounted?: readonly Extension[];
   /** A path or JSON text that ranks just below `settings`. */
   settingsSource?: string;
   /** Paths or JSON texts, each with `mcpServers`. */

@@ -23,6 +23,8 @@ export interface Runtime extends Configuration {
   lineup: Lineup;
   workspace: Host;
   local: Host;
+  /** What `local` starts processes with. A mounted extension's key variables are taken out of it. */
+  commandEnv: Record<string, string | undefined>;
   /** The workspace, if it is another machine. */
   far: FarHost | undefined;
   tools: readonly Tool[];
@@ -56,7 +58,8 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
   const rules = await parseRules(configuration.ruleSources, places, toolNames);
 
   const lineup = await lineupFor(options, configuration);
-  const local = new LocalHost(childEnvironment(configuration, lineup));
+  const commandEnv = childEnvironment(configuration, lineup);
+  const local = new LocalHost(commandEnv);
   const far = options.reached?.openHost(farEnvironment(configuration, lineup));
   const host = far ?? local;
   const added = await Promise.all(
@@ -84,6 +87,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     lineup,
     workspace: options.overWorkspace?.(host) ?? host,
     local,
+    commandEnv,
     far,
     tools,
     offers: new Offers(),

@@ -6,7 +6,7 @@ import { messageTooLong, textsIn } from '../core/message-size.ts';
 import { type Content, isBlank, isContent, textOf, toContent, type UserPart } from '../core/messages.ts';
 import { FOREGROUND } from '../tools/shell/takeover.ts';
 import { type Task, tasksOf } from '../tools/tasks.ts';
-import { onAbort, oneAtATime, UsageError, unlessAborted, within } from '../util/index.ts';
+import { joinWords, onAbort, oneAtATime, UsageError, unlessAborted, within } from '../util/index.ts';
 import type { Agent } from './agent.ts';
 import { findCommand, type Invocation, parseCommand } from './commands.ts';
 import { CONTROL, type Control } from './control.ts';
@@ -116,6 +116,15 @@ export class ClientSession implements Session {
     return this.#enqueue(async () => {
       const invocation = typeof input === 'string' ? await this.parseCommand(input) : undefined;
       return invocation ? this.#runCommand(invocation) : this.#runPrompt(content, hasMentions);
+    });
+  }
+
+  /** Runs a command as `harness NAME …`. */
+  runSubcommand(name: string, argv: readonly string[]): Promise<TurnResult> {
+    return this.#enqueue(async () => {
+      const found = await this.parseCommand(`/${name}`);
+      if (!found) throw new UsageError(`There is no command /${name}.`);
+      return this.#runCommand({ command: found.command, args: joinWords(argv), argv });
     });
   }
 
@@ -273,14 +282,14 @@ export class ClientSession implements Session {
     );
   }
 
-  async #runCommand({ command, args }: Invocation): Promise<Ending> {
+  async #runCommand({ command, args, argv }: Invocation): Promise<Ending> {
     const { hooks, context, signal } = this.#agent;
     await hooks.wake();
     const typed = toContent(`/${command.name} ${command.shownArguments?.(args) ?? args}`.trimEnd());
     // A skill runs commands, or a whole child session, before its turn, so it is screened first.
     const error = command.isSkill ? await this.#agent.refusalOf(typed) : undefined;
     if (error) return { reason: 'blocked', error };
-    await unlessAborted(command.run(args, context), signal);
+    await unlessAborted(command.run(args, context, argv), signal);
     return command.isSkill ? runQueuedTurns(this.#agent) : this.#runUnlessRefused(typed);
   }
 

@@ -60,12 +60,13 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     isTrusted: () => true,
     handover: new Map(),
   };
+  const asking = [...extensions, ...(options.mounted ?? [])];
   const listed = await Promise.all(
-    extensions.map((extension) => extension.needsTrust?.(remote?.workspace ?? new LocalHost(env), asIfTrusted) ?? {}),
+    asking.map((extension) => extension.needsTrust?.(remote?.workspace ?? new LocalHost(env), asIfTrusted) ?? {}),
   );
   const reaching = listed.flatMap((byFile, at) => {
     // Stored fingerprints know the instructions' entries by this name.
-    const key = extensions[at]?.name === 'instructions' ? 'imports' : String(extensions[at]?.name);
+    const key = asking[at]?.name === 'instructions' ? 'imports' : String(asking[at]?.name);
     return Object.entries<string[]>(byFile).map(([file, items]) => ({ file, key, items }));
   });
   const loaded = await loadSettings({
@@ -79,7 +80,6 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
     skippedScopes: options.skippedScopes,
     trust: options.trust ?? false,
     permissionMode: options.permissionMode,
-    claudeKeys: extensions.flatMap(({ claudeKeys = [] }) => claudeKeys),
     extensionKeys: settingsOf(extensions),
   });
   const trustedItems = new Set(

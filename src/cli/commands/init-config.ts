@@ -9,9 +9,32 @@ import { openLineup } from '../../models/lineup.ts';
 import type { ClientOptions } from '../../runtime/options.ts';
 import { configure } from '../../runtime/settings.ts';
 import { UsageError } from '../../util/index.ts';
+import type { FlagName, Flags } from '../flags.ts';
+import { toOptions } from '../to-options.ts';
+
+/** These flags have no key in the settings. */
+const OF_ONE_RUN: FlagName[] = [
+  'max-turns',
+  'max-budget-usd',
+  'system-prompt',
+  'append-system-prompt',
+  'output-format',
+  'mcp-config',
+  'strict-mcp-config',
+  'trust',
+  'host',
+];
+
+/** `--init-config`. Gives the text that says what was done. */
+export async function initConfig(flags: Flags): Promise<string> {
+  const unsaved = OF_ONE_RUN.filter((name) => name in flags).map(
+    (name) => `--${name} is for one run, and was not saved.`,
+  );
+  return [...(await save(await toOptions(flags))), ...unsaved].join('\n');
+}
 
 /** Writes the user's settings file from the options and variables. Gives lines that say what was done. */
-export async function initConfig(options: ClientOptions): Promise<string[]> {
+async function save(options: ClientOptions): Promise<string[]> {
   // A project's settings and an administrator's have no place in the user's own.
   const { unmanaged: settings, places, env, setup } = await configure({ ...options, readSettingsFiles: false });
   const credentials = { apiKey: cleanKey(settings.apiKey), authToken: cleanKey(settings.authToken) };

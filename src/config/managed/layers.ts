@@ -23,7 +23,7 @@ export { withLocks } from './locks.ts';
 export async function managedLayers(
   places: readonly ManagedPlace[],
   base: string,
-  { extensionKeys, claudeKeys = [] }: Vocabulary,
+  { extensionKeys }: Vocabulary,
   warn: Warn,
 ): Promise<LoadedLayer[]> {
   const files = await Promise.all(
@@ -31,7 +31,7 @@ export async function managedLayers(
   );
   const vocabulary = {
     extensionKeys: { ...extensionKeys, ...MANAGED_KEYS, [WAIVER]: { type: 'array', items: { type: 'string' } } },
-    claudeKeys: [...claudeKeys, ...Object.keys(MANAGED_KEYS)],
+    claudeKeys: Object.keys(MANAGED_KEYS),
   };
   const waived = files
     .flat()

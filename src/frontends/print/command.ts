@@ -3,7 +3,7 @@ import { sanitize } from '../../util/index.ts';
 import { Progress } from './progress.ts';
 
 /** Runs a slash command as a program of its own. What it shows goes to standard output, as it comes. */
-export async function runCommand(line: string, options: ClientOptions): Promise<TurnResult> {
+export async function runCommand(name: string, argv: readonly string[], options: ClientOptions): Promise<TurnResult> {
   const progress = new Progress(process.stderr, 'steps');
   const canAsk = process.stdin.isTTY && process.stderr.isTTY;
   const { lineQuestions, pipedQuestions } = await import('./questions.ts');
@@ -17,7 +17,7 @@ export async function runCommand(line: string, options: ClientOptions): Promise<
     },
   });
   try {
-    return await session.prompt(line);
+    return await session.runSubcommand(name, argv);
   } finally {
     await session.close();
   }

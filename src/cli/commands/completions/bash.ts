@@ -1,4 +1,4 @@
-import { type FlagEntry, flagEntries, PROGRAMS, spellingsOf, subcommandEntries } from './vocabulary.ts';
+import { type FlagEntry, flagEntries, PROGRAMS, type SubcommandEntry, spellingsOf } from './vocabulary.ts';
 
 const offer = (words: readonly string[]): string => `COMPREPLY=($(compgen -W '${words.join(' ')}' -- "$word"))`;
 
@@ -8,9 +8,8 @@ function valueReply(takes: NonNullable<FlagEntry['takes']>): string {
   return { file: ':', folder: 'compopt +o default -o dirnames', text: 'compopt +o default' }[takes];
 }
 
-export function bashCompletions(): string {
+export function bashCompletions(subcommands: SubcommandEntry[]): string {
   const flags = flagEntries();
-  const subcommands = subcommandEntries();
   const values = flags.flatMap((flag) =>
     flag.takes ? `    ${spellingsOf(flag).join('|')}) ${valueReply(flag.takes)} 2>/dev/null; return 0 ;;` : [],
   );

@@ -1,12 +1,13 @@
 import { own, UsageError } from '../../../util/index.ts';
 import { bashCompletions } from './bash.ts';
 import { fishCompletions } from './fish.ts';
+import { type Declared, subcommandEntries } from './vocabulary.ts';
 import { zshCompletions } from './zsh.ts';
 
-const SHELLS: Record<string, () => string> = { bash: bashCompletions, zsh: zshCompletions, fish: fishCompletions };
+const SHELLS = { bash: bashCompletions, zsh: zshCompletions, fish: fishCompletions };
 
-export function completionScript([shell = '', ...rest]: string[]): string {
+export function completionScript([shell = '', ...rest]: string[], subcommands: Declared): string {
   const write = own(SHELLS, shell);
   if (!write || rest.length > 0) throw new UsageError('Use harness completions bash, zsh or fish.');
-  return write();
+  return write(subcommandEntries(subcommands));
 }

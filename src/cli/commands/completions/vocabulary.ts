@@ -1,7 +1,6 @@
 // What can be completed, read off the declarations of the flags and subcommands.
 import { PRESETS } from '../../../models/presets.ts';
 import { FLAGS, type Flag } from '../../flags.ts';
-import { SUBCOMMANDS } from '../../subcommands.ts';
 
 export const PROGRAMS = ['harness', 'harness-code'];
 
@@ -46,8 +45,10 @@ export const flagEntries = (): FlagEntry[] =>
       return [{ name, short, description, takes }, ...(alias ? [{ name: alias, description, takes }] : [])];
     });
 
-export const subcommandEntries = (): SubcommandEntry[] =>
-  Object.entries(SUBCOMMANDS).map(([name, { description, argumentHint = '' }]) => ({
+export type Declared = Record<string, { description: string; argumentHint?: string }>;
+
+export const subcommandEntries = (declared: Declared): SubcommandEntry[] =>
+  Object.entries(declared).map(([name, { description, argumentHint = '' }]) => ({
     name,
     description,
     actions: actionsIn(argumentHint),

@@ -1,5 +1,5 @@
 import { joinWords } from '../../../util/index.ts';
-import { type FlagEntry, flagEntries, PROGRAMS, spellingsOf, subcommandEntries } from './vocabulary.ts';
+import { type FlagEntry, flagEntries, PROGRAMS, type SubcommandEntry, spellingsOf } from './vocabulary.ts';
 
 function valueAction(takes: NonNullable<FlagEntry['takes']>): string {
   return typeof takes === 'string' ? { file: '_files', folder: '_files -/', text: ' ' }[takes] : `(${takes.join(' ')})`;
@@ -18,8 +18,7 @@ function specsOf(flag: FlagEntry): string[] {
 
 const quotedLines = (words: string[]): string => words.map((word) => `    ${joinWords([word])}`).join(' \\\n');
 
-export function zshCompletions(): string {
-  const subcommands = subcommandEntries();
+export function zshCompletions(subcommands: SubcommandEntry[]): string {
   const actions = subcommands.flatMap(({ name, actions }) =>
     actions.length > 0 ? `    second:${name}) compadd -- ${actions.join(' ')} || _files ;;` : [],
   );

@@ -1,5 +1,5 @@
 import type { Context } from '../../../plugin/index.ts';
-import { oneLine, sleep, splitWords, UsageError } from '../../../util/index.ts';
+import { oneLine, sleep, UsageError } from '../../../util/index.ts';
 import { refreshBadge } from './badge.ts';
 import { filesOf, textAt } from './files.ts';
 import { isManagerName, MANAGERS, usualManager } from './managers.ts';
@@ -12,8 +12,8 @@ const TRIAL_MS = 1000;
 /** What may choose the model, or the way to it. */
 const MODEL_VARIABLE = /^HARNESS_(?:PROVIDER|BASE_URL|MODEL|AUTH_TOKEN)$|_API_KEY$|^https?_proxy$/i;
 
-export async function runCommand(args: string, context: Context): Promise<void> {
-  const [action = 'status', ...words] = splitWords(args);
+export async function runCommand(argv: string[], context: Context): Promise<void> {
+  const [action = 'status', ...words] = argv;
   try {
     if (action === 'setup') await setUp(words, context);
     else if (action === 'start' && words.length <= 1) await start(words[0], context);

@@ -1,4 +1,4 @@
-import { defineExtension } from '../../../plugin/index.ts';
+import { defineExtension, withWords } from '../../../plugin/index.ts';
 import { filesOf } from './files.ts';
 import { badgeSlot } from './slot.ts';
 
@@ -14,7 +14,7 @@ export const bridge = defineExtension({
       isSubcommand: true,
       // A further word may be a token, typed in the wrong place.
       shownArguments: (args) => /^(?:setup|start|stop|status)\b/.exec(args)?.[0] ?? '',
-      run: async (args, context) => (await import('./command.ts')).runCommand(args, context),
+      run: withWords(async (words, context) => (await import('./command.ts')).runCommand(words, context)),
     },
   ],
   async load(context) {

@@ -1,13 +1,5 @@
 import type { Context } from '../../../plugin/index.ts';
-import {
-  didYouMean,
-  type JsonObject,
-  own,
-  splitWords,
-  UsageError,
-  unlessAborted,
-  within,
-} from '../../../util/index.ts';
+import { didYouMean, type JsonObject, own, UsageError, unlessAborted, within } from '../../../util/index.ts';
 import { entryFromFlags, entryFromJson, type Parsed, parseArguments, RECIPES } from './add-arguments.ts';
 import { addServer, removeServer } from './edit.ts';
 import type { Hub } from './hub.ts';
@@ -61,8 +53,7 @@ const ACTIONS: Record<string, Action> = {
   },
 };
 
-export async function runMcp(args: string, hub: Hub, context: Context): Promise<void> {
-  const typed = splitWords(args);
+export async function runMcp(typed: string[], hub: Hub, context: Context): Promise<void> {
   const [name, ...words] = typed.length > 0 ? typed : context.ui.interactive ? await menu(hub, context) : ['list'];
   if (name === undefined) return;
   const action = own(ACTIONS, name);

@@ -7,6 +7,7 @@ import {
   type Host,
   pluginsOf,
   type Setup,
+  withWords,
 } from '../../../plugin/index.ts';
 import type { Hub } from './hub.ts';
 import { claudeFile, projectFiles } from './places.ts';
@@ -84,13 +85,6 @@ export const mcp = defineExtension({
     },
     deniedMcpServers: { ...SERVERS, description: 'Servers that may not run, named likewise' },
   },
-  claudeKeys: [
-    'disabledMcpjsonServers',
-    'enabledMcpjsonServers',
-    'enableAllProjectMcpServers',
-    'allowedMcpServers',
-    'deniedMcpServers',
-  ],
   commands: [
     {
       name: 'mcp',
@@ -99,7 +93,9 @@ export const mcp = defineExtension({
       isSubcommand: true,
       // What follows "add" may hold a key anywhere.
       shownArguments: (args) => /^add(?:-json)?\b/.exec(args)?.[0] ?? args,
-      run: async (args, context) => (await import('./command.ts')).runMcp(args, await hubOf(context), context),
+      run: withWords(async (words, context) =>
+        (await import('./command.ts')).runMcp(words, await hubOf(context), context),
+      ),
     },
   ],
   load,

@@ -1,14 +1,14 @@
 import { type Context, controlOf } from '../../../plugin/index.ts';
 import { storeKey } from '../../../plugin/settings.ts';
-import { splitWords, UsageError } from '../../../util/index.ts';
+import { UsageError } from '../../../util/index.ts';
 import { addressOf, keyFor, SERVICES } from './services.ts';
 import { KEY_VARIABLES, SERVICE_NAMES, type ServiceName } from './settings.ts';
 
 const USAGE = 'Name a service: brave, tavily, or searxng with its address.';
 
-export async function chooseService(args: string, context: Context): Promise<void> {
+export async function chooseService(argv: string[], context: Context): Promise<void> {
   const { ui } = context;
-  const [named, given] = splitWords(args);
+  const [named, given] = argv;
   const choices = SERVICE_NAMES.map((value) => ({ value, label: SERVICES[value].label }));
   const chosen = named ?? (await ui.select('Search the web with', choices));
   if (chosen === undefined && ui.interactive) return;

@@ -1,4 +1,4 @@
-import { defineExtension, defineTool } from '../../../plugin/index.ts';
+import { defineExtension, defineTool, withWords } from '../../../plugin/index.ts';
 import fetchDescription from './fetch.md';
 import searchDescription from './search.md';
 import { KEY_VARIABLES, SEARCH_SETTINGS, type SearchSettings } from './settings.ts';
@@ -44,7 +44,7 @@ export const web = defineExtension({
       argumentHint: '[brave|tavily|searxng] [address]',
       description: 'Choose the service that searches the web',
       isSubcommand: true,
-      run: async (args, context) => (await import('./command.ts')).chooseService(args, context),
+      run: withWords(async (words, context) => (await import('./command.ts')).chooseService(words, context)),
     },
   ],
   // A key for a service that was not chosen may be meant for the user's own programs.

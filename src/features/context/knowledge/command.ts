@@ -26,8 +26,8 @@ const VERBS: Record<Request['verb'], (request: Request, context: Context) => Pro
   help: async (_request, { ui }) => ui.show(help.trim()),
 };
 
-export async function runKnowledge(args: string, context: Context): Promise<void> {
-  const request = requestIn(args);
+export async function runKnowledge(args: string, context: Context, argv?: readonly string[]): Promise<void> {
+  const request = requestIn(args, argv);
   try {
     await VERBS[request.verb](request, context);
   } finally {

@@ -26,7 +26,7 @@ export const knowledge = defineExtension({
       argumentHint: '[ingest PATH | search TEXT | help] …',
       description: 'Keep a library of documents for the model to search',
       isSubcommand: true,
-      run: bound(async (args, context) => (await import('./command.ts')).runKnowledge(args, context)),
+      run: bound(async (args, context, argv) => (await import('./command.ts')).runKnowledge(args, context, argv)),
     },
   ],
   settings: { knowledge: SETTINGS },

@@ -22,8 +22,8 @@ export interface Request extends Omit<Query, 'text'> {
   wantsJson?: boolean;
 }
 
-export function requestIn(args: string): Request {
-  const all = wordsIn(args);
+export function requestIn(args: string, argv?: readonly string[]): Request {
+  const all = argv?.slice() ?? wordsIn(args);
   const verbAt = all.findIndex((word) => !word.startsWith('--'));
   const [verb = 'list'] = verbAt === -1 ? [] : all.splice(verbAt, 1);
   const flags = own<string[]>(FLAGS, verb);

@@ -1,5 +1,5 @@
 import { type Context, type InventoryItem, REMOVED } from '../../../plugin/index.ts';
-import { joinWords, oneLine, own, plural, splitWords, UsageError } from '../../../util/index.ts';
+import { oneLine, own, plural, splitWords, UsageError } from '../../../util/index.ts';
 import { flawsIn, shelvesOf } from './catalogue.ts';
 import { withinNote } from './contents.ts';
 import { extractorOf } from './extractor.ts';
@@ -36,21 +36,21 @@ const VERBS: Record<string, Verb> = {
   ...Object.fromEntries(Object.entries(ON_ONE).map(([verb, [, run]]) => [verb, run])),
 };
 
-export async function runMemory(args: string, context: Context): Promise<void> {
+export async function runMemory(args: string, context: Context, argv?: readonly string[]): Promise<void> {
   const [, verb = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];
   const run = own(VERBS, verb);
   if (!run) throw new UsageError(`There is no "memory ${oneLine(verb, 40)}". See "memory help".`);
   if (rest === '' && ['search', 'show', ...Object.keys(ON_ONE)].includes(verb))
     throw new UsageError(`"memory ${verb}" needs ${verb === 'search' ? 'some words' : 'an id'}.`);
   await foldersOf(context);
-  await run(unquoted(rest), context);
+  await run(argv?.slice(1).join(' ') ?? unquoted(rest), context);
 }
 
-/** Words from a shell come quoted, where a typed apostrophe, as in `bob's`, opens no quotation. */
+/** Typed text may be quoted as a whole. An apostrophe in it, as in `bob's`, opens no quotation. */
 function unquoted(text: string): string {
   try {
     const words = splitWords(text);
-    return words.length === 1 || joinWords(words) === text ? words.join(' ') : text;
+    return words.length === 1 ? words.join(' ') : text;
   } catch {
     return text;
   }

@@ -36,7 +36,7 @@ export const memory = defineExtension({
       argumentHint: '[search TEXT | save | help] …',
       description: 'Browse, edit and save memories',
       isSubcommand: true,
-      run: bound(async (args, context) => (await import('./command.ts')).runMemory(args, context)),
+      run: bound(async (args, context, argv) => (await import('./command.ts')).runMemory(args, context, argv)),
     },
     {
       name: 'dream',

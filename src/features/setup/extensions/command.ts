@@ -1,12 +1,12 @@
 import { type Context, controlOf, localCwd } from '../../../plugin/index.ts';
-import { absolutePath, didYouMean, splitWords, UsageError } from '../../../util/index.ts';
+import { absolutePath, didYouMean, UsageError } from '../../../util/index.ts';
 import { moduleAt } from './discovery.ts';
 import { managerOf, type Slot } from './manager.ts';
 import { PROJECT_FOLDER } from './places.ts';
 import { inventory } from './report.ts';
 
-export async function runExtension(args: string, context: Context): Promise<void> {
-  const [verb = 'status', subject, ...extra] = splitWords(args);
+export async function runExtension(argv: string[], context: Context): Promise<void> {
+  const [verb = 'status', subject, ...extra] = argv;
   if (verb === 'status' && !subject) return status(context);
   if (verb === 'activate' && subject && extra.length === 0) return activate(subject, context);
   if (verb === 'deactivate' && subject && extra.length === 0) return deactivate(subject, context);

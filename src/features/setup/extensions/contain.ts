@@ -1,9 +1,9 @@
 // Wraps the user's code so that its failures stay its own: each call has a deadline, and what it did can be undone.
 
-import type { Context, Extension, HookName, Hooks, Tool } from '../../../plugin/index.ts';
+import type { Checkup, Context, Extension, HookName, Hooks, HookTypes, Tool } from '../../../plugin/index.ts';
 import { isObject, type JsonObject, type MaybePromise, messageOf, unlessAborted, within } from '../../../util/index.ts';
 import { Scope } from './scope.ts';
-import { checkHooks, IS_ANSWER } from './shape.ts';
+import { checkedAnswer, checkHooks, hooksIn } from './shape.ts';
 
 /** Tools and commands are there to do work, and can be interrupted, so they get this many times as long. */
 const PATIENCE_WITH_WORK = 20;
@@ -24,14 +24,24 @@ export function runnerFor(limitMs: number, own: <T>(work: () => T) => T): Runner
   };
 }
 
-export function contained(extension: Extension, settings: JsonObject, run: Runner): Extension {
-  /** By session, since each child loads its own. */
+/** `end` takes back what its tools and commands did in sessions where `wakeOn` never had it load. */
+export type Contained = Extension & { end(): Promise<unknown> };
+
+export function contained(extension: Extension, settings: JsonObject, run: Runner): Contained {
+  /** By session, since each child has its own. With `wakeOn`, a tool or a command may need one before `load` has run. */
   const scopes = new Map<string, Scope>();
+  const newScope = (context: Context): Scope => {
+    const scope = new Scope(context, { ...context.settings, ...settings });
+    scopes.set(context.sessionId, scope);
+    return scope;
+  };
   const scopeOf = (context: Context): Scope => {
-    const scope = scopes.get(context.sessionId);
+    const scope = scopes.get(context.sessionId) ?? (extension.wakeOn && newScope(context));
     if (!scope) throw new Error('It is not active in this session.');
     return scope;
   };
+
+  const withSettings = (checkup: Checkup): Checkup => ({ ...checkup, settings: { ...checkup.settings, ...settings } });
 
   const containTool = (tool: Tool): Tool => ({
     ...tool,
@@ -46,32 +56,24 @@ export function contained(extension: Extension, settings: JsonObject, run: Runne
 
   function containHook(name: HookName, hook: (event: unknown) => unknown, scope: Scope) {
     return async (event: unknown): Promise<unknown> => {
-      const given = await run(name, () => hook(event), scope);
-      // As in `{ refuse: isBad && 'a reason' }`.
-      const isSaid = ([key, value]: [string, unknown]): boolean => key !== 'refuse' || Boolean(value);
-      const answer = isObject(given) ? Object.fromEntries(Object.entries(given).filter(isSaid)) : given;
-      // A guard whose answer can't be understood must not let anything through.
-      const isGuarding =
-        isObject(answer) &&
-        (name === 'beforeTool' ||
-          (name === 'afterTool' && answer.replace !== undefined) ||
-          (name === 'beforePrompt' && 'refuse' in answer));
-      if (isGuarding && !IS_ANSWER[name](answer)) throw new Error(`Its answer to ${name} is malformed.`);
-      if (!IS_ANSWER[name](answer)) return undefined;
-      return name === 'beforeRun'
-        ? { after: () => run('after', (answer as { after(): unknown }).after, scope) }
-        : answer;
+      const answer = checkedAnswer(name, await run(name, () => hook(event), scope));
+      if (name !== 'beforeRun' || !answer) return answer;
+      const running = answer as HookTypes['beforeRun'][1];
+      return { ...running, after: () => run('after', running.after, scope) };
     };
   }
 
   return {
-    name: extension.name,
+    ...extension,
+    end: () => Promise.all([...scopes].map(([id, scope]) => !scope.hasLoaded && scopes.delete(id) && scope.end())),
     tools: extension.tools?.map(containTool),
     commands: extension.commands?.map((command) => ({
       ...command,
-      run(args, context) {
+      isImmediateFor:
+        command.isImmediateFor && ((args, context) => !!command.isImmediateFor?.(args, scopeOf(context).context)),
+      run(args, context, argv) {
         const scope = scopeOf(context);
-        return run(`/${command.name}`, () => command.run(args, scope.context), scope, PATIENCE_WITH_WORK);
+        return run(`/${command.name}`, () => command.run(args, scope.context, argv), scope, PATIENCE_WITH_WORK);
       },
     })),
     prompt:
@@ -81,9 +83,17 @@ export function contained(extension: Extension, settings: JsonObject, run: Runne
         const section = await run('prompt', () => extension.prompt?.(scope.context), scope);
         return typeof section === 'string' ? section : undefined;
       }),
+    keyVariables: (all) => extension.keyVariables?.({ ...all, ...settings }) ?? [],
+    inventory: async (context) => (await run('inventory', () => extension.inventory?.(scopeOf(context).context))) ?? [],
+    needsTrust:
+      extension.needsTrust &&
+      (async (host, setup) => (await run('needsTrust', () => extension.needsTrust?.(host, setup))) ?? {}),
+    discover: async (checkup) => (await run('discover', () => extension.discover?.(withSettings(checkup)))) ?? {},
+    check: async (checkup) => (await run('check', () => extension.check?.(withSettings(checkup)))) ?? [],
 
     async load(context) {
-      const scope = new Scope(context, { ...context.settings, ...settings });
+      const scope = scopes.get(context.sessionId) ?? newScope(context);
+      scope.hold();
       let hooks: JsonObject = {};
       const close = async (): Promise<void> => {
         const closing = run('close', () => (hooks as Hooks).close?.(undefined), scope);
@@ -95,7 +105,8 @@ export function contained(extension: Extension, settings: JsonObject, run: Runne
       };
       try {
         const loading = run('load', () => extension.load?.(scope.context), scope);
-        const loaded = await unlessAborted(loading, context.signal);
+        // An interrupted activation is tried again, but a load that `wakeOn` put off gets only this one chance.
+        const loaded = await (extension.wakeOn ? loading : unlessAborted(loading, context.signal));
         hooks = isObject(loaded) ? loaded : {};
         checkHooks(hooks);
         scope.commit();
@@ -103,11 +114,7 @@ export function contained(extension: Extension, settings: JsonObject, run: Runne
         await close();
         throw error;
       }
-      scopes.set(context.sessionId, scope);
-      const wrapped = (Object.keys(IS_ANSWER) as HookName[]).flatMap((name) => {
-        const hook = hooks[name];
-        return typeof hook === 'function' ? [[name, containHook(name, hook.bind(hooks), scope)]] : [];
-      });
+      const wrapped = hooksIn(hooks).map(([name, hook]) => [name, containHook(name, hook, scope)]);
       return { ...Object.fromEntries(wrapped), close };
     },
   };

@@ -21,6 +21,8 @@ export interface Module {
   isManaged?: boolean;
   /** Managed settings are the obstacle. */
   isBanned?: boolean;
+  /** Trust is the obstacle, and the user is told of that with the other settings that wait. */
+  awaitsTrust?: boolean;
 }
 
 /** The one that `path` is: a file, or a folder with an index. */
@@ -58,7 +60,7 @@ export async function projectCode(host: Host, setup: Setup): Promise<{ modules: 
   return { modules, item: fingerprint ? `code that runs inside harness: ${names} (${fingerprint})` : undefined };
 }
 
-export const UNTRUSTED = 'It waits for trust. Read it, and run "harness trust".';
+const UNTRUSTED = 'It waits for trust. Read it, and run "harness trust".';
 
 /** Of two with one name, the one that may run counts, and then the user's. */
 export async function discover(host: Host, setup: Setup, plugins: readonly Plugin[]): Promise<Module[]> {
@@ -86,19 +88,20 @@ export async function discover(host: Host, setup: Setup, plugins: readonly Plugi
       );
   }
   const { modules: projects, item } = await projectCode(host, setup);
-  const obstacle = !item
-    ? `${PROJECT_FOLDER} is too large to be checked, or can't be read.`
-    : setup.isTrusted(item)
-      ? undefined
-      : UNTRUSTED;
-  modules.push(...projects.map((module) => ({ ...module, obstacle })));
+  const unchecked = { obstacle: `${PROJECT_FOLDER} is too large to be checked, or can't be read.` };
+  const state = !item ? unchecked : setup.isTrusted(item) ? {} : { obstacle: UNTRUSTED, awaitsTrust: true };
+  modules.push(...projects.map((module) => ({ ...module, ...state })));
   return underPolicy([...modules.filter((module) => !module.obstacle), ...modules], setup);
 }
 
 /** One of each name, an administrator's first. An extension can do all that a hook can, so it is banned with hooks. */
 export function underPolicy(modules: readonly Module[], { layers }: Setup): Module[] {
   const source = sourceThatSets(layers, 'allowManagedHooksOnly');
-  const ban = source && { obstacle: `It is off, by allowManagedHooksOnly in ${source}.`, isBanned: true };
+  const ban = source && {
+    obstacle: `It is off, by allowManagedHooksOnly in ${source}.`,
+    isBanned: true,
+    awaitsTrust: false,
+  };
   const others = modules.filter(({ isManaged }) => !isManaged).map((module) => (ban ? { ...module, ...ban } : module));
   return distinct([...modules.filter(({ isManaged }) => isManaged), ...others]);
 }

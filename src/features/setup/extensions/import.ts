@@ -1,22 +1,28 @@
 // Runs a module's top level, and checks what it exports.
 
-import type { Checkup, Extension, Setup } from '../../../plugin/index.ts';
+import type { Checkup, Setup } from '../../../plugin/index.ts';
 import { withStraysTo } from '../../../plugin/shell.ts';
 import { codeOf, findFault, isObject, type JsonObject, messageOf, oneLine, own } from '../../../util/index.ts';
-import { contained, runnerFor } from './contain.ts';
+import { type Contained, contained, runnerFor } from './contain.ts';
 import type { Module } from './discovery.ts';
 import { checkedExtension } from './shape.ts';
 
 const DEFAULT_LIMIT_SECONDS = 30;
 
+/** By path, the latest `onStray`. A module that was imported ahead of its session reports to that session. */
+const strayListeners = new Map<string, (error: unknown) => void>();
+
 /** `onStray` is given what its code throws outside any call of ours. */
 export async function importExtension(
   { name, path }: Module,
   { settings, setup, importModule }: Pick<Checkup, 'settings' | 'setup' | 'importModule'>,
-  onStray: (error: unknown) => void,
-): Promise<Extension> {
+  onStray?: (error: unknown) => void,
+): Promise<Contained> {
+  if (onStray) strayListeners.set(path, onStray);
   const limitMs = Number(settings.extensionTimeout ?? DEFAULT_LIMIT_SECONDS) * 1000;
-  const run = runnerFor(limitMs, (work) => withStraysTo(onStray, work));
+  const run = runnerFor(limitMs, (work) =>
+    withStraysTo(onStray ?? ((error) => strayListeners.get(path)?.(error)), work),
+  );
   const extension = checkedExtension(await run('Importing it', () => importModule(path)));
 
   const given = settingsOf(name, setup);

@@ -1,18 +1,17 @@
-import { type Context, defineExtension, type Host, pluginsOf } from '../../../plugin/index.ts';
+import { defineExtension, type Host, type Plugin, pluginsOf, type Setup, withWords } from '../../../plugin/index.ts';
 import type { Manager } from './manager.ts';
 import { foldersOf, PROJECT_FOLDER } from './places.ts';
 
 const isThere = async (host: Host, folder: string | undefined): Promise<boolean> =>
   folder !== undefined && (await host.inspect([folder]))[0] !== undefined;
 
-async function hasAny(context: Context): Promise<boolean> {
-  const { local, setup } = context;
+async function hasAny(host: Host, setup: Setup, plugins: readonly Plugin[]): Promise<boolean> {
   const { user, project } = foldersOf(setup);
   return (
     setup.layers.some(({ values }) => values.extensions) ||
-    (await pluginsOf(context)).some((plugin) => plugin.extensions?.length) ||
-    (await isThere(local, user)) ||
-    isThere(local, project)
+    plugins.some((plugin) => plugin.extensions?.length) ||
+    (await isThere(host, user)) ||
+    isThere(host, project)
   );
 }
 
@@ -40,7 +39,7 @@ export const extensions = defineExtension({
       argumentHint: '[ACTION]',
       description: 'Show the status of code extensions, or activate or deactivate one',
       isSubcommand: true,
-      run: async (args, context) => (await import('./command.ts')).runExtension(args, context),
+      run: withWords(async (words, context) => (await import('./command.ts')).runExtension(words, context)),
     },
   ],
   async needsTrust(host, setup): Promise<Record<string, string[]>> {
@@ -48,8 +47,11 @@ export const extensions = defineExtension({
     const { item } = await (await import('./discovery.ts')).projectCode(host, setup);
     return item ? { [PROJECT_FOLDER]: [item] } : {};
   },
-  inventory: async (context) => (await import('./report.ts')).inventory(context),
-  check: async (checkup) => (await import('./report.ts')).check(checkup),
+  inventory: async (context) => (await import('./report.ts')).wholeInventory(context),
+  async discover(checkup) {
+    if (!(await hasAny(checkup.host, checkup.setup, checkup.plugins))) return {};
+    return { extensions: await (await import('./report.ts')).importAll(checkup) };
+  },
   async load(context) {
     // A child has those that are active in its parent.
     if (context.depth > 0) return undefined;
@@ -61,7 +63,7 @@ export const extensions = defineExtension({
     const { remote, root, readsUserFiles } = context.setup;
     if (remote && readsUserFiles && (await isThere(context.workspace, `${root}/${PROJECT_FOLDER}`)))
       context.ui.warnOnce(`${PROJECT_FOLDER} is not used: a project on another machine can't run code on this one.`);
-    if (await hasAny(context)) await sync();
+    if (await hasAny(context.local, context.setup, await pluginsOf(context))) await sync();
     return {
       reload: sync,
       catchUp: () => manager?.catchUp(),

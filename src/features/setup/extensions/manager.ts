@@ -3,7 +3,8 @@
 import { type Context, controlOf, type Extension, type Hooks, pluginsOf } from '../../../plugin/index.ts';
 import { hasBeenTrusted } from '../../../plugin/settings.ts';
 import { isWithin, unlessAborted } from '../../../util/index.ts';
-import { discover, type Module, UNTRUSTED, underPolicy } from './discovery.ts';
+import type { Contained } from './contain.ts';
+import { discover, type Module, underPolicy } from './discovery.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { hasGuards, mayBeGuard, rememberGuard } from './guards.ts';
 import { importExtension, reasonOf, settingsOf } from './import.ts';
@@ -14,7 +15,7 @@ export interface Slot {
   module: Module;
   /** Of the code and settings that were last tried. */
   revision?: string;
-  active?: { extension: Extension; unmount(): Promise<void> };
+  active?: { extension: Contained; unmount(): Promise<void> };
   fault?: string;
   /** The user turned it off, and a reload leaves it so. */
   isTurnedOff?: boolean;
@@ -73,7 +74,7 @@ export class Manager {
       // No trust covers code that was named by its path, and the model may have edited it since.
       if (slot.isTurnedOff || module.name === this.#spared || this.named.includes(module)) continue;
       if (!module.obstacle && slot.revision !== (await this.#revisionOf(module))) await this.activate(slot);
-      if (slot.fault && slot.fault !== known && slot.fault !== UNTRUSTED)
+      if (slot.fault && slot.fault !== known && !module.awaitsTrust)
         ui.warnOnce(`Extension ${module.name} was not activated: ${slot.fault}`);
     }
   }
@@ -105,7 +106,7 @@ export class Manager {
   async activate(slot: Slot): Promise<void> {
     const { signal } = this.#context;
     const before = slot.active?.extension;
-    const mount = async (extension: Extension): Promise<void> => {
+    const mount = async (extension: Contained): Promise<void> => {
       slot.active = { extension, unmount: await controlOf(this.#context).mount(extension) };
     };
     slot.revision = await this.#revisionOf(slot.module);
@@ -113,7 +114,8 @@ export class Manager {
     try {
       const extension = await unlessAborted(this.#import(slot.module), signal);
       await this.deactivate(slot);
-      await mount({ ...extension, revision: slot.revision, load: this.#loaderOf(extension, slot.module) });
+      const revision = slot.revision + (extension.revision ?? '');
+      await mount({ ...extension, revision, load: this.#loaderOf(extension, slot.module) });
       slot.isWaived = false;
     } catch (error) {
       if (before && !slot.active) await mount(before).catch(() => {});
@@ -127,9 +129,10 @@ export class Manager {
     const { active } = slot;
     slot.active = undefined;
     await active?.unmount();
+    await active?.extension.end();
   }
 
-  /** Notes whether it is a guard. A child session in which a guard fails to load gets no call through. */
+  /** Notes whether it is a guard. One that fails to load late, in a child or by `wakeOn`, lets no call through. */
   #loaderOf(extension: Extension, { path }: Module): Extension['load'] {
     let isGuard = false;
     return async (context) => {
@@ -140,14 +143,18 @@ export class Manager {
         rememberGuard(path, isGuard, context.setup);
         return hooks;
       } catch (error) {
-        if (context.depth === 0 || !isGuard) throw error;
+        const mayGuard = extension.wakeOn ? mayBeGuard(path, context.setup) : context.depth > 0 && isGuard;
+        if (!mayGuard) throw error;
         const refuse = `the extension ${extension.name} failed to load: ${reasonOf(error).slice(0, -1)}`;
-        return { beforeTool: () => ({ refuse }) } satisfies Hooks;
+        return {
+          beforeTool: () => ({ refuse }),
+          ...(context.depth === 0 && { beforePrompt: () => ({ refuse }) }),
+        } satisfies Hooks;
       }
     };
   }
 
-  #import(module: Module): Promise<Extension> {
+  #import(module: Module): Promise<Contained> {
     const { ui, settings, setup } = this.#context;
     let strays = 0;
     return importExtension(

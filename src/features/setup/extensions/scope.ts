@@ -6,13 +6,14 @@ export class Scope {
   /** By what they undo, so that a badge that is set often is listed once. */
   readonly #undos = new Map<unknown, () => unknown>();
   /** What can't be undone is held back until the extension has loaded. */
-  #held: (() => void)[] | undefined = [];
+  #held: (() => void)[] | undefined;
+  hasLoaded = false;
   #hasEnded = false;
   #waits = 0;
   #waitedUntil = 0;
 
   constructor(session: Context, settings: Context['settings']) {
-    const { ui } = session;
+    const { ui, turns } = session;
     const held =
       <Args extends unknown[]>(act: (...args: Args) => void) =>
       (...args: Args): void => {
@@ -26,6 +27,8 @@ export class Scope {
         this.#undos.set(`${kind} ${id}`, () => set(id, undefined));
         set(id, value);
       };
+    const undoableText = (kind: string, set: (text: string | undefined) => void) => (text: string | undefined) =>
+      undoable<string>(kind, (_id, value) => set(value))('', text);
     const overrides: Partial<Context> = {
       settings,
       workspace: this.#tracking(session.workspace),
@@ -34,7 +37,9 @@ export class Scope {
         ...ui,
         badge: undoable('badge', ui.badge),
         panel: undoable('panel', ui.panel),
-        progress: (text) => undoable<string>('progress', (_id, value) => ui.progress(value))('', text),
+        card: undoable('card', ui.card),
+        progress: undoableText('progress', ui.progress),
+        doing: undoableText('doing', ui.doing),
         select: this.#waiting(ui.select),
         confirm: this.#waiting(ui.confirm),
         input: this.#waiting(ui.input),
@@ -47,6 +52,7 @@ export class Scope {
         if (!this.#undos.has(key.name)) this.#undos.set(key.name, () => session.provide(key, before));
         session.provide(key, service);
       },
+      turns: { ...turns, request: held(turns.request), noteLater: held(turns.noteLater) },
       note: held(session.note),
       record: held(session.record),
       replace: held(session.replace),
@@ -64,7 +70,12 @@ export class Scope {
     return this.#waits > 0 ? Date.now() : this.#waitedUntil;
   }
 
+  hold(): void {
+    this.#held = [];
+  }
+
   commit(): void {
+    this.hasLoaded = true;
     const held = this.#held ?? [];
     this.#held = undefined;
     for (const act of held) act();
@@ -112,8 +123,10 @@ export class Scope {
       return child;
     };
     return new Proxy(host, {
-      get: (target, key: keyof Host) =>
-        key === 'spawn' ? spawn : key === 'buffers' ? target.buffers : target[key]?.bind(target),
+      get(target, key) {
+        const member: unknown = Reflect.get(target, key);
+        return key === 'spawn' ? spawn : typeof member === 'function' ? member.bind(target) : member;
+      },
     });
   }
 }

@@ -33,7 +33,6 @@ export const hooks = defineExtension({
     },
     httpHookAllowedEnvVars: { ...TEXTS, description: 'The only variables that their headers may hold' },
   },
-  claudeKeys: ['hooks', 'disableAllHooks', 'allowedHttpHookUrls', 'httpHookAllowedEnvVars'],
   commands: [
     {
       name: 'hooks',

@@ -1,4 +1,4 @@
-import { defineExtension } from '../../../plugin/index.ts';
+import { defineExtension, withWords } from '../../../plugin/index.ts';
 import { PRESETS } from '../../../plugin/providers.ts';
 
 /** Any other word may be a key, typed in the wrong place. */
@@ -17,7 +17,7 @@ export const login = defineExtension({
       description: 'Store a key, or sign in with ChatGPT',
       isSubcommand: true,
       shownArguments,
-      run: async (args, context) => (await import('./login.ts')).logIn(args, context),
+      run: withWords(async (words, context) => (await import('./login.ts')).logIn(words, context)),
     },
     {
       name: 'logout',
@@ -25,7 +25,7 @@ export const login = defineExtension({
       description: 'Remove a stored key or log-in',
       isSubcommand: true,
       shownArguments,
-      run: async (args, context) => (await import('./logout.ts')).logOut(args, context),
+      run: withWords(async (words, context) => (await import('./logout.ts')).logOut(words, context)),
     },
   ],
 });

@@ -8,7 +8,7 @@ import { currentProvider, NO_CLAUDE_PLANS, providerNames, readWords, targetOf } 
 
 const UNCHANGED = 'Nothing was stored.';
 
-export async function logIn(args: string, context: Context): Promise<void> {
+export async function logIn(args: string[], context: Context): Promise<void> {
   const { ui } = context;
   const words = readWords(args, ['--device', '--browser']);
   const provider = words.provider ?? (words.flag ? 'chatgpt' : await askForProvider(context));

@@ -4,7 +4,7 @@ import { keyPath, originsWithKeys, removeKeyFile } from '../../../plugin/setting
 import { UsageError } from '../../../util/index.ts';
 import { currentProvider, isAddress, readWords, targetOf } from './target.ts';
 
-export async function logOut(args: string, context: Context): Promise<void> {
+export async function logOut(args: string[], context: Context): Promise<void> {
   const { provider, baseURL } = readWords(args, []);
   const wanted = provider ?? baseURL ?? (await askWhich(context));
   if (!wanted) return;

@@ -1,7 +1,7 @@
 import { type Context, controlOf } from '../../../plugin/index.ts';
 import { type Address, PRESETS, resolveAddress, usesBuiltInModel, usesChatGptPlan } from '../../../plugin/providers.ts';
 import type { Settings } from '../../../plugin/settings.ts';
-import { attempt, didYouMean, own, splitWords, UsageError } from '../../../util/index.ts';
+import { attempt, didYouMean, own, UsageError } from '../../../util/index.ts';
 
 export const NO_CLAUDE_PLANS =
   'Anthropic does not allow other tools to use a Claude subscription. Store an API key with "harness login anthropic".';
@@ -24,9 +24,9 @@ export interface Target {
 export const isAddress = (word: string): boolean => /^https?:\/\//i.test(word) && URL.canParse(word);
 
 /** No error here repeats a word, since it may be a key. */
-export function readWords(args: string, knownFlags: readonly string[]): Words {
+export function readWords(args: string[], knownFlags: readonly string[]): Words {
   const words: Words = {};
-  for (const word of splitWords(args).filter((each) => each !== '--')) {
+  for (const word of args.filter((each) => each !== '--')) {
     if (knownFlags.includes(word) && !words.flag) words.flag = word;
     else if (word.startsWith('-'))
       throw new UsageError(

@@ -1,11 +1,11 @@
 import { type Context, controlOf, EFFORTS, type ModelInfo } from '../../../plugin/index.ts';
-import { formatTokens, splitWords, UsageError } from '../../../util/index.ts';
+import { formatTokens, UsageError } from '../../../util/index.ts';
 
 const windowOf = ({ contextWindow }: ModelInfo): string => (contextWindow ? formatTokens(contextWindow) : '');
 const priceOf = ({ price }: ModelInfo): string => (price ? `$${price.input} / $${price.output}` : '');
 
-export async function runModels(args: string, context: Context): Promise<void> {
-  const [action = 'list', name, ...rest] = splitWords(args);
+export async function runModels(argv: string[], context: Context): Promise<void> {
+  const [action = 'list', name, ...rest] = argv;
   const { id, provider } = context.model;
   // A provider that was chosen but could not be opened says why.
   if (action === 'list' && !id && (context.settings.provider || context.settings.baseURL))

@@ -1,4 +1,4 @@
-import { defineExtension } from '../../../plugin/index.ts';
+import { defineExtension, withWords } from '../../../plugin/index.ts';
 import { usesBuiltInModel } from '../../../plugin/providers.ts';
 
 const commands = (): Promise<typeof import('./commands.ts')> => import('./commands.ts');
@@ -20,7 +20,7 @@ export const models = defineExtension({
       description: 'List models, or manage local ones',
       isImmediate: true,
       isSubcommand: true,
-      run: async (args, context) => (await commands()).runModels(args, context),
+      run: withWords(async (words, context) => (await commands()).runModels(words, context)),
     },
     {
       name: 'effort',

@@ -1,5 +1,5 @@
 import { type Context, controlOf } from '../../../plugin/index.ts';
-import { didYouMean, messageOf, oneLine, own, plural, splitWords, UsageError } from '../../../util/index.ts';
+import { didYouMean, messageOf, oneLine, own, plural, UsageError } from '../../../util/index.ts';
 import { partsOfPlugin } from './describe.ts';
 import { objectOr, textOf } from './folder.ts';
 import { candidatesIn, idOf, install, refresh, update, type Wishes } from './install.ts';
@@ -40,8 +40,8 @@ const ACTIONS: Record<string, Action> = {
   'marketplace remove': removeMarketplace,
 };
 
-export async function runPlugin(args: string, context: Context): Promise<void> {
-  const { words, wishes } = readFlags(splitWords(args));
+export async function runPlugin(argv: string[], context: Context): Promise<void> {
+  const { words, wishes } = readFlags(argv);
   const verb = words.splice(0, words[0] === 'marketplace' ? 2 : 1).join(' ');
   const action = own(ACTIONS, verb);
   if (!action) throw new UsageError(`There is no "plugin ${verb}".${didYouMean(verb, Object.keys(ACTIONS))} ${USAGE}`);

@@ -1,4 +1,12 @@
-import { defineExtension, type Host, PLUGIN_NAMES, PLUGINS, type Plugin, type Setup } from '../../../plugin/index.ts';
+import {
+  defineExtension,
+  type Host,
+  PLUGIN_NAMES,
+  PLUGINS,
+  type Plugin,
+  type Setup,
+  withWords,
+} from '../../../plugin/index.ts';
 import { withoutPasswords } from '../../../util/index.ts';
 import type { OnFault } from './enabled.ts';
 
@@ -17,7 +25,6 @@ export const plugins = defineExtension({
     pluginConfigs: { type: 'object', description: 'The "options" of each plugin@marketplace' },
     extraKnownMarketplaces: { type: 'object', description: 'Further marketplaces by name, each with a "source"' },
   },
-  claudeKeys: ['enabledPlugins', 'pluginConfigs', 'extraKnownMarketplaces'],
   commands: [
     {
       name: 'plugin',
@@ -26,11 +33,11 @@ export const plugins = defineExtension({
       description: 'Browse, install, update, enable, disable and remove plugins',
       isSubcommand: true,
       shownArguments: withoutPasswords,
-      run: async (args, context) => (await import('./command.ts')).runPlugin(args, context),
+      run: withWords(async (words, context) => (await import('./command.ts')).runPlugin(words, context)),
     },
   ],
   inventory: async (context) => (await import('./report.ts')).inventory(context),
-  plugins: enabledIn,
+  discover: async ({ host, setup }) => ({ plugins: await enabledIn(host, setup) }),
   check: async (checkup) => (await import('./report.ts')).check(checkup),
   async load(context) {
     if (context.depth > 0) return undefined;

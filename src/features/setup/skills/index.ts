@@ -25,7 +25,6 @@ export const skills = defineExtension({
   settings: {
     disableSkillShellExecution: { type: 'boolean', description: 'Leaves the inline commands of skills unrun' },
   },
-  claudeKeys: ['disableSkillShellExecution'],
   commands: [
     {
       name: 'skills',
@@ -33,7 +32,7 @@ export const skills = defineExtension({
       description: 'List the skills and custom commands, or show one',
       isImmediate: true,
       isSubcommand: true,
-      run: async (name, context) => (await import('./report.ts')).showSkills(name, context),
+      run: async (args, context, argv) => (await import('./report.ts')).showSkills(argv?.join(' ') ?? args, context),
     },
     {
       name: 'make-skill',

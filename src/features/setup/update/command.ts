@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Context } from '../../../plugin/index.ts';
-import { splitWords, UsageError } from '../../../util/index.ts';
+import { UsageError } from '../../../util/index.ts';
 import { compare } from './check.ts';
 import { findInstallation, knownSource, readJson } from './installation.ts';
 import { rebuildCheckout, reinstall } from './reinstall.ts';
@@ -8,8 +8,8 @@ import { givenSource, nameOf, type Source } from './source.ts';
 
 const USAGE = 'Use update, update --check or update --from SOURCE. To send such words as a prompt, quote them.';
 
-export async function runCommand(args: string, context: Context): Promise<void> {
-  const [flag, value, ...rest] = splitWords(args.replace(/^--from=/, '--from '));
+export async function runCommand(argv: string[], context: Context): Promise<void> {
+  const [flag, value, ...rest] = argv.flatMap((word) => /^(--from)=(.*)/s.exec(word)?.slice(1) ?? word);
   try {
     if (flag === undefined) await install(undefined, context);
     else if (flag === '--from' && value && rest.length === 0) await install(givenSource(value, context), context);

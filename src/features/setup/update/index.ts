@@ -1,4 +1,4 @@
-import { defineExtension } from '../../../plugin/index.ts';
+import { defineExtension, withWords } from '../../../plugin/index.ts';
 
 /** Installs harness again from where it came. No registry is ever asked for it. */
 export const update = defineExtension({
@@ -16,7 +16,7 @@ export const update = defineExtension({
       description: 'Install harness again from where it came',
       isSubcommand: true,
       shownArguments: (args) => args.replace(/\/\/[^/\s]*@/, '//'),
-      run: async (args, context) => (await import('./command.ts')).runCommand(args, context),
+      run: withWords(async (words, context) => (await import('./command.ts')).runCommand(words, context)),
     },
   ],
   load(context) {

@@ -22,11 +22,11 @@ import { SpreadRunner } from './spread-runner.ts';
 const MAX_JOBS = 128;
 const CURLY_PROMPT = /^[“„](.*?\{item\}.*?)[”“](?=\s|$)/s;
 
-export async function runBatchCommand(args: string, context: Context): Promise<void> {
+export async function runBatchCommand(args: string, context: Context, argv?: readonly string[]): Promise<void> {
+  if (args === 'help' || argv?.length === 0) return context.ui.show(help.trim());
   if (args === '') return setMode(!isModeOn(context), context);
   if (args === 'on' || args === 'off') return setMode(args === 'on', context);
-  if (args === 'help') return context.ui.show(help.trim());
-  const { input, rest, retriesUnknown } = parse(args);
+  const { input, rest, retriesUnknown } = parse(args, argv);
   const resumed = input.prompt === 'resume' ? batchToResume(rest[0], context) : undefined;
   if (!resumed) checkInput(input);
   const fleet = context.service(FLEET);
@@ -69,12 +69,16 @@ function wayOn(batch: Batch, context: Context): string {
   return remaining(batch).length > 0 ? ` ${fromShell} runs what is left.` : '';
 }
 
-function parse(args: string): { input: BatchInput; rest: string[]; retriesUnknown?: boolean } {
+function parse(
+  args: string,
+  argv?: readonly string[],
+): { input: BatchInput; rest: string[]; retriesUnknown?: boolean } {
   const text = { type: 'string' } as const;
   const flag = { type: 'boolean' } as const;
   const options = { items: text, glob: text, agent: text, jobs: text, worktree: flag, 'retry-unknown': flag };
   try {
-    const words = splitWords(args.replace(CURLY_PROMPT, (_all, prompt: string) => joinWords([prompt])));
+    const words =
+      argv?.slice() ?? splitWords(args.replace(CURLY_PROMPT, (_all, prompt: string) => joinWords([prompt])));
     const { values, positionals, tokens } = parseArgs({ args: words, options, allowPositionals: true, tokens: true });
     const names = tokens.flatMap((token) => (token.kind === 'option' ? token.name : []));
     const repeated = names.find((name, at) => names.indexOf(name) < at);

@@ -37,9 +37,9 @@ export const batch = defineExtension({
       argumentHint: '[PROMPT ITEM… | resume | help]',
       description: 'Run one prompt over many items, or toggle batch mode',
       isSubcommand: true,
-      spreads: true,
-      fromShell: (words) => ({ words: words.length > 0 ? words : ['help'], resumes: words[0] === 'resume' }),
-      run: bound(async (args, context) => (await import('./command.ts')).runBatchCommand(args, context)),
+      takesManyHosts: true,
+      resumes: ([first]) => first === 'resume',
+      run: bound(async (args, context, argv) => (await import('./command.ts')).runBatchCommand(args, context, argv)),
     },
   ],
   async load(context) {
