@@ -40,8 +40,8 @@ function isInRange(hostname: string, range: string): boolean {
   }
 }
 
-export async function proxyAgent(proxy: URL, target: URL): Promise<Agent> {
+export async function proxyAgent(proxy: URL, target: URL, options?: { keepAlive: boolean }): Promise<Agent> {
   const agents = await import('./proxy-agents.ts');
   const ProxyAgent = target.protocol === 'https:' ? agents.HttpsProxyAgent : agents.HttpProxyAgent;
-  return new ProxyAgent(proxy, { keepAlive: true });
+  return new ProxyAgent(proxy, options);
 }

@@ -1,10 +1,10 @@
+import type { IncomingMessage } from 'node:http';
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { ModelError } from '../core/model.ts';
+import type { CompressionError } from '../host/compression.ts';
 import { formatBytes, isObject, tryParseJson } from '../util/index.ts';
-import type { CompressionError } from './compression.ts';
 import { httpFailure, streamFailure } from './failure.ts';
-import type { Head } from './http1/response.ts';
 
 const MAX_STREAM_CHARS = 256 * 1024 * 1024;
 const MAX_EVENT_CHARS = 32 * 1024 * 1024;
@@ -33,7 +33,11 @@ function mayBeStream(text: string): boolean {
 }
 
 /** Reads a response as server-sent events, or as the failure that it is instead. */
-export function eventReader({ status, headers }: Head, host: string, listener: StreamListener): EventReader {
+export function eventReader(
+  { statusCode: status = 0, headers }: IncomingMessage,
+  host: string,
+  listener: StreamListener,
+): EventReader {
   const isOk = status >= 200 && status < 300;
   let events = 0;
   let signsOfLife = 0;

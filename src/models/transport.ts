@@ -1,21 +1,25 @@
-import type { PassThrough } from 'node:stream';
+import type { Agent, ClientRequest, IncomingMessage } from 'node:http';
 import { ModelError } from '../core/model.ts';
-import { proxyFor } from '../host/proxy.ts';
+import { CompressionError } from '../host/compression.ts';
+import { httpModule, piecesOf } from '../host/http.ts';
+import { proxyAgent, proxyFor } from '../host/proxy.ts';
 import type { Environment } from '../host/supervisor.ts';
-import { onAbort } from '../util/index.ts';
-import { CompressionError, codingsIn, expanded } from './compression.ts';
+import { codeOf, messageOf, onAbort, unlessAborted } from '../util/index.ts';
 import { type EventReader, eventReader } from './event-stream.ts';
-import { Client, type Request } from './http1/client.ts';
-import { ConnectionFailure, ProxyRefusal } from './http1/failures.ts';
-import type { Head } from './http1/response.ts';
 
+const CONNECT_TIMEOUT_MS = 20_000;
+/** Keeps routers from forgetting a connection while a model thinks. */
+const PROBE_AFTER_MS = 1000;
 /** After its last event, a response gets this long to end, so that the connection can be used again. */
 const LINGER_MS = 200;
 
 /** `idle` is a keep-alive, which does not count as a sign of life; `last` closes the reply. */
 export type EventKind = 'idle' | 'progress' | 'last';
 
-export interface Post extends Request {
+export interface Post {
+  headers: Record<string, string>;
+  body: readonly Buffer[];
+  signal: AbortSignal;
   /** Given each event's data. What it throws ends the request. */
   onEvent(data: string): EventKind;
 }
@@ -36,14 +40,14 @@ export class Transport {
   readonly #url: URL;
   readonly #proxy: URL | undefined;
   readonly #silenceMs: number;
-  readonly #client: Client;
+  /** Keeps connections open from one request to the next. */
+  #agent: Promise<Agent> | undefined;
   #hasAnswered = false;
 
   constructor(url: URL, env: Environment, silenceMs: number) {
     this.#url = url;
     this.#proxy = proxyFor(url, env);
     this.#silenceMs = silenceMs;
-    this.#client = new Client(url, this.#proxy);
   }
 
   /** Resolves when the stream ends, whether or not it was complete. */
@@ -56,9 +60,6 @@ export class Transport {
     /** Set once the last event has come. */
     let lingering: NodeJS.Timeout | undefined;
     let events: EventReader | undefined;
-    /** For a compressed response: where its bytes go, and the reading of what they expand to. */
-    let packed: PassThrough | undefined;
-    let expanding: Promise<void> | undefined;
 
     const onData = (data: string): boolean => {
       if (lingering) return false;
@@ -66,27 +67,23 @@ export class Transport {
       if (kind === 'last') lingering = setTimeout(() => giveUp.abort(), LINGER_MS);
       return kind !== 'idle';
     };
-    const onHead = (head: Head): void => {
-      this.#note(head);
-      events = eventReader(head, host, { onData, onProgress: () => watchdog.refresh() });
-      const codings = codingsIn(head.headers['content-encoding']);
-      if (codings.length === 0) return;
-      packed = new (process.getBuiltinModule('node:stream').PassThrough)();
-      expanding = feed(events, expanded(packed, codings), giveUp);
-    };
-    const onBody = (bytes: Buffer): void => void (packed ? packed.write(bytes) : events?.feed(bytes));
     try {
-      await this.#client.post({ headers, body, signal: giveUp.signal }, { onHead, onBody }).finally(() => {
-        packed?.end();
-        return expanding;
-      });
-      if (packed) giveUp.signal.throwIfAborted();
-      events?.end();
+      const response = await this.#send({ headers, body, signal: giveUp.signal });
+      this.#hasAnswered = true;
+      const limits = Object.entries(response.headers).filter(([name]) => /rate-?limit|^x-codex-/.test(name));
+      this.quota = Object.fromEntries(limits.map(([name, value]) => [name, String(value)]));
+      events = eventReader(response, host, { onData, onProgress: () => watchdog.refresh() });
+      for await (const bytes of piecesOf(response)) events.feed(bytes);
+      giveUp.signal.throwIfAborted();
+      events.end();
     } catch (error) {
+      const cause = giveUp.signal.aborted ? giveUp.signal.reason : undefined;
+      // This closes the connection, on which the rest of the response would arrive.
+      giveUp.abort();
       if (lingering) return;
+      if (cause !== undefined || error instanceof ModelError) throw cause ?? error;
       if (error instanceof CompressionError && events) throw events.whenUnreadable(error);
-      if (error instanceof ProxyRefusal) throw this.#proxyFailure(error.status);
-      throw error instanceof ConnectionFailure ? (events?.whenCut() ?? this.#connectionFailure(error.message)) : error;
+      throw events?.whenCut() ?? this.#connectionFailure(codeOf(error) ?? messageOf(error));
     } finally {
       stopWatching();
       clearTimeout(watchdog);
@@ -96,18 +93,57 @@ export class Transport {
 
   /** A first request often waits for something else, and that is the time to load what sends it. */
   loadWhenIdle(): void {
-    if (!this.#hasAnswered) setImmediate(() => this.#client.warmUp());
+    if (!this.#hasAnswered) setImmediate(() => httpModule(this.#url));
   }
 
   close(): void {
-    this.#client.close();
+    void this.#agent?.then((agent) => agent.destroy());
   }
 
-  #note({ status, headers }: Head): void {
-    // The proxy's own answer would otherwise pass for the provider's.
-    if (this.#proxy && status === 407) throw new ProxyRefusal(status);
-    this.#hasAnswered = true;
-    this.quota = Object.fromEntries(Object.entries(headers).filter(([name]) => /rate-?limit|^x-codex-/.test(name)));
+  /** Resolves at the head of the response. */
+  async #send(post: Omit<Post, 'onEvent'>): Promise<IncomingMessage> {
+    const { headers, body, signal } = post;
+    const [url, proxy, http] = [this.#url, this.#proxy, httpModule(this.#url)];
+    assertSendable(headers);
+    this.#agent ??= proxy
+      ? proxyAgent(proxy, url, { keepAlive: true })
+      : Promise.resolve(new http.Agent({ keepAlive: true }));
+    const agent = await this.#agent;
+    signal.throwIfAborted();
+    const length = body.reduce((sum, piece) => sum + piece.length, 0);
+    const request = http.request(url, {
+      method: 'POST',
+      agent,
+      headers: { ...headers, 'content-length': length },
+    });
+    // Given as an option, the signal would raise an error on a socket that may be back in the pool, with no listener.
+    onAbort(signal, () => request.destroy());
+    request.setSocketKeepAlive(true, PROBE_AFTER_MS);
+    for (const piece of body) request.write(piece);
+    try {
+      return await unlessAborted(this.#responseTo(request.end()), signal);
+    } catch (error) {
+      // The server had already closed that connection, so nothing was processed. It has left the pool, so this ends.
+      if (request.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '')) return this.#send(post);
+      throw error;
+    }
+  }
+
+  #responseTo(request: ClientRequest): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      const deadline = setTimeout(() => reject(new Error('timed out')), CONNECT_TIMEOUT_MS).unref();
+      const onConnect = (): void => clearTimeout(deadline);
+      request.on('socket', (socket) => (socket.connecting ? socket.once('connect', onConnect) : onConnect()));
+      request.on('error', reject);
+      // The proxy's own answer would otherwise pass for the provider's.
+      request.on('proxyConnect', ({ statusCode }) => statusCode >= 300 && reject(this.#proxyFailure(statusCode)));
+      request.on('response', (response) => {
+        if (this.#proxy && response.statusCode === 407) return reject(this.#proxyFailure(407));
+        // A server may answer before it has read the whole request, and then never read the rest.
+        response.on('end', () => request.writableFinished || request.destroy());
+        resolve(response);
+      });
+    });
   }
 
   #proxyFailure(status: number): ModelError {
@@ -119,7 +155,9 @@ export class Transport {
     );
   }
 
-  #connectionFailure(cause: string): ModelError {
+  /** `code` is the system's or Node's, where the failure has one. */
+  #connectionFailure(code: string): ModelError {
+    const cause = code.startsWith('HPE_') ? 'its answer is not valid HTTP' : code;
     const place = this.#proxy ? `${this.#url.host} through the proxy ${this.#proxy.host}` : this.#url.host;
     if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(cause)) {
       return new ModelError(
@@ -139,14 +177,14 @@ export class Transport {
   }
 }
 
-/** Never rejects: a failure ends the request, as the reason of `giveUp`. */
-async function feed(events: EventReader, body: AsyncIterable<Buffer>, giveUp: AbortController): Promise<void> {
-  try {
-    for await (const bytes of body) {
-      if (giveUp.signal.aborted) return;
-      events.feed(bytes);
+function assertSendable(headers: Post['headers']): void {
+  const { validateHeaderName, validateHeaderValue } = process.getBuiltinModule('node:http');
+  for (const [name, value] of Object.entries(headers)) {
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    } catch {
+      throw new ModelError('rejected', `The header "${name}" holds a character that HTTP does not allow.`);
     }
-  } catch (error) {
-    giveUp.abort(error);
   }
 }

@@ -45,11 +45,6 @@ function respelt(fields: JsonObject, known: readonly string[]): JsonObject {
 }
 
 async function readFields(head: string): Promise<JsonObject> {
-  const entries = head.match(ENTRY) ?? [];
-  const plain = entries.map(readPlain);
-  // Loading the parser takes longer than reading a hundred files without it.
-  if (plain.length > 0 && plain.every((field) => field !== undefined)) return merged(plain);
-
   const { load } = await import('js-yaml');
   const readYaml = (yaml: string): JsonObject | undefined => {
     try {
@@ -61,43 +56,11 @@ async function readFields(head: string): Promise<JsonObject> {
     }
   };
   const byEntry = (): JsonObject[] =>
-    entries.map((entry, at) => plain[at] ?? (entry.includes(':') ? (readYaml(entry) ?? readLeniently(entry)) : {}));
-  return readYaml(head) ?? merged(byEntry());
+    (head.match(ENTRY) ?? []).map((entry) => (entry.includes(':') ? (readYaml(entry) ?? readLeniently(entry)) : {}));
+  return readYaml(head) ?? Object.fromEntries(byEntry().flatMap(Object.entries));
 }
 
-/** The forms that nearly all frontmatter keeps to, as YAML reads them. `undefined` for any other. */
-function readPlain(entry: string): JsonObject | undefined {
-  const [first = '', ...below] = entry.trimEnd().split('\n');
-  const [, key, rest = ''] = /^([a-z][\w-]*):(?: +(.*))?$/i.exec(first.trimEnd()) ?? [];
-  const value = below.length === 0 ? plainValue(rest) : plainBlock(rest, below);
-  return key && value !== undefined ? { [key]: value } : undefined;
-}
-
-function plainValue(text: string): unknown {
-  if (text === 'true' || text === 'false') return text === 'true';
-  const [, double, single, listed] = /^(?:"([^"\\]*)"|'([^']*)'|\[([^[\]{}"':]+)\])$/.exec(text) ?? [];
-  if (listed) return allOrNone(listed.split(',').map((item) => plainValue(item.trim())));
-  const isText = /^(?:[a-z<(/]|[^\0-\xa0]|\d+\.\d+\.)/i.test(text) && !/\s#|^(?:true|false|null)$/i.test(text);
-  return double ?? single ?? (isText ? text : undefined);
-}
-
-function plainBlock(sign: string, lines: string[]): unknown {
-  const indent = lines[0]?.search(/[^ ]/) ?? 0;
-  if (!lines.every((line) => line.search(/\S/) === indent)) return undefined;
-  const texts = lines.map((line) => line.slice(indent));
-  if (indent > 0 && /^[>|]-?$/.test(sign)) return texts.join(sign[0] === '>' ? ' ' : '\n') + (sign[1] ? '' : '\n');
-  if (sign !== '') return undefined;
-  if (texts.every((text) => /^- (?!.*:(?: |$))/.test(text)))
-    return allOrNone(texts.map((text) => plainValue(text.slice(2).trim())));
-  const fields = indent > 0 ? allOrNone(texts.map(readPlain)) : undefined;
-  return fields && merged(fields);
-}
-
-const merged = (parts: (JsonObject | undefined)[]): JsonObject =>
-  Object.fromEntries(parts.flatMap((part) => Object.entries(part ?? {})));
-
-const allOrNone = <T>(items: T[]): T[] | undefined => (items.some((item) => item === undefined) ? undefined : items);
-
+/** An entry that is not YAML, as its author meant it: a text, or a list of texts. */
 function readLeniently(entry: string): JsonObject {
   const unquoted = (value: string): string => value.trim().replace(/^(["'“‘])(.*)["'”’]$/, '$2');
   const [, key, rest = ''] = /^([\w-]+) *:(.*)/s.exec(entry.replace(/(?:^|[ \t])#[ \t].*$/gm, '')) ?? [];

@@ -19,7 +19,7 @@ export async function replay(protocol, bytes, cuts = []) {
         if (!isOver) isOver = onEvent(data) === 'last';
         return true;
       };
-      const events = eventReader({ status: 200, headers: {} }, 'scripted', { onData, onProgress() {} });
+      const events = eventReader({ statusCode: 200, headers: {} }, 'scripted', { onData, onProgress() {} });
       const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
       for (const [at, end] of ends.entries()) events.feed(bytes.subarray(ends[at - 1] ?? 0, end));
       events.end();

@@ -45,6 +45,7 @@ test('a file keeps its encoding, and new text is written in it', () => {
     ['windows-1252', '// “déjà” vu', '€'],
     ['shift_jis', '// これは日本語のコメントです。表示します。', '日本'],
     ['gbk', '// 这是一个中文的注释，我们在这里读取文件的内容。', '中文'],
+    ['windows-1250', '// Nie udało się odczytać pliku, proszę spróbować później', 'błąd'],
     ['windows-1251', '// Это комментарий на русском языке, который мы читаем', 'мир'],
   ];
   return expectEdits(

@@ -1,6 +1,6 @@
 import { ModelError } from '../../core/model.ts';
+import { exchange, unreachable } from '../../host/http.ts';
 import { isObject, type JsonObject, oneLine, tryParseJson } from '../../util/index.ts';
-import { exchange, unreachable } from '../http.ts';
 import type { Service } from './service.ts';
 
 export const AUTH_TIMEOUT_MS = 30_000;

@@ -3,8 +3,8 @@ import { createReadStream, existsSync, mkdirSync, renameSync, rmSync, statSync }
 import { open } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { unlessAbsent } from '../../host/files.ts';
+import { piecesOf } from '../../host/http.ts';
 import { codeOf, messageOf, sleep } from '../../util/index.ts';
-import { piecesOf } from '../http.ts';
 import { type Hub, type HubFile, RefusedError } from './hub.ts';
 
 /** In a row, with no byte gained. */

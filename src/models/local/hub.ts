@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
+import { bodyOf, redirectOf, send, unreachable } from '../../host/http.ts';
 import type { Environment } from '../../host/supervisor.ts';
 import { isObject, tryParseJson, UsageError } from '../../util/index.ts';
-import { bodyOf, redirectOf, send, unreachable } from '../http.ts';
 
 const MAX_REDIRECTS = 5;
 const MAX_LISTING_BYTES = 16 * 1024 ** 2;

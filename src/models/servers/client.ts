@@ -1,7 +1,7 @@
+import { exchange, unreachable } from '../../host/http.ts';
 import type { Environment } from '../../host/supervisor.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../util/index.ts';
 import type { Endpoint } from '../endpoint.ts';
-import { exchange, unreachable } from '../http.ts';
 import { bearerHeaders } from '../protocol.ts';
 
 const ANSWER_MS = 5000;

@@ -1,12 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { sniffUnicode } from '../../util/index.ts';
-
-/** Turns bytes into text and back without loss, so that whatever an edit leaves alone keeps its bytes. */
-export interface Codec {
-  name: string;
-  decode(bytes: Buffer): string;
-  encode(text: string): Buffer;
-}
+import type { Codec } from './legacy-encoding.ts';
 
 export interface DecodedText {
   /** Without its byte-order mark. Bytes that belong to no character are lone surrogates. */
@@ -46,8 +40,9 @@ const UTF32_BY_BOM: Record<string, string> = { fffe0000: 'UTF-32LE', '0000feff':
 async function codecOf(bytes: Buffer): Promise<{ codec: Codec; bomLength: number } | undefined> {
   const wide = UTF32_BY_BOM[bytes.toString('hex', 0, 4)];
   if (wide) {
-    const codec = (await import('./legacy-encoding.ts')).codecNamed(wide);
-    return codec.encode(codec.decode(bytes)).equals(bytes) ? { codec, bomLength: 4 } : undefined;
+    const { codecNamed, isLossless } = await import('./legacy-encoding.ts');
+    const codec = codecNamed(wide);
+    return isLossless(codec, bytes) ? { codec, bomLength: 4 } : undefined;
   }
   const form = sniffUnicode(bytes);
   if (!form && looksBinary(bytes)) return undefined;

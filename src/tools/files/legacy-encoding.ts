@@ -1,9 +1,14 @@
 import { analyse } from 'chardet';
 import iconv from 'iconv-lite';
-import type { Codec } from './encoding.ts';
+
+/** Turns bytes into text and back without loss, so that whatever an edit leaves alone keeps its bytes. */
+export interface Codec {
+  name: string;
+  decode(bytes: Buffer): string;
+  encode(text: string): Buffer;
+}
 
 const SAMPLE_BYTES = 64 * 1024;
-const MULTI_BYTE = new Set(['Shift_JIS', 'GB18030', 'EUC-JP', 'EUC-KR', 'Big5']);
 
 /** A well-formed UTF-8 sequence of two to four bytes, in text decoded as Latin-1. */
 const UTF8_SEQUENCE =
@@ -39,9 +44,7 @@ export const codecNamed = (name: string): Codec => ({
   encode: (text) => iconv.encode(text, name),
 });
 
-/** Such as the middle of "référé", or "déjà" in curly quotes: a run of high bytes that is Western all the same. */
-const isAccentedWord = (run: string): boolean =>
-  /^[\x91\x93]?[a-z\xc0-\xff]+[\x85\x92\x94]?$/i.test(run) && /[a-z]/i.test(run) && !/[\xc0-\xff]{3}/.test(run);
+export const isLossless = (codec: Codec, bytes: Buffer): boolean => codec.encode(codec.decode(bytes)).equals(bytes);
 
 /** The likeliest encoding of bytes that are not UTF-8. The guess may be wrong, but it always gives the same bytes back. */
 export function guessCodec(bytes: Buffer, claimsUtf8: boolean): Codec {
@@ -50,23 +53,17 @@ export function guessCodec(bytes: Buffer, claimsUtf8: boolean): Codec {
   const strays = units.filter((unit) => unit.length === 1).length;
   if (claimsUtf8 || units.length - strays >= strays) return DAMAGED_UTF8;
 
-  // Detectors need far more text than source files give them, so only the lines that tell are sampled.
-  const telling = raw
-    .split('\n')
-    .filter((line) => /[\x80-\xff]/.test(line))
-    .join('\n')
-    .slice(0, SAMPLE_BYTES);
-  // In Western text the high bytes stand alone among ASCII letters. In other scripts they come in runs.
-  const inRuns = (telling.match(/[\x80-\xff](?:[\x40-\x7e]?[\x80-\xff]){2,}/g) ?? [])
-    .filter((run) => !isAccentedWord(run))
-    .join('')
-    .replace(/[^\x80-\xff]/g, '').length;
-  const isWestern = inRuns * 2 < telling.replace(/[^\x80-\xff]/g, '').length;
-
-  const words = isWestern ? [] : (telling.match(/(?:[\x80-\xff][\x40-\x7e]?)+/g) ?? []);
-  const detected = (words.length > 0 ? analyse(Buffer.from(words.join(' '), 'latin1')) : [])
-    .filter(({ name, lang }) => MULTI_BYTE.has(name) || ['ru', 'el', 'he', 'ar'].includes(lang ?? ''))
-    .map(({ name }) => (name === 'GB18030' ? ['GBK', name] : name));
-  const candidates = [...detected.flat(), 'windows-1252'].filter((name) => iconv.encodingExists(name)).map(codecNamed);
-  return candidates.find((codec) => codec.encode(codec.decode(bytes)).equals(bytes)) ?? LATIN1;
+  // Source code is mostly ASCII, which would drown out the lines that tell.
+  const lines = raw.split('\n').filter((line) => /[\x80-\xff]/.test(line));
+  const guess = analyse(Buffer.from(lines.join('\n').slice(0, SAMPLE_BYTES), 'latin1'))
+    // A few accents among ASCII letters fit any multi-byte encoding, which the detector rates at 10.
+    .filter(({ confidence }) => confidence > 10 || /[\x80-\xff]{3}/.test(raw))
+    .flatMap(({ name }) => (name === 'GB18030' ? ['GBK', name] : name))
+    .filter((name) => !name.startsWith('UTF') && iconv.encodingExists(name))
+    .map(codecNamed)
+    .find((codec) => isLossless(codec, bytes));
+  // Where both read the same, the commoner encoding is the better one for new text.
+  const western = codecNamed('windows-1252');
+  const isWestern = isLossless(western, bytes) && (!guess || guess.decode(bytes) === western.decode(bytes));
+  return isWestern ? western : (guess ?? LATIN1);
 }

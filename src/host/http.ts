@@ -1,9 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
-import { proxyAgent, proxyFor } from '../host/proxy.ts';
-import type { Environment } from '../host/supervisor.ts';
 import { abortAfter, codeOf, formatBytes, messageOf, VERSION } from '../util/index.ts';
 import { codingsIn, expanded } from './compression.ts';
+import { proxyAgent, proxyFor } from './proxy.ts';
+import type { Environment } from './supervisor.ts';
 
 const SILENCE_MS = 60_000;
 
@@ -18,14 +18,16 @@ export interface HttpRequest {
   addresses?: readonly string[];
 }
 
+/** Loaded on use, so that plain HTTP never pays for TLS. */
+export const httpModule = ({ protocol }: URL): Pick<typeof import('node:http'), 'Agent' | 'request'> =>
+  process.getBuiltinModule(protocol === 'https:' ? 'node:https' : 'node:http') as typeof import('node:http');
+
 /** One request, through the proxy that the environment names. It follows no redirect, and by default ends after a silent minute. */
 export async function send(
   url: URL,
   { env, signal, method, headers, body, addresses, silenceMs = SILENCE_MS }: HttpRequest,
 ): Promise<IncomingMessage> {
-  const client = process.getBuiltinModule(
-    url.protocol === 'https:' ? 'node:https' : 'node:http',
-  ) as typeof import('node:http');
+  const client = httpModule(url);
   const proxy = proxyFor(url, env);
   const agent = proxy ? await proxyAgent(proxy, url) : new client.Agent(addresses && { lookup: answering(addresses) });
   return new Promise((resolve, reject) => {

@@ -2,9 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { connect, createServer } from 'node:net';
 import { createServer as createSecureServer } from 'node:tls';
-import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { ResponseReader } from '../../src/models/http1/response.ts';
 import { Transport } from '../../src/models/transport.ts';
 import { need } from '../support/programs.ts';
 import { project } from '../support/project.ts';
@@ -63,7 +61,6 @@ test.each([
     `${OK}${CHUNKED}${'0'.repeat(13)}${chunk(ANSWER, ';a=b')}0\r\nExpires: 0\r\n\r\n`,
   ],
   ['interim answers first', `HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103\r\nLink: </>\r\n\r\n${sized(ANSWER)}`],
-  ['bare line feeds', `HTTP/1.1 200\ncontent-length:${ANSWER.length}\n\n${ANSWER}`],
 ])('a response with %s is read', async (_, answer) => {
   expectAnswer((await ask([answer])).run, 'Grüße, 世界');
 });
@@ -153,19 +150,3 @@ test.each([
     await expect(transport.post({ ...post, onEvent: () => 'progress' })).rejects.toThrow(words);
   },
 );
-
-test('any chunks, cut anywhere, give the same body', () => {
-  const pieces = fc.array(fc.string({ unit: fc.constantFrom('\r', '\n', '0', 'a', '\0', '\xff'), minLength: 1 }));
-  const property = fc.property(pieces, fc.array(fc.nat()), (texts, cuts) => {
-    const bytes = Buffer.from(`${OK}${CHUNKED}${texts.map((text) => chunk(text)).join('')}0\r\n\r\n`, 'latin1');
-    const read = [];
-    const reader = new ResponseReader({ onHead() {}, onBody: (part) => read.push(part) });
-    const ends = [...cuts.map((cut) => cut % bytes.length).sort((a, b) => a - b), bytes.length];
-    for (const [at, end] of ends.entries()) {
-      expect(reader.isComplete).toBe(false);
-      reader.feed(bytes.subarray(ends[at - 1] ?? 0, end));
-    }
-    expect([Buffer.concat(read).toString('latin1'), reader.leavesConnectionUsable]).toEqual([texts.join(''), true]);
-  });
-  fc.assert(property, { seed: 1, numRuns: 300 });
-});
