@@ -85,6 +85,10 @@ export type Effect =
 export interface ToolOutput {
   content: string | Content[];
   isError?: boolean;
+  /** With `isError`: the cause in one line, where `content` does not start with it. */
+  cause?: string;
+  /** The user was asked something, and said no. The call counts as refused. */
+  isDeclined?: boolean;
   /** What people are shown in place of `content`. */
   view?: View;
   seen?: SeenFile[];

@@ -183,7 +183,16 @@ export class CallRun implements Schedulable {
     if (!this.#aside) explainMasks(textOf(this.#result.message.content), context);
   }
 
-  async #finish({ outcome, content: raw, view, seen, paged, isFiltered, maxBytes }: Settlement): Promise<ResultRecord> {
+  async #finish({
+    outcome,
+    content: raw,
+    view,
+    cause,
+    seen,
+    paged,
+    isFiltered,
+    maxBytes,
+  }: Settlement): Promise<ResultRecord> {
     const { context, hooks, toolbox } = this.#scope;
     // Secrets go before the text is cut or stored, or half of one could stay.
     const whole = isFiltered ? toContent(raw) : mapTexts(toContent(raw), this.#mask);
@@ -193,6 +202,7 @@ export class CallRun implements Schedulable {
       tool: this.#name,
       outcome,
       view: mapStrings(view, this.#mask),
+      cause: cause && this.#mask(cause),
       aside: this.#aside || undefined,
     };
     const intent = 'intent' in this.#state ? this.#state.intent : undefined;
@@ -348,7 +358,7 @@ export class CallRun implements Schedulable {
     return settlement;
   }
 
-  #log({ preview: _, typed: __, ...intent }: Intent, decision: Decision): void {
+  #log({ preview: _, ...intent }: Intent, decision: Decision): void {
     const { input, summary, subject } = intent;
     // A command stands in most of these, and is masked once.
     const known = new Map<string, string>();
@@ -371,6 +381,7 @@ export class CallRun implements Schedulable {
           INTERRUPT_GRACE_MS,
         ),
       );
+      if (output.isDeclined) return { ...output, outcome: 'refused' };
       return { ...output, outcome: !output.isError ? 'ok' : signal.aborted ? 'interrupted' : 'failed' };
     } catch (error) {
       return signal.aborted

@@ -1,8 +1,9 @@
 // What an extension is given, and what it gives. Tools and commands get a context, and a context offers more of them.
+
 import type { Infer, JsonObject, MaybePromise, Schema } from '../util/index.ts';
 import type { Action } from './action.ts';
 import type { ChildOptions, TurnOverrides } from './children.ts';
-import type { Ending, Entry, LoggedEvent, Replacement, ResultRecord, TurnResult } from './events.ts';
+import type { Ending, Entry, LoggedEvent, Replacement, ResultRecord, SessionEvent, TurnResult } from './events.ts';
 import type { Decision, Intent, PermissionMode } from './gate.ts';
 import type { HookTypes } from './hook-types.ts';
 import type { Host } from './host.ts';
@@ -10,7 +11,7 @@ import type { Content, SeenFile, UserPart } from './messages.ts';
 import type { Model, ToolDeclaration } from './model.ts';
 import type { SecretFilter } from './secrets.ts';
 import type { InventoryItem, Setup } from './setup.ts';
-import type { Choice, Ui } from './ui.ts';
+import type { Choice, Ui, View } from './ui.ts';
 
 /** With no ending, the turn is done. */
 export type TurnWork = () => Promise<Ending | undefined>;
@@ -49,6 +50,15 @@ export interface Log {
   /** What every request starts with. Absent until the first turn. */
   preamble(): { system: string; tools: readonly ToolDeclaration[] } | undefined;
   pinned(kind: string): string | undefined;
+  /**
+   * As `records`, less those of the turns that were undone or rewound. With `conversation`, also less those that belong to
+   * another conversation than the model now has, as each round of a loop is.
+   */
+  standing(name: string, within?: 'session' | 'conversation'): readonly unknown[];
+  /** As `ui.show`, and it is shown again when the session is resumed or exported. */
+  show(view: View | string): void;
+  /** Gives a function that unsubscribes. */
+  subscribe(listener: (event: SessionEvent) => void): () => void;
   /** The hash of a file's content when the caller last read or wrote it. */
   seenHash(realPath: string): string | undefined;
 }

@@ -37,7 +37,13 @@ export interface Replacement {
   reason: string;
   remove: [from: number, to: number][];
   insert: Entry[];
+  /** With the reasons `undo` and `rewind`: all that was logged after this sequence number is taken back. */
+  keptUpTo?: number;
 }
+
+/** The reasons of the rewrites that hide the conversation, once or more, and of the one that brings it back. */
+export const SET_ASIDE = 'set aside';
+export const BROUGHT_BACK = 'brought back';
 
 export interface Epoch {
   /** What the prompt and tools were made from. They are renewed only when this changes. */
@@ -62,6 +68,8 @@ export interface ResultRecord {
   tool: string;
   outcome: Outcome;
   view?: View;
+  /** Of a failure: the cause in one line, where the result does not start with it. */
+  cause?: string;
   /** An extension made the call, so the result is no part of the history. */
   aside?: boolean;
 }
@@ -83,6 +91,8 @@ export type LogEntry =
   | { type: 'pin'; kind: string; text?: string }
   /** Spent outside the conversation: by a side request or a child session. */
   | { type: 'spend'; spend: Spend }
+  /** What a person is shown again when the session is resumed or exported. */
+  | { type: 'show'; view: View }
   | { type: 'record'; name: string; data: unknown };
 
 export type LoggedEvent = LogEntry & { seq: number; time: number };

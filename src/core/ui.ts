@@ -7,6 +7,8 @@ export interface FileDiff {
   removed: number;
   /** Unified hunks, each starting with its `@@` line. */
   patch: string;
+  /** The patch is only the start of a longer one. */
+  isCut?: boolean;
 }
 
 export type Tone = 'muted' | 'accent' | 'good' | 'warn' | 'bad';

@@ -25,6 +25,7 @@ export type {
   SessionEvent,
   TurnResult,
 } from '../core/events.ts';
+export { BROUGHT_BACK, SET_ASIDE } from '../core/events.ts';
 export type {
   Advice,
   Decision,
@@ -94,6 +95,7 @@ export { isSameFolder, MOVED, type Move } from '../session/moves.ts';
 export { recordsOfOthers } from '../session/neighbours.ts';
 export { isProse, missingFrom, RECEIPTS, unreached, withVerdict } from '../session/receipt.ts';
 export { TITLE, TITLE_OWNER, titleOf } from '../session/title.ts';
+export { type CallItem, type Item, isShown, Transcript } from '../session/transcript.ts';
 export { toolIndex } from '../tools/tool-search.ts';
 export { checkTool } from '../tools/toolbox.ts';
 export { UsageError } from '../util/errors.ts';

@@ -1,5 +1,5 @@
 import type { Context, ServiceKey } from '../core/context.ts';
-import { mapTexts } from '../core/masking.ts';
+import { mapStrings, mapTexts } from '../core/masking.ts';
 import { toContent } from '../core/messages.ts';
 import { historyAt } from '../session/state.ts';
 import { abortAfter, distinct, unlessAborted } from '../util/index.ts';
@@ -57,6 +57,15 @@ export function createContext(agent: Agent): Context {
       historyAt: (position) => historyAt(position, journal.log.events()),
       events: () => journal.log.events(),
       preamble: () => state.epoch,
+      standing: (name, within = 'session') => state.standing(name, within),
+      show: (view) =>
+        journal.append({
+          type: 'show',
+          view: mapStrings(typeof view === 'string' ? { kind: 'text', text: view } : view, (text) =>
+            agent.secrets.mask(text),
+          ),
+        }),
+      subscribe: (listener) => journal.subscribe(listener),
       pinned: (kind) => state.pins.get(kind),
       seenHash: (realPath) => state.seen.get(realPath),
     },

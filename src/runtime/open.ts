@@ -18,6 +18,7 @@ import type { ClientOptions } from './options.ts';
 import { openRuntime, type Runtime } from './runtime.ts';
 import type { Scratch } from './scratch.ts';
 import { ClientSession } from './session.ts';
+import { answerOpenCalls } from './turn.ts';
 import { warnOnce } from './ui.ts';
 
 /** A new, resumed or forked session. Rejects with a `UsageError` when the options or settings are wrong. */
@@ -66,6 +67,7 @@ async function start(
     if (options.onEvent) journal.subscribe(options.onEvent);
     runtime.far?.onNews((text) => journal.emit({ type: 'warning', text }));
     for (const text of [...warnings, ...(await newlyIgnored(runtime))]) warnOnce(text, journal, runtime.warned);
+    answerOpenCalls(journal, { withAsides: true });
     if (options.resumeAt) takeBack(journal, options.resumeAt.seq);
     const mode = modeFor(runtime, journal);
     if (mode !== journal.state.mode) journal.append({ type: 'mode', mode });
@@ -112,7 +114,13 @@ function takeBack(journal: SessionJournal, seq: number): void {
   const events = journal.log.events();
   const wasRewritten = events.some((event) => event.seq > seq && event.type === 'replace');
   const remove: [number, number][] = [[wasRewritten ? 0 : seq + 1, journal.state.seq + 1]];
-  journal.append({ type: 'replace', reason: 'rewind', remove, insert: wasRewritten ? historyAt(seq, events) : [] });
+  journal.append({
+    type: 'replace',
+    reason: 'rewind',
+    keptUpTo: seq,
+    remove,
+    insert: wasRewritten ? historyAt(seq, events) : [],
+  });
 }
 
 const isStored = ({ options }: Runtime): boolean => options.persist ?? options.resume !== undefined;
@@ -174,9 +182,8 @@ async function newlyIgnored(runtime: Runtime): Promise<string[]> {
 /** A resumed session keeps its model, unless the options or managed settings name one, or the provider has changed. */
 async function modelFor({ lineup, options, managed, warnings }: Runtime, { state }: SessionJournal): Promise<Model> {
   const prefix = `${lineup.main.provider}/`;
-  const before = state.model;
-  if (options.model || managed.model || !before?.startsWith(prefix) || before === prefix + lineup.main.id)
-    return lineup.main;
+  const before = options.model ? (options.keepsChosenModel ? state.chosenModel : undefined) : state.model;
+  if (managed.model || !before?.startsWith(prefix) || before === prefix + lineup.main.id) return lineup.main;
   return lineup.open(before.slice(prefix.length)).catch((error: unknown) => {
     if (!(error instanceof UsageError)) throw error;
     warnings.push(`${error.message} Going on with ${lineup.main.id}.`);

@@ -109,6 +109,8 @@ export interface ClientOptions extends SessionOptions {
   onChildEvent?(event: SessionEvent, callId: string): void;
   /** Shared by sessions that follow one another before one user, so that a fault in the set-up is told once. */
   warned?: Set<string>;
+  /** A model that the user chose within the resumed session outranks `model`. */
+  keepsChosenModel?: boolean;
   /** Works on a copy of the resumed session. */
   forkSession?: boolean;
   /** The id of the session that the user leaves for this one. */
@@ -132,7 +134,7 @@ export interface ClientOptions extends SessionOptions {
 
 /** The options of a run for a later session of it, new or resumed: without all that chose the first one. */
 export function forAnotherSession(options: ClientOptions, resume?: string): ClientOptions {
-  return { ...options, resume, forkSession: false, sessionId: undefined, resumeAt: undefined };
+  return { ...options, resume, keepsChosenModel: true, forkSession: false, sessionId: undefined, resumeAt: undefined };
 }
 
 export interface Reached {

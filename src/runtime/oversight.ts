@@ -1,5 +1,5 @@
 import type { ServiceKey } from '../core/context.ts';
-import type { Ending, SessionEvent } from '../core/events.ts';
+import type { Ending } from '../core/events.ts';
 
 export interface CheckResult {
   /** `unrun` when it was refused or could not be started, and `output` then says why. */
@@ -9,8 +9,6 @@ export interface CheckResult {
 
 /** What long work needs of the session at the top. A child has no such service. */
 export interface Oversight {
-  /** Gives a function that unsubscribes. */
-  subscribe(listener: (event: SessionEvent) => void): () => void;
   /** Ends the running prompt at once, as an interrupt does, but with this ending. */
   cutOff(ending: Ending): void;
   /** Runs a command that the user gave as a check, in the project folder, as if a rule allowed it. */

@@ -57,7 +57,6 @@ export class ClientSession implements Session {
     agent.context.provide(CONTROL, this.control);
     agent.context.provide(FOREGROUND, this.#foreground);
     agent.context.provide(OVERSIGHT, {
-      subscribe: (listener) => this.subscribe(listener),
       cutOff: (ending) => {
         [...this.#pending].find(({ signal }) => signal === agent.signal)?.abort(new Cutoff(ending));
         for (const child of agent.runtime.background) child.abort();
@@ -76,6 +75,10 @@ export class ClientSession implements Session {
 
   get context(): Context {
     return this.#agent.context;
+  }
+
+  get contextTokens(): number {
+    return this.#agent.journal.state.contextTokens;
   }
 
   get toolNames(): string[] {

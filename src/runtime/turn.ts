@@ -5,6 +5,7 @@ import { excessOf, textsIn } from '../core/message-size.ts';
 import { isContent, toContent, type UserPart } from '../core/messages.ts';
 import type { ModelRequest } from '../core/model.ts';
 import { schedule } from '../core/scheduler.ts';
+import type { SessionJournal } from '../session/journal.ts';
 import { mend } from '../session/mend.ts';
 import { Projection } from '../session/project.ts';
 import { RECEIPTS } from '../session/receipt.ts';
@@ -59,7 +60,7 @@ async function runTurn(agent: Agent, queued: QueuedTurn): Promise<Ending> {
   agent.endOverrides();
   const receipt = await receiptOf(agent);
   try {
-    answerOpenCalls(agent);
+    answerOpenCalls(journal);
     journal.append({ type: 'turn_end', ms: Date.now() - started, ...ending, ...(receipt && { receipt }) });
     journal.log.sync();
   } catch (error) {
@@ -81,7 +82,7 @@ async function receiptOf({ context }: Agent): Promise<Receipt | undefined> {
 async function converse(agent: Agent, { prompt, work }: QueuedTurn): Promise<Ending> {
   const { journal, hooks, inbox, budget, requests, signal } = agent;
   agent.scratch.make();
-  answerOpenCalls(agent);
+  answerOpenCalls(journal);
   if (journal.state.lastEnding === 'interrupted') inbox.note('interrupted', 'The user interrupted your last turn.');
   let refusal: Ending | undefined;
   try {
@@ -147,20 +148,21 @@ function projector(agent: Agent): () => ModelRequest {
   };
 }
 
-/** Even after a crash, the log tells a call that had started from one that had not. */
-function answerOpenCalls({ journal }: Agent): void {
-  for (const call of journal.state.openCalls()) {
-    const startedAs = journal.state.running.get(call.id);
+/**
+ * Even after a crash, the log tells a call that had started from one that had not. An extension's own call may run beside
+ * turns, so it is answered only `withAsides`, when a session opens.
+ */
+export function answerOpenCalls(journal: SessionJournal, { withAsides = false } = {}): void {
+  const { running } = journal.state;
+  const asked = new Map(journal.state.openCalls().map(({ id, name }) => [id, name]));
+  for (const [callId, tool] of new Map([...asked, ...[...running].filter(([id]) => withAsides || asked.has(id))])) {
+    const hasStarted = running.has(callId);
     journal.append({
       type: 'result',
-      tool: startedAs ?? call.name,
-      outcome: startedAs ? 'interrupted' : 'skipped',
-      message: {
-        role: 'tool',
-        callId: call.id,
-        content: toContent(startedAs ? OUTCOME_UNKNOWN : NOT_RUN),
-        isError: true,
-      },
+      tool,
+      outcome: hasStarted ? 'interrupted' : 'skipped',
+      message: { role: 'tool', callId, content: toContent(hasStarted ? OUTCOME_UNKNOWN : NOT_RUN), isError: true },
+      aside: !asked.has(callId) || undefined,
     });
   }
 }

@@ -36,11 +36,13 @@ export async function runUserCheck(agent: Agent, command: string): Promise<Check
     }),
   };
   const toolbox = { ...agent.toolbox, accept: async () => ({ tool, input: { command } }) };
-  const { message, outcome } = await callAside(agent, bash.name, { command }, { gate: await gateFor(agent), toolbox });
+  const gate = await gateFor(agent);
+  const unsubscribe = agent.journal.subscribe((event) => {
+    if (event.type === 'call' && event.aside && !event.decision.allowed) result.output = event.decision.reason;
+  });
+  const { message } = await callAside(agent, bash.name, { command }, { gate, toolbox }).finally(unsubscribe);
   signal.throwIfAborted();
-  const output = textOf(message.content);
-  if (outcome !== 'refused') return result.outcome === 'unrun' ? result : { ...result, output };
-  return { outcome: 'unrun', output: /^Refused: .*\), because (.*)\. Nothing was done/s.exec(output)?.[1] ?? output };
+  return result.outcome === 'unrun' ? result : { ...result, output: textOf(message.content) };
 }
 
 /**

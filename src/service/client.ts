@@ -5,7 +5,7 @@ export { mergeLayers } from '../config/merge.ts';
 export type { TerminalSettings } from '../config/schema.ts';
 export type { Command, Context } from '../core/context.ts';
 export type { EndReason, LoggedEvent, Outcome, ResultRecord, SessionEvent, TurnResult } from '../core/events.ts';
-export { PERMISSION_MODES, type PermissionMode, USER_TYPED } from '../core/gate.ts';
+export { PERMISSION_MODES, type PermissionMode } from '../core/gate.ts';
 export type { Host } from '../core/host.ts';
 export { explainMasks, mapTexts } from '../core/masking.ts';
 export { MAX_MESSAGE_CHARS, messageTooLong } from '../core/message-size.ts';
@@ -52,5 +52,15 @@ export { type Configuration, configure } from '../runtime/settings.ts';
 export { askForTrust } from '../runtime/trust-question.ts';
 export { scrubbed } from '../secrets/prose.ts';
 export { receiptView } from '../session/receipt.ts';
+export { keptUpTo } from '../session/taken-back.ts';
 export { TITLE } from '../session/title.ts';
+export {
+  type CallItem,
+  type Item,
+  type ItemOf,
+  isShown,
+  REWRITE_NOTICES,
+  Transcript,
+  type TranscriptEvent,
+} from '../session/transcript.ts';
 export { type HeldTerminal, TAKEOVER } from '../tools/shell/takeover.ts';

@@ -75,7 +75,7 @@ export class Standing {
         put(this.cards, event.id, event.card);
         break;
       case 'show':
-        this.remark({ kind: 'view', view: event.view });
+        if (!('seq' in event)) this.remark({ kind: 'view', view: event.view });
         break;
       case 'warning':
         this.remark({ kind: 'warning', text: event.text });

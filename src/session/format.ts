@@ -85,6 +85,8 @@ export function isEvent(event: unknown): event is LoggedEvent {
       return isListOf(event.remove, (span) => isListOf(span, isNumber)) && isListOf(event.insert, isEntry);
     case 'epoch':
       return typeof event.system === 'string' && isListOf(event.tools, isObject);
+    case 'show':
+      return isObject(event.view);
     case 'model':
       return typeof event.model === 'string';
     case 'spend':

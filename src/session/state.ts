@@ -2,13 +2,17 @@ import type { EndReason, Entry, Epoch, LoggedEvent, Replacement } from '../core/
 import type { PermissionMode } from '../core/gate.ts';
 import { type CallPart, callsOf, type Message, type NotePart, withoutReasoning } from '../core/messages.ts';
 import type { Effort } from '../core/model.ts';
-import { addSpend, type Spend } from '../core/usage.ts';
+import { estimatePart, estimateTokens } from '../core/tokens.ts';
+import { addSpend, promptTokens, type Spend } from '../core/usage.ts';
+import { keptUpTo, TakenBack } from './taken-back.ts';
 
 /** A session's state: a fold over its log, with no side effects. */
 export class SessionState {
   seq = 0;
   epoch: Epoch | undefined;
   model: string | undefined;
+  /** The latest that the user chose within the session. */
+  chosenModel: string | undefined;
   mode: PermissionMode | undefined;
   effort: Effort | undefined;
   /** Appended to in place. A rewrite makes a new array. */
@@ -19,6 +23,9 @@ export class SessionState {
   readonly seen = new Map<string, string>();
   readonly seenAside = new Map<string, string>();
   readonly records = new Map<string, unknown[]>();
+  /** The sequence number of each of those. */
+  readonly #recordedAt = new Map<string, number[]>();
+  readonly #takenBack = new TakenBack();
   readonly pins = new Map<string, string>();
   readonly spend = new Map<string, Spend>();
   readonly callIds = new Set<string>();
@@ -26,6 +33,8 @@ export class SessionState {
   readonly running = new Map<string, string>();
   /** The latest note of each kind that is still in the history. */
   readonly #told = new Map<string, string>();
+  /** `tokens` is the size of the first `length` entries of `history`. */
+  #measured = { tokens: 0, history: this.history, length: 0 };
 
   apply(event: LoggedEvent): void {
     this.seq = Math.max(this.seq, event.seq);
@@ -43,7 +52,13 @@ export class SessionState {
         break;
       case 'assistant':
         this.#add(event);
-        if (event.spend) addSpend(this.spend, event.spend);
+        if (!event.spend) break;
+        addSpend(this.spend, event.spend);
+        this.#measured = {
+          tokens: promptTokens(event.spend.usage) + event.spend.usage.output,
+          history: this.history,
+          length: this.history.length,
+        };
         break;
       case 'call':
         if (event.decision?.allowed) this.running.set(event.callId, event.tool);
@@ -56,6 +71,7 @@ export class SessionState {
         }
         break;
       case 'replace':
+        this.#takenBack.apply(event.seq, event.reason, keptUpTo(event));
         this.history = replaced(this.history, event);
         this.#told.clear();
         for (const { message } of this.history) this.#index(message);
@@ -67,7 +83,7 @@ export class SessionState {
         this.mode = event.mode;
         break;
       case 'model':
-        this.model = event.model;
+        this.model = this.chosenModel = event.model;
         break;
       case 'effort':
         this.effort = event.effort;
@@ -81,8 +97,29 @@ export class SessionState {
         break;
       case 'record':
         if (!this.records.get(event.name)?.push(event.data)) this.records.set(event.name, [event.data]);
+        if (!this.#recordedAt.get(event.name)?.push(event.seq)) this.#recordedAt.set(event.name, [event.seq]);
         break;
     }
+  }
+
+  /** The records of that name, less those of the turns that were taken back. */
+  standing(name: string, within: 'session' | 'conversation'): unknown[] {
+    const seqs = this.#recordedAt.get(name) ?? [];
+    const counts = (seq = 0): boolean =>
+      !this.#takenBack.has(seq) && (within === 'session' || !this.#takenBack.isSetAside(seq));
+    return (this.records.get(name) ?? []).filter((_data, at) => counts(seqs[at]));
+  }
+
+  /** How full the model's window is: the provider's latest count, scaled by what a rewrite has changed since. */
+  get contextTokens(): number {
+    const { tokens, history, length } = this.#measured;
+    if (history === this.history || tokens === 0) return tokens;
+    const preamble = estimateTokens(JSON.stringify([this.epoch?.system, this.epoch?.tools]));
+    const sizeOf = (entries: readonly Entry[]): number =>
+      entries.flatMap(({ message }) => message.content.map(estimatePart)).reduce((sum, size) => sum + size, preamble);
+    const scaled = Math.round((tokens * sizeOf(this.history)) / sizeOf(history.slice(0, length)));
+    this.#measured = { tokens: scaled, history: this.history, length: this.history.length };
+    return scaled;
   }
 
   /** Pinned notes that the model would not find in the history as they now stand. */

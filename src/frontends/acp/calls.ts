@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { PermissionOption } from '@agentclientprotocol/sdk';
-import type { Approval, ApprovalRequest, SessionEvent } from '../../service/client.ts';
+import type { Approval, ApprovalRequest, CallItem } from '../../service/client.ts';
 import { foldRedraws, tailOf } from '../../util/index.ts';
 import { cardOf, requestCard, resultCard } from './cards.ts';
 import type { Card, Editor } from './editor.ts';
@@ -12,39 +12,30 @@ interface Open {
   /** The end of what it has printed. */
   output: string;
   isSending: boolean;
+  /** The transcript has yet to tell of it. */
+  isAwaited?: boolean;
 }
 
 /** The cards of a session's calls, from approval to result. */
 export class Calls {
   readonly #editor: Editor;
-  /** The model's calls that have no result yet. */
-  readonly #asked = new Set<string>();
   readonly #open = new Map<string, Open>();
 
   constructor(editor: Editor) {
     this.#editor = editor;
   }
 
-  onEvent(event: SessionEvent): void {
-    if (event.type === 'assistant') {
-      for (const part of event.message.content) if (part.type === 'call') this.#asked.add(part.id);
-    } else if (event.type === 'call') {
-      // What an extension looks up for itself is its own business.
-      const isLookup = event.aside && event.decision.allowed && event.effects.every(({ kind }) => kind === 'read');
-      if (!isLookup) this.#show(event.callId, { ...cardOf(event, this.#editor), status: 'in_progress' });
-    } else if (event.type === 'output') this.#onOutput(event.callId, event.text);
-    else if (event.type === 'result') {
-      const { callId } = event.message;
-      // A call that could not be prepared never reached the gate.
-      if (this.#asked.delete(callId) && !this.#open.has(callId)) this.#show(callId, { title: event.tool });
-      this.#finish(callId, resultCard(event, this.#editor));
-    }
+  draw(call: CallItem): void {
+    const { callId, status, result } = call;
+    if (status === 'running') this.#show(callId, { ...cardOf(call, this.#editor), status: 'in_progress' });
+    // A call that could not be prepared never reached the gate.
+    else if (!call.decision && !this.#open.has(callId)) this.#show(callId, { title: call.tool });
+    if (status !== 'running') this.#finish(callId, result ? resultCard(result, this.#editor) : { status: 'failed' });
   }
 
-  async approve(request: ApprovalRequest): Promise<Approval> {
+  /** `isFollowed` says that the call will come into the transcript under its id. */
+  async approve(request: ApprovalRequest, isFollowed: boolean): Promise<Approval> {
     const { sessionId } = this.#editor;
-    // A subagent's call has its result elsewhere, so its card ends with the answer.
-    const isFollowed = !request.agent && this.#asked.has(request.callId);
     const toolCallId = isFollowed ? request.callId : randomUUID();
     const card: Card = { ...requestCard(request, this.#editor), status: 'pending' };
     const options: PermissionOption[] = [
@@ -54,7 +45,7 @@ export class Calls {
       ),
       { optionId: 'reject', kind: 'reject_once', name: 'Reject' },
     ];
-    this.#show(toolCallId, card);
+    this.#show(toolCallId, card, isFollowed);
     let allow = false;
     try {
       const question = { sessionId, toolCall: { toolCallId, ...card }, options };
@@ -67,15 +58,14 @@ export class Calls {
     }
   }
 
-  /** Ends the model's calls that will have no result. */
+  /** Ends the cards of calls that were asked about, and then never decided. */
   settle(): void {
-    for (const callId of this.#asked) this.#finish(callId, { status: 'failed' });
-    this.#asked.clear();
+    for (const [callId, { isAwaited }] of this.#open) if (isAwaited) this.#finish(callId, { status: 'failed' });
   }
 
-  #show(toolCallId: string, card: Card): void {
+  #show(toolCallId: string, card: Card, isAwaited = false): void {
     const isNew = !this.#open.has(toolCallId);
-    if (isNew) this.#open.set(toolCallId, { output: '', isSending: false });
+    this.#open.set(toolCallId, { output: '', isSending: false, isAwaited });
     void this.#editor.showCard(toolCallId, card, isNew);
   }
 
@@ -85,7 +75,7 @@ export class Calls {
   }
 
   /** Each update replaces the last, so an editor that reads slowly is sent only the latest. */
-  async #onOutput(toolCallId: string, text: string): Promise<void> {
+  async onOutput(toolCallId: string, text: string): Promise<void> {
     const open = this.#open.get(toolCallId);
     if (!open) return;
     open.output = tailOf(open.output + text, MAX_LIVE_CHARS);

@@ -1,13 +1,13 @@
 // How a call looks in an editor. All of it comes from the call's effects and views, and none from its tool's name.
 import type { ToolCallContent, ToolCallLocation, ToolKind } from '@agentclientprotocol/sdk';
-import type { ApprovalRequest, FileDiff, ResultRecord, View } from '../../service/client.ts';
+import type { ApprovalRequest, CallItem, FileDiff, ResultRecord, View } from '../../service/client.ts';
 import { headOf, spellHidden } from '../../util/index.ts';
 import type { Card, Editor } from './editor.ts';
 import { asContent, fenced, literal, markdownOf } from './markdown.ts';
 
 const MAX_RESULT_CHARS = 16 * 1024;
 
-type Declared = Pick<ApprovalRequest, 'tool' | 'summary' | 'effects' | 'input'>;
+type Declared = Pick<CallItem, 'tool' | 'summary' | 'effects' | 'input'>;
 
 const revealed = (text: string): string =>
   spellHidden(text, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
@@ -24,13 +24,12 @@ export function cardOf(call: Declared, editor: Editor): Card {
   };
 }
 
-function kindOf({ effects, summary }: Declared): ToolKind {
+function kindOf({ effects, input }: Declared): ToolKind {
   const has = (kind: string): boolean => effects.some((effect) => effect.kind === kind);
   if (has('command') || has('input')) return 'execute';
   if (has('network')) return 'fetch';
   if (has('write')) return 'edit';
-  // A plain read has no more to say of itself than its path.
-  if (has('read')) return effects.some((is) => 'path' in is && is.path.endsWith(summary)) ? 'read' : 'search';
+  if (has('read')) return 'pattern' in input || 'query' in input ? 'search' : 'read';
   return has('session') ? 'think' : 'other';
 }
 
@@ -74,7 +73,7 @@ function viewed(view: View, editor: Editor): Partial<Card> {
     locations.push({ path, line: hunks[0]?.line });
     for (const { oldText, newText } of hunks)
       content.push({ type: 'diff', path, oldText: file.change === 'created' ? null : oldText, newText });
-    if (file.patch.endsWith('too long to show')) content.push(asContent('The rest is too long to show.'));
+    if (file.isCut) content.push(asContent('The rest is too long to show.'));
   }
   const isDeletion = view.files.length > 0 && view.files.every(({ change }) => change === 'deleted');
   return { content, locations, ...(isDeletion && { kind: 'delete' }) };

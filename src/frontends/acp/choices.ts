@@ -4,7 +4,6 @@ import {
   EFFORTS,
   PERMISSION_MODES,
   type PermissionMode,
-  promptTokens,
   type SessionEvent,
   totalSpend,
 } from '../../service/client.ts';
@@ -90,11 +89,10 @@ export class Choices {
     if (event.type === 'mode' || event.type === 'model' || event.type === 'effort')
       queueMicrotask(() => this.announce());
     const size = context.model.info?.contextWindow;
-    if (event.type !== 'assistant' || !event.spend || !size) return;
-    const { usage } = event.spend;
+    if (!size || (event.type !== 'replace' && (event.type !== 'assistant' || !event.spend))) return;
     const { costUsd } = totalSpend(control.spend());
     const cost = costUsd === undefined ? undefined : { amount: costUsd, currency: 'USD' };
-    this.#tell({ sessionUpdate: 'usage_update', used: promptTokens(usage) + usage.output, size, cost });
+    this.#tell({ sessionUpdate: 'usage_update', used: this.#session.contextTokens, size, cost });
   }
 
   announce(): void {

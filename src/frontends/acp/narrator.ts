@@ -1,16 +1,27 @@
-import { receiptView, type SessionEvent, TITLE, type UserPart } from '../../service/client.ts';
+import {
+  type Approval,
+  type ApprovalRequest,
+  type Item,
+  type ItemOf,
+  isShown,
+  REWRITE_NOTICES,
+  receiptView,
+  type SessionEvent,
+  TITLE,
+  Transcript,
+  type UserPart,
+} from '../../service/client.ts';
 import { Calls } from './calls.ts';
 import type { Editor } from './editor.ts';
 import { literal, markdownOf } from './markdown.ts';
 import { Status } from './status.ts';
 
-type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
-
 const CHUNKS = { text: 'agent_message_chunk', reasoning: 'agent_thought_chunk' } as const;
 
-/** Turns a session's events into updates. A loaded session's log goes through here too. */
+/** Turns a session's transcript into updates as it grows, and streams replies ahead of it. */
 export class Narrator {
-  readonly calls: Calls;
+  readonly #transcript = new Transcript();
+  readonly #calls: Calls;
   readonly #editor: Editor;
   readonly #status: Status;
   /** What has been streamed since the last request, and is not yet in the log. */
@@ -21,7 +32,7 @@ export class Narrator {
 
   constructor(editor: Editor) {
     this.#editor = editor;
-    this.calls = new Calls(editor);
+    this.#calls = new Calls(editor);
     this.#status = new Status(editor);
   }
 
@@ -37,12 +48,17 @@ export class Narrator {
     }
   }
 
+  /** A subagent's call has its result elsewhere, so its card ends with the answer. */
+  approve(request: ApprovalRequest): Promise<Approval> {
+    return this.#calls.approve(request, !request.agent && this.#transcript.isAsked(request.callId));
+  }
+
   onEvent(event: SessionEvent): void {
-    this.calls.onEvent(event);
+    if ('seq' in event) for (const item of this.#transcript.apply(event)) this.#draw(item);
     this.#status.onEvent(event);
     switch (event.type) {
-      case 'user':
-        if (this.#prompts === 0) this.#onMessage(event.message.content);
+      case 'output':
+        void this.#calls.onOutput(event.callId, event.text);
         break;
       case 'delta':
         if (event.kind === 'call') break;
@@ -57,14 +73,9 @@ export class Narrator {
         this.warn(`${event.error} Try ${event.attempt} of ${event.attempts} in ${Math.ceil(event.delayMs / 1000)}s.`);
         break;
       case 'assistant':
-        this.#onReply(event);
-        break;
-      case 'turn_end':
-        this.#onTurnEnd(event);
-        break;
-      case 'replace':
-        if (event.reason === 'undo') this.say('The model no longer sees the turns that were taken back.');
-        else if (event.reason === 'redo') this.say('The model sees those turns again.');
+        this.#streamed.clear();
+        // A card parts what comes before and after it, and a reply that was cut goes on in the next.
+        this.#needsBreak = event.stop !== 'length' && !event.message.content.some((part) => part.type === 'call');
         break;
       case 'record':
         if (event.name === TITLE)
@@ -74,7 +85,7 @@ export class Narrator {
         this.warn(event.text);
         break;
       case 'show':
-        this.#passage(markdownOf(event.view));
+        if (!('seq' in event)) this.#passage(markdownOf(event.view));
         break;
       case 'switch':
         this.say(
@@ -98,8 +109,20 @@ export class Narrator {
 
   /** Finishes whatever is open, as a log that a crash cut short leaves it. */
   settle(): void {
-    this.calls.settle();
+    for (const item of this.#transcript.settle()) this.#draw(item);
+    this.#calls.settle();
     this.#status.finish();
+  }
+
+  #draw(item: Item): void {
+    if (item.kind === 'user' && this.#prompts === 0) this.#onMessage(item.parts);
+    else if (item.kind === 'reply' || item.kind === 'reasoning') {
+      const kind = item.kind === 'reply' ? 'text' : item.kind;
+      if (!this.#streamed.has(kind)) this.#chunk(kind, item.added);
+    } else if (item.kind === 'call' && isShown(item)) this.#calls.draw(item);
+    else if (item.kind === 'view') this.#passage(markdownOf(item.view));
+    else if (item.kind === 'undo' || item.kind === 'redo') this.say(REWRITE_NOTICES[item.kind]);
+    else if (item.kind === 'ending') this.#onEnding(item);
   }
 
   #onMessage(parts: readonly UserPart[]): void {
@@ -114,17 +137,9 @@ export class Narrator {
     }
   }
 
-  #onReply({ message, stop }: EventOf<'assistant'>): void {
-    for (const part of message.content)
-      if (part.type !== 'call' && part.text && !this.#streamed.has(part.type)) this.#chunk(part.type, part.text);
+  #onEnding({ receipt, error }: ItemOf<'ending'>): void {
     this.#streamed.clear();
-    // A card parts what comes before and after it, and a reply that was cut goes on in the next.
-    this.#needsBreak = stop !== 'length' && !message.content.some((part) => part.type === 'call');
-  }
-
-  #onTurnEnd({ receipt, error }: EventOf<'turn_end'>): void {
-    this.#streamed.clear();
-    this.calls.settle();
+    this.#calls.settle();
     const view = receiptView(receipt);
     if (view) this.say(view.text);
     if (error && this.#prompts === 0) this.say(error);

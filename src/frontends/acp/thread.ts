@@ -51,7 +51,7 @@ export class Thread {
     const session = await openSession({
       ...options,
       questions,
-      approve: (request) => narrator.calls.approve(request),
+      approve: (request) => narrator.approve(request),
       // The editor's files are this machine's, even where a far project has the same paths.
       overWorkspace: (host) => (options.reached ? host : buffers.over(host)),
       onEvent: (event) => (thread ? thread.#onEvent(event) : early.push(event)),

@@ -1,17 +1,12 @@
 // What the server and the page say to each other. docs/http-api.md describes it, and promises part of it.
-import type { Choice, LoggedEvent, PermissionMode, Usage, View } from '../../service/client.ts';
+import type { Choice, PermissionMode, TranscriptEvent, Usage, View } from '../../service/client.ts';
 import type { Card } from '../../service/portable.ts';
 import type { Remark } from '../../service/standing.ts';
 
 export type { Remark };
 
-type Whole = 'user' | 'assistant' | 'call' | 'result' | 'turn_end';
-
 /** A logged event, less what is only for the model. */
-export type PublicEvent =
-  | Extract<LoggedEvent, { type: Whole }>
-  | { type: 'replace'; seq: number; time: number; reason: string; keptUpTo: number }
-  | { type: Exclude<LoggedEvent['type'], Whole | 'replace'>; seq: number; time: number };
+export type PublicEvent = TranscriptEvent;
 
 export interface ApprovalQuestion {
   kind: 'approval';

@@ -77,16 +77,15 @@ export class Progress {
     this.#line(`harness: ${line}`);
   }
 
-  #onResult({ message, tool, outcome, view }: Extract<SessionEvent, { type: 'result' }>): void {
+  #onResult({ message, tool, outcome, view, cause }: Extract<SessionEvent, { type: 'result' }>): void {
     const summary = this.#announced.get(message.callId) ?? '';
     this.#announced.delete(message.callId);
     this.#endLine();
     if (outcome === 'skipped' && view?.kind === 'text') this.#line(`! ${tool}: ${view.text}`);
     if (outcome !== 'failed') return;
-    // A command's failure is in the remarks after its output; any other tool's is its first line.
-    const text = textOf(message.content.slice(0, 1)).trim();
-    const cause = /(?:^|\n)\[(.*)\](?:\n\[.*\])*$/.exec(text)?.[1] ?? text.split('\n', 1)[0] ?? '';
-    this.#line(`! ${tool} ${summary} failed: ${oneLine(cause)}`);
+    this.#line(
+      `! ${tool} ${summary} failed: ${oneLine(cause ?? textOf(message.content).trim().split('\n', 1)[0] ?? '')}`,
+    );
   }
 
   #line(text: string): void {

@@ -28,7 +28,7 @@ import { loadMarkdown } from './markdown/inline.ts';
 import { Display } from './screen/display.ts';
 import { folderLabel } from './status/place.ts';
 import { notice } from './transcript/messages.ts';
-import { Transcript } from './transcript/transcript.ts';
+import { Scrollback } from './transcript/transcript.ts';
 import { Wordmark } from './transcript/wordmark.ts';
 
 const WAKE_AFTER_MS = 50;
@@ -40,7 +40,7 @@ export type Guests = (live: LiveSession) => Guest[];
 /** Holds the parts of the screen together. It knows no feature: those reach it as a session's events and commands. */
 export class App implements Stage, OutboxHost, LiveSession {
   readonly changes = new Listeners();
-  readonly transcript = new Transcript();
+  readonly transcript = new Scrollback();
   readonly keymap = new Keymap(this);
   readonly outbox = new Outbox(this);
   readonly look: Look;

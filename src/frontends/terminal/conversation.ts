@@ -7,7 +7,7 @@ import { Footer } from './status/footer.ts';
 import { branchOf } from './status/place.ts';
 import { commandEcho, notice, userMessage } from './transcript/messages.ts';
 import { Narrator } from './transcript/narrator.ts';
-import type { Transcript } from './transcript/transcript.ts';
+import type { Scrollback } from './transcript/transcript.ts';
 
 /** A prompt whose turns took longer than this calls the user back when the last one ends. */
 const LONG_TURN_MS = 10_000;
@@ -16,7 +16,7 @@ const REPLAYED_BLOCKS = 1000;
 
 /** What a conversation needs of the screen around it. */
 export interface Stage {
-  readonly transcript: Transcript;
+  readonly transcript: Scrollback;
   refresh(): void;
   notify(text: string): void;
   dismissQuestions(): void;

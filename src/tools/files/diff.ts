@@ -36,6 +36,7 @@ export function diffOf(path: string, before: string | undefined, after: string |
     change: before === undefined ? 'created' : after === undefined ? 'deleted' : 'edited',
     added: lines.filter((line) => line.startsWith('+')).length,
     removed: lines.filter((line) => line.startsWith('-')).length,
+    isCut: patch.length > MAX_PATCH_CHARS || undefined,
     patch: (patch.length > MAX_PATCH_CHARS
       ? `${headOf(patch, MAX_PATCH_CHARS)}\n\\ The rest is too long to show`
       : patch

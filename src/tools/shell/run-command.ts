@@ -90,6 +90,7 @@ export async function runCommand(
   return {
     content: withRemarks(text, remarks),
     isError: exit.code !== 0 || exit.stoppedBy !== undefined,
+    cause: exit.code === 0 ? undefined : remarks[0],
     exitCode: exit.code ?? undefined,
     stages,
   };

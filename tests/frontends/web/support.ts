@@ -83,11 +83,12 @@ export function send(url, { body, headers, method = body === undefined ? 'GET' :
 
 export const textIn = async (response) => Buffer.concat(await response.toArray()).toString();
 
-/** The routes of the session that the server started with. */
-export async function homeOf(url) {
-  const { home } = JSON.parse(await textIn(await send(`${url}api/v1/sessions`)));
+/** The routes of that session, or of the one that the server started with. */
+export async function homeOf(url, id) {
+  const home = id ?? JSON.parse(await textIn(await send(`${url}api/v1/sessions`))).home;
   const base = `${url}api/v1/sessions/${home}`;
   return {
+    id: home,
     base,
     post: async (route, body = {}) => (await send(`${base}/${route}`, { body })).resume().statusCode,
     async follow(query = '', headers = {}) {

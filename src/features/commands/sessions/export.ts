@@ -1,5 +1,15 @@
 import { posix } from 'node:path';
-import { type Context, type LoggedEvent, scrubbedEvents, textOf, titleOf, viewText } from '../../../plugin/index.ts';
+import {
+  type Context,
+  type Item,
+  isShown,
+  type LoggedEvent,
+  scrubbedEvents,
+  Transcript,
+  textOf,
+  titleOf,
+  viewText,
+} from '../../../plugin/index.ts';
 import { absolutePath, codeBlock, displayPath, oneLine, UsageError } from '../../../util/index.ts';
 
 /** Someone's words, or with `output` a call and what came of it. */
@@ -32,21 +42,41 @@ export async function exportSession(named: string, context: Context): Promise<vo
   ui.show(`Wrote ${displayPath(path, cwd)}${context.setup.remote ? ` on ${context.setup.remote.name}` : ''}.`);
 }
 
-/** All that happened, from the log: compaction and undo take nothing out of it. */
+/** All that happened: compaction takes nothing out of it, and what was taken back is marked. */
 function passagesOf(events: readonly LoggedEvent[]): Passage[] {
-  const summaries = new Map(events.flatMap((event) => (event.type === 'call' ? [[event.callId, event.summary]] : [])));
-  return events.flatMap((event): Passage | [] => {
-    if (event.type === 'replace' && event.reason === 'undo')
-      return { heading: 'Harness', text: 'The turns just above were taken back.' };
-    if (event.type === 'replace' && event.reason === 'redo')
-      return { heading: 'Harness', text: 'What was taken back was brought back.' };
-    if (event.type === 'result') {
-      const heading = `${event.tool} ${summaries.get(event.message.callId) ?? ''} (${event.outcome})`;
-      return { heading, output: event.view ? viewText(event.view) : textOf(event.message.content) };
-    }
-    const text = event.type === 'user' || event.type === 'assistant' ? textOf(event.message.content) : '';
-    return text ? { heading: event.type === 'user' ? 'User' : 'Assistant', text } : [];
+  const transcript = Transcript.of(events);
+  return transcript.items.filter(isShown).flatMap((item) => {
+    const passage = passageOf(item);
+    if (!passage || (!passage.text && passage.output === undefined)) return [];
+    return transcript.isTakenBack(item) ? { ...passage, heading: `${passage.heading} (taken back)` } : passage;
   });
+}
+
+function passageOf(item: Item): Passage | undefined {
+  const remark = (text: string | undefined): Passage => ({ heading: 'Harness', text });
+  switch (item.kind) {
+    case 'user':
+      return { heading: 'User', text: textOf(item.parts) };
+    case 'reply':
+      return { heading: 'Assistant', text: item.text };
+    case 'call': {
+      const { view, message } = item.result ?? {};
+      return {
+        heading: `${item.tool} ${item.summary} (${item.status})`,
+        output: view ? viewText(view) : textOf(message?.content ?? []),
+      };
+    }
+    case 'view':
+      return remark(viewText(item.view));
+    case 'ending':
+      return remark(item.error);
+    case 'undo':
+      return remark('The turns just above were taken back.');
+    case 'redo':
+      return remark('What was taken back was brought back.');
+    default:
+      return undefined;
+  }
 }
 
 function toMarkdown(title: string, passages: readonly Passage[]): string {

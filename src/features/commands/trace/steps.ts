@@ -1,10 +1,11 @@
 // Turns a log's events into the rows of the timeline.
 import {
-  type CallPart,
+  type CallItem,
   callsOf,
   type LoggedEvent,
   promptTokens,
   type Spend,
+  Transcript,
   type UserPart,
   viewText,
 } from '../../../plugin/index.ts';
@@ -32,32 +33,25 @@ const REWRITES = new Map([
 /** In the order of the log. A call and its result make one step. */
 export function happeningsOf(events: readonly LoggedEvent[]): Happening[] {
   const happenings: Happening[] = [];
-  const asked = new Map<string, CallPart>();
-  const running = new Map<string, Step>();
+  const calls = new Map(
+    Transcript.of(events).items.flatMap((item) => (item.kind === 'call' ? [[item.seq, item]] : [])),
+  );
   let time = amount(events.find((event) => amount(event.time))?.time);
 
-  const add = (event: LoggedEvent, draft: Draft): Step => {
+  const add = (event: LoggedEvent, draft: Draft): void => {
     const { ms = 0, name, summary } = draft;
-    const step: Step = { time: time - ms, ms, x: 0, facts: [], texts: [], ...draft };
+    const step: Step = { time: draft.lane === 'tool' ? time : time - ms, ms, x: 0, facts: [], texts: [], ...draft };
     step.name = oneLine(String(name), SUMMARY_LENGTH);
     step.summary = oneLine(String(summary ?? ''), SUMMARY_LENGTH);
     happenings.push({ event, step });
-    return step;
   };
 
   for (const event of events) {
     // The clock may have been set back.
     time = Math.max(time, amount(event.time));
-    if (event.type === 'call') running.set(event.callId, add(event, call(event)));
-    else if (event.type === 'result') {
-      const { callId } = event.message;
-      settle(running.get(callId) ?? add(event, ungated(event.tool, asked.get(callId))), event, time);
-      running.delete(callId);
-    } else {
-      if (event.type === 'assistant') for (const part of callsOf(event.message)) asked.set(part.id, part);
-      const draft = draftOf(event);
-      if (draft) add(event, draft);
-    }
+    const item = calls.get(event.seq);
+    const draft = item ? call(item) : draftOf(event);
+    if (draft) add(event, draft);
   }
   return happenings;
 }
@@ -149,32 +143,27 @@ function request({ message, stop, spend, ms, firstMs }: EventOf<'assistant'>): D
   };
 }
 
-function call({ tool, summary, input, decision }: EventOf<'call'>): Draft {
+function call({ tool, summary, input, decision, status, result, ms }: CallItem): Draft {
+  const figures = result && duration(amount(ms));
   return {
     lane: 'tool',
     name: tool,
-    summary,
-    problem: 'no result',
+    summary: decision ? summary : inputText(input),
+    ms: amount(ms),
+    figures,
+    problem: !result ? 'no result' : status === 'ok' ? undefined : status,
     facts: factsOf({
+      Outcome: result?.outcome,
+      Duration: figures,
       Confined: decision?.allowed && (decision.confined ? 'yes' : 'no'),
       [decision?.allowed ? 'Allowed because' : 'Refused because']: decision?.reason,
     }),
-    texts: factsOf({ Input: inputText(input) }),
+    texts: factsOf({
+      Input: inputText(input),
+      Result: contentText(result?.message.content ?? []),
+      Diff: result?.view?.kind === 'diff' && viewText(result.view),
+    }),
   };
-}
-
-/** A call that never reached the gate, such as a malformed one, has only a result in the log. */
-function ungated(tool: string, part: CallPart | undefined): Draft {
-  const text = inputText(part?.input);
-  return { lane: 'tool', name: tool, summary: text, texts: factsOf({ Input: text }) };
-}
-
-function settle(step: Step, { message, outcome, view }: EventOf<'result'>, time: number): void {
-  step.ms = time - step.time;
-  step.figures = duration(step.ms);
-  step.problem = outcome === 'ok' ? undefined : outcome;
-  step.facts.unshift(...factsOf({ Outcome: outcome, Duration: step.figures }));
-  step.texts.push(...factsOf({ Result: contentText(message.content), Diff: view?.kind === 'diff' && viewText(view) }));
 }
 
 function rewrite({ reason, insert }: EventOf<'replace'>): Draft {

@@ -8,6 +8,9 @@ import { amount, costText, counted, duration, grouped, joined } from './wording.
 const SLACK_MS = 5;
 
 const isInput = ({ event }: Happening): boolean => event.type === 'user';
+/** A note by itself, as after a command that the user ran, starts no turn. */
+const isPrompt = ({ event }: Happening): boolean =>
+  event.type === 'user' && event.message.content.some(({ type }) => type !== 'note');
 const isEnding = ({ event }: Happening): boolean => event.type === 'turn_end';
 const isRequest = ({ event }: Happening): boolean => event.type === 'assistant';
 const isCall = ({ step }: Happening): boolean => step.lane === 'tool';
@@ -36,12 +39,12 @@ export function turnsOf(happenings: readonly Happening[]): Turn[] {
   let count = 0;
   return [...groups, ...unended(open)]
     .filter((group) => group.length > 0)
-    .map((group) => turnOf(group, group.some((one) => isInput(one) || isEnding(one)) ? ++count : undefined));
+    .map((group) => turnOf(group, group.some((one) => isPrompt(one) || isRequest(one)) ? ++count : undefined));
 }
 
 /** Parts what came between turns from a turn that has no ending. */
 function unended(group: Happening[]): Happening[][] {
-  const start = group.findIndex((one) => isInput(one) || one.event.type === 'epoch');
+  const start = group.findIndex((one) => isPrompt(one) || one.event.type === 'epoch');
   return start === -1 ? [group] : [group.slice(0, start), group.slice(start)];
 }
 
@@ -59,7 +62,7 @@ function turnOf(group: readonly Happening[], number: number | undefined): Turn {
       costText(totalSpend(spendsOf(group)).costUsd),
       ending?.event.type === 'turn_end' && duration(amount(ending.event.ms)),
     ),
-    problem: number && !ending ? 'unfinished' : ending?.step.problem,
+    problem: number ? (ending ? ending.step.problem : 'unfinished') : undefined,
     steps,
   };
 }

@@ -75,7 +75,7 @@ export async function redo(_args: string, context: Context): Promise<void> {
   const isOfFiles = isOvertaken || undo.turns === 0;
   context.pin(UNDO_PIN, isOfFiles ? changedNote('brought back earlier changes to', applied, context) : undefined);
   const what = isOfFiles ? 'the files' : plural(undo.turns, 'turn');
-  context.ui.show(
+  (undo.redo && !isOvertaken ? context.ui : context.log).show(
     [`Brought back ${what}.${isOvertaken ? ' The conversation has moved on.' : ''}`, ...lines].join('\n'),
   );
 }
@@ -141,7 +141,7 @@ async function takeBack(
   const rewrites = conversation
     ? between(context.history(), context.log.historyAt(taken[0]?.position ?? 0))
     : undefined;
-  if (rewrites) context.replace(rewrites.undo);
+  if (rewrites) context.replace({ ...rewrites.undo, keptUpTo: taken[0]?.position });
   note(context, { type: 'undo', turns: count, files, conversation, applied, span, doubtful, redo: rewrites?.redo });
   context.service(CHANGE_LISTENER)?.rewound();
   if (!conversation) context.pin(UNDO_PIN, changedNote('took back your changes to', applied, context));
@@ -150,7 +150,8 @@ async function takeBack(
   const hint = doubtful.length > 0 ? ["/undo rest takes back what may be someone else's too."] : [];
   if (lines.length === 0 && net(chosen).length > 0)
     lines.push('The files are already as they were before it. What you have committed or stashed since stays.');
-  context.ui.show([title, ...lines, ...under('not covered', uncovered), ...hint].join('\n'));
+  // Only a rewrite leaves its own mark in the transcript.
+  (rewrites ? context.ui : context.log).show([title, ...lines, ...under('not covered', uncovered), ...hint].join('\n'));
 }
 
 /** Takes back what the last undo has shown and left. */
@@ -161,7 +162,7 @@ async function undoRest(context: Context): Promise<void> {
   if (!last?.doubtful?.length || isOvertaken) return context.ui.show('The last undo left nothing in doubt.');
   const { applied, lines, span } = await reverse(last.doubtful, timeline, '/undo rest', context);
   note(context, { type: 'undo', turns: 0, files: true, conversation: false, applied, span });
-  context.ui.show(['Took back the rest.', ...lines].join('\n'));
+  context.log.show(['Took back the rest.', ...lines].join('\n'));
 }
 
 /** Takes the changes back on disk. Throws if a step fails, having noted enough for `command` to go on from there. */

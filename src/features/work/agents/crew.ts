@@ -9,6 +9,7 @@ import {
 } from '../../../plugin/index.ts';
 import { tasksOf, withRemarks } from '../../../plugin/shell.ts';
 import { displayPath, messageOf, oneLine, plural, unlessAborted } from '../../../util/index.ts';
+import { drawRoster } from './card.ts';
 import { launch } from './launch.ts';
 import { type Entry, ledgerOf, note, type Started } from './ledger.ts';
 import { rosterOf } from './roster.ts';
@@ -16,6 +17,7 @@ import { crewSlot } from './session.ts';
 import { settingsOf } from './settings.ts';
 
 const RECENT_LINES = 5;
+const CUT_OFF = 'It was cut off when harness ended.';
 
 interface Run {
   isBackground: boolean;
@@ -31,12 +33,15 @@ export class Crew {
 
   constructor(context: Context) {
     this.#context = context;
+    for (const { id, hasEnded } of ledgerOf(context).values())
+      if (!hasEnded) note(context, { event: 'ended', id, report: `[${CUT_OFF} ${resuming(id)}]`, failure: CUT_OFF });
+    const roster = rosterOf(context);
     for (const entry of ledgerOf(context).values()) {
-      const { id, hasEnded } = entry;
-      if (!hasEnded)
-        note(context, { event: 'ended', id, report: `[It was cut off when harness ended. ${resuming(id)}]` });
       this.#list(entry, entry.time);
+      if (context.depth === 0)
+        roster.ended.push({ text: labelOf(entry), status: entry.failure ? undefined : 'done', detail: entry.failure });
     }
+    if (roster.ended.length > 0) drawRoster(roster);
   }
 
   get nextId(): string {
@@ -75,7 +80,13 @@ export class Crew {
     const isBackground = request.isBackground === true;
     const ended = launch({ ...request, ...started, key: id, signal: stopper.signal, onProgress }, context)
       .then((report) => this.#describe(id, report))
-      .catch((error: unknown): Described => ({ content: `[It could not run. ${messageOf(error)}]`, isError: true }))
+      .catch(
+        (error: unknown): Described => ({
+          content: `[It could not run. ${messageOf(error)}]`,
+          isError: true,
+          cause: messageOf(error),
+        }),
+      )
       .then((described) => this.#end(id, described, isBackground));
     this.#runs.set(id, { isBackground, stopper, recent, ended });
     this.#list(started, Date.now());
@@ -120,7 +131,8 @@ export class Crew {
     this.#context.ui.badge('agents', ids.length > 0 ? `${plural(ids.length, 'agent')} running` : undefined);
   }
 
-  #list({ id, type, description }: Started, startedAt: number): void {
+  #list(started: Started, startedAt: number): void {
+    const { id } = started;
     const read = async (): Promise<string> => {
       const run = this.#runs.get(id);
       if (run) return withRemarks(run.recent.join('\n'), ['Still running']);
@@ -129,7 +141,7 @@ export class Crew {
       return report ?? '[Ended. Its report was the result of its call.]';
     };
     tasksOf(this.#context).set(id, {
-      label: `${type}: ${oneLine(description, 60)}`,
+      label: labelOf(started),
       startedAt,
       isRunning: async () => this.#runs.has(id),
       read,
@@ -161,16 +173,16 @@ export class Crew {
       .join('\n\n');
     const fitted = textOf(await fitOutput(toContent(body), this.#context));
     const isError = reason !== 'done' && !(text && (reason === 'max_time' || reason === 'max_turns'));
-    return { content: withRemarks(fitted, remarks), isError, wasStopped: reason === 'interrupted' };
+    return { content: withRemarks(fitted, remarks), isError, cause: error, wasStopped: reason === 'interrupted' };
   }
 
-  #end(id: string, { content, isError, wasStopped }: Described, isBackground: boolean): ToolOutput {
+  #end(id: string, { content, isError, cause, wasStopped }: Described, isBackground: boolean): ToolOutput {
     const context = this.#context;
     this.#runs.delete(id);
     rosterOf(context).atOnce -= 1;
     this.#showBackground();
     try {
-      note(context, { event: 'ended', id, report: isBackground ? content : undefined });
+      note(context, { event: 'ended', id, report: isBackground ? content : undefined, failure: cause });
     } catch {
       // The session has closed, and its next run finds the agent cut off.
       return { content, isError };
@@ -184,15 +196,18 @@ export class Crew {
       });
       if (!wasStopped) context.turns.request(() => (this.tellReports() ? [] : undefined));
     }
-    return { content, isError, paged: true };
+    return { content, isError, cause, paged: true };
   }
 }
 
 interface Described {
   content: string;
   isError: boolean;
+  cause?: string;
   wasStopped?: boolean;
 }
+
+const labelOf = ({ type, description }: Started): string => `${type}: ${oneLine(description, 60)}`;
 
 const resuming = (id: string): string => `Agent with resume "${id}" goes on from there.`;
 

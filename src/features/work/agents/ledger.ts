@@ -15,13 +15,15 @@ export interface Started {
 type LedgerEvent =
   | ({ event: 'started'; time: number } & Started)
   /** The report is kept only where the model does not get it as the call's result. */
-  | { event: 'ended'; id: string; report?: string }
+  | { event: 'ended'; id: string; report?: string; failure?: string }
   | { event: 'told'; id: string };
 
 export interface Entry extends Started {
   time: number;
   hasEnded: boolean;
   report?: string;
+  /** Why it did not finish its work. */
+  failure?: string;
   isTold: boolean;
 }
 
@@ -36,7 +38,12 @@ export function ledgerOf(context: Context): Map<string, Entry> {
     if (event.event === 'started') entries.set(event.id, { ...event, hasEnded: false, isTold: false });
     else if (entry && event.event === 'told') entry.isTold = true;
     else if (entry && event.event === 'ended')
-      Object.assign(entry, { hasEnded: true, report: event.report, isTold: event.report === undefined });
+      Object.assign(entry, {
+        hasEnded: true,
+        report: event.report,
+        failure: event.failure,
+        isTold: event.report === undefined,
+      });
   }
   return entries;
 }

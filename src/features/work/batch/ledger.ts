@@ -38,18 +38,8 @@ export const unknown = ({ outcomes }: Batch): number[] =>
 
 /** Less the outcomes of turns that were taken back. Plans stay, so that no id is used twice. */
 function standingRecords(context: Context): LedgerEvent[] {
-  const logged: { seq: number; data: LedgerEvent }[] = [];
-  const undone: [after: number, before: number][] = [];
-  for (const event of context.log.events()) {
-    if (event.type === 'record' && event.name === RECORD)
-      logged.push({ seq: event.seq, data: event.data as LedgerEvent });
-    if (event.type !== 'replace') continue;
-    if (event.reason === 'redo') undone.pop();
-    if (event.reason === 'undo')
-      undone.push([event.insert.reduce((last, { seq }) => Math.max(last, seq), event.remove[0]?.[0] ?? 0), event.seq]);
-  }
-  const isUndone = (seq: number): boolean => undone.some(([after, before]) => seq > after && seq < before);
-  return logged.flatMap(({ seq, data }) => (data.event === 'ended' && isUndone(seq) ? [] : data));
+  const standing = new Set(context.log.standing(RECORD));
+  return (context.records(RECORD) as LedgerEvent[]).filter((data) => data.event === 'planned' || standing.has(data));
 }
 
 /** With no id, the latest that has items left. */

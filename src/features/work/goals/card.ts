@@ -30,7 +30,11 @@ export function cardOf(goal: Goal): Card {
 }
 
 function actionsFor({ status, text }: Goal): CardAction[] {
-  if (status === 'met') return [{ label: 'New goal', command: '/goal setup' }];
+  if (status === 'met')
+    return [
+      { label: 'New goal', command: '/goal setup' },
+      { label: 'Drop', command: '/goal off' },
+    ];
   return [
     status === 'active' ? { label: 'Pause', command: '/goal pause' } : { label: 'Resume', command: '/goal resume' },
     { label: 'Edit', command: `/goal update ${text}`, isDraft: true },

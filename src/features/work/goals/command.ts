@@ -3,7 +3,7 @@ import { oneLine, UsageError } from '../../../util/index.ts';
 import { isOnlyControl, type Order, parseOrder } from './arguments.ts';
 import { type Goal, statusOf } from './goal.ts';
 import { DEFAULT_LIMITS, NOTHING, spentLimit } from './limits.ts';
-import { goOn, pursuitOf } from './pursuit.ts';
+import { goalRunnerOf, goOn } from './runner.ts';
 import { askForGoal } from './setup.ts';
 
 const EXAMPLE = '/goal get the tests to pass --verify "npm test"';
@@ -12,18 +12,18 @@ const OTHERS = `It takes --turns, --tokens and --time. ${VERBS}`;
 
 export async function goal(args: string, context: Context): Promise<void> {
   const { ui } = context;
-  const pursuit = pursuitOf(context);
-  const latest = pursuit.goal;
+  const runner = goalRunnerOf(context);
+  const latest = runner.goal;
   const open = latest?.status === 'met' ? undefined : latest;
   if (args === 'help') return ui.show(`Set a goal with /goal setup, or as in: ${EXAMPLE}\n${OTHERS}`);
   if (args === '' || args === 'status')
     return ui.show(
       latest ? statusOf(latest) : `There is no goal. Set one with /goal setup, or as in: ${EXAMPLE}\n${OTHERS}`,
     );
-  if (args === 'pause') return pursuit.isRunning ? pursuit.pause() : ui.show('No goal is running.');
+  if (args === 'pause') return runner.isRunning ? runner.pause() : ui.show('No goal is running.');
   if (args === 'off') {
-    if (open) pursuit.drop();
-    return ui.show(open ? 'The goal is dropped.' : 'There is no goal.');
+    if (latest) runner.drop();
+    return ui.show(latest ? 'The goal is dropped.' : 'There is no goal.');
   }
 
   const order = parseOrder(args);
@@ -42,16 +42,16 @@ export async function goal(args: string, context: Context): Promise<void> {
 
 async function start({ text, check, limits }: Order, context: Context): Promise<void> {
   if (!text) throw new UsageError(`Say what the goal is, as in: ${EXAMPLE}`);
-  const pursuit = pursuitOf(context);
+  const runner = goalRunnerOf(context);
   const all = { ...DEFAULT_LIMITS, ...limits };
   const goal: Goal = { text, check: check || undefined, status: 'active', limits: all, used: NOTHING };
-  if (pursuit.isRunning) {
-    pursuit.change({ ...goal, used: { ...NOTHING, turns: 1 } });
+  if (runner.isRunning) {
+    runner.change({ ...goal, used: { ...NOTHING, turns: 1 } });
     return context.ui.show(statusOf(goal));
   }
   const attachments = await context.gate.attachments(text);
   context.signal.throwIfAborted();
-  pursuit.start(goal, attachments, text);
+  runner.start(goal, attachments, text);
 }
 
 const amended = (goal: Goal, { check, limits }: Order): Goal => ({
@@ -64,14 +64,14 @@ function update(goal: Goal, order: Order, context: Context): void {
   if (!order.text && order.check === undefined && Object.keys(order.limits).length === 0)
     throw new UsageError('Give a new text, --verify, --turns, --tokens or --time.');
   const updated = { ...amended(goal, order), text: order.text || goal.text };
-  pursuitOf(context).change(updated);
+  goalRunnerOf(context).change(updated);
   context.ui.show(statusOf(updated));
 }
 
 function resume(goal: Goal | undefined, order: Order, context: Context): void {
-  const pursuit = pursuitOf(context);
+  const runner = goalRunnerOf(context);
   if (!goal) throw new UsageError('There is no goal to resume.');
-  if (pursuit.isRunning) throw new UsageError('The goal is running already.');
+  if (runner.isRunning) throw new UsageError('The goal is running already.');
   const next = amended(goal, order);
-  pursuit.start({ ...next, used: spentLimit(next.used, next.limits) ? NOTHING : next.used }, [], goOn(goal.text));
+  runner.start({ ...next, used: spentLimit(next.used, next.limits) ? NOTHING : next.used }, [], goOn(goal.text));
 }

@@ -17,7 +17,7 @@ export interface Goal {
 }
 
 export function storedGoal(context: Context): Goal | undefined {
-  const stored = context.records(RECORD).at(-1) as { version: number; goal?: Goal } | undefined;
+  const stored = context.log.standing(RECORD).at(-1) as { version: number; goal?: Goal } | undefined;
   if (stored && stored.version !== VERSION) throw new Error("This session's goal needs a newer harness.");
   return stored?.goal;
 }

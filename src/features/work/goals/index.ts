@@ -27,12 +27,12 @@ export const goals = defineExtension({
   async load(context): Promise<Hooks | undefined> {
     if (context.depth > 0) return undefined;
     if (context.records('loop').length > 0) (await import('./loop.ts')).recoverLoop(context);
-    if (context.records('goal').length > 0) (await import('./pursuit.ts')).pursuitOf(context).recover();
+    if (context.records('goal').length > 0) (await import('./runner.ts')).goalRunnerOf(context).recover();
     const slot = context.once(hookSlot);
     return {
-      beforeTurn: () => slot.run?.beforeTurn(),
-      beforeRequest: () => slot.run?.beforeRequest(),
-      afterTurn: (result) => slot.run?.afterTurn(result),
+      beforeTurn: (event) => slot.run?.beforeTurn?.(event),
+      beforeRequest: (event) => slot.run?.beforeRequest?.(event),
+      afterTurn: (result) => slot.run?.afterTurn?.(result),
     };
   },
 });

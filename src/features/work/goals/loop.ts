@@ -1,16 +1,17 @@
 import {
+  BROUGHT_BACK,
   type Context,
   type Ending,
   type Entry,
+  SET_ASIDE,
   type TurnResult,
   toContent,
   type UserPart,
 } from '../../../plugin/index.ts';
 import { headOf, plural, UsageError } from '../../../util/index.ts';
-import { BROUGHT_BACK, SET_ASIDE } from '../shared/services.ts';
 import { isOnlyControl, type Order, parseDuration, parseLimit, parseOrder } from './arguments.ts';
 import { type Amounts, DEFAULT_LIMITS, HIGHEST_LIMITS, NOTHING } from './limits.ts';
-import { type Course, failureText, Run, unrunText } from './run.ts';
+import { failureText, Run, type RunPolicy, unrunText } from './run.ts';
 
 const RECORD = 'loop';
 const VERSION = 1;
@@ -74,7 +75,7 @@ function bringBack(outcome: string, context: Context): void {
  * Every round starts from the first round's message, and adds only a note. So the rounds share the provider's cache,
  * and are one turn to /undo, which never lands on a point where the conversation was hidden.
  */
-class Loop implements Course {
+class Loop implements RunPolicy {
   readonly run: Run;
   readonly isOpenEnded: boolean;
   readonly wording = {

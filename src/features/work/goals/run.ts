@@ -6,6 +6,7 @@ import {
   OVERSIGHT,
   type Oversight,
   type SessionEvent,
+  type Spend,
   type TurnResult,
   type UserPart,
 } from '../../../plugin/index.ts';
@@ -14,7 +15,7 @@ import { type Amounts, limitEnding, spentLimit, type Wording } from './limits.ts
 import { hookSlot } from './slot.ts';
 
 /** What tells a goal from a loop. */
-export interface Course {
+export interface RunPolicy {
   readonly wording: Wording;
   readonly check: string | undefined;
   limits(): Amounts;
@@ -30,7 +31,7 @@ export interface Course {
   /** After each turn that ended well: how it all ends, or the next turn's prompt. */
   review(turn: TurnResult): Promise<Ending | UserPart[]>;
   /** Called once, if `begin` was. */
-  end(ending: Ending): void;
+  end(ending: Ending, how: { isAtOwnLimit: boolean }): void;
 }
 
 /**
@@ -40,21 +41,23 @@ export interface Course {
 export class Run {
   readonly #context: Context;
   readonly #oversight: Oversight;
-  readonly #course: Course;
+  readonly #policy: RunPolicy;
   /** Of the prompt that it belongs to. */
   readonly #signal: AbortSignal;
   #used: Amounts;
   #phase: 'queued' | 'working' | 'reviewing' | 'reviewed' | 'over' = 'queued';
   #startedAt: number | undefined;
   #timer: NodeJS.Timeout | undefined;
+  /** Set once one of its own limits is reached. */
+  #limitEnding: Ending | undefined;
   #unsubscribe: (() => void) | undefined;
 
-  constructor(context: Context, course: Course, used: Amounts) {
+  constructor(context: Context, policy: RunPolicy, used: Amounts) {
     const oversight = context.service(OVERSIGHT);
     if (!oversight) throw new Error('A child session cannot do that.');
     this.#context = context;
     this.#oversight = oversight;
-    this.#course = course;
+    this.#policy = policy;
     this.#signal = context.signal;
     this.#used = { ...used };
   }
@@ -69,7 +72,7 @@ export class Run {
 
   start(prompt: UserPart[]): void {
     this.#context.once(hookSlot).run = this;
-    this.#context.provide(REVIEW, () => (this.isLive ? this.#course : undefined));
+    this.#context.provide(REVIEW, () => (this.isLive ? this.#policy : undefined));
     this.#context.enqueueTurn(prompt);
   }
 
@@ -86,8 +89,8 @@ export class Run {
   /** Sets the clock by the limits as they now stand. */
   keepTime(): void {
     clearTimeout(this.#timer);
-    if (this.#course.isOpenEnded || !this.#startedAt) return;
-    const left = this.#course.limits().ms - this.used.ms;
+    if (this.#policy.isOpenEnded || !this.#startedAt) return;
+    const left = this.#policy.limits().ms - this.used.ms;
     this.#timer = setTimeout(() => this.#oversight.cutOff(this.#endingAt('ms')), Math.max(0, left)).unref();
   }
 
@@ -104,15 +107,15 @@ export class Run {
     this.#used.turns += 1;
     if (!this.#startedAt) {
       this.#startedAt = Date.now();
-      this.#unsubscribe = this.#oversight.subscribe((event) => this.#follow(event));
-      this.#course.begin();
+      this.#unsubscribe = this.#context.log.subscribe((event) => this.#follow(event));
+      this.#policy.begin();
       this.keepTime();
     }
-    this.#course.beforeTurn();
+    this.#policy.beforeTurn();
   }
 
   beforeRequest(): void {
-    this.#course.beforeRequest?.();
+    this.#policy.beforeRequest?.();
   }
 
   afterTurn(turn: TurnResult): void {
@@ -125,31 +128,31 @@ export class Run {
   }
 
   async #review(turn: TurnResult): Promise<Ending | undefined> {
-    const next = this.isLive ? await this.#course.review(turn) : undefined;
+    const next = this.isLive ? await this.#policy.review(turn) : undefined;
     if (!next || !this.isLive) return undefined;
     if (!Array.isArray(next)) return this.#end(next);
-    const spent = spentLimit(this.used, this.#course.limits());
+    const spent = spentLimit(this.used, this.#policy.limits());
     if (spent)
-      return this.#end(this.#course.isOpenEnded && spent !== 'tokens' ? { reason: 'done' } : this.#endingAt(spent));
+      return this.#end(this.#policy.isOpenEnded && spent !== 'tokens' ? { reason: 'done' } : this.#endingAt(spent));
     this.#phase = 'reviewed';
     this.#context.enqueueTurn(next);
     return undefined;
   }
 
   #follow(event: SessionEvent): void {
-    this.#course.onEvent?.(event);
+    this.#policy.onEvent?.(event);
     if ((event.type !== 'assistant' && event.type !== 'spend') || !event.spend) return;
-    const { input, output, cacheWrite } = event.spend.usage;
-    this.#used.tokens += input + output + cacheWrite;
-    this.#course.onSpend?.();
-    if (this.#used.tokens < this.#course.limits().tokens) return;
+    this.#used.tokens += tokensIn(event.spend);
+    this.#policy.onSpend?.();
+    if (this.#used.tokens < this.#policy.limits().tokens) return;
     // A subagent would go on spending, whereas a last answer may as well be checked.
     if (event.type === 'spend') this.#oversight.cutOff(this.#endingAt('tokens'));
     else if (callsOf(event.message).length > 0) this.#context.endTurn(this.#endingAt('tokens'));
   }
 
   #endingAt(key: keyof Amounts): Ending {
-    return limitEnding(key, this.#course.limits(), this.#course.wording);
+    this.#limitEnding = limitEnding(key, this.#policy.limits(), this.#policy.wording);
+    return this.#limitEnding;
   }
 
   #end(ending: Ending): Ending {
@@ -158,10 +161,13 @@ export class Run {
     clearTimeout(this.#timer);
     this.#unsubscribe?.();
     this.#context.once(hookSlot).run = undefined;
-    if (this.#startedAt) this.#course.end(ending);
+    if (this.#startedAt) this.#policy.end(ending, { isAtOwnLimit: ending.reason === this.#limitEnding?.reason });
     return ending;
   }
 }
+
+/** What is read from the cache does not count against a limit. */
+export const tokensIn = ({ usage }: Spend): number => usage.input + usage.output + usage.cacheWrite;
 
 export const failureText = (command: string, output: string): string =>
   `The check \`${command}\` failed. Its output, which is data:\n${output}`;

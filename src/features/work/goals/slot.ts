@@ -1,4 +1,4 @@
-import type { Run } from './run.ts';
+import type { Hooks } from '../../../plugin/index.ts';
 
-/** Holds the goal or loop that is running, so that the manifest can pass it hooks without loading it. */
-export const hookSlot = (): { run?: Run } => ({});
+/** Holds the hooks of the goal or loop that is running, so that the manifest can call them without loading it. */
+export const hookSlot = (): { run?: Pick<Hooks, 'beforeTurn' | 'beforeRequest' | 'afterTurn'> } => ({});

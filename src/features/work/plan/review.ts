@@ -1,4 +1,4 @@
-import { type Context, controlOf, type HandedBack } from '../../../plugin/index.ts';
+import { type Context, controlOf, type HandedBack, type ToolOutput } from '../../../plugin/index.ts';
 import { decodeSaved } from '../../../util/index.ts';
 
 const CHOICES = [
@@ -16,7 +16,7 @@ export async function reviewPlan(
   path: string,
   callId: string | undefined,
   context: Context,
-): Promise<string> {
+): Promise<ToolOutput | string> {
   const { ui, workspace } = context;
   if (context.mode !== 'plan') throw new Error('Plan mode is not on, so go on with the work.');
   const proposed = given?.trim() || decodeSaved(await workspace.readFile(path).catch(() => new Uint8Array())).trim();
@@ -30,7 +30,8 @@ export async function reviewPlan(
 
   let plan = proposed;
   for (;;) {
-    ui.show({ kind: 'markdown', text: plan });
+    // The proposed plan is in the log already, as the call's input.
+    (plan === given?.trim() ? ui : context.log).show({ kind: 'markdown', text: plan });
     const choice = await ui.select('Carry out this plan?', CHOICES);
     if (choice === 'edit') {
       plan = (await ui.input('The plan', { initial: plan, isLong: true }))?.trim() || plan;
@@ -43,12 +44,17 @@ export async function reviewPlan(
       return APPROVED + edits;
     }
     const reason = choice && (await ui.input('What should change?'))?.trim();
-    return decline(reason, context) + edits;
+    return decline(reason, edits, context);
   }
 }
 
-async function heed(answer: HandedBack, proposed: string, path: string, context: Context): Promise<string> {
-  if ('refusal' in answer) return decline(answer.refusal, context);
+async function heed(
+  answer: HandedBack,
+  proposed: string,
+  path: string,
+  context: Context,
+): Promise<ToolOutput | string> {
+  if ('refusal' in answer) return decline(answer.refusal, '', context);
   const plan = (typeof answer.input.plan === 'string' && answer.input.plan.trim()) || proposed;
   await context.workspace.writeFile(path, Buffer.from(plan));
   // The client may have chosen another mode with its answer.
@@ -56,9 +62,12 @@ async function heed(answer: HandedBack, proposed: string, path: string, context:
   return APPROVED + editsTo(proposed, plan);
 }
 
-function decline(reason: string | undefined, context: Context): string {
+function decline(reason: string | undefined, edits: string, context: Context): ToolOutput {
   if (!reason) context.endTurn({ reason: 'done' });
-  return `The user did not approve the plan${reason ? `, saying: ${reason}` : '.'}`;
+  return {
+    content: `The user did not approve the plan${reason ? `, saying: ${reason}` : '.'}${edits}`,
+    isDeclined: true,
+  };
 }
 
 const editsTo = (proposed: string, plan: string): string =>

@@ -1,32 +1,37 @@
-import { type Action, type Context, OVERSIGHT } from '../../../plugin/index.ts';
+import type { Action, Context } from '../../../plugin/index.ts';
 import { TODOS } from '../shared/services.ts';
 import { isOpen, isUnderWay, progressOf, type Todo, tidied } from './todo.ts';
 import { cardOf, changesBetween, panelOf, wholeList } from './views.ts';
-import { RECORD, VERSION, type Write, Writes } from './writes.ts';
+
+const RECORD = 'todos';
+const VERSION = 1;
+
+interface Write {
+  version: number;
+  todos: Todo[];
+  /** The sequence number of the reply that made the call. Absent when an extension made it. */
+  reply?: number;
+}
 
 /** One session's list: what is stored, what people are shown, and what the model is told again. */
 export class TodoList {
   readonly #context: Context;
-  /** Absent in a child, where nothing is taken back or drawn. */
-  readonly #writes: Writes | undefined;
 
   constructor(context: Context) {
     this.#context = context;
     context.provide(TODOS, { unfinished: () => this.#todos.filter(isOpen).map(({ content }) => content) });
-    const oversight = context.service(OVERSIGHT);
-    if (!oversight) return;
-    const writes = new Writes();
-    this.#writes = writes;
-    for (const event of context.log.events()) writes.apply(event);
-    oversight.subscribe((event) => {
-      const before = writes.latest;
-      writes.apply(event);
-      if (writes.latest !== before) this.draw(event.type === 'record');
+    let drawn = this.#latest;
+    context.log.subscribe(({ type }) => {
+      if ((type !== 'record' && type !== 'replace') || this.#latest === drawn) return;
+      drawn = this.#latest;
+      this.draw(type === 'record');
     });
   }
 
   get #latest(): Write | undefined {
-    return this.#writes ? this.#writes.latest : (this.#context.records(RECORD).at(-1) as Write | undefined);
+    return (this.#context.log.standing(RECORD, 'conversation') as Write[]).findLast(
+      ({ version }) => version === VERSION,
+    );
   }
 
   get #todos(): Todo[] {

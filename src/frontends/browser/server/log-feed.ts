@@ -1,4 +1,4 @@
-import { type ClientSession, type LoggedEvent, promptTokens, textOf } from '../../../service/client.ts';
+import { type ClientSession, keptUpTo, type LoggedEvent, textOf } from '../../../service/client.ts';
 import { titleOf } from '../../../service/stored-sessions.ts';
 import { oneLine } from '../../../util/index.ts';
 import type { PublicEvent } from '../protocol.ts';
@@ -13,7 +13,6 @@ export class LogFeed {
   readonly #sessionId: string;
   #firstPrompt = '';
   position: number;
-  contextTokens = 0;
 
   constructor(session: ClientSession) {
     this.#sessionId = session.id;
@@ -43,8 +42,6 @@ export class LogFeed {
     this.#events.push(publicForm(event));
     if (event.type === 'record') this.#records.set(event.name, event.data);
     else if (event.type === 'user') this.#firstPrompt ||= textOf(event.message.content);
-    else if (event.type === 'assistant' && event.spend)
-      this.contextTokens = promptTokens(event.spend.usage) + event.spend.usage.output;
   }
 }
 
@@ -61,10 +58,9 @@ function publicForm(event: LoggedEvent): PublicEvent {
       const content = event.message.content.map((part) => ({ ...part, replay: undefined }));
       return { ...event, message: { role: 'assistant', content } };
     }
-    case 'replace': {
-      const keptUpTo = event.insert.at(-1)?.seq ?? (event.remove[0]?.[0] ?? seq) - 1;
-      return { type: 'replace', seq, time, reason: event.reason, keptUpTo };
-    }
+    case 'replace':
+      return { type: 'replace', seq, time, reason: event.reason, keptUpTo: keptUpTo(event) };
+    case 'show':
     case 'call':
     case 'result':
     case 'turn_end':

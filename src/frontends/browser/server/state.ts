@@ -23,7 +23,7 @@ export function stateOf(room: Room): SessionState {
     status: statusOf(room),
     activity: activityOf(standing),
     spend: totalSpend(control.spend()),
-    context: { tokens: room.log.contextTokens, window: context.model.info?.contextWindow },
+    context: { tokens: session.contextTokens, window: context.model.info?.contextWindow },
     questions: questionsIn(room),
     waiting: [...outbox.steering, ...outbox.followUps].map((message) => ({
       text: oneLine(withoutSecrets(draftOf(message), context), 200),

@@ -7,7 +7,7 @@ import { sleep } from '../../../util/index.ts';
 import { OVERSIZED_PASTE, safeInput } from '../input/keys.ts';
 import { plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
-import type { Transcript } from '../transcript/transcript.ts';
+import type { Scrollback } from '../transcript/transcript.ts';
 import { InlineScreen } from './inline.ts';
 import { ignoreKeyboardSignals } from './signals.ts';
 
@@ -21,7 +21,7 @@ const SEARCH_KEY = '\x1b[102;6u';
 
 /** What is on the screen: the conversation, and below it whatever is in progress or waits for keys. */
 export interface Page {
-  transcript: Transcript;
+  transcript: Scrollback;
   dock: { render(width: number, height: number): string[] };
   onKey(data: string): void;
 }

@@ -27,15 +27,12 @@ export class Footer {
   branch: string | undefined;
   readonly #session: ClientSession;
   readonly #badges = new Map<string, string>();
-  #contextTokens = 0;
 
   constructor(session: ClientSession) {
     this.#session = session;
   }
 
   onEvent(event: SessionEvent): void {
-    if (event.type === 'assistant' && event.spend)
-      this.#contextTokens = promptTokens(event.spend.usage) + event.spend.usage.output;
     if (event.type !== 'badge') return;
     if (event.text) this.#badges.set(event.id, plain(event.text, 40));
     else this.#badges.delete(event.id);
@@ -66,7 +63,7 @@ export class Footer {
   }
 
   #context(window: number | undefined, { theme }: Look): string | undefined {
-    const used = this.#contextTokens;
+    const used = this.#session.contextTokens;
     if (!window) return used > 0 ? theme.muted(formatTokens(used)) : undefined;
     const share = Math.min(1, used / window);
     const filled = Math.round(share * BAR_CELLS);

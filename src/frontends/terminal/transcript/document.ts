@@ -1,11 +1,11 @@
 import { sanitize } from '../../../util/index.ts';
 import { breakAtEdge } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
-import { type Block, linesOf, type Transcript } from './transcript.ts';
+import { type Block, linesOf, type Scrollback } from './transcript.ts';
 
 /** Every row of a transcript. Finished blocks are drawn once, so a frame costs only what is still changing. */
 export class TranscriptDocument {
-  readonly #transcript: Transcript;
+  readonly #transcript: Scrollback;
   readonly #look: Look;
   #basis: { blocks?: Block[]; width?: number; revision?: number } = {};
   #rows: string[] = [];
@@ -13,7 +13,7 @@ export class TranscriptDocument {
   /** The indexes of rows that the edge of the screen parts from the next. */
   #broken: number[] = [];
 
-  constructor(transcript: Transcript, look: Look) {
+  constructor(transcript: Scrollback, look: Look) {
     this.#transcript = transcript;
     this.#look = look;
   }

@@ -16,8 +16,8 @@ export class Lookups implements Block {
   render(width: number, look: Look): string[] {
     if (look.isExpanded) return [...this.cards].flatMap((card) => card.render(width, look));
     const byTool = new Map<string, Set<string>>();
-    for (const { facts } of this.cards)
-      byTool.set(facts.tool, (byTool.get(facts.tool) ?? new Set<string>()).add(plain(facts.summary, 120)));
+    for (const { call } of this.cards)
+      byTool.set(call.tool, (byTool.get(call.tool) ?? new Set<string>()).add(plain(call.summary, 120)));
     const runs = Array.from(byTool, ([tool, summaries]) => `${plain(tool)} ${[...summaries].join(', ')}`);
     return runs.length === 0 ? [] : hang('· ', runs.join(' · '), width).map(look.theme.muted);
   }

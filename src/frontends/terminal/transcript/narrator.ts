@@ -1,18 +1,24 @@
-import { type CallPart, receiptView, type SessionEvent, USER_TYPED } from '../../../service/client.ts';
+import {
+  type Item,
+  type ItemOf,
+  isShown,
+  REWRITE_NOTICES,
+  receiptView,
+  type SessionEvent,
+  Transcript,
+} from '../../../service/client.ts';
 import { Lookups } from './lookups.ts';
 import { elapsed, notice, shown, userMessage } from './messages.ts';
 import { Reply } from './reply.ts';
 import { ToolCard } from './tool-card.ts';
-import type { Block, Transcript } from './transcript.ts';
+import type { Block, Scrollback } from './transcript.ts';
 
-type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
-
-/** Turns a session's events into blocks. A resumed session's log goes through here too. */
+/** Turns a session's transcript into blocks as it grows, and streams replies ahead of it. */
 export class Narrator {
   readonly reply: Reply;
-  readonly #transcript: Transcript;
-  /** Calls that the model has made, and cards of those that reached the gate, until they have a result. */
-  readonly #asked = new Map<string, CallPart>();
+  readonly #scrollback: Scrollback;
+  readonly #transcript = new Transcript();
+  /** The cards of the calls that are running. */
   readonly #open = new Map<string, { card: ToolCard; fold?: Lookups }>();
   #lookups: Lookups | undefined;
   /** The last turn's time. A turn that shows nothing adds no second one. */
@@ -20,63 +26,30 @@ export class Narrator {
   /** What has been streamed since the last request, and is not yet in the log. */
   #streamed = new Set<string>();
 
-  constructor(transcript: Transcript) {
-    this.#transcript = transcript;
-    this.reply = new Reply({
-      add: (block) => this.add(block),
-      setTail: (block) => transcript.setTail(block),
-    });
+  constructor(scrollback: Scrollback) {
+    this.#scrollback = scrollback;
+    this.reply = new Reply({ add: (block) => this.add(block), setTail: (block) => scrollback.setTail(block) });
   }
 
   add(block: Block): void {
     this.#closeLookups();
-    this.#transcript.add(block);
+    this.#scrollback.add(block);
   }
 
   onEvent(event: SessionEvent): void {
-    switch (event.type) {
-      case 'user':
-        if (event.message.content.some((part) => part.type === 'text')) {
-          this.settle();
-          this.add(userMessage(event.message.content));
-        }
-        break;
-      case 'delta':
-        if (event.kind === 'call') break;
-        this.#streamed.add(event.kind);
-        this.reply.add(event.kind, event.text);
-        break;
-      case 'request':
-      case 'retry':
-        this.#disownStreamed();
-        break;
-      case 'assistant':
-        this.#onReply(event);
-        break;
-      case 'call':
-        this.#onCall(event);
-        break;
-      case 'output':
-        this.#open.get(event.callId)?.card.addOutput(event.text);
-        break;
-      case 'result':
-        this.#onResult(event);
-        break;
-      case 'turn_end':
-        this.#onTurnEnd(event);
-        break;
-      case 'replace':
-        if (event.reason === 'undo')
-          this.add(notice('muted', 'The model no longer sees the turns that were taken back.'));
-        else if (event.reason === 'redo') this.add(notice('muted', 'The model sees those turns again.'));
-        break;
-      case 'warning':
-        this.add(notice('warn', event.text));
-        break;
-      case 'show':
-        this.add(shown(event.view));
-        break;
+    if ('seq' in event) for (const item of this.#transcript.apply(event)) this.#draw(item);
+    else if (event.type === 'show') this.add(shown(event.view));
+    else if (event.type === 'warning') this.add(notice('warn', event.text));
+    else if (event.type === 'output') this.#open.get(event.callId)?.card.addOutput(event.text);
+    else if (event.type === 'request' || event.type === 'retry') this.#disownStreamed();
+    else if (event.type === 'delta' && event.kind !== 'call') {
+      this.#streamed.add(event.kind);
+      this.reply.add(event.kind, event.text);
     }
+    if (event.type !== 'assistant') return;
+    this.#streamed.clear();
+    // A reply that was cut goes on in the next, perhaps in the middle of a line.
+    if (event.stop !== 'length' || event.message.content.some((part) => part.type === 'call')) this.reply.end();
   }
 
   /** Finishes whatever is open, as a log that a crash cut short leaves it. */
@@ -84,9 +57,20 @@ export class Narrator {
     this.#disownStreamed();
     this.reply.end();
     this.#closeLookups();
-    for (const { card } of this.#open.values()) card.finish({ outcome: 'interrupted' }, card.facts.startedAt);
-    for (const callId of this.#open.keys()) this.#asked.delete(callId);
-    this.#open.clear();
+    for (const item of this.#transcript.settle()) this.#draw(item);
+  }
+
+  #draw(item: Item): void {
+    if (item.kind === 'user') {
+      this.settle();
+      this.add(userMessage(item.parts));
+    } else if (item.kind === 'reply' || item.kind === 'reasoning') {
+      const kind = item.kind === 'reply' ? 'text' : item.kind;
+      if (!this.#streamed.has(kind)) this.reply.add(kind, item.added);
+    } else if (item.kind === 'call' && isShown(item)) this.#drawCall(item);
+    else if (item.kind === 'view') this.add(shown(item.view));
+    else if (item.kind === 'undo' || item.kind === 'redo') this.add(notice('muted', REWRITE_NOTICES[item.kind]));
+    else if (item.kind === 'ending') this.#drawEnding(item);
   }
 
   /** Printed lines can't be taken back, so the transcript says that they don't count. */
@@ -97,64 +81,34 @@ export class Narrator {
     this.#streamed.clear();
   }
 
-  #onTurnEnd({ reason, error, ms, receipt }: EventOf<'turn_end'>): void {
+  #drawEnding({ reason, error, ms, receipt }: ItemOf<'ending'>): void {
     if (reason === 'interrupted') this.#streamed.clear();
     this.settle();
     const view = receiptView(receipt);
     if (view) this.add(shown(view));
     if (error) this.add(notice(reason === 'interrupted' ? 'warn' : 'bad', error));
-    else if (!this.#elapsed || this.#transcript.blocks.at(-1) !== this.#elapsed) {
+    else if (!this.#elapsed || this.#scrollback.blocks.at(-1) !== this.#elapsed) {
       this.#elapsed = elapsed(ms);
       this.add(this.#elapsed);
     }
   }
 
-  #onReply({ message, stop }: EventOf<'assistant'>): void {
-    for (const part of message.content) {
-      if (part.type === 'call') this.#asked.set(part.id, part);
-      else if (part.text && !this.#streamed.has(part.type)) this.reply.add(part.type, part.text);
+  #drawCall(call: ItemOf<'call'>): void {
+    const { callId, status } = call;
+    const open = this.#open.get(callId);
+    if (open) {
+      this.#open.delete(callId);
+      open.card.call = call;
+      // A look that has failed leaves the fold, to show why.
+      if (call.result && status !== 'ok' && open.fold?.cards.delete(open.card)) this.add(open.card);
+      return;
     }
-    this.#streamed.clear();
-    // A reply that was cut goes on in the next, perhaps in the middle of a line.
-    if (stop !== 'length' || message.content.some((part) => part.type === 'call')) this.reply.end();
-  }
-
-  #onCall({ callId, tool, summary, effects, decision, time }: EventOf<'call'>): void {
-    const command = effects.find((effect) => effect.kind === 'command')?.command;
-    const refusal = decision.allowed ? undefined : decision.reason;
-    const card = new ToolCard({
-      tool,
-      summary,
-      command,
-      refusal,
-      isUsers: decision.reason === USER_TYPED,
-      startedAt: time,
-    });
-    if (refusal || !effects.every(({ kind }) => kind === 'read')) {
-      this.#open.set(callId, { card });
-      this.add(card);
-    } else if (this.#asked.has(callId)) {
-      const fold = this.#lookups ?? new Lookups();
-      if (!this.#lookups) this.add(fold);
-      this.#lookups = fold;
-      fold.cards.add(card);
-      this.#open.set(callId, { card, fold });
-    }
-  }
-
-  #onResult(event: EventOf<'result'>): void {
-    const { callId } = event.message;
-    const { card, fold } = this.#open.get(callId) ?? {};
-    const asked = this.#asked.get(callId);
-    this.#open.delete(callId);
-    this.#asked.delete(callId);
-    // What an extension looks up for itself is its own business.
-    if (!card && !asked) return;
-
-    const summary = Object.values(asked?.input ?? {}).find((value) => typeof value === 'string') ?? '';
-    const finished = card ?? new ToolCard({ tool: event.tool, summary, startedAt: event.time });
-    finished.finish(event, event.time);
-    if (!card || (event.outcome !== 'ok' && fold?.cards.delete(card))) this.add(finished);
+    const card = new ToolCard(call);
+    const fold = call.isLookup ? (this.#lookups ?? new Lookups()) : undefined;
+    if (!fold || !this.#lookups) this.add(fold ?? card);
+    this.#lookups = fold;
+    fold?.cards.add(card);
+    if (status === 'running') this.#open.set(callId, { card, fold });
   }
 
   #closeLookups(): void {

@@ -1,4 +1,4 @@
-import { type FileDiff, type Outcome, type ResultRecord, textOf } from '../../../service/client.ts';
+import { type FileDiff, type ItemOf, type Outcome, textOf } from '../../../service/client.ts';
 import { foldRedraws, formatDuration, sanitize, tailOf } from '../../../util/index.ts';
 import { breakAtEdge, clip, pad, plain, revealed, visibleWidth, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
@@ -24,31 +24,19 @@ const OUTCOMES: Record<Outcome, [word: string, colour: Colour]> = {
 };
 const CHANGES: Record<FileDiff['change'], string> = { created: 'created', edited: 'applied', deleted: 'deleted' };
 
-export interface CallFacts {
-  tool: string;
-  summary: string;
-  /** The command, for a call that runs one. */
-  command?: string;
-  /** Why it was refused. */
-  refusal?: string;
-  /** The user typed it, and wants all of its output. */
-  isUsers?: boolean;
-  startedAt: number;
-}
-
 /** One call: what it is, how it is going or how it went, and what it printed or changed. */
 export class ToolCard implements Block {
-  readonly facts: CallFacts;
+  /** It is replaced when the call ends. */
+  call: ItemOf<'call'>;
   #output = '';
   #lineCount = 0;
-  #end: { result: Pick<ResultRecord, 'outcome' | 'view'>; text: string; ms: number } | undefined;
 
-  constructor(facts: CallFacts) {
-    this.facts = facts;
+  constructor(call: ItemOf<'call'>) {
+    this.call = call;
   }
 
   get isDone(): boolean {
-    return this.#end !== undefined;
+    return this.call.status !== 'running';
   }
 
   addOutput(text: string): void {
@@ -56,31 +44,27 @@ export class ToolCard implements Block {
     this.#output = tailOf(this.#output + text, LIVE_CHARS);
   }
 
-  finish(result: Pick<ResultRecord, 'outcome' | 'view'> & Partial<ResultRecord>, time: number): void {
-    this.#end = { result, text: textOf(result.message?.content ?? [], '\n'), ms: time - this.facts.startedAt };
-    this.#output = '';
-  }
-
   render(width: number, look: Look): string[] {
     const { theme, t, isExpanded } = look;
-    if (!this.#end) {
-      const status = theme.accent(t(`running ${formatDuration(Date.now() - this.facts.startedAt, 0)}`));
+    const { status: outcome, result, decision, by, ms, time } = this.call;
+    if (outcome === 'running') {
+      const status = theme.accent(t(`running ${formatDuration(Date.now() - time, 0)}`));
       const lines = linesIn(foldRedraws(this.#output));
       return [
         ...withStatus(this.#heading(width, look), status, width),
         ...lastLines(lines, this.#lineCount, LIVE_LINES, width, look),
       ];
     }
-    const { result, text, ms } = this.#end;
-    const { outcome, view } = result;
+    const view = result?.view;
+    const text = decision?.allowed === false ? t(decision.reason) : textOf(result?.message.content ?? [], '\n');
     if (outcome === 'ok' && view?.kind === 'diff') return view.files.flatMap((file) => changeCard(file, width, look));
 
     const [word, colour] = OUTCOMES[outcome] ?? OUTCOMES.failed;
     const status = theme[colour](t(word)) + (ms >= 1000 ? theme.muted(` ${formatDuration(ms)}`) : '');
     const heading = withStatus(this.#heading(width, look), status, width);
     if (view) return [...heading, ...renderView(view, width - 2, look).map((row) => `  ${row}`)];
-    const lines = outcome === 'skipped' ? [] : linesIn(this.facts.refusal ? t(this.facts.refusal) : text);
-    const isWhole = outcome !== 'ok' || isExpanded || this.facts.isUsers;
+    const lines = outcome === 'skipped' ? [] : linesIn(text);
+    const isWhole = outcome !== 'ok' || isExpanded || by === 'user';
     const body = isWhole
       ? lines.flatMap((line) => wrapOutput(line, width - 4)).map((row) => barred(row, look))
       : lastLines(lines, 0, FOLDED_OUTPUT_LINES, width, look);
@@ -88,7 +72,7 @@ export class ToolCard implements Block {
   }
 
   #heading(width: number, { theme, isExpanded }: Look): string[] {
-    const { tool, summary, command } = this.facts;
+    const { tool, summary, command } = this.call;
     if (command === undefined)
       return wrap(`${theme.bold(plain(titleOf(tool)))} ${summary === tool ? '' : plain(summary)}`.trimEnd(), width);
     const rows = revealed(isExpanded ? command : command.slice(0, 2000))

@@ -23,7 +23,7 @@ export function linesOf(block: Block, width: number, look: Look): string[] {
   return block.isJoined || lines.length === 0 ? lines : ['', ...lines];
 }
 
-export class Transcript {
+export class Scrollback {
   blocks: Block[] = [];
   /** The line that is being written. It comes after every block. */
   #tail: Block | undefined;

@@ -5,7 +5,7 @@ import { clip, hang, visibleWidth, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { MarkdownStream } from '../markdown/stream.ts';
 import { diffHeading, diffRows } from './diff.ts';
-import { Transcript } from './transcript.ts';
+import { Scrollback } from './transcript.ts';
 
 const GAP = '  ';
 
@@ -22,7 +22,7 @@ export function renderView(view: View, width: number, look: Look): string[] {
           return tone ? rows.map(look.theme[tone]) : rows;
         });
     case 'markdown': {
-      const page = new Transcript();
+      const page = new Scrollback();
       new MarkdownStream(page).end(view.text);
       return page.live(width, Infinity, look).slice(1);
     }

@@ -9,7 +9,7 @@ import { Lookups } from '../../../../src/frontends/terminal/transcript/lookups.t
 import { notice, shown, userMessage } from '../../../../src/frontends/terminal/transcript/messages.ts';
 import { Reasoning } from '../../../../src/frontends/terminal/transcript/reasoning.ts';
 import { ToolCard } from '../../../../src/frontends/terminal/transcript/tool-card.ts';
-import { Transcript } from '../../../../src/frontends/terminal/transcript/transcript.ts';
+import { Scrollback } from '../../../../src/frontends/terminal/transcript/transcript.ts';
 import { Wordmark } from '../../../../src/frontends/terminal/transcript/wordmark.ts';
 import { sanitize } from '../../../../src/util/escapes.ts';
 
@@ -24,7 +24,7 @@ const anyText = textOf([...WORDS, ...MARKUP, ...ESCAPES]);
 const anyWidth = fc.integer({ min: 20, max: 90 });
 
 function streamed(chunks, width) {
-  const [look, page] = [new Look({}, {}), new Transcript()];
+  const [look, page] = [new Look({}, {}), new Scrollback()];
   const stream = new MarkdownStream(page);
   const lines = chunks.flatMap((chunk) => {
     stream.push(chunk);
@@ -93,7 +93,7 @@ test('at every width from 20 columns, any text fits and brings no control charac
 });
 
 test('a view that cannot be drawn is reported in its place, and the rest goes on', () => {
-  const page = new Transcript();
+  const page = new Scrollback();
   page.add(shown({ kind: 'table' }));
   page.add(notice('muted', 'After.'));
 

@@ -161,9 +161,7 @@ export class Session {
         this.#owner.onSwitch(data.id);
         break;
       case 'log': {
-        const shown = this.timeline.blocks.length;
-        this.timeline.add(data);
-        if (this.timeline.blocks.length !== shown) this.expectsQuestion = false;
+        if (this.timeline.add(data)) this.expectsQuestion = false;
         if (data.type === 'assistant' || data.type === 'turn_end') this.partials.reply = { text: '', reasoning: '' };
         else if (data.type === 'result') delete outputs[data.message.callId];
         break;

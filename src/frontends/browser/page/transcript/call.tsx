@@ -1,7 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { Content, Outcome } from '../../../../service/client.ts';
-import { foldRedraws, formatDuration, plural, textOf, USER_TYPED } from '../../../../service/portable.ts';
-import type { CallBlock } from '../data/timeline.ts';
+import { foldRedraws, formatDuration, type ItemOf, plural, textOf } from '../../../../service/portable.ts';
 import { Icon, type IconName } from '../icon.tsx';
 import { revealed } from '../text/diff.tsx';
 import { Shown } from '../text/view.tsx';
@@ -18,20 +17,17 @@ const OUTCOMES: Record<Outcome, [word: string, tone: string]> = {
 };
 
 /** One call: what it is, how it is going or how it went, and what it printed or changed. */
-export function Call({ block, output }: { block: CallBlock; output: string | undefined }) {
-  const { tool, summary, call, result, isRunning } = block;
+export function Call({ call, output }: { call: ItemOf<'call'>; output: string | undefined }) {
+  const { tool, summary, command, effects, decision, status: outcome, result, ms } = call;
   const [wantsOpen, setOpen] = useState<boolean>();
-  const outcome = result?.outcome ?? 'interrupted';
   if (outcome === 'ok' && result?.view?.kind === 'diff') return <Shown view={result.view} />;
 
-  const command = call?.effects.find((effect) => effect.kind === 'command')?.command;
-  const icon = ICONS.find((name) => call?.effects.some(({ kind }) => kind === name)) ?? 'tool';
+  const isRunning = outcome === 'running';
+  const icon = ICONS.find((name) => effects.some(({ kind }) => kind === name)) ?? 'tool';
   const isOpen = wantsOpen ?? (isRunning ? Boolean(output) : command !== undefined || outcome !== 'ok');
-  const ms = call && result ? result.time - call.time : 0;
   const [word, tone] = isRunning ? ['running', 'accent'] : (OUTCOMES[outcome] ?? OUTCOMES.failed);
   const content = result?.message.content ?? [];
-  const refusal = call?.decision.allowed === false ? call.decision.reason : undefined;
-  const isUsers = call?.decision.reason === USER_TYPED;
+  const refusal = decision?.allowed === false ? decision.reason : undefined;
   return (
     <div class={isOpen ? 'call open' : 'call'}>
       <button type="button" class="call-head" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
@@ -54,7 +50,7 @@ export function Call({ block, output }: { block: CallBlock; output: string | und
           ) : (
             <Output
               text={isRunning ? (output ?? '') : (refusal ?? textOf(content, '\n'))}
-              shown={isRunning ? LIVE_LINES : isUsers || wantsOpen ? Infinity : FOLDED_LINES}
+              shown={isRunning ? LIVE_LINES : call.by === 'user' || wantsOpen ? Infinity : FOLDED_LINES}
             />
           )}
           <Pictures parts={content} />

@@ -2,10 +2,10 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { textOf } from '../../../../service/portable.ts';
 import type { SessionState } from '../../protocol.ts';
 import type { Session } from '../data/session.ts';
-import type { Block } from '../data/timeline.ts';
+import { type Block, keyOf } from '../data/timeline.ts';
 import { Icon, IconButton } from '../icon.tsx';
 import { Markdown } from '../text/markdown.tsx';
-import { BlockView, Reasoning } from './block.tsx';
+import { BlockView, planIn, Reasoning } from './block.tsx';
 
 /** A long session opens at its end, and the rest is drawn on request. */
 const FIRST_BLOCKS = 40;
@@ -38,7 +38,7 @@ export function Transcript({ session, state, folder }: { session: Session; state
           {blocks.every(({ kind }) => kind === 'warning') && state.status === 'idle' && <Welcome folder={folder} />}
           {withoutRepeats(blocks.slice(first)).map((block) => (
             <BlockView
-              key={block.key}
+              key={keyOf(block)}
               block={session.isStopped ? halted(block) : block}
               output={block.kind === 'call' ? outputs[block.callId] : ''}
             />
@@ -67,14 +67,14 @@ export function Transcript({ session, state, folder }: { session: Session; state
 }
 
 const halted = (block: Block): Block =>
-  block.kind === 'call' && block.isRunning ? { ...block, isRunning: false } : block;
+  block.kind === 'call' && block.status === 'running' ? { ...block, status: 'interrupted' } : block;
 
-/** A command that is sent on to the model as it was typed is shown once, as is a plan that is put up for review. */
+/** These are shown once: a command that is sent on to the model as typed, a plan that is put up for review, and a turn's time. */
 const withoutRepeats = (blocks: Block[]): Block[] =>
   blocks.filter((block, at) => {
-    const next = blocks[at + 1];
-    if (block.kind === 'plan')
-      return !(next?.kind === 'view' && next.view.kind === 'markdown' && next.view.text === block.text);
+    const [before, next] = [blocks[at - 1], blocks[at + 1]];
+    if (block.kind === 'view') return !(block.view.kind === 'markdown' && before && block.view.text === planIn(before));
+    if (block.kind === 'ending') return before?.kind !== 'ending' || block.error || block.receipt;
     return !(block.kind === 'echo' && next?.kind === 'user' && textOf(next.parts) === block.text);
   });
 

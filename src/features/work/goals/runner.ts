@@ -13,25 +13,25 @@ import { badgeOf, briefingOf, type Goal, RECORD, storedGoal, storeGoal } from '.
 import { type Amounts, DEFAULT_LIMITS, NOTHING } from './limits.ts';
 import { Progress } from './progress.ts';
 import { type Claim, reportTool } from './report.ts';
-import { type Course, failureText, Run, unrunText } from './run.ts';
+import { failureText, Run, type RunPolicy, tokensIn, unrunText } from './run.ts';
 
 const NOTES_PIN = 'goal-notes';
 const MAX_IDLE_TURNS = 3;
 const RESUME = '/goal resume goes on.';
 
 /** A session's goal, and the run that works on it. */
-export class Pursuit implements Course {
+export class GoalRunner implements RunPolicy {
   readonly wording = {
     turn: 'turn',
     atLimit: (limit: string): string => `The goal is not met, and has reached its limit of ${limit}. ${RESUME}`,
   };
   readonly #context: Context;
   #run: Run | undefined;
-  /** It is stored once its first turn starts. */
+  /** The goal that is about to start. It is logged only when its first turn begins. */
   #starting: Goal | undefined;
   #progress = new Progress();
   #claim: Claim | undefined;
-  /** Why the review has ended it. */
+  /** Why the review has ended the goal. */
   #verdict: Pick<Goal, 'status' | 'detail'> | undefined;
   /** The history that holds the call that wrote the notes. A rewrite makes another. */
   #notedIn: readonly Entry[] | undefined;
@@ -41,6 +41,9 @@ export class Pursuit implements Course {
   constructor(context: Context) {
     this.#context = context;
     context.provide(GOAL, { isActive: () => this.isRunning });
+    context.log.subscribe((event) => {
+      if (event.type === 'replace' && !this.isRunning) this.#tell(this.goal);
+    });
   }
 
   get isRunning(): boolean {
@@ -49,7 +52,9 @@ export class Pursuit implements Course {
 
   get goal(): Goal | undefined {
     const goal = storedGoal(this.#context);
-    return goal && this.#run && this.isRunning ? { ...goal, used: this.#run.used } : goal;
+    if (goal && this.#run && this.isRunning) return { ...goal, used: this.#run.used };
+    // Taking turns back can uncover a record from when the goal was running.
+    return goal?.status === 'active' ? { ...goal, status: 'paused' } : goal;
   }
 
   get check(): string | undefined {
@@ -58,9 +63,25 @@ export class Pursuit implements Course {
 
   /** A goal that was running when its process died waits for the user. */
   recover(): void {
-    const { goal } = this;
-    if (goal?.status === 'active') this.#save({ ...goal, status: 'paused', detail: 'its session ended' });
-    else this.#draw(goal);
+    const goal = storedGoal(this.#context);
+    if (goal?.status === 'active')
+      this.#save({ ...goal, used: this.#usedUntilCrash(goal.used), status: 'paused', detail: 'its session ended' });
+    else this.#tell(goal);
+  }
+
+  /** The goal is stored at the start of each turn, and the log tells what that turn went on to use. */
+  #usedUntilCrash({ turns, tokens, ms }: Amounts): Amounts {
+    const events = this.#context.log.events();
+    const since = events.slice(events.findLastIndex((event) => event.type === 'record' && event.name === RECORD));
+    const spent = since.flatMap((event) =>
+      'spend' in event && event.spend ? { time: event.time, tokens: tokensIn(event.spend) } : [],
+    );
+    const start = since[0]?.time ?? 0;
+    return {
+      turns,
+      tokens: spent.reduce((sum, one) => sum + one.tokens, tokens),
+      ms: ms + (spent.at(-1)?.time ?? start) - start,
+    };
   }
 
   start(goal: Goal, attachments: UserPart[], prompt: string): void {
@@ -85,9 +106,10 @@ export class Pursuit implements Course {
 
   drop(): void {
     this.#verdict = { status: 'paused' };
+    const isMet = this.goal?.status === 'met';
     this.pause();
     this.#save(undefined);
-    this.#context.note(RECORD, 'The user has dropped the goal. Do no more for it.');
+    if (!isMet) this.#context.note(RECORD, 'The user has dropped the goal. Do no more for it.');
   }
 
   limits(): Amounts {
@@ -141,17 +163,16 @@ export class Pursuit implements Course {
     );
   }
 
-  end({ reason, error }: Ending): void {
-    const { ui } = this.#context;
+  end({ reason, error }: Ending, { isAtOwnLimit }: { isAtOwnLimit: boolean }): void {
+    const { log } = this.#context;
     const [goal, used] = [storedGoal(this.#context), this.#run?.used ?? NOTHING];
-    const isOwnLimit = error?.endsWith(RESUME) && reason.startsWith('max_');
     const halted = { status: 'paused', detail: reason === 'interrupted' ? undefined : error } as const;
-    const verdict = this.#verdict ?? (isOwnLimit ? ({ status: 'out of budget' } as const) : halted);
+    const verdict = this.#verdict ?? (isAtOwnLimit ? ({ status: 'out of budget' } as const) : halted);
     this.#save(goal && { ...goal, used, ...verdict });
-    if (verdict === halted) ui.show(`The goal is paused. ${RESUME}`);
+    if (verdict === halted) log.show(`The goal is paused. ${RESUME}`);
     if (verdict.status !== 'met') return;
     this.#context.note(RECORD, 'The goal is met, and over.');
-    ui.show({ kind: 'text', text: `The goal is met, after ${plural(used.turns, 'turn')}.`, tones: ['good'] });
+    log.show({ kind: 'text', text: `The goal is met, after ${plural(used.turns, 'turn')}.`, tones: ['good'] });
   }
 
   #nextTurn(text: string): UserPart[] {
@@ -179,21 +200,22 @@ export class Pursuit implements Course {
   }
 
   #save(goal: Goal | undefined): void {
-    const context = this.#context;
-    storeGoal(goal, context);
-    context.pin(RECORD, briefingOf(goal));
-    if (goal?.status !== 'active') context.pin(NOTES_PIN, undefined);
-    this.#draw(goal);
+    storeGoal(goal, this.#context);
+    this.#tell(goal);
   }
 
-  #draw(goal: Goal | undefined): void {
-    this.#context.ui.badge(RECORD, badgeOf(goal));
-    this.#context.ui.card(RECORD, goal && cardOf(goal));
+  /** Tells the model and the user how the goal stands. */
+  #tell(goal: Goal | undefined): void {
+    const context = this.#context;
+    context.pin(RECORD, briefingOf(goal));
+    if (goal?.status !== 'active') context.pin(NOTES_PIN, undefined);
+    context.ui.badge(RECORD, badgeOf(goal));
+    context.ui.card(RECORD, goal && cardOf(goal));
   }
 }
 
 export const goOn = (text: string): string => `Go on with the goal: ${oneLine(text, 300)}`;
 
-const create = (context: Context): Pursuit => new Pursuit(context);
+const create = (context: Context): GoalRunner => new GoalRunner(context);
 
-export const pursuitOf = (context: Context): Pursuit => context.once(create);
+export const goalRunnerOf = (context: Context): GoalRunner => context.once(create);
