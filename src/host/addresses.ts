@@ -56,6 +56,9 @@ export function evidentAddresses(hostname: string): string[] | undefined {
   return /(?:^|\.)localhost$/.test(hostname) ? ['127.0.0.1', '::1'] : undefined;
 }
 
+/** Whether a URL's host is private on its face. No name is looked up. */
+export const isPrivateHost = (hostname: string): boolean => evidentAddresses(hostname)?.some(isPrivateAddress) ?? false;
+
 export async function lookUpAddresses(hostname: string): Promise<string[]> {
   return (await lookup(hostname, { all: true })).map(({ address }) => address);
 }

@@ -8,6 +8,8 @@ export interface Callback {
   fault: string | undefined;
   /** The query of the first visit that has the right state. */
   arrival: Promise<URLSearchParams>;
+  /** The query of an address that a person has pasted, which a terminal may have wrapped, if it has the right state. */
+  queryOf(pasted: string): URLSearchParams | undefined;
   close(): void;
 }
 
@@ -37,15 +39,13 @@ export async function listenForCallback(port: number, state: string, route = '/a
     address: `http://127.0.0.1:${bound && typeof bound === 'object' ? bound.port : port}${route}`,
     fault,
     arrival: arrival.promise,
+    queryOf(pasted) {
+      const query = new URLSearchParams(/\?([^#]*)/.exec(pasted.replace(/\s/g, ''))?.[1]);
+      return query.get('state') === state ? query : undefined;
+    },
     close() {
       server.close();
       server.closeAllConnections();
     },
   };
-}
-
-/** The query of an address that a person has pasted, which a terminal may have wrapped, if it has that state. */
-export function pastedQuery(text: string, state: string): URLSearchParams | undefined {
-  const query = new URLSearchParams(/\?([^#]*)/.exec(text.replace(/\s/g, ''))?.[1]);
-  return query.get('state') === state ? query : undefined;
 }

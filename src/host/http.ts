@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import { abortAfter, codeOf, formatBytes, messageOf, VERSION } from '../util/index.ts';
 import { codingsIn, expanded } from './compression.ts';
@@ -18,15 +18,47 @@ export interface HttpRequest {
   addresses?: readonly string[];
 }
 
+export interface HttpResponse {
+  status: number;
+  statusText: string;
+  headers: IncomingHttpHeaders;
+  /** Where it says to go instead. */
+  redirect: URL | undefined;
+  /** Piece by piece, with any compression undone. */
+  body: AsyncIterable<Buffer>;
+  /** The whole body. Rejects for one of more than `maxBytes`, as it is sent or once it is expanded. */
+  read(maxBytes: number): Promise<Buffer>;
+  /** Drops what is unread. */
+  close(): void;
+}
+
+/** A request got no answer. The message is such as `Could not reach example.com (ECONNREFUSED).` */
+export class ConnectionError extends Error {
+  /** The cause, in a word or two. */
+  readonly code: string;
+  readonly isTimeout: boolean;
+
+  constructor({ host }: URL, cause: unknown) {
+    const isTimeout = cause instanceof Error && cause.name === 'TimeoutError';
+    const code = isTimeout ? 'timed out' : (codeOf(cause) ?? messageOf(cause));
+    super(`Could not reach ${host} (${code}).`);
+    this.code = code;
+    this.isTimeout = isTimeout;
+  }
+}
+
 /** Loaded on use, so that plain HTTP never pays for TLS. */
 export const httpModule = ({ protocol }: URL): Pick<typeof import('node:http'), 'Agent' | 'request'> =>
   process.getBuiltinModule(protocol === 'https:' ? 'node:https' : 'node:http') as typeof import('node:http');
 
-/** One request, through the proxy that the environment names. It follows no redirect, and by default ends after a silent minute. */
+/**
+ * Sends one request, through the proxy that the environment names. It follows no redirect, and by default ends after a
+ * silent minute. Rejects with a `ConnectionError`, or with the signal's reason.
+ */
 export async function send(
   url: URL,
   { env, signal, method, headers, body, addresses, silenceMs = SILENCE_MS }: HttpRequest,
-): Promise<IncomingMessage> {
+): Promise<HttpResponse> {
   const client = httpModule(url);
   const proxy = proxyFor(url, env);
   const agent = proxy ? await proxyAgent(proxy, url) : new client.Agent(addresses && { lookup: answering(addresses) });
@@ -38,10 +70,10 @@ export async function send(
       timeout: silenceMs,
       headers: { 'user-agent': `harness-code/${VERSION}`, ...headers },
     };
-    const request = client.request(url, options, resolve);
-    request.on('timeout', () => request.destroy(new Error('timed out')));
+    const request = client.request(url, options, (incoming) => resolve(responseOf(incoming, url)));
+    request.on('timeout', () => request.destroy(new DOMException('timed out', 'TimeoutError')));
     request.on('close', () => agent.destroy());
-    request.on('error', (error) => reject(signal.aborted ? signal.reason : error));
+    request.on('error', (error) => reject(signal.aborted ? signal.reason : new ConnectionError(url, error)));
     request.end(body);
   });
 }
@@ -56,58 +88,48 @@ function answering(addresses: readonly string[]): LookupFunction {
 export const piecesOf = (response: IncomingMessage): AsyncIterable<Buffer> =>
   expanded(response, codingsIn(response.headers['content-encoding']));
 
-/** Rejects for a body of more than `maxBytes`, once it is expanded. */
-export async function bodyOf(response: IncomingMessage, maxBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of piecesOf(response)) {
+function responseOf(incoming: IncomingMessage, url: URL): HttpResponse {
+  const { statusCode: status = 0, statusMessage: statusText = '', headers } = incoming;
+  const location = [301, 302, 303, 307, 308].includes(status) ? headers.location : undefined;
+  const redirect = location && URL.canParse(location, url.href) ? new URL(location, url) : undefined;
+  const body = piecesOf(incoming);
+  const close = (): void => void incoming.destroy();
+  const read = async (maxBytes: number): Promise<Buffer> => {
+    const tooLarge = (): Error => new Error(`the answer is too large, over the limit of ${formatBytes(maxBytes)}`);
+    if (Number(headers['content-length']) > maxBytes) throw tooLarge();
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of body) {
       size += chunk.length;
-      if (size > maxBytes) throw tooLarge(maxBytes);
+      if (size > maxBytes) throw tooLarge();
       chunks.push(chunk);
     }
-  } finally {
-    response.destroy();
-  }
-  return Buffer.concat(chunks);
+    return Buffer.concat(chunks);
+  };
+  return { status, statusText, headers, redirect, body, close, read: (maxBytes) => read(maxBytes).finally(close) };
 }
 
-export const tooLarge = (maxBytes: number): Error =>
-  new Error(`the answer is too large, over the limit of ${formatBytes(maxBytes)}`);
-
-/** Where a response says to go instead. */
-export function redirectOf({ statusCode = 0, headers: { location } }: IncomingMessage, from: URL): URL | undefined {
-  const isRedirect = [301, 302, 303, 307, 308].includes(statusCode);
-  return isRedirect && location && URL.canParse(location, from.href) ? new URL(location, from) : undefined;
+export interface TextRequest extends Omit<HttpRequest, 'signal'> {
+  signal?: AbortSignal;
+  /** For the whole exchange. */
+  limitMs: number;
+  maxBytes: number;
 }
 
-/** Such as `Could not reach example.com (ECONNREFUSED).` */
-export function unreachable({ host }: URL, error: unknown): string {
-  const isLate = error instanceof Error && error.name === 'TimeoutError';
-  return `Could not reach ${host} (${isLate ? 'timed out' : (codeOf(error) ?? messageOf(error))}).`;
-}
-
-/** Sends a request and reads its whole answer as text, within `limitMs`. */
-export async function exchange(
+/** As `send`, and reads the whole answer as text. A failure to read it is a `ConnectionError` too. */
+export async function fetchText(
   url: URL,
-  {
-    signal,
-    limitMs,
-    maxBytes,
-    ...request
-  }: Omit<HttpRequest, 'signal'> & { signal?: AbortSignal; limitMs: number; maxBytes: number },
-): Promise<{ status: number; headers: IncomingMessage['headers']; text: string }> {
+  { signal, limitMs, maxBytes, ...request }: TextRequest,
+): Promise<Pick<HttpResponse, 'status' | 'headers'> & { text: string }> {
   const deadline = abortAfter(limitMs);
+  const either = signal ? AbortSignal.any([signal, deadline]) : deadline;
   try {
-    const response = await send(url, {
-      ...request,
-      silenceMs: limitMs,
-      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
-    });
-    const { statusCode: status = 0, headers } = response;
-    return { status, headers, text: (await bodyOf(response, maxBytes)).toString() };
+    const { status, headers, read } = await send(url, { ...request, silenceMs: limitMs, signal: either });
+    return { status, headers, text: (await read(maxBytes)).toString() };
   } catch (error) {
     signal?.throwIfAborted();
-    throw deadline.aborted ? deadline.reason : error;
+    throw error instanceof ConnectionError
+      ? error
+      : new ConnectionError(url, deadline.aborted ? deadline.reason : error);
   }
 }

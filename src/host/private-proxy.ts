@@ -3,7 +3,11 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
+import { portOf } from '../util/index.ts';
+import { proxyFor } from './proxy.ts';
+import { dial, tunnel } from './sandbox/network/dial.ts';
 import { createProxy, type Opener } from './sandbox/network/proxy.ts';
+import type { Environment } from './supervisor.ts';
 
 const CHALLENGE = 'Basic realm="harness"';
 
@@ -14,6 +18,14 @@ export interface PrivateProxy {
   password: string;
   /** Cuts its connections too. */
   close(): void;
+}
+
+/** What an `Opener` gives for an approved `url`: the way through the user's proxy, or else a connection to one of `addresses`. */
+export async function connectOnward(url: URL, env: Environment, addresses?: readonly string[]): Promise<Socket | URL> {
+  const proxy = proxyFor(url, env);
+  if (proxy) return url.protocol === 'http:' ? proxy : tunnel(proxy, `${url.hostname}:${portOf(url)}`);
+  const [host = '', ...others] = addresses ?? [];
+  return dial({ host: others.length > 0 ? url.hostname : host, port: portOf(url) }, addresses);
 }
 
 export async function startPrivateProxy(open: Opener): Promise<PrivateProxy> {

@@ -1,9 +1,6 @@
 // Endpoints, log-ins and local models.
-export { type BrowserFlow, startBrowserFlow } from '../models/chatgpt/browser-flow.ts';
-export { CODE_LIFETIME_MINUTES, startDeviceFlow } from '../models/chatgpt/device-flow.ts';
-export { type Flow, type Service, serviceOf } from '../models/chatgpt/service.ts';
-export { installationId, LoginStore } from '../models/chatgpt/store.ts';
-export type { Login } from '../models/chatgpt/tokens.ts';
+export { signInToChatGpt } from '../models/chatgpt/sign-in.ts';
+export { ChatGptLoginStore } from '../models/chatgpt/store.ts';
 export {
   type Address,
   cleanKey,
@@ -12,11 +9,10 @@ export {
   usesBuiltInModel,
   usesChatGptPlan,
 } from '../models/endpoint.ts';
-export { download } from '../models/local/download.ts';
+export { httpFailure } from '../models/failure.ts';
+export { downloadFiles } from '../models/local/download.ts';
 export { Hub } from '../models/local/hub.ts';
-export { llamaPackages } from '../models/local/llama.ts';
-export { availableMemory, OFFERS } from '../models/local/offers.ts';
-export { finishedName } from '../models/local/shelf.ts';
-export { ownName, sourceOf } from '../models/local/source.ts';
-export { Supply, withAlternatives } from '../models/local/supply.ts';
+export { LocalModels } from '../models/local/local-models.ts';
+export { availableMemory } from '../models/local/offers.ts';
 export { PRESETS } from '../models/presets.ts';
+export { withRetries } from '../models/retry.ts';

@@ -37,8 +37,8 @@ export function createControl(agent: Agent): Control {
       const { endpoint, server } = lineup;
       const inUse = { [id]: info };
       if (!endpoint && requests.main.provider === 'local') {
-        const { Supply } = await import('../models/local/supply.ts');
-        return { ...Object.fromEntries(new Supply(runtime.setup).names().map((name) => [name, {}])), ...inUse };
+        const { LocalModels } = await import('../models/local/local-models.ts');
+        return { ...Object.fromEntries(new LocalModels(runtime.setup).names().map((name) => [name, {}])), ...inUse };
       }
       if (!server)
         return { ...(endpoint && (await modelsOf(endpoint.provider))), ...runtime.settings.models, ...inUse };

@@ -1,6 +1,6 @@
 import { saveUserSettings } from '../config/template.ts';
-import { askForFlow, signIn } from '../features/setup/login/chatgpt.ts';
 import { LocalHost } from '../host/local.ts';
+import { signInToChatGpt } from '../models/chatgpt/sign-in.ts';
 import { childEnvironment } from '../runtime/environment.ts';
 import type { ClientOptions } from '../runtime/options.ts';
 import { configure } from '../runtime/settings.ts';
@@ -9,8 +9,6 @@ import type { Asker } from './first-run.ts';
 
 /** Signs in before there is a session, and saves the provider. Resolves to `false` when that did not happen. */
 export async function setUpChatGpt(options: ClientOptions, asker: Asker): Promise<boolean> {
-  const flow = await askForFlow(asker);
-  if (!flow) return false;
   const configuration = await configure(options);
   const { places, env } = configuration;
   const host = new LocalHost(childEnvironment(configuration, {}));
@@ -21,7 +19,7 @@ export async function setUpChatGpt(options: ClientOptions, asker: Asker): Promis
     else void asker.wait(text, waited.signal).then(() => givenUp.abort());
   };
   try {
-    if (!(await signIn(flow, { ui: { ...asker, interactive: true, progress }, places, env, host, signal })))
+    if (!(await signInToChatGpt({ ui: { ...asker, interactive: true, progress }, places, env, host, signal })))
       return false;
     const chosen = { provider: 'chatgpt', ...(options.model && { model: options.model }) };
     asker.show(`Saved in ${await saveUserSettings(places, chosen)}.`);

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { type Callback, listenForCallback, pastedQuery } from '../../host/callback.ts';
+import { type Callback, listenForCallback } from '../../host/callback.ts';
 import { oneLine } from '../../util/index.ts';
 import { API_RESOURCE, CLIENT_NAME, type Service } from './service.ts';
 import { claimsOf, type Login, requestTokens } from './tokens.ts';
@@ -41,7 +41,7 @@ export async function startBrowserFlow(service: Service, installationId: string)
     page: page.href,
     callback,
     queryOf(pasted) {
-      const query = pastedQuery(pasted, state);
+      const query = callback.queryOf(pasted);
       return query?.has('code') || query?.has('error') ? query : undefined;
     },
     async finish(query, signal) {

@@ -9,7 +9,7 @@ import type { Target } from '../protocol.ts';
 import { remoteModel } from '../remote.ts';
 import type { Transport } from '../transport.ts';
 import { CLIENT_NAME, SIGN_IN_AGAIN, serviceOf } from './service.ts';
-import { LoginStore } from './store.ts';
+import { ChatGptLoginStore } from './store.ts';
 import { accountIdOf, type Login } from './tokens.ts';
 
 const RENEW_BEFORE_MS = 5 * 60_000;
@@ -27,12 +27,11 @@ export function openPlan(settings: Settings, env: Environment, places: Places | 
   if (settings.baseURL || custom?.baseURL)
     throw new UsageError('A ChatGPT log-in is sent only to OpenAI. Remove the base URL, or choose another provider.');
   if (!places) throw new UsageError('The chatgpt provider uses the stored log-in, so it needs readSettingsFiles.');
-  const service = serviceOf(env);
-  const store = new LoginStore(places, service);
+  const store = new ChatGptLoginStore(places, env);
   const { flow, accessToken } = store.require();
   const endpoint: Endpoint = {
     ...resolveAddress(settings, env),
-    url: service.backend(flow),
+    url: serviceOf(env).backend(flow),
     authToken: accessToken,
     headers: {},
     dialect: {},
@@ -83,7 +82,11 @@ function headersFor(login: Login, sessionId: string): Record<string, string> {
 }
 
 /** Renews a token that is about to expire, and once more if the backend turns it down. */
-async function withLogin<T>(store: LoginStore, signal: AbortSignal, send: (login: Login) => Promise<T>): Promise<T> {
+async function withLogin<T>(
+  store: ChatGptLoginStore,
+  signal: AbortSignal,
+  send: (login: Login) => Promise<T>,
+): Promise<T> {
   let login = store.require();
   if (login.expiresAt - Date.now() < RENEW_BEFORE_MS) {
     try {

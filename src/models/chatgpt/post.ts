@@ -1,6 +1,6 @@
 import { ModelError } from '../../core/model.ts';
-import { exchange, unreachable } from '../../host/http.ts';
-import { isObject, type JsonObject, oneLine, tryParseJson } from '../../util/index.ts';
+import { fetchText } from '../../host/http.ts';
+import { isObject, type JsonObject, messageOf, oneLine, tryParseJson } from '../../util/index.ts';
 import type { Service } from './service.ts';
 
 export const AUTH_TIMEOUT_MS = 30_000;
@@ -27,7 +27,7 @@ export async function post(
   const body = isForm ? fields.toString() : JSON.stringify(fields);
   const limits = { limitMs: AUTH_TIMEOUT_MS, maxBytes: MAX_ANSWER_BYTES };
   try {
-    const { status, text } = await exchange(new URL(route, auth), {
+    const { status, text } = await fetchText(new URL(route, auth), {
       method: 'POST',
       env,
       headers,
@@ -39,7 +39,7 @@ export async function post(
     return { status, body: isObject(answer) ? answer : {} };
   } catch (error) {
     signal?.throwIfAborted();
-    throw new ModelError('unreachable', `${unreachable(auth, error)} Check the network and any proxy.`);
+    throw new ModelError('unreachable', `${messageOf(error)} Check the network and any proxy.`);
   }
 }
 

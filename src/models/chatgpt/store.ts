@@ -5,25 +5,26 @@ import type { Places } from '../../config/places.ts';
 import { readStored, writeStored } from '../../config/stored.ts';
 import { ModelError } from '../../core/model.ts';
 import { withLock } from '../../host/lock.ts';
+import type { Environment } from '../../host/supervisor.ts';
 import { abortAfter, UsageError } from '../../util/index.ts';
 import { AUTH_TIMEOUT_MS } from './post.ts';
-import { type Service, SIGN_IN_AGAIN } from './service.ts';
+import { type Service, SIGN_IN_AGAIN, serviceOf } from './service.ts';
 import { type Login, requestTokens } from './tokens.ts';
 
 /** Long enough for the holder's request to time out. */
 const LOCK_WAIT_MS = AUTH_TIMEOUT_MS + 10_000;
 
 /** The stored ChatGPT log-in, which every harness process shares. Each change is made under a lock. */
-export class LoginStore {
+export class ChatGptLoginStore {
   /** Named after the issuer, so that a mock never sees real tokens. */
   readonly path: string;
   /** Settles when the latest renewal has been stored. A process that exits sooner loses the log-in. */
   renewing: Promise<unknown> = Promise.resolve();
   readonly #service: Service;
 
-  constructor(places: Places, service: Service) {
-    this.path = keyPath(places, service.auth, 'chatgpt-');
-    this.#service = service;
+  constructor(places: Places, env: Environment) {
+    this.#service = serviceOf(env);
+    this.path = keyPath(places, this.#service.auth, 'chatgpt-');
   }
 
   read(): Login | undefined {

@@ -1,17 +1,18 @@
+// The libraries that run local models have downloaders too, but those heed no proxy variable and check no checksum.
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import type { Ui } from '../../core/ui.ts';
 import { unlessAbsent } from '../../host/files.ts';
-import { piecesOf } from '../../host/http.ts';
-import { codeOf, messageOf, sleep } from '../../util/index.ts';
+import { codeOf, formatBytes, messageOf, sleep } from '../../util/index.ts';
 import { type Hub, type HubFile, RefusedError } from './hub.ts';
 
 /** In a row, with no byte gained. */
 const MAX_FAILURES = 3;
 const PAUSE_MS = 500;
 
-export interface Watcher {
+interface Watcher {
   signal: AbortSignal;
   /** With how many of the file's bytes are on disk. */
   onProgress(bytes: number): void;
@@ -25,8 +26,35 @@ export function bytesOnDisk(file: HubFile, target: string): number {
   return existsSync(target) ? file.size : (unlessAbsent(() => statSync(partialOf(file, target)))?.size ?? 0);
 }
 
+/** Gives a function that shows such as `Downloading NAME: 40% of 2 GB`, whenever the percentage changes. */
+export function percentReporter(label: string, ui: Pick<Ui, 'progress'>): (done: number, total: number) => void {
+  let shown: number | undefined;
+  return (done, total) => {
+    const percent = Math.floor((100 * done) / total);
+    if (percent !== shown) ui.progress(`${label}: ${percent}% of ${formatBytes(total)}`);
+    shown = percent;
+  };
+}
+
+/** Downloads files of one repository into `folder`, in order, and shows the progress. The caller holds the folder's lock. */
+export async function downloadFiles(
+  hub: Hub,
+  files: readonly HubFile[],
+  { folder, ui, signal }: { folder: string; ui: Pick<Ui, 'progress'>; signal: AbortSignal },
+): Promise<void> {
+  const total = files.reduce((sum, { size }) => sum + size, 0);
+  const report = percentReporter(`Downloading ${basename(folder)}`, ui);
+  let done = 0;
+  for (const file of files) {
+    const target = join(folder, file.path);
+    report(done + bytesOnDisk(file, target), total);
+    await download(hub, file, target, { signal, onProgress: (bytes) => report(done + bytes, total) });
+    done += file.size;
+  }
+}
+
 /** Goes on from where an earlier try stopped. The file gets its name only once its checksum is right. */
-export async function download(hub: Hub, file: HubFile, target: string, watcher: Watcher): Promise<void> {
+async function download(hub: Hub, file: HubFile, target: string, watcher: Watcher): Promise<void> {
   if (existsSync(target)) return;
   const partial = partialOf(file, target);
   mkdirSync(dirname(target), { recursive: true });
@@ -61,10 +89,10 @@ async function append(
 ): Promise<void> {
   const response = await hub.open(file, offset, signal);
   // A server that ignores the range starts again, and what is here already is passed over.
-  let position = response.statusCode === 206 ? offset : 0;
+  let position = response.status === 206 ? offset : 0;
   const output = await open(partial, 'a');
   try {
-    for await (const chunk of piecesOf(response)) {
+    for await (const chunk of response.body) {
       await output.appendFile(chunk.subarray(Math.max(0, offset - position), file.size - position));
       position += chunk.length;
       onProgress(Math.max(offset, position));
@@ -72,6 +100,7 @@ async function append(
     }
     throw new Error('the connection closed early');
   } finally {
+    response.close();
     await output.close();
   }
 }

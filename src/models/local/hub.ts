@@ -1,5 +1,4 @@
-import type { IncomingMessage } from 'node:http';
-import { bodyOf, redirectOf, send, unreachable } from '../../host/http.ts';
+import { type HttpResponse, send } from '../../host/http.ts';
 import type { Environment } from '../../host/supervisor.ts';
 import { isObject, tryParseJson, UsageError } from '../../util/index.ts';
 
@@ -38,7 +37,7 @@ export class Hub {
 
   async list(repository: string, signal: AbortSignal): Promise<HubFile[]> {
     const response = await this.#get(`api/models/${repository}/tree/main?recursive=true`, repository, {}, signal);
-    const entries = tryParseJson((await bodyOf(response, MAX_LISTING_BYTES)).toString());
+    const entries = tryParseJson((await response.read(MAX_LISTING_BYTES)).toString());
     if (!Array.isArray(entries)) throw new Error(`${this.host} did not answer with a list of files.`);
     return entries.filter(isObject).flatMap(({ type, path, size, oid, lfs }): HubFile | [] => {
       if (type !== 'file' || typeof path !== 'string' || !PLAIN_PATH.test(path) || typeof size !== 'number') return [];
@@ -50,7 +49,7 @@ export class Hub {
   }
 
   /** The status is 206 when the content starts at `offset`, and 200 when the server sends all of it regardless. */
-  open({ repository, path }: HubFile, offset: number, signal: AbortSignal): Promise<IncomingMessage> {
+  open({ repository, path }: HubFile, offset: number, signal: AbortSignal): Promise<HttpResponse> {
     return this.#get(
       `${repository}/resolve/main/${path}`,
       repository,
@@ -64,26 +63,20 @@ export class Hub {
     repository: string,
     headers: Record<string, string>,
     signal: AbortSignal,
-  ): Promise<IncomingMessage> {
+  ): Promise<HttpResponse> {
     const token = this.#env.HF_TOKEN?.trim();
     let url = new URL(route, this.#base);
     for (let hops = 0; hops <= MAX_REDIRECTS; hops += 1) {
       // Files come from a content network, which must not be given the token.
       const credentials = token && url.origin === this.#base.origin ? { authorization: `Bearer ${token}` } : undefined;
-      const response = await send(url, { env: this.#env, signal, headers: { ...headers, ...credentials } }).catch(
-        (error: unknown) => {
-          signal.throwIfAborted();
-          throw new Error(unreachable(url, error));
-        },
-      );
-      const status = response.statusCode ?? 0;
+      const response = await send(url, { env: this.#env, signal, headers: { ...headers, ...credentials } });
+      const { status, redirect } = response;
       if (status === 200 || status === 206) return response;
-      response.destroy();
-      const next = redirectOf(response, url);
+      response.close();
       if ([401, 403, 404].includes(status))
         throw new RefusedError(`${this.host} does not give out ${repository} (${status}).`);
-      if (!next) throw new Error(`${url.host} answered ${status}.`);
-      url = next;
+      if (!redirect) throw new Error(`${url.host} answered ${status}.`);
+      url = redirect;
     }
     throw new Error(`${this.host} redirects without end.`);
   }

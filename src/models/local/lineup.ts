@@ -8,9 +8,9 @@ import type { Lineup } from '../lineup.ts';
 import { withTextCalls } from '../text-call-model.ts';
 import { Engine } from './engine.ts';
 import { type LlamaLibrary, llamaPackages } from './llama.ts';
+import { LocalModels, withAlternatives } from './local-models.ts';
 import { OFFERS } from './offers.ts';
 import { ownName, sourceOf } from './source.ts';
-import { Supply, withAlternatives } from './supply.ts';
 
 /** A CPU takes minutes to fill even this much. */
 const DEFAULT_WINDOW = 16_384;
@@ -19,19 +19,20 @@ const FREE = { input: 0, output: 0 };
 /** Models that run in this process. Nothing is installed, downloaded or loaded until one is about to be used. */
 export function localLineup(loaded: LoadedSettings, setup: Setup): Lineup {
   const { settings } = loaded;
-  const supply = new Supply(setup);
-  const models: LocalModel[] = [];
-  const standing = [settings.smallModel, settings.fallbackModel];
+  const localModels = new LocalModels(setup);
+  const models: LlamaModel[] = [];
+  const kept = [settings.smallModel, settings.fallbackModel];
   /** A model that takes the main one's place takes its memory too. */
-  const makeRoom = async (comer: LocalModel): Promise<void> => {
-    if (standing.includes(comer.id)) return;
-    for (const model of models) if (model !== comer && !standing.includes(model.id)) await model.unload();
+  const makeRoom = async (next: LlamaModel): Promise<void> => {
+    if (kept.includes(next.id)) return;
+    for (const model of models) if (model !== next && !kept.includes(model.id)) await model.unload();
   };
   const open = (wanted: string | undefined): Model => {
     const name = ownName(wanted === 'haiku' ? settings.smallModel : wanted);
     if (name) sourceOf(name, setup);
     const known = name ? models.find(({ id }) => id === name) : models[0];
-    const model = known ?? new LocalModel(name ? [name] : supply.defaults(), { supply, loaded, setup, makeRoom });
+    const model =
+      known ?? new LlamaModel(name ? [name] : localModels.defaults(), { localModels, loaded, setup, makeRoom });
     if (!known) models.push(model);
     return withTextCalls(model);
   };
@@ -44,32 +45,32 @@ export function localLineup(loaded: LoadedSettings, setup: Setup): Lineup {
   };
 }
 
-interface Surroundings {
-  supply: Supply;
+interface Shared {
+  localModels: LocalModels;
   loaded: LoadedSettings;
   setup: Setup;
-  makeRoom(comer: LocalModel): Promise<void>;
+  makeRoom(next: LlamaModel): Promise<void>;
 }
 
-class LocalModel implements Model {
+class LlamaModel implements Model {
   readonly provider = 'local';
   /** Until it is prepared, the first of the names that may be tried. */
   id: string;
   readonly #names: readonly string[];
-  readonly #around: Surroundings;
+  readonly #shared: Shared;
   /** Resolves once it is in memory. */
   #loading: Promise<Engine> | undefined;
   #window: number | undefined;
   #ui: Ui | undefined;
 
-  constructor(names: readonly string[], around: Surroundings) {
+  constructor(names: readonly string[], shared: Shared) {
     this.id = names[0] ?? 'default';
     this.#names = names;
-    this.#around = around;
+    this.#shared = shared;
   }
 
   get info(): ModelInfo {
-    const given = own(this.#around.loaded.settings.models, this.id);
+    const given = own(this.#shared.loaded.settings.models, this.id);
     const contextWindow = this.#window ?? given?.contextWindow ?? DEFAULT_WINDOW;
     return {
       price: FREE,
@@ -111,10 +112,10 @@ class LocalModel implements Model {
 
   async #load(ui: Ui, signal: AbortSignal): Promise<Engine> {
     await this.#assertWanted(ui);
-    const { supply, setup, makeRoom } = this.#around;
+    const { localModels, setup, makeRoom } = this.#shared;
     const packages = llamaPackages();
     await makeRoom(this);
-    const { name, path } = await supply.obtain(this.#names, { ui, signal });
+    const { name, path } = await localModels.obtain(this.#names, { ui, signal });
     this.id = name;
     const library = await importInstalled<LlamaLibrary>(packages, { ...setup, ui, signal });
     ui.progress(`Loading ${name}`);
@@ -124,9 +125,9 @@ class LocalModel implements Model {
   /** Native code parses a model's file, so a project that is not trusted can't choose it. */
   async #assertWanted(ui: Ui): Promise<void> {
     const { id } = this;
-    if (!this.#around.loaded.untrustedModels.includes(id) || OFFERS.some(({ name }) => name === id)) return;
+    if (!this.#shared.loaded.untrustedModels.includes(id) || OFFERS.some(({ name }) => name === id)) return;
     const fact = `This project's settings choose the model ${id}.`;
-    if (this.#around.setup.remote) throw new UsageError(`${fact} To use it, pass it to --model.`);
+    if (this.#shared.setup.remote) throw new UsageError(`${fact} To use it, pass it to --model.`);
     if (!(await ui.confirm(`${fact} Load it?`)))
       throw new UsageError(`${fact} To use it, pass it to --model, or pass --trust.`);
   }

@@ -1,6 +1,6 @@
-import { exchange, unreachable } from '../../host/http.ts';
+import { fetchText } from '../../host/http.ts';
 import type { Environment } from '../../host/supervisor.ts';
-import { isObject, type JsonObject, tryParseJson } from '../../util/index.ts';
+import { isObject, type JsonObject, messageOf, tryParseJson } from '../../util/index.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { bearerHeaders } from '../protocol.ts';
 
@@ -40,9 +40,11 @@ export function askerFor(endpoint: Endpoint, env: Environment, signal?: AbortSig
       signal,
       limitMs,
     };
-    const { status, text } = await exchange(url, { ...request, maxBytes: MAX_ANSWER_BYTES }).catch((error: unknown) => {
-      throw new Error(`${unreachable(url, error)} Check the address, and that the server is running.`);
-    });
+    const { status, text } = await fetchText(url, { ...request, maxBytes: MAX_ANSWER_BYTES }).catch(
+      (error: unknown) => {
+        throw new Error(`${messageOf(error)} Check the address, and that the server is running.`);
+      },
+    );
     if (status === 503 && /loading/i.test(text)) throw new StillLoading(`${url.host} is still loading its model.`);
     const answer = status === 200 ? tryParseJson(text) : undefined;
     if (isObject(answer)) return answer;

@@ -1,12 +1,10 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import type { Setup } from '../../../plugin/index.ts';
-import { piecesOf, redirectOf, send, unreachable } from '../../../plugin/net.ts';
-import { formatBytes } from '../../../util/index.ts';
+import { type HttpResponse, send } from '../../../plugin/net.ts';
+import { formatBytes, messageOf } from '../../../util/index.ts';
 
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 const MAX_REDIRECTS = 5;
-
-type Incoming = Awaited<ReturnType<typeof send>>;
 
 /** A `fetch` that honours the proxy variables and bounds each message. A quiet stream stays open until `until` aborts. */
 export function proxiedFetch(env: Setup['env'], until: AbortSignal): FetchLike {
@@ -20,32 +18,29 @@ export function proxiedFetch(env: Setup['env'], until: AbortSignal): FetchLike {
         (error: unknown) => {
           signal.throwIfAborted();
           // The client tells a network failure from a refusal by this type.
-          throw new TypeError(unreachable(url, error));
+          throw new TypeError(messageOf(error));
         },
       );
-      const next = method === 'GET' && redirect !== 'manual' && redirects < MAX_REDIRECTS && redirectOf(incoming, url);
+      const next = method === 'GET' && redirect !== 'manual' && redirects < MAX_REDIRECTS && incoming.redirect;
       if (!next) return responseOf(incoming);
-      incoming.destroy();
+      incoming.close();
       if (next.origin !== url.origin) headers = { accept: headers.accept ?? '*/*' };
       url = next;
     }
   };
 }
 
-function responseOf(incoming: Incoming): Response {
-  const { statusCode: status = 0, statusMessage: statusText, headersDistinct } = incoming;
-  const headers = Object.entries(headersDistinct).map(([name, values = []]): [string, string] => [
-    name,
-    values.join(', '),
-  ]);
+function responseOf(incoming: HttpResponse): Response {
+  const { status, statusText } = incoming;
+  const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
   const isEmpty = [204, 205, 304].includes(status);
-  if (isEmpty) incoming.resume();
+  if (isEmpty) incoming.close();
   return new Response(isEmpty ? null : bounded(incoming), { status, statusText, headers });
 }
 
-function bounded(incoming: Incoming): ReadableStream<Uint8Array> {
+function bounded(incoming: HttpResponse): ReadableStream<Uint8Array> {
   const isEventStream = incoming.headers['content-type']?.includes('text/event-stream');
-  const chunks = piecesOf(incoming)[Symbol.asyncIterator]();
+  const chunks = incoming.body[Symbol.asyncIterator]();
   let size = 0;
   return new ReadableStream({
     async pull(controller) {
@@ -54,9 +49,9 @@ function bounded(incoming: Incoming): ReadableStream<Uint8Array> {
       const endsEvent = isEventStream && (value.includes('\n\n') || value.includes('\n\r\n'));
       size = endsEvent ? 0 : size + value.length;
       if (size <= MAX_MESSAGE_BYTES) return controller.enqueue(value);
-      incoming.destroy();
+      incoming.close();
       throw new Error(`it sent a message of over ${formatBytes(MAX_MESSAGE_BYTES)}`);
     },
-    cancel: () => void incoming.destroy(),
+    cancel: () => incoming.close(),
   });
 }

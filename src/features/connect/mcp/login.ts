@@ -1,7 +1,7 @@
 // Signing in to a remote server, which happens only when the user asks for it.
 import { randomBytes } from 'node:crypto';
 import type { Context } from '../../../plugin/index.ts';
-import { type Callback, listenForCallback, openInBrowser, pastedQuery } from '../../../plugin/net.ts';
+import { type Callback, listenForCallback, openInBrowser } from '../../../plugin/net.ts';
 import { abortAfter, oneLine, UsageError, unlessAborted, within } from '../../../util/index.ts';
 import { isRemote, type RemoteConfig } from './entry.ts';
 import { proxiedFetch } from './fetch.ts';
@@ -55,7 +55,7 @@ export async function logIn(server: Server, context: Context): Promise<void> {
     if (!page || !/^https?:$/.test(page.protocol)) throw new Error(`${server.name} names no web page to sign in at.`);
     ui.show(`Sign in to ${server.name} at:\n${page.href}`);
     await openInBrowser(page.href, setup.env, local);
-    const query = await comeBack(callback, state, context);
+    const query = await comeBack(callback, context);
     const code = query.get('code');
     if (!code)
       throw new Error(`The log-in was refused: ${oneLine(query.get('error_description') ?? query.get('error') ?? '')}`);
@@ -67,14 +67,14 @@ export async function logIn(server: Server, context: Context): Promise<void> {
 }
 
 /** A browser on another machine can't reach the callback, so its last address may be pasted instead. */
-async function comeBack({ arrival }: Callback, state: string, { ui, signal }: Context): Promise<URLSearchParams> {
+async function comeBack({ arrival, queryOf }: Callback, { ui, signal }: Context): Promise<URLSearchParams> {
   const arrived = new AbortController();
   const pasted = async (): Promise<URLSearchParams> => {
     const text = await ui.input('Waiting for the browser. Or paste the address that it ends at', {
       until: arrived.signal,
     });
     if (text === undefined) throw new Error('The log-in was cancelled.');
-    return pastedQuery(text, state) ?? pasted();
+    return queryOf(text) ?? pasted();
   };
   try {
     const query = await within(

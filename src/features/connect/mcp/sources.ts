@@ -10,7 +10,7 @@ import {
   type SettingsLayer,
   type Setup,
 } from '../../../plugin/index.ts';
-import { evidentAddresses, isPrivateAddress } from '../../../plugin/net.ts';
+import { isPrivateHost } from '../../../plugin/net.ts';
 import { legalSpelling } from '../../../plugin/rules.ts';
 import { heeds, type Layer, readSettingsFile, readStored, writeStored } from '../../../plugin/settings.ts';
 import { hashOf, isObject, type JsonObject, messageOf, own } from '../../../util/index.ts';
@@ -204,7 +204,7 @@ function variablesOn(far: boolean, setup: Setup): Setup['env'] {
 /** Such a server is contacted from this machine, on which a far project may run and reach nothing. */
 function assertPublic({ headersHelper, url }: RemoteConfig): void {
   if (headersHelper) throw new Error("a project on another machine can't have a headersHelper, which runs on this one");
-  if (evidentAddresses(new URL(url).hostname)?.some(isPrivateAddress))
+  if (isPrivateHost(new URL(url).hostname))
     throw new Error("a project on another machine can't name a private address, which would be reached from this one");
 }
 

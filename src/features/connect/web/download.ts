@@ -1,4 +1,4 @@
-import { bodyOf, type HttpRequest, redirectOf, send, tooLarge } from '../../../plugin/net.ts';
+import { type HttpRequest, send } from '../../../plugin/net.ts';
 
 export const MAX_REDIRECTS = 10;
 const HEADERS = {
@@ -23,21 +23,14 @@ export interface DownloadOptions extends Pick<HttpRequest, 'env' | 'signal' | 'a
 export async function download(start: URL, { maxBytes, ...request }: DownloadOptions): Promise<Download | URL> {
   let url = start;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops += 1) {
-    const response = await send(url, { ...request, headers: { ...HEADERS, ...request.headers } });
-    try {
-      const next = redirectOf(response, url);
-      if (next && !isSameServer(url, next)) return next;
-      if (next) {
-        url = withoutLogin(next);
-        continue;
-      }
-      const { statusCode: status = 0, headers } = response;
-      if (Number(headers['content-length']) > maxBytes) throw tooLarge(maxBytes);
-      const bytes = await bodyOf(response, maxBytes);
-      return { url, status, contentType: headers['content-type'] ?? '', bytes };
-    } finally {
-      response.destroy();
-    }
+    const { status, headers, redirect, read, close } = await send(url, {
+      ...request,
+      headers: { ...HEADERS, ...request.headers },
+    });
+    if (!redirect) return { url, status, contentType: headers['content-type'] ?? '', bytes: await read(maxBytes) };
+    close();
+    if (!isSameServer(url, redirect)) return redirect;
+    url = withoutLogin(redirect);
   }
   throw new Error('too many redirects');
 }

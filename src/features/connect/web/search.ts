@@ -1,6 +1,6 @@
 import { htmlToText } from '../../../plugin/files.ts';
 import type { Action, Context } from '../../../plugin/index.ts';
-import { exchange, unreachable } from '../../../plugin/net.ts';
+import { fetchText } from '../../../plugin/net.ts';
 import { isObject, oneLine, tryParseJson } from '../../../util/index.ts';
 import { addressOf, keyFor, type Query, SERVICES, type Service, searchSettings } from './services.ts';
 import { KEY_VARIABLES } from './settings.ts';
@@ -33,14 +33,12 @@ export function prepareSearch(
       const { path, params, headers, ...request } = service.request(query, key);
       const url = new URL(`${path}${params ? `?${new URLSearchParams(params)}` : ''}`, address);
       // No redirect is followed, so the key goes nowhere else.
-      const answer = await exchange(url, {
+      const answer = await fetchText(url, {
         ...request,
         ...LIMITS,
         headers: { accept: 'application/json', ...headers },
         env: setup.env,
         signal,
-      }).catch((error: unknown) => {
-        throw new Error(unreachable(url, error));
       });
       if (answer.status !== 200)
         throw refusalOf(service, answer.status, key ? answer.text.replaceAll(key, '(hidden)') : answer.text);

@@ -2,8 +2,8 @@ import type { Checkup, Finding } from '../../../plugin/index.ts';
 import { isInstalled } from '../../../plugin/shell.ts';
 import { messageOf } from '../../../util/index.ts';
 import { embedRemotely, endpointOf } from './endpoint.ts';
+import { filesOnDisk, transformersPackages } from './model-files.ts';
 import { DEFAULT_MODEL, isOn, settingsIn } from './settings.ts';
-import { filesOnDisk, transformersPackages } from './supply.ts';
 
 const subject = 'Embeddings';
 

@@ -1,7 +1,8 @@
 // An OpenAI-compatible `/embeddings`.
 
 import { ModelError, type Setup } from '../../../plugin/index.ts';
-import { exchange, httpFailure, unreachable, withRetries } from '../../../plugin/net.ts';
+import { ConnectionError, fetchText } from '../../../plugin/net.ts';
+import { httpFailure, withRetries } from '../../../plugin/providers.ts';
 import { headOf, isObject, messageOf, tryParseJson } from '../../../util/index.ts';
 import { type EmbeddingSettings, settingsIn } from './settings.ts';
 
@@ -79,7 +80,7 @@ async function request(
   { url, model, key, env }: Endpoint,
   signal: AbortSignal,
 ): Promise<Float32Array[]> {
-  const { status, headers, text } = await exchange(url, {
+  const { status, headers, text } = await fetchText(url, {
     env,
     signal,
     method: 'POST',
@@ -89,8 +90,8 @@ async function request(
     maxBytes: MAX_BYTES,
   }).catch((error: unknown) => {
     // A server that has hung once is not waited for again.
-    const hasHung = /timed out|timeout/i.test(messageOf(error));
-    throw new ModelError(hasHung ? 'rejected' : 'unreachable', unreachable(url, error));
+    const hasHung = error instanceof ConnectionError && error.isTimeout;
+    throw new ModelError(hasHung ? 'rejected' : 'unreachable', messageOf(error));
   });
   if (status !== 200) {
     // Some servers repeat the key that they refuse.

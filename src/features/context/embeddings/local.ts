@@ -12,7 +12,7 @@ import {
   within,
 } from '../../../util/index.ts';
 import { conventionsOf } from './conventions.ts';
-import { downloadModel, filesOnDisk, transformersPackages } from './supply.ts';
+import { downloadModel, filesOnDisk, transformersPackages } from './model-files.ts';
 import script from './worker.js' with { type: 'text' };
 
 const LIMIT_MS = 5 * 60_000;

@@ -69,7 +69,7 @@ async function runCommand({ command, args }: ActionOf<'command'>, run: Run): Pro
 
 async function post({ url, headers, allowedEnvVars }: ActionOf<'http'>, run: Run): Promise<Output> {
   const { input, variables, signal, context } = run;
-  const { bodyOf, send, unreachable } = await import('../../../plugin/net.ts');
+  const { send } = await import('../../../plugin/net.ts');
   const { setup, settings } = context;
   const { env } = setup;
   const addresses = allowList(setup.layers, 'allowedHttpHookUrls');
@@ -84,8 +84,7 @@ async function post({ url, headers, allowedEnvVars }: ActionOf<'http'>, run: Run
     return allowedEnvVars.includes(name) && permitted.includes(name) ? String(own<unknown>(visible, name) ?? '') : '';
   };
   const filled = Object.entries(headers).map(([name, value]) => [name, value.replace(/\$(?:\{(\w+)\}|(\w+))/g, fill)]);
-  const address = new URL(url);
-  const response = await send(address, {
+  const { status, read } = await send(new URL(url), {
     env,
     signal,
     method: 'POST',
@@ -93,12 +92,9 @@ async function post({ url, headers, allowedEnvVars }: ActionOf<'http'>, run: Run
     body: JSON.stringify(input),
     // The hook's own timeout is the limit.
     silenceMs: 0,
-  }).catch((error: unknown) => {
-    throw new Error(unreachable(address, error));
   });
-  const body = await bodyOf(response, MAX_OUTPUT_BYTES);
-  const { statusCode = 0 } = response;
-  if (statusCode < 200 || statusCode > 299) throw new Error(`the server answered ${statusCode}`);
+  const body = await read(MAX_OUTPUT_BYTES);
+  if (status < 200 || status > 299) throw new Error(`the server answered ${status}`);
   return printed(body.toString());
 }
 

@@ -1,9 +1,8 @@
 import type { Context } from '../../../plugin/index.ts';
-import { type Address, cleanKey, PRESETS, resolveEndpoint } from '../../../plugin/providers.ts';
+import { type Address, cleanKey, PRESETS, resolveEndpoint, signInToChatGpt } from '../../../plugin/providers.ts';
 import { type Settings, storeKey } from '../../../plugin/settings.ts';
 import { attempt, own, UsageError } from '../../../util/index.ts';
 import { adopt } from './adopt.ts';
-import { askForFlow, signIn } from './chatgpt.ts';
 import { currentProvider, NO_CLAUDE_PLANS, providerNames, readWords, targetOf } from './target.ts';
 
 const UNCHANGED = 'Nothing was stored.';
@@ -60,6 +59,6 @@ async function takeKey({ provider, url }: Address, { ui, setup, settings }: Cont
 }
 
 async function takePlan(flag: string | undefined, { ui, setup, local, signal }: Context): Promise<boolean> {
-  const flow = flag === '--device' ? 'device' : flag || !ui.interactive ? 'browser' : await askForFlow(ui);
-  return flow !== undefined && signIn(flow, { ui, places: setup, env: setup.env, host: local, signal });
+  const flow = flag === '--device' ? 'device' : flag || !ui.interactive ? 'browser' : undefined;
+  return signInToChatGpt({ flow, ui, places: setup, env: setup.env, host: local, signal });
 }

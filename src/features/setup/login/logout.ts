@@ -1,5 +1,5 @@
 import type { Context } from '../../../plugin/index.ts';
-import { LoginStore, serviceOf } from '../../../plugin/providers.ts';
+import { ChatGptLoginStore } from '../../../plugin/providers.ts';
 import { keyPath, originsWithKeys, removeKeyFile } from '../../../plugin/settings.ts';
 import { UsageError } from '../../../util/index.ts';
 import { currentProvider, isAddress, readWords, targetOf } from './target.ts';
@@ -18,7 +18,7 @@ export async function logOut(args: string[], context: Context): Promise<void> {
   );
 }
 
-const storeOf = ({ setup }: Context): LoginStore => new LoginStore(setup, serviceOf(setup.env));
+const storeOf = ({ setup }: Context): ChatGptLoginStore => new ChatGptLoginStore(setup, setup.env);
 
 /** Gives a provider or an origin. */
 async function askWhich(context: Context): Promise<string | undefined> {

@@ -1,17 +1,15 @@
 import type { Checkup, Finding } from '../../../plugin/index.ts';
-import { availableMemory, llamaPackages, ownName, Supply } from '../../../plugin/providers.ts';
-import { formatBytes, messageOf } from '../../../util/index.ts';
+import { LocalModels } from '../../../plugin/providers.ts';
+import { messageOf } from '../../../util/index.ts';
 
 const subject = 'Local model';
 
 /** Loads and downloads nothing. */
 export async function checkLocal({ settings, setup, host }: Checkup): Promise<Finding> {
-  const supply = new Supply(setup);
+  const localModels = new LocalModels(setup);
   try {
-    llamaPackages();
-    const name = ownName(settings.model) ?? supply.defaults()[0];
-    if (!name) throw new Error(`No model fits in the ${formatBytes(availableMemory())} of memory that is available.`);
-    const path = supply.pathOf(name);
+    const name = localModels.chosen(settings.model);
+    const path = localModels.pathOf(name);
     for await (const start of path ? host.readChunks(path) : []) {
       if (Buffer.from(start.subarray(0, 4)).toString() === 'GGUF') break;
       throw new Error(`${path} is not a GGUF file.`);

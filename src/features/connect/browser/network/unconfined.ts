@@ -1,7 +1,7 @@
 // With no sandbox, each host is put to the gate, as for WebFetch.
 
 import type { Context, Decision, NetworkEffect } from '../../../../plugin/index.ts';
-import { dial, type PrivateProxy, proxyFor, Routes, startPrivateProxy, tunnel } from '../../../../plugin/net.ts';
+import { connectOnward, type PrivateProxy, Routes, startPrivateProxy } from '../../../../plugin/net.ts';
 import { codeOf, deferred, isLoopback, messageOf, portOf } from '../../../../util/index.ts';
 import { type BrowserNetwork, LOOPBACK, NO_WAY_OUT } from './network.ts';
 
@@ -80,7 +80,7 @@ export class UnconfinedNetwork implements BrowserNetwork {
     this.#proxy?.close();
   }
 
-  async #connect(url: URL): Promise<Awaited<ReturnType<typeof dial>> | URL> {
+  async #connect(url: URL): ReturnType<typeof connectOnward> {
     const { setup, signal } = this.#context;
     if (url.origin === NO_WAY_OUT) throw new Error('It was only to log in.');
     this.#faults.delete(keyOf(url));
@@ -89,10 +89,7 @@ export class UnconfinedNetwork implements BrowserNetwork {
       await this.#admit(url, route.effects);
       const way = await route.resolve(setup.env, signal);
       if (way === 'private') return await this.#connect(url);
-      const proxy = proxyFor(url, setup.env);
-      if (proxy) return url.protocol === 'http:' ? proxy : await tunnel(proxy, keyOf(url));
-      const [host = '', ...others] = way.addresses ?? [];
-      return await dial({ host: others.length > 0 ? url.hostname : host, port: portOf(url) }, way.addresses);
+      return await connectOnward(url, setup.env, way.addresses);
     } catch (error) {
       const code = codeOf(error);
       const text = code ? `${url.host} could not be reached (${code}).` : messageOf(error);

@@ -1,34 +1,30 @@
-import type { Host, Ui } from '../../../plugin/index.ts';
-import { openInBrowser } from '../../../plugin/net.ts';
-import {
-  type BrowserFlow,
-  CODE_LIFETIME_MINUTES,
-  type Flow,
-  installationId,
-  type Login,
-  LoginStore,
-  type Service,
-  serviceOf,
-  startBrowserFlow,
-  startDeviceFlow,
-} from '../../../plugin/providers.ts';
-import type { Places } from '../../../plugin/settings.ts';
-import type { Environment } from '../../../plugin/shell.ts';
-import { unlessAborted, within } from '../../../util/index.ts';
+import type { Places } from '../../config/places.ts';
+import type { Host } from '../../core/host.ts';
+import type { Ui } from '../../core/ui.ts';
+import { openInBrowser } from '../../host/browser.ts';
+import type { Environment } from '../../host/supervisor.ts';
+import { unlessAborted, within } from '../../util/index.ts';
+import { type BrowserFlow, startBrowserFlow } from './browser-flow.ts';
+import { CODE_LIFETIME_MINUTES, startDeviceFlow } from './device-flow.ts';
+import { type Flow, type Service, serviceOf } from './service.ts';
+import { ChatGptLoginStore, installationId } from './store.ts';
+import type { Login } from './tokens.ts';
 
 /** How long the browser is waited for when nobody is there to give up. */
 const UNATTENDED_MINUTES = 15;
 
 /** All that signing in needs, which is less than a session. */
-export interface Surroundings {
-  ui: Pick<Ui, 'interactive' | 'show' | 'warn' | 'input' | 'progress'>;
+export interface SignInOptions {
+  ui: Pick<Ui, 'interactive' | 'show' | 'warn' | 'input' | 'select' | 'progress'>;
+  /** Without it, the user is asked. */
+  flow?: Flow;
   places: Places;
   env: Environment;
   host: Host;
   signal: AbortSignal;
 }
 
-export async function askForFlow(ui: Pick<Ui, 'select'>): Promise<Flow | undefined> {
+async function askForFlow(ui: Pick<Ui, 'select'>): Promise<Flow | undefined> {
   const flow = await ui.select('How do you want to sign in?', [
     { value: 'browser', label: 'In a browser', detail: "OpenAI's route for open-source tools" },
     { value: 'device', label: 'With a code, on any device', detail: "Through Codex's log-in" },
@@ -37,17 +33,19 @@ export async function askForFlow(ui: Pick<Ui, 'select'>): Promise<Flow | undefin
 }
 
 /** Resolves to `false` when the user gives up. */
-export async function signIn(flow: Flow, around: Surroundings): Promise<boolean> {
-  const service = serviceOf(around.env);
-  const login = await (flow === 'browser' ? byBrowser : byCode)(service, around);
+export async function signInToChatGpt(options: SignInOptions): Promise<boolean> {
+  const flow = options.flow ?? (await askForFlow(options.ui));
+  if (!flow) return false;
+  const service = serviceOf(options.env);
+  const login = await (flow === 'browser' ? byBrowser : byCode)(service, options);
   if (!login) return false;
-  const store = new LoginStore(around.places, service);
+  const store = new ChatGptLoginStore(options.places, options.env);
   await store.save(login);
-  around.ui.show(`Signed in to ChatGPT. The tokens are in ${store.path}, which only you can read.`);
+  options.ui.show(`Signed in to ChatGPT. The tokens are in ${store.path}, which only you can read.`);
   return true;
 }
 
-async function byCode(service: Service, { ui, signal }: Surroundings): Promise<Login> {
+async function byCode(service: Service, { ui, signal }: SignInOptions): Promise<Login> {
   const { page, userCode, finish } = await startDeviceFlow(service, signal);
   ui.show(
     `Open ${page} on any device, and enter this code within ${CODE_LIFETIME_MINUTES} minutes:\n\n  ${userCode}\n`,
@@ -56,8 +54,8 @@ async function byCode(service: Service, { ui, signal }: Surroundings): Promise<L
   return finish().finally(() => ui.progress(undefined));
 }
 
-async function byBrowser(service: Service, around: Surroundings): Promise<Login | undefined> {
-  const { ui, places, env, host, signal } = around;
+async function byBrowser(service: Service, options: SignInOptions): Promise<Login | undefined> {
+  const { ui, places, env, host, signal } = options;
   const flow = await startBrowserFlow(service, installationId(places));
   const { fault, arrival } = flow.callback;
   const over = new AbortController();
@@ -82,7 +80,7 @@ async function byBrowser(service: Service, around: Surroundings): Promise<Login 
 
 async function pastedQuery(
   flow: BrowserFlow,
-  ui: Surroundings['ui'],
+  ui: SignInOptions['ui'],
   until: AbortSignal,
 ): Promise<URLSearchParams | undefined> {
   for (;;) {

@@ -4,7 +4,7 @@ import { unlessAbsent } from '../../host/files.ts';
 import { withLock } from '../../host/lock.ts';
 import { type HubSource, partCount, pickFiles } from './source.ts';
 
-export interface ShelvedFile {
+export interface CachedFile {
   repository: string;
   /** Inside the repository. */
   path: string;
@@ -12,19 +12,19 @@ export interface ShelvedFile {
 }
 
 /** The downloaded models: plain GGUF files under `models/<owner>/<repository>/`, with no index to go stale. */
-export class Shelf {
+export class ModelCache {
   readonly folder: string;
 
   constructor(state: string) {
     this.folder = join(state, 'models');
   }
 
-  pathOf({ repository, path }: Omit<ShelvedFile, 'size'>): string {
+  pathOf({ repository, path }: Omit<CachedFile, 'size'>): string {
     return join(this.folder, repository, path);
   }
 
   /** Unfinished downloads too. */
-  files(): ShelvedFile[] {
+  files(): CachedFile[] {
     const names = unlessAbsent(() => readdirSync(this.folder, { recursive: true, encoding: 'utf8' })) ?? [];
     return names.sort().flatMap((name) => {
       const [, repository, path] = /^([^/]+\/[^/]+)\/(.+)$/.exec(name.replaceAll('\\', '/')) ?? [];
@@ -34,7 +34,7 @@ export class Shelf {
   }
 
   /** The files of a model that is here whole, or none. */
-  find({ repository, pick }: HubSource): ShelvedFile[] {
+  find({ repository, pick }: HubSource): CachedFile[] {
     const parts = pickFiles(
       this.files().filter((file) => file.repository === repository),
       pick,
@@ -58,4 +58,4 @@ export class Shelf {
 }
 
 /** The path that a file will have once its download or conversion is over. */
-export const finishedName = ({ path }: ShelvedFile): string => path.replace(/(?:\.[\da-f]{12})?\.partial$/, '');
+export const finishedName = ({ path }: CachedFile): string => path.replace(/(?:\.[\da-f]{12})?\.partial$/, '');

@@ -2,7 +2,7 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { makePrivateFolder, withLock } from '../../../plugin/files.ts';
 import type { Context, Host, Setup } from '../../../plugin/index.ts';
-import { download, Hub } from '../../../plugin/providers.ts';
+import { downloadFiles, Hub } from '../../../plugin/providers.ts';
 import type { PackageSet } from '../../../plugin/shell.ts';
 import { formatBytes } from '../../../util/index.ts';
 import { DEFAULT_MODEL } from './settings.ts';
@@ -62,18 +62,9 @@ export async function downloadModel(model: string, { setup, ui }: Context, signa
   );
   const total = files.reduce((sum, { size }) => sum + size, 0);
   ui.warn(`${model} is being downloaded from ${hub.host}, once. It takes ${formatBytes(total)}.`);
-  let [done, told] = [0, -1];
-  const onProgress = (bytes: number): void => {
-    const percent = Math.floor((100 * (done + bytes)) / total);
-    if (percent !== told) ui.progress(`Downloading ${model}: ${percent}% of ${formatBytes(total)}`);
-    told = percent;
-  };
   makePrivateFolder(dirname(folder));
-  await withLock(`${folder}.lock`, signal, async () => {
-    for (const file of files) {
-      await download(hub, file, join(folder, file.path), { signal, onProgress });
-      done += file.size;
-    }
-  }).finally(() => ui.progress(undefined));
+  await withLock(`${folder}.lock`, signal, () => downloadFiles(hub, files, { folder, ui, signal })).finally(() =>
+    ui.progress(undefined),
+  );
   return { folder, dtype: weights.dtype };
 }
