@@ -5,6 +5,7 @@ import {
   fstatSync,
   fsyncSync,
   ftruncateSync,
+  futimesSync,
   openSync,
   readFileSync,
   rmSync,
@@ -14,8 +15,9 @@ import { dirname } from 'node:path';
 import type { LoggedEvent } from '../core/events.ts';
 import { makePrivateFolder } from '../host/files.ts';
 import { takeLock } from '../host/lock.ts';
-import { codeOf, decodeSaved, formatBytes, UsageError } from '../util/index.ts';
+import { attempt, codeOf, decodeSaved, formatBytes, UsageError } from '../util/index.ts';
 import { LOG_VERSION, type LogHeader, type ParsedLog, parseLog, scratchNameOf } from './format.ts';
+import { TITLE } from './title.ts';
 
 /** Just under the longest string that Node can hold. */
 const MAX_LOG_BYTES = 511 * 1024 * 1024;
@@ -62,6 +64,13 @@ export function readLog(path: string): ParsedLog & { isTorn: boolean } {
   const text = decodeSaved(readFileSync(path));
   return { ...parseLog(text, path), isTorn: text !== '' && !text.endsWith('\n') };
 }
+
+/**
+ * Sessions are listed and continued by their logs' modification times. Work that nobody asked for, such as extracting
+ * memories, logs only these events, and they leave that time alone.
+ */
+const isBookkeeping = (line: LogHeader | LoggedEvent): boolean =>
+  line.type === 'spend' || (line.type === 'record' && line.name !== TITLE);
 
 /** An append-only file of events. With no path, and until there is a first message, they are held in memory. */
 export class SessionLog {
@@ -134,10 +143,11 @@ export class SessionLog {
 
   #write(file: number, lines: readonly (LogHeader | LoggedEvent)[]): void {
     const text = `${this.#isTorn ? '\n' : ''}${lines.map((line) => JSON.stringify(line)).join('\n')}\n`;
-    const { size } = fstatSync(file);
+    const { size, atimeMs, mtimeMs } = fstatSync(file);
     try {
       appendFileSync(file, text);
       this.#isTorn = false;
+      if (lines.every(isBookkeeping)) attempt(() => futimesSync(file, atimeMs / 1000, mtimeMs / 1000));
     } catch (error) {
       // What did get written would be read as damage, or, lacking only its newline, as an event that never happened.
       try {

@@ -8,8 +8,8 @@ import { parseLog } from './format.ts';
 export function recordsOfOthers(stateFolder: string, ownId: string, name: string, time: number): unknown[][] {
   const pathsIn = (folder: string): string[] =>
     (attempt(() => readdirSync(folder)) ?? []).map((it) => join(folder, it));
-  // A file's clock may be two seconds coarse.
-  const isRecent = (path: string): boolean => (attempt(() => statSync(path).mtimeMs) ?? 0) > time - 2000;
+  // A file's clock may be two seconds coarse. A record moves a log's change time, but not its modification time.
+  const isRecent = (path: string): boolean => (attempt(() => statSync(path).ctimeMs) ?? 0) > time - 2000;
   const recordsIn = (path: string): unknown[] => {
     const lines = readFileSync(path, 'utf8').split('\n');
     const { events } = parseLog(lines.filter((line) => line.includes(`"name":"${name}"`)).join('\n'), path);

@@ -40,6 +40,25 @@ test('a replay starts from the project as it was, needs no model, and leaves not
   expect(readdirSync(p.cleanEnv.TMPDIR)).toEqual([]);
 });
 
+test('a new cell gets the same id again, and tools that answer from the set-up are left out', async () => {
+  const insert = (source) =>
+    call('NotebookEdit', { notebook_path: 'n.ipynb', edit_mode: 'insert', new_source: source });
+  const { replay } = await recorded({ 'n.ipynb': { cells: [], nbformat: 4, nbformat_minor: 5 } }, [
+    read('n.ipynb'),
+    insert('1'),
+    insert('1'),
+    bash('cat n.ipynb'),
+    call('AboutHarness', {}),
+    call('MemoryWrite', { title: 'Tabs', content: 'Use tabs.' }),
+    call('MemoryLookup', { query: 'tabs' }),
+    call('KnowledgeLookup', { query: 'tabs' }),
+  ]);
+  expect(await replay()).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('8 calls: 4 the same, 0 different, 4 not replayed.'),
+  });
+});
+
 test('a result that differs is shown line by line, and the status is 1', async () => {
   const { p } = await recorded({}, [bash('touch a; echo "is $LANG"')]);
   const { status, stdout } = await p.run(['replay', p.events()[0].id.slice(0, 8)], { env: { LANG: 'C' } });

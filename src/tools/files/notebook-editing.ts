@@ -1,6 +1,6 @@
-import { randomBytes } from 'node:crypto';
 import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from 'jsonc-parser';
 import type { JsonObject } from '../../util/index.ts';
+import { hashOf } from '../../util/index.ts';
 import { eolNear } from './lines.ts';
 import { cellId, parseNotebook } from './notebook.ts';
 
@@ -42,7 +42,8 @@ export function editNotebook(text: string, edit: CellEdit): EditedNotebook {
     const cell: JsonObject = {
       cell_type: type ?? 'code',
       ...(isCode && { execution_count: null }),
-      ...(hasIds && { id: randomBytes(4).toString('hex') }),
+      // The id follows from the edit, so that a replay, or a second `prepare`, gives the cell the same one.
+      ...(hasIds && { id: hashOf(`${index} ${source} ${text}`).slice(0, 8) }),
       metadata: {},
       ...(isCode && { outputs: [] }),
       source: lines,

@@ -1,3 +1,4 @@
+import { statSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, endpoint, KEY, project, until } from '../../support/project.ts';
 import { KEYS, readyTerminal } from '../../support/terminal.ts';
@@ -32,6 +33,18 @@ test('/memory save asks the small model about what was said, without secrets or 
     [],
     ['always use pnpm'],
   ]);
+});
+
+test('extracting from an old session does not make it the latest', async () => {
+  const p = await project({ script: ['Noted.', 'Hello.', 'Again.'], aside: PICKED });
+  await p.run(['-p', 'always use pnpm']);
+  const [old, { id }] = [p.logs()[0], p.events()[0]];
+  utimesSync(old, 1e9, 1e9);
+  await p.run(['-p', 'the newer one']);
+  expect((await p.run(['--resume', id, '-p', '/memory save'])).stdout).toContain('project/use-pnpm');
+  expect(statSync(old).mtimeMs).toBe(1e12);
+  await p.run(['-c', '-p', 'go on']);
+  expect(textIn(p.model.requests.at(-1))).toContain('the newer one');
 });
 
 test('an answer that is no list is an error, and the conversation can be tried again', async () => {

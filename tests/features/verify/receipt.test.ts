@@ -17,6 +17,14 @@ test('the JSON result has the files and checks, whatever the model claims', asyn
   });
 });
 
+test('a repository that the turn made and removed is no change, unlike one that was there', async () => {
+  const script = ['git init -q sub; echo 1 > sub/a.js', 'mv sub lib', 'rm -rf lib', 'rm -rf old'].map((line) =>
+    bash(line),
+  );
+  const { receipt } = await run(script, { ...QUIET, files: { ...FILES, 'old/.git/HEAD': 'ref: refs/heads/main\n' } });
+  expect(receipt.files).toEqual(['old/.git']);
+});
+
 test('a turn that changed nothing has no receipt, nor has any when it is switched off', async () => {
   expect((await run([CHECK])).receipt).toBeUndefined();
   expect(await run([write('a.js')], { verify: { enabled: false } })).toMatchObject({

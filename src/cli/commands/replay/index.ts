@@ -24,6 +24,9 @@ import { isWithin, UsageError } from '../../../util/index.ts';
 import { writeCopy } from './copy.ts';
 import { replayReport } from './report.ts';
 
+/** These answer from the user's set-up, their stores or the user, none of which a replay has. */
+const OUTSIDE_THE_PROJECT = /^(?:AboutHarness|AskUserQuestion|KnowledgeLookup|Memory(?:Edit|Lookup|Write))$/;
+
 interface RecordedTurn {
   prompt: UserPart[];
   /** The calls of each reply. */
@@ -82,7 +85,8 @@ async function replay(
     [original.scratch, session.context.scratch],
     [original.cwd, copy],
   ];
-  const tools = [...session.toolNames, ...session.context.catalogue.deferredTools().map(({ name }) => name)];
+  const offered = [...session.toolNames, ...session.context.catalogue.deferredTools().map(({ name }) => name)];
+  const tools = offered.filter((name) => !OUTSIDE_THE_PROJECT.test(name));
   const results = new Map<string, ResultRecord>();
   session.subscribe((event) => {
     if (event.type === 'result' && !skipped.has(event.message.callId))

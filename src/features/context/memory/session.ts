@@ -25,7 +25,7 @@ export function memoryHooks(context: Context): Hooks | undefined {
     async sessionStart({ source }) {
       if (!ui.interactive || !(await context.local.stat((await foldersOf(context)).project))) return;
       await (await import('./reminder.ts')).countSession(context);
-      // Its cost is logged, which would make a session that was only looked at the latest.
+      // A session that is only looked at must not be charged for what another has left.
       if (source === 'resume') catchesUpLater = true;
       else (await extracting())?.catchUp();
     },

@@ -3,6 +3,7 @@ import { type Context, workspaceTime } from '../../../plugin/index.ts';
 import { displayPath, isWithin } from '../../../util/index.ts';
 import { type Activity, treesAt } from './activity.ts';
 import { type Baseline, Baselines } from './baseline.ts';
+import type { Uncovered } from './compare.ts';
 import { Coverage } from './coverage.ts';
 import { differenceOver, type Interval } from './difference.ts';
 import { fileChanges } from './file-changes.ts';
@@ -213,9 +214,12 @@ export class Observer {
     for (const job of authors.filter(({ isJob }) => isJob))
       job.targets = job.targets.filter((target) => !files.some(({ path }) => path === target));
     const isUnattended = authors.every(({ isJob }) => isJob);
+    // What snapshots skip, such as a new repository's history, is no change if this turn both made and removed it.
+    const hasComeAndGone = ({ path }: Uncovered): boolean =>
+      this.coverage.madeInTurn.has(path) && !now.snapshot.found.has(path) && !now.snapshot.project?.skipped.has(path);
     const told = fileChanges(
       files.filter((change) => !(isUnattended && isDoubtful(change))),
-      uncovered,
+      uncovered.filter((gap) => !hasComeAndGone(gap)),
       [before.snapshot, now.snapshot],
     );
     if (told.length > 0) context.service(CHANGE_LISTENER)?.changed(told);
