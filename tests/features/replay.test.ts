@@ -47,7 +47,7 @@ test('a new cell gets the same id again, and tools that answer from the set-up a
     read('n.ipynb'),
     insert('1'),
     insert('1'),
-    bash('cat n.ipynb'),
+    bash('cp n.ipynb copy; cat copy'),
     call('AboutHarness', {}),
     call('MemoryWrite', { title: 'Tabs', content: 'Use tabs.' }),
     call('MemoryLookup', { query: 'tabs' }),
