@@ -11,7 +11,7 @@ export const USAGE = `Usage: npm run eval -- --provider NAME [--base-url URL] [-
        npm run eval -- --agent 'COMMAND {prompt}' --base-url URL [flags]
        npm run eval -- --report FOLDER...
        npm run eval -- --verify
-docs/evaluation.md lists the flags.`;
+evals/README.md lists the flags.`;
 
 const one = (fallback) => ({ type: 'string', ...(fallback && { default: fallback }) });
 const many = { type: 'string', multiple: true, default: [] };

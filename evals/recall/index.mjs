@@ -1,4 +1,5 @@
-// How often a search of the knowledge library has the answer among its first five passages. See docs/search.md.
+// How often a search of the knowledge library has the answer among its first five passages.
+// docs/reference/measurements.md has the method and the results.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';

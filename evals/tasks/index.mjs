@@ -1,4 +1,4 @@
-// docs/evaluation.md describes a task's fields.
+// evals/README.md describes a task's fields.
 import acrossFiles from './across-files.mjs';
 import heldOut from './held-out.mjs';
 import oneFile from './one-file.mjs';

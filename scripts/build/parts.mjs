@@ -18,9 +18,11 @@ export function writeArchive(path, files) {
 
 /** Moves these files and folders of `dist` into the archive. */
 export function packParts(dist, names) {
-  const files = names.flatMap((name) =>
-    statSync(join(dist, name)).isDirectory() ? readdirSync(join(dist, name)).map((file) => `${name}/${file}`) : name,
-  );
+  const filesOf = (name) =>
+    statSync(join(dist, name)).isDirectory()
+      ? readdirSync(join(dist, name)).flatMap((entry) => filesOf(`${name}/${entry}`))
+      : name;
+  const files = names.flatMap(filesOf);
   writeArchive(
     join(dist, 'parts.bin'),
     files.sort().map((file) => [file, readFileSync(join(dist, file))]),

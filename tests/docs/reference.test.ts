@@ -1,7 +1,9 @@
 // docs/reference.md is made here from the declarations. `npm run docs` rewrites it.
 
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { flagRows } from '../../src/cli/help.ts';
+import { SUBCOMMANDS } from '../../src/cli/subcommands.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA } from '../../src/config/schema.ts';
 import { webGuest } from '../../src/frontends/browser/command.ts';
 import { terminalCommands } from '../../src/frontends/terminal/commands.ts';
@@ -37,10 +39,27 @@ function toolRow({ name, description, deferred, inputSchema: { properties = {}, 
   return [code(name) + (deferred ? ' (deferred)' : ''), fields.join(', '), description.split(/\n|(?<=\.) /)[0]];
 }
 
+function lookUpPages() {
+  const folder = new URL('../../docs/reference/', import.meta.url);
+  const titleOf = (file) => /^# (.*)/.exec(readFileSync(new URL(file, folder), 'utf8'))[1];
+  return readdirSync(folder)
+    .map((file) => `- [${titleOf(file)}](reference/${file})`)
+    .join('\n');
+}
+
 test('the reference page is up to date', async () => {
   const settings = Object.assign({}, SETTINGS_SCHEMA.properties, ...fromBuiltins('settings'));
   const page = [
-    '# Reference\n\nMade from the declarations in the source by `npm run docs`.',
+    '# Reference\n\nThis page is made from the declarations in the source by `npm run docs`. Further pages for look-up:',
+    lookUpPages(),
+    section(
+      'Subcommands',
+      ['Subcommand', 'Meaning'],
+      Object.entries(SUBCOMMANDS).map(([name, { argumentHint = '', description }]) => [
+        code(`harness ${name} ${argumentHint}`.trim()),
+        description.replace(/^./, (first) => first.toUpperCase()),
+      ]),
+    ),
     section(
       'Flags',
       ['Flag', 'Meaning'],
@@ -63,7 +82,7 @@ test('the reference page is up to date', async () => {
     section(
       'Providers',
       ['Name', 'Protocol', 'Address', 'Key', 'Default model'],
-      Object.entries({ ...PRESETS, local: { protocol: '[built in](local-model.md)' } }).map(
+      Object.entries({ ...PRESETS, local: { protocol: '[built in](models.md#use-the-built-in-model)' } }).map(
         ([name, { protocol, baseURL, keyVariable, model }]) => [
           code(name),
           protocol,

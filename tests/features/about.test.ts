@@ -60,12 +60,16 @@ test('the manual is listed, read by page and searched', async () => {
   const steps = [
     about(),
     about({ page: 'undo.md' }),
+    about({ page: 'reference/undo.md#git' }),
+    about({ page: 'hooks' }),
     about({ search: 'how to set up searxng' }),
     about({ page: '../sandbx' }),
   ];
   expect(await drive(await project(), steps, { flags: [] })).toEqual([
-    expect.stringMatching(/The manual\n.* permissions, .* web/),
+    expect.stringMatching(/The manual\n.* permissions, .* reference\/hooks/),
     expect.stringMatching(/^# Undo/),
+    expect.stringMatching(/^# Checkpoints/),
+    expect.stringMatching(/^# Hooks/),
     containing('harness web-search searxng'),
     failure('Its pages are'),
   ]);

@@ -1,4 +1,4 @@
-// What the server and the page say to each other. docs/http-api.md describes it, and promises part of it.
+// What the server and the page say to each other. Part of it is promised in docs/reference/protocols.md.
 import type { Choice, PermissionMode, TranscriptEvent, Usage, View } from '../../service/client.ts';
 import type { Card } from '../../service/portable.ts';
 import type { Remark } from '../../service/standing.ts';

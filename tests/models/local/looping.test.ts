@@ -11,6 +11,6 @@ test('a reply that goes round in circles is stopped within a few rounds', () => 
 });
 
 test('prose, tables and code are never stopped', () => {
-  for (const name of ['docs/local-model.md', 'src/core/loop.ts'])
+  for (const name of ['docs/models.md', 'src/core/loop.ts'])
     expect(stopsAt(readFileSync(`${ROOT}/${name}`, 'utf8'))).toBeUndefined();
 });

@@ -20,13 +20,13 @@ export const loadManual = (): Page[] =>
 
 export const contentsOf = (pages: readonly Page[]): string => pages.map(({ name }) => name).join(', ');
 
-/** Also takes a page as the manual's own links name it. */
+/** Also takes a page as the manual's own links name it, and a page of the reference without its folder. */
 export function pageNamed(given: string, pages: readonly Page[]): Page {
   const wanted = given
     .trim()
     .toLowerCase()
-    .replace(/^docs\/|(?:\.md)?(?:#.*)?$/g, '');
-  const page = pages.find(({ name }) => name === wanted);
+    .replace(/^(?:docs|\.\.)\/|(?:\.md)?(?:#.*)?$/g, '');
+  const page = pages.find(({ name }) => name === wanted) ?? pages.find(({ name }) => name === `reference/${wanted}`);
   if (page) return page;
   const hint = didYouMean(
     wanted,

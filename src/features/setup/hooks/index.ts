@@ -25,7 +25,7 @@ const HANDLED = [
 export const hooks = defineExtension({
   name: 'hooks',
   settings: {
-    hooks: { type: 'object', description: 'What to run at each event: see [Hooks](hooks.md)' },
+    hooks: { type: 'object', description: 'What to run at each event: see [Hooks](reference/hooks.md)' },
     disableAllHooks: { type: 'boolean', description: 'Switches off the hooks of settings, plugins and skills' },
     allowedHttpHookUrls: {
       ...TEXTS,

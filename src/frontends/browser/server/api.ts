@@ -1,4 +1,4 @@
-// The routes of docs/http-api.md.
+// The routes of the HTTP API: see docs/reference/protocols.md.
 import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Hono } from 'hono';
