@@ -23,33 +23,45 @@ type Folders = Pick<Places, 'root' | 'state' | 'remote'>;
  * Changes values in a settings file, and keeps its comments, layout and encoding. `changesFor` sees the file as it is
  * under the lock, of which a far machine has none. A file that does not parse, or would no longer be valid, is left as it is.
  */
-export async function editSettings(path: string, changesFor: Changes, far?: Host): Promise<void> {
+export async function editSettings(path: string, changesFor: Changes, far?: Host, blank?: string): Promise<void> {
   const host = far ?? new LocalHost({});
   const release = far ? undefined : await lock(path);
   try {
     far?.refresh?.('settings', [path]);
     const file = await readSettingsFile(path, far);
-    let text = file?.text.trim() ? file.text : `{\n  "version": ${SETTINGS_VERSION}\n}\n`;
+    let text = file?.text.trim() ? file.text : (blank ?? `{\n  "version": ${SETTINGS_VERSION}\n}\n`);
     const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: /^ +/m.exec(text)?.[0].length ?? 2 };
     for (const [keys, value] of changesFor(file?.values ?? {}))
       text = applyEdits(text, modify(text, keys, value, { formattingOptions }));
     await checkSettings(await parseSettings(path, text), SETTINGS_SCHEMA);
     savedSettings.add(text);
-    await host.writeFile(path, encodedLike(file && (await host.readFile(path)), text), file ? undefined : 0o600);
+    await host.writeFile(
+      path,
+      encodedLike(file && (await host.readFile(path)), text),
+      file || blank ? undefined : 0o600,
+    );
   } finally {
     release?.();
   }
 }
 
 /** The far machine that a settings file of the user's or the project's is on, if it is not on this one. */
-export const farHostOf = (path: string, { state, remote }: Folders): Host | undefined =>
+const farHostOf = (path: string, { state, remote }: Folders): Host | undefined =>
   path === userSettingsPath({ state }) ? undefined : remote?.workspace;
 
-/** The same for a file that may be the project's. The project's local file is kept out of git. */
-export async function editSettingsIn(folders: Folders, path: string, changesFor: Changes): Promise<void> {
+/**
+ * `editSettings` for a file that may be the project's. The project's local file is kept out of git.
+ * `blank` is what a file that other programs read too, such as `.mcp.json`, starts as.
+ */
+export async function editSettingsIn(
+  folders: Folders,
+  path: string,
+  changesFor: Changes,
+  blank?: string,
+): Promise<void> {
   const far = farHostOf(path, folders);
   await assertNotLinked(path, folders);
-  await editSettings(path, changesFor, far);
+  await editSettings(path, changesFor, far, blank);
   if (path === join(folders.root, LOCAL_FILE)) await keepOutOfGit(path, far ?? new LocalHost({}));
 }
 
@@ -70,7 +82,7 @@ function encodedLike(original: Uint8Array | undefined, text: string): Uint8Array
 }
 
 /** A cloned project could make its file a link to the user's own. */
-export async function assertNotLinked(path: string, folders: Folders): Promise<void> {
+async function assertNotLinked(path: string, folders: Folders): Promise<void> {
   const host = farHostOf(path, folders) ?? new LocalHost({});
   if (path.startsWith(folders.root) && dirname(path) !== folders.state && (await host.realPath(path)) !== path)
     throw new Error(`${path} is a link, and was left as it is.`);

@@ -44,6 +44,8 @@ export function removeKeyFile(path: string): boolean {
   );
 }
 
+export const removeKey = (places: Places, url: URL): boolean => removeKeyFile(keyPath(places, url));
+
 /** The servers that have a key stored. */
 export function originsWithKeys({ state }: Places): string[] {
   const names = unlessAbsent(() => readdirSync(join(state, 'keys'))) ?? [];

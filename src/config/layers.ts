@@ -1,13 +1,7 @@
 // What the layers of settings say together, where the highest does not simply win.
 import type { SettingsLayer } from '../core/setup.ts';
-import type { JsonObject } from '../util/index.ts';
 
-export interface Layer extends SettingsLayer {
-  /** It is an administrator's. Such a layer has the scope `run`, which nothing leaves out, and lies above all others. */
-  isManaged?: boolean;
-  /** Hooks of this file as they were trusted. They are gone from it, and others wait for trust in their place. */
-  lapsedHooks?: JsonObject;
-}
+export type Layer = SettingsLayer;
 
 /** The source that turns a restriction on. No other can turn it off. */
 export const sourceThatSets = (layers: readonly Layer[], key: string): string | undefined =>

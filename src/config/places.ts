@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, posix, relative, resolve } from 'node:path';
 import type { Host } from '../core/host.ts';
 import type { Remote } from '../core/remote.ts';
+import type { FileScope } from '../core/setup.ts';
 import { realPathOf } from '../host/files.ts';
 import { homeFolder } from '../host/local.ts';
 import { isVacant } from '../host/placeholders.ts';
@@ -13,7 +14,8 @@ export const OWN_FOLDER = '.harness-code';
 /** Lowest first. */
 export const CLAUDE_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 export const LOCAL_FILE = `${OWN_FOLDER}/config.local.json`;
-export const OWN_FILES = [`${OWN_FOLDER}/config.json`, LOCAL_FILE];
+const SHARED_FILE = `${OWN_FOLDER}/config.json`;
+export const OWN_FILES = [SHARED_FILE, LOCAL_FILE];
 export const PROJECT_FILES = [...CLAUDE_FILES, ...OWN_FILES];
 
 export interface Places {
@@ -33,6 +35,10 @@ export interface Places {
 }
 
 export const userSettingsPath = ({ state }: Pick<Places, 'state'>): string => join(state, 'config.json');
+
+/** The file of harness's own in which a scope's settings are saved. */
+export const settingsPath = (places: Pick<Places, 'state' | 'root'>, scope: FileScope): string =>
+  scope === 'user' ? userSettingsPath(places) : join(places.root, scope === 'local' ? LOCAL_FILE : SHARED_FILE);
 
 export function placesOf(folder: string, env: Environment): Places {
   const cwd = realPathOf(resolve(folder));

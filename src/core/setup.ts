@@ -9,6 +9,10 @@ export interface SettingsLayer {
   /** Claude Code's files are read, never written. */
   isClaudes: boolean;
   values: JsonObject;
+  /** It is an administrator's. Such a layer has the scope `run`, which nothing leaves out, and lies above all others. */
+  isManaged?: boolean;
+  /** Hooks of this file as they were trusted. They are gone from it, and others wait for trust in their place. */
+  lapsedHooks?: JsonObject;
 }
 
 /** Whose files a session can read its set-up from. */

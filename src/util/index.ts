@@ -14,6 +14,7 @@ export {
 export { distinct } from './distinct.ts';
 export { attempt, codeOf, messageOf, OutcomeUnknown, UsageError } from './errors.ts';
 export { foldRedraws, sanitize, spellHidden } from './escapes.ts';
+export { flagIn, textIn, wordsIn } from './fields.ts';
 export { formatAge, formatCost, formatDuration, formatTokens } from './format.ts';
 export { splitFrontmatter } from './frontmatter.ts';
 export { bracketReadings, fitsAny, globMatcher, hasBackwardRange, patternsIn } from './globs.ts';

@@ -160,6 +160,6 @@ test('a skill or command with no text still runs', async () => {
 
   expect(marksIn(p.model.requests[2])).toEqual(['a', 'b', 'brief']);
   expect(session.warnings).toEqual(
-    [/bare.*no instructions/, /blank.*no instructions/].map((it) => expect.stringMatching(it)),
+    [/^bare has no instructions/, /^blank has no instructions/].map((it) => expect.stringMatching(it)),
   );
 });

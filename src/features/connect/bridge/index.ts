@@ -20,6 +20,12 @@ export const bridge = defineExtension({
   async load(context) {
     if (context.depth > 0 || !context.ui.interactive || !context.setup.readsUserFiles) return undefined;
     if (await context.local.stat(filesOf(context).record)) (await import('./badge.ts')).refreshBadge(context);
-    return { close: () => context.once(badgeSlot).badge?.close() };
+    return {
+      close() {
+        const slot = context.once(badgeSlot);
+        clearTimeout(slot.timer);
+        slot.latest = undefined;
+      },
+    };
   },
 });

@@ -1,2 +1,2 @@
-/** Holds the badge once there is one, so that the end of a session need not load it. */
-export const badgeSlot = (): { badge?: { refresh(): void; close(): void } } => ({});
+/** The status badge's timer and latest look. It is apart from badge.ts, so that the end of a session need not load that. */
+export const badgeSlot = (): { timer?: NodeJS.Timeout; latest?: Promise<unknown> } => ({});

@@ -6,7 +6,6 @@ import { click, navigate, press, screenshot, staleRef, type, waitFor } from './a
 import { Activity } from './activity.ts';
 import type { Input } from './input.ts';
 import { type Launched, WINDOW } from './launch.ts';
-import { slot } from './slot.ts';
 import { type AriaNode, changesBetween, linesOf, tabOf } from './snapshot.ts';
 
 /** For a whole action, apart from the time that a person takes to answer. */
@@ -21,6 +20,9 @@ const SNAPSHOT_LIMIT_MS = 10_000;
 const POLL_MS = 50;
 const MAX_PART_BYTES = 8 * 1024;
 const MAX_TABS = 8;
+
+/** Goes on across a session's browsers, so that a ref from one never means an element of the next. */
+const tabCounter = () => ({ tabCount: 0 });
 
 /** A running Chrome, as the model drives it. The newest tab is the one that it sees. */
 export class Browser {
@@ -42,7 +44,7 @@ export class Browser {
     this.#context = context;
     this.wasBypassing = context.mode === 'bypassPermissions';
     const { pages } = launched;
-    const state = context.once(slot);
+    const state = context.once(tabCounter);
     this.#activity = new Activity(pages, (text) => context.secrets.mask(text));
     pages.on('page', (page) => {
       this.#tabPrefixes.set(page, state.tabCount++ === 0 ? '' : `t${state.tabCount}`);

@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
 import type { Context } from '../../../plugin/index.ts';
-import { outputOf } from '../../../plugin/shell.ts';
-import { absolutePath, isWithin } from '../../../util/index.ts';
+import { absolutePath } from '../../../util/index.ts';
+import { isFile, isSuppliedBy, pathFolders } from '../shared/programs.ts';
 
 const NAMES = ['google-chrome-stable', 'google-chrome', 'chromium', 'chromium-browser', 'chrome'];
 const MAC_APPS = ['Google Chrome', 'Chromium'].map((name) => `Applications/${name}.app/Contents/MacOS/${name}`);
-const SHELL_TIMEOUT_MS = 10_000;
 
 export interface Program {
   path: string;
@@ -15,14 +14,12 @@ export interface Program {
 
 /** The workspace's Chrome: the one in the settings, on the PATH, or in a usual place. Nothing of it is run. */
 export async function findChrome({ workspace, settings, setup, scratch }: Context): Promise<Program> {
-  const { home, shell, platform } = await workspace.machine();
+  const { home, platform } = await workspace.machine();
   if (platform === 'win32') throw new Error('The browser does not work on Windows. It does under WSL.');
 
   const programAt = async (path: string): Promise<Program | undefined> => {
-    if ((await workspace.stat(path).catch(() => undefined))?.kind !== 'file') return undefined;
-    const paths = [path, await workspace.realPath(path)];
-    const folders = [setup.root, ...setup.folders, scratch];
-    return { path, isProjects: folders.some((folder) => paths.some((one) => isWithin(folder, one))) };
+    if (!(await isFile(path, workspace))) return undefined;
+    return { path, isProjects: await isSuppliedBy([setup.root, ...setup.folders, scratch], path, workspace) };
   };
 
   if (typeof settings.chromePath === 'string') {
@@ -31,9 +28,7 @@ export async function findChrome({ workspace, settings, setup, scratch }: Contex
     return named;
   }
 
-  const argv = [shell, '-c', 'printf %s "$PATH"'];
-  const path = (await outputOf(workspace, argv, { cwd: '/', timeoutMs: SHELL_TIMEOUT_MS, isReadOnly: true })) ?? '';
-  const folders = [...path.split(':').filter((folder) => folder.startsWith('/')), '/usr/bin', '/opt/google/chrome'];
+  const folders = [...(await pathFolders(workspace)), '/usr/bin', '/opt/google/chrome'];
   const candidates = [
     ...NAMES.flatMap((name) => folders.map((folder) => posix.join(folder, name))),
     ...MAC_APPS.flatMap((app) => [`/${app}`, posix.join(home, app)]),

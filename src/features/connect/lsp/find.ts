@@ -1,16 +1,12 @@
 // Finds a server's root and its program by looking at files. Nothing of the project's is run.
 import { dirname, join, resolve } from 'node:path';
 import type { Host, Setup } from '../../../plugin/index.ts';
-import { outputOf } from '../../../plugin/shell.ts';
 import { decodeSaved, isObject, isWithin, tryParseJson } from '../../../util/index.ts';
+import { isFile, pathFolders } from '../shared/programs.ts';
 import type { Definition } from './definitions.ts';
 
 const IN_PROJECT = ['node_modules/.bin', '.venv/bin', 'venv/bin'];
 const AT_HOME = ['go/bin', '.cargo/bin'];
-const SHELL_TIMEOUT_MS = 10_000;
-
-export const isFile = async (path: string, host: Host): Promise<boolean> =>
-  (await host.stat(path).catch(() => undefined))?.kind === 'file';
 
 async function filesAmong(paths: string[], host: Host): Promise<string[]> {
   const answers = await Promise.all(paths.map((path) => isFile(path, host)));
@@ -47,12 +43,9 @@ export async function findProgram(
   host: Host,
   setup: Setup,
 ): Promise<string[] | undefined> {
-  const { home, shell } = await host.machine();
-  const argv = [shell, '-c', 'printf %s "$PATH"'];
-  const path =
-    env?.PATH ?? (await outputOf(host, argv, { cwd: '/', timeoutMs: SHELL_TIMEOUT_MS, isReadOnly: true })) ?? '';
+  const { home } = await host.machine();
   const local = foldersUpFrom(root, setup).flatMap((folder) => IN_PROJECT.map((bin) => join(folder, bin)));
-  const global = [...path.split(':').filter((bin) => bin.startsWith('/')), ...AT_HOME.map((bin) => join(home, bin))];
+  const global = [...(await pathFolders(host, env?.PATH)), ...AT_HOME.map((bin) => join(home, bin))];
   for (const bins of [local, global]) {
     for (const { command, args, needsTypeScript7 } of programs) {
       const named = command.startsWith('~/') ? join(home, command.slice(2)) : resolve(setup.root, command);
@@ -64,12 +57,6 @@ export async function findProgram(
     }
   }
   return undefined;
-}
-
-/** Whether the project supplies `program`, by holding it, a link to it or what it links to. */
-export async function isProjects(program: string, host: Host, { root, folders }: Setup): Promise<boolean> {
-  const paths = [program, await host.realPath(program)];
-  return [root, ...folders].some((folder) => paths.some((path) => isWithin(folder, path)));
 }
 
 async function isTypeScript7(tsc: string, host: Host): Promise<boolean> {

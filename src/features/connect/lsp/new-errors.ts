@@ -2,8 +2,9 @@
 
 import { type Context, isLean } from '../../../plugin/index.ts';
 import { within } from '../../../util/index.ts';
+import { isFile } from '../shared/programs.ts';
 import { languageOf } from './definitions.ts';
-import { findRoot, isFile } from './find.ts';
+import { findRoot } from './find.ts';
 import type { Pool } from './pool.ts';
 import { type Diagnostic, ERROR } from './protocol.ts';
 import { isHidden, listPlaces, type Place, placeOfDiagnostic, severityOf } from './report.ts';

@@ -1,10 +1,10 @@
 import { basename, join } from 'node:path';
 import type { Context, Restrictions } from '../../../plugin/index.ts';
 import { formatDuration, isObject, type JsonObject, messageOf, oneLine, own, sleep } from '../../../util/index.ts';
+import { isFile } from '../shared/programs.ts';
 import { Connection } from './connection.ts';
 import type { Definition } from './definitions.ts';
 import { Documents } from './documents.ts';
-import { isFile } from './find.ts';
 import { type Capabilities, CLIENT_CAPABILITIES, type Diagnostic, ERROR, pathOf, uriOf } from './protocol.ts';
 
 const STARTUP_TIMEOUT_MS = 60_000;

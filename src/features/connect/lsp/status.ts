@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import type { Checkup, Context, Finding, InventoryItem } from '../../../plugin/index.ts';
 import { displayPath, UsageError } from '../../../util/index.ts';
+import { isFile } from '../shared/programs.ts';
 import { BUILT_IN, type Definition, definitionsOf, readDefinitions } from './definitions.ts';
-import { findProgram, howToInstall, isFile } from './find.ts';
+import { findProgram, howToInstall } from './find.ts';
 import type { Server } from './server.ts';
 import { sharedBy } from './shared.ts';
 

@@ -2,9 +2,10 @@ import { extname } from 'node:path';
 import { assertUnmoved, effectOn, type Location, locate, notFound } from '../../../plugin/files.ts';
 import type { Action, Context, Effect, RunOptions } from '../../../plugin/index.ts';
 import { displayPath, formatBytes, joinWords } from '../../../util/index.ts';
+import { isSuppliedBy } from '../shared/programs.ts';
 import { definitionsOf, languageOf } from './definitions.ts';
 import { MAX_FILE_BYTES, readSource } from './documents.ts';
-import { findProgram, findRoot, howToInstall, isProjects } from './find.ts';
+import { findProgram, findRoot, howToInstall } from './find.ts';
 import type { Input } from './input.ts';
 import { type Operation, operationNamed, type Query } from './operations.ts';
 import { Pool } from './pool.ts';
@@ -76,7 +77,9 @@ async function serverFor(
     pool.assertWorthStarting(definition, root);
     const [program = '', ...args] = argv;
     const command = joinWords([displayPath(program, cwd), ...args]);
-    const projectProgram = (await isProjects(program, workspace, setup)) ? program : undefined;
+    const projectProgram = (await isSuppliedBy([setup.root, ...setup.folders], program, workspace))
+      ? program
+      : undefined;
     return {
       effects: [{ kind: 'server', name: definition.name, command, projectProgram }],
       reach: ({ restrictions }) => pool.start({ definition, root, argv }, context, restrictions),

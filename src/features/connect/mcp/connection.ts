@@ -16,13 +16,12 @@ import { MCP_RELAY } from '../../../plugin/index.ts';
 import { abortAfter, messageOf, oneAtATime, unlessAborted, VERSION, within } from '../../../util/index.ts';
 import { type Catalogue, fetchCatalogue } from './catalogue.ts';
 import { elicit } from './elicitation.ts';
-import { isRemote, type ServerConfig } from './entry.ts';
+import { isRemote, type ServerConfig, type ServerContext } from './entry.ts';
 import { LoginNeeded, SessionExpired } from './errors.ts';
 import { mendResult } from './mend.ts';
 import { rememberChallenge } from './oauth.ts';
 import { RelayedTransport } from './relayed.ts';
 import { remoteTransport } from './remote.ts';
-import type { Surroundings } from './server.ts';
 import { StdioTransport } from './stdio.ts';
 
 const FAREWELL_MS = 300;
@@ -57,7 +56,7 @@ export interface Watcher {
 export async function connect(
   name: string,
   config: ServerConfig,
-  around: Surroundings,
+  context: ServerContext,
   watcher: Watcher,
 ): Promise<Connection> {
   const deadline = abortAfter(watcher.timeoutMs);
@@ -65,7 +64,7 @@ export async function connect(
   let [negotiation, next] = NEGOTIATIONS[config.type];
   for (;;) {
     signal.throwIfAborted();
-    const connection = new Connection(name, config, around, watcher, negotiation);
+    const connection = new Connection(name, config, context, watcher, negotiation);
     try {
       await unlessAborted(connection.open(), signal);
       return connection;
@@ -87,7 +86,7 @@ export class Connection {
   readonly client: Client;
   readonly #name: string;
   readonly #config: ServerConfig;
-  readonly #around: Surroundings;
+  readonly #context: ServerContext;
   readonly #watcher: Watcher;
   readonly #lifetime = new AbortController();
   readonly #inTurn = oneAtATime();
@@ -95,10 +94,10 @@ export class Connection {
   #isOpen = false;
   #isChecking = false;
 
-  constructor(name: string, config: ServerConfig, around: Surroundings, watcher: Watcher, mode: Negotiation) {
+  constructor(name: string, config: ServerConfig, context: ServerContext, watcher: Watcher, mode: Negotiation) {
     this.#name = name;
     this.#config = config;
-    this.#around = around;
+    this.#context = context;
     this.#watcher = watcher;
     const { log } = watcher;
     const onChanged = (): void => void this.#list().catch((error: unknown) => log(messageOf(error)));
@@ -113,10 +112,10 @@ export class Connection {
         logger: { warn: log },
       },
     );
-    const { remote, folders } = around.setup;
+    const { remote, folders } = context.setup;
     const roots = remote && config.type === 'stdio' && !config.origin ? [remote.localCwd] : folders;
     client.setRequestHandler('roots/list', () => ({ roots: roots.map(rootOf) }));
-    client.setRequestHandler('elicitation/create', ({ params }) => elicit(name, params, around));
+    client.setRequestHandler('elicitation/create', ({ params }) => elicit(name, params, context));
     client.setNotificationHandler('notifications/message', ({ params: { level, data } }) =>
       log(`${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`),
     );
@@ -134,15 +133,15 @@ export class Connection {
     const { signal } = this.#lifetime;
     const config = this.#config;
     if (config.type === 'stdio') {
-      const env = { ...this.#around.sessionVariables?.(), ...config.env };
+      const env = { ...this.#context.sessionVariables?.(), ...config.env };
       this.#transport = new StdioTransport(
         { ...config, env },
-        this.#around[config.origin ? 'workspace' : 'local'],
+        this.#context[config.origin ? 'workspace' : 'local'],
         log,
       );
     } else if (config.type === 'sdk')
-      this.#transport = new RelayedTransport(this.#name, this.#around.service?.(MCP_RELAY));
-    else this.#transport = await remoteTransport(this.#name, config, this.#around, signal, this.#watcher.onSecret);
+      this.#transport = new RelayedTransport(this.#name, this.#context.service?.(MCP_RELAY));
+    else this.#transport = await remoteTransport(this.#name, config, this.#context, signal, this.#watcher.onSecret);
     // The client calls a listener that is already there before its own.
     this.#transport.onmessage = (message) => mendResult(message, log);
     await this.client.connect(this.#transport, { timeout, signal });
@@ -184,7 +183,7 @@ export class Connection {
   causeOf(error: unknown): unknown {
     if (error instanceof InsufficientScopeError && isRemote(this.#config)) {
       const { requiredScope: scope, resourceMetadataUrl } = error;
-      rememberChallenge(this.#config, this.#around.setup, { scope, resourceMetadataUrl });
+      rememberChallenge(this.#config, this.#context.setup, { scope, resourceMetadataUrl });
       return new LoginNeeded(`it needs a log-in with the scope ${scope ?? 'that it lacks'}`);
     }
     if (error instanceof SdkHttpError) {

@@ -1,36 +1,22 @@
-// Adds servers to harness's own files and to .mcp.json, and takes them out again.
-import { join } from 'node:path';
 import { type Context, controlOf, type Setup } from '../../../plugin/index.ts';
-import {
-  assertNotLinked,
-  editSettingsIn,
-  farHostOf,
-  LOCAL_FILE,
-  OWN_FILES,
-  readSavedOn,
-  readSettingsFile,
-  userSettingsPath,
-} from '../../../plugin/settings.ts';
+import { editSettingsIn, readSettingsFile, settingsPath } from '../../../plugin/settings.ts';
 import { isObject, type JsonObject, messageOf, UsageError } from '../../../util/index.ts';
 import { OWN_SCOPES, type OwnScope } from './add-arguments.ts';
 import { parseEntry } from './entry.ts';
 import { projectFiles } from './places.ts';
 
 /** The first is the one that is added to. */
-function filesOf(scope: OwnScope, setup: Setup): string[] {
-  if (scope === 'user') return [userSettingsPath(setup)];
-  const own = OWN_FILES.filter((file) => (file === LOCAL_FILE) === (scope === 'local')).map((file) =>
-    join(setup.root, file),
-  );
-  return scope === 'local' ? own : [...projectFiles(setup), ...own];
-}
+const filesOf = (scope: OwnScope, setup: Setup): string[] => [
+  ...(scope === 'project' ? projectFiles(setup) : []),
+  settingsPath(setup, scope),
+];
 
 const holds = ({ mcpServers }: JsonObject, name: string): boolean =>
   isObject(mcpServers) && Object.hasOwn(mcpServers, name);
 
 /** Gives the file's path. */
 export async function addServer(name: string, entry: JsonObject, scope: OwnScope, context: Context): Promise<string> {
-  const { setup, local } = context;
+  const { setup } = context;
   if (!/^[a-z\d][\w.-]*$/i.test(name)) throw new UsageError("A server's name takes letters, digits, _, . and -.");
   try {
     parseEntry(entry, setup.env, setup.cwd);
@@ -38,17 +24,12 @@ export async function addServer(name: string, entry: JsonObject, scope: OwnScope
     throw new UsageError(`${name} was not added: ${messageOf(error)}.`);
   }
   const [path = ''] = filesOf(scope, setup);
-  const far = farHostOf(path, setup);
-  await assertNotLinked(path, setup);
-  await controlOf(context).reload(async () => {
-    // Other programs read .mcp.json too, so it does not start as a settings file would.
-    if (scope === 'project' && !(await readSavedOn(far, path))?.trim())
-      await (far ?? local).writeFile(path, Buffer.from('{\n  "mcpServers": {}\n}\n'));
-    await editSettingsIn(setup, path, (values) => {
-      if (holds(values, name)) throw new UsageError(`${path} already has a server named ${name}. Remove it first.`);
-      return [[['mcpServers', name], entry]];
-    });
-  });
+  const add = (values: JsonObject): [string[], unknown][] => {
+    if (holds(values, name)) throw new UsageError(`${path} already has a server named ${name}. Remove it first.`);
+    return [[['mcpServers', name], entry]];
+  };
+  const blank = scope === 'project' ? '{\n  "mcpServers": {}\n}\n' : undefined;
+  await controlOf(context).reload(() => editSettingsIn(setup, path, add, blank));
   return path;
 }
 
@@ -58,13 +39,18 @@ export async function removeServer(
   scope: OwnScope | undefined,
   context: Context,
 ): Promise<string | undefined> {
-  const holders: string[] = [];
-  for (const path of new Set((scope ? [scope] : OWN_SCOPES).flatMap((each) => filesOf(each, context.setup))))
-    if (holds((await readSettingsFile(path, farHostOf(path, context.setup)))?.values ?? {}, name)) holders.push(path);
+  const { setup } = context;
+  const found = new Set<string>();
+  for (const each of scope ? [scope] : OWN_SCOPES)
+    for (const path of filesOf(each, setup)) {
+      const file = await readSettingsFile(path, each === 'user' ? undefined : setup.remote?.workspace);
+      if (holds(file?.values ?? {}, name)) found.add(path);
+    }
+  const holders = [...found];
   const [path] = holders;
   if (!path) return undefined;
   if (!scope && holders.length > 1)
     throw new UsageError(`${name} is in ${holders.join(' and ')}. Choose with --scope.`);
-  await controlOf(context).reload(() => editSettingsIn(context.setup, path, () => [[['mcpServers', name], undefined]]));
+  await controlOf(context).reload(() => editSettingsIn(setup, path, () => [[['mcpServers', name], undefined]]));
   return path;
 }

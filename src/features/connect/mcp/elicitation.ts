@@ -3,7 +3,7 @@ import type { ElicitRequest, ElicitResult } from '@modelcontextprotocol/client';
 import type { Choice, Ui } from '../../../plugin/index.ts';
 import { openInBrowser } from '../../../plugin/net.ts';
 import { findFault, oneLine, type Schema } from '../../../util/index.ts';
-import type { Surroundings } from './server.ts';
+import type { ServerContext } from './entry.ts';
 
 type Answers = NonNullable<ElicitResult['content']>;
 type Answer = Answers[string];
@@ -11,7 +11,7 @@ type Answer = Answers[string];
 export async function elicit(
   server: string,
   params: ElicitRequest['params'],
-  { ui, setup, local }: Surroundings,
+  { ui, setup, local }: ServerContext,
 ): Promise<ElicitResult> {
   const title = `MCP server ${server} asks: ${oneLine(params.message, 1000)}`;
   if (!ui?.interactive) {

@@ -1,5 +1,6 @@
 // One server's entry, as people write it and as it is used.
 
+import type { Context, Host, Setup, Ui } from '../../../plugin/index.ts';
 import { isSecretVariable } from '../../../plugin/index.ts';
 import { isObject, type JsonObject, oneLine, own } from '../../../util/index.ts';
 
@@ -172,4 +173,15 @@ export function withoutSecrets(text: string, secrets: Iterable<string>): string 
     .filter(({ length }) => length >= 6)
     .sort((a, b) => b.length - a.length)
     .reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+}
+
+/** As much of a context as a server needs, since the doctor starts servers without a session. */
+export interface ServerContext {
+  local: Host;
+  workspace: Host;
+  setup: Setup;
+  /** Absent outside a session. */
+  ui?: Ui;
+  service?: Context['service'];
+  sessionVariables?: Context['sessionVariables'];
 }

@@ -2,7 +2,7 @@
 
 import type { Setup } from '../../../plugin/index.ts';
 import { legalSpelling } from '../../../plugin/rules.ts';
-import { allowList, denyLists, type Layer, sourceThatSets } from '../../../plugin/settings.ts';
+import { allowList, denyLists, sourceThatSets } from '../../../plugin/settings.ts';
 import { fitsAddress, isObject, type JsonObject } from '../../../util/index.ts';
 import { isRemote, type ServerConfig } from './entry.ts';
 
@@ -31,7 +31,7 @@ export function banOn(server: Candidate, { layers, env }: Setup): string | undef
     return config?.type === 'stdio' && JSON.stringify(serverCommand.map(filledIn)) === JSON.stringify(config.argv);
   };
 
-  const managed = layers.filter((layer: Layer) => layer.isManaged);
+  const managed = layers.filter((layer) => layer.isManaged);
   const denying = [
     ...denyLists(layers, 'deniedMcpServers'),
     ...(isProjects ? denyLists(managed, 'disabledMcpjsonServers') : []),

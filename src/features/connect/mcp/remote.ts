@@ -2,10 +2,9 @@ import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } fro
 import { localCwd } from '../../../plugin/index.ts';
 import { exec } from '../../../plugin/shell.ts';
 import { isObject, tryParseJson } from '../../../util/index.ts';
-import type { RemoteConfig } from './entry.ts';
+import type { RemoteConfig, ServerContext } from './entry.ts';
 import { proxiedFetch } from './fetch.ts';
 import { storedLogin } from './oauth.ts';
-import type { Surroundings } from './server.ts';
 
 const HELPER_TIMEOUT_MS = 10_000;
 
@@ -13,12 +12,12 @@ const HELPER_TIMEOUT_MS = 10_000;
 export async function remoteTransport(
   name: string,
   config: RemoteConfig,
-  around: Surroundings,
+  context: ServerContext,
   signal: AbortSignal,
   onSecret: (secret: string) => void,
 ): Promise<Transport> {
-  const { setup } = around;
-  const helped = await helpersHeaders(name, config, around, signal);
+  const { setup } = context;
+  const helped = await helpersHeaders(name, config, context, signal);
   for (const value of Object.values(helped)) onSecret(value);
   const headers = new Headers({ ...config.headers, ...helped });
   const options = {
@@ -33,7 +32,7 @@ export async function remoteTransport(
 async function helpersHeaders(
   name: string,
   { headersHelper, url }: RemoteConfig,
-  { local, setup }: Surroundings,
+  { local, setup }: ServerContext,
   signal: AbortSignal,
 ): Promise<Record<string, string>> {
   if (!headersHelper) return {};

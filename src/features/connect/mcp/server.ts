@@ -1,8 +1,9 @@
 import type { Client } from '@modelcontextprotocol/client';
-import type { Context, Host, McpStatus, Setup, Ui } from '../../../plugin/index.ts';
+import type { McpStatus } from '../../../plugin/index.ts';
 import { hashOf, headOf, messageOf, oneLine, unlessAborted } from '../../../util/index.ts';
 import { type Catalogue, readCatalogue, storeCatalogue } from './catalogue.ts';
 import type { Connection } from './connection.ts';
+import type { ServerContext } from './entry.ts';
 import { millisecondsIn, withoutSecrets } from './entry.ts';
 import { LoginNeeded, SessionExpired } from './errors.ts';
 import { storedFile } from './places.ts';
@@ -13,16 +14,6 @@ const CALL_SILENCE_MS = 10 * 60_000;
 const MAX_LOG_LINES = 200;
 const MAX_LOG_LINE = 1000;
 
-export interface Surroundings {
-  local: Host;
-  workspace: Host;
-  setup: Setup;
-  /** Absent outside a session. */
-  ui?: Ui;
-  service?: Context['service'];
-  sessionVariables?: Context['sessionVariables'];
-}
-
 /** One server, across its connections. Making it starts nothing. */
 export class Server {
   readonly definition: Definition;
@@ -31,22 +22,22 @@ export class Server {
   /** Why it is not connected. */
   reason: string | undefined;
   catalogue: Catalogue | undefined;
-  readonly #around: Surroundings;
+  readonly #context: ServerContext;
   readonly #onChange: () => void;
   readonly #cataloguePath: string | undefined;
   readonly #secrets: Set<string>;
   #attempt: { connection: Promise<Connection>; controller: AbortController } | undefined;
 
-  constructor(definition: Definition, around: Surroundings, onChange: () => void = () => {}) {
+  constructor(definition: Definition, context: ServerContext, onChange: () => void = () => {}) {
     const { config, fault, offBecause } = definition;
     this.definition = definition;
-    this.#around = around;
+    this.#context = context;
     this.#secrets = new Set(definition.secrets);
     this.#onChange = onChange;
     this.status = offBecause ? 'disabled' : fault ? 'failed' : 'pending';
     this.reason = offBecause ?? fault;
-    if (this.isUsable && around.setup.readsUserFiles && config?.type !== 'sdk') {
-      this.#cataloguePath = storedFile(around.setup, 'catalogues', hashOf(JSON.stringify(config)));
+    if (this.isUsable && context.setup.readsUserFiles && config?.type !== 'sdk') {
+      this.#cataloguePath = storedFile(context.setup, 'catalogues', hashOf(JSON.stringify(config)));
       this.catalogue = readCatalogue(this.#cataloguePath);
     }
   }
@@ -74,7 +65,7 @@ export class Server {
     send: (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<T>,
   ): Promise<T> {
     const timeout =
-      this.definition.config?.timeoutMs ?? millisecondsIn(this.#around.setup.env.MCP_TOOL_TIMEOUT) ?? CALL_SILENCE_MS;
+      this.definition.config?.timeoutMs ?? millisecondsIn(this.#context.setup.env.MCP_TOOL_TIMEOUT) ?? CALL_SILENCE_MS;
     for (let isRetry = false; ; isRetry = true) {
       const connecting = this.#connect();
       const connection = await unlessAborted(connecting, signal);
@@ -123,9 +114,9 @@ export class Server {
     this.#become('pending');
     try {
       const { connect } = await import('./connection.ts');
-      const connection = await connect(name, config, this.#around, {
+      const connection = await connect(name, config, this.#context, {
         signal,
-        timeoutMs: millisecondsIn(this.#around.setup.env.MCP_TIMEOUT) ?? CONNECT_TIMEOUT_MS,
+        timeoutMs: millisecondsIn(this.#context.setup.env.MCP_TIMEOUT) ?? CONNECT_TIMEOUT_MS,
         log,
         onCatalogue: (catalogue) => signal.aborted || this.#learn(catalogue),
         onSecret: (secret) => this.#secrets.add(secret),
@@ -142,7 +133,7 @@ export class Server {
   #learn(catalogue: Catalogue): void {
     if (JSON.stringify(catalogue) === JSON.stringify(this.catalogue)) return;
     this.catalogue = catalogue;
-    if (this.#cataloguePath) void storeCatalogue(this.#cataloguePath, catalogue, this.#around.local);
+    if (this.#cataloguePath) void storeCatalogue(this.#cataloguePath, catalogue, this.#context.local);
     this.#onChange();
   }
 

@@ -12,7 +12,7 @@ import {
 } from '../../../plugin/index.ts';
 import { isPrivateHost } from '../../../plugin/net.ts';
 import { legalSpelling } from '../../../plugin/rules.ts';
-import { heeds, type Layer, readSettingsFile, readStored, writeStored } from '../../../plugin/settings.ts';
+import { heeds, readSettingsFile, readStored, writeStored } from '../../../plugin/settings.ts';
 import { hashOf, isObject, type JsonObject, messageOf, own } from '../../../util/index.ts';
 import { readClaudeFile } from './claude-file.ts';
 import { isRemote, parseEntry, type RemoteConfig, type ServerConfig, shownEntry } from './entry.ts';
@@ -149,7 +149,7 @@ export async function findServers(
         (isStrict ? [] : projectFiles(setup)).map((path) => attempt(() => projectEntries(path, setup), [])),
       )
     ).flat(),
-    ...setup.layers.flatMap(({ values, scope, source, isManaged }: Layer) =>
+    ...setup.layers.flatMap(({ values, scope, source, isManaged }) =>
       [values.mcpServers, values.managedMcpServers].flatMap((servers) =>
         entriesOf(servers, { scope, source, isManaged }),
       ),

@@ -1,6 +1,6 @@
 import type { Setup } from '../../../plugin/index.ts';
 import type { HttpRequest } from '../../../plugin/net.ts';
-import { mergeLayers, storedKey } from '../../../plugin/settings.ts';
+import { storedKey } from '../../../plugin/settings.ts';
 import { headOf, isObject, type JsonObject, UsageError } from '../../../util/index.ts';
 import { KEY_VARIABLES, type SearchSettings, type ServiceName } from './settings.ts';
 
@@ -74,7 +74,7 @@ function withOperators({ text, allowed, blocked }: Query): string {
 export function searchSettings({ layers }: Setup): SearchSettings {
   const all = layers.map(({ values }) => (values.webSearch ?? {}) as SearchSettings);
   const provider = all.findLast((settings) => settings.provider)?.provider;
-  return mergeLayers(all.filter((settings) => (settings.provider ?? provider) === provider));
+  return Object.assign({}, ...all.filter((settings) => (settings.provider ?? provider) === provider));
 }
 
 /** Ends with a slash. */

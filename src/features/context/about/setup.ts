@@ -1,13 +1,5 @@
-import { join } from 'node:path';
 import type { Context, InventoryItem, Setup } from '../../../plugin/index.ts';
-import {
-  LOCAL_FILE,
-  OWN_FILES,
-  SETTING_VARIABLES,
-  shownSetting,
-  shownText,
-  userSettingsPath,
-} from '../../../plugin/settings.ts';
+import { SETTING_VARIABLES, settingsPath, shownSetting, shownText } from '../../../plugin/settings.ts';
 import { oneLine, VERSION } from '../../../util/index.ts';
 
 const MAX_DETAIL_CHARS = 300;
@@ -50,12 +42,12 @@ function describeItem({ name, source, detail, fault }: InventoryItem, { secrets 
   );
 }
 
-function waysToChange({ state, root, readsUserFiles }: Setup): string[] {
-  if (!readsUserFiles) return ['The program that runs this session gives its settings. No settings file is read.'];
-  const shared = OWN_FILES.filter((file) => file !== LOCAL_FILE).map((file) => join(root, file));
+function waysToChange(setup: Setup): string[] {
+  if (!setup.readsUserFiles)
+    return ['The program that runs this session gives its settings. No settings file is read.'];
   return [
     'Read the page of the manual for the format, then edit or create the file. The user is asked to approve that.',
-    `Settings are JSON: ${userSettingsPath({ state })} for all projects, ${shared.join()} for this one, ${join(root, LOCAL_FILE)} for this user in this one.`,
+    `Settings are JSON: ${settingsPath(setup, 'user')} for all projects, ${settingsPath(setup, 'project')} for this one, ${settingsPath(setup, 'local')} for this user in this one.`,
     'Then ask the user to type /reload, which applies servers, skills, hooks and plugins. Other settings apply from the next start.',
     'Never write a secret that you were not given, nor "(hidden)". Leave what is there, or name a variable.',
   ];

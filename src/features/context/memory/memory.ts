@@ -1,7 +1,6 @@
 // One memory, and its file.
 
-import { textIn } from '../../../plugin/settings.ts';
-import { headOf, isObject, type JsonObject, oneLine, splitFrontmatter } from '../../../util/index.ts';
+import { headOf, isObject, type JsonObject, oneLine, splitFrontmatter, textIn } from '../../../util/index.ts';
 import { KINDS, type Kind } from './inputs.ts';
 
 const VERSION = 1;

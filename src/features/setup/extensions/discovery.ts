@@ -2,7 +2,7 @@
 
 import { basename, dirname, extname, join } from 'node:path';
 import { type Host, localCwd, type Plugin, type Setup } from '../../../plugin/index.ts';
-import { type Layer, sourceThatSets } from '../../../plugin/settings.ts';
+import { sourceThatSets } from '../../../plugin/settings.ts';
 import { absolutePath, distinct } from '../../../util/index.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { foldersOf, PROJECT_FOLDER } from './places.ts';
@@ -65,8 +65,7 @@ const UNTRUSTED = 'It waits for trust. Read it, and run "harness trust".';
 /** Of two with one name, the one that may run counts, and then the user's. */
 export async function discover(host: Host, setup: Setup, plugins: readonly Plugin[]): Promise<Module[]> {
   const modules = await modulesIn(host, foldersOf(setup).user);
-  const layers: readonly Layer[] = setup.layers;
-  for (const { scope, source, values, isManaged } of layers) {
+  for (const { scope, source, values, isManaged } of setup.layers) {
     // Trust in a project's setting would outlast a change to the code.
     const obstacle = scope === 'project' || scope === 'local' ? `Move it to ${PROJECT_FOLDER}.` : undefined;
     const base = obstacle ? setup.root : scope === 'run' && !isManaged ? localCwd(setup) : dirname(source);

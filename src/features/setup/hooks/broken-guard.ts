@@ -1,5 +1,5 @@
 import { type Context, isFar } from '../../../plugin/index.ts';
-import { placeOfValue, readSavedOn } from '../../../plugin/settings.ts';
+import { placeOfValue, readSettingsFile } from '../../../plugin/settings.ts';
 import { displayPath, hostPath } from '../../../util/index.ts';
 import { parsed } from './parse.ts';
 import { sourcesOf, switchedOffBy } from './sources.ts';
@@ -11,8 +11,10 @@ export async function brokenGuardIn(context: Context): Promise<string | undefine
     const fault = parsed(source).faults.find(({ isGuard }) => isGuard);
     if (!fault || source.isLapsed || switchedOffBy(source, setup.layers)) continue;
     const far = isFar(setup, source.scope) ? setup.remote?.workspace : undefined;
-    const text = hostPath.isAbsolute(source.name) ? await readSavedOn(far, source.name).catch(() => '') : '';
-    const place = await placeOfValue({ source: displayPath(source.name, cwd), text: text ?? '' }, fault.written);
+    const file = hostPath.isAbsolute(source.name)
+      ? await readSettingsFile(source.name, far).catch(() => {})
+      : undefined;
+    const place = await placeOfValue({ source: displayPath(source.name, cwd), text: file?.text ?? '' }, fault.written);
     return `the guard ${fault.where} in ${place} can't run. ${fault.problem} Correct it, or remove it`;
   }
   return undefined;

@@ -12,10 +12,11 @@ import {
 } from '../../../util/index.ts';
 import { type Answer, answerIn, combine } from './answer.ts';
 import { EVENTS, HOOK_AGENT, isAboutOutput, isAboutTools } from './events.ts';
+import type { Hook, Source } from './hook.ts';
 import { answerForLapsed, blocked, lapseOf } from './lapse.ts';
-import { describe, type Hook, parsed } from './parse.ts';
+import { describe, parsed } from './parse.ts';
 import { perform } from './perform.ts';
-import { type Source, sourcesOf, switchedOffBy, topOf } from './sources.ts';
+import { sourcesOf, switchedOffBy, topOf } from './sources.ts';
 
 const MAX_IN_BACKGROUND = 64;
 /** How long hooks in the background may go on once the session is over. */
@@ -124,11 +125,11 @@ export class Dispatcher {
     let isUnheard = far && hook.event === 'PreToolUse' && hook.action.type === 'command';
     const started = Date.now();
     const tellEnd = context.service(HOOK_WATCHER)?.(hook.event, oneLine(describe(hook.action), 60));
-    [hook.lastRun, hook.hasRun] = ['running', true];
+    [hook.lastRun, hook.hasRun] = [{ text: 'running' }, true];
     try {
       const lapse = await lapseOf(hook, context);
       if (lapse) {
-        [hook.lastRun, hook.hasRun] = [`failed: ${lapse}`, false];
+        [hook.lastRun, hook.hasRun] = [{ text: `failed: ${lapse}`, hasFailed: true }, false];
         this.#warn(hook, `was not run: ${lapse}. Read it, then /reload`);
         return await answerForLapsed(hook, lapse, fields, context);
       }
@@ -140,7 +141,7 @@ export class Dispatcher {
       signal.throwIfAborted();
       isUnheard = false;
       const answer = answerIn(output, hook.event);
-      hook.lastRun = `${answer.block ? 'blocked' : 'ok'}, ${Date.now() - started} ms`;
+      hook.lastRun = { text: `${answer.block ? 'blocked' : 'ok'}, ${Date.now() - started} ms` };
       for (const notice of answer.notices ?? []) context.ui.warn(`${hook.event} hook: ${notice}`);
       // Shells and Python end with this status when a script is missing or has a syntax error.
       if (output.status === 2 && hook.blocksOnFailure && isAboutOutput(hook.event)) answer.toolOutput ??= OBJECTED_TO;
@@ -149,20 +150,20 @@ export class Dispatcher {
         return { ...answer, input: undefined, permission: answer.permission === 'ask' ? 'ask' : undefined };
       return answer;
     } catch (error) {
-      hook.lastRun = 'interrupted';
+      hook.lastRun = { text: 'interrupted' };
       hook.hasRun = !stop.aborted && !hook.blocksOnFailure;
       if (stop.aborted) return { isCutShort: true };
       const why = deadline.signal.aborted
         ? `it took over ${hook.timeoutMs / 1000}s`
         : messageOf(error).replace(/\.$/, '');
-      hook.lastRun = `failed: ${why}`;
-      this.#warn(hook, hook.lastRun);
+      hook.lastRun = { text: `failed: ${why}`, hasFailed: true };
+      this.#warn(hook, hook.lastRun.text);
       if (context.signal.aborted) return { isCutShort: true };
       if (hook.blocksOnFailure) return blocked(hook, `failed: ${why}`);
       return isUnheard ? { permission: 'ask', permissionReason: `it gave no answer, as ${why}` } : {};
     } finally {
       clearTimeout(timer);
-      tellEnd?.(stop.aborted ? 'cancelled' : hook.lastRun.startsWith('failed') ? 'error' : 'success', hook.lastRun);
+      tellEnd?.(stop.aborted ? 'cancelled' : hook.lastRun.hasFailed ? 'error' : 'success', hook.lastRun.text);
     }
   }
 

@@ -1,9 +1,8 @@
 import { isObject, type JsonObject, oneLine, tailOf, tryParseJson } from '../../../util/index.ts';
 import { type Output, printed } from './answer.ts';
 import { HOOK_AGENT } from './events.ts';
+import type { Action, Run } from './hook.ts';
 import system from './judge.md';
-import type { Action } from './parse.ts';
-import type { Run } from './perform.ts';
 
 const AGENT_TOOLS = ['Read', 'Glob', 'Grep', 'Bash'];
 const AGENT_MAX_TURNS = 50;

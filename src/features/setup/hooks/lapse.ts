@@ -3,7 +3,7 @@ import type { Context } from '../../../plugin/index.ts';
 import { displayPath, type JsonObject } from '../../../util/index.ts';
 import type { Answer } from './answer.ts';
 import { isAboutOutput } from './events.ts';
-import type { Hook } from './parse.ts';
+import type { Hook } from './hook.ts';
 import { changedScriptOf } from './scripts.ts';
 import { topOf } from './sources.ts';
 

@@ -3,37 +3,11 @@ import { RULE_FORM } from '../../../plugin/rules.ts';
 import { HOOK_EVENTS, type HookEvent, type HookFunction, mentionsGuard } from '../../../plugin/settings.ts';
 import { didYouMean, evidentlyMeant, isObject, type JsonObject, messageOf, oneLine } from '../../../util/index.ts';
 import { EVENTS, FOREIGN_EVENTS, isAboutTools, isGuardEvent } from './events.ts';
-import type { Source } from './sources.ts';
+import type { Action, Hook, Source } from './hook.ts';
 
 /** Seconds. */
 const USUAL_TIMEOUTS = { command: 600, http: 600, mcp_tool: 600, function: 600, prompt: 30, agent: 60 };
 const MAX_TIMEOUT = 86_400;
-
-export type Action =
-  | { type: 'command'; command: string; args?: string[] }
-  | { type: 'http'; url: string; headers: Record<string, string>; allowedEnvVars: string[] }
-  | { type: 'prompt' | 'agent'; prompt: string; model: 'main' | 'small' }
-  | { type: 'mcp_tool'; name: string; input: JsonObject }
-  | { type: 'function'; run: HookFunction };
-
-export interface Hook {
-  event: HookEvent;
-  source: Source;
-  matcher: string;
-  matches(value: string): boolean;
-  /** Its `if`. */
-  condition?: string;
-  action: Action;
-  timeoutMs: number;
-  isAsync: boolean;
-  runsOnce: boolean;
-  blocksOnFailure: boolean;
-  statusMessage?: string;
-  /** How it last went, for people. */
-  lastRun?: string;
-  /** For `once`. A run that was interrupted does not count, nor does a guard's failure. */
-  hasRun?: boolean;
-}
 
 export interface Fault {
   /** Such as `PreToolUse[0].hooks[1]`. */

@@ -1,24 +1,12 @@
-import { type Context, isFar, textOf, withVariables } from '../../../plugin/index.ts';
-import { allowList, type HookInput } from '../../../plugin/settings.ts';
+import { isFar, textOf, withVariables } from '../../../plugin/index.ts';
+import { allowList } from '../../../plugin/settings.ts';
 import { exec } from '../../../plugin/shell.ts';
 import { fitsAddress, hostPath, isObject, oneLine, own } from '../../../util/index.ts';
 import { type Output, printed } from './answer.ts';
-import type { Action } from './parse.ts';
+import type { Action, Run } from './hook.ts';
 import { withPluginPaths } from './plugin-paths.ts';
 
 const MAX_OUTPUT_BYTES = 4 * 1024 * 1024;
-
-/** One run of one hook. */
-export interface Run {
-  input: HookInput;
-  variables: Readonly<Record<string, string>>;
-  signal: AbortSignal;
-  context: Context;
-  /** It is a hook of a project on another machine. */
-  isFar: boolean;
-  /** It is in the project's settings. */
-  isProjects?: boolean;
-}
 
 type ActionOf<Type> = Extract<Action, { type: Type }>;
 

@@ -11,8 +11,9 @@ import {
 } from '../../../plugin/index.ts';
 import { HOOK_EVENTS } from '../../../plugin/settings.ts';
 import { displayPath, oneLine, plural } from '../../../util/index.ts';
-import { describe, type Hook, parsed } from './parse.ts';
-import { type Source, sourcesIn, sourcesOf, switchedOffBy } from './sources.ts';
+import type { Hook, Source } from './hook.ts';
+import { describe, parsed } from './parse.ts';
+import { sourcesIn, sourcesOf, switchedOffBy } from './sources.ts';
 
 const LAPSED = 'It has changed, and waits for trust.';
 
@@ -40,7 +41,7 @@ export function showHooks(context: Context): void {
       .map((hook) => [
         oneLine(occasionOf(hook)),
         oneLine(describe(hook.action), 80),
-        oneLine(hook.source.isLapsed ? LAPSED : (hook.lastRun ?? ''), 80),
+        oneLine(hook.source.isLapsed ? LAPSED : (hook.lastRun?.text ?? ''), 80),
       ]);
     ui.show({ kind: 'table', title: place(source), rows });
   }
@@ -59,11 +60,7 @@ export function inventoryOf(context: Context): InventoryItem[] {
   const faultOf = ({ source, action, lastRun }: Hook): string | undefined => {
     const off = action.type !== 'function' && switchedOffBy(source, context.setup.layers);
     if (off) return `It is off, by ${off}.`;
-    return source.isLapsed
-      ? LAPSED
-      : lastRun?.startsWith('failed')
-        ? 'Its last run failed. /hooks says why.'
-        : undefined;
+    return source.isLapsed ? LAPSED : lastRun?.hasFailed ? 'Its last run failed. /hooks says why.' : undefined;
   };
   const working = hooksIn(sources).map((hook) => ({
     kind: 'hook',

@@ -3,9 +3,10 @@
 import { join, relative, resolve } from 'node:path';
 import { realPathOf } from '../../../plugin/files.ts';
 import type { Context, Host, Setup } from '../../../plugin/index.ts';
-import { mended, readSettingsFile, userSettingsPath } from '../../../plugin/settings.ts';
+import { mended, readSettingsFile, settingsPath } from '../../../plugin/settings.ts';
 import { hashOf, isWithin } from '../../../util/index.ts';
-import { type Hook, parsed } from './parse.ts';
+import type { Hook } from './hook.ts';
+import { parsed } from './parse.ts';
 
 const FOLDER = '.claude/hooks';
 const MAX_ENTRIES = 2000;
@@ -31,7 +32,7 @@ export async function scriptsNeedingTrust(
   host: Host,
   setup: Setup,
 ): Promise<Record<string, string[]>> {
-  const users = [join(setup.claude, 'settings.json'), userSettingsPath(setup)].map((path) => realPathOf(path));
+  const users = [join(setup.claude, 'settings.json'), settingsPath(setup, 'user')].map((path) => realPathOf(path));
   const hooks: Hook[] = [];
   for (const name of files.filter((path) => setup.remote || !users.includes(path))) {
     const file = await readSettingsFile(name, setup.remote?.workspace);

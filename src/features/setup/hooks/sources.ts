@@ -1,32 +1,20 @@
-import { type Context, type Plugin, pluginsOf, type ServiceKey, type UserHooks } from '../../../plugin/index.ts';
-import { type Layer, sourceThatSets } from '../../../plugin/settings.ts';
-import type { Hook } from './parse.ts';
-
-/** The `hooks` of one file, plugin or skill, unchecked. */
-export interface Source {
-  name: string;
-  hooks: unknown;
-  variables?: Readonly<Record<string, string>>;
-  /** A child session added it, so its `Stop` means that child's. */
-  isChilds?: boolean;
-  /** Whose it is. The project's commands run where the project is. */
-  scope?: string;
-  /** It is in the project's settings, and in force by the trust in them. */
-  isProjects?: boolean;
-  /** It is an administrator's. */
-  isManaged?: boolean;
-  /** These hooks were trusted, and have changed since. They never run, but what they guarded is held back. */
-  isLapsed?: boolean;
-  /** The hooks of earlier readings. One that is unchanged stays the same hook, and so keeps how it last ran. */
-  earlier?: Map<string, Hook>;
-}
+import {
+  type Context,
+  type Plugin,
+  pluginsOf,
+  type ServiceKey,
+  type SettingsLayer,
+  type UserHooks,
+} from '../../../plugin/index.ts';
+import { sourceThatSets } from '../../../plugin/settings.ts';
+import type { Hook, Source } from './hook.ts';
 
 /** The session at the top, which speaks for its children. */
 const TOP: ServiceKey<Context> = { name: 'hooks.top', isInherited: true };
 
 export const topOf = (context: Context): Context => context.service(TOP) ?? context;
 
-export const sourcesIn = (layers: readonly Layer[], plugins: readonly Plugin[] = []): Source[] => [
+export const sourcesIn = (layers: readonly SettingsLayer[], plugins: readonly Plugin[] = []): Source[] => [
   ...layers.flatMap(({ source: name, scope, isManaged, lapsedHooks, values: { hooks } }) => [
     ...(hooks == null ? [] : [{ name, hooks, scope, isManaged, isProjects: scope === 'project' || scope === 'local' }]),
     ...(lapsedHooks ? [{ name, hooks: lapsedHooks, scope, isLapsed: true }] : []),
@@ -37,7 +25,10 @@ export const sourcesIn = (layers: readonly Layer[], plugins: readonly Plugin[] =
 ];
 
 /** The setting that switches a source's hooks off, with its file. Only a managed file can do that to managed hooks. */
-export function switchedOffBy({ isManaged }: Pick<Source, 'isManaged'>, layers: readonly Layer[]): string | undefined {
+export function switchedOffBy(
+  { isManaged }: Pick<Source, 'isManaged'>,
+  layers: readonly SettingsLayer[],
+): string | undefined {
   const last = layers.findLast(({ values }) => typeof values.disableAllHooks === 'boolean');
   if (last?.values.disableAllHooks && (last.isManaged || !isManaged)) return `disableAllHooks in ${last.source}`;
   const locking = !isManaged && sourceThatSets(layers, 'allowManagedHooksOnly');

@@ -7,7 +7,7 @@ import { type CallView, viewsOf } from './call-views.ts';
 import { dispatcherOf } from './dispatch.ts';
 import { watchFiles } from './formatted.ts';
 import type { Halt } from './halt.ts';
-import type { Hook } from './parse.ts';
+import type { Hook } from './hook.ts';
 import { ownCalls } from './perform.ts';
 import { contentOf, responseOf } from './tool-response.ts';
 
@@ -21,8 +21,10 @@ export function toolHandlers(context: Context, halt: Halt): Hooks {
   async function fits(hook: Hook, view: CallView): Promise<boolean> {
     if (!hook.matches(view.tool)) return false;
     if (!hook.condition) return true;
-    // A rule that can't be read leaves it in doubt.
-    return (await import('./condition.ts')).holds(hook, view, context).catch(() => true);
+    const { matchesRule } = await import('../../../plugin/rules.ts');
+    const isGuard = hook.event === 'PreToolUse' || hook.blocksOnFailure;
+    // In doubt the hook runs, and a rule that can't be read leaves it in doubt.
+    return matchesRule(hook.condition, view, context.setup, isGuard).catch(() => true);
   }
 
   /** Whether a hook would have had its say on the output, had the call run to its end. */

@@ -1,12 +1,12 @@
 import { type Context, controlOf } from '../../../plugin/index.ts';
 import { resolveAddress } from '../../../plugin/providers.ts';
 import {
-  editSettings,
+  editSettingsIn,
   OF_A_PROVIDER,
   readSettingsFile,
   type Settings,
   saveUserSettings,
-  userSettingsPath,
+  settingsPath,
 } from '../../../plugin/settings.ts';
 import { attempt, own, UsageError } from '../../../util/index.ts';
 import type { Target } from './target.ts';
@@ -35,7 +35,7 @@ export async function adopt(target: Target, context: Context): Promise<void> {
 async function save({ provider, baseURL, address }: Target, context: Context): Promise<boolean> {
   const { ui, setup } = context;
   if (!setup.readsUserFiles) return false;
-  const path = userSettingsPath(setup);
+  const path = settingsPath(setup, 'user');
   const saved = ((await readSettingsFile(path))?.values ?? {}) as Settings;
   const before = saved.provider ?? (saved.baseURL && 'anthropic');
   const leadsThere = (settings: Settings): boolean =>
@@ -48,7 +48,9 @@ async function save({ provider, baseURL, address }: Target, context: Context): P
 
   const model = await modelFor({ provider, address }, saved, context);
   if (before)
-    await editSettings(path, () => OF_A_PROVIDER.filter((key) => key in saved).map((key) => [[key], undefined]));
+    await editSettingsIn(setup, path, () =>
+      OF_A_PROVIDER.filter((key) => key in saved).map((key) => [[key], undefined]),
+    );
   await saveUserSettings(setup, { provider, ...(baseURL && { baseURL }), ...(model && { model }) });
   ui.show(`Saved ${provider} as your provider in ${path}.`);
   return true;

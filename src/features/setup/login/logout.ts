@@ -1,6 +1,6 @@
 import type { Context } from '../../../plugin/index.ts';
 import { ChatGptLoginStore } from '../../../plugin/providers.ts';
-import { keyPath, originsWithKeys, removeKeyFile } from '../../../plugin/settings.ts';
+import { originsWithKeys, removeKey } from '../../../plugin/settings.ts';
 import { UsageError } from '../../../util/index.ts';
 import { currentProvider, isAddress, readWords, targetOf } from './target.ts';
 
@@ -37,7 +37,7 @@ async function askWhich(context: Context): Promise<string | undefined> {
 
 function forgetKey(url: URL, variable: string | undefined, { ui, setup }: Context): void {
   ui.show(
-    removeKeyFile(keyPath(setup, url))
+    removeKey(setup, url)
       ? `Removed the key for ${url.origin}. A session that is open keeps it until it ends.`
       : `No key is stored for ${url.origin}.`,
   );

@@ -2,12 +2,12 @@ import { type Context, controlOf } from '../../../plugin/index.ts';
 import { didYouMean, messageOf, oneLine, own, plural, UsageError } from '../../../util/index.ts';
 import { partsOfPlugin } from './describe.ts';
 import { objectOr, textOf } from './folder.ts';
-import { candidatesIn, idOf, install, refresh, update, type Wishes } from './install.ts';
+import { candidatesIn, idOf, install, type PluginFlags, refresh, update } from './install.ts';
 import { knownMarketplaces, marketplaceNamed, saveMarketplace } from './marketplaces.ts';
 import { partsOf } from './names.ts';
-import { type Listed, readRoster, switchesOf } from './roster.ts';
+import { type ListedPlugin, listPlugins, switchesOf } from './roster.ts';
 import { describeSource, parseSource } from './source.ts';
-import { Store } from './store.ts';
+import { PluginStore } from './store.ts';
 import { SCOPES, writeSwitch } from './switches.ts';
 
 const USAGE = `Use one of:
@@ -18,7 +18,7 @@ const USAGE = `Use one of:
 
 const NO_MARKETPLACE = 'Add a marketplace with "plugin marketplace add", and a folder, a git URL or owner/repo.';
 
-type Action = (subject: string, context: Context, wishes: Wishes) => Promise<void>;
+type Action = (subject: string, context: Context, flags: PluginFlags) => Promise<void>;
 
 const ACTIONS: Record<string, Action> = {
   '': menu,
@@ -29,8 +29,8 @@ const ACTIONS: Record<string, Action> = {
   show,
   install: installOne,
   update: updateSome,
-  enable: (name, context, wishes) => turn(true, name, context, wishes),
-  disable: (name, context, wishes) => turn(false, name, context, wishes),
+  enable: (name, context, flags) => turn(true, name, context, flags),
+  disable: (name, context, flags) => turn(false, name, context, flags),
   remove,
   uninstall: remove,
   marketplace: listMarketplaces,
@@ -41,27 +41,27 @@ const ACTIONS: Record<string, Action> = {
 };
 
 export async function runPlugin(argv: string[], context: Context): Promise<void> {
-  const { words, wishes } = readFlags(argv);
+  const { words, flags } = readFlags(argv);
   const verb = words.splice(0, words[0] === 'marketplace' ? 2 : 1).join(' ');
   const action = own(ACTIONS, verb);
   if (!action) throw new UsageError(`There is no "plugin ${verb}".${didYouMean(verb, Object.keys(ACTIONS))} ${USAGE}`);
-  await action(words.join(' '), context, wishes);
+  await action(words.join(' '), context, flags);
 }
 
-function readFlags(given: string[]): { words: string[]; wishes: Wishes } {
+function readFlags(given: string[]): { words: string[]; flags: PluginFlags } {
   const words: string[] = [];
-  const wishes: Wishes = { isAgreed: false };
+  const flags: PluginFlags = { isAgreed: false };
   const rest = given.flatMap((word) => (word.startsWith('--scope=') ? word.split('=') : word));
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    if (word === '--yes' || word === '-y') wishes.isAgreed = true;
+    if (word === '--yes' || word === '-y') flags.isAgreed = true;
     else if (word === '--scope' || word === '-s') {
       const value = rest.shift();
-      wishes.scope = SCOPES.find((scope) => scope === value);
-      if (!wishes.scope) throw new UsageError(`--scope must be one of ${SCOPES.join(', ')}.`);
+      flags.scope = SCOPES.find((scope) => scope === value);
+      if (!flags.scope) throw new UsageError(`--scope must be one of ${SCOPES.join(', ')}.`);
     } else if (word.startsWith('-')) throw new UsageError(`There is no flag ${word}. ${USAGE}`);
     else words.push(word);
   }
-  return { words, wishes };
+  return { words, flags };
 }
 
 function required(subject: string): string {
@@ -69,12 +69,12 @@ function required(subject: string): string {
   return subject;
 }
 
-const rosterOf = ({ local, setup }: Context): Promise<Listed[]> => readRoster(local, setup, 'all');
-const stateOf = ({ contents, isEnabled }: Listed): string =>
+const allPlugins = ({ local, setup }: Context): Promise<ListedPlugin[]> => listPlugins(local, setup, 'all');
+const stateOf = ({ contents, isEnabled }: ListedPlugin): string =>
   !contents ? 'broken' : isEnabled ? 'enabled' : 'disabled';
 
-async function named(name: string, context: Context): Promise<Listed> {
-  const roster = await rosterOf(context);
+async function named(name: string, context: Context): Promise<ListedPlugin> {
+  const roster = await allPlugins(context);
   const matches = roster.filter(({ id }) => [id, partsOf(id).name].includes(required(name)));
   if (matches.length > 1) throw new UsageError(`Say which: ${matches.map(({ id }) => id).join(' or ')}.`);
   if (matches[0]) return matches[0];
@@ -82,16 +82,16 @@ async function named(name: string, context: Context): Promise<Listed> {
   throw new UsageError(`No plugin ${required(name)} is installed.${didYouMean(name, names)}`);
 }
 
-async function menu(_subject: string, context: Context, wishes: Wishes): Promise<void> {
+async function menu(_subject: string, context: Context, flags: PluginFlags): Promise<void> {
   const { ui } = context;
   if (!ui.interactive) return list('', context);
-  const roster = await rosterOf(context);
+  const roster = await allPlugins(context);
   const chosen = await ui.select('Plugins', [
     ...roster.map((plugin) => ({ value: plugin.id, label: plugin.id, detail: stateOf(plugin) })),
     { value: 'browse', label: 'Browse the marketplaces' },
     { value: 'add', label: 'Add a marketplace' },
   ]);
-  if (chosen === 'browse') return browse('', context, wishes);
+  if (chosen === 'browse') return browse('', context, flags);
   if (chosen === 'add') {
     const source = (await ui.input('A folder, a git URL or owner/repo'))?.trim();
     return source ? addMarketplace(source, context) : undefined;
@@ -108,22 +108,22 @@ async function menu(_subject: string, context: Context, wishes: Wishes): Promise
     plugin.id,
     verbs.map((value) => ({ value, label: value })),
   );
-  if (verb) await ACTIONS[verb]?.(plugin.id, context, wishes);
+  if (verb) await ACTIONS[verb]?.(plugin.id, context, flags);
 }
 
 async function list(_subject: string, context: Context): Promise<void> {
-  const rows = (await rosterOf(context)).map((plugin) => {
+  const rows = (await allPlugins(context)).map((plugin) => {
     const { id, contents, origin, faults } = plugin;
     return [id, contents?.version ?? '', stateOf(plugin), origin, oneLine(faults[0] ?? contents?.description ?? '')];
   });
   context.ui.show(rows.length > 0 ? { kind: 'table', rows } : 'No plugins are installed. See "plugin browse".');
 }
 
-async function browse(query: string, context: Context, wishes: Wishes): Promise<void> {
+async function browse(query: string, context: Context, flags: PluginFlags): Promise<void> {
   const { ui } = context;
   const marketplaces = await knownMarketplaces(context);
   if (marketplaces.length === 0) return ui.show(NO_MARKETPLACE);
-  const installed = (await rosterOf(context)).flatMap(({ id, contents }) => (contents ? id : []));
+  const installed = (await allPlugins(context)).flatMap(({ id, contents }) => (contents ? id : []));
   const choices = (await candidatesIn(marketplaces, context))
     .map((candidate) => {
       const id = idOf(candidate);
@@ -140,7 +140,7 @@ async function browse(query: string, context: Context, wishes: Wishes): Promise<
   if (choices.length === 0) return ui.show('No plugin matches.');
   if (!ui.interactive) return ui.show({ kind: 'table', rows: choices.map(({ label, detail }) => [label, detail]) });
   const id = await ui.select('Install a plugin', choices);
-  if (id) await installOne(id, context, wishes);
+  if (id) await installOne(id, context, flags);
 }
 
 async function show(name: string, context: Context): Promise<void> {
@@ -150,20 +150,20 @@ async function show(name: string, context: Context): Promise<void> {
   context.ui.show({ kind: 'table', title: `${id} (${stateOf(plugin)}), in ${source}`, rows });
 }
 
-async function installOne(wanted: string, context: Context, wishes: Wishes): Promise<void> {
-  const id = await install(required(wanted), wishes, context);
+async function installOne(wanted: string, context: Context, flags: PluginFlags): Promise<void> {
+  const id = await install(required(wanted), flags, context);
   context.ui.show(id ? `Installed ${id}.` : 'Nothing was installed.');
   if (id) warnUnless(true, id, context);
 }
 
-async function updateSome(name: string, context: Context, wishes: Wishes): Promise<void> {
+async function updateSome(name: string, context: Context, flags: PluginFlags): Promise<void> {
   const plugins = name
     ? [await named(name, context)]
-    : (await rosterOf(context)).filter(({ origin }) => origin === 'harness');
+    : (await allPlugins(context)).filter(({ origin }) => origin === 'harness');
   if (plugins.length === 0) context.ui.show('There is nothing to update.');
   await forEach(plugins, context, async (plugin) => {
     if (plugin.origin === 'folder') throw new UsageError(`${plugin.id} is read where it lies. Use /reload.`);
-    const isUpdated = await update(plugin, wishes, context);
+    const isUpdated = await update(plugin, flags, context);
     const version = (await named(plugin.id, context)).contents?.version;
     context.ui.show(
       isUpdated ? `${plugin.id} is up to date${version ? `, at ${version}` : ''}.` : `${plugin.id} is as it was.`,
@@ -181,7 +181,7 @@ async function forEach<T>(items: T[], { signal }: Context, work: (item: T) => Pr
   if (errors.length > 0) throw errors.length === 1 ? errors[0] : new Error(errors.map(messageOf).join('\n'));
 }
 
-async function turn(isOn: boolean, name: string, context: Context, { scope }: Wishes): Promise<void> {
+async function turn(isOn: boolean, name: string, context: Context, { scope }: PluginFlags): Promise<void> {
   const { id, origin } = await named(name, context);
   if (origin === 'folder') throw new UsageError(`${id} comes from --plugin-dir or "pluginDirs". Change that.`);
   // What a project shares is overruled for this user alone.
@@ -213,7 +213,7 @@ async function remove(name: string, context: Context): Promise<void> {
   await controlOf(context).reload(async () => {
     for (const scope of scopes) await writeSwitch(id, undefined, scope, setup);
   });
-  await new Store(local, setup).remove('installed', id);
+  await new PluginStore(local, setup).remove('installed', id);
   const remaining = switchesOf(setup).get(id);
   if (remaining?.isOn) await controlOf(context).reload();
   ui.show(`Removed ${id}.${remaining?.isOn ? ` ${remaining.layer.source} still turns it on.` : ''}`);
@@ -244,6 +244,6 @@ async function updateMarketplaces(name: string, context: Context): Promise<void>
 async function removeMarketplace(name: string, context: Context): Promise<void> {
   const { origin } = await marketplaceNamed(required(name), context);
   if (origin !== 'harness') throw new UsageError(`${name} comes from ${origin}. Remove it there.`);
-  await new Store(context.local, context.setup).remove('marketplaces', name);
+  await new PluginStore(context.local, context.setup).remove('marketplaces', name);
   context.ui.show(`Removed ${name}. The plugins that came from it stay installed.`);
 }

@@ -3,7 +3,7 @@ import { makePrivateFolder } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
 import { formatBytes, isWithin } from '../../../util/index.ts';
 import { quoted, relocated } from './names.ts';
-import { Store } from './store.ts';
+import { PluginStore } from './store.ts';
 
 const MAX_FILES = 50_000;
 const MAX_BYTES = 512 * 1024 * 1024;
@@ -16,7 +16,7 @@ export async function withCopy(
   context: Context,
   keep: (copy: string, path: string) => Promise<boolean>,
 ): Promise<boolean> {
-  const store = new Store(context.local, context.setup);
+  const store = new PluginStore(context.local, context.setup);
   const copy = store.newCopy();
   let isKept = false;
   try {

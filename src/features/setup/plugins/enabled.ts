@@ -4,20 +4,20 @@ import { makePrivateFolder } from '../../../plugin/files.ts';
 import type { Host, Plugin, Setup } from '../../../plugin/index.ts';
 import { attempt, distinct, type JsonObject, own } from '../../../util/index.ts';
 import { type Contents, objectOr } from './folder.ts';
-import { readRoster } from './roster.ts';
-import { Store } from './store.ts';
+import { listPlugins } from './roster.ts';
+import { PluginStore } from './store.ts';
 
 /** `isGuard` is set for a fault that takes a guard out of force. */
 export type OnFault = (text: string, isGuard: boolean) => void;
 
 /** Of two with one name an administrator's counts, and then the first. */
 export async function enabledPlugins(local: Host, setup: Setup, onFault: OnFault): Promise<Plugin[]> {
-  const roster = await readRoster(local, setup, 'enabled');
+  const roster = await listPlugins(local, setup, 'enabled');
   for (const { id, faults, guardFault } of roster) {
     for (const fault of faults) onFault(`Plugin ${id}: ${fault}`, false);
     if (guardFault) onFault(`the plugin ${id} may guard it, and can't be read. ${guardFault}`, true);
   }
-  const store = new Store(local, setup);
+  const store = new PluginStore(local, setup);
   const plugins = roster.flatMap(({ id, contents, isManaged }) => {
     if (!contents) return [];
     const data = attempt(() => store.dataOf(id)) ?? store.dataOf(`${contents.name}@inline`);

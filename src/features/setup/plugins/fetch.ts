@@ -7,7 +7,7 @@ import { exec, npmCommand } from '../../../plugin/shell.ts';
 import { type JsonObject, oneLine, withoutPasswords } from '../../../util/index.ts';
 import { inside, quoted, relocated } from './names.ts';
 import { describeSource, gitUrlOf } from './source.ts';
-import { Store } from './store.ts';
+import { PluginStore } from './store.ts';
 
 const LIMIT_MS = 5 * 60_000;
 const QUIET_GIT = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
@@ -26,7 +26,7 @@ export async function withFetched<T>(
   if (!isGit && source.source !== 'npm') {
     throw new Error(`A source of kind ${quoted(source.source)} is not supported. Install it from a folder or git.`);
   }
-  const store = new Store(context.local, context.setup);
+  const store = new PluginStore(context.local, context.setup);
   const draft = store.newCopy();
   try {
     makePrivateFolder(store.pathOf(draft));

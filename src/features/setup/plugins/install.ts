@@ -10,9 +10,9 @@ import { type Contents, MANIFEST, objectOr, readJson, readPlugin } from './folde
 import { catalogueOf, knownMarketplaces, type Marketplace, marketplaceNamed, saveMarketplace } from './marketplaces.ts';
 import { checkedName, DIRECT, inside, partsOf } from './names.ts';
 import { assertSourceAllowed } from './policy.ts';
-import type { Listed } from './roster.ts';
+import type { ListedPlugin } from './roster.ts';
 import { describeSource, isLocal, parseSource } from './source.ts';
-import { Store, type StoredRecord } from './store.ts';
+import { PluginStore, type StoredRecord } from './store.ts';
 import { type Scope, writeSwitch } from './switches.ts';
 
 export interface Candidate {
@@ -21,7 +21,7 @@ export interface Candidate {
   catalogue?: Catalogue;
 }
 
-export interface Wishes {
+export interface PluginFlags {
   scope?: Scope;
   isAgreed: boolean;
 }
@@ -57,21 +57,25 @@ async function candidateFor(wanted: string, context: Context): Promise<Candidate
 }
 
 /** Gives its id, or `undefined` when the user said no. */
-export async function install(wanted: string, wishes: Wishes, context: Context): Promise<string | undefined> {
+export async function install(wanted: string, flags: PluginFlags, context: Context): Promise<string | undefined> {
   const { setup, local } = context;
-  const store = new Store(local, setup);
-  return withApproved(await candidateFor(wanted, context), 'Install', wishes, context, (id, record) =>
+  const store = new PluginStore(local, setup);
+  return withApproved(await candidateFor(wanted, context), 'Install', flags, context, (id, record) =>
     controlOf(context).reload(async () => {
       // First, since it is the likelier to fail, and alone does no harm.
-      await writeSwitch(id, true, wishes.scope ?? 'user', setup);
+      await writeSwitch(id, true, flags.scope ?? 'user', setup);
       await store.write('installed', id, record);
     }),
   );
 }
 
 /** One of Claude Code's gets a copy of harness's own. It asks only when what the plugin runs has changed. */
-export async function update({ id, contents }: Listed, wishes: Wishes, context: Context): Promise<string | undefined> {
-  const store = new Store(context.local, context.setup);
+export async function update(
+  { id, contents }: ListedPlugin,
+  flags: PluginFlags,
+  context: Context,
+): Promise<string | undefined> {
+  const store = new PluginStore(context.local, context.setup);
   const { name, marketplace } = partsOf(id);
   const direct = marketplace === DIRECT && {
     marketplace,
@@ -79,7 +83,7 @@ export async function update({ id, contents }: Listed, wishes: Wishes, context: 
   };
   if (!direct) await refresh(await marketplaceNamed(marketplace, context), context);
   const candidate = direct || (await candidateFor(id, context));
-  return withApproved(candidate, 'Update', { ...wishes, agreedTo: contents }, context, (_id, record) =>
+  return withApproved(candidate, 'Update', { ...flags, agreedTo: contents }, context, (_id, record) =>
     controlOf(context).reload(() => store.write('installed', id, record)),
   );
 }
@@ -91,7 +95,7 @@ export async function refresh(marketplace: Marketplace, context: Context): Promi
 async function withApproved(
   { marketplace, entry, catalogue }: Candidate,
   verb: 'Install' | 'Update',
-  { isAgreed, agreedTo }: Wishes & { agreedTo?: Contents },
+  { isAgreed, agreedTo }: PluginFlags & { agreedTo?: Contents },
   context: Context,
   commit: (id: string, record: StoredRecord) => Promise<void>,
 ): Promise<string | undefined> {
@@ -116,7 +120,7 @@ async function withApproved(
     }
     await commit(id, { source, copy, entry: { ...entry, name } }).catch((error: unknown) => {
       // Once it is recorded the copy must stay, whatever became of the reload.
-      if (attempt(() => new Store(local, setup).read('installed', id))?.copy !== copy) throw error;
+      if (attempt(() => new PluginStore(local, setup).read('installed', id))?.copy !== copy) throw error;
       ui.warn(messageOf(error));
     });
     return true;

@@ -10,7 +10,7 @@ import { objectOr, textOf } from './folder.ts';
 import { inside } from './names.ts';
 import { assertSourceAllowed } from './policy.ts';
 import { describeSource, isLocal } from './source.ts';
-import { Store } from './store.ts';
+import { PluginStore } from './store.ts';
 
 export interface Marketplace {
   name: string;
@@ -27,7 +27,7 @@ export async function knownMarketplaces({
   ui,
 }: Pick<Context, 'local' | 'setup'> & { ui?: Context['ui'] }): Promise<Marketplace[]> {
   const known = new Map<string, Marketplace>();
-  const store = new Store(local, setup);
+  const store = new PluginStore(local, setup);
   const fetched = (source: JsonObject): string | undefined => {
     const copy = attempt(() => store.read('declared', keyOf(source)))?.copy;
     return copy && attempt(() => locationOf(source, store.pathOf(copy)));
@@ -92,7 +92,7 @@ export async function catalogueOf(marketplace: Marketplace, context: Context): P
 /** Fetches and records it. Without `knownAs` the user is adding it, under its own name, for every project. */
 export async function saveMarketplace(source: JsonObject, context: Context, knownAs?: Marketplace): Promise<Catalogue> {
   assertSourceAllowed(source, context.setup);
-  const store = new Store(context.local, context.setup);
+  const store = new PluginStore(context.local, context.setup);
   let name = '';
   const save = async (copy?: string, path?: string): Promise<boolean> => {
     const catalogue = await readCatalogue(context.local, locationOf(source, path));

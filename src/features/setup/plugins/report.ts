@@ -1,9 +1,9 @@
 import type { Checkup, Context, Finding, InventoryItem } from '../../../plugin/index.ts';
 import { oneLine } from '../../../util/index.ts';
-import { readRoster } from './roster.ts';
+import { listPlugins } from './roster.ts';
 
 export async function inventory({ local, setup }: Context): Promise<InventoryItem[]> {
-  return (await readRoster(local, setup, 'all')).map(({ id, source, isEnabled, contents, faults }) => ({
+  return (await listPlugins(local, setup, 'all')).map(({ id, source, isEnabled, contents, faults }) => ({
     kind: 'plugin',
     name: id,
     source,
@@ -15,7 +15,7 @@ export async function inventory({ local, setup }: Context): Promise<InventoryIte
 }
 
 export async function check({ host, setup }: Checkup): Promise<Finding[]> {
-  return (await readRoster(host, setup, 'enabled')).map(({ id, source, contents, faults }): Finding => {
+  return (await listPlugins(host, setup, 'enabled')).map(({ id, source, contents, faults }): Finding => {
     const subject = `Plugin ${id}`;
     if (faults.length === 0) return { subject, status: 'ok', detail: `In ${source}.` };
     const remedy = `Mend it, or run "harness plugin disable ${id}".`;

@@ -1,17 +1,16 @@
 // Which plugins there are, and which of them are on.
 
 import { basename, dirname } from 'node:path';
-import { type Host, localCwd, type Setup } from '../../../plugin/index.ts';
-import type { Layer } from '../../../plugin/settings.ts';
+import { type Host, localCwd, type SettingsLayer, type Setup } from '../../../plugin/index.ts';
 import { absolutePath, type JsonObject, messageOf } from '../../../util/index.ts';
 import { type Catalogue, readCatalogue } from './catalogue.ts';
 import { claudeInstalls, claudeMarketplaces } from './claude.ts';
 import { type Contents, GuardError, objectOr, readPlugin, textOf } from './folder.ts';
 import { DIRECT, partsOf } from './names.ts';
 import { assertSourceAllowed, hasSourcePolicy } from './policy.ts';
-import { Store } from './store.ts';
+import { PluginStore } from './store.ts';
 
-export interface Listed {
+export interface ListedPlugin {
   id: string;
   origin: 'harness' | 'Claude Code' | 'folder' | 'nowhere';
   isEnabled: boolean;
@@ -27,7 +26,7 @@ export interface Listed {
 }
 
 /** By id: the highest layer that turns it on or off. */
-export function switchesOf({ layers }: Setup): Map<string, { isOn: boolean; layer: Layer }> {
+export function switchesOf({ layers }: Setup): Map<string, { isOn: boolean; layer: SettingsLayer }> {
   const switches = layers.flatMap((layer) =>
     Object.entries(objectOr(layer.values.enabledPlugins)).map(
       ([id, value]) => [id, { isOn: value === true || Array.isArray(value), layer }] as const,
@@ -37,8 +36,8 @@ export function switchesOf({ layers }: Setup): Map<string, { isOn: boolean; laye
 }
 
 /** Never rejects. Of two that are on and have one name, the first counts. */
-export async function readRoster(host: Host, setup: Setup, which: 'enabled' | 'all'): Promise<Listed[]> {
-  const store = new Store(host, setup);
+export async function listPlugins(host: Host, setup: Setup, which: 'enabled' | 'all'): Promise<ListedPlugin[]> {
+  const store = new PluginStore(host, setup);
   const switches = switchesOf(setup);
   const roster = await namedFolders(host, setup);
   const claudes = await claudeInstalls(setup).catch((error: unknown) => new Error(messageOf(error)));
@@ -82,11 +81,10 @@ export async function readRoster(host: Host, setup: Setup, which: 'enabled' | 'a
 }
 
 /** Those of `--plugin-dir` and `pluginDirs`, which are read where they lie. */
-async function namedFolders(host: Host, setup: Setup): Promise<Listed[]> {
-  const layers: readonly Layer[] = setup.layers;
-  const roster: Listed[] = [];
+async function namedFolders(host: Host, setup: Setup): Promise<ListedPlugin[]> {
+  const roster: ListedPlugin[] = [];
   const banned = [...switchesOf(setup)].filter(([, { isOn, layer }]) => !isOn && layer.isManaged);
-  for (const { scope, source, values, isManaged } of layers.toReversed()) {
+  for (const { scope, source, values, isManaged } of setup.layers.toReversed()) {
     for (const path of Array.isArray(values.pluginDirs) ? values.pluginDirs.map(String) : []) {
       const read = async (): Promise<Contents> => {
         // Trust in the setting would outlast a change to the folder.
@@ -109,7 +107,7 @@ async function namedFolders(host: Host, setup: Setup): Promise<Listed[]> {
   return roster;
 }
 
-const listed = (known: Omit<Listed, 'faults'>, read: () => Promise<Contents>): Promise<Listed> =>
+const listed = (known: Omit<ListedPlugin, 'faults'>, read: () => Promise<Contents>): Promise<ListedPlugin> =>
   read().then(
     (contents) => ({
       ...known,

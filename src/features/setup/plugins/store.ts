@@ -11,8 +11,8 @@ import { checkedName, partsOf } from './names.ts';
 const KEEP_REPLACED_MS = 7 * 24 * 60 * 60_000;
 
 /** `declared` holds, by source, the copies of marketplaces that settings or Claude Code name. */
-const SHELVES = ['installed', 'marketplaces', 'declared'] as const;
-type Shelf = (typeof SHELVES)[number];
+const RECORD_KINDS = ['installed', 'marketplaces', 'declared'] as const;
+type RecordKind = (typeof RECORD_KINDS)[number];
 
 export interface StoredRecord {
   /** Where it came from, in the form of a marketplace's `source`. */
@@ -23,7 +23,7 @@ export interface StoredRecord {
   entry?: JsonObject;
 }
 
-export class Store {
+export class PluginStore {
   readonly #host: Host;
   readonly #folder: string;
 
@@ -32,28 +32,28 @@ export class Store {
     this.#folder = join(state, 'plugins');
   }
 
-  async ids(shelf: Shelf): Promise<string[]> {
-    return (await this.#namesIn(shelf)).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
+  async ids(kind: RecordKind): Promise<string[]> {
+    return (await this.#namesIn(kind)).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
   }
 
-  read(shelf: Shelf, id: string): StoredRecord | undefined {
-    const stored = readStored(this.#recordPath(shelf, id));
+  read(kind: RecordKind, id: string): StoredRecord | undefined {
+    const stored = readStored(this.#recordPath(kind, id));
     return stored && { source: objectOr(stored.source), copy: textOf(stored.copy), entry: objectOr(stored.entry) };
   }
 
-  async write(shelf: Shelf, id: string, record: StoredRecord): Promise<void> {
-    const replaced = attempt(() => this.read(shelf, id))?.copy;
-    writeStored(this.#recordPath(shelf, id), { ...record });
+  async write(kind: RecordKind, id: string, record: StoredRecord): Promise<void> {
+    const replaced = attempt(() => this.read(kind, id))?.copy;
+    writeStored(this.#recordPath(kind, id), { ...record });
     // The mark dates the folder.
     if (replaced) await this.#host.writeQuickly(join(this.pathOf(replaced), '.replaced'), new Uint8Array());
     await this.#sweep().catch(() => {});
   }
 
-  async remove(shelf: Shelf, id: string): Promise<void> {
-    const copy = attempt(() => this.read(shelf, id))?.copy;
-    await this.#host.remove(this.#recordPath(shelf, id));
+  async remove(kind: RecordKind, id: string): Promise<void> {
+    const copy = attempt(() => this.read(kind, id))?.copy;
+    await this.#host.remove(this.#recordPath(kind, id));
     if (copy) await this.discard(copy);
-    if (shelf === 'installed') await this.#host.removeFolder(this.dataOf(id), true);
+    if (kind === 'installed') await this.#host.removeFolder(this.dataOf(id), true);
   }
 
   /** The name for a copy that is yet to be made. */
@@ -63,8 +63,8 @@ export class Store {
   /** What a plugin keeps from one version to the next. */
   dataOf = (id: string): string => join(this.#folder, 'data', fileNameOf(id));
 
-  #recordPath(shelf: Shelf, id: string): string {
-    return join(this.#folder, shelf, `${shelf === 'installed' ? fileNameOf(id) : checkedName(id)}.json`);
+  #recordPath(kind: RecordKind, id: string): string {
+    return join(this.#folder, kind, `${kind === 'installed' ? fileNameOf(id) : checkedName(id)}.json`);
   }
 
   async #namesIn(name: string): Promise<string[]> {
@@ -75,8 +75,8 @@ export class Store {
   /** Removes old copies that no record names. A record that can't be read stops it. */
   async #sweep(): Promise<void> {
     const unused = new Set(await this.#namesIn('copies'));
-    for (const shelf of SHELVES)
-      for (const id of await this.ids(shelf)) unused.delete(this.read(shelf, id)?.copy ?? '');
+    for (const kind of RECORD_KINDS)
+      for (const id of await this.ids(kind)) unused.delete(this.read(kind, id)?.copy ?? '');
     for (const copy of unused) {
       const [status] = await this.#host.inspect([this.pathOf(copy)]);
       if (status && Date.now() - status.changedAt > KEEP_REPLACED_MS) await this.discard(copy);

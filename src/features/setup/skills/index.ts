@@ -1,6 +1,6 @@
 import { bound, defineExtension, defineTool } from '../../../plugin/index.ts';
-import { catalogueOf, needsTrust } from './catalogue.ts';
 import description from './description.md';
+import { libraryOf, SKILL_FILES } from './library.ts';
 import { skillHooks } from './session.ts';
 
 const skillTool = defineTool({
@@ -41,9 +41,8 @@ export const skills = defineExtension({
       run: bound(async (args, context) => (await import('./make.ts')).makeSkill(args, context)),
     },
   ],
-  needsTrust,
-  inventory: async (context) =>
-    (await import('./report.ts')).inventoryOf(await catalogueOf(context).current(), context),
+  needsTrust: (host, setup) => SKILL_FILES.needsTrust(host, setup),
+  inventory: async (context) => (await import('./report.ts')).inventoryOf(await libraryOf(context).current(), context),
   check: async (checkup) => (await import('./report.ts')).checkSkills(checkup),
   load: skillHooks,
 });

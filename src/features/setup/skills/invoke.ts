@@ -10,7 +10,7 @@ import {
 } from '../../../plugin/index.ts';
 import { modelInReach, sourceThatSets } from '../../../plugin/settings.ts';
 import { scriptPosition } from '../../../plugin/shell.ts';
-import { messageOf, oneLine, tailOf } from '../../../util/index.ts';
+import { displayPath, messageOf, oneLine, tailOf } from '../../../util/index.ts';
 import { addHooks, copiesFor, foldersOf, variablesOf } from './loaded.ts';
 import type { Skill } from './skill.ts';
 import { fillIn } from './template.ts';
@@ -25,10 +25,10 @@ export interface Expansion {
   attachments: UserPart[];
 }
 
-/** Its instructions, with its terms in force for the rest of the turn. */
-export async function invokeHere(original: Skill, args: string, context: Context): Promise<Expansion> {
+/** Its instructions, with its rules and model in force for the rest of the turn. */
+export async function invokeInline(original: Skill, args: string, context: Context): Promise<Expansion> {
   const skill = await inReach(original, context);
-  const end = await context.turns.override(await termsOf(skill, context));
+  const end = await context.turns.override(await overridesOf(skill, context));
   return expand(skill, args, context).catch((error: unknown) => {
     end();
     throw error;
@@ -36,13 +36,13 @@ export async function invokeHere(original: Skill, args: string, context: Context
 }
 
 /** Has a child session follow it, and gives the child's answer. */
-export async function invokeApart(original: Skill, args: string, context: Context): Promise<string> {
+export async function invokeInChild(original: Skill, args: string, context: Context): Promise<string> {
   const skill = await inReach(original, context);
   const { name, agent } = skill;
   const agents = agentsOf(context);
   const type = agent && (await agents.knows(agent)) ? agent : undefined;
   if (agent && !type) context.ui.warnOnce(`${name} asks for the agent ${agent}, and is run by a general one.`);
-  const terms = await termsOf(skill, context);
+  const terms = await overridesOf(skill, context);
   const end = await context.turns.override({ ...terms, model: undefined });
   const { text, attachments } = await expand(skill, args, context).finally(end);
 
@@ -64,9 +64,11 @@ async function inReach(skill: Skill, context: Context): Promise<Skill> {
   return copies ? (await import('./far-copy.ts')).withFarCopy(skill, copies, context) : skill;
 }
 
-async function termsOf(skill: Skill, context: Context): Promise<TurnOverrides> {
+async function overridesOf(skill: Skill, context: Context): Promise<TurnOverrides> {
   const { name, place, allow, deny, model, effort, flaws } = skill;
-  for (const flaw of flaws) context.ui.warnOnce(`Part of ${name} is off: ${flaw}.`);
+  if (!skill.body)
+    context.ui.warnOnce(`${name} has no instructions: ${displayPath(skill.path, context.cwd)} is empty.`);
+  else for (const flaw of flaws) context.ui.warnOnce(`Part of ${name} is off: ${flaw}.`);
   const variables = variablesOf(skill, context);
   return {
     source: `the ${place.kind} ${name}`,
@@ -100,7 +102,8 @@ async function expand(skill: Skill, args: string, context: Context): Promise<Exp
     if (pieces.length - prose.length > MAX_INLINE_COMMANDS)
       throw new Error(`It has over ${MAX_INLINE_COMMANDS} inline commands.`);
 
-    let text = skill.place.kind === 'skill' ? `Follow this skill. Its files are in ${skill.folder}\n\n` : '';
+    let text =
+      skill.place.kind === 'skill' && skill.body ? `Follow this skill. Its files are in ${skill.folder}\n\n` : '';
     for (const piece of pieces) text += 'prose' in piece ? piece.prose : await outputOf(piece.command, skill, context);
     if (text.length > (context.model.info?.contextWindow ?? Infinity) * MAX_CHARS_PER_TOKEN)
       throw new Error(`It is too long for ${context.model.id}. Read ${skill.path} in parts instead.`);

@@ -1,6 +1,7 @@
 // What the model is told of the skills, and how it finds the rest.
 import { oneLine } from '../../../util/index.ts';
-import { MAX_DESCRIPTION, type Skill } from './skill.ts';
+import { MAX_DESCRIPTION } from './names.ts';
+import type { Skill } from './skill.ts';
 
 const BUDGET = 6000;
 const LEAN_BUDGET = 800;

@@ -55,7 +55,7 @@ export function addHooks(skill: Skill, context: Context): (() => void) | undefin
  * The skills in one conversation. Their text is pinned, so that compaction keeps it, and their hooks and files stay
  * with it. A skill stays for good; a command is one task, and stays until a turn ends well.
  */
-class Loaded {
+class LoadedSkills {
   readonly #context: Context;
   readonly #hooks = new Map<string, { text: string; remove?: () => void }>();
   /** The latest last. */
@@ -136,6 +136,6 @@ class Loaded {
   }
 }
 
-const create = (context: Context): Loaded => new Loaded(context);
+const create = (context: Context): LoadedSkills => new LoadedSkills(context);
 
-export const loadedIn = (context: Context): Loaded => context.once(create);
+export const loadedIn = (context: Context): LoadedSkills => context.once(create);

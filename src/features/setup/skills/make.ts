@@ -1,12 +1,21 @@
 // `/make-skill`. The model drafts the text in the conversation, where it sees all of it, and the harness saves it.
 
-import type { Context, Host, TurnResult } from '../../../plugin/index.ts';
-import { displayPath, isWithin, messageOf, oneLine, splitFrontmatter, UsageError } from '../../../util/index.ts';
-import { catalogueOf } from './catalogue.ts';
-import { ownSkillsFolder } from './find.ts';
+import { posix } from 'node:path';
+import type { Context, Host, Setup, TurnResult } from '../../../plugin/index.ts';
+import { settingsPath } from '../../../plugin/settings.ts';
+import {
+  displayPath,
+  hostPath,
+  isWithin,
+  messageOf,
+  oneLine,
+  splitFrontmatter,
+  UsageError,
+} from '../../../util/index.ts';
+import { libraryOf } from './library.ts';
 import prompt from './make.md';
+import { MAX_DESCRIPTION } from './names.ts';
 import { awaitedAnswer } from './session.ts';
-import { MAX_DESCRIPTION } from './skill.ts';
 
 const NAME = /^(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*$/;
 
@@ -37,10 +46,13 @@ export async function makeSkill(args: string, context: Context): Promise<void> {
   ]);
 }
 
+const ownSkillsFolder = (setup: Setup, scope: Wanted['scope']): string =>
+  posix.join(hostPath.dirname(settingsPath(setup, scope)), 'skills');
+
 const hostOf = (scope: Wanted['scope'], { local, workspace }: Context): Host => (scope === 'user' ? local : workspace);
 
 async function isTaken(name: string, { scope }: Wanted, context: Context): Promise<boolean> {
-  const { skills } = await catalogueOf(context).current();
+  const { skills } = await libraryOf(context).current();
   return (
     [...skills, ...context.catalogue.commands()].some((other) => other.name === name) ||
     (await hostOf(scope, context).stat(`${ownSkillsFolder(context.setup, scope)}/${name}`)) !== undefined
@@ -78,7 +90,7 @@ async function save(answer: string, wanted: Wanted, context: Context): Promise<v
     path,
     Buffer.from(['---', `name: ${name}`, ...head, '---', '', inert, ''].join('\n')),
   );
-  await catalogueOf(context).refresh();
+  await libraryOf(context).refresh();
   ui.show(`Saved ${displayPath(path, cwd)}. Run it with /${name}.`);
 }
 

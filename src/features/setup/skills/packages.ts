@@ -2,7 +2,6 @@
 
 import type { Context, Setup } from '../../../plugin/index.ts';
 import { DEFINITION_FOLDERS, heeds, type Place } from '../../../plugin/settings.ts';
-import { listWithGit } from '../../../plugin/shell.ts';
 import { displayPath, foldersDownTo, isWithin } from '../../../util/index.ts';
 
 const RECORD = 'skills.package';
@@ -46,6 +45,7 @@ export async function reachPackages(paths: readonly string[], looked: Set<string
   let hasNew = false;
   for (const folder of new Set(places.flatMap(({ folder }, at) => (statuses[at] ? folder : [])))) {
     // What git ignores is a dependency or a build's output.
+    const { listWithGit } = await import('../../../plugin/shell.ts');
     if (await listWithGit(['check-ignore', folder], cwd, workspace)) continue;
     context.record(RECORD, folder);
     hasNew = true;

@@ -2,49 +2,47 @@
 
 import type { Checkup, Context, Finding, InventoryItem } from '../../../plugin/index.ts';
 import { didYouMean, displayPath, oneLine, plural, UsageError } from '../../../util/index.ts';
-import { catalogueOf, named, type Shelf, shelve, typedNames } from './catalogue.ts';
-import { findIn, skillPlaces } from './find.ts';
+import { indexByName, libraryOf, named, SKILL_FILES, type SkillIndex, typedNames } from './library.ts';
 import { namesOf, type Skill } from './skill.ts';
-import { UNTRUSTED } from './trust.ts';
 
 export async function showSkills(wanted: string, context: Context): Promise<void> {
-  const shelf = await catalogueOf(context).refresh();
+  const index = await libraryOf(context).refresh();
   const { ui, cwd } = context;
   const typedName = typedNames(context);
   const titleOf = (skill: Skill): string =>
     skill.isForUser ? `/${typedName(skill)} ${skill.argumentHint}`.trim() : skill.name;
 
   if (wanted) {
-    const skill = named(shelf.skills, wanted);
-    const names = shelf.skills.map(({ name }) => name);
+    const skill = named(index.skills, wanted);
+    const names = index.skills.map(({ name }) => name);
     if (!skill) throw new UsageError(`There is no skill ${wanted}.${didYouMean(wanted, names)}`);
     const head = [titleOf(skill), displayPath(skill.path, cwd), skill.description, ...traitsOf(skill), ...skill.flaws];
     return ui.show(`${head.join('\n')}\n\n${skill.body}`);
   }
 
-  const rows = shelf.skills.map((skill) => [titleOf(skill), skill.place.scope, oneLine(skill.description, 80)]);
+  const rows = index.skills.map((skill) => [titleOf(skill), skill.place.scope, oneLine(skill.description, 80)]);
   ui.show(
     rows.length > 0
       ? { kind: 'table', rows }
       : 'There are no skills. Write .harness-code/skills/NAME/SKILL.md, or turn a session into one with /make-skill.',
   );
   const remarks = [
-    ...faultsIn(shelf).map(({ path, fault }) => `${displayPath(path, cwd)}: ${fault}.`),
-    ...shelf.shadowed.map((skill) => `${displayPath(skill.path, cwd)}: ${whyShadowed(skill, shelf, cwd)}.`),
+    ...faultsIn(index).map(({ path, fault }) => `${displayPath(path, cwd)}: ${fault}.`),
+    ...index.shadowed.map((skill) => `${displayPath(skill.path, cwd)}: ${whyShadowed(skill, index, cwd)}.`),
   ];
   if (remarks.length > 0) ui.show(remarks.join('\n'));
 }
 
-export function inventoryOf(shelf: Shelf, { cwd }: Context): InventoryItem[] {
+export function inventoryOf(index: SkillIndex, { cwd }: Context): InventoryItem[] {
   const item = ({ place, name, path }: Skill): InventoryItem => ({ kind: place.kind, name, source: path });
   return [
-    ...shelf.skills.map((skill) => ({
+    ...index.skills.map((skill) => ({
       ...item(skill),
       detail: [oneLine(skill.description, 100), ...traitsOf(skill)].join('; '),
       fault: skill.flaws.join('; ') || undefined,
     })),
-    ...shelf.shadowed.map((skill) => ({ ...item(skill), fault: whyShadowed(skill, shelf, cwd) })),
-    ...shelf.broken.map((file) => ({
+    ...index.shadowed.map((skill) => ({ ...item(skill), fault: whyShadowed(skill, index, cwd) })),
+    ...index.broken.map((file) => ({
       kind: file.place.kind,
       name: namesOf(file)[0] ?? '',
       source: file.path,
@@ -53,29 +51,21 @@ export function inventoryOf(shelf: Shelf, { cwd }: Context): InventoryItem[] {
   ];
 }
 
-export async function checkSkills({ workspace, setup, plugins }: Checkup): Promise<Finding[]> {
-  const found = await Promise.all(skillPlaces(setup, plugins).map((place) => findIn(place, workspace, setup)));
-  const shelf = shelve(found.flat(), setup.isTrusted, setup);
-  const warnings = faultsIn(shelf).map(
-    ({ path, fault }): Finding => ({
-      subject: 'Skills',
-      status: 'warning',
-      detail: `${displayPath(path, setup.cwd)}: ${fault}.`,
-      remedy: fault.endsWith(UNTRUSTED) ? 'Run "harness trust".' : 'Mend the file, or remove it.',
-    }),
-  );
+export async function checkSkills(checkup: Checkup): Promise<Finding[]> {
+  const { findings, ...found } = await SKILL_FILES.check('Skills', checkup);
+  const index = indexByName(found);
   const counted = (kind: string): string =>
-    plural(shelf.skills.filter(({ place }) => place.kind === kind).length, kind);
+    plural(index.skills.filter(({ place }) => place.kind === kind).length, kind);
   const detail = `${counted('skill')} and ${counted('command')}`;
-  return shelf.skills.length > 0 ? [{ subject: 'Skills', status: 'ok', detail }, ...warnings] : warnings;
+  return index.skills.length > 0 ? [{ subject: 'Skills', status: 'ok', detail }, ...findings] : findings;
 }
 
-const faultsIn = ({ skills, broken }: Shelf): { path: string; fault: string }[] => [
+const faultsIn = ({ skills, broken }: SkillIndex): { path: string; fault: string }[] => [
   ...broken,
   ...skills.flatMap(({ path, flaws }) => flaws.map((fault) => ({ path, fault }))),
 ];
 
-const whyShadowed = ({ name }: Skill, { skills }: Shelf, cwd: string): string =>
+const whyShadowed = ({ name }: Skill, { skills }: SkillIndex, cwd: string): string =>
   `${displayPath(named(skills, name)?.path ?? '', cwd)} has the same name, and comes first`;
 
 function traitsOf({ isForUser, isForModel, isForked, paths, allow, deny, hooks, model, effort }: Skill): string[] {

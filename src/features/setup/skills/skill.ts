@@ -1,10 +1,19 @@
 // What one SKILL.md or markdown command says.
 
 import type { Effort } from '../../../plugin/index.ts';
-import { type DefinitionFile, effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../../plugin/settings.ts';
-import { hostPath, oneLine, patternsIn } from '../../../util/index.ts';
+import { type DefinitionFile, effortIn, type Format } from '../../../plugin/settings.ts';
+import {
+  flagIn,
+  hashOf,
+  hostPath,
+  type JsonObject,
+  oneLine,
+  patternsIn,
+  textIn,
+  wordsIn,
+} from '../../../util/index.ts';
+import { asTypable, MAX_DESCRIPTION } from './names.ts';
 
-export const MAX_DESCRIPTION = 1024;
 const FIELDS = `name description when_to_use argument-hint arguments disable-model-invocation user-invocable paths
   allowed-tools disallowed-tools hooks model effort context agent`.split(/\s+/);
 
@@ -35,9 +44,25 @@ export interface Skill extends DefinitionFile {
   flaws: string[];
 }
 
-/** Rejects, with the reason, for a file that is of no use. */
-export async function parseSkill(file: DefinitionFile, text: string): Promise<Skill> {
-  const { fields, body } = await splitDefinition(text, FIELDS);
+export const SKILL_FORMAT: Format<Skill> = {
+  fields: FIELDS,
+  parse: parseSkill,
+  // Inline commands go through the gate, so they count only where the skill's own rules could let them pass.
+  describePowers({ place, path, allow, hooks, body }, _file, shownHooks) {
+    const commands = Array.from(body.matchAll(INLINE_COMMAND), ([, fenced, spanned]) => fenced ?? spanned);
+    const powers = [
+      allow.length > 0 && `allows ${allow.join(', ')}`,
+      commands.length > 0 && `runs ${commands.join(', ')}`,
+      hooks && shownHooks,
+    ];
+    const digest = hashOf(JSON.stringify([allow, commands, hooks])).slice(0, 16);
+    // A package's skill must not pass for a trusted one of the same name, since its scripts are others.
+    const name = place.package ? path : hostPath.relative(place.path, path);
+    return `${name} ${powers.filter(Boolean).join('; ')} (${digest})`;
+  },
+};
+
+function parseSkill(fields: JsonObject, body: string, file: DefinitionFile): Skill {
   const flaws: string[] = [];
   const flag = (key: string, usual: boolean): boolean => flagIn(fields, key) ?? usual;
   const effort = effortIn(fields, flaws);
@@ -90,7 +115,3 @@ export function namesOf({ place, trail, path }: DefinitionFile, declared?: strin
   const prefixed = plugin && !first.startsWith(`${plugin.name}:`) ? [`${plugin.name}:${first}`] : [];
   return [...new Set([...prefixed, ...typable])];
 }
-
-/** The first test spares most starts the compiling of Unicode's tables. */
-export const asTypable = (name: string): string =>
-  /^[\w.:-]+$/.test(name) ? name : name.normalize().replace(/[^\p{L}\p{M}\p{N}_.:-]+/gu, '-');

@@ -1,7 +1,7 @@
 import { type Action, boundTo, type Context, type ToolOutput, toContent } from '../../../plugin/index.ts';
 import { didYouMean, oneLine } from '../../../util/index.ts';
-import { catalogueOf, named, type Shelf } from './catalogue.ts';
-import { invokeApart, invokeHere } from './invoke.ts';
+import { invokeInChild, invokeInline } from './invoke.ts';
+import { libraryOf, named, type SkillIndex } from './library.ts';
 import { search } from './listing.ts';
 import { loadedIn } from './loaded.ts';
 import { namesOf, type Skill } from './skill.ts';
@@ -10,16 +10,17 @@ export async function prepareSkill(
   { skill: name, args = '', query = '' }: { skill?: string; args?: string; query?: string },
   context: Context,
 ): Promise<Action> {
-  const catalogue = catalogueOf(context);
-  let shelf = await catalogue.current();
+  const library = libraryOf(context);
+  let index = await library.current();
   if (!name) {
-    const matches = search(query, usable(shelf));
+    const matches = search(query, usable(index));
     return { summary: query, effects: [{ kind: 'session' }], run: () => matches.join('\n') || 'No skill matches.' };
   }
   // A command may have made it a moment ago.
-  if (!named(shelf.skills, name)) shelf = await catalogue.refresh();
-  const skill = named(shelf.skills, name);
-  if (!skill) throw new Error(whyNot(name, shelf));
+  if (!named(index.skills, name)) index = await library.refresh();
+  const skill = named(index.skills, name);
+  if (!skill) throw new Error(whyNot(name, index));
+  if (!skill.body) throw new Error(`${skill.name} has no instructions: ${skill.path} is empty. Go on without it.`);
   if (!skill.isForModel) throw new Error(`Only the user can start ${skill.name}, by typing /${skill.name}.`);
   return {
     summary: `${skill.name} ${args}`.trim(),
@@ -37,7 +38,7 @@ async function start(skill: Skill, args: string, context: Context): Promise<Tool
   // A child is apart already, and would otherwise fork itself for ever.
   const output: ToolOutput =
     skill.isForked && context.depth === 0
-      ? { content: await invokeApart(granted, args, context) }
+      ? { content: await invokeInChild(granted, args, context) }
       : await load(granted, args, context);
   return withheld ? { ...output, content: [...toContent(output.content), ...toContent(withheld)] } : output;
 }
@@ -59,10 +60,10 @@ async function whyWithheld({ name, allow, hooks }: Skill, args: string, context:
   return allowed ? undefined : `${name} goes without its allowed-tools and hooks, because ${reason}.`;
 }
 
-const usable = ({ skills }: Shelf): Skill[] => skills.filter(({ isForModel }) => isForModel);
+const usable = ({ skills }: SkillIndex): Skill[] => skills.filter(({ isForModel }) => isForModel);
 
 async function load(skill: Skill, args: string, context: Context): Promise<ToolOutput> {
-  const { text, attachments } = await invokeHere(skill, args, context);
+  const { text, attachments } = await invokeInline(skill, args, context);
   context.signal.throwIfAborted();
   const isNews = loadedIn(context).add(skill, text);
   const lead = `Loaded ${skill.name}. Its instructions are in the note ${isNews ? 'that follows' : 'above'}.`;
@@ -75,10 +76,10 @@ async function load(skill: Skill, args: string, context: Context): Promise<ToolO
   };
 }
 
-function whyNot(name: string, shelf: Shelf): string {
-  const broken = shelf.broken.find((file) => namesOf(file).includes(name));
+function whyNot(name: string, index: SkillIndex): string {
+  const broken = index.broken.find((file) => namesOf(file).includes(name));
   if (broken) return `${broken.path} is left out: ${broken.fault}.`;
-  const skills = usable(shelf);
+  const skills = usable(index);
   const matches = search(name, skills);
   const guess = didYouMean(
     name,

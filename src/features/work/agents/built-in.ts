@@ -1,4 +1,5 @@
-import { type Profile, parseProfile } from './profile.ts';
+import { splitFrontmatter } from '../../../util/index.ts';
+import { PROFILE_FORMAT, type Profile, profileOf } from './profile.ts';
 import coder from './profiles/coder.md';
 import explore from './profiles/explore.md';
 import general from './profiles/general-purpose.md';
@@ -12,4 +13,8 @@ import writer from './profiles/writer.md';
 const TEXTS = [general, coder, explore, plan, verify, reviewer, oracle, writer, worker];
 
 export const builtInProfiles = (): Promise<Profile[]> =>
-  Promise.all(TEXTS.map((text) => parseProfile(undefined, text)));
+  Promise.all(
+    TEXTS.map((text) =>
+      splitFrontmatter(text, PROFILE_FORMAT.fields).then(({ fields, body }) => profileOf(fields, body)),
+    ),
+  );

@@ -1,7 +1,7 @@
 import { defineExtension, defineTool, editing } from '../../../plugin/index.ts';
 import agentDescription from './agent.md';
 import applyDescription from './apply.md';
-import { needsTrust } from './profiles.ts';
+import { PROFILE_FILES } from './profiles.ts';
 import { agentHooks } from './session.ts';
 import { SETTINGS } from './settings.ts';
 
@@ -65,8 +65,8 @@ export const agents = defineExtension({
     },
   ],
   settings: { agents: SETTINGS },
-  needsTrust,
+  needsTrust: (host, setup) => PROFILE_FILES.needsTrust(host, setup),
   inventory: async (context) => (await import('./report.ts')).inventoryOf(context),
-  check: async (checkup) => (await import('./report.ts')).checkProfiles(checkup),
+  check: async (checkup) => (await PROFILE_FILES.check('Agents', checkup)).findings,
   load: agentHooks,
 });

@@ -1,8 +1,8 @@
 // What one agent's markdown file says.
 
 import type { Effort } from '../../../plugin/index.ts';
-import { type DefinitionFile, effortIn, flagIn, splitDefinition, textIn, wordsIn } from '../../../plugin/settings.ts';
-import { hostPath, isObject, type JsonObject, oneLine } from '../../../util/index.ts';
+import { type DefinitionFile, effortIn, type Format } from '../../../plugin/settings.ts';
+import { flagIn, hashOf, hostPath, isObject, type JsonObject, oneLine, textIn, wordsIn } from '../../../util/index.ts';
 
 const MAX_DESCRIPTION = 1024;
 const FIELDS = `name description tools disallowedTools allowed-tools model effort maxTurns permissionMode mcpServers
@@ -33,11 +33,12 @@ export interface Profile {
   flaws: string[];
 }
 
-/** Rejects, with the reason, for a file that is of no use. */
-export async function parseProfile(file: DefinitionFile | undefined, text: string): Promise<Profile> {
-  const { fields, body } = await splitDefinition(text, FIELDS);
-  return profileOf(fields, body, file);
-}
+export const PROFILE_FORMAT: Format<Profile> = {
+  fields: FIELDS,
+  parse: profileOf,
+  describePowers: ({ hooks }, { path }, shownHooks) =>
+    `${hostPath.basename(path)} ${shownHooks} (${hashOf(JSON.stringify(hooks)).slice(0, 16)})`,
+};
 
 export function profileOf(fields: JsonObject, body: string, file?: DefinitionFile): Profile {
   const description = textIn(fields.description);

@@ -41,7 +41,7 @@ export async function agentHooks(context: Context): Promise<Hooks> {
     },
     async beforeTurn() {
       const canStart = context.log.preamble()?.tools.some(({ name }) => name === 'Agent');
-      context.pin('agents', canStart ? listing(usable(await profiles.found())) : undefined);
+      context.pin('agents', canStart ? listing(usable((await profiles.found()).definitions)) : undefined);
       slot.crew?.tellReports();
     },
     beforeRequest: () => void slot.crew?.tellReports(),
