@@ -1,11 +1,11 @@
 // The `sandbox` setting in Claude Code's words.
 
 import { isSecretName } from '../core/secrets.ts';
-import { isObject, type JsonObject } from '../util/index.ts';
+import { isObject, type JsonObject, objectOr, pick } from '../util/index.ts';
 import { isOff, isOn } from './miswritten.ts';
 
-/** These are translated or enforced, or leaving them out can only confine a command more. */
-const KEPT = new Set(
+/** Keys that are translated or enforced, or whose absence can only confine a command more. */
+const SUPPORTED = new Set(
   `enabled mode excludedCommands allowedDomains deniedDomains allowedPorts strictAllowlist failIfUnavailable allowUnsandboxedCommands
   autoAllowBashIfSandboxed ignoreViolations enableWeakerNestedSandbox enableWeakerNetworkIsolation allowAppleEvents
   bwrapPath socatPath ripgrep filesystem.allowRead filesystem.allowWrite filesystem.denyRead filesystem.denyWrite
@@ -15,13 +15,13 @@ const KEPT = new Set(
   credentials.sigv4 credentials.allowPlaintextInject`.split(/\s+/),
 );
 
-/** These send traffic through a proxy of the user's. With one of them no host is asked about, so only a list makes traffic. */
-const ABOUT_TRAFFIC = ['network.httpProxyPort', 'network.socksProxyPort', 'network.tlsTerminate'];
+/** Keys that send traffic through the user's proxy. With one set, no host is asked about: only listed ones are reached. */
+const PROXY_KEYS = ['network.httpProxyPort', 'network.socksProxyPort', 'network.tlsTerminate'];
 
 const LOOSENING = /(?:^|\.)(?:allow(?!.*(?:managed|only))|exclude|ignore|enableWeaker)\w*$/i;
 
 /** What one file's block asks for besides its settings. The answer depends on the other files too. */
-export interface SandboxWishes {
+export interface SandboxIntent {
   /** Absent when the file does not say. */
   isEnabled?: boolean;
   /** No command may leave it. */
@@ -29,23 +29,21 @@ export interface SandboxWishes {
   /** Without a sandbox, nothing is to start. */
   isRequired: boolean;
   /** The limits that our sandbox does not have, by their dotted keys. */
-  unkept: string[];
-  /** Those that it lacks only once confined commands reach the network. */
-  unkeptOnline: string[];
+  unsupported: string[];
+  /** The limits that it lacks only once confined commands reach the network. */
+  unsupportedOnline: string[];
   /** Unknown keys that could only loosen it. */
-  idle: string[];
+  ignored: string[];
 }
 
-const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
 const listOr = (value: unknown): unknown[] => [value ?? []].flat();
-const defined = (values: JsonObject): JsonObject =>
-  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
+const defined = (values: JsonObject): JsonObject => pick(values, (key) => values[key] !== undefined);
 
 /** Takes Claude Code's form, ours, or a mixture. `enabled` means `always`, unless the file is Claude Code's own. */
 export function translateSandbox(
   given: JsonObject,
   isClaudes: boolean,
-): { sandbox: JsonObject; wishes: SandboxWishes } {
+): { sandbox: JsonObject; intent: SandboxIntent } {
   const [network, files, credentials] = [
     objectOr(given.network),
     objectOr(given.filesystem),
@@ -65,7 +63,7 @@ export function translateSandbox(
   const none = isClaudes ? [] : undefined;
   const isListOnly =
     [given.strictAllowlist, network.strictAllowlist, network.allowManagedDomainsOnly].some(isOn) ||
-    ABOUT_TRAFFIC.some((key) => network[key.slice('network.'.length)]);
+    PROXY_KEYS.some((key) => network[key.slice('network.'.length)]);
   const sandbox = defined({
     mode,
     excludedCommands: given.excludedCommands ?? none,
@@ -84,17 +82,17 @@ export function translateSandbox(
         : [[key, value]],
     )
     .filter(([key, value]) => !isKept(key, value));
-  const idle = others.flatMap(([key, value]) => (LOOSENING.test(key) && !isOff(value) ? key : []));
-  const limits = others.flatMap(([key]) => (idle.includes(key) ? [] : key));
-  const wishes = {
+  const ignored = others.flatMap(([key, value]) => (LOOSENING.test(key) && !isOff(value) ? key : []));
+  const limits = others.flatMap(([key]) => (ignored.includes(key) ? [] : key));
+  const intent = {
     isEnabled,
     isStrict,
     isRequired: isOn(given.failIfUnavailable),
-    unkept: limits.filter((key) => !ABOUT_TRAFFIC.includes(key)),
-    unkeptOnline: limits.filter((key) => ABOUT_TRAFFIC.includes(key)),
-    idle,
+    unsupported: limits.filter((key) => !PROXY_KEYS.includes(key)),
+    unsupportedOnline: limits.filter((key) => PROXY_KEYS.includes(key)),
+    ignored,
   };
-  return { sandbox, wishes };
+  return { sandbox, intent };
 }
 
 function isKept(key: string, value: unknown): boolean {
@@ -108,5 +106,5 @@ function isKept(key: string, value: unknown): boolean {
       ),
     );
   const isComment = /(?:^|\.)(?:[^a-z]|comment)/i.test(key);
-  return KEPT.has(key) || isComment || listOr(value).length === 0;
+  return SUPPORTED.has(key) || isComment || listOr(value).length === 0;
 }

@@ -49,7 +49,7 @@ export function readSaved(path: string): string | undefined {
   }
 }
 
-/** The same for one that may be on a far machine. */
+/** As `readSaved`, for a file that may be on a far machine. */
 export async function readSavedOn(far: Host | undefined, path: string): Promise<string | undefined> {
   if (!far) return readSaved(path);
   try {
@@ -97,12 +97,12 @@ export async function checkSettings(file: SettingsText, schema: Schema): Promise
   if (fault) throw new UsageError(`${await placeOf(file, fault.path)} ${fault.problem}.`);
 }
 
-/** Such as `config.json:3: "model"`. */
+/** Where a setting is written, such as `config.json:3: "model"`. */
 export async function placeOf({ source, text }: SettingsText, path: readonly string[]): Promise<string> {
   return `${source}:${(await import('./jsonc.ts')).lineOfKey(text, path)}: "${path.join('.')}"`;
 }
 
-/** Such as `config.json:3`, for where a key or value is written. */
+/** Where a key or value is first written, such as `config.json:3`. */
 export async function placeOfValue({ source, text }: Omit<SettingsText, 'values'>, value: unknown): Promise<string> {
   const line = (await import('./jsonc.ts')).lineOfValue(text, value);
   return line ? `${source}:${line}` : source;

@@ -37,7 +37,7 @@ const nameOf = (property: Node): unknown => property.children?.[0]?.value;
 
 export interface Repeat {
   path: (string | number)[];
-  /** Of the later key, which is the one that counts. */
+  /** The line of the later key, which is the one that counts. */
   line: number;
   /** What the earlier key held. */
   dropped: unknown;

@@ -36,12 +36,7 @@ export function makeKeyFolder(keyFile: string): void {
 
 /** Says whether there was one. The file is not read, so a damaged one goes too. */
 export function removeKeyFile(path: string): boolean {
-  return (
-    unlessAbsent(() => {
-      rmSync(path);
-      return true;
-    }) ?? false
-  );
+  return unlessAbsent(() => rmSync(path) ?? true) ?? false;
 }
 
 export const removeKey = (places: Places, url: URL): boolean => removeKeyFile(keyPath(places, url));

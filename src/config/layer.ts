@@ -1,19 +1,19 @@
 // Turns one file of settings, ours or Claude Code's, into checked values in our own terms.
-import { didYouMean, isObject, type JsonObject, own, type Schema } from '../util/index.ts';
-import { type SandboxWishes, translateSandbox } from './claude-sandbox.ts';
+import { didYouMean, isObject, type JsonObject, own, pick, type Schema } from '../util/index.ts';
+import { type SandboxIntent, translateSandbox } from './claude-sandbox.ts';
 import { checkSettings, type SettingsText } from './file.ts';
 import type { Layer } from './layers.ts';
 import { mended } from './miswritten.ts';
 import { SETTINGS_SCHEMA } from './schema.ts';
 
-/** What reading a file gives. */
-export interface Reading {
+/** A file of settings, and its values in our own terms. */
+export interface ParsedFile {
   file: SettingsText;
   values: JsonObject;
-  sandboxWishes?: SandboxWishes;
+  sandboxIntent?: SandboxIntent;
 }
 
-export interface LoadedLayer extends Layer, Reading {
+export interface LoadedLayer extends Layer, ParsedFile {
   /** What its relative paths start from. */
   base: string;
   /** Set for a project's file: its path in the project. */
@@ -21,9 +21,9 @@ export interface LoadedLayer extends Layer, Reading {
 }
 
 /** What the extensions add to the settings. */
-export interface Vocabulary {
+export interface ExtensionSettings {
   extensionKeys: Record<string, Schema>;
-  /** Those of them that are taken from Claude Code's files too. They are checked only if they restrict. */
+  /** The extension keys that are taken from Claude Code's files too. They are checked only if they restrict. */
   claudeKeys?: readonly string[];
 }
 
@@ -54,46 +54,47 @@ export const CLAUDE_KEYS = [
 ];
 const CLAUDE_SECRETS = new Set(['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN']);
 
-export const pick = <T>(values: Record<string, T>, isKept: (key: string) => boolean): Record<string, T> =>
-  Object.fromEntries(Object.entries(values).filter(([key]) => isKept(key)));
-
 /** Mends and translates what restricts, and checks nothing. */
-export async function readingOf(
+export async function translated(
   written: SettingsText,
   isClaudes: boolean,
-  { extensionKeys }: Vocabulary,
+  { extensionKeys }: ExtensionSettings,
   warn: Warn,
-): Promise<Reading> {
+): Promise<ParsedFile> {
   const declared = Object.keys(extensionKeys).filter((key) => key !== 'hooks' && !RESTRICTING_KEYS.includes(key));
   const file = await mended(written, { warn, declared });
   if (!isObject(file.values.sandbox)) return { file, values: file.values };
-  const { sandbox, wishes } = translateSandbox(file.values.sandbox, isClaudes);
-  return { file, values: { ...file.values, sandbox }, sandboxWishes: wishes };
+  const { sandbox, intent } = translateSandbox(file.values.sandbox, isClaudes);
+  return { file, values: { ...file.values, sandbox }, sandboxIntent: intent };
 }
 
 /** Rejects with the file, line and key of a wrong value. */
-export async function readOwn(written: SettingsText, vocabulary: Vocabulary, warn: Warn): Promise<Reading> {
-  const schema = { ...SETTINGS_SCHEMA, properties: { ...vocabulary.extensionKeys, ...SETTINGS_SCHEMA.properties } };
-  const { values, ...reading } = await readingOf(written, false, vocabulary, warn);
+export async function readOwn(written: SettingsText, extensions: ExtensionSettings, warn: Warn): Promise<ParsedFile> {
+  const schema = { ...SETTINGS_SCHEMA, properties: { ...extensions.extensionKeys, ...SETTINGS_SCHEMA.properties } };
+  const { values, ...parsed } = await translated(written, false, extensions, warn);
   await checkSettings({ ...written, values }, schema);
-  for (const key of reading.sandboxWishes?.idle ?? [])
+  for (const key of parsed.sandboxIntent?.ignored ?? [])
     warn(`${written.source}: "sandbox.${key}" is not a setting, and is ignored.`);
   for (const warning of unknownKeys(values, schema)) warn(`${written.source}: ${warning}`);
-  return { ...reading, values: pick(trimmed(values), (key) => Object.hasOwn(schema.properties, key)) };
+  return { ...parsed, values: pick(trimmed(values), (key) => Object.hasOwn(schema.properties, key)) };
 }
 
-export async function readClaudes(written: SettingsText, vocabulary: Vocabulary, warn: Warn): Promise<Reading> {
-  const { extensionKeys, claudeKeys = [] } = vocabulary;
-  const reading = await readingOf(written, true, vocabulary, warn);
+export async function readClaudes(
+  written: SettingsText,
+  extensions: ExtensionSettings,
+  warn: Warn,
+): Promise<ParsedFile> {
+  const { extensionKeys, claudeKeys = [] } = extensions;
+  const parsed = await translated(written, true, extensions, warn);
   const isTaken = (key: string): boolean => CLAUDE_KEYS.includes(key) || claudeKeys.includes(key);
-  const values = pick(reading.values, (key) => isTaken(key) && !(key === 'sandbox' && !reading.values.sandbox));
+  const values = pick(parsed.values, (key) => isTaken(key) && !(key === 'sandbox' && !parsed.values.sandbox));
   const restricting = pick(extensionKeys, (key) => RESTRICTING_KEYS.includes(key));
   await checkSettings(
     { ...written, values },
     { ...SETTINGS_SCHEMA, properties: { ...restricting, ...SETTINGS_SCHEMA.properties } },
   );
   if (isObject(values.env)) values.env = pick(values.env, (name) => !CLAUDE_SECRETS.has(name));
-  return { ...reading, values: withAutoModeLimits(values, reading.values.autoMode) };
+  return { ...parsed, values: withAutoModeLimits(values, parsed.values.autoMode) };
 }
 
 /** Our judge can't be given rules of its own, so a file that sets it limits has the mode switched off. */

@@ -3,18 +3,26 @@ import type { PermissionMode } from '../core/gate.ts';
 import type { FileScope } from '../core/setup.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
-import { findFault, foldersUp, isObject, isWithin, type JsonObject, own, UsageError } from '../util/index.ts';
-import { keptFar } from './far.ts';
+import {
+  findFault,
+  foldersUp,
+  isObject,
+  isWithin,
+  type JsonObject,
+  own,
+  pick,
+  UsageError,
+  valueAt,
+} from '../util/index.ts';
 import { placeOf, placeOfValue, readSettingsFile, SettingError, type SettingsText } from './file.ts';
 import { type GivenFiles, readGiven } from './given.ts';
 import {
+  type ExtensionSettings,
   type LoadedLayer,
-  pick,
-  type Reading,
+  type ParsedFile,
   readClaudes,
-  readingOf,
   readOwn,
-  type Vocabulary,
+  translated,
   type Warn,
 } from './layer.ts';
 import type { Layer } from './layers.ts';
@@ -22,6 +30,7 @@ import { managedPlaces } from './managed/places.ts';
 import { mergeLayers } from './merge.ts';
 import { isOn } from './miswritten.ts';
 import { CLAUDE_FILES, OWN_FILES, type Places, PROJECT_FILES, rootInMainCheckout, userSettingsPath } from './places.ts';
+import { withoutLocalOnlyKeys } from './remote-keys.ts';
 import { type SandboxPaths, sandboxDemands, sandboxPathsOf } from './sandbox.ts';
 import { SETTING_VARIABLES, SETTINGS_SCHEMA, type Settings } from './schema.ts';
 import { heeds } from './scopes.ts';
@@ -36,7 +45,7 @@ import {
   withAdmitted,
 } from './trust.ts';
 
-export interface SettingsRequest extends Vocabulary {
+export interface SettingsRequest extends ExtensionSettings {
   places: Places;
   env: Environment;
   /** Flags, or the library's options: the highest layer. */
@@ -83,7 +92,7 @@ export interface LoadedSettings extends Trust {
   claudeModel: string | undefined;
   /** Claude Code's files as they are written, with the keys that harness does not take. */
   claudeFiles: SettingsText[];
-  /** Those that only the project's files name, where it has not been trusted or is on another machine. */
+  /** The models that only the project's files name, where it has not been trusted or is on another machine. */
   untrustedModels: unknown[];
   /** For each mode that may not be entered, a sentence that says why. */
   forbiddenModes: Partial<Record<PermissionMode, string>>;
@@ -182,19 +191,22 @@ async function fileLayers(request: SettingsRequest, warnings: string[]): Promise
     if (!isHeeded && (isClaudes || projectFile)) continue;
     const file = await readSettingsFile(path, projectFile ? remote?.workspace : undefined);
     if (!file) continue;
-    const reading = await (isClaudes ? readClaudes : readOwn)(file, request, warn);
-    const layer = { ...reading, source: path, scope, isClaudes, projectFile, base: projectFile ? root : dirname(path) };
+    const parsed = await (isClaudes ? readClaudes : readOwn)(file, request, warn);
+    const layer = { ...parsed, source: path, scope, isClaudes, projectFile, base: projectFile ? root : dirname(path) };
     // Without the endpoint in the user's file there would be no model.
     if (!isHeeded)
       layers.push({
         ...layer,
         values: pick(layer.values, (key) => ENDPOINT_KEYS.includes(key)),
-        sandboxWishes: undefined,
+        sandboxIntent: undefined,
       });
     else if (inheritedFrom) {
       const { deny = [], ask = [] } = isObject(layer.values.permissions) ? layer.values.permissions : {};
-      layers.push({ ...layer, base: inheritedFrom, values: { permissions: { deny, ask } }, sandboxWishes: undefined });
-    } else layers.push(remote && projectFile ? { ...layer, values: keptFar(layer.values, path, warnings) } : layer);
+      layers.push({ ...layer, base: inheritedFrom, values: { permissions: { deny, ask } }, sandboxIntent: undefined });
+    } else
+      layers.push(
+        remote && projectFile ? { ...layer, values: withoutLocalOnlyKeys(layer.values, path, warnings) } : layer,
+      );
   }
   return layers;
 }
@@ -229,9 +241,12 @@ function underTrust(layers: LoadedLayer[], request: SettingsRequest): Trust & { 
 async function runLayers(request: SettingsRequest, warn: Warn): Promise<LoadedLayer[]> {
   const { extra, overrides, givenFiles, env } = request;
   const { cwd, remote } = request.places;
-  const unwritten = (source: string, values: JsonObject): Reading => ({ file: { source, text: '', values }, values });
-  const layer = (source: string, reading: Reading, base = cwd): LoadedLayer => ({
-    ...reading,
+  const unwritten = (source: string, values: JsonObject): ParsedFile => ({
+    file: { source, text: '', values },
+    values,
+  });
+  const layer = (source: string, parsed: ParsedFile, base = cwd): LoadedLayer => ({
+    ...parsed,
     source,
     scope: 'run',
     isClaudes: false,
@@ -242,7 +257,7 @@ async function runLayers(request: SettingsRequest, warn: Warn): Promise<LoadedLa
   return [
     layer(VARIABLES, unwritten(VARIABLES, await variableValues(env))),
     layer('--settings', given ? await readOwn(given, request, warn) : unwritten('--settings', {}), base),
-    layer('this run', await readingOf(unwritten('this run', overrides).file, false, request, warn)),
+    layer('this run', await translated(unwritten('this run', overrides).file, false, request, warn)),
   ];
 }
 
@@ -271,8 +286,7 @@ function bansIn(layers: readonly Layer[]): LoadedSettings['forbiddenModes'] {
 
 async function located(error: unknown, settings: JsonObject, layers: readonly LoadedLayer[]): Promise<unknown> {
   if (!(error instanceof SettingError)) return error;
-  const valueIn = (values: JsonObject): string | undefined =>
-    JSON.stringify(error.path.reduce<unknown>((node, key) => (isObject(node) ? own(node, key) : undefined), values));
+  const valueIn = (values: JsonObject): string | undefined => JSON.stringify(valueAt(values, error.path));
   const wrong = valueIn(settings);
   const layer = wrong && layers.findLast(({ values, file }) => file.text !== '' && valueIn(values) === wrong);
   return layer ? new UsageError(`${await placeOf(layer.file, error.path)}: ${error.message}`) : error;

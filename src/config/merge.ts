@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../util/index.ts';
+import { isObject, type JsonObject, pick } from '../util/index.ts';
 
 /** Lists under these keys add up across layers. Any other list replaces the one below it. */
 const ADDITIVE = new Set([
@@ -13,7 +13,7 @@ const ADDITIVE = new Set([
 /** Two forms of one setting: a layer that gives either hides both in the layers below. */
 export const CREDENTIALS = ['apiKey', 'authToken'];
 
-/** These mean something only for the provider that they were set beside. */
+/** Keys that mean something only for the provider that they were set beside. */
 export const OF_A_PROVIDER = ['baseURL', ...CREDENTIALS, 'model', 'smallModel', 'fallbackModel'];
 
 /** Merges layers of settings, given lowest first. */
@@ -31,7 +31,7 @@ export function mergeLayers(layers: readonly JsonObject[]): JsonObject {
 }
 
 export const without = (layer: JsonObject, keys: readonly string[]): JsonObject =>
-  Object.fromEntries(Object.entries(layer).filter(([key]) => !keys.includes(key)));
+  pick(layer, (key) => !keys.includes(key));
 
 function merge(lower: JsonObject, higher: JsonObject, additive: boolean | undefined): JsonObject {
   const merged = { ...lower };

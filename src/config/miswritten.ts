@@ -1,5 +1,5 @@
 // Restrictions whose keys are misspelt, misplaced or given twice. As plain JSON they would restrict nothing.
-import { evidentlyMeant, isObject, type JsonObject, UsageError } from '../util/index.ts';
+import { evidentlyMeant, isObject, type JsonObject, pick, UsageError } from '../util/index.ts';
 import { placeOf, repeatsIn, type SettingsText } from './file.ts';
 import { GUARD_EVENTS } from './hook-events.ts';
 import { mergeLayers } from './merge.ts';
@@ -78,14 +78,14 @@ const nested = (path: readonly (string | number)[], value: unknown): JsonObject 
   path.reduceRight((inner, key) => ({ [key]: inner }), value) as JsonObject;
 
 /** Lists the restrictions in `node` under `found`, and gives `node` without those that are out of place. */
-function sift(node: JsonObject, found: Found[], above: string[] = [], section = ''): JsonObject {
+function takeRestrictions(node: JsonObject, found: Found[], above: string[] = [], section = ''): JsonObject {
   const kept = Object.entries(node).flatMap(([key, value]): [string, unknown][] => {
     // Such as `_deny` or `// deny`, by which JSON is commented out.
     if (!/^\s*[a-z]/i.test(key)) return [[key, value]];
     const written = [...above, key].join('.');
     const count = found.length;
     if (key.includes('.')) {
-      sift(nested(key.split('.'), value), found, ['', ...above], section);
+      takeRestrictions(nested(key.split('.'), value), found, ['', ...above], section);
       for (const one of found.slice(count)) one.written = `"${written}"`;
       return found.length > count ? [] : [[key, value]];
     }
@@ -100,7 +100,7 @@ function sift(node: JsonObject, found: Found[], above: string[] = [], section = 
     }
     const inner = isObject(value) && evidentlyMeant(name, SECTIONS);
     if (!inner) return [[key, value]];
-    const rest = sift(value, found, [...above, key], inner);
+    const rest = takeRestrictions(value, found, [...above, key], inner);
     return found.length > count && Object.keys(rest).length === 0 ? [] : [[key, rest]];
   });
   return Object.fromEntries(kept);
@@ -120,9 +120,11 @@ export async function mended(
   const { source } = file;
   const found: Found[] = [];
   const isLeftAlone = (key: string): boolean => declared.includes(key);
-  const entries = Object.entries(file.values);
-  const sifted = sift(Object.fromEntries(entries.filter(([key]) => !isLeftAlone(key))), found);
-  const rest = { ...sifted, ...Object.fromEntries(entries.filter(([key]) => isLeftAlone(key))) };
+  const sifted = takeRestrictions(
+    pick(file.values, (key) => !isLeftAlone(key)),
+    found,
+  );
+  const rest = { ...sifted, ...pick(file.values, isLeftAlone) };
   const strays = found.filter(({ written, meant }) => written !== meant.join('.'));
   const warnings = strays
     .filter(({ written }) => !ALSO_RIGHT.includes(written))
@@ -136,7 +138,7 @@ export async function mended(
       path[0] === 'hooks' && (GUARD_EVENTS.some((event) => event === path[1]) || file.text.includes('"onFailure"'));
     if (isInList && isInGuard) throw new UsageError(`${place} in a guard. Keep one, or write two hooks.`);
     const count = dropped.length;
-    if (!isInList) sift(nested(path, value), dropped);
+    if (!isInList) takeRestrictions(nested(path, value), dropped);
     warnings.push(
       `${place}, and only the last counts${dropped.length > count ? ', but for the restrictions and hooks of both' : ''}.`,
     );

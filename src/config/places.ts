@@ -30,7 +30,7 @@ export interface Places {
   state: string;
   /** Claude Code's folder for this user. */
   claude: string;
-  /** With this, `cwd` and `root` are on that machine, and the others on this one. */
+  /** Set for a project on another machine. `cwd` and `root` are then there, and the others on this one. */
   remote?: Remote;
 }
 

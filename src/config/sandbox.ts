@@ -11,12 +11,12 @@ type PathList = 'denyRead' | 'allowRead' | 'denyWrite' | 'allowWrite';
 
 /** Absolute paths on the workspace. Any may hold wildcards. */
 export interface SandboxPaths extends Record<PathList, string[]> {
-  /** Those of them that an administrator has set. */
+  /** The paths that an administrator has set. */
   managed?: SandboxPaths;
 }
 
 export interface SandboxDemands {
-  /** The mode that the wishes of several files come to, where no setting names one. */
+  /** The mode that several files ask for together, where no setting names one. */
   mode?: 'always';
   /** The file whose `sandbox.enabled` a bypass would get round. */
   enabledBy?: string;
@@ -25,7 +25,7 @@ export interface SandboxDemands {
 }
 
 const enabling = (layers: readonly LoadedLayer[]): LoadedLayer | undefined =>
-  layers.findLast(({ sandboxWishes }) => sandboxWishes?.isEnabled);
+  layers.findLast(({ sandboxIntent }) => sandboxIntent?.isEnabled);
 
 /** Rejects for a limit that our sandbox lacks, if the sandbox is asked for. Otherwise that is worth a warning. */
 export async function sandboxDemands(
@@ -36,21 +36,21 @@ export async function sandboxDemands(
 ): Promise<SandboxDemands> {
   const enabledBy = sandbox.mode === 'off' ? undefined : enabling(layers)?.source;
   const isAskedFor = enabledBy !== undefined || sandbox.mode === 'always';
-  for (const { sandboxWishes: wishes, file, isManaged } of layers) {
-    if (!wishes || wishes.isEnabled === false) continue;
-    const [key] = [...wishes.unkept, ...(sandbox.allowedDomains?.length ? wishes.unkeptOnline : [])];
+  for (const { sandboxIntent: intent, file, isManaged } of layers) {
+    if (!intent || intent.isEnabled === false) continue;
+    const [key] = [...intent.unsupported, ...(sandbox.allowedDomains?.length ? intent.unsupportedOnline : [])];
     if (!key) continue;
     const fault = `${await placeOf(file, ['sandbox', ...key.split('.')])} is a limit that the sandbox does not have`;
     if (isManaged) throw new UsageError(`${fault}. Ask your administrator.`);
     if (isAskedFor) throw new UsageError(`${fault}. Correct it, or remove it.`);
     warn(`${fault}, and is ignored.`);
   }
-  const isStrict = layers.some(({ sandboxWishes }) => sandboxWishes?.isStrict);
+  const isStrict = layers.some(({ sandboxIntent }) => sandboxIntent?.isStrict);
   const isOpen = enabledBy !== undefined && sandbox.mode === undefined;
   return {
     mode: isOpen && (isStrict || isBypassing) ? 'always' : undefined,
     enabledBy: isOpen && !isStrict && !isBypassing ? enabledBy : undefined,
-    requiredBy: enabledBy && layers.findLast(({ sandboxWishes }) => sandboxWishes?.isRequired)?.source,
+    requiredBy: enabledBy && layers.findLast(({ sandboxIntent }) => sandboxIntent?.isRequired)?.source,
   };
 }
 
@@ -61,8 +61,8 @@ export function sandboxPathsOf(layers: readonly LoadedLayer[], places: Places): 
     absolutePath(path.trim().replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~'), base, home);
   const listed = (list: PathList, among: readonly LoadedLayer[]): string[] => [
     ...new Set(
-      among.flatMap(({ values, base, sandboxWishes }) => {
-        if (sandboxWishes?.isEnabled === false && !enabling(layers)) return [];
+      among.flatMap(({ values, base, sandboxIntent }) => {
+        if (sandboxIntent?.isEnabled === false && !enabling(layers)) return [];
         const written = ((values as Settings).sandbox?.filesystem?.[list] ?? []).filter((path) => path.trim() !== '');
         // Whoever denies `.env` in a file of their own means the project's too.
         const inProject = list.startsWith('deny')

@@ -26,7 +26,7 @@ const EXAMPLES = {
 const HEADING =
   "// Settings for harness. Keys don't belong here: `harness --init-config --api-key KEY` stores one apart.";
 
-/** For those who keep their home folder in git. */
+/** The state folder's `.gitignore`, for users who keep their home folder in git. */
 const IGNORE_FILE = '# Keys and sessions stay out of git.\n*\n!.gitignore\n!config.json\n';
 
 /**

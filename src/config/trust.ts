@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { qualified } from '../core/remote.ts';
-import { attempt, hashOf, isObject, type JsonObject, own } from '../util/index.ts';
-import { PREFERENCE_KEYS, pick, RESTRICTING_KEYS } from './layer.ts';
+import { attempt, hashOf, isObject, type JsonObject, own, pick } from '../util/index.ts';
+import { PREFERENCE_KEYS, RESTRICTING_KEYS } from './layer.ts';
 import { mergeLayers, OF_A_PROVIDER } from './merge.ts';
 import type { Places } from './places.ts';
 import { SETTINGS_SCHEMA, type Settings } from './schema.ts';
@@ -101,8 +101,8 @@ export interface Part {
   id: string;
 }
 
-/** These decide together where requests and keys go, so a change to one is a change to all. */
-const OF_THE_ENDPOINT = ['provider', 'providers', ...OF_A_PROVIDER];
+/** Keys that decide together where requests and keys go, so a change to one is a change to all. */
+const TRUSTED_TOGETHER = ['provider', 'providers', ...OF_A_PROVIDER];
 
 type Project = Pick<Places, 'state' | 'root' | 'remote'>;
 
@@ -128,10 +128,10 @@ export function partsOf(guarded: Guarded): Part[] {
   const entries = Object.entries(guarded).flatMap(([file, values]) =>
     Object.entries(values).map(([key, value]) => ({ file, key, value })),
   );
-  const endpoint = entries.filter(({ key }) => OF_THE_ENDPOINT.includes(key));
+  const endpoint = entries.filter(({ key }) => TRUSTED_TOGETHER.includes(key));
   return entries.flatMap(({ file, key, value: whole }) =>
     piecesOf(key, whole).map((value) => {
-      return { file, key, value, id: fingerprint(OF_THE_ENDPOINT.includes(key) ? endpoint : [file, key, value]) };
+      return { file, key, value, id: fingerprint(TRUSTED_TOGETHER.includes(key) ? endpoint : [file, key, value]) };
     }),
   );
 }
@@ -166,7 +166,7 @@ export function sortByTrust(places: Places, guarded: Guarded, written: Guarded):
   const parts = partsOf(guarded);
   const stored = parts.length > 0 ? readStored(trustPath(places)) : undefined;
   if (!stored) return { admitted: [], waiting: parts, lapsed: [] };
-  const ids = new Set<unknown>(Array.isArray(stored.parts) ? stored.parts : partsUnder(stored.fingerprint, parts));
+  const ids = new Set<unknown>(Array.isArray(stored.parts) ? stored.parts : idsCoveredBy(stored.fingerprint, parts));
   const wholeIdOf = ({ file, key }: Part): string | undefined =>
     key === 'sandbox' || key === 'enabledPlugins' ? fingerprint([file, key, written[file]?.[key]]) : undefined;
   const isAdmitted = (part: Part): boolean => ids.has(part.id) || ids.has(wholeIdOf(part));
@@ -194,7 +194,7 @@ const isPart = (value: unknown): value is Part => isObject(value) && isObject(va
 export const hasBeenTrusted = (places: Project): boolean => existsSync(trustPath(places));
 
 /** A record may hold one fingerprint in place of parts: of everything, or of the keys that are not the features'. */
-function partsUnder(stored: unknown, parts: Part[]): string[] {
+function idsCoveredBy(stored: unknown, parts: Part[]): string[] {
   if (!stored) return [];
   const core = parts.filter(({ key }) => key === 'imports' || own(SETTINGS_SCHEMA.properties, key.split('.')[0] ?? ''));
   const covered = [parts, core].find((some) => fingerprint(joinParts(some)) === stored);
@@ -233,7 +233,7 @@ export function withAdmitted(values: JsonObject, admitted: JsonObject = {}): Jso
   return mergeLayers([harmless, ...sandbox]);
 }
 
-/** Such as `env, permissions.allow in .claude/settings.json`. */
+/** Names the parts for the user, as in `env, permissions.allow in .claude/settings.json`. */
 export function describeParts(parts: readonly Part[]): string {
   return Object.entries(joinParts(parts))
     .map(([file, values]) => `${Object.keys(values).join(', ')} in ${file}`)

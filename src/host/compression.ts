@@ -18,7 +18,7 @@ export class CompressionError extends Error {
   }
 }
 
-/** In the order in which they were applied. Any other word, such as `identity` or a charset, changes nothing. */
+/** A header's codings, in the order of their use. Any other word, such as `identity` or a charset, changes nothing. */
 export const codingsIn = (header = ''): string[] =>
   header
     .toLowerCase()

@@ -113,7 +113,7 @@ export function makePrivateFolder(path: string): void {
   fs.mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
-/** The same, in a place that confined processes can write: a link or a file left there is replaced, not followed. */
+/** As `makePrivateFolder`, in a place that confined processes can write: a link or a file left there is replaced, not followed. */
 export function makeOwnFolder(path: string): void {
   if (fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) fs.unlinkSync(path);
   fs.mkdirSync(path, { recursive: true, mode: 0o700 });

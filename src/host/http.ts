@@ -111,7 +111,7 @@ function responseOf(incoming: IncomingMessage, url: URL): HttpResponse {
 
 export interface TextRequest extends Omit<HttpRequest, 'signal'> {
   signal?: AbortSignal;
-  /** For the whole exchange. */
+  /** The time limit of the whole exchange. */
   limitMs: number;
   maxBytes: number;
 }

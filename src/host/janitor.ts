@@ -23,27 +23,27 @@ const KILL_FAMILIES = `kill_families() {
 }`;
 
 const leaders = new Set<number>();
-const chores = new Set<{ argv: readonly string[] }>();
+const cleanups = new Set<{ argv: readonly string[] }>();
 /** The descriptor of the janitor's script. */
 let script: number | undefined;
 
 /** Has that process, which leads a session, killed with all that it started. Gives the way to call that off. */
-export const killIfOrphaned = (pid: number): (() => void) => enlist(leaders, pid);
+export const killIfOrphaned = (pid: number): (() => void) => register(leaders, pid);
 
 /** Has that command run, once the processes are dead. Gives the way to call that off. */
-export const runIfKilled = (argv: readonly string[]): (() => void) => enlist(chores, { argv });
+export const runIfKilled = (argv: readonly string[]): (() => void) => register(cleanups, { argv });
 
-function enlist<T>(list: Set<T>, item: T): () => void {
+function register<T>(list: Set<T>, item: T): () => void {
   list.add(item);
-  instruct();
-  return () => void (list.delete(item) && instruct());
+  writeScript();
+  return () => void (list.delete(item) && writeScript());
 }
 
-function instruct(): void {
+function writeScript(): void {
   if (process.platform === 'win32') return;
   const lines = [
     ...(leaders.size > 0 ? [KILL_FAMILIES, `kill_families ${[...leaders].join(' ')}`] : []),
-    ...Array.from(chores, ({ argv }) => argv.map(shellQuoted).join(' ')),
+    ...Array.from(cleanups, ({ argv }) => argv.map(shellQuoted).join(' ')),
     // What is left of a longer script follows.
     'exit\n',
   ];

@@ -3,7 +3,6 @@ import { closeSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { attempt } from '../util/index.ts';
 import { Pipes } from './pipes.ts';
-import type { Environment } from './supervisor.ts';
 
 /** Takes its script from descriptor 3, and ends if that is closed first. */
 const AWAIT_SCRIPT = `IFS= read -rd '' <&3 || exit; exec 3<&-; SECONDS=0; eval "unset REPLY; $REPLY"`;
@@ -14,7 +13,7 @@ export interface Start {
   argv: readonly string[];
   cwd: string;
   /** Added to the launcher's own. A variable that is `undefined` is taken out. */
-  env?: Environment;
+  env?: NodeJS.ProcessEnv;
   hasInput: boolean;
 }
 
@@ -26,12 +25,12 @@ export interface Started {
 
 /** Starts processes, each in a session of its own. It can have the next shell start up before its script is known. */
 export class Launcher {
-  readonly #env: Environment;
+  readonly #env: NodeJS.ProcessEnv;
   readonly #pipes: Pipes;
   #spare: (Started & { kind: string }) | undefined;
   #isClosed = false;
 
-  constructor(env: Environment) {
+  constructor(env: NodeJS.ProcessEnv) {
     this.#env = env;
     this.#pipes = new Pipes(env);
   }

@@ -1,10 +1,11 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Destination, Registry } from '../core/confinement.ts';
 import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
 import { attempt, foldersUp, hashOf } from '../util/index.ts';
 import { copyWhole, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
+import { findProgram, pathFolders } from './find-program.ts';
 import { runIfKilled } from './janitor.ts';
 import { withLock } from './lock.ts';
 import { ripgrepPath } from './native.ts';
@@ -178,8 +179,6 @@ export class LocalHost implements Host {
   #findShell(): string {
     if (process.platform === 'win32')
       return join(this.#env.ProgramFiles ?? 'C:\\Program Files', 'Git', 'bin', 'bash.exe');
-    // A relative folder on the PATH would let a project supply the shell.
-    const folders = [...(this.#env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/')), '/bin'];
-    return folders.map((folder) => join(folder, 'bash')).find((path) => fs.existsSync(path)) ?? '/bin/sh';
+    return findProgram('bash', [...pathFolders(this.#env.PATH), '/bin']) ?? '/bin/sh';
   }
 }

@@ -3,7 +3,7 @@
 import { join, sep } from 'node:path';
 import type { Host } from '../core/host.ts';
 
-/** The same for any two names that look alike. */
+/** A form of the name that is the same for any two names that look alike. */
 export const plainName = (name: string): string =>
   name
     .normalize('NFC')

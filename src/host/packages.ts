@@ -13,13 +13,13 @@ import { type Environment, Supervisor } from './supervisor.ts';
 const INSTALL_LIMIT_MS = 20 * 60_000;
 
 export interface PackageSet {
-  /** The one that is imported. */
+  /** The package that is imported. */
   name: string;
   /** Exact versions. Optional dependencies are left out, so those for this machine are named here. */
   versions: Record<string, string>;
   /** Dependencies that are never called, each with a version that satisfies. Empty modules stand in for them. */
   unused?: Record<string, string>;
-  /** On disk, for people. */
+  /** The size on disk, as it is shown to the user. */
   size: string;
 }
 

@@ -4,7 +4,6 @@ import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { attempt } from '../util/index.ts';
-import type { Environment } from './supervisor.ts';
 
 /** Making pipes takes a process, so several are made at once. */
 const BATCH = 32;
@@ -17,11 +16,11 @@ export interface Pipe {
 
 /** Real pipes for a child's output. Node's own are sockets, on which Linux refuses `> /dev/stderr` and `> /dev/stdout`. */
 export class Pipes {
-  readonly #env: Environment;
+  readonly #env: NodeJS.ProcessEnv;
   readonly #spare: [reader: number, writer: number][] = [];
   #canMake = process.platform === 'linux';
 
-  constructor(env: Environment) {
+  constructor(env: NodeJS.ProcessEnv) {
     this.#env = env;
   }
 

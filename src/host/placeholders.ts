@@ -26,18 +26,18 @@ export function holdPlaces(paths: readonly string[]): Holding {
   if (paths.length === 0) return { held: [], anchor() {}, release() {} };
   const name = `${HOLD_PREFIX}${process.pid}-${++count}`;
   const removal = ['rmdir', ...paths.flatMap((path) => [join(path, name), path])];
-  let chores = [runIfKilled(removal)];
+  let cleanups = [runIfKilled(removal)];
   const anchor = (): void => {
-    if (chores.length !== 1) return;
+    if (cleanups.length !== 1) return;
     const files = paths.map((path) => join(path, name, ANCHOR));
-    const [earlier] = chores;
-    chores = [runIfKilled(['rm', '-f', ...files]), runIfKilled(removal)];
+    const [earlier] = cleanups;
+    cleanups = [runIfKilled(['rm', '-f', ...files]), runIfKilled(removal)];
     earlier?.();
     for (const file of files) attempt(() => writeFileSync(file, '*\n'));
   };
   const release = (): void => {
-    for (const path of paths) letGo(path, name);
-    for (const callOff of chores.splice(0)) callOff();
+    for (const path of paths) releaseHold(path, name);
+    for (const cancel of cleanups.splice(0)) cancel();
   };
   try {
     return { held: paths.filter((path) => hold(path, name)), anchor, release };
@@ -82,7 +82,7 @@ function hold(path: string, name: string, isRetry = false): boolean {
   }
 }
 
-function letGo(path: string, name: string): void {
+function releaseHold(path: string, name: string): void {
   if (!removeHold(join(path, name))) return;
   // The folders above it may have been made only to reach it.
   for (let folder = path; folder === path || isPlaceholderAt(folder); folder = dirname(folder)) {

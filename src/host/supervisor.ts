@@ -14,7 +14,7 @@ export class Supervisor {
   readonly #env: Environment;
   readonly #launcher: Launcher;
   readonly #children = new Map<number, ChildProcess>();
-  /** For each, the way to call off its killing by the janitor. */
+  /** By process id, the function that takes it off the janitor's list. */
   readonly #janitorEntries = new Map<number, () => void>();
   /** The last resort, for a process that exits without closing its session. */
   readonly #killAll = (): void => {

@@ -5,14 +5,13 @@ import { messageOf } from '../util/index.ts';
 import type { Started } from './launch.ts';
 import { ptyPath } from './native.ts';
 import { processesUnder } from './process-tree.ts';
-import type { Environment } from './supervisor.ts';
 import relay from './terminal-relay.js' with { type: 'text' };
 
 export interface TerminalStart {
   argv: readonly string[];
   cwd: string;
   /** The program's whole environment. */
-  env: Environment;
+  env: NodeJS.ProcessEnv;
   size: TerminalSize;
 }
 

@@ -16,7 +16,7 @@ export interface StreamListener {
   onProgress(): void;
 }
 
-/** Its methods throw the `ModelError` that the response amounts to, and what the listener throws. */
+/** A reader's methods throw the `ModelError` that the response amounts to, and what the listener throws. */
 export interface EventReader {
   feed(bytes: Buffer): void;
   end(): void;

@@ -21,6 +21,21 @@ const NEXT_STEP: Partial<Record<ModelFailure, string>> = {
   too_long: 'Start a new session, or use a model with a larger window.',
 };
 
+/** A failure that the provider reported. Its message ends with advice, where there is any. */
+export class ProviderError extends ModelError {
+  #advice: string;
+
+  constructor(kind: ModelFailure, report: string, advice = '', retryAfterMs?: number) {
+    super(kind, `${report} ${advice}`.trimEnd(), retryAfterMs);
+    this.#advice = advice;
+  }
+
+  replaceAdvice(advice: string): void {
+    this.message = `${this.message.slice(0, this.message.length - this.#advice.length).trimEnd()} ${advice}`;
+    this.#advice = advice;
+  }
+}
+
 /** What an HTTP error means. `advice` is for a request that the model's flags have no say in. */
 export function httpFailure(
   host: string,
@@ -37,8 +52,10 @@ export function httpFailure(
   const reason =
     status < 400 && headers.location ? `it redirects to ${headers.location}` : reasonIn(tryParseJson(body) ?? body);
   const next = isMisaddressed ? 'Check --base-url and --provider.' : (resetTimeIn(body) ?? NEXT_STEP[kind]);
-  const message = sentence(`${status} from ${host}`, reason, advice ? advice[kind] : next);
-  return Object.assign(new ModelError(kind, message, retryAfterMs(headers, body)), { status });
+  const report = sentence(`${status} from ${host}`, reason);
+  return Object.assign(new ProviderError(kind, report, advice ? advice[kind] : next, retryAfterMs(headers, body)), {
+    status,
+  });
 }
 
 /** ChatGPT plans say when their allowance returns. */
@@ -60,7 +77,7 @@ export function streamFailure(host: string, error: unknown): ModelError {
       ? 401
       : 500;
   const kind = kindOf(code ?? implied, text);
-  return new ModelError(kind, sentence(`Error from ${host}`, reasonIn(error), NEXT_STEP[kind]));
+  return new ProviderError(kind, sentence(`Error from ${host}`, reasonIn(error)), NEXT_STEP[kind]);
 }
 
 function kindOf(status: number, body: string): ModelFailure {
@@ -82,9 +99,9 @@ function reasonIn(body: unknown): string {
   return inner ? reasonIn(inner) + upstream : JSON.stringify(body);
 }
 
-function sentence(lead: string, reason: string, next: string | undefined): string {
+function sentence(lead: string, reason: string): string {
   const said = oneLine(reason, 400).replace(/\.$/, '');
-  return `${lead}${said && `: ${said}`}.${next ? ` ${next}` : ''}`;
+  return `${lead}${said && `: ${said}`}.`;
 }
 
 function retryAfterMs(headers: Headers, body: string): number | undefined {

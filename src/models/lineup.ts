@@ -1,18 +1,8 @@
-import type { LoadedSettings } from '../config/load.ts';
 import type { Model } from '../core/model.ts';
-import type { Setup } from '../core/setup.ts';
-import { type MaybePromise, own, UsageError } from '../util/index.ts';
-import { modelInfo } from './catalogue.ts';
-import { type Endpoint, isNearby, resolveEndpoint, usesBuiltInModel, usesChatGptPlan } from './endpoint.ts';
-import { isModelAllowed, withinPolicy } from './policy.ts';
-import { CLAUDE_ALIASES, UNCHOSEN } from './presets.ts';
-import { remoteModel } from './remote.ts';
+import type { MaybePromise } from '../util/index.ts';
+import type { Endpoint } from './endpoint.ts';
 import type { Server } from './servers/index.ts';
-import { Transport } from './transport.ts';
-
-const SILENCE_MS = 5 * 60_000;
-/** A model on a laptop can take many minutes to read a long prompt. */
-const NEARBY_SILENCE_MS = 30 * 60_000;
+import type { Transport } from './transport.ts';
 
 /** The models of a session. All belong to one provider. */
 export interface Lineup {
@@ -30,90 +20,6 @@ export interface Lineup {
   close(): MaybePromise<void>;
 }
 
-/** Claude Code writes a window size after the name. */
-const withoutWindow = (name: string): string => name.replace(/\[1m\]$/i, '');
-
 export function lineupOf(model: Model): Lineup {
   return { main: model, open: async () => model, close() {} };
-}
-
-export async function openLineup(loaded: LoadedSettings, setup: Setup): Promise<Lineup> {
-  return withinPolicy(await chosenLineup(loaded, setup), loaded);
-}
-
-async function chosenLineup(loaded: LoadedSettings, setup: Setup): Promise<Lineup> {
-  const { settings, claudeModel, locate } = loaded;
-  if (usesBuiltInModel(settings)) return (await import('./local/lineup.ts')).localLineup(loaded, setup);
-  const { env } = setup;
-  /** Where stored keys are looked for, if anywhere. */
-  const places = setup.readsUserFiles ? setup : undefined;
-  const plan = usesChatGptPlan(settings)
-    ? (await import('./chatgpt/plan.ts')).openPlan(settings, env, places)
-    : undefined;
-  let endpoint: Endpoint;
-  try {
-    endpoint = plan?.endpoint ?? resolveEndpoint(settings, env, places);
-  } catch (error) {
-    throw await locate(error);
-  }
-  const { provider, preset, url, needsKey } = endpoint;
-  const isAnthropic = provider === 'anthropic';
-  const silenceMs = settings.apiTimeoutMs ?? (preset.selfHosted || isNearby(url) ? NEARBY_SILENCE_MS : SILENCE_MS);
-  const transport = new Transport(url, env, silenceMs);
-  const servers = preset.selfHosted ? await import('./servers/index.ts') : undefined;
-  const server = servers && new servers.Server(endpoint, env, silenceMs);
-
-  const aliasOf = (name: string): string | undefined => own(CLAUDE_ALIASES, withoutWindow(name));
-  const asClaude = (name: string): string => {
-    const alias = aliasOf(name);
-    const family = alias?.split('-')[1]?.toUpperCase();
-    return withoutWindow((family && env[`ANTHROPIC_DEFAULT_${family}_MODEL`]?.trim()) || (alias ?? name));
-  };
-  // OpenAI's default means nothing to the many other servers that speak its protocol.
-  const presetModel = needsKey || !provider.startsWith('openai') ? preset.model : undefined;
-  const choices = [
-    settings.model,
-    endpoint.defaultModel,
-    isAnthropic ? claudeModel : undefined,
-    server ? UNCHOSEN : isAnthropic ? 'default' : presetModel,
-  ];
-  const chosen = choices.find((name) => name && (isAnthropic || name === 'default' || !aliasOf(name)));
-  if (!chosen)
-    throw new UsageError(`No model is chosen for ${provider}. Pass --model, or set "model" in the settings.`);
-
-  const idOf = (name: string): string => {
-    if (isAnthropic) return asClaude(name);
-    if (!aliasOf(name)) return name;
-    return name === 'haiku' && settings.smallModel && !aliasOf(settings.smallModel) ? settings.smallModel : chosen;
-  };
-  const open = async (name: string): Promise<Model> => {
-    if (isAnthropic && withoutWindow(name) === 'opusplan')
-      return { ...(await open('sonnet')), planner: await open('opus') };
-    const id = idOf(name);
-    if (server)
-      return servers.servedModel(id, server, settings, (id, info) => remoteModel({ endpoint, id, info }, transport));
-    const info = await modelInfo(endpoint, id, settings);
-    const model = (plan?.model ?? remoteModel)({ endpoint, id, info }, transport);
-    return info.textCalls ? (await import('./text-call-model.ts')).withTextCalls(model) : model;
-  };
-  const openSmall = async (): Promise<Model | undefined> => {
-    if (settings.smallModel) return open(settings.smallModel);
-    const name = isAnthropic && (env.ANTHROPIC_SMALL_FAST_MODEL || env.ANTHROPIC_DEFAULT_HAIKU_MODEL)?.trim();
-    const model = name ? await open(name) : undefined;
-    // It was named for Claude Code, so a limit on models is no reason not to start.
-    return model && isModelAllowed(model, loaded) ? model : undefined;
-  };
-  return {
-    main: await open(chosen),
-    small: await openSmall(),
-    fallback: settings.fallbackModel ? await open(settings.fallbackModel) : undefined,
-    endpoint,
-    transport,
-    server,
-    open,
-    async close() {
-      transport.close();
-      await plan?.close();
-    },
-  };
 }

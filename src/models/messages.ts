@@ -15,7 +15,7 @@ import {
 import type { EventKind } from './transport.ts';
 
 /** The protocol demands a limit. Every model that speaks it takes this one. */
-/** These know only a budget for thinking, and the catalogue no longer lists them all. */
+/** The models that know only a budget for thinking. The catalogue no longer lists them all. */
 const BEFORE_ADAPTIVE = /claude-(?:3|[a-z]+-4(?:-[015])?(?:[-@]\d{8}|$))/;
 const DEFAULT_MAX_TOKENS = 8192;
 const MIN_THINKING_BUDGET = 1024;

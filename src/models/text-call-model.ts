@@ -23,14 +23,17 @@ export function withTextCalls(model: Model): Model {
     prepare: model.prepare?.bind(model),
     async reply(request, { signal, onDelta }) {
       if (request.tools.length === 0) return model.reply(request, { signal, onDelta });
-      const screens = { text: new Screen('text', onDelta), reasoning: new Screen('reasoning', onDelta) };
+      const filters = {
+        text: new CallMarkupFilter('text', onDelta),
+        reasoning: new CallMarkupFilter('reasoning', onDelta),
+      };
       const written = await model.reply(request, {
         signal,
-        onDelta: (kind, text) => (kind === 'call' ? onDelta(kind, text) : screens[kind].push(text)),
+        onDelta: (kind, text) => (kind === 'call' ? onDelta(kind, text) : filters[kind].push(text)),
       });
       const reply = recovered(written, request);
-      screens.reasoning.end(reply.content);
-      screens.text.end(reply.content);
+      filters.reasoning.end(reply.content);
+      filters.text.end(reply.content);
       if (isUnreadable(reply.content) && unreadableInARow(request.messages) >= MAX_RETRIES) {
         throw new ModelError(
           'rejected',
@@ -71,7 +74,7 @@ function unreadableInARow(messages: readonly Message[]): number {
 }
 
 /** Passes a stream on, up to where a call may begin. Only the whole reply tells whether one did. */
-class Screen {
+class CallMarkupFilter {
   readonly #kind: 'text' | 'reasoning';
   readonly #onDelta: DeltaListener;
   #shown = '';

@@ -15,7 +15,7 @@ const SCATTERED = 'Not run: there was text between the calls. Send them again, t
 export interface TextCalls {
   /** What came before the calls. */
   prose: string;
-  /** They have no ids yet. `replay.written` holds the text as the model wrote it. */
+  /** The calls that were found, with no ids yet. `replay.written` holds the text as the model wrote it. */
   calls: CallPart[];
 }
 

@@ -104,7 +104,6 @@ export class Transport {
   async #send(post: Omit<Post, 'onEvent'>): Promise<IncomingMessage> {
     const { headers, body, signal } = post;
     const [url, proxy, http] = [this.#url, this.#proxy, httpModule(this.#url)];
-    assertSendable(headers);
     this.#agent ??= proxy
       ? proxyAgent(proxy, url, { keepAlive: true })
       : Promise.resolve(new http.Agent({ keepAlive: true }));
@@ -174,17 +173,5 @@ export class Transport {
       'unreachable',
       `Could not reach ${place} (${cause}). Check the address, and that the server is running.`,
     );
-  }
-}
-
-function assertSendable(headers: Post['headers']): void {
-  const { validateHeaderName, validateHeaderValue } = process.getBuiltinModule('node:http');
-  for (const [name, value] of Object.entries(headers)) {
-    try {
-      validateHeaderName(name);
-      validateHeaderValue(name, value);
-    } catch {
-      throw new ModelError('rejected', `The header "${name}" holds a character that HTTP does not allow.`);
-    }
   }
 }

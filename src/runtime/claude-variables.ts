@@ -1,11 +1,11 @@
 // Claude Code's variables that set how a session runs. They count in the environment, and above that under `env`.
-import { pick } from '../config/layer.ts';
+
 import { mergeLayers } from '../config/merge.ts';
 import { isOff, isOn } from '../config/miswritten.ts';
 import type { Settings } from '../config/schema.ts';
 import type { Environment } from '../host/supervisor.ts';
 import { resolveAddress } from '../models/endpoint.ts';
-import { attempt, type JsonObject } from '../util/index.ts';
+import { attempt, type JsonObject, pick } from '../util/index.ts';
 import { effortNamed } from './effort.ts';
 import { asVariables } from './environment.ts';
 

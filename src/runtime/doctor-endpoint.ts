@@ -1,6 +1,7 @@
 import { toContent } from '../core/messages.ts';
 import { ModelError, type ModelFailure } from '../core/model.ts';
-import { type Lineup, openLineup } from '../models/lineup.ts';
+import type { Lineup } from '../models/lineup.ts';
+import { openLineup } from '../models/open-lineup.ts';
 import { UNCHOSEN } from '../models/presets.ts';
 import { setupWarnings } from '../models/servers/advice.ts';
 import { abortAfter, messageOf, own } from '../util/index.ts';

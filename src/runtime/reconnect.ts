@@ -1,6 +1,6 @@
 import { originOf } from '../core/model.ts';
 import { resolveAddress, usesChatGptPlan } from '../models/endpoint.ts';
-import { openLineup } from '../models/lineup.ts';
+import { openLineup } from '../models/open-lineup.ts';
 import { attempt } from '../util/index.ts';
 import type { Agent } from './agent.ts';
 import { assertPriced } from './create-control.ts';

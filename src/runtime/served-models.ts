@@ -1,6 +1,7 @@
 import type { ModelInfo } from '../core/model.ts';
 import type { Ui } from '../core/ui.ts';
-import { type Lineup, openLineup } from '../models/lineup.ts';
+import type { Lineup } from '../models/lineup.ts';
+import { openLineup } from '../models/open-lineup.ts';
 import { messageOf } from '../util/index.ts';
 import type { ClientOptions } from './options.ts';
 import { configure } from './settings.ts';

@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { pick } from '../config/layer.ts';
 import { type LoadedSettings, loadSettings } from '../config/load.ts';
 import { mergeLayers } from '../config/merge.ts';
 import { type Places, PROJECT_FILES, placesOf } from '../config/places.ts';
@@ -10,7 +9,7 @@ import type { Setup } from '../core/setup.ts';
 import { unlessAbsent } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
 import type { Environment } from '../host/supervisor.ts';
-import { type Schema, UsageError } from '../util/index.ts';
+import { pick, type Schema, UsageError } from '../util/index.ts';
 import type { Extension } from './extension.ts';
 import type { ClientOptions } from './options.ts';
 

@@ -7,10 +7,10 @@ const MAX_FILES = 1000;
 /** What these hold was installed or built, and is not the project's own. */
 const SKIPPED =
   /^(?:node_modules|vendor|\.?venv|site-packages|__pycache__|target|dist|\.next|\.cache|\.tox|\.gradle|\.terraform|\.hg|\.svn|\.jj)$/;
-/** A sweep that nothing calls for waits until this many times its last cost has passed. */
-const PATIENCE = 200;
+/** Unless it is forced, a sweep waits this many times as long as the last one took. */
+const WAIT_PER_COST = 200;
 const MAX_WAIT_MS = 10_000;
-/** So many folders can be looked at after every command without slowing it. */
+/** How many folders are looked at after every command. More would slow it. */
 const NEAREST = 100;
 
 export interface Project {
@@ -48,7 +48,7 @@ export class SecretFiles {
   }
 
   /** Reads only the secret files at the top of the project, which is quick enough to come before a first request. */
-  async glance(): Promise<void> {
+  async readTopLevel(): Promise<void> {
     const { folders, foldersAbove } = this.#project;
     const lists = await Promise.all([...foldersAbove, ...folders].map((folder) => this.#list(folder)));
     // Only commands print the addresses of git's remotes.
@@ -68,7 +68,7 @@ export class SecretFiles {
     this.#sweeping = undefined;
     // It may have expired meanwhile.
     if (this.#dueAt === Number.POSITIVE_INFINITY)
-      this.#dueAt = started + Math.min((performance.now() - started) * PATIENCE, MAX_WAIT_MS);
+      this.#dueAt = started + Math.min((performance.now() - started) * WAIT_PER_COST, MAX_WAIT_MS);
   }
 
   /** Reads those of `paths` that have changed, whatever they are called. Secret files among them are watched from then on. */

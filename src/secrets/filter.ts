@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { type MaskedFile, type Printed, REMOVED, type Revealed, type SecretFilter } from '../core/secrets.ts';
 import { decodeSaved, hostPath, isWithin, type JsonObject } from '../util/index.ts';
-import { Backlog } from './backlog.ts';
 import { maskedFile } from './edits.ts';
 import { isSecretFile, nameOf } from './file-names.ts';
 import { type Project, SecretFiles } from './files.ts';
@@ -12,6 +11,7 @@ import { secretsInProse } from './prose.ts';
 import { REVEAL_TOOL } from './reveal-tool.ts';
 import { secretsByShape } from './shapes.ts';
 import { detached, joined, replaced, type Span } from './spans.ts';
+import { UnparsedSources } from './unparsed-sources.ts';
 
 const MAX_ISSUED = 20_000;
 const MAX_FILES_A_CALL = 50;
@@ -36,7 +36,7 @@ export class Filter implements SecretFilter {
   readonly underReview = new Set<JsonObject>();
   readonly #options: FilterOptions;
   readonly #known = new KnownSecrets();
-  readonly #backlog = new Backlog();
+  readonly #unparsed = new UnparsedSources();
   readonly #masks: Masks;
   readonly #files: SecretFiles;
   /** The masks that have been given out, by value. */
@@ -51,7 +51,7 @@ export class Filter implements SecretFilter {
     this.#files = new SecretFiles(options.project, async (path, bytes) => {
       const legacy = isUtf8(bytes) ? undefined : await options.decodeLegacy(bytes);
       for (const text of [decodeSaved(bytes), legacy])
-        if (text && !text.includes('\0')) this.#backlog.add(text, () => this.#learnFile(path, text));
+        if (text && !text.includes('\0')) this.#unparsed.add(text, () => this.#learnFile(path, text));
     });
   }
 
@@ -59,7 +59,7 @@ export class Filter implements SecretFilter {
     if (!values || this.#learnt.has(values)) return;
     this.#learnt.add(values);
     for (const [name, value] of candidatesIn(values)) {
-      this.#backlog.add(value, () => {
+      this.#unparsed.add(value, () => {
         for (const secret of secretsInValue(name, value)) this.#add(secret);
       });
     }
@@ -68,11 +68,11 @@ export class Filter implements SecretFilter {
   /** The user may have changed any file since the last prompt. */
   beforePrompt(): Promise<void> {
     this.#files.expire('all');
-    return this.#files.glance();
+    return this.#files.readTopLevel();
   }
 
   async readFiles(paths: readonly string[] = []): Promise<void> {
-    this.#backlog.end();
+    this.#unparsed.end();
     await this.#files.sweep();
     await this.#files.read(paths.filter(isSecretFile));
   }
@@ -119,7 +119,7 @@ export class Filter implements SecretFilter {
   }
 
   scrub(text: string, replacement = REMOVED): string {
-    this.#backlog.end();
+    this.#unparsed.end();
     const inProse = secretsInProse(text).filter((span) => !this.#isIgnored(span, text));
     return replaced(text, joined([...this.#find(text), ...outsideMasks(inProse, text)]), () => replacement);
   }
@@ -144,7 +144,7 @@ export class Filter implements SecretFilter {
   };
 
   #find(text: string, command?: string): Span[] {
-    this.#backlog.parseFor(text);
+    this.#unparsed.parseFor(text);
     const shaped = this.#learnShapes(text);
     const spans = [...this.#known.find(text, command), ...shaped];
     return spans.length === 0 ? spans : joined(outsideMasks(spans, text));
@@ -174,7 +174,7 @@ export class Filter implements SecretFilter {
   }
 }
 
-/** As it is, and as programs print it in JSON, in an address and in base64. */
+/** A secret's value as it is, and as programs print it in JSON, in an address and in base64. */
 function spellingsOf({ value, lead }: Secret): Set<string> {
   const spellings = [value, JSON.stringify(value).slice(1, -1)];
   if (lead !== undefined) return new Set(spellings);

@@ -50,7 +50,7 @@ export class KnownSecrets {
     if (!isIndexed && this.#searched.length < MAX_SEARCHED) this.#searched.push(secret);
   }
 
-  /** For a value that was met in some text, of which there may be any number. Only a random one is kept, while there is room. */
+  /** Adds a value that was met in some text. Those have no bound, so only a random one is kept, while there is room. */
   remember(secret: KnownSecret): void {
     const { value } = secret;
     if (this.#all.size >= MAX_REMEMBERED || this.#all.has(`\0${value}`) || !looksRandom(value, MIN_PIECE)) return;

@@ -86,7 +86,7 @@ function commandArguments(text: string): Span[] {
   });
 }
 
-/** In no order, and they may overlap. */
+/** The secrets in what a person wrote. The spans are in no order, and may overlap. */
 export const secretsInProse = (text: string): Span[] => [
   ...named(text),
   ...flagged(text),

@@ -104,7 +104,7 @@ function frameworkKeys(text: string): Span[] {
   });
 }
 
-/** In no order, and they may overlap. */
+/** The secrets that their form gives away. The spans are in no order, and may overlap. */
 export function secretsByShape(text: string): Span[] {
   // Dates, counts and plain sentences end here, and the patterns are then never compiled.
   if (!/[^\s"']{12}|Basic /.test(text)) return [];

@@ -2,13 +2,13 @@
 export interface Span {
   start: number;
   end: number;
-  /** Its variable, or failing that its kind, such as "github key". */
+  /** The secret's variable, or failing that its kind, such as "github key". */
   name: string;
-  /** It is one line of a private key. */
+  /** The span is one line of a private key. */
   isKeyLine?: boolean;
 }
 
-/** In order, with those that overlap joined into one. */
+/** Sorts spans, and joins those that overlap. */
 export function joined(spans: readonly Span[]): Span[] {
   const result: Span[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {

@@ -4,7 +4,7 @@ import { toContent } from '../core/messages.ts';
 import type { Model } from '../core/model.ts';
 import type { Choice, Ui } from '../core/ui.ts';
 import { modelsOf } from '../models/catalogue.ts';
-import { openLineup } from '../models/lineup.ts';
+import { openLineup } from '../models/open-lineup.ts';
 import { PRESETS } from '../models/presets.ts';
 import type { ClientOptions } from '../runtime/options.ts';
 import { modelsAt } from '../runtime/served-models.ts';

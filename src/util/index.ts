@@ -19,7 +19,7 @@ export { formatAge, formatCost, formatDuration, formatTokens } from './format.ts
 export { splitFrontmatter } from './frontmatter.ts';
 export { bracketReadings, fitsAny, globMatcher, hasBackwardRange, patternsIn } from './globs.ts';
 export { hashOf } from './hash.ts';
-export { depthFault, isObject, type JsonObject, own, tryParseJson } from './json.ts';
+export { depthFault, isObject, type JsonObject, objectOr, own, pick, tryParseJson, valueAt } from './json.ts';
 export { codeBlock } from './markdown.ts';
 export {
   absolutePath,

@@ -31,3 +31,14 @@ function isDeeperThan(depth: number, value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return depth === 0 || Object.values(value).some((child) => isDeeperThan(depth - 1, child));
 }
+
+/** `value` if it is an object, or else an empty one. */
+export const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+/** The entries whose keys `isKept` takes. */
+export const pick = <T>(values: Record<string, T>, isKept: (key: string) => boolean): Record<string, T> =>
+  Object.fromEntries(Object.entries(values).filter(([key]) => isKept(key)));
+
+/** The value that `keys` lead to, through nested objects. */
+export const valueAt = (root: unknown, keys: readonly string[]): unknown =>
+  keys.reduce((node, key) => own(objectOr(node), key), root);

@@ -1,5 +1,5 @@
 import type { Schema as LibrarySchema, ValidationResult } from '@cfworker/json-schema';
-import { isObject } from './json.ts';
+import { valueAt } from './json.ts';
 import type { Schema } from './schema.ts';
 
 /** These keywords only report that something below them failed. */
@@ -44,10 +44,7 @@ function faultIn({ errors }: ValidationResult, schema: Schema): SchemaFault | un
   if (!error) return undefined;
 
   const path = segmentsOf(error.instanceLocation);
-  const expected = segmentsOf(error.keywordLocation).reduce<unknown>(
-    (node, key) => (isObject(node) ? node[key] : undefined),
-    schema,
-  );
+  const expected = valueAt(schema, segmentsOf(error.keywordLocation));
   const missing = error.keyword === 'required' ? /"(.*)"/.exec(error.error)?.[1] : undefined;
   if (missing) return { path: [...path, missing], problem: 'is required' };
   if (error.keyword === 'false') return { path, problem: 'is not a known field' };

@@ -5,7 +5,7 @@ import { type Places, userSettingsPath } from '../../config/places.ts';
 import { saveUserSettings } from '../../config/template.ts';
 import type { Setup } from '../../core/setup.ts';
 import { cleanKey, resolveAddress, usesBuiltInModel } from '../../models/endpoint.ts';
-import { openLineup } from '../../models/lineup.ts';
+import { openLineup } from '../../models/open-lineup.ts';
 import type { ClientOptions } from '../../runtime/options.ts';
 import { configure } from '../../runtime/settings.ts';
 import { UsageError } from '../../util/index.ts';

@@ -1,14 +1,13 @@
 // An administrator's settings, as layers that go above all others.
-import { isObject, type JsonObject, UsageError } from '../../util/index.ts';
+import { isObject, type JsonObject, pick, UsageError } from '../../util/index.ts';
 import { checkSettings, repeatsIn, type SettingsText } from '../file.ts';
 import {
   CLAUDE_KEYS,
+  type ExtensionSettings,
   type LoadedLayer,
-  pick,
-  type Reading,
+  type ParsedFile,
   readClaudes,
   readOwn,
-  type Vocabulary,
   type Warn,
 } from '../layer.ts';
 import { isOff } from '../miswritten.ts';
@@ -23,13 +22,13 @@ export { withLocks } from './locks.ts';
 export async function managedLayers(
   places: readonly ManagedPlace[],
   base: string,
-  { extensionKeys }: Vocabulary,
+  { extensionKeys }: ExtensionSettings,
   warn: Warn,
 ): Promise<LoadedLayer[]> {
   const files = await Promise.all(
     places.map(async (place) => (await filesAt(place)).map((file) => ({ file, isClaudes: place.isClaudes }))),
   );
-  const vocabulary = {
+  const extensions = {
     extensionKeys: { ...extensionKeys, ...MANAGED_KEYS, [WAIVER]: { type: 'array', items: { type: 'string' } } },
     claudeKeys: Object.keys(MANAGED_KEYS),
   };
@@ -42,25 +41,25 @@ export async function managedLayers(
   const layers: LoadedLayer[] = [];
   for (const { file, isClaudes } of files.flat()) {
     await assertNothingDropped(file);
-    const reading = isClaudes
-      ? await readManagedClaudes({ ...file, values: withoutKeys(file.values, waived) }, vocabulary, warn)
-      : await readOwn(file, vocabulary, warn);
+    const parsed = isClaudes
+      ? await readManagedClaudes({ ...file, values: withoutKeys(file.values, waived) }, extensions, warn)
+      : await readOwn(file, extensions, warn);
     const enforced = isClaudes
-      ? [...CLAUDE_KEYS, ...vocabulary.claudeKeys]
-      : Object.keys({ ...SETTINGS_SCHEMA.properties, ...vocabulary.extensionKeys });
-    await assertEnforced(reading.file, isClaudes, enforced);
-    layers.push({ ...reading, source: file.source, scope: 'run', isClaudes, isManaged: true, base });
+      ? [...CLAUDE_KEYS, ...extensions.claudeKeys]
+      : Object.keys({ ...SETTINGS_SCHEMA.properties, ...extensions.extensionKeys });
+    await assertEnforced(parsed.file, isClaudes, enforced);
+    layers.push({ ...parsed, source: file.source, scope: 'run', isClaudes, isManaged: true, base });
   }
   return withSandboxForced(layers);
 }
 
-async function readManagedClaudes(file: SettingsText, vocabulary: Vocabulary, warn: Warn): Promise<Reading> {
+async function readManagedClaudes(file: SettingsText, extensions: ExtensionSettings, warn: Warn): Promise<ParsedFile> {
   // To Claude Code, a null is a key that is not set.
   const values = pick(file.values, (key) => file.values[key] !== null);
-  const reading = await readClaudes({ ...file, values }, vocabulary, warn);
-  await checkSettings({ ...file, values: reading.values }, { type: 'object', properties: vocabulary.extensionKeys });
-  if (isOff(values.autoMemoryEnabled)) reading.values.memory = { enabled: false };
-  return reading;
+  const parsed = await readClaudes({ ...file, values }, extensions, warn);
+  await checkSettings({ ...file, values: parsed.values }, { type: 'object', properties: extensions.extensionKeys });
+  if (isOff(values.autoMemoryEnabled)) parsed.values.memory = { enabled: false };
+  return parsed;
 }
 
 /** Rules and hooks that are given twice add up. For anything else, there is no telling which was meant. */
@@ -75,11 +74,11 @@ function withSandboxForced(layers: LoadedLayer[]): LoadedLayer[] {
   const sandboxOf = ({ values }: LoadedLayer) => (values as Settings).sandbox ?? {};
   const hasLimits = (layer: LoadedLayer): boolean => {
     const { filesystem: { denyRead = [], denyWrite = [] } = {}, deniedDomains = [] } = sandboxOf(layer);
-    return denyRead.length + denyWrite.length + deniedDomains.length > 0 || layer.sandboxWishes?.isStrict === true;
+    return denyRead.length + denyWrite.length + deniedDomains.length > 0 || layer.sandboxIntent?.isStrict === true;
   };
   const deciding =
-    layers.findLast(({ sandboxWishes }) => sandboxWishes?.isEnabled !== undefined) ?? layers.findLast(hasLimits);
-  if (!deciding || deciding.sandboxWishes?.isEnabled === false) return layers;
+    layers.findLast(({ sandboxIntent }) => sandboxIntent?.isEnabled !== undefined) ?? layers.findLast(hasLimits);
+  if (!deciding || deciding.sandboxIntent?.isEnabled === false) return layers;
   const sandbox: JsonObject = { mode: 'always', ...(isObject(deciding.values.sandbox) && deciding.values.sandbox) };
   return layers.map((layer) => (layer === deciding ? { ...layer, values: { ...layer.values, sandbox } } : layer));
 }

@@ -41,6 +41,6 @@ export function isPresent(path: string): boolean {
   }
 }
 
-/** Those that may hold something. On most machines there are none, and nothing more is loaded. */
+/** The places that may hold managed settings. On most machines there are none, and nothing more is loaded. */
 export const managedPlaces = (): ManagedPlace[] =>
   placesOn(process.platform).filter(({ kind, path }) => kind === 'registry' || isPresent(path));

@@ -11,7 +11,7 @@ export interface Address {
   origin: string;
   /** The host or the container. */
   name: string;
-  /** As it was typed. Empty for the folder that a login starts in. */
+  /** The project's path, as it was typed. Empty for the folder that a login starts in. */
   folder: string;
   /** The command whose standard input and output are those of a shell over there. */
   carrier(mayPrompt: boolean): string[];

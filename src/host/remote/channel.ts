@@ -7,7 +7,7 @@ import { ConnectionLost, faultFrom } from './faults.ts';
 import { MarkedStream, newMark } from './marks.ts';
 
 /** The far side sends a frame this often. Counting beats rather than time lets this process be suspended. */
-const BEAT_MS = 5000;
+const HEARTBEAT_MS = 5000;
 const MAX_MISSED_BEATS = 6;
 const MAX_FRAME_BYTES = 512 * 1024 * 1024;
 
@@ -68,7 +68,7 @@ export class Channel {
       if (mayPrompt && !this.#hasSpoken) return;
       this.#missedBeats += 1;
       if (this.#missedBeats > MAX_MISSED_BEATS) this.close('it has stopped answering');
-    }, BEAT_MS).unref();
+    }, HEARTBEAT_MS).unref();
     process.on('exit', this.#kill);
     carrier.stdin.write(`harness_mark=${shellQuoted(mark)}\n{\n${agent.replace(/^\s*#.*\n/gm, '')}}\n`);
   }

@@ -3,12 +3,12 @@ import type { PathStatus } from '../../core/host.ts';
 import { codeOf } from '../../util/index.ts';
 import type { Disk } from '../sandbox/disk.ts';
 import { isPlaceholder } from '../transients.ts';
-import type { Facts } from './facts.ts';
+import type { FileCache } from './file-cache.ts';
 import type { Link } from './link.ts';
 
 interface Place {
   real: string;
-  /** Of what it leads to. */
+  /** The kind of the file, with links followed. */
   kind: PathStatus['kind'] | undefined;
   /** What it holds, if it is a link. */
   target: string | undefined;
@@ -19,23 +19,23 @@ interface Place {
 /** The far side's files for the sandbox's code, which is synchronous: what it will ask is fetched first. */
 export class RemoteDisk implements Disk {
   readonly #link: Link;
-  readonly #facts: Facts;
+  readonly #files: FileCache;
   readonly #made: string[];
   readonly #places = new Map<string, Place>();
   readonly #missed = new Set<string>();
   readonly #moves: Promise<unknown>[] = [];
   #sockets = '';
 
-  /** `made` are folders that will be there by the time that it matters. */
-  constructor(link: Link, facts: Facts, made: readonly string[]) {
+  /** `made` are folders that count as present, since they are made before the process starts. */
+  constructor(link: Link, files: FileCache, made: readonly string[]) {
     this.#link = link;
-    this.#facts = facts;
+    this.#files = files;
     this.#made = [...made];
   }
 
   /** Runs `work`, which must change nothing, until it has asked for nothing that was not known. */
   async settle<T>(work: () => T): Promise<T> {
-    const sockets = this.#facts.sockets().then((table) => {
+    const sockets = this.#files.sockets().then((table) => {
       this.#sockets = table;
     });
     for (let isFirst = true; ; isFirst = false) {
@@ -55,7 +55,7 @@ export class RemoteDisk implements Disk {
     await this.#load(paths.flatMap((path) => [path, posix.dirname(path)]));
     work();
     if (this.#moves.length === 0) return;
-    this.#facts.forget();
+    this.#files.forget();
     await Promise.all(this.#moves.splice(0));
   }
 
@@ -87,7 +87,7 @@ export class RemoteDisk implements Disk {
     this.#moves.push(this.#link.ask(['relink', path, target, aside]));
   }
 
-  /** These folders too will be there by the time that it matters. */
+  /** Counts these folders as present, since they are made before the process starts. */
   expectFolders(paths: readonly string[]): void {
     this.#made.push(...paths);
   }
@@ -98,12 +98,12 @@ export class RemoteDisk implements Disk {
   }
 
   async #load(paths: readonly string[]): Promise<void> {
-    const facts = this.#facts;
+    const files = this.#files;
     const load = async (path: string): Promise<void> => {
       // What can't be looked into can't be mounted either. A lost machine is another matter.
-      const real = await facts.realPath(path).catch((error: unknown) => (codeOf(error) ? path : Promise.reject(error)));
-      const [own, end] = await Promise.all([facts.status(path), facts.status(real)]);
-      const target = own?.kind === 'link' ? await facts.target(path) : undefined;
+      const real = await files.realPath(path).catch((error: unknown) => (codeOf(error) ? path : Promise.reject(error)));
+      const [own, end] = await Promise.all([files.status(path), files.status(real)]);
+      const target = own?.kind === 'link' ? await files.target(path) : undefined;
       this.#places.set(path, {
         real,
         kind: end?.kind === 'link' ? undefined : end?.kind,

@@ -5,11 +5,11 @@ import { codeOf, messageOf, OutcomeUnknown } from '../../util/index.ts';
 import type { Environment } from '../supervisor.ts';
 import { HOLD_PREFIX, isPlaceholder } from '../transients.ts';
 import type { Request } from './channel.ts';
-import { Facts } from './facts.ts';
 import { ConnectionLost } from './faults.ts';
+import { FileCache } from './file-cache.ts';
 import type { Link } from './link.ts';
 import { type Launch, RemoteProcess } from './process.ts';
-import { asFormat } from './quote.ts';
+import { asPrintfFormat } from './quote.ts';
 import { RemoteSandbox } from './sandbox.ts';
 import { withTerminal } from './terminal.ts';
 
@@ -21,7 +21,7 @@ const AFTER_PROCESS = 'a process';
 export class RemoteHost implements FarHost {
   readonly #link: Link;
   readonly #env: Environment;
-  readonly #facts: Facts;
+  readonly #files: FileCache;
   readonly #sandbox: RemoteSandbox;
   readonly #children = new Set<ChildProcess>();
   readonly #unconfirmed = new Set<Promise<unknown>>();
@@ -35,8 +35,8 @@ export class RemoteHost implements FarHost {
     // The far shell sets its locale, and its own variables are in lower case.
     const overwritten = Object.entries(link.greeting.env).filter(([name]) => /^[a-z][a-z_]*$/.test(name));
     this.#env = { LC_ALL: link.greeting.env.LC_ALL, ...Object.fromEntries(overwritten), ...env };
-    this.#facts = new Facts(link);
-    this.#sandbox = new RemoteSandbox({ link, facts: this.#facts, env, start: (launch) => this.#start(launch) });
+    this.#files = new FileCache(link);
+    this.#sandbox = new RemoteSandbox({ link, files: this.#files, env, start: (launch) => this.#start(launch) });
   }
 
   async machine(): Promise<Machine> {
@@ -45,27 +45,27 @@ export class RemoteHost implements FarHost {
   }
 
   refresh(occasion: string, paths: readonly string[] = []): void {
-    this.#facts.forget(occasion);
-    for (const path of paths) this.#facts.expect(path);
+    this.#files.forget(occasion);
+    for (const path of paths) this.#files.expect(path);
   }
 
   async stat(path: string): Promise<FileInfo | undefined> {
-    const status = await this.#statusOf(await this.#facts.realPath(path));
+    const status = await this.#statusOf(await this.#files.realPath(path));
     return status && { kind: status.kind === 'link' ? 'special' : status.kind, size: status.size, mode: status.mode };
   }
 
   async realPath(path: string): Promise<string> {
-    this.#facts.expect(path);
-    return this.#facts.realPath(path);
+    this.#files.expect(path);
+    return this.#files.realPath(path);
   }
 
   async readFile(path: string): Promise<Uint8Array> {
-    const { bytes, isReal } = await this.#facts.known(path);
+    const { bytes, isReal } = await this.#files.known(path);
     return Buffer.from(bytes ?? (await this.#link.ask(['read_file', path, isReal ? path : '']))[0] ?? []);
   }
 
   async *readChunks(path: string): AsyncIterable<Uint8Array> {
-    const real = await this.#facts.realPath(path);
+    const real = await this.#files.realPath(path);
     for (let at = 0; ; at += 1) {
       const [chunk = Buffer.alloc(0)] = await this.#link.ask(['read_file', real, real, `${CHUNK_BYTES}`, `${at}`]);
       if (chunk.length > 0) yield chunk;
@@ -74,14 +74,14 @@ export class RemoteHost implements FarHost {
   }
 
   async writeFile(path: string, bytes: Uint8Array, mode?: number): Promise<void> {
-    const [stamp, { isReal }] = await Promise.all([this.#facts.stampOf(path), this.#facts.known(path)]);
+    const [stamp, { isReal }] = await Promise.all([this.#files.stampOf(path), this.#files.known(path)]);
     const draft = `.harness-${randomUUID()}.tmp`;
     await this.#change(
       [
         'write_file',
         path,
         isReal ? path : '',
-        asFormat(bytes),
+        asPrintfFormat(bytes),
         `${bytes.length}`,
         draft,
         mode?.toString(8) ?? '',
@@ -92,11 +92,11 @@ export class RemoteHost implements FarHost {
   }
 
   remove(path: string): Promise<void> {
-    return this.#change(['remove', path], async () => !(await this.#facts.status(path)));
+    return this.#change(['remove', path], async () => !(await this.#files.status(path)));
   }
 
   async list(path: string): Promise<FolderEntry[]> {
-    return [...(await this.#facts.list(path))];
+    return [...(await this.#files.list(path))];
   }
 
   inspect(paths: readonly string[]): Promise<(PathStatus | undefined)[]> {
@@ -104,7 +104,7 @@ export class RemoteHost implements FarHost {
   }
 
   readLink(path: string): Promise<string> {
-    return this.#facts.target(path);
+    return this.#files.target(path);
   }
 
   makeLink(path: string, target: string): Promise<void> {
@@ -114,7 +114,7 @@ export class RemoteHost implements FarHost {
   async removeFolder(path: string, withContent = false): Promise<void> {
     if (!withContent && this.#sandbox.hasMountAt(path)) return;
     const removal = this.#link.ask([withContent ? 'remove_tree' : 'remove_empty_folder', path]);
-    this.#facts.forget(AFTER_CHANGE);
+    this.#files.forget(AFTER_CHANGE);
     await removal;
   }
 
@@ -123,12 +123,12 @@ export class RemoteHost implements FarHost {
     const fault = this.#lateFault;
     this.#lateFault = undefined;
     if (fault) throw fault;
-    this.#sendAhead(['write_quickly', path, asFormat(bytes)]);
+    this.#sendAhead(['write_quickly', path, asPrintfFormat(bytes)]);
   }
 
   async copyFile(from: string, to: string, mode: number): Promise<void> {
     const copying = this.#link.ask(['write_copy', from, to, `.harness-${randomUUID()}.tmp`, mode.toString(8)]);
-    this.#facts.forgetPath(to);
+    this.#files.forgetPath(to);
     await copying;
   }
 
@@ -173,7 +173,7 @@ export class RemoteHost implements FarHost {
   }
 
   async #statusOf(path: string): Promise<PathStatus | undefined> {
-    const status = await this.#facts.status(path);
+    const status = await this.#files.status(path);
     if (!status || !isPlaceholder(status)) return status;
     const others = (await this.list(path).catch(() => [])).filter(({ name }) => !name.startsWith(HOLD_PREFIX));
     return (await this.inspect(others.map(({ name }) => `${path}/${name}`))).some(Boolean) ? status : undefined;
@@ -184,7 +184,7 @@ export class RemoteHost implements FarHost {
     // Connecting again may have taken a while.
     launch.signal?.throwIfAborted();
     const child: RemoteProcess = new RemoteProcess(channel, launch.onOutput, {
-      onActivity: () => launch.isReadOnly || this.#facts.forget(AFTER_PROCESS),
+      onActivity: () => launch.isReadOnly || this.#files.forget(AFTER_PROCESS),
       onGone: () => this.#children.delete(child),
     });
     this.#children.add(child);
@@ -200,10 +200,10 @@ export class RemoteHost implements FarHost {
       })
       .then(() => this.#unconfirmed.delete(answer));
     this.#unconfirmed.add(answer);
-    this.#facts.forgetPath(request[1] ?? '');
+    this.#files.forgetPath(request[1] ?? '');
   }
 
-  /** It is sent once. If the answer is lost, `isDone` finds out what became of it. */
+  /** Sends a request that is not safe to repeat. If the answer is lost, `isDone` finds out what became of it. */
   async #change(request: Request, isDone: () => Promise<boolean>): Promise<void> {
     const [, path = ''] = request;
     const answer = (await this.#link.channel()).ask(request);
@@ -212,7 +212,7 @@ export class RemoteHost implements FarHost {
       await answer;
     } catch (error) {
       if (!(error instanceof ConnectionLost)) throw error;
-      this.#facts.forget();
+      this.#files.forget();
       const hasTakenEffect = await isDone().catch((cause: unknown) => {
         if (codeOf(cause)) return false;
         throw new OutcomeUnknown(`the connection was lost, so the outcome is unknown (${messageOf(cause)})`);

@@ -7,13 +7,13 @@ import { ConnectionLost } from './faults.ts';
 const RETRY_PAUSES_MS = [250, 500, 1000, 2000, 4000];
 /** A request that ends the connection each time is not sent for ever. */
 const MAX_SENDS = 3;
-/** For this long after it has been given up on, requests fail at once, so that a series of them does not wait in turn. */
-const REST_MS = 2000;
-/** Just over a beat. */
-const HURRY_MS = 6000;
+/** For this long after the machine has been given up on, requests fail at once, so that a series of them does not wait in turn. */
+const FAIL_FAST_MS = 2000;
+/** How long `hurrying` bears with silence: just over one heartbeat. */
+const SHORT_SILENCE_MS = 6000;
 
 /** What the far side says of itself. A program that is missing there is empty. */
-export interface Greeting {
+export interface HostInfo {
   /** The connection's own files. */
   folder: string;
   system: string;
@@ -23,7 +23,7 @@ export interface Greeting {
   /** Where a login starts. */
   start: string;
   programs: Record<'bash' | 'rg' | 'bwrap', string>;
-  /** Its clock less ours, at the least. */
+  /** The least by which the far clock is ahead of ours, in milliseconds. */
   clockOffset: number;
   env: Environment;
 }
@@ -31,14 +31,14 @@ export interface Greeting {
 /** A connection that is made again when it has been lost. All the sessions of a run share one. */
 export class Link {
   readonly address: Address;
-  /** Each is told, in a sentence, when the connection is found lost and when it is back. */
+  /** Listeners that are told, in a sentence, when the connection is found lost and when it is back. */
   readonly watchers = new Set<(news: string) => void>();
   readonly #env: Environment;
   #channel: Channel;
-  #greeting: Greeting;
+  #greeting: HostInfo;
   #reconnecting: Promise<Channel> | undefined;
-  #patience = new AbortController();
-  #outage: { fault: Error; restsUntil: number } | undefined;
+  #retrying = new AbortController();
+  #outage: { fault: Error; failsFastUntil: number } | undefined;
 
   /** `env` is what the carrier runs with. */
   static async open(address: Address, env: Environment): Promise<Link> {
@@ -50,14 +50,14 @@ export class Link {
     }
   }
 
-  private constructor(address: Address, env: Environment, channel: Channel, greeting: Greeting) {
+  private constructor(address: Address, env: Environment, channel: Channel, greeting: HostInfo) {
     this.address = address;
     this.#env = env;
     this.#channel = channel;
     this.#greeting = greeting;
   }
 
-  get greeting(): Greeting {
+  get greeting(): HostInfo {
     return this.#greeting;
   }
 
@@ -68,14 +68,14 @@ export class Link {
   /** Rejects when the machine stays out of reach. A later call tries again. */
   async channel(): Promise<Channel> {
     if (this.#channel.isOpen) return this.#channel;
-    if (this.#outage && performance.now() < this.#outage.restsUntil) throw this.#outage.fault;
+    if (this.#outage && performance.now() < this.#outage.failsFastUntil) throw this.#outage.fault;
     this.#reconnecting ??= this.#reconnect().finally(() => {
       this.#reconnecting = undefined;
     });
     return this.#reconnecting;
   }
 
-  /** For a request that does no harm if it is carried out twice. Requests keep the order in which they were made. */
+  /** Sends again after a lost connection, so the request must be safe to repeat. Requests keep the order in which they were made. */
   async ask(request: Request, subject?: string): Promise<Buffer[]> {
     for (let sends = 1; ; sends += 1) {
       try {
@@ -99,17 +99,17 @@ export class Link {
     const timer = setInterval(() => {
       if (this.#channel.heardAt === heard) {
         this.#giveUp('it does not answer');
-        this.#patience.abort();
+        this.#retrying.abort();
         this.#channel.close();
       }
       heard = this.#channel.heardAt;
-    }, HURRY_MS);
+    }, SHORT_SILENCE_MS);
     await work().finally(() => clearInterval(timer));
   }
 
   #giveUp(why: string): Error {
     const fault = new Error(`${this.address.name} is out of reach: ${why}.`);
-    this.#outage = { fault, restsUntil: performance.now() + REST_MS };
+    this.#outage = { fault, failsFastUntil: performance.now() + FAIL_FAST_MS };
     return fault;
   }
 
@@ -120,8 +120,8 @@ export class Link {
   async #reconnect(): Promise<Channel> {
     const { name } = this.address;
     if (!this.#outage) this.#tell(`The connection to ${name} was lost. Connecting again.`);
-    this.#patience = new AbortController();
-    const { signal } = this.#patience;
+    this.#retrying = new AbortController();
+    const { signal } = this.#retrying;
     for (let tries = 0; ; tries += 1) {
       // By now the terminal belongs to the front end.
       const channel = new Channel(this.address.carrier(false), this.#env, false);
@@ -140,7 +140,7 @@ export class Link {
   }
 }
 
-async function greet(channel: Channel, earlierFolder: string): Promise<Greeting> {
+async function greet(channel: Channel, earlierFolder: string): Promise<HostInfo> {
   const [facts = '', variables = ''] = await channel.ask(['hello', earlierFolder], 'harness needs it').then(
     (parts) => parts.map(String),
     (error: unknown) => {

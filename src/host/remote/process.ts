@@ -4,7 +4,7 @@ import type { Environment } from '../supervisor.ts';
 import type { Channel } from './channel.ts';
 import { ConnectionLost } from './faults.ts';
 import { MarkedStream, newMark } from './marks.ts';
-import { asExports, asFormat } from './quote.ts';
+import { asExports, asPrintfFormat } from './quote.ts';
 
 const STREAMS = ['stdout', 'stderr'] as const;
 
@@ -12,9 +12,9 @@ const STREAMS = ['stdout', 'stderr'] as const;
 export type Launch = Omit<SpawnOptions, 'env' | 'confinement'> & { env?: Environment };
 
 export interface Observer {
-  /** It has shown signs of life or of death, so files may have changed. */
+  /** The process has printed something or ended, so files may have changed. */
   onActivity(): void;
-  /** Nothing of it runs any more. */
+  /** The process and all that it started have ended. */
   onGone(): void;
 }
 
@@ -76,7 +76,7 @@ export class RemoteProcess implements ChildProcess {
     });
   }
 
-  readonly write = (bytes: Uint8Array | string): void => this.#give(asFormat(bytes));
+  readonly write = (bytes: Uint8Array | string): void => this.#give(asPrintfFormat(bytes));
   readonly endInput = (): void => this.#give();
 
   async isAlive(): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { shellQuoted } from '../../util/index.ts';
 
 /** A format from which `printf` gives exactly these bytes. A shell's own strings can't hold a NUL. */
-export function asFormat(bytes: Uint8Array | string): string {
+export function asPrintfFormat(bytes: Uint8Array | string): string {
   const octal = (character: string): string => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`;
   return Buffer.from(bytes)
     .toString('latin1')

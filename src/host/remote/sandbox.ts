@@ -8,7 +8,7 @@ import { Guard } from '../sandbox/guard.ts';
 import { confinedEnvironment } from '../sandbox/rules.ts';
 import type { Environment } from '../supervisor.ts';
 import { RemoteDisk } from './disk.ts';
-import type { Facts } from './facts.ts';
+import type { FileCache } from './file-cache.ts';
 import type { Link } from './link.ts';
 import type { Launch } from './process.ts';
 
@@ -16,7 +16,7 @@ const POLL_MS = 1000;
 
 interface Parts {
   link: Link;
-  facts: Facts;
+  files: FileCache;
   /** What is added to the far side's environment. */
   env: Environment;
   start(launch: Launch): Promise<ChildProcess>;
@@ -25,7 +25,7 @@ interface Parts {
 /** Starts processes on the far side confined, by the bubblewrap there. */
 export class RemoteSandbox {
   readonly #parts: Parts;
-  /** Those of processes that may still be running, or whose links could not be checked. */
+  /** The guards of processes that may still be running, or whose links could not be checked. */
   readonly #guards = new Map<Guard, { disk: RemoteDisk; hold: string }>();
   #isolation: Promise<Isolation> | undefined;
 
@@ -40,7 +40,7 @@ export class RemoteSandbox {
   }
 
   async spawn(options: SpawnOptions, confinement: Confinement): Promise<ChildProcess> {
-    const { link, facts, start } = this.#parts;
+    const { link, files, start } = this.#parts;
     const { cache, temp, allowedDomains, hidden } = confinement;
     const [isolation, fault] = [await this.#findIsolation(), await this.fault(allowedDomains.length > 0)];
     if (fault || 'fault' in isolation) throw new Error(`There is no sandbox: ${fault}.`);
@@ -48,7 +48,7 @@ export class RemoteSandbox {
     const own = [temp, ...(cache ? [cache] : [])];
     // They are made on the way, which spares a round trip. If that fails, bubblewrap says that they are missing.
     link.ask(['make_own_folders', ...own]).catch(() => {});
-    const disk = new RemoteDisk(link, facts, [...own, posix.dirname(temp)]);
+    const disk = new RemoteDisk(link, files, [...own, posix.dirname(temp)]);
     const env = { ...link.greeting.env, ...this.#parts.env };
     // The sandbox has a /dev of its own.
     const ours = [link.greeting.folder].filter((folder) => !folder.startsWith('/dev/'));
@@ -75,7 +75,7 @@ export class RemoteSandbox {
       return this.#guarded(Object.assign(child, { placeholders: vacancies }), guard, options);
     } catch (error) {
       await starting.then((child) => child.stop()).catch(() => {});
-      await this.#standDown(guard).catch(() => {});
+      await this.#release(guard).catch(() => {});
       throw error;
     }
   }
@@ -88,21 +88,21 @@ export class RemoteSandbox {
     return [...this.#guards.keys()].some((guard) => guard.hasMountAt(path));
   }
 
-  /** Once every process has been stopped. */
+  /** Call this once every process has been stopped. */
   async close(): Promise<void> {
-    await Promise.allSettled(Array.from(this.#guards.keys(), (guard) => this.#standDown(guard)));
+    await Promise.allSettled(Array.from(this.#guards.keys(), (guard) => this.#release(guard)));
   }
 
   async #putLinksBack(guard: Guard): Promise<void> {
     await this.#guards.get(guard)?.disk.with([...guard.links.keys()], () => guard.putLinksBack());
   }
 
-  async #standDown(guard: Guard): Promise<void> {
-    const { link, facts } = this.#parts;
+  async #release(guard: Guard): Promise<void> {
+    const { link, files } = this.#parts;
     const hold = this.#guards.get(guard)?.hold;
     // If the connection is lost, the far side lets go by itself.
     if (hold && guard.vacancies.length > 0 && link.isOpen) link.ask(['let_go', hold]).catch(() => {});
-    facts.forget();
+    files.forget();
     await this.#putLinksBack(guard);
     this.#guards.delete(guard);
   }
@@ -112,10 +112,10 @@ export class RemoteSandbox {
     const check = async (): Promise<boolean> => {
       const isRunning = await child.isAlive();
       if (!this.#guards.has(guard)) return isRunning;
-      // A job can change files without a sound, up to its very end.
-      this.#parts.facts.forget();
+      // A job can change files without printing anything, up to its very end.
+      this.#parts.files.forget();
       try {
-        await (isRunning ? this.#putLinksBack(guard) : this.#standDown(guard));
+        await (isRunning ? this.#putLinksBack(guard) : this.#release(guard));
       } catch (error) {
         onOutput?.(Buffer.from(`\nProtected paths could not be checked. ${messageOf(error)}\n`), 'stdout');
       }

@@ -1,8 +1,9 @@
-import { basename, delimiter, dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Confinement } from '../../core/confinement.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { isWithin, messageOf, oneLine, own } from '../../util/index.ts';
 import { exec } from '../exec.ts';
+import { pathFolders } from '../find-program.ts';
 import type { Environment } from '../supervisor.ts';
 import type { Disk } from './disk.ts';
 
@@ -54,8 +55,8 @@ export async function findIsolation(
 }
 
 /** What the project and its tools need from /tmp and /run, which are replaced. */
-function broughtBack({ readable, writable }: Confinement, env: Environment, disk: Disk): string[] {
-  const tools = (env.PATH ?? '').split(delimiter).filter((path) => path.startsWith('/'));
+function neededFromTmpAndRun({ readable, writable }: Confinement, env: Environment, disk: Disk): string[] {
+  const tools = pathFolders(env.PATH);
   const needed = [...readable, ...writable, env.HOME ?? '/', ...tools].flatMap((path) => [path, resolved(path, disk)]);
   // Version managers put links in /run. A `bin` needs the `lib` beside it, but a user's whole folder there has sockets.
   const installations = tools
@@ -67,7 +68,7 @@ function broughtBack({ readable, writable }: Confinement, env: Environment, disk
 /** The flags that make up a confinement. Throws when `cwd` would be out of its sight. */
 export function flagsFor(confinement: Confinement, cwd: string, env: Environment, disk: Disk): string[] {
   const { readable, writable, temp, cache } = confinement;
-  const kept = [...broughtBack(confinement, env, disk), ...readable];
+  const kept = [...neededFromTmpAndRun(confinement, env, disk), ...readable];
   const isInSight = (path: string): boolean =>
     !/^\/(?:tmp|run)\//.test(path) || kept.some((folder) => folder !== '/' && isWithin(folder, path));
   const hidden = [...confinement.hidden, ...hostSockets(disk)].map((path) => resolved(path, disk)).filter(isInSight);

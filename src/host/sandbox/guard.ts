@@ -6,9 +6,9 @@ import type { Disk } from './disk.ts';
 
 /** The protected paths of one confined process, sorted by how each can be kept from it. */
 export class Guard {
-  /** Those that the process could create, and that so need a placeholder. */
+  /** The missing paths that the process could create, which therefore need a placeholder. */
   readonly vacancies: string[];
-  /** Those that are links, with what each holds. No mount can cover a link, so one that is replaced is put back. */
+  /** The paths that are links, with their targets. No mount can cover a link, so one that is replaced is put back. */
   readonly links = new Map<string, string>();
   readonly #writable: readonly string[];
   readonly #mounted: string[];

@@ -1,15 +1,16 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import type { Confinement } from '../../core/confinement.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
 import { makeOwnFolder, makePrivateFolder } from '../files.ts';
+import { findProgram, pathFolders } from '../find-program.ts';
 import { holdPlaces } from '../placeholders.ts';
 import type { Environment, Supervisor } from '../supervisor.ts';
 import { findIsolation, flagsFor, type Isolation } from './bubblewrap.ts';
 import { localDisk } from './disk.ts';
 import { Guard } from './guard.ts';
-import type { Member } from './network/network.ts';
+import type { ConfinedProcess } from './network/network.ts';
 import type { Networks } from './network/networks.ts';
 import { confinedEnvironment } from './rules.ts';
 import { runtimeFile, runtimePrefix } from './runtime.ts';
@@ -23,7 +24,7 @@ const POLL_MS = 500;
 export class Sandbox {
   readonly #env: Environment;
   readonly #supervisor: Supervisor;
-  /** Those of processes that may still be running, each with the way to let go of its placeholders and its network. */
+  /** The guards of processes that may still be running, each with a function that frees its placeholders and network. */
   readonly #guards = new Map<Guard, () => void>();
   #bubblewrap: Promise<Isolation> | undefined;
   #networks: Promise<Networks> | undefined;
@@ -57,7 +58,10 @@ export class Sandbox {
     // macOS can forbid creating a path, and needs no placeholder.
     const { held, anchor, release } = holdPlaces(process.platform === 'darwin' ? [] : guard.vacancies);
     const ending = new AbortController();
-    const member: Member | undefined = confinement.network && { access: confinement.network, ended: ending.signal };
+    const member: ConfinedProcess | undefined = confinement.network && {
+      access: confinement.network,
+      ended: ending.signal,
+    };
     this.#guards.set(guard, () => {
       release();
       ending.abort();
@@ -82,7 +86,7 @@ export class Sandbox {
       if (member) member.pid = child.pid;
       return this.#guarded({ ...child, placeholders: held }, guard, anchor, options);
     } catch (error) {
-      this.#standDown(guard);
+      this.#release(guard);
       throw error;
     }
   }
@@ -96,14 +100,14 @@ export class Sandbox {
     return [...this.#guards.keys()].some((guard) => guard.hasMountAt(path));
   }
 
-  /** Once every process has been stopped. */
+  /** Call this once every process has been stopped. */
   async close(): Promise<void> {
-    for (const guard of this.#guards.keys()) this.#standDown(guard);
+    for (const guard of this.#guards.keys()) this.#release(guard);
     await (await this.#networks)?.close();
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
   }
 
-  #standDown(guard: Guard): void {
+  #release(guard: Guard): void {
     const release = this.#guards.get(guard);
     if (!release) return;
     this.#guards.delete(guard);
@@ -116,7 +120,7 @@ export class Sandbox {
       const isRunning = await child.isAlive();
       if (isRunning) guard.putLinksBack();
       else {
-        this.#standDown(guard);
+        this.#release(guard);
         clearInterval(timer);
       }
       return isRunning;
@@ -147,7 +151,7 @@ export class Sandbox {
     };
   }
 
-  /** Out of every confined command's reach. */
+  /** A private folder that no confined command can reach. */
   #ownFolder(): string {
     this.#folder ??= mkdtempSync(join(tmpdir(), 'harness-sandbox-'));
     return this.#folder;
@@ -156,7 +160,7 @@ export class Sandbox {
   async #inBubblewrap(
     confinement: Confinement,
     { argv, cwd }: SpawnOptions,
-    member: Member | undefined,
+    member: ConfinedProcess | undefined,
   ): Promise<{ prefix: string[]; cwd: string; env: Environment }> {
     const bubblewrap = await this.#findBubblewrap();
     if ('fault' in bubblewrap) throw new Error(bubblewrap.fault);
@@ -179,12 +183,10 @@ export class Sandbox {
     return this.#networks;
   }
 
-  /** Only folders on the PATH that are absolute, and not a project's own tools, may supply it. */
+  /** Finds a program of the sandbox's on the PATH, but never among a project's own tools. */
   #find(program: string): string | undefined {
-    const folders = (this.#env.PATH ?? '')
-      .split(delimiter)
-      .filter((folder) => folder.startsWith('/') && !/node_modules|venv/.test(folder));
-    return folders.map((folder) => join(folder, program)).find((path) => existsSync(path));
+    const folders = pathFolders(this.#env.PATH).filter((folder) => !/node_modules|venv/.test(folder));
+    return findProgram(program, folders);
   }
 
   #findBubblewrap(): Promise<Isolation> {

@@ -5,6 +5,7 @@ import { type Model, ModelError } from '../../core/model.ts';
 import type { Environment } from '../../host/supervisor.ts';
 import { own, UsageError, unlessAborted } from '../../util/index.ts';
 import { type Endpoint, resolveAddress } from '../endpoint.ts';
+import { ProviderError } from '../failure.ts';
 import type { Target } from '../protocol.ts';
 import { remoteModel } from '../remote.ts';
 import type { Transport } from '../transport.ts';
@@ -102,7 +103,7 @@ async function withLogin<T>(
       return send(await unlessAborted(store.renew(login), signal));
     });
   } catch (error) {
-    if (error instanceof ModelError) error.message = error.message.replace(/Check the key\.$/, SIGN_IN_AGAIN);
+    if (error instanceof ProviderError && error.kind === 'auth') error.replaceAdvice(SIGN_IN_AGAIN);
     throw error;
   }
 }

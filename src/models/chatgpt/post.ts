@@ -43,7 +43,7 @@ export async function post(
   }
 }
 
-/** Such as `400: invalid_grant`, without the `secrets` that the server may have quoted. */
+/** Why a request was refused, such as `400: invalid_grant`, without the `secrets` that the server may have quoted. */
 export function refusalIn({ status, body }: Answer, secrets: readonly string[] = []): string {
   const error = isObject(body.error) ? body.error : body;
   const said = [error.code, error.error, error.message, error.error_description, error.detail]

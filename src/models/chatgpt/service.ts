@@ -1,7 +1,7 @@
 import type { Environment } from '../../host/supervisor.ts';
 import { UsageError } from '../../util/index.ts';
 
-/** Each has its own client, token route and backend, and the tokens of one are of no use to the other. */
+/** A way to sign in. Each has its own client, token route and backend, and the tokens of one are of no use to the other. */
 export type Flow = 'browser' | 'device';
 
 export const API_RESOURCE = 'https://api.openai.com/v1';

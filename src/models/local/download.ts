@@ -8,13 +8,13 @@ import { unlessAbsent } from '../../host/files.ts';
 import { codeOf, formatBytes, messageOf, sleep } from '../../util/index.ts';
 import { type Hub, type HubFile, RefusedError } from './hub.ts';
 
-/** In a row, with no byte gained. */
+/** A download is given up after this many failures in a row that gained no byte. */
 const MAX_FAILURES = 3;
 const PAUSE_MS = 500;
 
 interface Watcher {
   signal: AbortSignal;
-  /** With how many of the file's bytes are on disk. */
+  /** Is told how many of the file's bytes are on disk. */
   onProgress(bytes: number): void;
 }
 

@@ -38,7 +38,7 @@ export interface LoadOptions {
   signal: AbortSignal;
 }
 
-/** One model in memory, with one context that each request goes on from as far as it starts alike. */
+/** One model in memory, with one context. A request reuses the prefix that it shares with the last. */
 export class Engine {
   readonly window: number;
   readonly #llama: Llama;
@@ -47,7 +47,7 @@ export class Engine {
   readonly #wrapper: Wrapper;
   readonly #chat: Chat;
   readonly #inTurn = oneAtATime();
-  /** Those of the request in hand. */
+  /** The tools of the current request. */
   #tools: readonly ToolDeclaration[] = [];
 
   static async load(library: LlamaLibrary, { path, window, signal }: LoadOptions): Promise<Engine> {

@@ -14,7 +14,7 @@ const ALTERNATIVES =
 
 export interface Found {
   name: string;
-  /** Of the GGUF file, or the first part of a split one. */
+  /** The path of the GGUF file, or the first part of a split one. */
   path: string;
 }
 
@@ -66,7 +66,7 @@ export class LocalModels {
     return (here ? [here] : fitting).map(({ name }) => name);
   }
 
-  /** Of the offered models that are here or would fit, and of the others that are here. */
+  /** The names to choose from: the models that are downloaded, and the offered ones that would fit in memory. */
   names(): string[] {
     return this.list().flatMap(({ name, memory, size, isUnfinished }) => {
       const isUsable = memory === undefined ? !isUnfinished : size !== undefined || memory <= availableMemory();

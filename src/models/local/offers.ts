@@ -35,7 +35,7 @@ export function availableMemory(): number {
   return Math.min(available, process.constrainedMemory() || Infinity);
 }
 
-/** Those that may be the default with that much memory, the best first. */
+/** The offered models that may be the default with that much memory, the best first. */
 export function offersWithin(memory: number): Offer[] {
   return OFFERS.filter((offer) => !offer.isOptIn && offer.memory <= memory);
 }

@@ -11,7 +11,7 @@ import { bytesOnDisk, downloadFiles, percentReporter } from './download.ts';
 import type { Hub, HubFile } from './hub.ts';
 import { type HubSource, pickFiles } from './source.ts';
 
-/** Of a checkpoint's size, roughly. */
+/** A converted model's size, as a rough share of its checkpoint's. */
 const CONVERTED_SHARE = { Q4_0: 0.31, Q8_0: 0.54 };
 const CHECKPOINT_FILE = /^(?:tokenizer(?:_config)?\.json|chat_template\.jinja|model[\w-]*\.safetensors)$/;
 

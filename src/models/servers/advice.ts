@@ -2,13 +2,13 @@
 import { ModelError, type ModelInfo, type ModelRequest, type Reply } from '../../core/model.ts';
 import { estimatePart, estimateTokens } from '../../core/tokens.ts';
 import { promptTokens } from '../../core/usage.ts';
-import type { Findings, ServerKind } from './kind.ts';
+import type { ModelDetails, ServerKind } from './kind.ts';
 
-/** Below this, a few files fill the window. */
-const CRAMPED = 16_384;
-const ROOMY = 32_768;
+/** A few files fill a context window of fewer tokens than this. */
+const SMALL_WINDOW = 16_384;
+const ADVISED_WINDOW = 32_768;
 /** No server's window is smaller. */
-const SMALLEST = 2048;
+const MIN_WINDOW = 2048;
 
 const REMEDIES: [RegExp, string][] = [
   [
@@ -25,7 +25,7 @@ const tokens = (count: number): string => `${count.toLocaleString('en')} tokens`
 export function setupWarnings(
   id: string,
   kind: ServerKind,
-  { info, trainedWindow = 0, takesTools }: Findings,
+  { info, trainedWindow = 0, takesTools }: ModelDetails,
   stated: ModelInfo,
 ): { detail: string; remedy: string }[] {
   const warnings = [];
@@ -40,9 +40,9 @@ export function setupWarnings(
     const fate = kind.truncates ? 'cut without an error' : 'refused';
     const detail = `${lead}, but your settings say ${tokens(stated.contextWindow)}, so long prompts will be ${fate}.`;
     warnings.push({ detail, remedy: kind.howToWiden(stated.contextWindow) });
-  } else if (!stated.contextWindow && loaded < Math.min(CRAMPED, trainedWindow)) {
+  } else if (!stated.contextWindow && loaded < Math.min(SMALL_WINDOW, trainedWindow)) {
     const detail = `${lead}, though it can take ${tokens(trainedWindow)}.`;
-    warnings.push({ detail, remedy: kind.howToWiden(Math.min(ROOMY, trainedWindow)) });
+    warnings.push({ detail, remedy: kind.howToWiden(Math.min(ADVISED_WINDOW, trainedWindow)) });
   }
   return warnings;
 }
@@ -54,13 +54,13 @@ export function seemsTruncated({ system, tools, messages }: ModelRequest, { usag
   const sent = messages
     .flatMap(({ content }) => content.filter(({ type }) => type !== 'reasoning' && type !== 'image').map(estimatePart))
     .reduce((sum, count) => sum + count, estimateTokens(system + JSON.stringify(tools)));
-  return read > 0 && read < sent * 0.6 && sent > (window ?? SMALLEST);
+  return read > 0 && read < sent * 0.6 && sent > (window ?? MIN_WINDOW);
 }
 
 export const truncationWarning = (id: string, kind: ServerKind, window = 0): string =>
-  `The server seems to have cut the prompt short, so ${id} may have missed its tools or earlier turns. ${kind.howToWiden(Math.max(ROOMY, window * 2))}`;
+  `The server seems to have cut the prompt short, so ${id} may have missed its tools or earlier turns. ${kind.howToWiden(Math.max(ADVISED_WINDOW, window * 2))}`;
 
-/** Some of these come as a 500, though trying again can't help. */
+/** Adds the fix to a known error of a server's. Some come as a 500, though trying again can't help. */
 export function withRemedy(error: unknown): unknown {
   if (!(error instanceof ModelError)) return error;
   const remedy = REMEDIES.find(([complaint]) => complaint.test(error.message))?.[1];

@@ -39,14 +39,14 @@ export function servedModel(
 
   const warnOnce = (text: string): void => latestUi?.warnOnce(text);
 
-  /** A failure costs only the knowledge: the request that follows says best what is wrong. */
+  /** Asks the server about the model. A failure is ignored: the request that follows says best what is wrong. */
   async function discover(ui: Ui, signal: AbortSignal): Promise<void> {
     if (misses >= MAX_MISSES) return;
-    const findings = await server.inspect(id, ui, signal).catch(() => undefined);
-    if (!findings?.info.contextWindow && !signal.aborted) misses += 1;
-    if (!findings) return;
-    for (const { detail, remedy } of setupWarnings(id, kind, findings, stated())) warnOnce(`${detail} ${remedy}`);
-    const latest = { ...findings.info, contextWindow: findings.info.contextWindow ?? found.contextWindow };
+    const details = await server.inspect(id, ui, signal).catch(() => undefined);
+    if (!details?.info.contextWindow && !signal.aborted) misses += 1;
+    if (!details) return;
+    for (const { detail, remedy } of setupWarnings(id, kind, details, stated())) warnOnce(`${detail} ${remedy}`);
+    const latest = { ...details.info, contextWindow: details.info.contextWindow ?? found.contextWindow };
     if (JSON.stringify(latest) === JSON.stringify(found)) return;
     found = latest;
     model = build();

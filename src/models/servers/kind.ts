@@ -9,7 +9,7 @@ export interface ServedModel {
   contextWindow?: number;
 }
 
-export interface Findings {
+export interface ModelDetails {
   info: ModelInfo;
   trainedWindow?: number;
   /** `false` when its template has no place for tools. */
@@ -20,17 +20,15 @@ export interface Findings {
 export interface ServerKind {
   /** The models that can chat. It loads none. */
   list(ask: Ask): Promise<ServedModel[]>;
-  /** `slowly` is for a question that makes the server load the model. */
-  inspect(id: string, ask: Ask, slowly: Ask): Promise<Findings>;
+  /** `askAndLoad` is for a question that makes the server load the model. */
+  inspect(id: string, ask: Ask, askAndLoad: Ask): Promise<ModelDetails>;
   /** How to give a model a window of `tokens`, as a sentence. */
   howToWiden(tokens: number): string;
-  /** It drops what does not fit, where others refuse the request. */
+  /** The server drops what does not fit, where others refuse the request. */
   truncates?: boolean;
 }
 
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
-
-export const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 export const sizeIn = (value: unknown): number | undefined =>
   typeof value === 'number' && Number.isSafeInteger(value) && value > 0 ? value : undefined;

@@ -1,5 +1,6 @@
+import { objectOr } from '../../util/index.ts';
 import { stringOr } from '../protocol.ts';
-import { flagIn, objectOr, objectsIn, type ServerKind, sizeIn } from './kind.ts';
+import { flagIn, objectsIn, type ServerKind, sizeIn } from './kind.ts';
 
 export const llamaCpp: ServerKind = {
   async list(ask) {
@@ -11,11 +12,11 @@ export const llamaCpp: ServerKind = {
     }));
   },
 
-  async inspect(id, ask, slowly) {
+  async inspect(id, ask, askAndLoad) {
     const models = objectsIn((await ask('/v1/models')).data);
     const model = models.find((entry) => entry.id === id) ?? (models.length === 1 ? models[0] : undefined);
     // A router loads the model that it is asked about.
-    const props = await (model?.status ? slowly : ask)('/props', { query: { model: id } });
+    const props = await (model?.status ? askAndLoad : ask)('/props', { query: { model: id } });
     const template = objectOr(props.chat_template_caps);
     return {
       info: {

@@ -1,6 +1,7 @@
+import { objectOr } from '../../util/index.ts';
 import { stringOr } from '../protocol.ts';
 import type { Ask } from './client.ts';
-import { flagIn, objectOr, objectsIn, type ServedModel, type ServerKind, sizeIn } from './kind.ts';
+import { flagIn, objectsIn, type ServedModel, type ServerKind, sizeIn } from './kind.ts';
 
 interface Entry extends ServedModel {
   trainedWindow?: number;

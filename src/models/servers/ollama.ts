@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../util/index.ts';
+import { objectOr } from '../../util/index.ts';
 import { stringOr } from '../protocol.ts';
 import type { Ask } from './client.ts';
-import { objectOr, objectsIn, type ServerKind, sizeIn } from './kind.ts';
+import { objectsIn, type ServerKind, sizeIn } from './kind.ts';
 
 const fullName = (id: string): string => (/:[^/]*$/.test(id) ? id : `${id}:latest`).toLowerCase();
 
@@ -23,12 +24,12 @@ export const ollama: ServerKind = {
       });
   },
 
-  async inspect(id, ask, slowly) {
+  async inspect(id, ask, askAndLoad) {
     const body = { model: id };
     const shown = await ask('/api/show', { body });
     // The window depends on the server's memory and settings, so only a loaded model has one. With no prompt, this
     // only loads it, as the first request would: an instance that another client sized is replaced here too.
-    if (!shown.remote_host) await slowly('/api/generate', { body: { ...body, stream: false } });
+    if (!shown.remote_host) await askAndLoad('/api/generate', { body: { ...body, stream: false } });
     const details = objectOr(shown.model_info);
     const trainedWindow = sizeIn(details[`${stringOr(details['general.architecture'])}.context_length`]);
     const configured = sizeIn(Number(/^num_ctx\s+(\d+)/m.exec(stringOr(shown.parameters))?.[1]));

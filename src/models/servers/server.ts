@@ -3,7 +3,7 @@ import type { Environment } from '../../host/supervisor.ts';
 import { messageOf, own, sleep, UsageError } from '../../util/index.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { type Ask, askerFor, StillLoading } from './client.ts';
-import type { Findings, ServedModel, ServerKind } from './kind.ts';
+import type { ModelDetails, ServedModel, ServerKind } from './kind.ts';
 import { llamaCpp } from './llama-cpp.ts';
 import { lmStudio } from './lm-studio.ts';
 import { ollama } from './ollama.ts';
@@ -36,16 +36,16 @@ export class Server {
     return printable.sort((a, b) => Number(b.isLoaded) - Number(a.isLoaded));
   }
 
-  inspect(id: string, ui: Pick<Ui, 'progress'>, signal: AbortSignal): Promise<Findings> {
+  inspect(id: string, ui: Pick<Ui, 'progress'>, signal: AbortSignal): Promise<ModelDetails> {
     const ask = askerFor(this.#endpoint, this.#env, signal);
-    const slowly: Ask = async (path, question) => {
+    const askAndLoad: Ask = async (path, question) => {
       const notice = setTimeout(() => ui.progress(`Loading ${id}`), POLL_MS);
       return ask(path, { ...question, limitMs: this.#loadMs }).finally(() => {
         clearTimeout(notice);
         ui.progress(undefined);
       });
     };
-    return this.#onceLoaded(() => this.kind.inspect(id, ask, slowly), ui, signal);
+    return this.#onceLoaded(() => this.kind.inspect(id, ask, askAndLoad), ui, signal);
   }
 
   /** For a user who named no model: the only one, the only one that is loaded, or the one that they pick. */

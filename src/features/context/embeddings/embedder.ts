@@ -6,10 +6,10 @@ import { embedRemotely, endpointOf } from './endpoint.ts';
 import { LocalModel } from './local.ts';
 import { DEFAULT_MODEL, type EmbeddingSettings } from './settings.ts';
 
-/** Of each text. Most models read less. */
+/** Each text is cut to this length. Most models read less. */
 const MAX_CHARS = 4000;
 
-/** It never throws: a fault in the settings is told by `embed`, so that a search can go on by words. */
+/** Making an embedder never throws: a fault in the settings is told by `embed`, so that a search can go on by words. */
 export function embedderFor(settings: EmbeddingSettings, context: Context): Embedder {
   const { provider, baseURL = '', model = DEFAULT_MODEL, minSimilarity } = settings;
   const known = conventionsOf(model);

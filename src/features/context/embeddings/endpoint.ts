@@ -107,7 +107,7 @@ async function request(
   return vectors;
 }
 
-/** In the order of the texts, which the answer need not keep. */
+/** An answer's vectors in the order of the texts, which the answer need not keep. */
 function vectorsIn(answer: unknown): Float32Array[] {
   const items = isObject(answer) && Array.isArray(answer.data) ? answer.data.filter(isObject) : [];
   return items

@@ -16,7 +16,7 @@ import { downloadModel, filesOnDisk, transformersPackages } from './model-files.
 import script from './worker.js' with { type: 'text' };
 
 const LIMIT_MS = 5 * 60_000;
-/** Its memory is given back after this long unused. */
+/** The worker is stopped after this long unused, which frees its memory. */
 const IDLE_MS = 5 * 60_000;
 
 interface Worker {

@@ -43,7 +43,7 @@ function folderOf(model: string, setup: Setup): string {
   throw new Error(`The setting embeddings.model needs a repository, such as ${DEFAULT_MODEL}, or a full path.`);
 }
 
-/** Absent when it has yet to be downloaded. */
+/** The model's files, or `undefined` when it has yet to be downloaded. */
 export async function filesOnDisk(model: string, setup: Setup, host: Host): Promise<ModelFiles | undefined> {
   const folder = folderOf(model, setup);
   for (const { path, dtype } of WEIGHTS) if (await host.stat(join(folder, path))) return { folder, dtype };

@@ -56,7 +56,7 @@ async function save({ provider, baseURL, address }: Target, context: Context): P
   return true;
 }
 
-/** The one that was given for this provider, or else the user's answer where it has no default. */
+/** The model that was given for this provider, or else the user's answer where it has no default. */
 async function modelFor({ provider, address }: Target, saved: Settings, context: Context): Promise<string | undefined> {
   const given = controlOf(context).given as Settings;
   const isForAnother = (given.provider ?? context.model.provider ?? provider) !== provider;

@@ -42,7 +42,7 @@ export function readWords(args: string[], knownFlags: readonly string[]): Words 
   return words;
 }
 
-/** The one that the settings choose, whether or not it has a key yet. */
+/** The provider that the settings choose, whether or not it has a key yet. */
 export function currentProvider({ settings, setup, model }: Context): string | undefined {
   if (usesBuiltInModel(settings as Settings)) return undefined;
   return model.provider ?? attempt(() => resolveAddress(settings as Settings, setup.env).provider);

@@ -34,7 +34,7 @@ interface Reply {
   code?: string;
 }
 
-export class Holder {
+export class NamespaceHolder {
   /** The namespace's own `/proc/net`. */
   tables = '';
   /** The flags with which `nsenter` joins it. */
@@ -45,8 +45,8 @@ export class Holder {
   #lastId = 0;
 
   /** Rejects, with bubblewrap's complaint, where there can be none. */
-  static async start(bwrap: string, needsUserNamespace: boolean): Promise<Holder> {
-    const holder = new Holder(bwrap, needsUserNamespace);
+  static async start(bwrap: string, needsUserNamespace: boolean): Promise<NamespaceHolder> {
+    const holder = new NamespaceHolder(bwrap, needsUserNamespace);
     const pid = await holder.#replyTo<number>(0);
     holder.tables = `/proc/${pid}/net`;
     // Held open, a namespace can't be mistaken for that of a later process with the same id.

@@ -6,7 +6,7 @@ import { hostnameOf, isLinkLocal, lookUpAddresses } from '../../addresses.ts';
 import { proxyFor } from '../../proxy.ts';
 import type { Environment } from '../../supervisor.ts';
 import { dial, relay, tunnel } from './dial.ts';
-import type { Address, Holder } from './holder.ts';
+import type { Address, NamespaceHolder } from './holder.ts';
 import { type Forwards, Ports } from './ports.ts';
 import { createProxy, PROXY } from './proxy.ts';
 import { NAME_SERVER, serveNames } from './resolver.ts';
@@ -19,7 +19,7 @@ const IDLE_MS = 120_000;
 const WEB_PORTS = [80, 443];
 
 /** A confined process, with all that it starts. */
-export interface Member {
+export interface ConfinedProcess {
   readonly access: NetworkAccess;
   /** Aborts when the last of them has ended. */
   readonly ended: AbortSignal;
@@ -27,23 +27,23 @@ export interface Member {
 }
 
 export class Network {
-  readonly #holder: Holder;
+  readonly #holder: NamespaceHolder;
   readonly #env: Environment;
   readonly #ports: Ports;
-  /** In the order in which they joined. */
-  readonly #members = new Set<Member>();
+  /** The processes in this network, in the order in which they joined. */
+  readonly #members = new Set<ConfinedProcess>();
   readonly #sockets: { close(): unknown }[] = [];
   #unrouted = 0;
   #timer: NodeJS.Timeout | undefined;
 
   /** `env` tells of the user's own proxy. */
-  static async open(holder: Holder, env: Environment, forwards: Forwards): Promise<Network> {
+  static async open(holder: NamespaceHolder, env: Environment, forwards: Forwards): Promise<Network> {
     const network = new Network(holder, env, forwards);
     await network.#serve();
     return network;
   }
 
-  private constructor(holder: Holder, env: Environment, forwards: Forwards) {
+  private constructor(holder: NamespaceHolder, env: Environment, forwards: Forwards) {
     this.#holder = holder;
     this.#env = env;
     this.#ports = new Ports(holder, (client, address) => relay(client, this.#toUsersPort(address, client)), forwards);
@@ -58,7 +58,7 @@ export class Network {
   }
 
   /** Call it before the process starts. */
-  async join(member: Member): Promise<void> {
+  async join(member: ConfinedProcess): Promise<void> {
     this.#members.add(member);
     this.#keepTime();
     member.ended.addEventListener('abort', () => this.#leave(member));
@@ -73,7 +73,7 @@ export class Network {
     await this.#ports.close();
   }
 
-  #leave(member: Member): void {
+  #leave(member: ConfinedProcess): void {
     const [before, now] = [this.#unrouted, unroutedCount(this.#holder.tables)];
     if (now > before) member.access.note({ cause: 'unrouted' });
     this.#unrouted = now;
@@ -110,7 +110,7 @@ export class Network {
     );
   }
 
-  /** With `https:` it is always a connection, whatever is then said over it. */
+  /** The proxy's `Opener`. An `https:` URL always gets a connection, whatever protocol then uses it. */
   async #open(url: URL, client: Socket): Promise<Socket | URL> {
     const port = portOf(url);
     const host = bareHost(url.hostname);

@@ -6,14 +6,14 @@ import { messageOf, oneAtATime, oneLine } from '../../../util/index.ts';
 import type { Environment } from '../../supervisor.ts';
 import { probeOf } from '../bubblewrap.ts';
 import { localDisk } from '../disk.ts';
-import { Holder } from './holder.ts';
-import { type Member, Network } from './network.ts';
+import { NamespaceHolder } from './holder.ts';
+import { type ConfinedProcess, Network } from './network.ts';
 import { PROXY_VARIABLES } from './proxy.ts';
 import { NAME_SERVER } from './resolver.ts';
 
 /** What starts a process in a network. */
 export interface Entry {
-  /** In place of bubblewrap and the flags that isolate. */
+  /** The command to use in place of bubblewrap and the flags that isolate. */
   prefix: string[];
   mounts: string[];
   env: Environment;
@@ -41,7 +41,7 @@ export class Networks {
   }
 
   /** Gives nothing where there is a `fault`. */
-  join(member: Member): Promise<Entry | undefined> {
+  join(member: ConfinedProcess): Promise<Entry | undefined> {
     return this.#inTurn(async () => {
       const known = this.#networks.get(member.access.id);
       if (!known?.isOpen) await known?.close();
@@ -57,11 +57,11 @@ export class Networks {
     await this.#inTurn(() => Promise.all(Array.from(this.#networks.values(), (network) => network.close())));
   }
 
-  async #open({ access }: Member): Promise<Network | undefined> {
+  async #open({ access }: ConfinedProcess): Promise<Network | undefined> {
     if (this.fault) return undefined;
-    let holder: Holder | undefined;
+    let holder: NamespaceHolder | undefined;
     try {
-      holder = await Holder.start(this.#bubblewrap[0] ?? '', this.#bubblewrap.includes('--unshare-user-try'));
+      holder = await NamespaceHolder.start(this.#bubblewrap[0] ?? '', this.#bubblewrap.includes('--unshare-user-try'));
       // Some systems let bubblewrap make namespaces, and nothing join them.
       const [program = '', ...args] = [...this.#prefixFor(holder), ...probeOf(this.#bubblewrap[0] ?? '')];
       const [network] = await Promise.all([

@@ -5,7 +5,7 @@ import { type AddressInfo, createServer, type Server, type Socket } from 'node:n
 import type { NetworkAccess } from '../../../core/confinement.ts';
 import { oneAtATime } from '../../../util/index.ts';
 import { relay } from './dial.ts';
-import type { Address, Holder } from './holder.ts';
+import type { Address, NamespaceHolder } from './holder.ts';
 import { PROXY } from './proxy.ts';
 import { loopbackListeners, socketCounts } from './tables.ts';
 
@@ -23,7 +23,7 @@ export interface Forwards {
 }
 
 export class Ports {
-  readonly #holder: Holder;
+  readonly #holder: NamespaceHolder;
   readonly #onOutbound: (client: Socket, address: Address) => void;
   readonly #shared: Forwards;
   readonly #standIns = new Map<string, Server>();
@@ -32,7 +32,7 @@ export class Ports {
   readonly #readings = new Map<string, { counts: string; at: number }>();
   readonly #inTurn = oneAtATime();
 
-  constructor(holder: Holder, onOutbound: (client: Socket, address: Address) => void, shared: Forwards) {
+  constructor(holder: NamespaceHolder, onOutbound: (client: Socket, address: Address) => void, shared: Forwards) {
     this.#holder = holder;
     this.#onOutbound = onOutbound;
     this.#shared = shared;

@@ -25,7 +25,7 @@ export const PROXY_VARIABLES: Readonly<Record<string, string>> = {
 /** Gives a connection to the host of `url`, or for `http:` the proxy to ask instead. Rejects with the reason against. */
 export type Opener = (url: URL, client: Socket) => Promise<Socket | URL>;
 
-/** It listens nowhere: hand it connections. Every failure is a 403, which package managers do not try again. */
+/** An HTTP proxy with no port: hand it connections. Every failure is a 403, which package managers do not try again. */
 export function createProxy(open: Opener): Server {
   const refusal = (error: unknown): string => `Sandbox: ${messageOf(error)}.\n`;
 

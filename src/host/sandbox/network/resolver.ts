@@ -8,7 +8,7 @@ const MAX_NAMES = 250;
 const HEADER_BYTES = 12;
 const TYPE_A = 1;
 const NO_SUCH_NAME = 3;
-/** These never name a host elsewhere, and tests rely on their failing. */
+/** Reserved domains, which never name a host elsewhere. Projects' tests rely on their failing. */
 const NOWHERE = /(?:^|\.)(?:invalid|test|example|local|arpa)$/;
 
 /** `prepare` has the address listened on before anyone learns of it. */

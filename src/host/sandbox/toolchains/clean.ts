@@ -7,7 +7,7 @@ export const NOTICE = 'The sandbox shows a copy of this file, without credential
 const HEX_TOKEN = /^[\da-f-]{32,}$/i;
 const PROXY_KEY = /(?:^|[-_.]|https?|no)proxy(?:$|[-_.]|host|port|user|pass)|nonproxy/i;
 
-/** Each address keeps its host and path. Some registries take a token in the query, or as a step of the path. */
+/** Takes credentials out of the URLs in `text`. Some registries take a token in the query, or as a step of the path. */
 export function withoutLogins(text: string): string {
   return text
     .replace(/(?<=:\/\/)(?:[^\s/:"'<>@,|]*:(?!\d+[/,|])[^\s,<>]*?@(?=[\w[][^\s/@]*(?:[/\s]|$))|[^\s/"<>]*@)/g, '')
@@ -33,10 +33,10 @@ export const cleanJavaOptions = (options: string): string =>
     ),
   ).trim();
 
-/** For a file whose keys are the user's to choose, where any text may be a password. */
+/** Whether a value is safe to show, in a file whose keys are the user's to choose, where any text may be a password. */
 export const isSwitchOrAddress = (value: string): boolean => /^(?:true|false|\d{1,3}|\w+\\?:\/\/\S+)$/.test(value);
 
-/** For a file of `key = value` lines, with or without sections. `entry` matches one, with the lines that it goes on in. */
+/** Cleans a file of `key = value` lines, with or without sections. `entry` matches one, with the lines that it goes on in. */
 export function cleanLines(text: string, entry: RegExp, keeps: (key: string, value: string) => boolean): string {
   const kept = (text.replace(/^[ \t]*[#;!].*/gm, '').match(entry) ?? []).filter((line) => {
     const [, key = '', value = ''] = /^\s*"?([^\s="]+?)"?(?:\s*=\s*|:?\s+|:(?=\w+:\/\/)|$)(.*)$/s.exec(line) ?? [];
@@ -53,7 +53,7 @@ const TOML_PIECE = new RegExp(
   'g',
 );
 
-/** The rest stays as it is spelt: these files also say how to build. */
+/** Drops only unsafe keys and comments, since these files also say how to build. */
 export function cleanToml(text: string): string {
   const kept = text.replace(TOML_PIECE, (piece, before?: string, key?: string, value = '', after?: string) => {
     if (piece.startsWith('#')) return '';

@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { cleanLines, isUnsafe, ONE_LINE } from './clean.ts';
-import { copiesUnder, entriesOf, walk } from './seeds.ts';
+import { copiesUnder, walk } from './seeds.ts';
 import type { Seed, Toolchain } from './toolchain.ts';
-import { textOf, type User, valuesIn } from './user.ts';
+import { entriesOf, textOf, type User, valuesIn } from './user.ts';
 
 const fileOf = (user: User): string => user.path(user.env.GOENV || user.config('go/env'));
 

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { cleanJavaOptions, cleanLines, isSwitchOrAddress, isUnsafe } from './clean.ts';
 import { JAVA_PROXY } from './java-proxy.ts';
 import { CENTRAL } from './maven.ts';
-import { entriesOf, walk } from './seeds.ts';
+import { walk } from './seeds.ts';
 import type { Seed, Toolchain } from './toolchain.ts';
-import { captured, textOf, type User } from './user.ts';
+import { captured, entriesOf, textOf, type User } from './user.ts';
 
 const homeOf = (user: User): string => user.path(user.env.GRADLE_USER_HOME || '.gradle');
 

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { foldersUp, isWithin } from '../../../util/index.ts';
-import { entriesOf } from './seeds.ts';
+import { findProgram, pathFolders } from '../../find-program.ts';
 import type { User } from './user.ts';
+import { entriesOf } from './user.ts';
 
 const MAX_DEPTH = 2;
 const MAX_FOLDERS = 100;
@@ -59,8 +60,7 @@ export class Invocation {
   }
 
   program(name: string): string | undefined {
-    const folders = (this.user.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/'));
-    return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+    return findProgram(name, pathFolders(this.user.env.PATH));
   }
 
   /** Whether the user has opened this folder to confined commands, so that the project needs none of its own. */
@@ -79,7 +79,7 @@ export class Invocation {
   }
 }
 
-/** Their paths, by name. */
+/** The paths of the files near the top of these folders, by file name. */
 function filesUnder(tops: readonly string[]): Map<string, string[]> {
   const found = new Map<string, string[]>();
   const depths = new Map(tops.map((top) => [top, 0]));

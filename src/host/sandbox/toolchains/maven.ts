@@ -4,9 +4,9 @@ import type { Registry } from '../../../core/confinement.ts';
 import { cleanJavaOptions, isSwitchOrAddress, isUnsafe, NOTICE, withoutLogins } from './clean.ts';
 import type { Invocation } from './invocation.ts';
 import { JAVA_PROXY } from './java-proxy.ts';
-import { entriesOf, linksAt, walk } from './seeds.ts';
+import { linksAt, walk } from './seeds.ts';
 import type { Cache, Seed, Toolchain } from './toolchain.ts';
-import { captured, textOf, type User } from './user.ts';
+import { captured, entriesOf, textOf, type User } from './user.ts';
 
 const SETTINGS = '.m2/settings.xml';
 const SAFE_SECTION = /<(interactiveMode|offline|pluginGroups|mirrors|profiles|activeProfiles)\s*>[\s\S]*?<\/\1\s*>/g;

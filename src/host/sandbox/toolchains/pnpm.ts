@@ -5,9 +5,9 @@ import { pathToFileURL } from 'node:url';
 import { attempt, foldersUp } from '../../../util/index.ts';
 import { loadSqlite } from '../../native.ts';
 import type { Invocation } from './invocation.ts';
-import { entriesOf, linksAt, walk } from './seeds.ts';
+import { linksAt, walk } from './seeds.ts';
 import type { Cache, Seed, Toolchain } from './toolchain.ts';
-import { captured, textOf, valuesIn } from './user.ts';
+import { captured, entriesOf, textOf, valuesIn } from './user.ts';
 
 const STORE_KEY = /store-dir|storeDir/;
 

@@ -20,7 +20,7 @@ export async function registryOf(host: string, port: number, env: Environment): 
   return found && { name: found.name, hosts: found.hosts.filter((one) => !one.startsWith('localhost:')) };
 }
 
-/** Those hosts belong together that one install reaches. */
+/** Groups into one registry the hosts that one install reaches. */
 function registriesOf({ registry, mirrors }: Toolchain, user: User): Registry[] {
   const configured = mirrors(user);
   const isOwn = (host: string): boolean => !registry.hosts.includes(host);

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROXY_URL } from '../network/proxy.ts';
 import { cleanToml } from './clean.ts';
-import { copiesUnder, entriesOf, linksAt, walk } from './seeds.ts';
+import { copiesUnder, linksAt, walk } from './seeds.ts';
 import type { Seed, Toolchain } from './toolchain.ts';
-import { captured, textOf, type User, valuesIn } from './user.ts';
+import { captured, entriesOf, textOf, type User, valuesIn } from './user.ts';
 
 const homeOf = (user: User): string => user.path(user.env.CARGO_HOME || '.cargo');
 const configsOf = (user: User): string[] => ['config', 'config.toml'].map((name) => join(homeOf(user), name));

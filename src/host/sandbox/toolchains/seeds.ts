@@ -1,9 +1,11 @@
 // Gives a project's caches what the user has already downloaded. Harness only looks, and a confined process does the
 // writing, since an earlier command may have left links there that lead anywhere.
-import { type Dirent, existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
+
+import { existsSync, lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../../../util/index.ts';
 import type { Cache, Seed } from './toolchain.ts';
+import { entriesOf } from './user.ts';
 
 /** The paths are as a confined process sees them. */
 export interface Plan {
@@ -27,9 +29,6 @@ for (const { from, to, steps } of JSON.parse(fs.readFileSync(process.argv[1])))
       fs.renameSync(target + draft, target);
     }
   } catch {}`;
-
-export const entriesOf = (folder: string): Dirent[] =>
-  attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 /** Goes through `top`. `choose` takes an entry whole, or leaves it, and a folder that it leaves is entered. */
 export function walk(

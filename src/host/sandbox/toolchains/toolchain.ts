@@ -7,7 +7,7 @@ import type { User } from './user.ts';
 export interface Toolchain {
   /** The words that start its tools. A command that has them gets what the user has downloaded since the last one. */
   commands: RegExp;
-  /** The one that is used when nothing is configured. */
+  /** The registry that is used when nothing is configured. */
   registry: Registry;
   /** The registries that the user's own files and variables name. */
   mirrors(user: User): Mirrors;
@@ -18,7 +18,7 @@ export interface Toolchain {
 
 /** Texts with addresses in them. */
 export interface Mirrors {
-  /** These take the public registry's place. */
+  /** The mirrors that take the public registry's place. */
   instead: (string | undefined)[];
   besides: (string | undefined)[];
 }
@@ -38,7 +38,7 @@ export type Cache = {
   seeds?(): Seed[] | Promise<Seed[]>;
   /** The subfolder in which the tool fails on a link to what the user has since removed. */
   pruned?: string;
-  /** Is set to the path of the project's own folder, if there can be one. */
+  /** The variable to set to the path of the project's own folder, if there can be one. */
   variable?: string;
 } & (
   | { /** Where a variable sends the tool. */ own: string }

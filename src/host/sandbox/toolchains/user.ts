@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { attempt } from '../../../util/index.ts';
@@ -53,3 +53,6 @@ export function valuesIn(text: string, keys: RegExp): string[] {
   const line = String.raw`^[ \t]*["']?(?:${keys.source})["']?[ \t=:]+(\[[^\]]*\]|.*(?:\r?\n[ \t]+\w+://.*)*)`;
   return captured(text, new RegExp(line, 'gm')).map((value) => value.trim().replace(/^(["'])(.*)\1.*$/, '$2'));
 }
+
+export const entriesOf = (folder: string): Dirent[] =>
+  attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];

@@ -3,9 +3,9 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { localDisk } from '../disk.ts';
-import { copiesUnder, entriesOf, walk } from './seeds.ts';
+import { copiesUnder, walk } from './seeds.ts';
 import type { Seed } from './toolchain.ts';
-import { captured, textOf } from './user.ts';
+import { captured, entriesOf, textOf } from './user.ts';
 
 const normal = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
 const versionOf = (wheel: string): string => wheel.split('-')[0] ?? '';

@@ -19,7 +19,7 @@ export interface Config {
 }
 
 export interface Family {
-  /** Its names in llama.cpp. */
+  /** The family's names in llama.cpp. */
   architecture: string;
   pretokenizer: string;
   /** Four bits run nearly twice as fast as eight, but are too few for the smallest models. */

@@ -3,7 +3,7 @@
 const RUN = 32;
 
 export interface Encoding {
-  /** Its number in GGUF. */
+  /** The encoding's number in GGUF. */
   id: number;
   bytesPerWeight: number;
   /** Takes whole rows. */
@@ -55,7 +55,7 @@ function inRuns(id: number, packedBytes: number, extreme: number, pack: Packer):
   return { id, bytesPerWeight: runBytes / RUN, encode };
 }
 
-/** For a value within its range. */
+/** The bits of a half-precision float. `value` must be within that type's range. */
 function toFloat16(value: number): number {
   const size = Math.abs(value) * 2 ** 24;
   const shift = Math.max(0, 21 - Math.clz32(Math.min(size, 2 ** 31)));

@@ -1,16 +1,15 @@
-import { posix } from 'node:path';
 import type { FolderEntry, PathStatus } from '../../core/host.ts';
-import { type Deferred, deferred } from '../../util/index.ts';
+import { type Deferred, deferred, foldersUp } from '../../util/index.ts';
 import type { Request } from './channel.ts';
 import { faultFrom } from './faults.ts';
 import type { Link } from './link.ts';
 import { type Described, parseEntries, parseStatuses } from './parse.ts';
 
-/** Others change files too, so nothing is believed for longer. */
+/** Others change files too, so no answer is kept for longer than this. */
 const FRESH_MS = 1000;
 /** A file up to this size is fetched with the first question about its path, since it is usually read next. */
 const PEEK_BYTES = 256 * 1024;
-const MAX_HABIT = 400;
+const MAX_REMEMBERED_QUESTIONS = 400;
 /** Keeps a command line well within what systems allow. */
 const MAX_LOOK_CHARS = 60_000;
 
@@ -23,7 +22,7 @@ export interface Peek {
 }
 
 /** What has been learnt since files last may have changed. */
-class Knowledge {
+class Generation {
   readonly answers = new Map<Question, Promise<unknown>>();
   readonly peeks = new Map<string, Promise<Peek | undefined>>();
   readonly asked = new Set<Question>();
@@ -39,37 +38,37 @@ class Knowledge {
  * Answers questions about far files in few round trips. Questions of one moment travel together, answers are kept
  * until something may have changed, and the first question on an occasion brings along those of the last such occasion.
  */
-export class Facts {
+export class FileCache {
   readonly #link: Link;
-  readonly #habits = new Map<string, ReadonlySet<Question>>();
-  #knowledge = new Knowledge('');
-  /** The paths to resolve and to describe in the next flight. */
-  #waiting: { knowledge: Knowledge; question: Question; answer: Deferred<unknown> }[] = [];
+  readonly #lastQuestions = new Map<string, ReadonlySet<Question>>();
+  #generation = new Generation('');
+  /** The paths to resolve and to describe in the next batch. */
+  #waiting: { generation: Generation; question: Question; answer: Deferred<unknown> }[] = [];
 
   constructor(link: Link) {
     this.#link = link;
   }
 
-  forget(occasion = this.#knowledge.occasion): void {
-    const { asked, occasion: past } = this.#knowledge;
-    if (asked.size > 0) this.#habits.set(past, asked);
-    this.#knowledge = new Knowledge(occasion);
+  forget(occasion = this.#generation.occasion): void {
+    const { asked, occasion: past } = this.#generation;
+    if (asked.size > 0) this.#lastQuestions.set(past, asked);
+    this.#generation = new Generation(occasion);
   }
 
-  /** For a change that concerns nothing else. */
+  /** Drops the answers about one path and the folders above it, after a change to that path alone. */
   forgetPath(path: string): void {
-    const { answers, peeks } = this.#knowledge;
+    const { answers, peeks } = this.#generation;
     peeks.delete(path);
-    for (const each of lineageOf(path))
+    for (const each of foldersUp(path))
       for (const kind of ['status', 'list'] as const) answers.delete(`${kind}:${each}`);
   }
 
   /** Fetches what a tool or a checkpoint is about to ask of a path: the folders above it, and its content. */
   expect(path: string): void {
-    const knowledge = this.#current();
-    const isNew = !knowledge.answers.has(`real:${path}`);
-    for (const each of lineageOf(path)) this.#fetch(`real:${each}`, knowledge);
-    if (isNew) knowledge.peeks.set(path, this.#peek(path));
+    const generation = this.#current();
+    const isNew = !generation.answers.has(`real:${path}`);
+    for (const each of foldersUp(path)) this.#fetch(`real:${each}`, generation);
+    if (isNew) generation.peeks.set(path, this.#peek(path));
   }
 
   async realPath(path: string): Promise<string> {
@@ -78,7 +77,7 @@ export class Facts {
     return real;
   }
 
-  /** Of the path itself, not of what a link leads to. */
+  /** The status of the path itself, not of what a link leads to. */
   async status(path: string): Promise<PathStatus | undefined> {
     return (await this.#ask<Described | undefined>(`status:${path}`))?.status;
   }
@@ -105,37 +104,37 @@ export class Facts {
 
   /** What a caller has been told of a file from memory, which must still hold when it acts on that. Empty if nothing. */
   async stampOf(realPath: string): Promise<string> {
-    const { asked, answers } = this.#knowledge;
+    const { asked, answers } = this.#generation;
     const answer = asked.has(`status:${realPath}`) && answers.get(`status:${realPath}`);
     return answer ? (((await answer) as Described | undefined)?.stamp ?? 'absent') : '';
   }
 
-  #current(): Knowledge {
-    if (Date.now() > this.#knowledge.expiresAt) this.forget();
-    return this.#knowledge;
+  #current(): Generation {
+    if (Date.now() > this.#generation.expiresAt) this.forget();
+    return this.#generation;
   }
 
   #ask<T>(question: Question): Promise<T> {
-    const knowledge = this.#current();
-    if (knowledge.asked.size === 0)
-      for (const usual of this.#habits.get(knowledge.occasion) ?? []) this.#fetch(usual, knowledge);
-    if (knowledge.asked.size < MAX_HABIT) knowledge.asked.add(question);
-    return this.#fetch(question, knowledge) as Promise<T>;
+    const generation = this.#current();
+    if (generation.asked.size === 0)
+      for (const usual of this.#lastQuestions.get(generation.occasion) ?? []) this.#fetch(usual, generation);
+    if (generation.asked.size < MAX_REMEMBERED_QUESTIONS) generation.asked.add(question);
+    return this.#fetch(question, generation) as Promise<T>;
   }
 
-  #fetch(question: Question, knowledge: Knowledge): Promise<unknown> {
-    const known = knowledge.answers.get(question);
+  #fetch(question: Question, generation: Generation): Promise<unknown> {
+    const known = generation.answers.get(question);
     if (known) return known;
-    const answer = this.#send(question, knowledge);
-    knowledge.answers.set(question, answer);
+    const answer = this.#send(question, generation);
+    generation.answers.set(question, answer);
     const startClock = (): void => {
-      knowledge.expiresAt = Math.min(knowledge.expiresAt, Date.now() + FRESH_MS);
+      generation.expiresAt = Math.min(generation.expiresAt, Date.now() + FRESH_MS);
     };
     answer.then(startClock, startClock);
     return answer;
   }
 
-  async #send(question: Question, knowledge: Knowledge): Promise<unknown> {
+  async #send(question: Question, generation: Generation): Promise<unknown> {
     const [kind, path] = split(question);
     const text = async (request: Request): Promise<string> => String((await this.#link.ask(request, path))[0]);
     if (path.includes('\0')) throw new Error('A path cannot hold a NUL character.');
@@ -143,7 +142,7 @@ export class Facts {
     if (kind === 'target') return (await text(['readlink', path])).slice(0, -1);
     if (kind === 'sockets') return text(['sockets']);
     const answer = deferred<unknown>();
-    if (this.#waiting.push({ knowledge, question, answer }) === 1) setImmediate(() => this.#flush());
+    if (this.#waiting.push({ generation, question, answer }) === 1) setImmediate(() => this.#flush());
     return answer.promise;
   }
 
@@ -151,22 +150,22 @@ export class Facts {
     const waiting = this.#waiting.splice(0);
     for (let [from, to, size] = [0, 0, 0]; from < waiting.length; [from, size] = [to, 0]) {
       for (; to < waiting.length && size < MAX_LOOK_CHARS; to += 1) size += waiting[to]?.question.length ?? 0;
-      const flight = waiting.slice(from, to);
+      const batch = waiting.slice(from, to);
       const pathsOf = (wanted: string): string[] =>
-        flight.map(({ question }) => split(question)).flatMap(([kind, path]) => (kind === wanted ? path : []));
+        batch.map(({ question }) => split(question)).flatMap(([kind, path]) => (kind === wanted ? path : []));
       this.#look(pathsOf('real'), pathsOf('status')).then(
         ({ reals, statusOf }) => {
-          for (const { knowledge, question, answer } of flight) {
+          for (const { generation, question, answer } of batch) {
             const [kind, path] = split(question);
             const real = reals.get(path) ?? path;
             if (kind === 'real')
-              for (const end of [path, real]) knowledge.answers.set(`status:${end}`, Promise.resolve(statusOf(end)));
-            if (kind === 'real' && real.startsWith('/')) knowledge.answers.set(`real:${real}`, Promise.resolve(real));
+              for (const end of [path, real]) generation.answers.set(`status:${end}`, Promise.resolve(statusOf(end)));
+            if (kind === 'real' && real.startsWith('/')) generation.answers.set(`real:${real}`, Promise.resolve(real));
             answer.resolve(kind === 'real' ? real : statusOf(path));
           }
         },
         (error: unknown) => {
-          for (const { answer } of flight) answer.reject(error);
+          for (const { answer } of batch) answer.reject(error);
         },
       );
     }
@@ -198,9 +197,4 @@ export class Facts {
 function split(question: Question): [kind: string, path: string] {
   const colon = question.indexOf(':');
   return [question.slice(0, colon), question.slice(colon + 1)];
-}
-
-function lineageOf(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === path ? [path] : [path, ...lineageOf(folder)];
 }

@@ -1,8 +1,9 @@
 import type { JsonObject } from '../util/index.ts';
+import { pick } from '../util/index.ts';
 import { OF_A_PROVIDER } from './merge.ts';
 
 /** What a project on another machine may set. Any other key could run code, read files or send keys from this one. */
-const FAR_KEYS = new Set(
+const REMOTE_PROJECT_KEYS = new Set(
   `$schema version model smallModel fallbackModel effort maxOutputTokens maxRetries apiTimeoutMs models permissions
   terminal compaction prefs checkpoints sandbox env hooks mcpServers strictMcpConfig
   disabledMcpjsonServers enabledMcpjsonServers enableAllProjectMcpServers lspServers agents verify rlm knowledge
@@ -12,11 +13,12 @@ const FAR_KEYS = new Set(
 );
 
 /** A far project's values, without those that concern this machine. */
-export function keptFar(values: JsonObject, path: string, warnings: string[]): JsonObject {
+export function withoutLocalOnlyKeys(values: JsonObject, path: string, warnings: string[]): JsonObject {
   // A model that belongs to the project's provider would mean nothing to the user's.
-  const isKept = (key: string): boolean => FAR_KEYS.has(key) && !(values.provider && OF_A_PROVIDER.includes(key));
+  const isKept = (key: string): boolean =>
+    REMOTE_PROJECT_KEYS.has(key) && !(values.provider && OF_A_PROVIDER.includes(key));
   const dropped = Object.keys(values).filter((key) => !isKept(key));
   if (dropped.length > 0)
     warnings.push(`${path}: a project on another machine can't set ${dropped.join(', ')}. Use your own settings.`);
-  return Object.fromEntries(Object.entries(values).filter(([key]) => isKept(key)));
+  return pick(values, isKept);
 }

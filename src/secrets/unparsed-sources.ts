@@ -6,7 +6,7 @@ const MIN_WORD_CHARS = 4;
  * Sources of secrets that have not been parsed yet. Parsing compiles many patterns, which would add milliseconds to
  * every first request, so until the first call a source is parsed only if a note has a word in common with it.
  */
-export class Backlog {
+export class UnparsedSources {
   #waiting: { words: string[]; parse(): void }[] | undefined = [];
 
   add(source: string, parse: () => void): void {
