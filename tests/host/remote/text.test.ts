@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseAddress } from '../../../src/host/remote/address.ts';
-import { asExports, asFormat } from '../../../src/host/remote/quote.ts';
+import { asExports, asPrintfFormat } from '../../../src/host/remote/quote.ts';
 import { UsageError } from '../../../src/util/errors.ts';
 import { shellQuoted } from '../../../src/util/text.ts';
 import { textOf } from '../../support/arbitraries.ts';
@@ -29,7 +29,7 @@ test.each(['sh', 'bash'])('%s gives back any word, variable and bytes as they we
   const blobs = fc.sample(fc.uint8Array());
   const input = [
     ...words.map((word) => `${asExports({ A: word })}; printf '%s\\0' ${shellQuoted(word)} "$A"`),
-    ...blobs.map((bytes) => `printf '${asFormat(bytes)}'`),
+    ...blobs.map((bytes) => `printf '${asPrintfFormat(bytes)}'`),
   ].join('\n');
   const expected = Buffer.concat([...words.map((word) => Buffer.from(`${word}\0${word}\0`)), ...blobs]);
   const { stdout } = spawnSync(shell, { input, env: { PATH: process.env.PATH } });
