@@ -98,6 +98,8 @@ export class ModelError extends Error {
   readonly retryAfterMs: number | undefined;
   /** The HTTP status, where there was one. */
   status: number | undefined;
+  /** The server's own words, where it gave any. */
+  complaint: string | undefined;
 
   constructor(kind: ModelFailure, message: string, retryAfterMs?: number) {
     super(message);

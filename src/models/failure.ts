@@ -55,6 +55,7 @@ export function httpFailure(
   const report = sentence(`${status} from ${host}`, reason);
   return Object.assign(new ProviderError(kind, report, advice ? advice[kind] : next, retryAfterMs(headers, body)), {
     status,
+    complaint: oneLine(reason, 400),
   });
 }
 
@@ -77,7 +78,10 @@ export function streamFailure(host: string, error: unknown): ModelError {
       ? 401
       : 500;
   const kind = kindOf(code ?? implied, text);
-  return new ProviderError(kind, sentence(`Error from ${host}`, reasonIn(error)), NEXT_STEP[kind]);
+  const complaint = oneLine(reasonIn(error), 400);
+  return Object.assign(new ProviderError(kind, sentence(`Error from ${host}`, complaint), NEXT_STEP[kind]), {
+    complaint,
+  });
 }
 
 function kindOf(status: number, body: string): ModelFailure {

@@ -70,7 +70,10 @@ export function remoteModel(target: Target, transport: Transport): Model {
       try {
         await transport.post({ headers, body, signal, onEvent });
       } catch (error) {
-        if (error instanceof ModelError) error.message = redact(error.message);
+        if (error instanceof ModelError) {
+          error.message = redact(error.message);
+          error.complaint &&= redact(error.complaint);
+        }
         if (exchange) exchange.error = messageOf(error);
         throw error;
       } finally {

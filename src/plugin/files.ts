@@ -1,26 +1,27 @@
 // Reading, finding and showing files as the built-in tools do.
-export { inTemporaryFolder, makePrivateFolder, realPathOf, unlessAbsent } from '../host/files.ts';
+export { inTemporaryFolder, makePrivateFolder, realPathOf } from '../host/files.ts';
 export { bothEnds } from '../host/links.ts';
 export { takeLock, withLock } from '../host/lock.ts';
 export { loadSqlite, sqliteVecPath } from '../host/native.ts';
-export { isCache, isRebuilt, namesOn } from '../host/rebuilt.ts';
+export { isCache, isRebuilt } from '../host/rebuilt.ts';
 export { repositoryTop } from '../host/repository.ts';
 export { readShippedUnder, shippedPath } from '../host/shipped.ts';
+export { readSmallText } from '../host/small-text.ts';
 export { isPlaceholder, isTransient } from '../host/transients.ts';
 export {
   CHANGE_LISTENER,
-  type Cover,
   FILE_WATCH,
   type FileChange,
   type FileWatch,
-  type Tree,
+  type ProjectTree,
+  type UndoCoverage,
 } from '../permissions/loss/file-watch.ts';
 export { diffOf } from '../tools/files/diff.ts';
-export { asBuffer, decodeText, looksBinary } from '../tools/files/encoding.ts';
+export { decodeText, looksBinary } from '../tools/files/encoding.ts';
 export { fitImage } from '../tools/files/image.ts';
 export { assertUnmoved, effectOn, type Location, locate, notFound } from '../tools/files/locate.ts';
 export { type Hunk, parsePatch } from '../tools/files/patch-parser.ts';
-export { type Bookmark, type PdfPage, readPdf, WHOLE_TEXT } from '../tools/files/pdf/run.ts';
+export { type PdfAnswer, readPdf } from '../tools/files/pdf/run.ts';
 export { isImage, isPdf, MAX_WHOLE_BYTES, readImage } from '../tools/files/reading.ts';
 export { fitOutput, maxResultBytes, storeOutput } from '../tools/fit-output.ts';
 export { htmlToMarkdown } from '../tools/html/to-markdown.ts';

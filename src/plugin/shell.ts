@@ -7,24 +7,21 @@ export { withStraysTo } from '../host/strays.ts';
 export type { Environment } from '../host/supervisor.ts';
 export {
   listWithGit,
-  plainGitEnvironment,
-  quietGit,
+  QUIET_LISTING,
   quietGitEnvironment,
-  shallowGitEnvironment,
 } from '../permissions/git/quiet.ts';
 export { SANDBOX, type SandboxStatus } from '../permissions/sandbox/status.ts';
 export { analyse } from '../permissions/shell/analyse.ts';
-export { checksNothing, kindOf, kindOfTask, withoutLauncher } from '../permissions/shell/checks.ts';
-export { hasFlag, wordsOf } from '../permissions/shell/flags.ts';
-export { type Arg, plain } from '../permissions/shell/words.ts';
-export { programOf, scriptPosition, unwrap } from '../permissions/shell/wrappers.ts';
+export { checkKindOf, checksNothing, withoutLauncher } from '../permissions/shell/checks.ts';
+
+export type { Arg } from '../permissions/shell/words.ts';
+export { scriptPosition, unwrap } from '../permissions/shell/wrappers.ts';
 export { Capture } from '../tools/shell/capture.ts';
-export { spawnConfined } from '../tools/shell/confined.ts';
-export { LiveOutput } from '../tools/shell/live-output.ts';
+
 export { describeExit, withRemarks } from '../tools/shell/remarks.ts';
 export { describeBlock, sandboxRemarks } from '../tools/shell/sandbox-remarks.ts';
-export { commandEnvironment, shellFolder } from '../tools/shell/script.ts';
-export { CUT_OFF } from '../tools/shell/stages.ts';
-export { stateOf } from '../tools/shell/state/store.ts';
+export { shellFolder, spawnModelCode } from '../tools/shell/script.ts';
+
+export { shellVariable } from '../tools/shell/state/store.ts';
 export { TAKEOVER } from '../tools/shell/takeover.ts';
 export { type Task, taskNamed, tasksOf } from '../tools/tasks.ts';

@@ -64,5 +64,6 @@ export const truncationWarning = (id: string, kind: ServerKind, window = 0): str
 export function withRemedy(error: unknown): unknown {
   if (!(error instanceof ModelError)) return error;
   const remedy = REMEDIES.find(([complaint]) => complaint.test(error.message))?.[1];
-  return remedy ? new ModelError('rejected', `${error.message} ${remedy}`) : error;
+  if (!remedy) return error;
+  return Object.assign(new ModelError('rejected', `${error.message} ${remedy}`), { complaint: error.complaint });
 }

@@ -2,24 +2,16 @@
 // confined command may come to own the `.git` of one.
 
 import type { Host } from '../../core/host.ts';
-import { outputOf } from '../../host/exec.ts';
 import { hostPath, isWithin } from '../../util/index.ts';
-import { QUIET_LISTING } from './quiet.ts';
+import { listWithGit } from './quiet.ts';
 
-const TIMEOUT_MS = 10_000;
 /** The lines that `git init`, `git remote add` and the like write. None of them names a program. */
 const PLAIN_CONFIG =
   /^\s*(?:\[(?:core|user|extensions|(?:remote|branch) "[\w./-]+")\]|(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|objectformat|name|email|url|fetch|remote|merge) = .*)?$/;
 
 /** The `.git` of each repository that the index lists under `folder`, whether or not it is there. */
 export async function nestedUnder(folder: string, host: Host): Promise<string[]> {
-  const argv = ['git', 'ls-files', '--stage', '-z'];
-  const listing = await outputOf(host, argv, {
-    cwd: folder,
-    env: QUIET_LISTING,
-    timeoutMs: TIMEOUT_MS,
-    isReadOnly: true,
-  });
+  const listing = await listWithGit(['ls-files', '--stage', '-z'], folder, host);
   const entries = listing?.matchAll(/(?<=^|\0)160000 [^\t]+\t([^\0]+)/g) ?? [];
   return Array.from(entries, ([, name = '']) => hostPath.resolve(folder, name, '.git'));
 }
@@ -61,11 +53,7 @@ export async function couldRunCode(path: string, host: Host, trusted: readonly s
   if (config && config.kind !== 'file') return true;
   const namesIn = async (folder: string): Promise<string[]> =>
     (await host.list(folder).catch(() => [])).map(({ name }) => name);
-  const lines = config
-    ? Buffer.from(await host.readFile(`${path}/config`))
-        .toString()
-        .split('\n')
-    : [];
+  const lines = (config ? Buffer.from(await host.readFile(`${path}/config`)).toString() : '').split('\n');
   return (
     !lines.every((line) => PLAIN_CONFIG.test(line)) ||
     (await namesIn(path)).some((name) => ['commondir', 'config.worktree', 'modules'].includes(name)) ||

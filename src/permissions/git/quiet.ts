@@ -49,13 +49,19 @@ function environmentWith(overrides: [string, string][]): Record<string, string> 
   ]);
 }
 
-/** Enough for a call that only lists names, and saves asking what the repository's config holds. */
+/**
+ * Variables for a git call that only lists names. They need no look at the repository's config, and so leave its
+ * filters and diff drivers on.
+ */
 export const QUIET_LISTING: Readonly<Record<string, string>> = environmentWith(ALWAYS);
 
-/** Switches off what needs no look at a repository's config. Filters and diff drivers are not among that. */
-export const plainGitEnvironment = (): Record<string, string> => environmentWith(ALWAYS);
-
-const runGit = (args: readonly string[], cwd: string, env: Record<string, string>, host: Host) =>
+/** What git prints, or `undefined` when it fails. */
+export const runGit = (
+  args: readonly string[],
+  cwd: string,
+  env: Record<string, string> | undefined,
+  host: Host,
+): Promise<string | undefined> =>
   outputOf(host, ['git', ...args], { cwd, env, timeoutMs: TIMEOUT_MS, isReadOnly: true });
 
 /** What a call that only lists names prints, or `undefined` when it fails. */
@@ -89,7 +95,7 @@ async function ownKeys(folders: readonly string[], host: Host, seen = new Set<st
     seen.add(cwd);
     const [keys, index = ''] = await Promise.all([
       localKeys(cwd, host),
-      runGit(['ls-files', '--stage', '-z', '--', ':/'], cwd, environmentWith(ALWAYS), host),
+      listWithGit(['ls-files', '--stage', '-z', '--', ':/'], cwd, host),
     ]);
     const linked = [...index.matchAll(/(?:^|\0)160000 [^\t]*\t([^\0]*)/g)].map(([, path]) => `${cwd}/${path}`);
     assertText(linked);
@@ -101,22 +107,23 @@ async function ownKeys(folders: readonly string[], host: Host, seen = new Set<st
 
 const replacementFor = (key: string): string | undefined => REPLACEMENTS.find(([pattern]) => pattern.test(key))?.[1];
 
-function environmentAgainst(keys: readonly string[]): Record<string, string> {
+/**
+ * Variables under which git runs nothing that the repositories at these folders have named. `ignoresSubmodules` spares
+ * reading their indexes, for a call that is given `--ignore-submodules` or does not look at files.
+ */
+export async function quietGitEnvironment(
+  folders: readonly string[],
+  host: Host,
+  { ignoresSubmodules = false } = {},
+): Promise<Record<string, string>> {
+  const keys = ignoresSubmodules
+    ? (await Promise.all(folders.map((cwd) => localKeys(cwd, host)))).flat()
+    : await ownKeys(folders, host);
   const replaced = keys.flatMap((key): [string, string][] => {
     const value = replacementFor(key);
     return value === undefined ? [] : [[key, value]];
   });
   return environmentWith([...ALWAYS, ...replaced]);
-}
-
-/** Variables under which git runs nothing that the repositories at these folders have named. */
-export async function quietGitEnvironment(folders: readonly string[], host: Host): Promise<Record<string, string>> {
-  return environmentAgainst(await ownKeys(folders, host));
-}
-
-/** The same, without reading the index, for a call that is given `--ignore-submodules` or does not look at files. */
-export async function shallowGitEnvironment(cwd: string, host: Host): Promise<Record<string, string>> {
-  return environmentAgainst(await localKeys(cwd, host));
 }
 
 /** Whether git could run a program of these repositories' choosing merely to read, without those variables. */

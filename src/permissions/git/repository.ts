@@ -1,9 +1,6 @@
-import { outputOf } from '../../host/exec.ts';
 import { hostPath, isWithin } from '../../util/index.ts';
 import type { Policy } from '../policy.ts';
-import { shallowGitEnvironment } from './quiet.ts';
-
-const TIMEOUT_MS = 10_000;
+import { quietGitEnvironment, runGit } from './quiet.ts';
 
 export interface Repository {
   top: string;
@@ -19,11 +16,14 @@ export interface Repository {
 
 /** The one that git would use from `folder`. */
 async function repositoryAt(folder: string, { workspace }: Policy): Promise<Repository | undefined> {
-  const run = (args: readonly string[], cwd: string, env?: Record<string, string>): Promise<string | undefined> =>
-    outputOf(workspace, ['git', ...args], { cwd, env, timeoutMs: TIMEOUT_MS, isReadOnly: true });
   const [places, listing] = await Promise.all([
-    run(['rev-parse', '--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'hooks'], folder),
-    run(['config', '--list', '-z'], folder),
+    runGit(
+      ['rev-parse', '--show-toplevel', '--git-dir', '--git-common-dir', '--git-path', 'hooks'],
+      folder,
+      undefined,
+      workspace,
+    ),
+    runGit(['config', '--list', '-z'], folder, undefined, workspace),
   ]);
   const paths = places?.split('\n').slice(0, -1) ?? [];
   if (paths.length !== 4 || listing === undefined) return undefined;
@@ -39,8 +39,8 @@ async function repositoryAt(folder: string, { workspace }: Policy): Promise<Repo
     hooks,
     config: new Map(entries.map(([key = '', value = '']) => [key.toLowerCase(), value])),
     async git(args) {
-      env ??= shallowGitEnvironment(top, workspace);
-      return run(args, top, await env);
+      env ??= quietGitEnvironment([top], workspace, { ignoresSubmodules: true });
+      return runGit(args, top, await env, workspace);
     },
   };
 }

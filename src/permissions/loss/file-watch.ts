@@ -18,16 +18,16 @@ export const CHANGE_LISTENER: ServiceKey<{
 }> = { name: 'change listener' };
 
 /** The whole project at one moment. */
-export interface Tree {
+export interface ProjectTree {
   readonly takenAt: number;
   /** The folders that were not looked into, such as installed packages. */
   readonly skipped: readonly string[];
   /** The files that differ, whoever changed them, and the skipped paths that are seen to from outside. */
-  since(earlier: Tree): { files: string[]; skipped: string[] };
+  since(earlier: ProjectTree): { files: string[]; skipped: string[] };
 }
 
 /** How much of what a call might do now could be undone. */
-export interface Cover {
+export interface UndoCoverage {
   /** Why nothing could. `why` completes "because …". */
   fault?: { code: 'off' | 'too_large' | 'failed'; why: string };
   /** The files and folders of which there is no copy, each with the reason. What a build makes again is no gap. */
@@ -38,11 +38,11 @@ export interface FileWatch {
   /** Whether the listener is told when a call that names this path changes it. */
   covers(path: string): boolean;
   /** Takes a checkpoint of those paths, or with none of the whole project. Rejects only on an interrupt. */
-  cover(paths?: readonly string[]): Promise<Cover>;
+  cover(paths?: readonly string[]): Promise<UndoCoverage>;
   /** As it was when a call last started or ended. Absent if that call was not watched as a whole. */
-  latest(): Tree | undefined;
+  latest(): ProjectTree | undefined;
   /** Absent when the project can't be watched as a whole. */
-  now(): Promise<Tree | undefined>;
+  now(): Promise<ProjectTree | undefined>;
   /** The paths that changed during this turn's calls, but only by another session's doing. */
   othersWork(): Promise<Set<string>>;
 }

@@ -8,13 +8,13 @@ import { writesOf } from '../command/footprint.ts';
 import type { SurveyedStep } from '../command/survey.ts';
 import { allowRemedies } from '../rules/commands.ts';
 import { isExact } from '../rules/rule.ts';
-import { checksNothing, kindOf } from '../shell/checks.ts';
+import { checkKindOf, checksNothing } from '../shell/checks.ts';
 import { wordsOf } from '../shell/flags.ts';
 import { changesOnlyTargets, removalOf } from '../shell/hazards.ts';
 import { PathResolver } from '../shell/operands.ts';
 import { programOf } from '../shell/wrappers.ts';
 import type { Verdict } from '../verdict.ts';
-import type { Cover } from './file-watch.ts';
+import type { UndoCoverage } from './file-watch.ts';
 import { askAboutNoUndo, isInProject } from './overwrite.ts';
 import { unrecoverableAmong } from './uncommitted.ts';
 
@@ -127,7 +127,7 @@ async function removalsIn(facts: CommandFacts): Promise<Removal[]> {
 async function withoutCheckpoint(
   facts: CommandFacts,
   removals: readonly Removal[],
-  { code, why }: NonNullable<Cover['fault']>,
+  { code, why }: NonNullable<UndoCoverage['fault']>,
 ): Promise<Verdict | undefined> {
   const { policy } = facts;
   const removed = removals.flatMap(({ path, needsApproval }) => (needsApproval ? path : []));
@@ -144,7 +144,7 @@ async function withoutCheckpoint(
 function askAboutScripts({ tool, acting, ruleFor }: CommandFacts, why: string): Verdict | undefined {
   const unknown = acting.filter((step) => {
     const words = step.args.map(({ value, text }) => value ?? text);
-    const isCheck = kindOf(words) !== undefined && !checksNothing(words);
+    const isCheck = checkKindOf(words) !== undefined && !checksNothing(words);
     return !isCheck && !changesOnlyTargets(step.args) && !ruleFor(step);
   });
   if (unknown.length === 0) return undefined;

@@ -30,7 +30,7 @@ const kindIn = (table: Record<string, RegExp>, text: string): string | undefined
   Object.keys(table).find((kind) => table[kind]?.test(text));
 
 /** Of a script or a target, by its name. */
-export const kindOfTask = (name: string): string | undefined =>
+const kindOfTask = (name: string): string | undefined =>
   /watch|[:_-]dev$/.test(name) ? undefined : kindIn(TASKS, name);
 
 export const checksNothing = (words: readonly string[]): boolean => CHECKS_NOTHING.test(words.join(' '));
@@ -42,7 +42,7 @@ export function withoutLauncher([path = '', ...args]: readonly string[]): readon
 }
 
 /** `test`, `types`, `lint` or `build`, if the words are a check. */
-export function kindOf([path = '', ...args]: readonly string[]): string | undefined {
+export function checkKindOf([path = '', ...args]: readonly string[]): string | undefined {
   const name = hostPath.basename(path);
   const text = [name, ...args].join(' ').slice(0, 500).replace(LAUNCHER, '');
   const runner = TASK_RUNNER.exec(text)?.[1];

@@ -1,6 +1,7 @@
 import { basename, dirname, join, sep } from 'node:path';
 import type { PathEffect } from '../../core/action.ts';
 import type { Context } from '../../core/context.ts';
+import type { FileInfo } from '../../core/host.ts';
 import type { MaskedFile } from '../../core/secrets.ts';
 import { asOnDisk, mayHaveLookAlike, spelledOut } from '../../host/look-alike.ts';
 import { inOwnTemp, SANDBOX } from '../../permissions/sandbox/status.ts';
@@ -52,6 +53,14 @@ export function maskedFileAt({ path, realPath }: Location, text: string, { secre
 export async function assertUnmoved({ path, realPath, label }: Location, { workspace }: Context): Promise<void> {
   if ((await workspace.realPath(path)) !== realPath)
     throw new Error(`${label} now leads somewhere else, so nothing was done.`);
+}
+
+/** What is at a location that the gate has approved. Throws when it has moved, or is not there. */
+export async function statApproved(location: Location, context: Context): Promise<FileInfo> {
+  await assertUnmoved(location, context);
+  const info = await context.workspace.stat(location.realPath);
+  if (!info) throw await notFound(location, context);
+  return info;
 }
 
 /** The error for a path that is not there, with its likeliest neighbour. */

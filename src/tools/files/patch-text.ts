@@ -6,8 +6,11 @@ import { nearestLines } from './replace-text.ts';
 /** Ways to compare lines, from the strictest. */
 const COMPARISONS: ((line: string) => string)[] = [(line) => line, (line) => foldLookalikes(line).trimEnd(), lineKey];
 
-/** Applies hunks in order. Context lines keep the file's own bytes, and so does its ending unless the patch says otherwise. */
-export function applyHunks(text: string, hunks: readonly Hunk[]): string {
+/**
+ * Applies hunks in order. Context lines keep the file's own bytes, and so does its ending unless the patch says
+ * otherwise. An error quotes the file only with `mayQuote`.
+ */
+export function applyHunks(text: string, hunks: readonly Hunk[], mayQuote = true): string {
   const original = splitLines(text);
   let endsWithNewline = original.at(-1)?.body === '';
   if (endsWithNewline) original.pop();
@@ -23,9 +26,12 @@ export function applyHunks(text: string, hunks: readonly Hunk[]): string {
     const written = hunk.lines.filter((line) => line.sign !== '+').map((line) => line.text);
     const added = hunk.lines.filter((line) => line.sign === '+').map((line) => line.text);
     const fail = (problem: string): Error => new Error(`Hunk ${number + 1} ${problem}`);
+    const mismatch = (problem: string): Error =>
+      fail(problem + (mayQuote ? nearestLines(file.join('\n'), written.join('\n')) : ' Read it first.'));
     const start = placeOf(hunk, written, file, cursor, drift, fail);
+    if (start === undefined) throw mismatch('does not match the file.');
     const reindent = reindenter({ written, actual: file.slice(start, start + written.length), added, file });
-    if (!reindent) throw fail(`is not indented as the file is.${nearestLines(file.join('\n'), written.join('\n'))}`);
+    if (!reindent) throw mismatch('is not indented as the file is.');
 
     copyUpTo(cursor, start);
     cursor = start;
@@ -53,7 +59,7 @@ function placeOf(
   cursor: number,
   drift: number,
   fail: (problem: string) => Error,
-): number {
+): number | undefined {
   let from = cursor;
   for (const anchor of hunk.anchors) {
     const isAnchor = (line: string): boolean => lineKey(line) === lineKey(anchor);
@@ -80,12 +86,8 @@ function placeOf(
     const [best = first, next = first] =
       expected === undefined ? [] : starts.toSorted((a, b) => Math.abs(a - expected) - Math.abs(b - expected));
     if (expected !== undefined && Math.abs(best - expected) < Math.abs(next - expected)) return best;
-    throw fail(
-      `fits ${starts.length} places (lines ${starts
-        .slice(0, 10)
-        .map((start) => start + 1)
-        .join(', ')}). Give it more context.`,
-    );
+    const lines = starts.slice(0, 10).map((start) => start + 1);
+    throw fail(`fits ${starts.length} places (lines ${lines.join(', ')}). Give it more context.`);
   }
-  throw fail(`does not match the file.${nearestLines(file.join('\n'), written.join('\n'))}`);
+  return undefined;
 }

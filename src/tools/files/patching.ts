@@ -116,11 +116,9 @@ function withMasks(hunk: Hunk, text: string, context: Context): Hunk {
 /** This runs before the gate, so the error may quote only a file that the model has already been let read. */
 function patched(text: string, hunks: FilePatch['hunks'], label: string, isBlind = false): string {
   try {
-    return applyHunks(text, hunks);
+    return applyHunks(text, hunks, !isBlind);
   } catch (error) {
-    throw new Error(
-      `${label}: ${isBlind ? messageOf(error).replace(/ The nearest lines.*/s, ' Read it first.') : messageOf(error)}`,
-    );
+    throw new Error(`${label}: ${messageOf(error)}`);
   }
 }
 

@@ -6,7 +6,7 @@ import { settledLength } from '../../secrets/shapes.ts';
 import { formatBytes, hashOf, sniffUnicode } from '../../util/index.ts';
 import { maxResultBytes } from '../fit-output.ts';
 import { asBuffer, decodeText, looksBinary } from './encoding.ts';
-import { assertUnmoved, type Location, maskedFileAt, notFound } from './locate.ts';
+import { type Location, maskedFileAt, statApproved } from './locate.ts';
 import { describeNotebook, type Plot, parseNotebook } from './notebook.ts';
 import { MAX_PAGE_BYTES, type PageRequest, Pager, pageOf } from './page.ts';
 
@@ -26,9 +26,7 @@ export async function readPath(
   const page = { ...wanted, maxBytes: maxResultBytes(context, MAX_PAGE_BYTES), isBare: isLean(context.model) };
   const { workspace } = context;
   const { realPath, label } = location;
-  await assertUnmoved(location, context);
-  const info = await workspace.stat(realPath);
-  if (!info) throw await notFound(location, context);
+  const info = await statApproved(location, context);
   if (info.kind === 'special') throw new Error(`${label} is a device, pipe or socket, not a file.`);
   if (info.kind === 'folder') return { content: await listFolder(realPath, page, context) };
   const isNamedPdf = /\.pdf$/i.test(realPath);

@@ -3,7 +3,7 @@ import type { Action } from '../../core/action.ts';
 import type { Context } from '../../core/context.ts';
 import { plainName } from '../../host/look-alike.ts';
 import { displayPath, globMatcher, plural } from '../../util/index.ts';
-import { assertUnmoved, effectOn, hiddenIn, type Location, locate, notFound } from '../files/locate.ts';
+import { effectOn, hiddenIn, type Location, locate, statApproved } from '../files/locate.ts';
 import { amongIgnored } from './ignored.ts';
 import { linkedUnder, waysTo } from './links.ts';
 import { ripgrep, TIMED_OUT } from './ripgrep.ts';
@@ -22,9 +22,7 @@ export async function prepareGlob(pattern: string, path: string, context: Contex
     summary: path === '.' ? pattern : `${pattern} in ${path}`,
     effects: [effectOn(root, 'read')],
     async run({ signal }) {
-      await assertUnmoved(root, context);
-      const info = await context.workspace.stat(root.realPath);
-      if (!info) throw await notFound(root, context);
+      const info = await statApproved(root, context);
       if (info.kind !== 'folder') throw new Error(`${root.label} is not a folder.`);
 
       const direct = new Set<string>();

@@ -3,7 +3,7 @@ import type { Action } from '../../core/action.ts';
 import type { Context } from '../../core/context.ts';
 import { isLean } from '../../core/model.ts';
 import { bracketReadings, plural } from '../../util/index.ts';
-import { assertUnmoved, effectOn, hiddenIn, locate, notFound } from '../files/locate.ts';
+import { effectOn, hiddenIn, locate, statApproved } from '../files/locate.ts';
 import { maxResultBytes } from '../fit-output.ts';
 import type { GrepInput } from './grep-input.ts';
 import { amongIgnored } from './ignored.ts';
@@ -27,9 +27,7 @@ export async function prepareGrep(given: GrepInput, context: Context): Promise<A
     summary: `"${pattern}"${root.label === '.' ? '' : ` in ${root.label}`}`,
     effects: [effectOn(root, 'read')],
     async run({ signal }) {
-      await assertUnmoved(root, context);
-      const info = await context.workspace.stat(root.realPath);
-      if (!info) throw await notFound(root, context);
+      const info = await statApproved(root, context);
       if (info.kind === 'special') throw new Error(`${root.label} is a device, pipe or socket, not a file.`);
       if (info.kind === 'file' && /\.pdf$/i.test(root.path))
         throw new Error(`${root.label} is a PDF, whose text is compressed. Use Read.`);

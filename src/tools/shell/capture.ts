@@ -2,6 +2,7 @@ import { settledLength } from '../../secrets/shapes.ts';
 import { foldRedraws, formatBytes } from '../../util/index.ts';
 import { decodeText } from '../files/encoding.ts';
 import { characterStart } from '../fit-output.ts';
+import { LiveOutput } from './live-output.ts';
 
 const HEAD_BYTES = 4 * 1024 * 1024;
 const TAIL_BYTES = 1024 * 1024;
@@ -16,8 +17,23 @@ export class Capture {
   #tailBytes = 0;
   #dropped = 0;
   #peeked: Promise<string> | undefined;
+  #live: LiveOutput | undefined;
+
+  /** Also passes what arrives on to `show`, until the function that it returns is called. */
+  showLive(show: (text: string) => void): () => void {
+    this.#live = new LiveOutput(show);
+    return () => {
+      this.#live?.flush();
+      this.#live = undefined;
+    };
+  }
 
   add(chunk: Uint8Array): void {
+    this.#live?.add(chunk);
+    this.#keep(chunk);
+  }
+
+  #keep(chunk: Uint8Array): void {
     this.#peeked = undefined;
     if (this.#headBytes < HEAD_BYTES) {
       this.#head.push(chunk);
@@ -40,7 +56,7 @@ export class Capture {
     const [seam, dropped] = [this.#headBytes, this.#dropped];
     [this.#head, this.#tail, this.#headBytes, this.#tailBytes, this.#dropped] = [[], [], 0, 0, 0];
     this.#peeked = undefined;
-    if (bytes.length < all.length) this.add(Buffer.from(all.subarray(bytes.length)));
+    if (bytes.length < all.length) this.#keep(Buffer.from(all.subarray(bytes.length)));
     return asText(bytes, seam, dropped);
   }
 

@@ -7,7 +7,6 @@ import { type ConfinedOptions, spawnConfined } from './confined.ts';
 import { inForeground } from './foreground.ts';
 import type { ShellCall } from './invocation.ts';
 import { jobsOf } from './jobs.ts';
-import { LiveOutput } from './live-output.ts';
 import { describeExit, withRemarks } from './remarks.ts';
 import { sandboxRemarks } from './sandbox-remarks.ts';
 import { prepareShell } from './script.ts';
@@ -37,23 +36,17 @@ export async function runCommand(
   { signal, onOutput }: RunOptions,
 ): Promise<ToolOutput> {
   const output = new Capture();
-  let live: LiveOutput | undefined = new LiveOutput(onOutput);
+  const stopShowing = output.showLive(onOutput);
   const shell = await prepareShell(command, 'command', context);
-  const collect: SpawnOptions['onOutput'] = (chunk, stream) => {
-    if (stream === 'stderr') shell.hear(chunk);
-    else {
-      output.add(chunk);
-      live?.add(chunk);
-    }
-  };
+  const collect: SpawnOptions['onOutput'] = (chunk, stream) =>
+    stream === 'stderr' ? shell.hear(chunk) : output.add(chunk);
   const { child, end: exit } = await inForeground(
     command,
     (limits) => startShell({ ...shell.options, ...limits, onOutput: collect, mayScaffold: true }, context),
     context,
     signal,
   );
-  live.flush();
-  live = undefined;
+  stopShowing();
   if (typeof exit === 'string') {
     const text = await output.take(true);
     const why =

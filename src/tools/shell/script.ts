@@ -4,10 +4,11 @@ import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Restrictions, ToolOutput } from '../../core/action.ts';
 import type { Context } from '../../core/context.ts';
-import type { Exit, SpawnOptions } from '../../core/host.ts';
+import type { ChildProcess, Exit, SpawnOptions } from '../../core/host.ts';
 import { withheldFromSandbox } from '../../core/secrets.ts';
 import { SHELL_VARIABLES } from '../../core/shell-variables.ts';
 import { displayPath, hostPath, listOf, oneLine, shellQuoted } from '../../util/index.ts';
+import { spawnConfined } from './confined.ts';
 import type { ShellCall } from './invocation.ts';
 import { mayDefine, Report, reporting } from './report.ts';
 import { watchStages } from './stages.ts';
@@ -44,12 +45,17 @@ export function shellFolder(context: Context): string {
   return typeof folder === 'string' ? folder : context.cwd;
 }
 
-/** What is added to the environment of a process that runs the model's code with no shell around it. */
-export function commandEnvironment(restrictions: Restrictions | undefined, context: Context): Record<string, string> {
+/** Starts a program that runs the model's code with no shell around it, in the sandbox if the gate has said so. */
+export function spawnModelCode(
+  options: SpawnOptions,
+  restrictions: Restrictions | undefined,
+  context: Context,
+): Promise<ChildProcess> {
   const fromHooks = { ...context.service(SHELL_VARIABLES) };
   const outsideOnly = [...withheldFromSandbox(fromHooks), ...Object.keys(fromHooks).filter(isSetBySandbox)];
   if (restrictions?.confinement) for (const name of outsideOnly) delete fromHooks[name];
-  return { ...NON_INTERACTIVE, ...fromHooks, ...restrictions?.env };
+  const env = { ...options.env, ...NON_INTERACTIVE, ...fromHooks, ...restrictions?.env, PWD: options.cwd };
+  return spawnConfined({ ...options, env, confinement: restrictions?.confinement }, context);
 }
 
 /** Only a `command` hands anything on. With `terminal`, someone can answer an editor or a prompt. */

@@ -1,13 +1,17 @@
 // Has each check in a line report its own exit status, which a pipe or a later command would hide.
+
 import { type Command, forEachChild, type SyntaxNode } from 'unbash';
 import type { Stage } from '../../core/action.ts';
 import type { Context } from '../../core/context.ts';
-import { kindOf } from '../../permissions/shell/checks.ts';
+import { workspaceTime } from '../../core/remote.ts';
+import { checkKindOf } from '../../permissions/shell/checks.ts';
 import { isObject } from '../../util/index.ts';
 import { BUILTINS, isStandard, WRAPPERS } from './state/names.ts';
 
 const FD = 87;
 const MAX_WORDS = 8;
+/** The status of a program that a broken pipe has ended. */
+const CUT_OFF = 141;
 const DEFINITION = `exec ${FD}>&9; __harness_stage() { set -- $? $1; command printf '\\0#%s %s %s\\0' $2 $1 "\${EPOCHREALTIME-}" >&${FD}; return $1; } 2>/dev/null; `;
 
 export interface Stages {
@@ -47,9 +51,7 @@ export function watchStages(line: string, nodes: readonly SyntaxNode[], context:
       line,
       definition: '',
       read: (_, hasEnded, code) =>
-        hasEnded && code !== null
-          ? [{ command, exitCodes: [code], endedAt: context.setup.remote ? undefined : Date.now() }]
-          : [],
+        hasEnded && code !== null ? [{ command, exitCodes: [code], endedAt: workspaceTime(context.setup) }] : [],
     };
 
   let watched = line;
@@ -63,7 +65,7 @@ export function watchStages(line: string, nodes: readonly SyntaxNode[], context:
 function isCheck({ name, args }: Command, required: readonly string[]): boolean {
   if (!name || (isStandard(name.value) && !WRAPPERS.has(name.value))) return false;
   const words = [name, ...args].map((word) => (word.type === 'Word' ? word.value : word.text));
-  return words.slice(0, MAX_WORDS).some((word, at) => required.includes(word) || kindOf(words.slice(at)));
+  return words.slice(0, MAX_WORDS).some((word, at) => required.includes(word) || checkKindOf(words.slice(at)));
 }
 
 /** A here-document lies apart from its command, and a builtin may end or change the shell. */
@@ -96,6 +98,3 @@ function read(
     return exitCodes.length > 0 || (hasEnded && !isCutOff) ? { command: line.slice(pos, end), exitCodes, endedAt } : [];
   });
 }
-
-/** The status of a program that a broken pipe has ended. */
-export const CUT_OFF = 141;

@@ -1,4 +1,4 @@
-import { decodeText, looksBinary, readPdf, WHOLE_TEXT } from '../../../plugin/files.ts';
+import { decodeText, looksBinary, readPdf } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
 import { formatBytes, messageOf, oneLine, sniffUnicode } from '../../../util/index.ts';
 import type { Download } from './download.ts';
@@ -28,7 +28,7 @@ export async function readableText(download: Download): Promise<string> {
 }
 
 export async function pdfText({ bytes, url }: Download, context: Context, signal: AbortSignal): Promise<string> {
-  const { pages, pageCount } = await readPdf(bytes, WHOLE_TEXT, context, signal).catch((error: unknown) => {
+  const { pages, pageCount } = await readPdf(bytes, context, signal).catch((error: unknown) => {
     throw new Error(`${url.href} was not read: ${messageOf(error)}. Pass save_to to keep it as a file.`);
   });
   const texts = pages.map(({ number, lines }) =>

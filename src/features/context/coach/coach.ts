@@ -16,6 +16,8 @@ const REMINDERS = {
 /** Each reminder is given once in a turn, so a model that means what it did gets its way. */
 export function createCoach(context: Context): Hooks {
   const given = new Set<string>();
+  /** The calls that the coach itself has refused. */
+  const refusedHere = new Set<string>();
   const isNew = (reminder: string): boolean => !given.has(reminder) && Boolean(given.add(reminder));
   let turn = { isQuestion: false, isAboutFiles: false, isSettled: false, hasFailed: false };
 
@@ -29,6 +31,7 @@ export function createCoach(context: Context): Hooks {
   return {
     async beforeTurn({ prompt }) {
       given.clear();
+      refusedHere.clear();
       const paths = await projectFiles(context);
       const named = namedIn(textOf(prompt), paths);
       turn = {
@@ -43,10 +46,8 @@ export function createCoach(context: Context): Hooks {
 
     beforeTool(intent) {
       if (!dropsLines(intent) || !isNew(intent.summary)) return undefined;
-      return {
-        refuse: LOSS,
-        instead: 'To change a part, call Edit with old_string and new_string.',
-      };
+      refusedHere.add(intent.callId);
+      return { refuse: LOSS, instead: 'To change a part, call Edit with old_string and new_string.' };
     },
 
     async afterTool({ outcome, input, view, message, aside }) {
@@ -58,9 +59,7 @@ export function createCoach(context: Context): Hooks {
       Object.assign(turn, { isAboutFiles: true, hasFailed: outcome === 'failed' && !isCommand });
       // A command may have made the change, and what the gate has refused must not be urged again.
       turn.isSettled ||=
-        isChange ||
-        (isCommand && outcome === 'ok') ||
-        (outcome === 'refused' && !textOf(message.content).includes(LOSS));
+        isChange || (isCommand && outcome === 'ok') || (outcome === 'refused' && !refusedHere.has(message.callId));
       if (path && outcome === 'failed' && (await showUnseen(path, context)))
         return { append: 'It is shown below. Try again.' };
       const now = path && isChange && !('content' in input) && (await edited(path, context));

@@ -1,6 +1,7 @@
 import { storeOutput } from '../../../plugin/files.ts';
 import { type Context, type Entry, type Message, textOf, toContent } from '../../../plugin/index.ts';
 import { formatBytes } from '../../../util/index.ts';
+import { rewriteMessages } from '../shared/rewrite.ts';
 import type { Meter } from './meter.ts';
 
 /** A shorter result is not worth a stub. */
@@ -26,19 +27,5 @@ export async function clearResults(
     const text = `[Cleared to save room. Its ${formatBytes(bytes.length)} are in ${await storeOutput(bytes, context)}.${image}]`;
     stubs.set(message, { ...message, content: toContent(text) });
   }
-  rewrite(stubs, 'clear', context);
-}
-
-/** Puts new messages in the places of old ones. */
-export function rewrite(changes: ReadonlyMap<Message, Message>, reason: string, context: Context): void {
-  const history = context.history();
-  const changed = new Set(history.flatMap(({ seq, message }) => (changes.has(message) ? seq : [])));
-  context.replace({
-    reason,
-    remove: Array.from(changed, (seq) => [seq, seq]),
-    // Mended entries may share a number, and a range takes them all.
-    insert: history.flatMap(({ seq, message }) =>
-      changed.has(seq) ? { seq, message: changes.get(message) ?? message } : [],
-    ),
-  });
+  rewriteMessages(stubs, 'clear', context);
 }

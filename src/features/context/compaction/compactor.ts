@@ -94,9 +94,9 @@ export class Compactor {
   }
 
   /** A 413 is about bytes, and images, which hold most of those, are taken out first. */
-  #isAboutImages({ message }: ModelError): boolean {
+  #isAboutImages({ status }: ModelError): boolean {
     return (
-      message.startsWith('413 ') &&
+      status === 413 &&
       this.#context.history().some((entry) => entry.message.content.some((part) => part.type === 'image'))
     );
   }

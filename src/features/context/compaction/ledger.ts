@@ -1,4 +1,4 @@
-import type { Context, Entry } from '../../../plugin/index.ts';
+import type { Context, Entry, NotePart } from '../../../plugin/index.ts';
 import { displayPath, oneLine } from '../../../util/index.ts';
 
 const HEADINGS = { changed: 'Files changed:', read: 'Files read:', actions: 'Latest actions:' };
@@ -9,12 +9,9 @@ type Section = keyof typeof HEADINGS;
 /** What was done in `entries`, from the log and not from any model's memory. It takes in an earlier ledger among them. */
 export function ledgerOf(entries: readonly Entry[], context: Context): string {
   const parts = entries.flatMap(({ message }) => [...message.content]);
-  const earlier = parts.findLast((part) => part.type === 'note' && part.kind === 'ledger');
+  const earlier = parts.findLast((part): part is NotePart => part.type === 'note' && part.kind === 'ledger');
   const inherited = (section: Section): string[] => {
-    const block =
-      earlier?.type === 'note'
-        ? earlier.text.split('\n\n').find((text) => text.startsWith(HEADINGS[section]))
-        : undefined;
+    const block = earlier?.text.split('\n\n').find((text) => text.startsWith(HEADINGS[section]));
     return block?.split('\n').slice(1) ?? [];
   };
   const lines = { changed: inherited('changed'), read: inherited('read'), actions: inherited('actions') };

@@ -5,12 +5,8 @@ import { compactorOf } from './compactor.ts';
 const BAR_CELLS = 20;
 
 function kindOf({ role }: Message, part: Message['content'][number]): string {
-  if (part.type === 'note')
-    return part.kind.startsWith('instructions')
-      ? 'Instructions'
-      : part.kind === 'summary' || part.kind === 'ledger'
-        ? 'Summary'
-        : 'Notes';
+  if (part.type === 'note' && part.kind.startsWith('instructions')) return 'Instructions';
+  if (part.type === 'note') return part.kind === 'summary' || part.kind === 'ledger' ? 'Summary' : 'Notes';
   if (role === 'assistant') return part.type === 'call' ? 'Calls' : part.type === 'reasoning' ? 'Reasoning' : 'Replies';
   return role === 'user' ? 'Your messages' : 'Results';
 }

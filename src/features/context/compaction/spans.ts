@@ -10,7 +10,7 @@ import {
   toContent,
   type UserPart,
 } from '../../../plugin/index.ts';
-import { rewrite } from './clearing.ts';
+import { rewriteMessages } from '../shared/rewrite.ts';
 import type { Meter } from './meter.ts';
 
 /**
@@ -64,6 +64,6 @@ export async function setAside(from: number, context: Context): Promise<string> 
     const content = [...message.content.filter((part) => !isUsers(part)), ...stub];
     return [message, { ...message, content }] as const;
   });
-  rewrite(new Map(changes), 'too long', context);
+  rewriteMessages(new Map(changes), 'too long', context);
   return path;
 }

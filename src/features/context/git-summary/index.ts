@@ -1,5 +1,5 @@
 import { type Context, defineExtension, isLean } from '../../../plugin/index.ts';
-import { outputOf, plainGitEnvironment, shallowGitEnvironment } from '../../../plugin/shell.ts';
+import { outputOf, QUIET_LISTING, quietGitEnvironment } from '../../../plugin/shell.ts';
 import { foldersUp, hostPath, oneLine } from '../../../util/index.ts';
 
 const MAX_CHANGES = 10;
@@ -47,8 +47,11 @@ async function describe({ workspace, cwd, signal, secrets }: Context): Promise<s
   const { shell } = await workspace.machine();
   const run = (script: string, env: Record<string, string>): Promise<string | undefined> =>
     outputOf(workspace, [shell, '-ec', script], { cwd, env, signal, timeoutMs: TIMEOUT_MS, isReadOnly: true });
-  const first = await run(LOOK_UNLESS_FILTERED, plainGitEnvironment());
-  const printed = first === 'filtered\n' ? await run(LOOK, await shallowGitEnvironment(cwd, workspace)) : first;
+  const first = await run(LOOK_UNLESS_FILTERED, QUIET_LISTING);
+  const printed =
+    first === 'filtered\n'
+      ? await run(LOOK, await quietGitEnvironment([cwd], workspace, { ignoresSubmodules: true }))
+      : first;
   const [status, log = ''] = printed?.split('\0') ?? [];
   const [branch, ...changes] = status?.trimEnd().split('\n') ?? [];
   if (!branch) return undefined;

@@ -1,3 +1,4 @@
+import { readSmallText } from '../../../plugin/files.ts';
 import type { Host } from '../../../plugin/index.ts';
 import { hostPath, isWithin } from '../../../util/index.ts';
 
@@ -22,9 +23,7 @@ export async function outerCheckoutIn(above: readonly string[], host: Host): Pro
 /** The git folder that all work trees of a repository share, if `folder` is the top of one. */
 async function repositoryAt(folder: string, host: Host): Promise<string | undefined> {
   const path = hostPath.resolve(folder, '.git');
-  const info = await host.stat(path);
-  if (info?.kind === 'folder') return path;
-  if (info?.kind !== 'file' || info.size > MAX_LINK_BYTES) return undefined;
-  const [, target] = /^gitdir: (.+)/.exec(Buffer.from(await host.readFile(path)).toString()) ?? [];
+  if ((await host.stat(path))?.kind === 'folder') return path;
+  const [, target] = /^gitdir: (.+)/.exec((await readSmallText(path, host, MAX_LINK_BYTES)) ?? '') ?? [];
   return target && hostPath.resolve(folder, target.replace(/\/worktrees\/[^/]+$/, ''));
 }

@@ -1,7 +1,7 @@
 import { defineExtension } from '../../../plugin/index.ts';
+import { instructionHooks, instructionInventory } from './hooks.ts';
 import initPrompt from './init.md';
-import { Library } from './library.ts';
-import { instructionHooks, instructionInventory } from './reader.ts';
+import { InstructionLoader } from './loader.ts';
 
 /** AGENTS.md, CLAUDE.md and `.claude/rules`. */
 export const instructions = defineExtension({
@@ -22,7 +22,7 @@ export const instructions = defineExtension({
       },
     },
   ],
-  needsTrust: async (host, setup) => (await new Library(host, setup).gather()).reaching,
+  needsTrust: async (host, setup) => (await new InstructionLoader(host, setup).gather()).outsideImports,
   inventory: instructionInventory,
   load: instructionHooks,
 });

@@ -7,7 +7,7 @@ import { ingest, removeAll } from './ingest.ts';
 import { withLibrary } from './open.ts';
 import { EMPTY, showDocuments, showSources, showStats } from './overview.ts';
 import { type Passage, warningFor, whereIs } from './passage.ts';
-import { existingPlaces, type Place, placeOf } from './places.ts';
+import { existingLibraries, type LibraryPaths, libraryPathsOf } from './places.ts';
 import { type Request, requestIn } from './request.ts';
 import { search } from './search.ts';
 import { settingsOf } from './settings.ts';
@@ -18,11 +18,11 @@ const VERBS: Record<Request['verb'], (request: Request, context: Context) => Pro
   search: runSearch,
   delete: runDelete,
   async list(request, context) {
-    const places = await placesFor(request, context);
-    if (request.words.length === 0) return showSources(places, context);
-    for (const word of request.words) await showDocuments((await locateNamed(word, context)).path, places, context);
+    const locations = await librariesFor(request, context);
+    if (request.words.length === 0) return showSources(locations, context);
+    for (const word of request.words) await showDocuments((await locateNamed(word, context)).path, locations, context);
   },
-  stats: async (request, context) => showStats(await placesFor(request, context), context),
+  stats: async (request, context) => showStats(await librariesFor(request, context), context),
   help: async (_request, { ui }) => ui.show(help.trim()),
 };
 
@@ -35,8 +35,8 @@ export async function runKnowledge(args: string, context: Context, argv?: readon
   }
 }
 
-const placesFor = async ({ scope }: Request, context: Context): Promise<Place[]> =>
-  (await existingPlaces(context)).filter((place) => !scope || place.scope === scope);
+const librariesFor = async ({ scope }: Request, context: Context): Promise<LibraryPaths[]> =>
+  (await existingLibraries(context)).filter((location) => !scope || location.scope === scope);
 
 /** The terminal completes a path after an `@`, and leaves that in place. */
 async function locateNamed(word: string, context: Context): Promise<Location> {
@@ -47,7 +47,7 @@ async function locateNamed(word: string, context: Context): Promise<Location> {
 }
 
 async function runIngest({ words, scope = 'project', wantsGraph }: Request, context: Context): Promise<void> {
-  const place = await placeOf(scope, context);
+  const location = await libraryPathsOf(scope, context);
   const named: string[] = [];
   for (const word of words) {
     if (word === '' || /^https?:\/\//.test(word)) throw new UsageError('Only files and folders can be ingested.');
@@ -56,7 +56,7 @@ async function runIngest({ words, scope = 'project', wantsGraph }: Request, cont
       throw new UsageError((await notFound(location, context)).message);
     named.push(location.path);
   }
-  await withLibrary(place, context, async (library) => {
+  await withLibrary(location, context, async (library) => {
     const earlier = library.sources();
     // Naming a folder again brings back what was deleted from it.
     await library.changeSources(
@@ -69,12 +69,12 @@ async function runIngest({ words, scope = 'project', wantsGraph }: Request, cont
     const roots = named.length > 0 ? named : earlier.flatMap(({ path, isExcluded }) => (isExcluded ? [] : path));
     if (roots.length === 0) throw new UsageError('"knowledge ingest" needs a file or a folder.');
     const tally = await ingest(library, roots, context, named);
-    const barren = named.filter(
+    const withoutDocuments = named.filter(
       (path) => !earlier.some((one) => one.path === path) && library.documentsIn(path).length === 0,
     );
-    if (barren.length > 0)
-      await library.changeSources((sources) => sources.filter(({ path }) => !barren.includes(path)), context);
-    if (barren.length === roots.length) throw new Error('Nothing was ingested.');
+    if (withoutDocuments.length > 0)
+      await library.changeSources((sources) => sources.filter(({ path }) => !withoutDocuments.includes(path)), context);
+    if (withoutDocuments.length === roots.length) throw new Error('Nothing was ingested.');
     const counts = Object.entries(tally).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
     context.ui.show(
       `Documents: ${counts.join(', ') || 'none'}.\nThe ${scope} library has ${plural(library.count('chunks'), 'passage')}.`,
@@ -89,7 +89,7 @@ async function runDelete(request: Request, context: Context): Promise<void> {
   if (words.length === 0 || words.includes('')) throw new UsageError('"knowledge delete" needs a file or a folder.');
   const paths = await Promise.all(words.map(async (word) => (await locateNamed(word, context)).path));
   const isNamed = (path: string): boolean => paths.some((root) => isWithin(root, path));
-  await withLibrary(await placeOf(scope, context), context, async (library) => {
+  await withLibrary(await libraryPathsOf(scope, context), context, async (library) => {
     const documents = paths.flatMap((path) => library.documentsIn(path).map((document) => document.path));
     const held = [...documents, ...library.sources().map(({ path }) => path)];
     const unknown = paths.find((root) => !held.some((path) => isWithin(root, path)));
@@ -111,10 +111,10 @@ async function runSearch(request: Request, context: Context): Promise<void> {
   const { ui } = context;
   const text = words.join(' ').trim();
   if (text === '') throw new UsageError('"knowledge search" needs some words.');
-  const places = await placesFor(request, context);
-  const passages = await search({ text, limit, mode }, places, context);
+  const locations = await librariesFor(request, context);
+  const passages = await search({ text, limit, mode }, locations, context);
   if (wantsJson) ui.show(asJson(passages));
-  else if (passages.length === 0) ui.show(places.length > 0 ? 'No passage matches.' : EMPTY);
+  else if (passages.length === 0) ui.show(locations.length > 0 ? 'No passage matches.' : EMPTY);
   else {
     const lines = passages.flatMap(linesOf).slice(0, -1);
     ui.show({ kind: 'text', text: lines.map(([line]) => line).join('\n'), tones: lines.map(([, tone]) => tone) });

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { asBuffer, decodeText } from '../../../plugin/files.ts';
+import { decodeText } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
 import { hostPath } from '../../../util/index.ts';
 import { type Chunk, chunksOf } from './chunks.ts';
@@ -24,7 +24,7 @@ export async function chunksIn(bytes: Uint8Array, path: string, format: Format, 
   // Passages go to the models that embed and enrich them.
   await context.secrets.readFiles();
   if (format === 'pdf') return (await import('./pdf.ts')).pdfChunks(bytes, name, context);
-  const declared = format === 'html' ? await asDeclared(asBuffer(bytes)) : undefined;
+  const declared = format === 'html' ? await asDeclared(Buffer.from(bytes)) : undefined;
   const text = (declared ?? (await decodeText(bytes))?.text)?.toWellFormed().replaceAll('\0', ' ');
   if (text === undefined) throw new Error('it is binary');
   const readable = format === 'html' ? await markdownOf(text) : text;

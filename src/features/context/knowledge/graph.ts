@@ -57,10 +57,10 @@ export function widen(
     [found, named].flatMap((ranking) =>
       ranking
         .slice(0, SEEDS)
-        .flatMap(({ id }, place) =>
+        .flatMap(({ id }, location) =>
           db
             .all<{ entity: string }>('SELECT entity FROM mentions WHERE chunk = ?', id)
-            .map(({ entity }): [string, number, number] => [entity, 1 / (1 + place), id]),
+            .map(({ entity }): [string, number, number] => [entity, 1 / (1 + location), id]),
         ),
     ),
   );

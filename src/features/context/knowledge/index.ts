@@ -1,6 +1,6 @@
 import { bound, defineExtension, defineTool } from '../../../plugin/index.ts';
 import description from './lookup.md';
-import { usedPlaces } from './places.ts';
+import { filledLibraries } from './places.ts';
 import { SETTINGS, settingsOf } from './settings.ts';
 
 const NOTICE = 'The user keeps a library of documents for this work. KnowledgeLookup searches it.';
@@ -35,7 +35,7 @@ export const knowledge = defineExtension({
       ? undefined
       : {
           async beforeTurn() {
-            const isKept = settingsOf(context).enabled && (await usedPlaces(context)).length > 0;
+            const isKept = settingsOf(context).enabled && (await filledLibraries(context)).length > 0;
             context.pin('knowledge', isKept ? NOTICE : undefined);
           },
         },

@@ -22,7 +22,7 @@ const MAX_NAMED = 100;
 export type Tally = Record<'added' | 'updated' | 'unchanged' | 'removed' | 'skipped', number>;
 
 /** A file that reads as it did has no `chunks`. A failure that may pass leaves what the library has of it. */
-type Reading = { document: Document; chunks?: Chunk[] } | { unfit: string; mayPass: boolean };
+type ReadResult = { document: Document; chunks?: Chunk[] } | { skipReason: string; isTemporary: boolean };
 
 /** Brings the library into line with what is now at these paths, each of which is in one of its sources. `named` are those that the user has just given. */
 export async function ingest(
@@ -43,17 +43,12 @@ export async function ingest(
     for (const [at, path] of present.entries()) {
       await pace(`Ingesting ${at + 1} of ${present.length}: ${displayPath(path, cwd)}`);
       const known = library.document(path);
-      const reading = await read(
-        path,
-        known,
-        named.some((root) => isWithin(root, path)),
-        library,
-        context,
-      );
+      const isNamed = named.some((root) => isWithin(root, path));
+      const reading = await read(path, known, isNamed, library, context);
       context.signal.throwIfAborted();
-      if ('unfit' in reading) {
-        skip(path, reading.unfit);
-        if (known && !reading.mayPass) vanished.push(path);
+      if ('skipReason' in reading) {
+        skip(path, reading.skipReason);
+        if (known && !reading.isTemporary) vanished.push(path);
       } else if (reading.chunks) {
         await library.put(reading.document, reading.chunks);
         tally[known ? 'updated' : 'added'] += 1;
@@ -124,19 +119,19 @@ async function read(
   path: string,
   known: Document | undefined,
   isNamed: boolean,
-  { place }: Library,
+  { location }: Library,
   context: Context,
-): Promise<Reading> {
+): Promise<ReadResult> {
   const { workspace, setup } = context;
   try {
     const realPath = await workspace.realPath(path);
     const projectPath =
-      place.scope === 'project' && isWithin(setup.root, path)
+      location.scope === 'project' && isWithin(setup.root, path)
         ? hostPath.relative(setup.root, path)
         : (known?.projectPath ?? null);
     // The rule may be this project's alone.
     if (hiddenTest(context)({ path, realPath, projectPath }))
-      return { unfit: 'a Read rule hides it', mayPass: place.scope === 'global' };
+      return { skipReason: 'a Read rule hides it', isTemporary: location.scope === 'global' };
     // A pull can turn a document, or its folder, into a link to anything.
     if (!isNamed && projectPath !== null && realPath !== known?.realPath && !isWithin(setup.root, realPath))
       throw new Error('it now leads out of the project; name it to ingest it');
@@ -153,7 +148,7 @@ async function read(
       ? { document }
       : { document, chunks: await chunksIn(bytes, path, format, context) };
   } catch (error) {
-    return { unfit: reasonFor(error), mayPass: codeOf(error) !== undefined };
+    return { skipReason: reasonFor(error), isTemporary: codeOf(error) !== undefined };
   }
 }
 

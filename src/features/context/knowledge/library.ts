@@ -7,7 +7,7 @@ import type { Corpus } from '../shared/search/corpus.ts';
 import type { Database } from '../shared/search/database.ts';
 import type { Chunk } from './chunks.ts';
 import type { Format } from './formats.ts';
-import type { Place } from './places.ts';
+import type { LibraryPaths } from './places.ts';
 import { type Source, writeSources } from './sources.ts';
 
 export const VERSION = 1;
@@ -47,12 +47,12 @@ const COLUMNS = 'path, realPath, projectPath, format, stamp, documents.hash';
 const WITHIN = "(path = ?1 OR (path >= rtrim(?1, '/') || '/' AND path < rtrim(?1, '/') || '0'))";
 
 export class Library {
-  readonly place: Place;
+  readonly location: LibraryPaths;
   readonly corpus: Corpus;
   readonly db: Database;
 
-  constructor(place: Place, corpus: Corpus) {
-    this.place = place;
+  constructor(location: LibraryPaths, corpus: Corpus) {
+    this.location = location;
     this.corpus = corpus;
     this.db = corpus.db;
   }
@@ -74,15 +74,15 @@ export class Library {
 
   /** In the index, and in the file beside it. */
   changeSources(change: (sources: Source[]) => Source[], context: Context): Promise<void> {
-    const { db, place } = this;
-    return withLock(`${place.sources}.lock`, context.signal, async () => {
+    const { db, location } = this;
+    return withLock(`${location.sources}.lock`, context.signal, async () => {
       await db.transaction(() => {
         const changed = change(this.sources());
         db.run('DELETE FROM sources');
         for (const { path, isExcluded } of changed)
           db.run('INSERT OR REPLACE INTO sources VALUES (?, ?)', path, Number(isExcluded));
       });
-      await writeSources(this.sources(), place, context);
+      await writeSources(this.sources(), location, context);
     });
   }
 

@@ -1,6 +1,6 @@
 import { type Action, boundTo, type Context } from '../../../plugin/index.ts';
 import { type Passage, warningFor, whereIs } from './passage.ts';
-import { existingPlaces } from './places.ts';
+import { existingLibraries } from './places.ts';
 import { DEFAULT_LIMIT, search } from './search.ts';
 
 export function prepareLookup(
@@ -11,9 +11,9 @@ export function prepareLookup(
     summary: query,
     effects: [{ kind: 'session' }],
     async run({ signal }) {
-      const places = await existingPlaces(context);
-      if (places.length === 0) return 'The library is empty. The user can fill it with /knowledge ingest.';
-      const passages = await search({ text: query, limit }, places, boundTo(signal, context));
+      const locations = await existingLibraries(context);
+      if (locations.length === 0) return 'The library is empty. The user can fill it with /knowledge ingest.';
+      const passages = await search({ text: query, limit }, locations, boundTo(signal, context));
       if (passages.length === 0) return 'No passage matches.';
       return {
         content: passages.map(quoted).join('\n\n'),

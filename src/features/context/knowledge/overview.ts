@@ -6,7 +6,7 @@ import { hiddenTest, stalenessOf } from './files.ts';
 import type { Document, Library } from './library.ts';
 import { withLibrary } from './open.ts';
 import { pacer } from './pace.ts';
-import type { Place } from './places.ts';
+import type { LibraryPaths } from './places.ts';
 
 export const EMPTY = 'The library is empty. "knowledge ingest PATH" fills it.';
 
@@ -14,22 +14,22 @@ const TITLES = { project: 'Project library', global: 'Global library' };
 
 /** A table for each library that has rows. Resolves to whether any had. */
 async function showTables(
-  places: readonly Place[],
+  locations: readonly LibraryPaths[],
   context: Context,
   rowsOf: (library: Library) => Promise<string[][]>,
 ): Promise<boolean> {
   let hasShown = false;
-  for (const place of places) {
-    const rows = await withLibrary(place, context, rowsOf);
+  for (const location of locations) {
+    const rows = await withLibrary(location, context, rowsOf);
     context.ui.progress(undefined);
-    if (rows.length > 0) context.ui.show({ kind: 'table', title: TITLES[place.scope], rows });
+    if (rows.length > 0) context.ui.show({ kind: 'table', title: TITLES[location.scope], rows });
     hasShown ||= rows.length > 0;
   }
   return hasShown;
 }
 
 /** Tells what is amiss with a document, if anything. */
-function examiner(context: Context): (document: Document) => Promise<string | undefined> {
+function stalenessChecker(context: Context): (document: Document) => Promise<string | undefined> {
   const [isHidden, pace] = [hiddenTest(context), pacer(context)];
   return async (document) => {
     await pace('Looking for changes');
@@ -37,9 +37,9 @@ function examiner(context: Context): (document: Document) => Promise<string | un
   };
 }
 
-export async function showSources(places: readonly Place[], context: Context): Promise<void> {
-  const stateOf = examiner(context);
-  const hasShown = await showTables(places, context, async (library) => {
+export async function showSources(locations: readonly LibraryPaths[], context: Context): Promise<void> {
+  const stateOf = stalenessChecker(context);
+  const hasShown = await showTables(locations, context, async (library) => {
     const rows: string[][] = [];
     for (const { path, isExcluded } of library.sources()) {
       const documents = library.documentsIn(path);
@@ -59,9 +59,9 @@ export async function showSources(places: readonly Place[], context: Context): P
   if (!hasShown) context.ui.show(EMPTY);
 }
 
-export async function showDocuments(path: string, places: readonly Place[], context: Context): Promise<void> {
-  const stateOf = examiner(context);
-  const hasShown = await showTables(places, context, async (library) => {
+export async function showDocuments(path: string, locations: readonly LibraryPaths[], context: Context): Promise<void> {
+  const stateOf = stalenessChecker(context);
+  const hasShown = await showTables(locations, context, async (library) => {
     const rows: string[][] = [];
     for (const document of library.documentsIn(path)) {
       const facts = [plural(document.chunks, 'passage'), await stateOf(document)];
@@ -72,10 +72,10 @@ export async function showDocuments(path: string, places: readonly Place[], cont
   if (!hasShown) throw new UsageError(`${displayPath(path, context.cwd)} is not in the library. See "knowledge list".`);
 }
 
-export async function showStats(places: readonly Place[], context: Context): Promise<void> {
-  const hasShown = await showTables(places, context, async (library) => {
+export async function showStats(locations: readonly LibraryPaths[], context: Context): Promise<void> {
+  const hasShown = await showTables(locations, context, async (library) => {
     if (library.sources().length === 0) return [];
-    const { index } = library.place;
+    const { index } = library.location;
     const passages = library.count('chunks');
     const extracted = library.count('chunks WHERE event IS NOT NULL');
     const entities = library.count('(SELECT DISTINCT entity FROM mentions)');

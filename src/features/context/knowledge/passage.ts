@@ -1,8 +1,8 @@
 import type { Context } from '../../../plugin/index.ts';
 import { displayPath } from '../../../util/index.ts';
 import { type Staleness, stalenessOf } from './files.ts';
+import type { StoredChunk } from './library.ts';
 import type { Scope } from './places.ts';
-import type { Found } from './search.ts';
 
 /** What a search gives, and what `--json` prints. */
 export interface Passage {
@@ -46,3 +46,8 @@ const STALE = {
 };
 
 export const warningFor = ({ stale }: Passage): string | undefined => stale && STALE[stale];
+
+export interface Found extends StoredChunk {
+  scope: Scope;
+  score: number;
+}

@@ -1,11 +1,13 @@
-import { type Bookmark, type PdfPage, readPdf, WHOLE_TEXT } from '../../../plugin/files.ts';
+import { type PdfAnswer, readPdf } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
 import { oneLine } from '../../../util/index.ts';
 import { type Chunk, chunksOf } from './chunks.ts';
 
+type Bookmark = PdfAnswer['bookmarks'][number];
+
 /** Rejects with the reason why there are none. */
 export async function pdfChunks(bytes: Uint8Array, name: string, context: Context): Promise<Chunk[]> {
-  const { pages, pageCount, bookmarks } = await readPdf(bytes, WHOLE_TEXT, context, context.signal);
+  const { pages, pageCount, bookmarks } = await readPdf(bytes, context, context.signal);
   if (pages.length < pageCount) throw new Error('it has too much text');
   const chunks = pages.flatMap((page) =>
     sectionsOf(page, bookmarks)
@@ -20,7 +22,10 @@ export async function pdfChunks(bytes: Uint8Array, name: string, context: Contex
 }
 
 /** Each is as much of the page as lies under one bookmark. */
-function sectionsOf({ number, lines }: PdfPage, bookmarks: Bookmark[]): { mark?: Bookmark; text: string }[] {
+function sectionsOf(
+  { number, lines }: PdfAnswer['pages'][number],
+  bookmarks: Bookmark[],
+): { mark?: Bookmark; text: string }[] {
   const carried = bookmarks.findLast(({ page }) => page < number);
   const own = bookmarks.filter(({ page }) => page === number);
   const sections: { mark?: Bookmark; text: string }[] = [];

@@ -6,14 +6,14 @@ import { settingsOf } from './settings.ts';
 export type Scope = 'project' | 'global';
 
 /** Where a library is kept. */
-export interface Place {
+export interface LibraryPaths {
   scope: Scope;
   index: string;
   sources: string;
 }
 
 /** Rejects when the feature is off. */
-export async function placeOf(scope: Scope, context: Context): Promise<Place> {
+export async function libraryPathsOf(scope: Scope, context: Context): Promise<LibraryPaths> {
   if (!settingsOf(context).enabled)
     throw new UsageError('The knowledge library is off. The setting knowledge.enabled turns it on.');
   const { state, remote } = context.setup;
@@ -24,15 +24,15 @@ export async function placeOf(scope: Scope, context: Context): Promise<Place> {
 }
 
 /** The libraries that hold something. It opens none of them. */
-export async function usedPlaces(context: Context): Promise<Place[]> {
-  const places = [await placeOf('project', context), await placeOf('global', context)];
-  const statuses = await context.local.inspect(places.map(({ sources }) => sources));
-  return places.filter((_place, at) => statuses[at]);
+export async function filledLibraries(context: Context): Promise<LibraryPaths[]> {
+  const locations = [await libraryPathsOf('project', context), await libraryPathsOf('global', context)];
+  const statuses = await context.local.inspect(locations.map(({ sources }) => sources));
+  return locations.filter((_place, at) => statuses[at]);
 }
 
 /** Also those that have been emptied, or have lost their list of sources. */
-export async function existingPlaces(context: Context): Promise<Place[]> {
-  const places = [await placeOf('project', context), await placeOf('global', context)];
-  const statuses = await Promise.all(places.map(({ index, sources }) => context.local.inspect([index, sources])));
-  return places.filter((_place, at) => statuses[at]?.some(Boolean));
+export async function existingLibraries(context: Context): Promise<LibraryPaths[]> {
+  const locations = [await libraryPathsOf('project', context), await libraryPathsOf('global', context)];
+  const statuses = await Promise.all(locations.map(({ index, sources }) => context.local.inspect([index, sources])));
+  return locations.filter((_place, at) => statuses[at]?.some(Boolean));
 }

@@ -5,10 +5,11 @@ import type { Hit } from '../shared/search/hits.ts';
 import { entitiesOf, MAX_RERANKED, rerank } from './ask.ts';
 import { visibleIn } from './files.ts';
 import { hasGraph, widen } from './graph.ts';
-import type { Library, StoredChunk } from './library.ts';
+import type { Library } from './library.ts';
 import { withLibrary } from './open.ts';
+import type { Found } from './passage.ts';
 import { type Passage, passageOf } from './passage.ts';
-import type { Place, Scope } from './places.ts';
+import type { LibraryPaths } from './places.ts';
 
 export const MODES = ['keyword', 'fused', 'graph'] as const;
 export const DEFAULT_LIMIT = 5;
@@ -20,12 +21,7 @@ export interface Query {
   mode?: (typeof MODES)[number];
 }
 
-export interface Found extends StoredChunk {
-  scope: Scope;
-  score: number;
-}
-
-export async function search(query: Query, places: readonly Place[], context: Context): Promise<Passage[]> {
+export async function search(query: Query, locations: readonly LibraryPaths[], context: Context): Promise<Passage[]> {
   const { text, limit, mode } = query;
   const { ui, signal } = context;
   const orWarn =
@@ -45,8 +41,8 @@ export async function search(query: Query, places: readonly Place[], context: Co
   const plain: Found[] = [];
   const widened: Found[] = [];
   try {
-    for (const place of places) {
-      const [own, wider] = await withLibrary(place, context, async (library) => {
+    for (const location of locations) {
+      const [own, wider] = await withLibrary(location, context, async (library) => {
         const usesGraph = mayUseGraph && hasGraph(library);
         const accepts = visibleIn(library, context);
         const hits = await hitsIn(library, text, Math.max(2 * limit, MAX_RERANKED), embedder, accepts, context);
@@ -91,7 +87,7 @@ const hitsIn = (
 const foundIn = (library: Library, hits: readonly Hit[]): Found[] =>
   hits.flatMap(({ id, score }) => {
     const chunk = library.chunk(id);
-    return chunk ? { ...chunk, score, scope: library.place.scope } : [];
+    return chunk ? { ...chunk, score, scope: library.location.scope } : [];
   });
 
 const byScore = (found: readonly Found[]): Found[] => found.toSorted((a, b) => b.score - a.score);

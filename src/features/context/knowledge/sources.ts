@@ -1,7 +1,7 @@
 // What the user has asked to have in a library. A copy is kept beside the index, which can be rebuilt from it.
 import type { Context } from '../../../plugin/index.ts';
 import { hostPath, isObject, isWithin, tryParseJson } from '../../../util/index.ts';
-import type { Place } from './places.ts';
+import type { LibraryPaths } from './places.ts';
 
 const VERSION = 1;
 
@@ -17,7 +17,7 @@ export const ownerOf = (path: string, sources: readonly Source[]): Source | unde
   sources.filter((source) => isWithin(source.path, path)).sort((a, b) => b.path.length - a.path.length)[0];
 
 /** `undefined` when the file is damaged. */
-export async function readSources({ sources: path }: Place, { local }: Context): Promise<Source[] | undefined> {
+export async function readSources({ sources: path }: LibraryPaths, { local }: Context): Promise<Source[] | undefined> {
   if (!(await local.stat(path))) return [];
   const stored = tryParseJson(new TextDecoder().decode(await local.readFile(path)));
   if (!isObject(stored)) return undefined;
@@ -36,7 +36,7 @@ const isPaths = (value: unknown): value is string[] =>
 /** An empty library has no such file. */
 export async function writeSources(
   all: readonly Source[],
-  { sources: path }: Place,
+  { sources: path }: LibraryPaths,
   { local }: Context,
 ): Promise<void> {
   const paths = (isExcluded: boolean): string[] =>

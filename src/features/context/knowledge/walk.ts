@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { ripgrep } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
-import { quietGit } from '../../../plugin/shell.ts';
+import { listWithGit } from '../../../plugin/shell.ts';
 import { formatOf } from './formats.ts';
 
 const MAX_FILES = 200_000;
@@ -9,8 +9,8 @@ const MAX_FILES = 200_000;
 /** The documents under a folder. Ignore files count, unless they would rule out the very folder that was asked for. */
 export async function documentsUnder(folder: string, context: Context): Promise<string[]> {
   const cwd = await context.workspace.realPath(folder);
-  const git = await quietGit(cwd, context.workspace);
-  const isIgnored = Boolean(await git(['check-ignore', '--no-index', `${cwd}/`]));
+
+  const isIgnored = Boolean(await listWithGit(['check-ignore', '--no-index', `${cwd}/`], cwd, context.workspace));
   const paths: string[] = [];
   const { timedOut } = await ripgrep(
     {

@@ -1,16 +1,16 @@
 import { type Context, type InventoryItem, REMOVED } from '../../../plugin/index.ts';
 import { oneLine, own, plural, splitWords, UsageError } from '../../../util/index.ts';
-import { flawsIn, shelvesOf } from './catalogue.ts';
-import { withinNote } from './contents.ts';
 import { extractorOf } from './extractor.ts';
-import { foldersOf, SCOPES } from './folders.ts';
 import help from './help.md';
+import { escapeForNote } from './index-file.ts';
 import { settingsOf } from './inputs.ts';
 import { type Found, lookUp, memoryNamed } from './lookup.ts';
 import { gistOf } from './memory.ts';
+import { folderPathsOf, SCOPES } from './paths.ts';
 import { commitUnlessChanged } from './save.ts';
-import { toldIndex } from './session.ts';
-import { Store } from './store.ts';
+import { flawsIn, openFolders } from './search-index.ts';
+import { memoryStateOf } from './session-state.ts';
+import { MemoryStore } from './store.ts';
 import { changeable, described } from './tools.ts';
 
 /** Of each folder. The rest are found by searching. */
@@ -42,7 +42,7 @@ export async function runMemory(args: string, context: Context, argv?: readonly 
   if (!run) throw new UsageError(`There is no "memory ${oneLine(verb, 40)}". See "memory help".`);
   if (rest === '' && ['search', 'show', ...Object.keys(ON_ONE)].includes(verb))
     throw new UsageError(`"memory ${verb}" needs ${verb === 'search' ? 'some words' : 'an id'}.`);
-  await foldersOf(context);
+  await folderPathsOf(context);
   await run(argv?.slice(1).join(' ') ?? unquoted(rest), context);
 }
 
@@ -63,11 +63,11 @@ async function existing(id: string, context: Context): Promise<Found> {
 }
 
 async function latest(context: Context): Promise<{ found: Found[]; total: number }> {
-  const shelves = await shelvesOf(context);
+  const byScope = await openFolders(context);
   const all = { found: [] as Found[], total: 0 };
   for (const scope of SCOPES) {
-    const { names, total } = await shelves[scope].latest(MAX_LISTED);
-    const memories = await shelves[scope].readAll(names);
+    const { names, total } = await byScope[scope].latest(MAX_LISTED);
+    const memories = await byScope[scope].readAll(names);
     all.found.push(...memories.map((memory) => ({ id: `${scope}/${memory.name}`, scope, memory, score: 1 })));
     all.total += total;
   }
@@ -84,7 +84,7 @@ async function list(context: Context): Promise<void> {
   const { found, total } = await latest(context);
   showRows(found, 'There are no memories yet.', context);
   const more = total > found.length ? `That is ${found.length} of ${total}. ` : '';
-  context.ui.show(`${more}This project's are kept in ${(await foldersOf(context)).project}`);
+  context.ui.show(`${more}This project's are kept in ${(await folderPathsOf(context)).project}`);
 }
 
 async function browse(context: Context): Promise<void> {
@@ -111,19 +111,19 @@ async function browse(context: Context): Promise<void> {
 async function inject(id: string, context: Context): Promise<void> {
   if (!context.ui.interactive) throw new UsageError('There is no next prompt here. "memory show" prints it.');
   const found = await existing(id, context);
-  context.note('recalled', `The user has you recall this memory:\n${withinNote(described(found, Infinity))}`);
+  context.note('recalled', `The user has you recall this memory:\n${escapeForNote(described(found, Infinity))}`);
   context.ui.show(`${found.id} goes to the model with your next prompt.`);
 }
 
 async function edit(given: string, context: Context): Promise<void> {
   const { id, scope, memory } = await changeable(given, context);
-  const store = await Store.open(scope, context);
+  const store = await MemoryStore.open(scope, context);
   if (!context.ui.interactive) return context.ui.show(`Open ${store.pathOf(memory.name)} in your editor.`);
   const text = (await context.ui.input(id, { initial: memory.text, isLong: true }))?.trim();
   if (!text || text === memory.text.trim()) return context.ui.show(`${id} is as it was.`);
   // What the user has typed wins, and whatever it replaces is in the archive.
   await commitUnlessChanged(store, [], async () => ({ [memory.name]: `${text}\n` }), context);
-  context.once(toldIndex).isTold = false;
+  memoryStateOf(context).isListTold = false;
   const stored = await store.read(memory.name);
   const hadSecrets = stored?.text.split(REMOVED).length !== text.split(REMOVED).length;
   const caveat = stored?.flaw ?? (hadSecrets && `what looked like a secret now reads ${REMOVED}`);
@@ -132,13 +132,9 @@ async function edit(given: string, context: Context): Promise<void> {
 
 async function remove(given: string, context: Context): Promise<void> {
   const { id, scope, memory } = await changeable(given, context);
-  const archive = await commitUnlessChanged(
-    await Store.open(scope, context),
-    [],
-    async () => ({ [memory.name]: null }),
-    context,
-  );
-  context.once(toldIndex).isTold = false;
+  const store = await MemoryStore.open(scope, context);
+  const archive = await commitUnlessChanged(store, [], async () => ({ [memory.name]: null }), context);
+  memoryStateOf(context).isListTold = false;
   context.ui.show(`Deleted ${id}. A copy is in ${archive}`);
 }
 
@@ -158,12 +154,12 @@ async function saveNow(context: Context): Promise<void> {
 
 export async function inventoryOf(context: Context): Promise<InventoryItem[]> {
   if (!settingsOf(context).enabled) return [];
-  const shelves = await shelvesOf(context);
-  const totals = await Promise.all(SCOPES.map(async (scope) => (await shelves[scope].list()).length));
+  const byScope = await openFolders(context);
+  const totals = await Promise.all(SCOPES.map(async (scope) => (await byScope[scope].list()).length));
   const folders = SCOPES.map((scope, at) => ({
     kind: 'memory folder',
     name: scope,
-    source: shelves[scope].folder,
+    source: byScope[scope].folder,
     detail: plural(totals[at] ?? 0, 'file'),
   }));
   const flaws = totals.some(Boolean) ? await flawsIn(context) : [];

@@ -1,18 +1,19 @@
+import { readSmallText } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
 import { hashOf, isObject, plural, tryParseJson, UsageError } from '../../../util/index.ts';
 import { propose, type Step } from './dream-plan.ts';
-import { housekeeping } from './folders.ts';
 import { fileOf } from './memory.ts';
+import { housekeeping } from './paths.ts';
 import { startCounting } from './reminder.ts';
 import { commitUnlessChanged } from './save.ts';
-import { toldIndex } from './session.ts';
-import { type Changes, Store } from './store.ts';
+import { memoryStateOf } from './session-state.ts';
+import { type Changes, MemoryStore } from './store.ts';
 
 const MAX_READ = 2000;
 const VERSION = 1;
 
 /** What takes the latest dream back: the texts that it replaced, and the hashes of those that it wrote. */
-interface WayBack {
+interface DreamUndo {
   version: number;
   before: Record<string, string>;
   after: Record<string, string>;
@@ -23,7 +24,7 @@ export async function runDream(args: string, context: Context): Promise<void> {
   const words = args.split(/\s+/).filter(Boolean);
   if (words.some((word) => !['global', 'undo', '--yes'].includes(word)))
     throw new UsageError('Use /dream [global] [--yes], or /dream [global] undo.');
-  const store = await Store.open(words.includes('global') ? 'global' : 'project', context);
+  const store = await MemoryStore.open(words.includes('global') ? 'global' : 'project', context);
   if (words.includes('undo')) return undo(store, context);
 
   const { names, total } = await store.latest(MAX_READ);
@@ -40,7 +41,7 @@ export async function runDream(args: string, context: Context): Promise<void> {
     return ui.show(`Nothing was changed.${ui.interactive ? '' : ' /dream --yes applies a plan unasked.'}`);
   const sources = steps.flatMap((step) => step.sources);
   const archive = await commitUnlessChanged(store, sources, () => changesFor(steps, store, context), context);
-  context.once(toldIndex).isTold = false;
+  memoryStateOf(context).isListTold = false;
   const merged = steps.filter(({ result }) => result).length;
   ui.show(
     `${plural(sources.length, 'file')} became ${merged}. /dream ${words.includes('global') ? 'global ' : ''}undo takes that back, and the originals are in ${archive}`,
@@ -55,31 +56,30 @@ function described({ sources, reason, result }: Step): string {
     : `Drop ${names}${why}`;
 }
 
-const wayBackPath = ({ folder }: Store): string => housekeeping(folder, 'last-dream.json');
+const undoPath = ({ folder }: MemoryStore): string => housekeeping(folder, 'last-dream.json');
 
-async function changesFor(steps: readonly Step[], store: Store, context: Context): Promise<Changes> {
+async function changesFor(steps: readonly Step[], store: MemoryStore, context: Context): Promise<Changes> {
   const sources = steps.flatMap((step) => step.sources);
   const written = new Map<string, string>();
   for (const { result } of steps)
     if (result)
       written.set(await store.freeName(result.title, [...written.keys()]), context.secrets.scrub(fileOf(result)));
-  const wayBack: WayBack = {
+  const dreamUndo: DreamUndo = {
     version: VERSION,
     before: Object.fromEntries(sources.map(({ name, text }) => [name, text])),
     after: Object.fromEntries(Array.from(written, ([name, text]) => [name, hashOf(text)])),
   };
-  await context.local.writeFile(wayBackPath(store), Buffer.from(JSON.stringify(wayBack)), 0o600);
+  await context.local.writeFile(undoPath(store), Buffer.from(JSON.stringify(dreamUndo)), 0o600);
   return Object.fromEntries([...written, ...sources.map(({ name }) => [name, null])]);
 }
 
 /** What has been written or edited since the dream stays. */
-async function undo(store: Store, context: Context): Promise<void> {
+async function undo(store: MemoryStore, context: Context): Promise<void> {
   const { local, ui } = context;
   const restored = await store.locked(async () => {
-    const bytes = await local.readFile(wayBackPath(store)).catch(() => new Uint8Array());
-    const kept = tryParseJson(Buffer.from(bytes).toString());
+    const kept = tryParseJson((await readSmallText(undoPath(store), local, Infinity)) ?? '');
     if (!isObject(kept) || kept.version !== VERSION) return undefined;
-    const { before, after } = kept as unknown as WayBack;
+    const { before, after } = kept as unknown as DreamUndo;
     const changes = new Map<string, string | null>();
     for (const { name, text } of await store.readAll(Object.keys(after)))
       if (hashOf(text) === after[name]) changes.set(name, null);
@@ -89,9 +89,9 @@ async function undo(store: Store, context: Context): Promise<void> {
         changes.set(now ? await store.freeName(name, [...changes.keys(), ...Object.keys(before)]) : name, text);
     }
     await store.commit(Object.fromEntries(changes), { isVerbatim: true });
-    await local.remove(wayBackPath(store));
+    await local.remove(undoPath(store));
     return Object.keys(before).length;
   });
-  context.once(toldIndex).isTold = false;
+  memoryStateOf(context).isListTold = false;
   ui.show(restored === undefined ? 'There is no dream to take back.' : `Brought back ${plural(restored, 'file')}.`);
 }

@@ -3,20 +3,20 @@ import { posix } from 'node:path';
 import { takeLock } from '../../../plugin/files.ts';
 import { boundTo, type Context, type Model, originOf } from '../../../plugin/index.ts';
 import { hashOf, messageOf, oneAtATime, tailOf } from '../../../util/index.ts';
-import { readIndex } from './contents.ts';
 import { digestSince } from './digest.ts';
 import system from './extract.md';
-import { foldersOf } from './folders.ts';
-import { keptPath, readKept, writeKept } from './kept.ts';
+import { housekeepingPath, readHousekeeping, writeHousekeeping } from './housekeeping.ts';
+import { readIndex } from './index-file.ts';
+import { folderPathsOf } from './paths.ts';
 import { draftIn, listIn, roomIn } from './reply.ts';
 import { type Saved, save } from './save.ts';
-import { toldIndex } from './session.ts';
+import { memoryStateOf } from './session-state.ts';
 
 /** The position in the log up to which the conversation has been looked at. */
 const RECORD = 'memory.extracted';
 const MAX_CHARS = 40_000;
 /** Less is not worth a request that nobody asked for. */
-const MIN_UNASKED_CHARS = 400;
+const MIN_BACKGROUND_CHARS = 400;
 const MAX_SAVED = 5;
 const MAX_CAUGHT_UP = 3;
 const MAX_WAIT_MS = 30 * 24 * 3600_000;
@@ -35,37 +35,37 @@ export class Extractor {
   readonly #closing = new AbortController();
   readonly #inTurn = oneAtATime();
   /** Taken from the history, and not yet looked at. */
-  #held = '';
+  #pending = '';
   /** It is recorded only once what is held has been dealt with, so that a resume can try again. */
-  #heldUpTo = 0;
+  #pendingUpTo = 0;
 
   constructor(context: Context) {
     this.#context = context;
   }
 
   /** Keeps what has been said since last time, before a compaction or the session's end takes it away. */
-  hold(): void {
+  collect(): void {
     const context = this.#context;
-    const news = digestSince(this.#heldUpTo || Number(context.records(RECORD).at(-1) ?? 0), context);
+    const news = digestSince(this.#pendingUpTo || Number(context.records(RECORD).at(-1) ?? 0), context);
     if (news === '') return;
-    this.#held = tailOf(`${this.#held}\n\n${news}`.trim(), MAX_CHARS);
-    this.#heldUpTo = context.log.position;
+    this.#pending = tailOf(`${this.#pending}\n\n${news}`.trim(), MAX_CHARS);
+    this.#pendingUpTo = context.log.position;
   }
 
   extract(signal: AbortSignal, minChars = 1): Promise<Saved[]> {
-    this.hold();
+    this.collect();
     return this.#inTurn(async () => {
-      const [text, position] = [this.#held, this.#heldUpTo];
+      const [text, position] = [this.#pending, this.#pendingUpTo];
       if (text.length < minChars) return [];
       const saved = await this.#ask(text, signal);
       this.#context.record(RECORD, position);
-      this.#held = this.#held.startsWith(text) ? this.#held.slice(text.length) : this.#held;
+      this.#pending = this.#pending.startsWith(text) ? this.#pending.slice(text.length) : this.#pending;
       return saved;
     });
   }
 
-  extractUnasked(): void {
-    if (!this.#closing.signal.aborted) this.#report(this.extract(this.#closing.signal, MIN_UNASKED_CHARS));
+  extractInBackground(): void {
+    if (!this.#closing.signal.aborted) this.#report(this.extract(this.#closing.signal, MIN_BACKGROUND_CHARS));
   }
 
   /** Does what earlier sessions have left. */
@@ -77,15 +77,15 @@ export class Extractor {
     const context = this.#context;
     this.#closing.abort();
     await this.#inTurn(() => {});
-    if (this.#held.length < MIN_UNASKED_CHARS || !context.log.path) return;
-    const left = { model: recipientOf(context.smallModel), time: Date.now(), text: this.#held };
-    await writeKept(`left/${Date.now()}-${randomUUID().slice(0, 8)}.json`, left, context);
-    context.record(RECORD, this.#heldUpTo);
+    if (this.#pending.length < MIN_BACKGROUND_CHARS || !context.log.path) return;
+    const left = { model: recipientOf(context.smallModel), time: Date.now(), text: this.#pending };
+    await writeHousekeeping(`left/${Date.now()}-${randomUUID().slice(0, 8)}.json`, left, context);
+    context.record(RECORD, this.#pendingUpTo);
   }
 
   async #catchUp(): Promise<Saved[]> {
     const context = this.#context;
-    const folder = await keptPath('left', context);
+    const folder = await housekeepingPath('left', context);
     const names = (await context.local.list(folder).catch(() => []))
       .map(({ name }) => name)
       .filter((name) => name.endsWith('.json'));
@@ -94,7 +94,7 @@ export class Extractor {
     const saved: Saved[][] = [];
     try {
       for (const name of names.sort()) {
-        const left = await readKept(`left/${name}`, context);
+        const left = await readHousekeeping(`left/${name}`, context);
         const tries = Number(left.tries ?? 0);
         if (Date.now() - Number(left.time ?? 0) <= MAX_WAIT_MS && tries < MAX_TRIES) {
           // A conversation goes to no model but the one that the user chose for it.
@@ -103,7 +103,7 @@ export class Extractor {
             saved.push(await this.#ask(String(left.text), this.#closing.signal));
           } catch (error) {
             // One that the model can't cope with must not be paid for in every session, and hold up the rest.
-            if (!isStopped(error)) await writeKept(`left/${name}`, { ...left, tries: tries + 1 }, context);
+            if (!isStopped(error)) await writeHousekeeping(`left/${name}`, { ...left, tries: tries + 1 }, context);
             throw error;
           }
         }
@@ -117,7 +117,7 @@ export class Extractor {
 
   async #ask(conversation: string, signal: AbortSignal): Promise<Saved[]> {
     const context = this.#context;
-    const known = await readIndex((await foldersOf(context)).project, context.local);
+    const known = await readIndex((await folderPathsOf(context)).project, context.local);
     const room = roomIn(context.smallModel.info?.contextWindow, MAX_CHARS);
     const prompt = `Known memories:\n${known || 'None.'}\n\nThe conversation:\n${tailOf(conversation, room)}`;
     const answer = await context.complete({ system, prompt, signal, timeoutMs: TIMEOUT_MS });
@@ -126,7 +126,7 @@ export class Extractor {
       .flatMap((item) => draftIn(item) ?? [])
       .slice(0, MAX_SAVED))
       saved.push(await save(draft, 'project', boundTo(signal, context)));
-    context.once(toldIndex).isTold &&= saved.every(({ how }) => how === 'known');
+    memoryStateOf(context).isListTold &&= saved.every(({ how }) => how === 'known');
     return saved;
   }
 

@@ -1,8 +1,8 @@
 import { bound, defineExtension, defineTool } from '../../../plugin/index.ts';
 import editDescription from './edit.md';
+import { memoryHooks } from './hooks.ts';
 import { EDIT_INPUT, LOOKUP_INPUT, SETTINGS, WRITE_INPUT } from './inputs.ts';
 import lookupDescription from './lookup.md';
-import { memoryHooks } from './session.ts';
 import writeDescription from './write.md';
 
 export const memory = defineExtension({

@@ -3,9 +3,9 @@
 import type { Context } from '../../../plugin/index.ts';
 import { embedderOf } from '../shared/embedder.ts';
 import { wordsOf } from '../shared/search/terms.ts';
-import { shelvesOf, withIndex } from './catalogue.ts';
-import { SCOPES, type Scope } from './folders.ts';
 import type { Memory } from './memory.ts';
+import { SCOPES, type Scope } from './paths.ts';
+import { openFolders, withIndex } from './search-index.ts';
 import { readUses } from './uses.ts';
 
 /** How many more hits than are wanted get weighed by all that is known of them. */
@@ -30,10 +30,10 @@ export interface Query {
 
 /** An id is `scope/name`, and the scope may be left out. */
 export async function memoryNamed(id: string, context: Context): Promise<Found | undefined> {
-  const shelves = await shelvesOf(context);
+  const byScope = await openFolders(context);
   const [, given, name = ''] = /^(?:(project|global|claude)\/)?(.*?)(?:\.md)?$/s.exec(id.trim()) ?? [];
   for (const scope of SCOPES.filter((one) => one === (given ?? one) && name.length <= 200)) {
-    const memory = await shelves[scope].read(name);
+    const memory = await byScope[scope].read(name);
     if (memory) return { id: `${scope}/${name}`, scope, memory, score: 1 };
   }
   return undefined;
@@ -42,8 +42,8 @@ export async function memoryNamed(id: string, context: Context): Promise<Found |
 export async function lookUp(query: Query, context: Context): Promise<Found[]> {
   const { text, limit, scopes = SCOPES, byWordsAlone } = query;
   const { ui, signal } = context;
-  const shelves = await shelvesOf(context);
-  const hits = await withIndex(shelves, context, async (corpus) => {
+  const byScope = await openFolders(context);
+  const hits = await withIndex(byScope, context, async (corpus) => {
     const idOf = (entry: number): string =>
       corpus.db.get<{ id: string }>('SELECT id FROM files WHERE entry = ?', entry)?.id ?? '';
     const found = await corpus
@@ -64,7 +64,7 @@ export async function lookUp(query: Query, context: Context): Promise<Found[]> {
   const ranked: Found[] = [];
   for (const { id, score } of hits) {
     const scope = id.slice(0, id.indexOf('/')) as Scope;
-    const [memory] = await shelves[scope].readAll([id.slice(scope.length + 1)]);
+    const [memory] = await byScope[scope].readAll([id.slice(scope.length + 1)]);
     if (!memory) continue;
     const factors: typeof WEIGHTS = {
       relevance: 1,

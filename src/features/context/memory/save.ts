@@ -1,11 +1,11 @@
 import type { Context } from '../../../plugin/index.ts';
 import { formatBytes } from '../../../util/index.ts';
 import { wordsOf } from '../shared/search/terms.ts';
-import type { OwnScope } from './folders.ts';
 import { lookUp } from './lookup.ts';
 import { type Draft, fileOf, type Memory, nameFor, tagsOf } from './memory.ts';
-import { scanned } from './session.ts';
-import { type Changes, Store } from './store.ts';
+import type { OwnScope } from './paths.ts';
+import { memoryStateOf } from './session-state.ts';
+import { type Changes, MemoryStore } from './store.ts';
 
 const MAX_CONTENT_BYTES = 32 * 1024;
 /** The share of their words that two memories must have in common to be one. */
@@ -37,9 +37,9 @@ export async function save(given: Draft, scope: OwnScope, context: Context): Pro
     tags: tagsOf(given.tags.map(clean)),
   };
   const hadSecrets = draft.content !== given.content.trim() || draft.title !== given.title;
-  const store = await Store.open(scope, context);
+  const store = await MemoryStore.open(scope, context);
   return store.locked(async () => {
-    context.once(scanned).folders = undefined;
+    memoryStateOf(context).indexedStamps = undefined;
     const query = { text: `${draft.title}\n${draft.content}`, limit: 5, scopes: [scope], byWordsAlone: true };
     // The files are the memories, so one is saved even where the index can't be had.
     const near = (await lookUp(query, context).catch(() => [])).map(({ memory }) => memory);
@@ -54,7 +54,7 @@ export async function save(given: Draft, scope: OwnScope, context: Context): Pro
 
 /** Makes changes that were decided on the strength of `seen`, unless one of those has changed since. */
 export async function commitUnlessChanged(
-  store: Store,
+  store: MemoryStore,
   seen: readonly Memory[],
   changes: () => Promise<Changes>,
   context: Context,
@@ -63,7 +63,7 @@ export async function commitUnlessChanged(
     for (const { name, text } of seen)
       if ((await store.read(name))?.text !== text)
         throw new Error(`${name} has changed meanwhile, so nothing was done.`);
-    context.once(scanned).folders = undefined;
+    memoryStateOf(context).indexedStamps = undefined;
     return store.commit(await changes());
   });
 }

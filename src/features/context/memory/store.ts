@@ -1,10 +1,10 @@
 import { makePrivateFolder, withLock } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
 import { abortAfter, formatBytes, isObject, messageOf, tryParseJson } from '../../../util/index.ts';
-import { indexText, isAsWritten, notesIn, readIndex } from './contents.ts';
-import { foldersOf, housekeeping, INDEX_FILE, type OwnScope } from './folders.ts';
+import { MAX_FILE_BYTES, MemoryFolder } from './folder.ts';
+import { indexText, isAsWritten, notesIn, readIndex } from './index-file.ts';
 import { fileOf, nameFor } from './memory.ts';
-import { MAX_FILE_BYTES, Shelf } from './shelf.ts';
+import { folderPathsOf, housekeeping, INDEX_FILE, type OwnScope } from './paths.ts';
 
 const JOURNAL_VERSION = 1;
 const LOCK_LIMIT_MS = 30_000;
@@ -18,11 +18,11 @@ const WRITABLE = 0o200;
 export type Changes = Record<string, string | null>;
 
 /** A folder of memories that several processes change. What a change replaces or removes is kept in `archive/`. */
-export class Store extends Shelf {
+export class MemoryStore extends MemoryFolder {
   readonly #context: Context;
 
-  static async open(scope: OwnScope, context: Context): Promise<Store> {
-    const store = new Store((await foldersOf(context))[scope], context);
+  static async open(scope: OwnScope, context: Context): Promise<MemoryStore> {
+    const store = new MemoryStore((await folderPathsOf(context))[scope], context);
     // A change that is under way, or that a kill cut short, is finished before anything is read.
     if (await context.local.stat(store.#journal)) await store.#tidy(async () => {});
     return store;

@@ -1,12 +1,12 @@
 import { type Action, type Context, type Effect, REMOVED } from '../../../plugin/index.ts';
 import { headOf, type Infer, oneLine } from '../../../util/index.ts';
-import { foldersOf, type OwnScope, SCOPES } from './folders.ts';
 import type { EDIT_INPUT, LOOKUP_INPUT, WRITE_INPUT } from './inputs.ts';
 import { type Found, lookUp, memoryNamed } from './lookup.ts';
 import { type Draft, fileOf, type Memory, tagsOf } from './memory.ts';
+import { folderPathsOf, type OwnScope, SCOPES } from './paths.ts';
 import { assertFits, commitUnlessChanged, save } from './save.ts';
-import { Store } from './store.ts';
-import { countUses } from './uses.ts';
+import { MemoryStore } from './store.ts';
+import { countUse } from './uses.ts';
 
 const DEFAULT_LIMIT = 5;
 const MAX_SHOWN_CHARS = 2000;
@@ -25,7 +25,7 @@ const effectsIn = (scope: OwnScope): Effect[] => [
 
 export async function prepareWrite(input: Infer<typeof WRITE_INPUT>, context: Context): Promise<Action> {
   const { title, description, tags = [], scope = 'project' } = input;
-  await foldersOf(context);
+  await folderPathsOf(context);
   const parts = Object.entries(EXPERIENCE).flatMap(([field, label]) => {
     const text = input[field as keyof typeof EXPERIENCE]?.trim();
     return text ? `${label}: ${text}` : [];
@@ -75,10 +75,7 @@ export function prepareLookup(
       const hits = named ? [named] : await lookUp({ text: query, limit, scopes: SCOPES_FOR[scope] }, context);
       const found = hits.filter(({ score }) => score >= least);
       // Those further down may not have been of any use.
-      await countUses(
-        found.slice(0, 1).map(({ id }) => id),
-        context,
-      );
+      if (found[0]) await countUse(found[0].id, context);
       if (found.length === 0)
         return hits.length > 0
           ? `No memory scores ${least}. The best has ${hits[0]?.score.toFixed(2)}.`
@@ -130,12 +127,8 @@ export async function prepareEdit(input: Infer<typeof EDIT_INPUT>, context: Cont
     effects: effectsIn(scope),
     preview: { kind: 'text', text: shown },
     async run() {
-      await commitUnlessChanged(
-        await Store.open(scope, context),
-        [memory],
-        async () => ({ [memory.name]: text }),
-        context,
-      );
+      const store = await MemoryStore.open(scope, context);
+      await commitUnlessChanged(store, [memory], async () => ({ [memory.name]: text }), context);
       return {
         content: `${next ? 'Changed' : 'Deleted'} ${id}.`,
         view: { kind: 'text', text: oneLine(shown, 300), tones: ['muted'] },

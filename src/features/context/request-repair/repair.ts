@@ -6,6 +6,7 @@ import {
   type TextPart,
   withoutReasoning,
 } from '../../../plugin/index.ts';
+import { rewriteMessages } from '../shared/rewrite.ts';
 
 const ABOUT_IMAGES = /image|\bvision|multi.?modal|media.?type/i;
 const ABOUT_REASONING = /thinking|reasoning|signature|encrypted|\brs_\w/i;
@@ -13,14 +14,12 @@ const ABOUT_REASONING = /thinking|reasoning|signature|encrypted|\brs_\w/i;
 const IMAGE_GONE: TextPart = { type: 'text', text: '[An image was removed: the provider would not take it.]' };
 
 /** Says whether the history was changed in a way that might satisfy the server. */
-export function repair({ kind, message }: ModelError, context: Context): boolean {
+export function repair({ kind, status, message, complaint: said = message }: ModelError, context: Context): boolean {
   // A 413 is about bytes, not tokens, and images hold most of those.
-  const isTooHeavy = kind === 'too_long' && message.startsWith('413 ');
+  const isTooHeavy = kind === 'too_long' && status === 413;
   if (kind !== 'rejected' && !isTooHeavy) return false;
-  // The name of a host or a model may well hold one of the words.
-  const complaint = message
-    .replace(/^\w+ from \S+/, '')
-    .replaceAll(context.model.id, (id) => (/\W/.test(id) ? '' : id));
+  // The name of a model may well hold one of the words.
+  const complaint = said.replaceAll(context.model.id, (id) => (/\W/.test(id) ? '' : id));
   const history = context.history();
   if (isTooHeavy || ABOUT_IMAGES.test(complaint)) {
     // Images that an earlier request carried are known to be good, so the new ones go first.
@@ -44,15 +43,9 @@ function rewrite(
   what: string,
   context: Context,
 ): boolean {
-  const changed = new Set(entries.filter(({ message }) => change(message) !== message).map(({ seq }) => seq));
-  if (changed.size === 0) return false;
-  context.replace({
-    reason: `refused ${what}`,
-    remove: Array.from(changed, (seq) => [seq, seq]),
-    // Mended entries may share a number, and a range takes them all.
-    insert: context
-      .history()
-      .flatMap(({ seq, message }) => (changed.has(seq) ? { seq, message: change(message) } : [])),
-  });
-  return true;
+  const changes = new Map(
+    entries.flatMap(({ message }) => (change(message) === message ? [] : [[message, change(message)]])),
+  );
+  if (changes.size > 0) rewriteMessages(changes, `refused ${what}`, context);
+  return changes.size > 0;
 }

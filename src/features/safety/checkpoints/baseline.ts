@@ -1,7 +1,8 @@
 // How things stood when a call began, kept so that what the call did can be found even if harness is killed.
+
 import { differing } from './compare.ts';
 import type { RepositoryState } from './repositories.ts';
-import type { Found, Snapshot } from './snapshots.ts';
+import type { FoundFile, SkippedPath, Snapshot } from './snapshots.ts';
 import type { Store } from './store.ts';
 import { isSame } from './timeline.ts';
 
@@ -15,8 +16,7 @@ export interface Baseline {
   from: number;
 }
 
-type Files = [path: string, found: Found | null][];
-type Skipped = NonNullable<Snapshot['project']>['skipped'];
+type Files = [path: string, found: FoundFile | null][];
 
 interface Saved {
   /** Names a list of files, from which `files` tells the differences. */
@@ -24,11 +24,11 @@ interface Saved {
   files: Files;
   named: string[];
   project?: {
-    skipped: (Skipped extends ReadonlyMap<infer K, infer V> ? [K, V] : never)[];
+    skipped: [path: string, SkippedPath][];
     repositories: readonly string[];
     surroundings?: 'taken' | 'too_many';
   };
-  repositories?: [top: string, refs: string, index: string, files: [string, Found][]][];
+  repositories?: [top: string, refs: string, index: string, files: [string, FoundFile][]][];
 }
 
 export class Baselines {
@@ -90,7 +90,7 @@ export class Baselines {
     const saved = typeof reference === 'string' ? await parsed<Saved>(reference) : (reference as Saved);
     const base = saved?.base ? await parsed<Files>(saved.base) : [];
     if (!saved || !base) return undefined;
-    const found = new Map<string, Found>();
+    const found = new Map<string, FoundFile>();
     for (const [path, is] of [...base, ...saved.files]) is ? found.set(path, is) : found.delete(path);
 
     const repositories = saved.repositories && new Map<string, RepositoryState>();

@@ -1,6 +1,6 @@
 // What a snapshot leaves out when the project's files are more than the store can hold.
 import { formatBytes } from '../../../util/index.ts';
-import { type Listing, TooMuch } from './listing.ts';
+import { type Listing, ProjectTooLarge } from './listing.ts';
 
 /** In an ignored folder with no more large files than this, each is weighed by itself, and the rest stay writable. */
 const FEW_LARGE = 32;
@@ -19,7 +19,7 @@ export function overBudget({ paths, ignored }: Listing, { of, largeAbove, budget
   const alone = (path: string): [string, number] => [path, of(path)];
 
   let room = budget - sum(paths.filter((path) => !isLarge(path)));
-  if (room < 0) throw new TooMuch(`the project's files take over ${formatBytes(budget)}`);
+  if (room < 0) throw new ProjectTooLarge(`the project's files take over ${formatBytes(budget)}`);
   const units = [
     ...paths.filter(isLarge).map(alone),
     ...[...ignored].flatMap(([root, under]): [string, number][] => {

@@ -2,13 +2,13 @@ import { isCache } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
 import { hostPath } from '../../../util/index.ts';
 import { isBefore } from './clock.ts';
-import type { Skip } from './listing.ts';
+import type { SkipReason } from './listing.ts';
 import { entryPath, indexEntries, type RepositoryState, refEntries } from './repositories.ts';
-import { type Found, type Snapshot, snapshotsOf } from './snapshots.ts';
+import { type FoundFile, type Snapshot, snapshotsOf } from './snapshots.ts';
 import { largeId } from './store.ts';
 import { type Change, type FileState, isSame } from './timeline.ts';
 
-export const SKIP_REASONS: Record<Skip, string> = {
+export const SKIP_REASONS: Record<SkipReason, string> = {
   rebuilt: 'a build or an install makes it again',
   repository: "a repository's history",
   worktrees: "other sessions' checkouts",
@@ -27,10 +27,10 @@ export const stateOf = (found: FileState | undefined): FileState | undefined =>
   found && { kind: found.kind, id: found.id, mode: found.mode, inode: found.inode };
 
 /** A file whose content can't be kept is known by its attributes, so that a later change to it is still seen. */
-export const identified = (found: Found): Found =>
+export const identified = (found: FoundFile): FoundFile =>
   found.kind === 'file' && !found.id ? { ...found, id: largeId({ ...found, kind: 'file' }) } : found;
 
-export const lacksContent = (found: Found | undefined): found is Found =>
+export const lacksContent = (found: FoundFile | undefined): found is FoundFile =>
   !!found && found.kind !== 'folder' && !found.id;
 
 /**
@@ -50,11 +50,11 @@ export function compare(
     ? differing(before.found, after.found).filter((path) => seesAround || snapshots.covers(path))
     : [...before.named];
   const wereInSight = new Set(touched.map((path) => before.found.get(path)?.inode));
-  const skipAbove = (path: string): Skip | undefined =>
+  const skipAbove = (path: string): SkipReason | undefined =>
     before.named.has(path)
       ? undefined
-      : snapshots.lineageOf(path).flatMap((above) => skipped?.get(above)?.why ?? [])[0];
-  const isMovedIn = (is: Found): boolean =>
+      : snapshots.withParents(path).flatMap((above) => skipped?.get(above)?.why ?? [])[0];
+  const isMovedIn = (is: FoundFile): boolean =>
     !wereInSight.has(is.inode) && (isBefore(is.bornAt, turnStart) || isBefore(is.changedAt, before.takenAt));
 
   let changes: Change[] = [];

@@ -24,7 +24,7 @@ export interface Difference {
   changes: Change[];
   uncovered: Uncovered[];
   /** The paths that snapshots pass over, such as a repository's history, which these calls have made. */
-  madeGaps: string[];
+  madeSkipped: string[];
 }
 
 export async function differenceOver(interval: Interval, context: Context): Promise<Difference> {
@@ -50,7 +50,7 @@ export async function differenceOver(interval: Interval, context: Context): Prom
   return {
     changes,
     uncovered: [...seen.uncovered.filter(mayBeOurs), ...outOfSight(interval, snapshots)],
-    madeGaps: found.flatMap((change) => (isGap(change) && !isDoubtful(change) ? change.path : [])),
+    madeSkipped: found.flatMap((change) => (isGap(change) && !isDoubtful(change) ? change.path : [])),
   };
 }
 

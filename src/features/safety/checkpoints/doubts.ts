@@ -2,7 +2,7 @@
 import type { Context } from '../../../plugin/index.ts';
 import { stateOf } from './compare.ts';
 import { described, isOfFile, nameOf } from './report.ts';
-import { type Present, planReversal, presentOf } from './reversal.ts';
+import { type CurrentState, planReversal, presentOf } from './reversal.ts';
 import { type Change, isDoubtful, isOfGit, isSame } from './timeline.ts';
 
 /** More than this would be a chore to go through. */
@@ -37,7 +37,7 @@ export async function settleDoubts(
 async function leftInDoubt(
   some: Change[],
   all: Change[],
-  present: Present,
+  present: CurrentState,
   unfinished: readonly Change[],
   context: Context,
 ): Promise<Change[]> {

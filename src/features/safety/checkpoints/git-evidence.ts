@@ -1,6 +1,5 @@
 // Which changes a call's own git commands account for.
 import type { Host } from '../../../plugin/index.ts';
-import { plainGitEnvironment } from '../../../plugin/shell.ts';
 import { hostPath } from '../../../util/index.ts';
 import type { Mentions } from './mentions.ts';
 import { entryPath, gitAt, indexEntries, type RepositoryState, splitEntryPath } from './repositories.ts';
@@ -42,7 +41,7 @@ async function testFor(
   { git, changes, mentions, isQuick }: Facts,
   host: Host,
 ): Promise<(change: Change) => boolean> {
-  const run = gitAt(top, plainGitEnvironment(), host);
+  const run = gitAt(top, host);
   const head = changes.get(entryPath(top, 'HEAD'));
   const [[left, oldCommit] = [], [reached] = []] = [head?.before, head?.after].map((is) => is?.id?.split(' '));
   const hasIndexMoved = [...changes.keys()].some((path) => path.startsWith(entryPath(top, 'index/')));

@@ -15,17 +15,17 @@ const FOLDERS_AT_ONCE = 200;
 const WORKTREES = /\/\.(?:harness-code|claude)\/worktrees$/;
 
 /** The whole project can't be taken. The message says why. */
-export class TooMuch extends Error {}
+export class ProjectTooLarge extends Error {}
 
 /** Why a path is passed over. Nothing is known of what lies in such a folder. */
-export type Skip = 'rebuilt' | 'repository' | 'worktrees' | 'too_many' | 'too_large' | 'not_utf8';
+export type SkipReason = 'rebuilt' | 'repository' | 'worktrees' | 'too_many' | 'too_large' | 'not_utf8';
 
 export interface Listing {
   /** The files, links and folders that git tracks or would not ignore. */
   paths: string[];
   /** Each ignored file or folder, with its own path and all under it. */
   ignored: Map<string, string[]>;
-  skipped: Map<string, Skip>;
+  skipped: Map<string, SkipReason>;
   /** The top folders of the repositories that the project lies in or holds. */
   repositories: string[];
   /** The listing holds for as long as these files stay as they are, and no listed folder gains or loses an entry. */
@@ -113,7 +113,7 @@ export class Lister {
           if (listing.paths.push(path) % PATHS_AT_ONCE === 0) await new Promise(setImmediate);
         }
       }
-      if (listing.paths.length > MAX_PATHS) throw new TooMuch(`the project has over ${MAX_PATHS} files`);
+      if (listing.paths.length > MAX_PATHS) throw new ProjectTooLarge(`the project has over ${MAX_PATHS} files`);
     }
     return true;
   }
@@ -202,7 +202,7 @@ export class Lister {
     const printed = await store.git(args, { cwd, workTree: top, signal });
     signal.throwIfAborted();
     if (printed === undefined && (await host.stat(cwd)))
-      throw new TooMuch('git is not installed, or could not list the files');
+      throw new ProjectTooLarge('git is not installed, or could not list the files');
     const lines = printed?.split('\0') ?? [];
     return new Set(lines.flatMap((line) => (line.startsWith('!! ') ? hostPath.resolve(top, line.slice(3)) : [])));
   }

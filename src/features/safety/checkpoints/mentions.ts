@@ -1,4 +1,5 @@
 // The names that a command, and the scripts that it runs, speak of.
+import { readSmallText } from '../../../plugin/files.ts';
 import type { Host } from '../../../plugin/index.ts';
 import { fitsWildcards } from '../../../plugin/rules.ts';
 import { hostPath, isObject, tryParseJson } from '../../../util/index.ts';
@@ -50,11 +51,7 @@ export async function mentionsOf(activity: Activity, host: Host): Promise<Mentio
 
 /** The files that it runs, and the `package.json` scripts with the files that those run. */
 async function scriptsOf({ text, scripts, project }: Activity, host: Host): Promise<string[]> {
-  const read = async (path: string): Promise<string> => {
-    const info = await host.stat(path).catch(() => undefined);
-    const isScript = info?.kind === 'file' && info.size <= MAX_SCRIPT_BYTES;
-    return isScript ? Buffer.from(await host.readFile(path).catch(() => [])).toString() : '';
-  };
+  const read = async (path: string): Promise<string> => (await readSmallText(path, host, MAX_SCRIPT_BYTES)) ?? '';
   const names = text.match(/(?<=\b(?:npm|pnpm|yarn|bun) (?:run )?)[\w:-]+/g) ?? [];
   const manifest = names.length > 0 ? tryParseJson(await read(`${project}/package.json`)) : undefined;
   const all = isObject(manifest) && isObject(manifest.scripts) ? manifest.scripts : {};

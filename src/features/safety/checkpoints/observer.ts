@@ -1,4 +1,4 @@
-import { CHANGE_LISTENER, type Tree } from '../../../plugin/files.ts';
+import { CHANGE_LISTENER, type ProjectTree } from '../../../plugin/files.ts';
 import { type Context, workspaceTime } from '../../../plugin/index.ts';
 import { displayPath, isWithin } from '../../../util/index.ts';
 import { type Activity, treesAt } from './activity.ts';
@@ -10,21 +10,24 @@ import { fileChanges } from './file-changes.ts';
 import { mayCheckOut } from './git-evidence.ts';
 import { type RepositoryState, repositoriesOf } from './repositories.ts';
 import { type Snapshots, snapshotsOf } from './snapshots.ts';
-import { withSurroundings } from './surroundings.ts';
+import { withRestOfRepository } from './surroundings.ts';
+import type { Claim } from './timeline.ts';
 import { type Change, eventsOf, isDoubtful, isOfGit, note, openWatch } from './timeline.ts';
 import { SnapshotTree } from './tree.ts';
 
 /** Once harness has been killed, only what a call names and changes this soon after its start is sure to be its own. */
 const SURE_AFTER_KILL_MS = 5000;
 
+const claimOf = ({ from, project, targets, isOpen, git }: Activity): Claim => ({ from, project, targets, isOpen, git });
+
 /**
  * Takes a snapshot whenever a call that may change files starts or ends, and notes the difference if any such call was
  * running. So what changes between calls is never taken for the agent's work. Its methods must not overlap.
  */
-export class Observer {
+export class ChangeObserver {
   readonly running = new Set<Activity>();
   /** The latest snapshot, if it was of the whole project. */
-  latest: Tree | undefined;
+  latest: ProjectTree | undefined;
   readonly coverage: Coverage;
   readonly #context: Context;
   readonly #snapshots: Snapshots;
@@ -34,7 +37,7 @@ export class Observer {
   /** A baseline whose closing snapshot failed. `null` until the log has been searched for one. */
   #unsettled: { baseline: Baseline; activities: Activity[] } | undefined | null = null;
   /** What the session has changed in a skipped folder stays in sight. */
-  readonly #inSight = new Set<string>();
+  readonly #trackedInSkipped = new Set<string>();
   #turnStart = 0;
 
   constructor(context: Context) {
@@ -107,7 +110,7 @@ export class Observer {
     const events = eventsOf(context);
     for (const event of events)
       for (const change of event.type === 'changes' ? event.changes : [])
-        if (!isOfGit(change)) this.#inSight.add(change.path);
+        if (!isOfGit(change)) this.#trackedInSkipped.add(change.path);
     const watch = openWatch(events);
     if (!watch) return undefined;
     const toFileTime = (time: number): number => time + workspaceTime(context.setup) - Date.now();
@@ -137,7 +140,7 @@ export class Observer {
   ): Promise<Omit<Baseline, 'from'>> {
     const all = starting ? [...authors, starting] : authors;
     const snapshots = this.#snapshots;
-    const lineages = (paths: readonly string[]): string[] => paths.flatMap((path) => snapshots.lineageOf(path));
+    const lineages = (paths: readonly string[]): string[] => paths.flatMap((path) => snapshots.withParents(path));
     const named = new Set(lineages(all.flatMap(({ targets, isWhole }) => (isWhole ? [] : targets))));
     if (isPartial && before?.snapshot.project)
       return { snapshot: await snapshots.withPaths(before.snapshot, named), repositories: before.repositories };
@@ -146,10 +149,10 @@ export class Observer {
     if (!whole?.project) return { snapshot: await this.coverage.paths(named, starting !== undefined) };
 
     const { skipped, repositories: tops } = whole.project;
-    const isSkipped = (path: string): boolean => snapshots.lineageOf(path).some((above) => skipped.has(above));
-    for (const path of this.#inSight) if (!isSkipped(path)) this.#inSight.delete(path);
+    const isSkipped = (path: string): boolean => snapshots.withParents(path).some((above) => skipped.has(above));
+    for (const path of this.#trackedInSkipped) if (!isSkipped(path)) this.#trackedInSkipped.delete(path);
     const targets = starting?.targets.filter(isSkipped) ?? [];
-    const wanted = [...this.#inSight, ...lineages(await treesAt(targets, snapshots.host))];
+    const wanted = [...this.#trackedInSkipped, ...lineages(await treesAt(targets, snapshots.host))];
     // What has just come to be skipped has not gone.
     for (const path of before?.snapshot.found.keys() ?? [])
       if (!whole.found.has(path) && isSkipped(path)) wanted.push(path);
@@ -159,7 +162,7 @@ export class Observer {
     ]);
     const checksOut = all.some(({ git }) => mayCheckOut(git));
     return {
-      snapshot: checksOut ? await withSurroundings(snapshot, before?.snapshot, snapshots) : snapshot,
+      snapshot: checksOut ? await withRestOfRepository(snapshot, before?.snapshot, snapshots) : snapshot,
       repositories,
     };
   }
@@ -169,7 +172,7 @@ export class Observer {
     if (!all.some(({ reachesGit }) => reachesGit)) return undefined;
     const runsGit = all.some(({ git }) => git.length > 0);
     const read = async (top: string): Promise<[string, RepositoryState][]> => {
-      const isWanted = runsGit || this.#snapshots.lineageOf(top).length === 0;
+      const isWanted = runsGit || this.#snapshots.withParents(top).length === 0;
       const state = isWanted ? await repositoriesOf(this.#context).read(top) : undefined;
       return state ? [[top, state]] : [];
     };
@@ -180,17 +183,11 @@ export class Observer {
     const targets = [...this.running].flatMap((activity) => activity.targets);
     const isSpared = (path: string, id: string): boolean =>
       this.coverage.madeInTurn.has(id) && !targets.some((target) => isWithin(target, path));
-    const baseline = { ...now, snapshot: await this.#snapshots.secure(now.snapshot, isSpared) };
+    const baseline = { ...now, snapshot: await this.#snapshots.ensureStored(now.snapshot, isSpared) };
     this.#baseline = baseline;
     // A saved baseline matters only after a crash, so the call goes ahead without one.
     const saved = await this.#baselines.save(baseline).catch(() => undefined);
-    const claims = Array.from(this.running, ({ from, project, targets, isOpen, git }) => ({
-      from,
-      project,
-      targets,
-      isOpen,
-      git,
-    }));
+    const claims = Array.from(this.running, claimOf);
     if (saved) note(this.#context, { type: 'watch', from: now.from, claims, baseline: saved });
   }
 
@@ -201,15 +198,18 @@ export class Observer {
   ): Promise<void> {
     const context = this.#context;
     const { before, now, authors } = interval;
-    const { uncovered, madeGaps, ...seen } = await differenceOver({ ...interval, turnStart: this.#turnStart }, context);
+    const { uncovered, madeSkipped, ...seen } = await differenceOver(
+      { ...interval, turnStart: this.#turnStart },
+      context,
+    );
     const changes = seen.changes.map((change): Change => (isLate?.(change) ? { ...change, evidence: 'none' } : change));
     const gaps = uncovered.map(({ path, why }) => ({ what: displayPath(path, context.cwd), why }));
     note(context, { type: 'changes', span: { from, to: Date.now() }, changes, uncovered: gaps });
 
     const files = changes.filter((change) => !isOfGit(change));
-    for (const { path } of files) this.#inSight.add(path);
+    for (const { path } of files) this.#trackedInSkipped.add(path);
     const madeIds = files.flatMap((change) => (isDoubtful(change) ? [] : (change.after?.id ?? [])));
-    for (const made of [...madeIds, ...madeGaps]) this.coverage.madeInTurn.add(made);
+    for (const made of [...madeIds, ...madeSkipped]) this.coverage.madeInTurn.add(made);
     // A job's target counts once. After that, whoever changes it may be the user.
     for (const job of authors.filter(({ isJob }) => isJob))
       job.targets = job.targets.filter((target) => !files.some(({ path }) => path === target));

@@ -1,9 +1,9 @@
-import type { Cover, FileWatch, Tree } from '../../../plugin/files.ts';
+import type { FileWatch, ProjectTree, UndoCoverage } from '../../../plugin/files.ts';
 import { type Content, type Context, controlOf, type HookTypes, textOf, workspaceTime } from '../../../plugin/index.ts';
 import { tasksOf } from '../../../plugin/shell.ts';
 import { isWithin, messageOf, oneAtATime, oneLine, unlessAborted, within } from '../../../util/index.ts';
 import { activityOf, type Call } from './activity.ts';
-import type { Observer } from './observer.ts';
+import type { ChangeObserver } from './observer.ts';
 import { eventsOf, type Gap, net, note, openWatch, timelineOf } from './timeline.ts';
 
 /** The first snapshot starts while the model is still thinking. An answer that comes sooner has cost none. */
@@ -14,7 +14,7 @@ const OFF = 'checkpoints are off';
 
 export const UNDO_PIN = 'undo';
 
-export type Bracket = Pick<HookTypes['beforeRun'][1], 'after' | 'onSettled'>;
+export type CallWatch = Pick<HookTypes['beforeRun'][1], 'after' | 'onSettled'>;
 
 /** Follows a session's turns and calls, and answers what the gate and other features ask about the project's files. */
 export class Recorder implements FileWatch {
@@ -22,10 +22,10 @@ export class Recorder implements FileWatch {
   readonly #isEnabled: boolean;
   readonly #inTurn = oneAtATime();
   /** It is loaded by the first call that needs it. */
-  #observer: Observer | undefined;
+  #observer: ChangeObserver | undefined;
   #turnStart: number | undefined;
   #headStart: NodeJS.Timeout | undefined;
-  #hasLookedAtAll = false;
+  #hasScannedProject = false;
   /** The latest snapshot could not be taken. */
   #hasFailed = false;
 
@@ -43,11 +43,11 @@ export class Recorder implements FileWatch {
     return this.#isEnabled && !this.#hasFailed && this.#isInProject(path);
   }
 
-  async cover(paths?: readonly string[]): Promise<Cover> {
+  async cover(paths?: readonly string[]): Promise<UndoCoverage> {
     if (!this.#isEnabled) return { fault: { code: 'off', why: OFF }, gaps: new Map() };
-    this.#hasLookedAtAll ||= !paths;
+    this.#hasScannedProject ||= !paths;
     const answer = this.#observing((observer) => observer.recover().then(() => observer.coverage.cover(paths))).catch(
-      (error: unknown): Cover => ({
+      (error: unknown): UndoCoverage => ({
         fault: { code: 'failed', why: `no checkpoint could be taken: ${messageOf(error)}` },
         gaps: new Map(),
       }),
@@ -55,11 +55,11 @@ export class Recorder implements FileWatch {
     return unlessAborted(answer, this.#context.signal);
   }
 
-  latest(): Tree | undefined {
+  latest(): ProjectTree | undefined {
     return this.#observer?.latest;
   }
 
-  async now(): Promise<Tree | undefined> {
+  async now(): Promise<ProjectTree | undefined> {
     const { signal } = this.#context;
     if (!this.#isEnabled || signal.aborted) return undefined;
     const look = this.#observing((observer) => observer.mark({}).then(() => observer.latest));
@@ -100,10 +100,10 @@ export class Recorder implements FileWatch {
   }
 
   beforeRequest(): void {
-    if (!this.#isEnabled || this.#hasLookedAtAll || this.#headStart || this.#context.mode === 'plan') return;
+    if (!this.#isEnabled || this.#hasScannedProject || this.#headStart || this.#context.mode === 'plan') return;
     const look = (): void => {
-      if (!this.#hasLookedAtAll) this.#observing(({ coverage }) => coverage.take()).catch(() => {});
-      this.#hasLookedAtAll = true;
+      if (!this.#hasScannedProject) this.#observing(({ coverage }) => coverage.take()).catch(() => {});
+      this.#hasScannedProject = true;
     };
     // Two timers, so that the time taken to encode a long request does not count.
     this.#headStart = setTimeout(() => {
@@ -127,7 +127,7 @@ export class Recorder implements FileWatch {
     await this.#observer?.coverage.close();
   }
 
-  async bracket(call: Call, caller: Context): Promise<Bracket | undefined> {
+  async watchCall(call: Call, caller: Context): Promise<CallWatch | undefined> {
     const activity = call.typed ? undefined : await activityOf(call, this.#context);
     if (!activity) return undefined;
     const giveUp = (why: string): undefined => void this.#noteGaps([{ what: oneLine(call.summary, 60), why }]);
@@ -136,7 +136,7 @@ export class Recorder implements FileWatch {
       this.#context.ui.warn(`No checkpoint could be taken, so /undo will not cover this. ${messageOf(error)}`);
       return giveUp(messageOf(error));
     };
-    const mark = (step: Parameters<Observer['mark']>[0]): Promise<void> =>
+    const mark = (step: Parameters<ChangeObserver['mark']>[0]): Promise<void> =>
       this.#observing(async (observer) => {
         this.#hasFailed = true;
         await observer.mark(step);
@@ -145,7 +145,7 @@ export class Recorder implements FileWatch {
 
     const isCommand = call.effects.some(({ kind }) => kind === 'command' || kind === 'input');
     const named = activity.isWhole ? [] : activity.targets;
-    this.#hasLookedAtAll ||= activity.isWhole;
+    this.#hasScannedProject ||= activity.isWhole;
     // What the user has typed but not saved is theirs, and so belongs to the state before the call.
     await this.#context.workspace.buffers?.save(named).then(() => this.#observer?.coverage.expire(), fail);
     const earlierTasks = new Set(tasksOf(caller).values());
@@ -153,24 +153,24 @@ export class Recorder implements FileWatch {
       if (isCommand) activity.tasks = [...tasksOf(caller).values()].filter((task) => !earlierTasks.has(task));
       // What is not noted now is looked for again at the next chance.
       await mark({ ending: activity }).catch(() => {});
-      const tooMuch = this.#observer?.coverage.tooMuch;
-      if (activity.isWhole && tooMuch) giveUp(tooMuch);
+      const whyTooLarge = this.#observer?.coverage.whyTooLarge;
+      if (activity.isWhole && whyTooLarge) giveUp(whyTooLarge);
       this.#noteGaps([
         ...named.flatMap((what) => (this.#isInProject(what) ? [] : { what, why: 'outside the project' })),
         ...(activity.git.includes('push') ? [{ what: 'git push', why: 'what was pushed stays' }] : []),
       ]);
     };
-    const onSettled: Bracket['onSettled'] = ({ outcome }) => {
+    const onSettled: CallWatch['onSettled'] = ({ outcome }) => {
       activity.hasFailed = !isCommand && outcome === 'failed';
     };
     return mark({ starting: activity }).then(() => ({ after, onSettled }), fail);
   }
 
   /** Calls overlap, so they take turns. */
-  #observing<T>(work: (observer: Observer) => Promise<T>): Promise<T> {
+  #observing<T>(work: (observer: ChangeObserver) => Promise<T>): Promise<T> {
     return this.#inTurn(async () => {
       if (!this.#observer) {
-        this.#observer = new (await import('./observer.ts')).Observer(this.#context);
+        this.#observer = new (await import('./observer.ts')).ChangeObserver(this.#context);
         if (this.#turnStart !== undefined) this.#observer.startTurn(this.#turnStart);
       }
       return work(this.#observer);

@@ -1,10 +1,10 @@
 // A repository's HEAD, refs, stash and index, read as entries that change as files do.
 
 import { type Context, type Host, workspaceTime } from '../../../plugin/index.ts';
-import { outputOf, plainGitEnvironment } from '../../../plugin/shell.ts';
+import { outputOf, QUIET_LISTING } from '../../../plugin/shell.ts';
 import { hostPath } from '../../../util/index.ts';
 import { gitFolderOf, pointedTo } from './listing.ts';
-import { type Found, type Snapshots, snapshotsOf, stampOf } from './snapshots.ts';
+import { type FoundFile, type Snapshots, snapshotsOf, stampOf } from './snapshots.ts';
 import type { FileState } from './timeline.ts';
 
 const TIMEOUT_MS = 60_000;
@@ -18,7 +18,7 @@ export interface RepositoryState {
   /** As `git ls-files` prints it. */
   index: string;
   /** Its config, and the files of an operation that is under way. */
-  files: ReadonlyMap<string, Found>;
+  files: ReadonlyMap<string, FoundFile>;
 }
 
 export const NO_REPOSITORY: RepositoryState = { refs: '', index: '', files: new Map() };
@@ -53,7 +53,7 @@ export function indexEntries(index: string): Map<string, FileState> {
 }
 
 /** Runs git in that very repository. `env` must switch off whatever its config could run. */
-export function gitAt(top: string, env: Record<string, string>, host: Host) {
+export function gitAt(top: string, host: Host, env = QUIET_LISTING) {
   return (args: readonly string[], input?: string, isReadOnly = true): Promise<string | undefined> =>
     outputOf(host, ['git', ...args], {
       cwd: top,
@@ -91,7 +91,7 @@ export class Repositories {
       `${own}/reftable`,
       ...['packed-refs', 'reftable', 'logs/refs/stash'].map((name) => `${common}/${name}`),
     ];
-    const git = gitAt(top, plainGitEnvironment(), host);
+    const git = gitAt(top, host);
     const [refs, index, { found: files }] = await Promise.all([
       this.#unlessUnchanged(`${top} refs`, [...refFiles, ...refFolders], () => readRefs(git)),
       this.#unlessUnchanged(`${top} index`, [`${own}/index`], () => git(['ls-files', '-t', '--stage', '-z'])),

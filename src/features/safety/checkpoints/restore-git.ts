@@ -1,6 +1,6 @@
 // Moves HEAD, refs, the index and the stash, as far as that leaves the repository whole.
 import type { Context } from '../../../plugin/index.ts';
-import { plainGitEnvironment, shallowGitEnvironment } from '../../../plugin/shell.ts';
+import { quietGitEnvironment } from '../../../plugin/shell.ts';
 import { displayPath, hostPath } from '../../../util/index.ts';
 import { entryPath, gitAt, type RepositoryState, refEntries, splitEntryPath } from './repositories.ts';
 import { snapshotsOf } from './snapshots.ts';
@@ -36,7 +36,7 @@ export function nameOfEntry(path: string, cwd: string): string {
  * Which of `steps` must stay undone for that repository's sake, and why. `stuck` has the paths that can't go back for
  * other reasons. If HEAD stays, so do the index and the files that it moved with, or the tree would be at odds with it.
  */
-export async function heldBack(
+export async function blockedGitSteps(
   top: string,
   state: RepositoryState,
   steps: readonly Change[],
@@ -44,7 +44,7 @@ export async function heldBack(
   context: Context,
 ): Promise<Map<string, string>> {
   const { host, store } = snapshotsOf(context);
-  const git = gitAt(top, plainGitEnvironment(), host);
+  const git = gitAt(top, host);
   const entries = refEntries(state.refs);
   const own = steps.filter((step) => isOfGit(step) && splitEntryPath(step.path).top === top);
   const refSteps = own.filter(
@@ -121,7 +121,7 @@ export async function applyToRepository(
   context: Context,
 ): Promise<Change[]> {
   const { host } = snapshotsOf(context);
-  const run = gitAt(top, await shallowGitEnvironment(top, host), host);
+  const run = gitAt(top, host, await quietGitEnvironment([top], host, { ignoresSubmodules: true }));
   const git = async (args: string[], input?: string): Promise<boolean> => (await run(args, input, false)) !== undefined;
   const ofKind = (form: RegExp): Change[] => steps.filter((step) => form.test(keyOf(step)));
 

@@ -4,7 +4,7 @@ import { codeOf, messageOf } from '../../../util/index.ts';
 import { reachable } from './listing.ts';
 import { splitEntryPath } from './repositories.ts';
 import { applyToRepository } from './restore-git.ts';
-import { isEntry, NOT_STORED, type Present } from './reversal.ts';
+import { type CurrentState, isEntry, NOT_STORED } from './reversal.ts';
 import { snapshotsOf } from './snapshots.ts';
 import { isLargeId, largeId } from './store.ts';
 import type { Change, FileState } from './timeline.ts';
@@ -15,7 +15,7 @@ const IN_THE_WAY = 'something else is in its place';
 const CAUSES: Record<string, string> = { ENOSPC: 'the disk is full', EDQUOT: 'the disk quota is used up' };
 
 /** Trying again would not help. */
-class Obstacle extends Error {}
+class PathBlocked extends Error {}
 
 export interface Restoration {
   /** The paths that someone else has put out of reach, and why. */
@@ -25,7 +25,11 @@ export interface Restoration {
 }
 
 /** Git is moved only once the files are in place, since a stash that is dropped may hold their only other copy. */
-export async function applySteps(steps: readonly Change[], present: Present, context: Context): Promise<Restoration> {
+export async function applySteps(
+  steps: readonly Change[],
+  present: CurrentState,
+  context: Context,
+): Promise<Restoration> {
   const outcome = await applyToFiles(
     steps.filter((step) => !isEntry(step)),
     context,
@@ -45,7 +49,7 @@ async function applyToFiles(steps: readonly Change[], context: Context): Promise
     if (blocked.has(path) || failed.has(path)) return;
     await work().catch((error: unknown) => {
       const code = codeOf(error) ?? '';
-      if (error instanceof Obstacle) blocked.set(path, error.message);
+      if (error instanceof PathBlocked) blocked.set(path, error.message);
       else if (['EEXIST', 'ENOTDIR', 'EISDIR'].includes(code)) blocked.set(path, IN_THE_WAY);
       else failed.set(path, CAUSES[code] ?? (code || messageOf(error)));
     });
@@ -79,7 +83,7 @@ async function applyToFiles(steps: readonly Change[], context: Context): Promise
 }
 
 async function isInTheWay(folder: string, context: Context): Promise<boolean> {
-  const statuses = await context.workspace.inspect(snapshotsOf(context).lineageOf(folder));
+  const statuses = await context.workspace.inspect(snapshotsOf(context).withParents(folder));
   return statuses.some((status) => status && status.kind !== 'folder');
 }
 
@@ -97,12 +101,12 @@ async function keptInPlace(steps: readonly Change[], context: Context): Promise<
 
 async function put(path: string, { id = '', kind, mode }: FileState, context: Context): Promise<void> {
   const { workspace } = context;
-  if ((await reachable([path], workspace)).length === 0) throw new Obstacle('its folder is now a link');
+  if ((await reachable([path], workspace)).length === 0) throw new PathBlocked('its folder is now a link');
   const [status] = await workspace.inspect([path]);
-  if (status && status.kind !== 'file') throw new Obstacle(IN_THE_WAY);
+  if (status && status.kind !== 'file') throw new PathBlocked(IN_THE_WAY);
   if (isLargeId(id)) return putLarge(path, id, mode, context);
   const content = await snapshotsOf(context).store.get(id);
-  if (!content) throw new Obstacle(NOT_STORED);
+  if (!content) throw new PathBlocked(NOT_STORED);
   if (kind === 'link') await workspace.makeLink(path, Buffer.from(content).toString());
   else await workspace.writeFile(path, content, mode);
 }
@@ -110,7 +114,7 @@ async function put(path: string, { id = '', kind, mode }: FileState, context: Co
 async function putLarge(path: string, id: string, mode: number, context: Context): Promise<void> {
   const { host, store } = snapshotsOf(context);
   const copy = await store.pathOfLarge(id);
-  if (!copy) throw new Obstacle(NOT_STORED);
+  if (!copy) throw new PathBlocked(NOT_STORED);
   await host.copyFile(copy, path, mode);
   const [status] = await host.inspect([path]);
   if (status) await store.putAlias(largeId(status), id);

@@ -8,7 +8,7 @@ import {
   repositoriesOf,
   splitEntryPath,
 } from './repositories.ts';
-import { asIndexed, heldBack } from './restore-git.ts';
+import { asIndexed, blockedGitSteps } from './restore-git.ts';
 import { snapshotsOf } from './snapshots.ts';
 import { type Change, type FileState, isOfGit, isSame } from './timeline.ts';
 
@@ -22,7 +22,7 @@ export interface Reversal {
 }
 
 /** How things stand at the paths of some changes. */
-export interface Present {
+export interface CurrentState {
   states: ReadonlyMap<string, FileState>;
   repositories: ReadonlyMap<string, RepositoryState>;
 }
@@ -30,13 +30,13 @@ export interface Present {
 export const isEntry = ({ before, after }: Change): boolean => (before ?? after)?.kind === 'git';
 
 /** Keeps the files' content too, so that /redo has it. */
-export async function presentOf(changes: readonly Change[], context: Context): Promise<Present> {
+export async function presentOf(changes: readonly Change[], context: Context): Promise<CurrentState> {
   if (changes.length === 0) return { states: new Map(), repositories: new Map() };
   const snapshots = snapshotsOf(context);
   const paths = new Set(changes.flatMap((change) => (isEntry(change) ? [] : change.path)));
   await context.workspace.buffers?.save([...paths]);
   const snapshot = await snapshots.ofPaths(paths);
-  await snapshots.secure(snapshot, () => false);
+  await snapshots.ensureStored(snapshot, () => false);
   const states = new Map<string, FileState>(Array.from(snapshot.found, ([path, is]) => [path, identified(is)]));
   const repositories = new Map<string, RepositoryState>();
   for (const top of new Set(changes.filter(isEntry).map(({ path }) => splitEntryPath(path).top))) {
@@ -55,7 +55,7 @@ export async function presentOf(changes: readonly Change[], context: Context): P
  */
 export async function planReversal(
   changes: readonly Change[],
-  present: Present,
+  present: CurrentState,
   { unfinished, isPartial }: { unfinished: readonly Change[]; isPartial: boolean },
   context: Context,
 ): Promise<Reversal> {
@@ -85,7 +85,8 @@ export async function planReversal(
 
   const held = new Map<string, string>();
   for (const [top, state] of present.repositories)
-    for (const [path, why] of await heldBack(top, state, steps, { changes, stuck }, context)) held.set(path, why);
+    for (const [path, why] of await blockedGitSteps(top, state, steps, { changes, stuck }, context))
+      held.set(path, why);
   const isAnyFileLeft = isPartial || [...left.keys(), ...held.keys()].some((path) => !isOfGit({ path }));
   for (const step of steps) {
     // What was done to a file after the commit that stays still goes.

@@ -10,7 +10,7 @@ import {
 import { codeOf, formatBytes, hostPath, isWithin, oneAtATime } from '../../../util/index.ts';
 import { overBudget } from './budget.ts';
 import { isBefore } from './clock.ts';
-import { Lister, type Listing, reachable, type Skip, TooMuch } from './listing.ts';
+import { Lister, type Listing, ProjectTooLarge, reachable, type SkipReason } from './listing.ts';
 import { formerNames } from './stays.ts';
 import { isLargeId, largeId, Store, storeRoot } from './store.ts';
 import type { FileState } from './timeline.ts';
@@ -23,15 +23,20 @@ const WORTH_SAVING = 100;
 const RECHECK_MS = { here: 200, far: 60_000 };
 
 /** A file or link with no `id` was too large, or could not be read. */
-export type Found = FileState & Omit<PathStatus, 'kind'> & { isUnreadable?: true };
+export type FoundFile = FileState & Omit<PathStatus, 'kind'> & { isUnreadable?: true };
+
+export interface SkippedPath {
+  why: SkipReason;
+  status: PathStatus | undefined;
+}
 
 export interface Snapshot {
-  found: ReadonlyMap<string, Found>;
+  found: ReadonlyMap<string, FoundFile>;
   /** The paths that were asked for by name. One of these that is not in `found` was not there. */
   named: ReadonlySet<string>;
   /** Only in a snapshot of the whole project. */
   project?: {
-    skipped: ReadonlyMap<string, { why: Skip; status: PathStatus | undefined }>;
+    skipped: ReadonlyMap<string, SkippedPath>;
     /** The ignored files and folders that were not skipped. */
     ignored: { has(path: string): boolean };
     repositories: readonly string[];
@@ -60,12 +65,12 @@ export class Snapshots {
   readonly #closing = new AbortController();
   readonly #lister: Lister;
   readonly #now: () => number;
-  readonly #recheckMs: number;
+  readonly #isLocal: boolean;
   readonly #inTurn = oneAtATime();
   #checkedAt = Number.NEGATIVE_INFINITY;
   #mayDrop = false;
   /** Files whose content is in the store, and which can't change without their attributes showing it. */
-  #known = new Map<string, Found>();
+  #known = new Map<string, FoundFile>();
   #latest: Snapshot | undefined;
   /** The latest listing, all its paths in one list, and how its sources stood. */
   #listed: { listing: Listing; paths: string[]; sources: string | undefined } | undefined;
@@ -75,7 +80,7 @@ export class Snapshots {
     const { maxFileMB, maxStoreMB = 2000, exclude = [] } = (context.settings.checkpoints ?? {}) as Settings;
     const { state } = onWorkspace(context.setup);
     this.#now = () => workspaceTime(context.setup);
-    this.#recheckMs = context.setup.remote ? RECHECK_MS.far : RECHECK_MS.here;
+    this.#isLocal = !context.setup.remote;
     this.host = context.workspace.buffers?.disk ?? context.workspace;
     this.#folders = controlOf(context).folders;
     this.#budget = (maxStoreMB * MB) / 4;
@@ -102,12 +107,14 @@ export class Snapshots {
   }
 
   /** A covered path, and the folders above it up to the project's own. */
-  lineageOf(path: string): string[] {
-    return this.covers(path) && !this.#folders.includes(path) ? [path, ...this.lineageOf(hostPath.dirname(path))] : [];
+  withParents(path: string): string[] {
+    return this.covers(path) && !this.#folders.includes(path)
+      ? [path, ...this.withParents(hostPath.dirname(path))]
+      : [];
   }
 
   /** Why a file or link was not kept. */
-  whyUnkept({ size, isUnreadable }: Found): string {
+  whyUnkept({ size, isUnreadable }: FoundFile): string {
     if (isUnreadable) return 'unreadable';
     return size > this.#maxFileBytes ? `over ${formatBytes(this.#maxFileBytes)}` : 'there is no room for a copy';
   }
@@ -176,9 +183,9 @@ export class Snapshots {
    * Sees to it that a snapshot's content is on disk, apart from the large files that `isSpared`. Gives the snapshot
    * without the ids of those for which the disk has no room, and rejects if it has none for the rest.
    */
-  async secure(snapshot: Snapshot, isSpared: (path: string, id: string) => boolean): Promise<Snapshot> {
+  async ensureStored(snapshot: Snapshot, isSpared: (path: string, id: string) => boolean): Promise<Snapshot> {
     await this.store.flush();
-    const lost: [string, Found][] = [];
+    const lost: [string, FoundFile][] = [];
     for (const [path, is] of snapshot.found) {
       if (is.size <= this.#largeAbove || !is.id || !isLargeId(is.id) || isSpared(path, is.id)) continue;
       await this.store.putLarge(is.id, path, is.size).catch((error: unknown) => {
@@ -202,7 +209,7 @@ export class Snapshots {
   async save(): Promise<void> {
     await this.store.flush();
     await this.store.saveSize();
-    if (this.#recheckMs === RECHECK_MS.here) this.#checkedAt = Number.NEGATIVE_INFINITY;
+    if (this.#isLocal) this.#checkedAt = Number.NEGATIVE_INFINITY;
     if (this.#unsaved < WORTH_SAVING || !this.#latest) return;
     this.#unsaved = 0;
     const { found } = this.#latest;
@@ -220,9 +227,9 @@ export class Snapshots {
   async #list(): Promise<{ listing: Listing; paths: string[]; statuses: Statuses }> {
     const { host } = this;
     if (this.covers(await host.realPath((await host.machine()).home)))
-      throw new TooMuch('the project is the home folder');
+      throw new ProjectTooLarge('the project is the home folder');
     // git refuses a store that is damaged, which would end the cover of commands for good.
-    await this.#prepare(this.#recheckMs === RECHECK_MS.here);
+    await this.#prepare(this.#isLocal);
     const last = this.#listed;
     this.#listed = undefined;
     const early = new Map<string, PathStatus | undefined>();
@@ -271,7 +278,7 @@ export class Snapshots {
 
   #prepare(isDue = false): Promise<void> {
     return this.#inTurn(async () => {
-      const isRecent = performance.now() - this.#checkedAt < this.#recheckMs;
+      const isRecent = performance.now() - this.#checkedAt < RECHECK_MS[this.#isLocal ? 'here' : 'far'];
       if (!isDue && isRecent && !this.store.isDamaged) return;
       const isNew = await this.store.makeReady(this.#mayDrop);
       [this.#checkedAt, this.#mayDrop] = [performance.now(), false];
@@ -285,10 +292,10 @@ export class Snapshots {
     paths: readonly string[],
     statuses: Statuses,
     tooLarge: ReadonlySet<string>,
-  ): Promise<Map<string, Found>> {
+  ): Promise<Map<string, FoundFile>> {
     const [now, known] = [this.#now(), this.#known];
-    const found = new Map<string, Found>();
-    const unread: { path: string; size: number; is: Found }[] = [];
+    const found = new Map<string, FoundFile>();
+    const unread: { path: string; size: number; is: FoundFile }[] = [];
     for (let at = 0; at < paths.length; at += 1) {
       const status = statuses[at];
       if (!status || status.kind === 'special') continue;
@@ -300,7 +307,7 @@ export class Snapshots {
         found.set(path, was);
         continue;
       }
-      const is: Found = {
+      const is: FoundFile = {
         ...status,
         kind: status.kind,
         mode: isPlaceholder(status) ? status.mode & 0o777 : status.mode,

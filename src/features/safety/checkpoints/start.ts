@@ -8,7 +8,7 @@ import { eventsIn, type FileState, isOfGit, note, RECORD } from './timeline.ts';
 
 type Tree = [path: string, kind: FileState['kind'], mode: number, id?: string | null][];
 
-export async function keepStart({ found }: Snapshot, context: Context): Promise<void> {
+export async function saveStartingTree({ found }: Snapshot, context: Context): Promise<void> {
   if (eventsIn(context.records(RECORD)).some(({ type }) => type === 'start')) return;
   const tree: Tree = Array.from(found, ([path, { kind, mode, id }]) => [path, kind, mode, id]);
   note(context, { type: 'start', tree: await snapshotsOf(context).store.put(Buffer.from(JSON.stringify(tree))) });
@@ -47,9 +47,9 @@ async function firstStates(log: readonly LoggedEvent[], store: Store): Promise<S
     throw new Error(
       'This session has no checkpoint of the whole project: they were off, or it ended before the first.',
     );
-  const stored = await store.get(start.tree);
+  const stored = await store.getText(start.tree);
   if (!stored) throw new Error("This session's first checkpoint is no longer stored.");
-  const tree = JSON.parse(Buffer.from(stored).toString()) as Tree;
+  const tree = JSON.parse(stored) as Tree;
   const states: States = new Map(tree.map(([path, kind, mode, id]) => [path, { kind, mode, id: id ?? undefined }]));
 
   // Edits don't wait for the whole project to be read, so those up to the end of that turn are taken back.

@@ -1,6 +1,5 @@
 // A project may be one folder of a repository. Git's commands then reach the rest, so that is taken for them too.
 import type { Host } from '../../../plugin/index.ts';
-import { plainGitEnvironment } from '../../../plugin/shell.ts';
 import { gitAt } from './repositories.ts';
 import type { Snapshot, Snapshots } from './snapshots.ts';
 
@@ -10,7 +9,7 @@ const MAX_FILES = 20_000;
  * The same snapshot with the repositories' other files, tracked or not ignored, unless they are too many. Those that
  * `earlier` has are looked at again, since git may have stopped listing them.
  */
-export async function withSurroundings(
+export async function withRestOfRepository(
   snapshot: Snapshot,
   earlier: Snapshot | undefined,
   snapshots: Snapshots,
@@ -27,10 +26,6 @@ export async function withSurroundings(
 }
 
 async function filesIn(top: string, host: Host): Promise<string[] | undefined> {
-  const printed = await gitAt(
-    top,
-    plainGitEnvironment(),
-    host,
-  )(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  const printed = await gitAt(top, host)(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   return printed?.split('\0').flatMap((name) => (name && !name.endsWith('/') ? `${top}/${name}` : []));
 }

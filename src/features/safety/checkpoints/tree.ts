@@ -1,10 +1,10 @@
-import type { Tree } from '../../../plugin/files.ts';
+import type { ProjectTree } from '../../../plugin/files.ts';
 import { differing } from './compare.ts';
 import { contentOf } from './file-changes.ts';
-import type { Found, Snapshot } from './snapshots.ts';
+import type { FoundFile, Snapshot } from './snapshots.ts';
 
 /** A file too large to be kept is told by its time. */
-const versionOf = (found: Found | undefined): string | number | undefined =>
+const versionOf = (found: FoundFile | undefined): string | number | undefined =>
   found?.kind === 'folder' ? undefined : (contentOf(found) ?? found?.changedAt);
 
 /** Git's own files and other checkouts are no part of the project's content. */
@@ -12,7 +12,7 @@ const skippedIn = ({ project }: Snapshot): string[] =>
   [...(project?.skipped ?? [])].flatMap(([path, { why }]) => (why === 'repository' || why === 'worktrees' ? [] : path));
 
 /** A snapshot of the whole project, as other features may see it. */
-export class SnapshotTree implements Tree {
+export class SnapshotTree implements ProjectTree {
   readonly #snapshot: Snapshot;
 
   constructor(snapshot: Snapshot) {
@@ -27,7 +27,7 @@ export class SnapshotTree implements Tree {
     return skippedIn(this.#snapshot);
   }
 
-  since(earlier: Tree): ReturnType<Tree['since']> {
+  since(earlier: ProjectTree): ReturnType<ProjectTree['since']> {
     const [before, after] = [(earlier as SnapshotTree).#snapshot, this.#snapshot];
     const passedOver = new Set([...(before.project?.skipped.keys() ?? []), ...(after.project?.skipped.keys() ?? [])]);
     // A file in a skipped folder is in sight only while a call names it, so it may come or go without having changed.

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import type { Checkout, Context, HookTypes, Host } from '../../../plugin/index.ts';
 import { inCheckout } from '../../../plugin/rules.ts';
-import { outputOf, SHELL_VARIABLES, shellFolder, stateOf } from '../../../plugin/shell.ts';
+import { outputOf, SHELL_VARIABLES, shellFolder, shellVariable } from '../../../plugin/shell.ts';
 import { isWithin, listOf } from '../../../util/index.ts';
 import { worktreeSlot } from './session.ts';
 import sitecustomize from './sitecustomize.py';
@@ -58,8 +58,7 @@ export async function settleIn(child: Context, checkout: Checkout, ignored: read
   const variables = child.service(SHELL_VARIABLES);
   const argv = [shell, '-c', 'printf %s "$PYTHONPATH"'];
   const before =
-    (await stateOf(child).views()).user.get('PYTHONPATH')?.value ??
-    (await outputOf(workspace, argv, { cwd, isReadOnly: true }));
+    (await shellVariable('PYTHONPATH', 'user', child)) ?? (await outputOf(workspace, argv, { cwd, isReadOnly: true }));
   const PYTHONPATH = [pythonFolderOf(checkout), before].filter(Boolean).join(platform === 'win32' ? ';' : ':');
   child.provide(SHELL_VARIABLES, { ...variables, PYTHONPATH });
   child.once(worktreeSlot).warnAbout = (call) => warningAbout(call, checkout, child);
@@ -94,7 +93,7 @@ async function warningAbout(
   const folders = [ran.cwd, shellFolder(child), ...entered.map(([, path = '']) => posix.resolve(path))];
   if (folders.some((folder) => isWithin(checkout.of, folder) && !isWithin(checkout.path, folder)))
     return `[That ran in the project itself, without your changes, so it proves nothing about them. Work in ${checkout.path}]`;
-  const carried = (await stateOf(child).views()).confined.get('PYTHONPATH')?.value;
+  const carried = await shellVariable('PYTHONPATH', 'confined', child);
   const wasDropped = !carried?.includes(pythonFolderOf(checkout)) && /\bpy/.test(ran.command);
   return wasDropped || DROPS_PYTHONPATH.test(ran.command)
     ? "[Without the PYTHONPATH that you were given, Python may import the project's code and not yours, so a pass proves nothing. Keep it, as in PYTHONPATH=src:$PYTHONPATH]"

@@ -1,6 +1,6 @@
 import type { ToolOutput, Ui } from '../../../plugin/index.ts';
 import { type Infer, isObject, own } from '../../../util/index.ts';
-import type { QUESTION } from './index.ts';
+import type { QUESTION } from './schema.ts';
 
 type Question = Infer<typeof QUESTION>;
 

@@ -1,6 +1,6 @@
 import { defineExtension } from '../../../plugin/index.ts';
-import { applyMode, DEEPEST, MODE, modeOf } from './mode.ts';
-import { slotOf } from './slot.ts';
+import { applyMode, MAX_DEPTH, modeOf } from './mode.ts';
+import { KERNEL, MODE } from './services.ts';
 
 /** A Python process whose variables last, and whose code can start subagents. */
 export const kernel = defineExtension({
@@ -13,7 +13,7 @@ export const kernel = defineExtension({
         maxDepth: {
           type: 'integer',
           minimum: 0,
-          maximum: DEEPEST,
+          maximum: MAX_DEPTH,
           description: 'How many levels of subagents `rlm()` may start. 1 by default.',
         },
       },
@@ -28,7 +28,7 @@ export const kernel = defineExtension({
     },
     {
       name: 'rlm-max-depth',
-      argumentHint: `[0-${DEEPEST}]`,
+      argumentHint: `[0-${MAX_DEPTH}]`,
       description: 'Limit how deep Python code may nest subagents',
       isImmediate: true,
       run: async (args, context) => (await import('./commands.ts')).setDepth(args, context),
@@ -39,11 +39,11 @@ export const kernel = defineExtension({
       context.provide(MODE, () => modeOf(context));
       if (modeOf(context).enabled) applyMode(context);
     }
-    const slot = slotOf(context);
+
     return {
-      beforeStop: () => slot.kernel?.subagents.beforeStop(),
-      afterTurn: () => slot.kernel?.subagents.finish(),
-      close: () => slot.kernel?.close(),
+      beforeStop: () => context.service(KERNEL)?.subagents.beforeStop(),
+      afterTurn: () => context.service(KERNEL)?.subagents.finish(),
+      close: () => context.service(KERNEL)?.close(),
     };
   },
 });

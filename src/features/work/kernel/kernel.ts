@@ -1,25 +1,18 @@
 import type { Context, Restrictions, RunOptions, ToolOutput } from '../../../plugin/index.ts';
-import {
-  Capture,
-  type Confinement,
-  describeExit,
-  LiveOutput,
-  sandboxRemarks,
-  withRemarks,
-} from '../../../plugin/shell.ts';
+import { Capture, type Confinement, describeExit, sandboxRemarks, withRemarks } from '../../../plugin/shell.ts';
 import { type JsonObject, messageOf, onAbort, oneLine, unlessAborted, within } from '../../../util/index.ts';
-import { Allowance } from './allowance.ts';
 import { KernelProcess } from './process.ts';
 import { pythonFault } from './python.ts';
 import * as saves from './saves.ts';
-import { slotOf } from './slot.ts';
+import { KERNEL } from './services.ts';
 import { Subagents } from './subagents.ts';
+import { PausableTimeout } from './timeout.ts';
 
 /** For starting with the saved variables, and for saving them. */
-const UPKEEP_MS = 60_000;
+const LOAD_OR_SAVE_MS = 60_000;
 const CLOSING_MS = 3000;
 /** Interrupted code is interrupted again after this long, and ended after twice as long. */
-const PATIENCE_MS = 1000;
+const INTERRUPT_RETRY_MS = 1000;
 const NEXT_CALL = 'The next call starts a new one, with what was saved before this call.';
 
 /** A session's Python: starts, restarts and interrupts the process, and turns what it does into results. */
@@ -28,23 +21,24 @@ export class Kernel {
   readonly #context: Context;
   /** What is printed between calls comes with the next. */
   readonly #output = new Capture();
-  #live: LiveOutput | undefined;
+  #isBusy = false;
   #running: { process: KernelProcess; confinement: Confinement | null } | undefined;
   /** Set while code runs that has not been interrupted. */
-  #allowance: Allowance | undefined;
+  #timeout: PausableTimeout | undefined;
   #saving: Promise<void> = Promise.resolve();
 
   constructor(context: Context) {
     this.#context = context;
     this.subagents = new Subagents(context);
+    context.provide(KERNEL, this);
   }
 
   async run(code: string, timeoutMs: number, { signal, onOutput, restrictions }: RunOptions): Promise<ToolOutput> {
-    if (this.#live) throw new Error('Not run: the kernel is busy with another call.');
-    const live = new LiveOutput(onOutput);
-    this.#live = live;
+    if (this.#isBusy) throw new Error('Not run: the kernel is busy with another call.');
+    this.#isBusy = true;
+    const stopShowing = this.#output.showLive(onOutput);
     try {
-      const { process, news } = await this.#ready(restrictions, signal);
+      const { process, restartRemarks } = await this.#ready(restrictions, signal);
       // The one that the kernel was started with, which hears of its connections.
       const confinement = this.#running?.confinement;
       const saved = process.next('saved');
@@ -55,10 +49,10 @@ export class Kernel {
       const text = await this.#output.take(!process.hasEnded);
       const run = confinement && { command: code, output: text, hasFailed: !isOk, confinement };
       if (run) remarks.push(...(await sandboxRemarks(run, this.#context)));
-      return { content: withRemarks(text, [...news, ...remarks]), isError: !isOk };
+      return { content: withRemarks(text, [...restartRemarks, ...remarks]), isError: !isOk };
     } finally {
-      live.flush();
-      this.#live = undefined;
+      stopShowing();
+      this.#isBusy = false;
     }
   }
 
@@ -79,12 +73,12 @@ export class Kernel {
   async #ready(
     restrictions: Restrictions | undefined,
     signal: AbortSignal,
-  ): Promise<{ process: KernelProcess; news: string[] }> {
+  ): Promise<{ process: KernelProcess; restartRemarks: string[] }> {
     await unlessAborted(this.#saving, signal);
     const confinement = restrictions?.confinement ?? null;
     const running = this.#running;
     if (running && !running.process.hasEnded && saves.isSame(running.confinement, confinement))
-      return { process: running.process, news: [] };
+      return { process: running.process, restartRemarks: [] };
     await this.stop();
 
     const context = this.#context;
@@ -101,7 +95,7 @@ export class Kernel {
     }
     const { process, restored } = started;
     this.#running = { process, confinement };
-    return { process, news: save?.names.length ? [saves.describeRestore(save, restored, !mayRunCode)] : [] };
+    return { process, restartRemarks: save?.names.length ? [saves.describeRestore(save, restored, !mayRunCode)] : [] };
   }
 
   async #start(
@@ -109,10 +103,7 @@ export class Kernel {
     restrictions: Restrictions | undefined,
     signal: AbortSignal,
   ): Promise<{ process: KernelProcess; restored: string[] } | undefined> {
-    const onOutput = (bytes: Uint8Array): void => {
-      this.#output.add(bytes);
-      this.#live?.add(bytes);
-    };
+    const onOutput = (bytes: Uint8Array): void => this.#output.add(bytes);
     const onRequest = (message: JsonObject): Promise<JsonObject> =>
       this.#answer(message).catch((error: unknown) => ({ error: messageOf(error) }));
     const { process, ready } = await KernelProcess.start(
@@ -123,7 +114,7 @@ export class Kernel {
     ).catch(async (error: unknown) => {
       throw new Error((await pythonFault(this.#context)) ?? messageOf(error));
     });
-    const message = await unlessAborted(within(UPKEEP_MS, ready), signal).catch(() => undefined);
+    const message = await unlessAborted(within(LOAD_OR_SAVE_MS, ready), signal).catch(() => undefined);
     if (message && !signal.aborted) return { process, restored: saves.namesIn(message.restored) };
     await process.stop();
     signal.throwIfAborted();
@@ -141,24 +132,24 @@ export class Kernel {
     const interrupt = (remark: string): void => {
       if (stoppedWith) return;
       stoppedWith = remark;
-      this.#allowance = undefined;
+      this.#timeout = undefined;
       this.subagents.dropQueued();
       const send = (): void => process.send({ type: 'interrupt' });
       send();
       timers.push(
-        setTimeout(send, PATIENCE_MS),
-        setTimeout(() => process.stop(), 2 * PATIENCE_MS),
+        setTimeout(send, INTERRUPT_RETRY_MS),
+        setTimeout(() => process.stop(), 2 * INTERRUPT_RETRY_MS),
       );
     };
-    const allowance = new Allowance(timeoutMs, () => interrupt(`Stopped after ${timeoutMs / 1000}s.`));
-    this.#allowance = allowance;
+    const timeout = new PausableTimeout(timeoutMs, () => interrupt(`Stopped after ${timeoutMs / 1000}s.`));
+    this.#timeout = timeout;
     const finished = process.next('done');
     process.send({ type: 'run', code });
     const stopWatching = onAbort(signal, () => interrupt('Interrupted by the user before it finished.'));
     const done = await finished;
     stopWatching();
-    allowance.pause();
-    this.#allowance = undefined;
+    timeout.pause();
+    this.#timeout = undefined;
     for (const timer of timers) clearTimeout(timer);
 
     if (done && !stoppedWith) return { isOk: done.isOk === true, remarks: [] };
@@ -178,7 +169,7 @@ export class Kernel {
   ): Promise<void> {
     const hadEnded = process.hasEnded;
     try {
-      const message = await within(UPKEEP_MS, saved);
+      const message = await within(LOAD_OR_SAVE_MS, saved);
       if (message) return await saves.noteSave(message, confinement, this.#context);
       await process.stop();
       if (!hadEnded) this.#output.add(Buffer.from(`\n[The kernel ended while saving its variables. ${NEXT_CALL}]\n`));
@@ -188,19 +179,15 @@ export class Kernel {
   }
 
   async #answer(message: JsonObject): Promise<JsonObject> {
-    const allowance = this.#allowance;
+    const timeout = this.#timeout;
     // A thread can outlive the call that was approved.
-    if (!allowance) throw new Error('Subagents can be reached only while a call is running.');
+    if (!timeout) throw new Error('Subagents can be reached only while a call is running.');
     if (message.type === 'rlm') return { handle: this.subagents.start(message) };
-    const answers = this.subagents.wait(message, () => this.#allowance === allowance);
-    return this.subagents.isBusy ? allowance.pausedFor(answers) : answers;
+    const answers = this.subagents.wait(message, () => this.#timeout === timeout);
+    return this.subagents.isBusy ? timeout.pausedFor(answers) : answers;
   }
 }
 
-const create = (context: Context): Kernel => {
-  const kernel = new Kernel(context);
-  slotOf(context).kernel = kernel;
-  return kernel;
-};
+const create = (context: Context): Kernel => new Kernel(context);
 
 export const kernelOf = (context: Context): Kernel => context.once(create);

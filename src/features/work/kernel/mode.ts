@@ -1,19 +1,12 @@
-import type { Context, ServiceKey } from '../../../plugin/index.ts';
+import type { Context } from '../../../plugin/index.ts';
 import { isObject } from '../../../util/index.ts';
+import type { Mode } from './services.ts';
 import { pythonTool } from './tool.ts';
 
 const RECORD = 'kernel.mode';
 const VERSION = 1;
 /** Child sessions go no deeper. */
-export const DEEPEST = 3;
-
-export interface Mode {
-  enabled: boolean;
-  maxDepth: number;
-}
-
-/** The top session's mode, which holds for its children too. */
-export const MODE: ServiceKey<() => Mode> = { name: 'kernel.mode', isInherited: true };
+export const MAX_DEPTH = 3;
 
 /** What the user has chosen in the session goes before the settings. */
 export function modeOf(context: Context): Mode {

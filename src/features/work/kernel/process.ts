@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { ChildProcess, Context, Restrictions } from '../../../plugin/index.ts';
-import { commandEnvironment, spawnConfined } from '../../../plugin/shell.ts';
+import { spawnModelCode } from '../../../plugin/shell.ts';
 import { type Deferred, deferred, type JsonObject } from '../../../util/index.ts';
 import { FrameReader } from './frames.ts';
 import channel from './harness_channel.py';
@@ -33,7 +33,7 @@ export interface Listeners {
 /** One run of python3, and the messages to and from it. */
 export class KernelProcess {
   readonly #expected = new Map<unknown, Deferred<JsonObject | undefined>>();
-  #child!: ChildProcess;
+  child!: ChildProcess;
   #hasEnded = false;
 
   static async start(
@@ -48,25 +48,21 @@ export class KernelProcess {
       if (message.id === undefined) process.#expected.get(message.type)?.resolve(message);
       else void onRequest(message).then((reply) => process.send({ type: 'reply', id: message.id, ...reply }));
     });
-    process.#child = await spawnConfined(
+    process.child = await spawnModelCode(
       {
         argv: ['python3', '-u', '-c', BOOT],
         cwd: context.cwd,
-        env: { MPLBACKEND: 'Agg', ...commandEnvironment(restrictions, context), PWD: context.cwd },
-        confinement: restrictions?.confinement,
+        env: { MPLBACKEND: 'Agg' },
         keepsInput: true,
         onOutput: (chunk, stream) => (stream === 'stdout' ? frames.add(chunk) : onOutput(chunk)),
       },
+      restrictions,
       context,
     );
-    void process.#child.exited.then(() => process.stop());
+    void process.child.exited.then(() => process.stop());
     const ready = process.next('ready');
-    process.#child.write(`${JSON.stringify([MODULES, { ...options, mark }])}\n`);
+    process.child.write(`${JSON.stringify([MODULES, { ...options, mark }])}\n`);
     return { process, ready };
-  }
-
-  get child(): ChildProcess {
-    return this.#child;
   }
 
   get hasEnded(): boolean {
@@ -82,14 +78,14 @@ export class KernelProcess {
   }
 
   send(message: JsonObject): void {
-    if (!this.#hasEnded) this.#child.write(`${JSON.stringify(message)}\n`);
+    if (!this.#hasEnded) this.child.write(`${JSON.stringify(message)}\n`);
   }
 
   /** Ends it and all that it started. */
   async stop(): Promise<void> {
     this.#hasEnded = true;
     for (const { resolve } of this.#expected.values()) resolve(undefined);
-    this.#child.endInput();
-    await this.#child.stop();
+    this.child.endInput();
+    await this.child.stop();
   }
 }

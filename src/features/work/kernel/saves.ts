@@ -1,8 +1,9 @@
 // What the log knows of the kernel's saved variables. The files are in the scratch folder, where nothing is trusted.
+
 import { posix } from 'node:path';
 import type { Context } from '../../../plugin/index.ts';
 import type { Confinement } from '../../../plugin/shell.ts';
-import { isObject, type JsonObject, oneLine } from '../../../util/index.ts';
+import { isObject, type JsonObject, listOf, oneLine } from '../../../util/index.ts';
 
 const RECORD = 'kernel.state';
 const VERSION = 1;
@@ -70,16 +71,13 @@ export function mayRunCode(saver: Confinement | null, loader: Confinement | null
   );
 }
 
-const listed = (names: string[]): string =>
-  names.slice(0, MAX_TOLD).join(', ') + (names.length > MAX_TOLD ? ` and ${names.length - MAX_TOLD} more` : '');
-
 export function describeRestore({ names }: Save, restored: string[], isPlainOnly: boolean): string {
   const lost = names.filter((name) => !restored.includes(name));
   const kept = names.filter((name) => restored.includes(name));
   const why = isPlainOnly ? ', since only plain data may leave a sandbox' : '';
   return [
     'This is a new kernel, in the project folder.',
-    ...(kept.length > 0 ? [`Restored: ${listed(kept)}.`] : []),
-    ...(lost.length > 0 ? [`Lost${why}: ${listed(lost)}.`] : []),
+    ...(kept.length > 0 ? [`Restored: ${listOf(kept, MAX_TOLD)}.`] : []),
+    ...(lost.length > 0 ? [`Lost${why}: ${listOf(lost, MAX_TOLD)}.`] : []),
   ].join(' ');
 }

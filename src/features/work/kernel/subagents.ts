@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Context, mapStrings, textOf } from '../../../plugin/index.ts';
 import { type Deferred, deferred, type JsonObject, messageOf, oneLine, plural, within } from '../../../util/index.ts';
-import { MODE } from './mode.ts';
+import { MODE } from './services.ts';
 
 const AT_ONCE = 8;
 /** How many may be started in one turn, and how many answers are kept. */

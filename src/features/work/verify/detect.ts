@@ -1,8 +1,10 @@
 // The project's own check commands, from its manifests.
+
 import { posix } from 'node:path';
+import { readSmallText } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
-import { kindOfTask } from '../../../plugin/shell.ts';
-import { decodeSaved, hostPath, isObject, isWithin, type JsonObject, tryParseJson } from '../../../util/index.ts';
+import { checkKindOf } from '../../../plugin/shell.ts';
+import { hostPath, isObject, isWithin, type JsonObject, tryParseJson } from '../../../util/index.ts';
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
 const MAX_FOLDERS = 20;
@@ -36,11 +38,9 @@ class Folder {
 
   /** Empty for what is missing, unreadable, or denied to the model. */
   async read(name: string): Promise<string> {
-    const [{ workspace }, path] = [this.#context, posix.join(this.path, name)];
+    const path = posix.join(this.path, name);
     if (!this.names.has(name) || this.#context.gate.hiddenUnder(this.path)(path)) return '';
-    const info = await workspace.stat(path).catch(() => undefined);
-    if (info?.kind !== 'file' || info.size > MAX_MANIFEST_BYTES) return '';
-    return workspace.readFile(path).then(decodeSaved, () => '');
+    return (await readSmallText(path, this.#context.workspace, MAX_MANIFEST_BYTES)) ?? '';
   }
 
   async packageJson(): Promise<JsonObject> {
@@ -76,7 +76,7 @@ export async function detectChecks(
 export async function scriptBodies(context: Context): Promise<{ line: string; kind: string }[]> {
   const scripts = scriptsOf(await (await Folder.open(context.cwd, context)).packageJson());
   return [...scripts].flatMap(([name, line]) => {
-    const kind = kindOfTask(name);
+    const kind = checkKindOf(['npm', 'run', name]);
     return kind ? { line, kind } : [];
   });
 }

@@ -1,4 +1,4 @@
-import { isCache, type Tree } from '../../../plugin/files.ts';
+import { isCache, type ProjectTree } from '../../../plugin/files.ts';
 import { type Context, isProse } from '../../../plugin/index.ts';
 import { displayPath, hostPath, isWithin } from '../../../util/index.ts';
 
@@ -36,7 +36,7 @@ export function isInput(path: string, context: Context): boolean {
 
 /** Whether any input has changed, since `tree` was taken, in the folders that it did not look into. */
 export async function hasSkippedChanged(
-  { skipped, takenAt }: Pick<Tree, 'skipped' | 'takenAt'>,
+  { skipped, takenAt }: Pick<ProjectTree, 'skipped' | 'takenAt'>,
   context: Context,
   signal: AbortSignal,
 ): Promise<boolean> {

@@ -1,8 +1,8 @@
 import { CHANGE_LISTENER } from '../../../plugin/files.ts';
 import { type Context, type Hooks, RECEIPTS, type ServiceKey } from '../../../plugin/index.ts';
-import { Conduct } from './conduct.ts';
 import { settingsOf } from './settings.ts';
 import { Tracker } from './tracker.ts';
+import { TurnActivity } from './turn-activity.ts';
 
 const TRACKER: ServiceKey<Tracker> = { name: 'verify', isInherited: true };
 
@@ -14,7 +14,7 @@ export function verifyHooks(context: Context): Hooks {
   }
 
   const tracker = new Tracker(context);
-  let conduct = new Conduct(tracker);
+  let activity = new TurnActivity(tracker);
   context.provide(TRACKER, tracker);
   context.provide(RECEIPTS, tracker);
   context.provide(CHANGE_LISTENER, {
@@ -23,14 +23,14 @@ export function verifyHooks(context: Context): Hooks {
   });
   return {
     beforeTurn() {
-      conduct = new Conduct(tracker);
+      activity = new TurnActivity(tracker);
       tracker.reuse.startTurn();
     },
     beforeRun: (call) => tracker.follow(call, context),
-    afterTool: (result) => conduct.observe(result),
+    afterTool: (result) => activity.observe(result),
     async beforeStop(reply) {
-      if (settingsOf(context).remind === false || conduct.isAtRest) return undefined;
-      const continueWith = await (await import('./remind.ts')).reminderFor(reply, conduct, tracker);
+      if (settingsOf(context).remind === false || activity.needsNoReminder) return undefined;
+      const continueWith = await (await import('./remind.ts')).reminderFor(reply, activity, tracker);
       return continueWith ? { continueWith } : undefined;
     },
   };

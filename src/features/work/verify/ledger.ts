@@ -1,31 +1,13 @@
 import type { FileChange } from '../../../plugin/files.ts';
 import type { CheckRun, Context } from '../../../plugin/index.ts';
 import { displayPath, foldersUp, hostPath, isWithin } from '../../../util/index.ts';
+import { type Check, isRelaunched, isRepeated, toolOf } from './check.ts';
 import { isCode, isInput, isWork } from './files.ts';
-import { includes } from './includes.ts';
 import { lineOf } from './spelling.ts';
 
 const RECORD = 'verify';
 const VERSION = 1;
 const MAX_DRIFTED_PATHS = 500;
-
-export interface Check {
-  /** As it would be typed in the project folder. */
-  command: string;
-  kind: string;
-  /** Its folder and its words, in each way to say them. */
-  forms?: string[][];
-  /** The same for each command of its script, where that has several. */
-  parts?: string[][];
-  /** The variables that are set for it, which may change what it runs. */
-  variables?: string;
-  /** The package that it checks, if that is not the whole project. */
-  folder?: string;
-  /** That package uses no other package of the project. */
-  isStandalone?: boolean;
-  /** The files and folders that a linter was given, if it looks at no others. */
-  paths?: string[];
-}
 
 type Entry =
   | { type: 'changed'; files: FileChange[] }
@@ -42,26 +24,6 @@ export interface Run extends CheckRun {
   /** No code is known to have changed since, though an unwatched command may have run. */
   seemsCurrent: boolean;
 }
-
-/** Whether the `later` checks ran all that `earlier` did, so that their passing makes its outcome moot. */
-function isRepeated(earlier: Check, later: readonly Check[]): boolean {
-  const alike = later.filter(({ variables }) => !earlier.variables || variables === earlier.variables);
-  const wide = alike.flatMap(({ kind, forms = [], parts = [] }) => (kind === earlier.kind ? [...forms, ...parts] : []));
-  const isIncluded = (narrow: string[]): boolean => wide.some((form) => includes(form, narrow));
-  return (
-    alike.some(({ command }) => command === earlier.command) ||
-    !!earlier.forms?.some(isIncluded) ||
-    (!!earlier.parts?.length && earlier.parts.every(isIncluded))
-  );
-}
-
-const toolOf = ({ forms, command }: Check): string => forms?.[0]?.[1] ?? command;
-
-/** As `python -m pytest` after `pytest`: the same words, run again from a better place than the PATH gave. */
-const isRelaunched = (earlier: Check, later: readonly Check[]): boolean =>
-  earlier.forms !== undefined &&
-  earlier.command.replace(/^(?:cd .*? && )?(?:python3? -m )?/, '').split(' ', 1)[0] === toolOf(earlier) &&
-  later.some(({ forms, variables }) => variables === earlier.variables && `${forms?.[0]}` === `${earlier.forms?.[0]}`);
 
 /** What has been changed and checked since the last receipt. It lives in the top session's log. */
 export class Ledger {
@@ -173,7 +135,7 @@ export class Ledger {
       if (status === 'unavailable' && checks.every((check) => toolsRun.has(toolOf(check)))) continue;
       if (status === 'failed' && checks.every((check) => isRelaunched(check, passed))) continue;
       const isOfTurn = at >= start;
-      const { seemsCurrent = false, isCurrent = false } = isOfTurn ? this.#currencyOf(checks, position) : {};
+      const { seemsCurrent = false, isCurrent = false } = isOfTurn ? this.#freshnessOf(checks, position) : {};
       const mayBeMoot = status === 'unknown' || (status === 'failed' && !isCurrent);
       if (mayBeMoot && checks.every((check) => isRepeated(check, passed))) continue;
       if (isOfTurn || (status === 'failed' && checks.some(({ kind }) => kindsPassedInTurn.has(kind)))) {
@@ -225,7 +187,7 @@ export class Ledger {
     return [...new Set(mended.map((checks) => lineOf(checks, this.#context.cwd)))];
   }
 
-  #currencyOf(checks: readonly Check[], position: number): Pick<Run, 'seemsCurrent' | 'isCurrent'> {
+  #freshnessOf(checks: readonly Check[], position: number): Pick<Run, 'seemsCurrent' | 'isCurrent'> {
     const matters = (path: string): boolean => !checks.every((check) => this.#isOfOtherPackage(path, check));
     const changed = this.changed(position).filter(matters);
     const doubts = this.#entries

@@ -1,7 +1,7 @@
 // Which programs a command line runs, and whose failure would show in its exit status.
 
 import { type AndOr, type Command, forEachChild, parse, type Statement, type SyntaxNode } from 'unbash';
-import { type Arg, plain, programOf, unwrap } from '../../../plugin/shell.ts';
+import { type Arg, unwrap } from '../../../plugin/shell.ts';
 import { hostPath } from '../../../util/index.ts';
 
 const MAX_LINE_CHARS = 100_000;
@@ -18,7 +18,7 @@ export interface Program {
   /** The assignments in front of it. */
   variables: string[];
   /** The line can succeed only if this ran and succeeded. */
-  isHeard: boolean;
+  decidesStatus: boolean;
 }
 
 /** What commands in one shell pass on to the next. */
@@ -31,7 +31,7 @@ interface Shell {
 }
 
 interface Place {
-  isHeard: boolean;
+  decidesStatus: boolean;
   /** On the left of `&&` or `||`, where `set -e` does nothing. */
   isTested: boolean;
   depth: number;
@@ -44,7 +44,7 @@ export function programsIn(line: string, folder: string, home = UNKNOWN_FOLDER):
   const reader = new Reader(home);
   try {
     const shell = { folder, errexit: false, pipefail: false, mayHaveLeft: false };
-    reader.script(line, shell, { isHeard: true, isTested: false, depth: 0 });
+    reader.script(line, shell, { decidesStatus: true, isTested: false, depth: 0 });
     return reader.programs;
   } catch {
     return [];
@@ -72,8 +72,8 @@ class Reader {
         command.type === 'AndOr'
           ? command.operators.at(-1) === '||' && isFailingExit(command.commands.at(-1))
           : shell.errexit && !place.isTested;
-      const isHeard = place.isHeard && !background && (at === statements.length - 1 || endsShell);
-      this.#visit(command, background ? { ...shell } : shell, { ...place, isHeard });
+      const decidesStatus = place.decidesStatus && !background && (at === statements.length - 1 || endsShell);
+      this.#visit(command, background ? { ...shell } : shell, { ...place, decidesStatus });
     }
   }
 
@@ -86,23 +86,23 @@ class Reader {
     else if (node.type === 'Pipeline') {
       const isNegated = node.prefixes.some(({ type }) => type === 'Negation');
       for (const [at, command] of node.commands.entries()) {
-        const isHeard = place.isHeard && !isNegated && (shell.pipefail || at === node.commands.length - 1);
-        this.#visit(command, node.commands.length > 1 ? { ...shell } : shell, { ...place, isHeard });
+        const decidesStatus = place.decidesStatus && !isNegated && (shell.pipefail || at === node.commands.length - 1);
+        this.#visit(command, node.commands.length > 1 ? { ...shell } : shell, { ...place, decidesStatus });
       }
     } else if (node.type !== 'Function') this.#inside(node, shell, place);
   }
 
   /** Conditions, loops and substitutions. */
   #inside(node: SyntaxNode, shell: Shell, place: Place): void {
-    forEachChild(node, (child) => this.#visit(child, shell, { ...place, isHeard: false }));
+    forEachChild(node, (child) => this.#visit(child, shell, { ...place, decidesStatus: false }));
   }
 
   #chain({ commands, operators }: AndOr, shell: Shell, place: Place): void {
     const catches = (operator: string, at: number): boolean => operator === '||' && !isFailingExit(commands[at + 1]);
     const lastCatch = operators.findLastIndex(catches);
     for (const [at, command] of commands.entries()) {
-      const isHeard = place.isHeard && at > lastCatch && operators[at - 1] !== '||';
-      this.#visit(command, shell, { ...place, isHeard, isTested: place.isTested || at < commands.length - 1 });
+      const decidesStatus = place.decidesStatus && at > lastCatch && operators[at - 1] !== '||';
+      this.#visit(command, shell, { ...place, decidesStatus, isTested: place.isTested || at < commands.length - 1 });
     }
   }
 
@@ -116,12 +116,17 @@ class Reader {
     if (['exit', 'trap'].includes(node.name.value) && !isFailingExit(node)) shell.mayHaveLeft = true;
     const variables = node.prefix.flatMap((part) => (part.type === 'Assignment' ? part.text : []));
     const source = place.script?.slice(node.pos, node.end) ?? '';
-    this.#run(args, shell, { ...place, isHeard: place.isHeard && !shell.mayHaveLeft }, { variables, source });
+    this.#run(
+      args,
+      shell,
+      { ...place, decidesStatus: place.decidesStatus && !shell.mayHaveLeft },
+      { variables, source },
+    );
   }
 
   #run(args: Arg[], shell: Shell, place: Place, { variables, source }: Pick<Program, 'variables' | 'source'>): void {
     const words = args.map(({ value, text }) => value ?? text);
-    const program = programOf(args) ?? '';
+    const program = args[0]?.value?.split('/').at(-1) ?? '';
     const { script, commands: [inner] = [], isTransparent } = unwrap(args) ?? {};
     if (script !== undefined && SHELL.test(program)) {
       const own = { folder: shell.folder, errexit: false, pipefail: false, mayHaveLeft: false };
@@ -131,7 +136,7 @@ class Reader {
       const set = words.slice(0, -inner.length).filter((word) => /^\w+=/.test(word));
       this.#run(inner, shell, place, { variables: [...variables, ...set], source });
     } else {
-      this.programs.push({ words, source, folder: shell.folder, variables, isHeard: place.isHeard });
+      this.programs.push({ words, source, folder: shell.folder, variables, decidesStatus: place.decidesStatus });
       if (program === 'set') setOptions(words.slice(1), shell);
       else if (['cd', 'pushd', 'popd'].includes(program)) shell.folder = this.#folderAt(args[1], shell.folder);
     }
@@ -140,7 +145,7 @@ class Reader {
   #folderAt(arg: Arg | undefined, from: string): string {
     const [, start, rest = ''] = /^(~|"?\$(?:HOME|PWD))((?:\/[\w./-]*)?)"?$/.exec(arg?.text ?? '') ?? [];
     if (start) return hostPath.resolve(start.endsWith('PWD') ? from : this.#home, `.${rest}`);
-    const target = plain(arg);
+    const target = arg?.value;
     return target && !/^[-~]/.test(target) ? hostPath.resolve(from, target) : UNKNOWN_FOLDER;
   }
 }

@@ -1,12 +1,14 @@
 // How each check in a line came out.
 import { type CheckRun, type Settlement, textOf, toContent } from '../../../plugin/index.ts';
-import { CUT_OFF, kindOf, withoutLauncher } from '../../../plugin/shell.ts';
+import { checkKindOf, withoutLauncher } from '../../../plugin/shell.ts';
 import { hostPath, tailOf } from '../../../util/index.ts';
-import type { Check } from './ledger.ts';
+import type { Check } from './check.ts';
 import type { Program } from './line.ts';
-import type { Reading } from './recognise.ts';
+import type { LineChecks } from './recognise.ts';
 
 const NOT_FOUND = 127;
+/** The status of a program that a broken pipe has ended, which says nothing of how it would have come out. */
+const CUT_OFF = 141;
 const MAX_READ_CHARS = 64 * 1024;
 const RUNS_SCRIPTS = /^(?:npm|pnpm|yarn|bun|make|just|(?:ba)?sh|.*\.sh|gradlew|mvnw)$/;
 const SHELL_MISSES = /(\S+): (?:(?:command )?not found|No such file or directory)$/gm;
@@ -24,15 +26,19 @@ export interface CheckOutcome {
 }
 
 /** By a check's own status where the shell has reported it, and otherwise by what the line's proves. */
-export function outcomesOf({ checks: all, programs }: Reading, result: Settlement, isRunning: boolean): CheckOutcome[] {
+export function outcomesOf(
+  { checks: all, programs }: LineChecks,
+  result: Settlement,
+  isRunning: boolean,
+): CheckOutcome[] {
   const output = tailOf(textOf(toContent(result.content)), MAX_READ_CHARS);
   const outcomes: CheckOutcome[] = [];
   const suspects: Check[] = [];
-  for (const { isHeard, program, ...check } of all) {
+  for (const { decidesStatus, program, ...check } of all) {
     const reported = program && reportedFor(program, programs, result);
-    const isLines = isHeard && !isRunning && result.outcome !== 'interrupted';
-    const codes = reported ?? (isLines ? [result.exitCode ?? Number(result.outcome !== 'ok')] : [CUT_OFF]);
-    const isShared = !reported && all.filter((other) => other.isHeard).length > 1;
+    const hasLineStatus = decidesStatus && !isRunning && result.outcome !== 'interrupted';
+    const codes = reported ?? (hasLineStatus ? [result.exitCode ?? Number(result.outcome !== 'ok')] : [CUT_OFF]);
+    const isShared = !reported && all.filter((other) => other.decidesStatus).length > 1;
     const failure = codes.find((code) => code !== 0 && code !== CUT_OFF);
     const words = program?.words ?? [];
     if (codes.length === 0) continue;
@@ -71,7 +77,8 @@ function isMissing(words: readonly string[], code: number, output: string): bool
   if (code === NOT_FOUND && !RUNS_SCRIPTS.test(first ?? '')) return true;
   if (COUNTS_FAILURES.test(output)) return false;
   const isTool = (name: string): boolean =>
-    name === first || [[name], [name, 'check'], [name, 'build']].some((form) => !name.includes('.') && kindOf(form));
+    name === first ||
+    [[name], [name, 'check'], [name, 'build']].some((form) => !name.includes('.') && checkKindOf(form));
   if (code === NOT_FOUND || (first === 'make' && /\] Error 127$/m.test(output)))
     return namesIn(output, SHELL_MISSES).some(isTool);
   const wanted = first === 'cargo' ? words.slice(1, 3) : withoutLauncher(words).length < words.length ? [tool] : [];

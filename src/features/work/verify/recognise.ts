@@ -1,11 +1,11 @@
 // Finds the checks in a command line.
-import { type Context, onWorkspace } from '../../../plugin/index.ts';
-import { checksNothing, kindOf } from '../../../plugin/shell.ts';
+import type { Context } from '../../../plugin/index.ts';
+import { checkKindOf, checksNothing } from '../../../plugin/shell.ts';
 import { isWithin } from '../../../util/index.ts';
 import { REVIEW } from '../shared/services.ts';
+import type { Check } from './check.ts';
 import { detectChecks, scriptBodies } from './detect.ts';
 import { isInProject } from './files.ts';
-import type { Check } from './ledger.ts';
 import { type Program, programsIn } from './line.ts';
 import { formsOf, packageOf, pathsOf, standsAlone } from './scope.ts';
 import { settingsOf } from './settings.ts';
@@ -18,9 +18,9 @@ const FIXES = /(?::| --)(?:fix|write)\b/;
 const SWAPS = /^(?:mv|cp|sed|patch|git (?:stash|checkout|switch|restore|reset|apply))(?: |$)/;
 const COSMETIC_VARIABLE = /^(?:NO_COLOR|FORCE_COLOR|TERM|DEBUG|RUST_BACKTRACE|RUST_LOG|PATH|PYTHONPATH)=/;
 
-export interface Reading {
+export interface LineChecks {
   /** One has no `program` when it is the whole line. */
-  checks: (Check & { isHeard: boolean; program?: Program })[];
+  checks: (Check & { decidesStatus: boolean; program?: Program })[];
   programs: Program[];
   /** Nothing that could change a file comes after the first check. */
   endsInChecks: boolean;
@@ -29,7 +29,7 @@ export interface Reading {
   /** Files may be put aside for a check and back after it, as with `git stash`, which no snapshot would show. */
   swapsFiles: boolean;
   /** All of it runs in the folder that it starts in. */
-  staysPut: boolean;
+  staysInFolder: boolean;
 }
 
 const isScript = ({ words: [name = ''] }: Program): boolean => /^(?:npm|pnpm|yarn|bun|make|just)$/.test(name);
@@ -50,7 +50,7 @@ export function requiredChecks(context: Context): string[] | undefined {
   return settingsOf(context).commands?.flatMap((line) => {
     if (line.trim() === '') return [];
     const programs = programsIn(line, context.cwd).filter(({ words: [name = ''] }) => !SETS_UP.test(name));
-    const isPlain = programs.length > 0 && programs.every(({ isHeard }) => isHeard) && !/[|<>=]/.test(line);
+    const isPlain = programs.length > 0 && programs.every(({ decidesStatus }) => decidesStatus) && !/[|<>=]/.test(line);
     return isPlain ? programs.map((program) => spelt(program, context)) : line.trim();
   });
 }
@@ -63,11 +63,16 @@ export async function projectChecks(changed: readonly string[], context: Context
   return found?.commands.slice(0, MAX_NAMED).map((command) => inFolder(command, found.folder, context.cwd)) ?? [];
 }
 
-/** With `mayLook`, a line with none of the usual checks is compared with the project's scripts too. */
-export async function readLine(line: string, cwd: string, context: Context, mayLook: boolean): Promise<Reading> {
+/** With `mayReadScripts`, a line with none of the usual checks is compared with the project's scripts too. */
+export async function readLine(
+  line: string,
+  cwd: string,
+  context: Context,
+  mayReadScripts: boolean,
+): Promise<LineChecks> {
   const required = requiredChecks(context);
-  const programs = programsIn(line, cwd, onWorkspace(context.setup).home);
-  const staysPut =
+  const programs = programsIn(line, cwd, (await context.workspace.machine()).home);
+  const staysInFolder =
     programs.every(({ folder }) => folder === cwd) && !/^(?:cd|pushd)$/.test(programs.at(-1)?.words[0] ?? '');
   const isUsers = required?.includes(line.trim()) || line.trim() === context.service(REVIEW)?.()?.check?.trim();
   if (cwd === context.cwd && isUsers) {
@@ -75,11 +80,11 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
       {
         command: line.trim(),
         kind: line.trim(),
-        isHeard: true,
+        decidesStatus: true,
         ...(programs.length === 1 && { program: programs[0] }),
       },
     ];
-    return { checks, programs, endsInChecks: true, isOnlyChecks: true, swapsFiles: false, staysPut };
+    return { checks, programs, endsInChecks: true, isOnlyChecks: true, swapsFiles: false, staysInFolder };
   }
 
   const isOurs = ({ folder, words }: Program): boolean =>
@@ -87,9 +92,9 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
   const configured = (program: Program): string | undefined =>
     required?.find((command) => `${spelt(program, context)} `.startsWith(`${command} `));
   let kinds = programs.map((program) =>
-    !isOurs(program) ? undefined : required ? configured(program) : kindOf(program.words),
+    !isOurs(program) ? undefined : required ? configured(program) : checkKindOf(program.words),
   );
-  if (mayLook && !required && !kinds.some(Boolean)) {
+  if (mayReadScripts && !required && !kinds.some(Boolean)) {
     const scripts = await scriptedChecks(context);
     kinds = programs.map((program) => scripts.get(spelt(program, context)));
   }
@@ -104,7 +109,7 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
   // A linter that mends the code outdates the checks before it.
   const isFixedAfter = programs.slice(first + 1).some(({ words }) => FIXES.test(words.join(' ')));
   const swaps = programs.map(({ words }, at) => !kinds[at] && SWAPS.test(words.join(' ')));
-  const checkOf = async (program: Program, at: number): Promise<Reading['checks']> => {
+  const checkOf = async (program: Program, at: number): Promise<LineChecks['checks']> => {
     const kind = kinds[at];
     if (!kind) return [];
     const [forms, folder] = await Promise.all([formsOf(program, context), packageOf(program, context)]);
@@ -113,7 +118,15 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
       program.variables.filter((assignment) => !COSMETIC_VARIABLE.test(assignment)).join(' ') || undefined;
     const scope = { folder, paths, isStandalone: folder ? await standsAlone(folder, context) : undefined };
     return [
-      { command: spelt(program, context), kind, ...forms, variables, ...scope, isHeard: program.isHeard, program },
+      {
+        command: spelt(program, context),
+        kind,
+        ...forms,
+        variables,
+        ...scope,
+        decidesStatus: program.decidesStatus,
+        program,
+      },
     ];
   };
   return {
@@ -122,7 +135,7 @@ export async function readLine(line: string, cwd: string, context: Context, mayL
     endsInChecks: first >= 0 && !isFixedAfter && programs.every((program, at) => at < first || isQuiet(program, at)),
     isOnlyChecks: first >= 0 && programs.every(isQuiet),
     swapsFiles: kinds.some((kind, at) => kind && swaps.slice(0, at).includes(true) && swaps.includes(true, at)),
-    staysPut,
+    staysInFolder,
   };
 }
 

@@ -10,13 +10,13 @@ import {
   unreached,
 } from '../../../plugin/index.ts';
 import { shellFolder } from '../../../plugin/shell.ts';
-import { oneLine } from '../../../util/index.ts';
+import { listOf, oneLine } from '../../../util/index.ts';
 import { GOAL, REVIEW, TODOS } from '../shared/services.ts';
 import { admitsFailure, admitsUnchecked, admitsUnmade } from './admissions.ts';
-import type { Conduct } from './conduct.ts';
 import { projectChecks, requiredChecks } from './recognise.ts';
 import { typedIn } from './spelling.ts';
 import type { Tracker } from './tracker.ts';
+import type { TurnActivity } from './turn-activity.ts';
 
 const MAX_REMINDERS = 5;
 const MAX_LISTED = 5;
@@ -25,12 +25,13 @@ const BARE =
   /^(?:(?:all|it'?s|task|is|ok(?:ay)?|done|fixed|finished|completed?|已?完成了?|好了|好的|搞定了?)|[^\p{L}\p{N}]){0,20}$/iu;
 const CLOSING = 'Then give your final answer in full: it replaces the last one.';
 
-type Causes = Partial<Record<'failed' | 'masked' | 'unchecked' | 'edit' | 'bare' | 'todos', string>>;
+type Reminders = Partial<Record<'failed' | 'masked' | 'unchecked' | 'edit' | 'bare' | 'todos', string>>;
 
-function listed(items: readonly string[]): string {
-  const shown = items.slice(0, MAX_LISTED).map((item) => oneLine(item, MAX_COMMAND_CHARS + 2));
-  return shown.join(', ') + (items.length > MAX_LISTED ? ` and ${items.length - MAX_LISTED} more` : '');
-}
+const listed = (items: readonly string[]): string =>
+  listOf(
+    items.map((item) => oneLine(item, MAX_COMMAND_CHARS + 2)),
+    MAX_LISTED,
+  );
 
 /** They are spelt for the folder that the shell is in, so that the model can send them as they stand. */
 const typed = (lines: readonly string[], context: Context): string[] =>
@@ -40,26 +41,30 @@ const commands = (lines: readonly string[]): string =>
   listed(lines.map((line) => `\`${oneLine(line, MAX_COMMAND_CHARS)}\``));
 
 /** All the causes that are new, in one note. */
-export async function reminderFor(reply: ReplyRecord, conduct: Conduct, tracker: Tracker): Promise<string | undefined> {
+export async function reminderFor(
+  reply: ReplyRecord,
+  activity: TurnActivity,
+  tracker: Tracker,
+): Promise<string | undefined> {
   const { context } = tracker;
   const text = textOf(reply.message.content);
   // A reply that was cut off or is empty is already sent back. After a refusal, stopping to ask is right.
-  if (reply.stop !== 'end' || text === '' || conduct.lastOutcome === 'refused') return undefined;
-  if (context.mode === 'plan' || conduct.reminders >= MAX_REMINDERS) return undefined;
+  if (reply.stop !== 'end' || text === '' || activity.lastOutcome === 'refused') return undefined;
+  if (context.mode === 'plan' || activity.reminders >= MAX_REMINDERS) return undefined;
 
-  const causes = { ...(await ofWork(text, conduct, tracker)), ...ofTodos(context) };
-  const due = Object.entries(causes).filter(([cause]) => !conduct.remindedOf.has(cause));
+  const causes = { ...(await remindersAboutWork(text, activity, tracker)), ...remindersAboutTodos(context) };
+  const due = Object.entries(causes).filter(([cause]) => !activity.remindedOf.has(cause));
   if (due.length === 0) return undefined;
-  conduct.reminders += 1;
-  for (const [cause] of due) conduct.remindedOf.add(cause);
-  if (causes.masked) conduct.remindedOf.add('unchecked');
+  activity.reminders += 1;
+  for (const [cause] of due) activity.remindedOf.add(cause);
+  if (causes.masked) activity.remindedOf.add('unchecked');
   return [...due.map(([, reminder]) => reminder), CLOSING].join('\n');
 }
 
-async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise<Causes> {
+async function remindersAboutWork(text: string, activity: TurnActivity, tracker: Tracker): Promise<Reminders> {
   const { ledger, context } = tracker;
   const code = ledger.changedCode();
-  const unmade = [...conduct.failedEdits].flatMap(([path, since]) =>
+  const unmade = [...activity.failedEdits].flatMap(([path, since]) =>
     ledger.changed(since).includes(path) || admitsUnmade(text, path) ? [] : path,
   );
   if (code.length + unmade.length === 0) return {};
@@ -67,18 +72,23 @@ async function ofWork(text: string, conduct: Conduct, tracker: Tracker): Promise
   if (own.length === 0 && ledger.runs().length === 0) return {};
 
   // A goal's or a loop's own check is about to run.
-  const isOwed = code.length > 0 && !conduct.wasCheckRefused && !context.service(REVIEW)?.()?.check;
-  const causes = isOwed ? await ofChecks(text, code, own, tracker) : {};
+  const isOwed = code.length > 0 && !activity.wasCheckRefused && !context.service(REVIEW)?.()?.check;
+  const causes = isOwed ? await remindersAboutChecks(text, code, own, tracker) : {};
   if (own.length === 0) return causes;
   // A small model is told of a last call that failed by its coach.
-  if (unmade.length > 0 && !(isLean(context.model) && conduct.lastOutcome === 'failed'))
+  if (unmade.length > 0 && !(isLean(context.model) && activity.lastOutcome === 'failed'))
     causes.edit = `Your edit of ${listed(ledger.names(unmade))} failed and was never made. Make it, or say why it is not needed.`;
   if (code.length > 0 && BARE.test(text.trim()))
     causes.bare = 'Your reply tells the user nothing. Say what you changed, and how it was checked.';
   return causes;
 }
 
-async function ofChecks(answer: string, code: string[], own: string[], { ledger, context }: Tracker): Promise<Causes> {
+async function remindersAboutChecks(
+  answer: string,
+  code: string[],
+  own: string[],
+  { ledger, context }: Tracker,
+): Promise<Reminders> {
   await ledger.findPackages();
   const runs = ledger.runs().map((run) => ({ ...run, isCurrent: run.seemsCurrent }));
   const failures = runs.filter(({ status }) => status === 'failed');
@@ -95,13 +105,8 @@ async function ofChecks(answer: string, code: string[], own: string[], { ledger,
   const required = requiredChecks(context);
   const hasPassed = runs.some(({ status, isCurrent }) => status === 'passed' && isCurrent);
   const unchecked = hasPassed ? unreached({ files: ledger.names(code), checks: runs }) : [];
-  const others =
-    unchecked.length > 0
-      ? await projectChecks(
-          unchecked.map((name) => `${context.cwd}/${name}`),
-          context,
-        )
-      : [];
+  const paths = unchecked.map((name) => `${context.cwd}/${name}`);
+  const others = paths.length > 0 ? await projectChecks(paths, context) : [];
   const outdated = runs.flatMap(({ command, status, isCurrent }) =>
     status === 'failed' || (status === 'unknown' && (hasPassed || isCurrent)) ? command : [],
   );
@@ -117,14 +122,10 @@ async function ofChecks(answer: string, code: string[], own: string[], { ledger,
   const runnable = await thoseAllowed(typed(wanted.filter(isInstalled), context), context);
   if (runnable.length === 0) return {};
   const advice = `To check it, run ${runnable.length > 1 && wanted === own ? 'what fits of ' : ''}${commands(runnable)}`;
-  const masked = runs.filter(({ status, isCurrent }) => status === 'unknown' && isCurrent);
+  const masked = runs.flatMap(({ command, status, isCurrent }) => (status === 'unknown' && isCurrent ? command : []));
   if (masked.length > 0) {
-    const hidden = typed(
-      masked.map(({ command }) => command),
-      context,
-    );
     return {
-      masked: `The exit status of ${commands(hidden)} was hidden, so it does not count as passed. ${advice} in the foreground and to its end, which \`| tail\` allows and \`| head\` does not.`,
+      masked: `The exit status of ${commands(typed(masked, context))} was hidden, so it does not count as passed. ${advice} in the foreground and to its end, which \`| tail\` allows and \`| head\` does not.`,
     };
   }
   const later = ledger.uncheckedCode();
@@ -141,7 +142,7 @@ async function thoseAllowed(lines: readonly string[], context: Context): Promise
   return lines.filter((_, at) => answers[at]?.outcome !== 'is refused');
 }
 
-function ofTodos(context: Context): Causes {
+function remindersAboutTodos(context: Context): Reminders {
   const open = context.service(GOAL)?.isActive() ? (context.service(TODOS)?.unfinished() ?? []) : [];
   if (open.length === 0) return {};
   return { todos: `These todos are still open: ${listed(open)}. Do them, or bring the list up to date.` };

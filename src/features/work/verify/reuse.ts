@@ -1,4 +1,4 @@
-import type { Tree } from '../../../plugin/files.ts';
+import type { ProjectTree } from '../../../plugin/files.ts';
 import { type ToolOutput, toContent } from '../../../plugin/index.ts';
 
 const FRESH_MS = 60_000;
@@ -8,12 +8,12 @@ export interface Pass {
   key: string;
   output: ToolOutput;
   /** The project as the check left it. */
-  tree: Tree;
+  tree: ProjectTree;
   endedAt: number;
 }
 
 /** Answers a check from its last run, once. Whoever asks yet again means it, for the rest of the turn. */
-export class Reuse {
+export class PassCache {
   #pass: Pass | undefined;
   readonly #answered = new Set<string>();
 
@@ -22,7 +22,7 @@ export class Reuse {
   }
 
   /** Any call that may change something ends the reuse of what came before it. */
-  take(key: string | undefined, tree: Tree | undefined): ToolOutput | undefined {
+  take(key: string | undefined, tree: ProjectTree | undefined): ToolOutput | undefined {
     const pass = this.#pass;
     this.#pass = undefined;
     if (!pass || !tree || pass.key !== key || this.#answered.has(key)) return undefined;

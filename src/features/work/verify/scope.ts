@@ -1,11 +1,10 @@
 // How much a check looks at: which folder's code, and whether it includes what another check ran.
 
-import { namesOn } from '../../../plugin/files.ts';
-import type { Context } from '../../../plugin/index.ts';
+import type { Context, Host } from '../../../plugin/index.ts';
 import { withoutLauncher } from '../../../plugin/shell.ts';
 import { foldersUp, hostPath, isWithin } from '../../../util/index.ts';
+import type { Check } from './check.ts';
 import { scriptIn } from './detect.ts';
-import type { Check } from './ledger.ts';
 import { type Program, programsIn } from './line.ts';
 
 const MANIFEST =
@@ -21,6 +20,9 @@ const NAMES_SETTINGS = /^(?:-c|--(?:config|rcfile|ignore|exclude)[\w-]*)$/;
 const COSMETIC =
   /^(?:--|-[qvxs]+|--(?:verbose|quiet|silent|nocapture|bail|(?:no-)?colou?r|(?:tb|reporter|colou?r|maxfail)=.*))$/;
 
+const namesIn = async (folder: string, host: Host): Promise<string[]> =>
+  (await host.list(folder).catch(() => [])).map(({ name }) => name);
+
 /** The package that a check belongs to, if that is only a part of the project. */
 export async function packageOf({ words, folder }: Program, context: Context): Promise<string | undefined> {
   const { cwd, workspace } = context;
@@ -35,7 +37,7 @@ export async function packageOf({ words, folder }: Program, context: Context): P
   // No file lies in a folder of that name, so the check reaches none.
   if (!start) return named;
   for (const above of foldersUp(start).filter((path) => path !== cwd && isWithin(cwd, path))) {
-    const names = await namesOn(workspace)(above);
+    const names = await namesIn(above, workspace);
     // CMake writes a Makefile in its build folder.
     if (names.some((name) => MANIFEST.test(name)) && !names.includes('CMakeCache.txt'))
       return hostPath.relative(cwd, above);
@@ -47,7 +49,7 @@ export async function packageOf({ words, folder }: Program, context: Context): P
 export async function standsAlone(folder: string, { cwd, workspace }: Context): Promise<boolean> {
   const own = hostPath.resolve(cwd, folder);
   const isTied = async (at: string): Promise<boolean> => {
-    const names = await namesOn(workspace)(at);
+    const names = await namesIn(at, workspace);
     if (at !== own && names.some((name) => WORKSPACE_FILE.test(name))) return true;
     const files = names.filter((name) => MANIFEST.test(name) || (at === own && BUILD_SETTINGS.test(name)));
     const contents = await Promise.all(files.map((name) => workspace.readFile(`${at}/${name}`).catch(() => [])));
@@ -106,11 +108,13 @@ export async function formsOf({ words, folder }: Program, context: Context): Pro
   if (/^(?:npm|pnpm|yarn|bun)$/.test(program)) {
     const [name = '', ...rest] = args[0] === 'run' ? args.slice(1) : args;
     const body = programsIn((await scriptIn(folder, name, context)) ?? '', folder);
-    const heard = body.flatMap(({ words, isHeard }) => (isHeard ? [[...plainForm(words), ...rest]] : []));
+    const deciding = body.flatMap(({ words, decidesStatus }) =>
+      decidesStatus ? [[...plainForm(words), ...rest]] : [],
+    );
     forms.push(['npm', name, ...rest]);
-    if (body.length === 1) forms.push(...heard);
+    if (body.length === 1) forms.push(...deciding);
     // Further arguments go to the script's last command.
-    else if (rest.length === 0) parts.push(...heard);
+    else if (rest.length === 0) parts.push(...deciding);
   } else if (program === 'node' && !args.includes('--test')) forms.push(['node', '--test', ...args]);
   else if (/^python[\d.]*$/.test(program)) forms.push(['pytest', ...args]);
   const inFolder = (form: string[]): string[] => [folder, ...form];

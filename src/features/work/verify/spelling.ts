@@ -1,6 +1,6 @@
 // A check is kept as it would be typed in the project folder. These put it in other ways, minding its `cd`.
 import { hostPath } from '../../../util/index.ts';
-import type { Check } from './ledger.ts';
+import type { Check } from './check.ts';
 
 const MOVE = /^cd ([^\s'"$`~\\]+|'(?:[^']|'\\'')*') && /;
 

@@ -3,7 +3,7 @@
 import type { Context, Stage } from '../../../plugin/index.ts';
 import { hostPath } from '../../../util/index.ts';
 import { isInput } from './files.ts';
-import type { Reading } from './recognise.ts';
+import type { LineChecks } from './recognise.ts';
 
 /** Files are dated by a clock that ticks less often. */
 const CLOCK_LAG_MS = 10;
@@ -11,7 +11,7 @@ const CLOCK_LAG_MS = 10;
 /** Whether a line made all its changes before the first of its checks ended. */
 export async function changedBeforeChecks(
   changed: readonly string[],
-  { checks }: Reading,
+  { checks }: LineChecks,
   stages: readonly Stage[],
   context: Context,
 ): Promise<boolean> {

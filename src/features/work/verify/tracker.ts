@@ -1,12 +1,13 @@
-import { FILE_WATCH, type FileChange, type FileWatch, type Tree } from '../../../plugin/files.ts';
+import { FILE_WATCH, type FileChange, type FileWatch, type ProjectTree } from '../../../plugin/files.ts';
 import { type Context, type HookTypes, type Receipt, type Settlement, withVerdict } from '../../../plugin/index.ts';
 import { tasksOf } from '../../../plugin/shell.ts';
 import { abortAfter } from '../../../util/index.ts';
 import { hasSkippedChanged, isCode, isInput } from './files.ts';
 import { Ledger } from './ledger.ts';
-import type { Reading } from './recognise.ts';
-import { Reuse } from './reuse.ts';
+import type { LineChecks } from './recognise.ts';
+import { PassCache } from './reuse.ts';
 import { settingsOf } from './settings.ts';
+import { changedBeforeChecks } from './timing.ts';
 
 /** A look through installed packages that takes longer is given up, and they are taken to have changed. */
 const LOOK_LIMIT_MS = 5000;
@@ -17,12 +18,12 @@ type Call = HookTypes['beforeRun'][0];
 export class Tracker {
   readonly context: Context;
   readonly ledger: Ledger;
-  readonly reuse = new Reuse();
+  readonly reuse = new PassCache();
   /** The calls that may change files: how many have started, and those that have not ended. */
   #started = 0;
   readonly #open = new Set<{ signal: AbortSignal; isOnlyChecks: boolean }>();
   /** The project as the latest check left it. */
-  #checked: Tree | undefined;
+  #checked: ProjectTree | undefined;
   /** A program has run since then that may have changed what snapshots skip. */
   #mayHaveChangedSkipped = false;
 
@@ -49,22 +50,20 @@ export class Tracker {
     if (!mayChange && !(command && settingsOf(this.context).commands)) return undefined;
 
     const tree = isWhole ? this.#watch?.latest() : undefined;
-    const reading = command && (await this.read(command.command, command.cwd));
-    const hasChecks = Boolean(reading?.checks.length);
+    const found = command && (await this.read(command.command, command.cwd));
+    const hasChecks = Boolean(found?.checks.length);
     if (!mayChange && !hasChecks) return undefined;
     if (hasChecks) this.#noteDrift(tree);
     const isInBackground = input.run_in_background === true;
     const key =
-      reading && !call.aside && !isInBackground && (await this.#mayReuse(reading, caller))
+      found && !call.aside && !isInBackground && (await this.#mayReuse(found, caller))
         ? JSON.stringify([caller.sessionId, command])
         : undefined;
 
     // A call that was interrupted before it began never ends.
     for (const other of this.#open) if (other.signal.aborted) this.#open.delete(other);
-    const [wasAlone, open] = [
-      this.#open.size === 0,
-      { signal: caller.signal, isOnlyChecks: reading?.isOnlyChecks === true },
-    ];
+    const wasAlone = this.#open.size === 0;
+    const open = { signal: caller.signal, isOnlyChecks: found?.isOnlyChecks === true };
     this.#open.add(open);
     const [ordinal, start] = [++this.#started, this.ledger.position];
     const instead = this.reuse.take(wasAlone ? key : undefined, tree);
@@ -75,25 +74,23 @@ export class Tracker {
       const isAlone = wasAlone && this.#started === ordinal;
       const left = isWhole ? this.#watch?.latest() : undefined;
       if (result.outcome === 'ok') this.#noteWrites(paths, call.callId);
-      if (isWhole && !left && !reading?.isOnlyChecks) this.ledger.add({ type: 'unwatched' });
+      if (isWhole && !left && !found?.isOnlyChecks) this.ledger.add({ type: 'unwatched' });
       this.#mayHaveChangedSkipped ||= isWhole && call.footprint?.isOpen !== false;
-      if (!reading || !hasChecks) return;
+      if (!found || !hasChecks) return;
       // What a check writes itself, such as a build's output, does not outdate it.
       const isLast =
         isAlone &&
-        (reading.endsInChecks ||
-          (await (
-            await import('./timing.ts')
-          ).changedBeforeChecks(this.ledger.changed(start), reading, result.stages ?? [], this.context)));
+        (found.endsInChecks ||
+          (await changedBeforeChecks(this.ledger.changed(start), found, result.stages ?? [], this.context)));
       const position = isLast ? this.ledger.position : start;
       // A command may also have been sent to the background as it ran.
       const isRunning =
         isInBackground || (call.tool === 'Bash' && result.outcome === 'ok' && result.exitCode === undefined);
-      for (const outcome of (await import('./outcome.ts')).outcomesOf(reading, result, isRunning))
+      for (const outcome of (await import('./outcome.ts')).outcomesOf(found, result, isRunning))
         this.ledger.add({ type: 'checked', ...outcome, position });
-      if (reading.swapsFiles) this.ledger.add({ type: 'drifted' });
+      if (found.swapsFiles) this.ledger.add({ type: 'drifted' });
       [this.#checked, this.#mayHaveChangedSkipped] = [left, false];
-      if (tree && !reading.endsInChecks && call.footprint?.isOpen) await this.#noteSkippedChanges(tree);
+      if (tree && !found.endsInChecks && call.footprint?.isOpen) await this.#noteSkippedChanges(tree);
       if (key && left && isAlone && !instead && !isRunning && result.outcome === 'ok')
         this.reuse.keep({ key, output: result, tree: left, endedAt: Date.now() });
     };
@@ -103,7 +100,7 @@ export class Tracker {
     return { instead, onSettled, after };
   }
 
-  async read(line: string, cwd: string): Promise<Reading> {
+  async read(line: string, cwd: string): Promise<LineChecks> {
     return (await import('./recognise.ts')).readLine(line, cwd, this.context, this.ledger.hasChanges);
   }
 
@@ -144,15 +141,15 @@ export class Tracker {
   }
 
   /** With a job running, such as a server under test, more than the files decides how a check comes out. */
-  async #mayReuse({ checks, isOnlyChecks, staysPut }: Reading, caller: Context): Promise<boolean> {
-    if (settingsOf(this.context).reuse === false || !isOnlyChecks || !staysPut) return false;
-    if (!checks.every(({ isHeard }) => isHeard)) return false;
+  async #mayReuse({ checks, isOnlyChecks, staysInFolder }: LineChecks, caller: Context): Promise<boolean> {
+    if (settingsOf(this.context).reuse === false || !isOnlyChecks || !staysInFolder) return false;
+    if (!checks.every(({ decidesStatus }) => decidesStatus)) return false;
     const tasks = [...tasksOf(this.context).values(), ...tasksOf(caller).values()];
     return !(await Promise.all(tasks.map((task) => task.isRunning()))).includes(true);
   }
 
   /** The user, or a job in the background, may have changed code between calls. */
-  #noteDrift(now: Tree | undefined): void {
+  #noteDrift(now: ProjectTree | undefined): void {
     if (!this.#checked || !now) return;
     const { files, skipped } = now.since(this.#checked);
     const isGone = (path: string): boolean =>
@@ -165,7 +162,7 @@ export class Tracker {
     this.ledger.addDrift(data, true);
   }
 
-  async #noteSkippedChanges(since: Tree): Promise<void> {
+  async #noteSkippedChanges(since: ProjectTree): Promise<void> {
     const signal = AbortSignal.any([this.context.signal, abortAfter(LOOK_LIMIT_MS)]);
     const changed: string[] = [];
     for (const path of since.skipped)

@@ -42,14 +42,14 @@ export interface PdfAnswer {
 }
 
 export const ALL_PAGES: PdfRequest['ranges'] = [[1, Number.MAX_SAFE_INTEGER]];
-export const WHOLE_TEXT: PdfRequest = { ranges: ALL_PAGES, maxTextBytes: 20 * 1024 ** 2, maxPictures: 0 };
+const WHOLE_TEXT: PdfRequest = { ranges: ALL_PAGES, maxTextBytes: 20 * 1024 ** 2, maxPictures: 0 };
 
-/** Rejects with a clause that says why it can't be read. */
+/** By default, all the text and no pictures. Rejects with a clause that says why the PDF can't be read. */
 export function readPdf(
   bytes: Uint8Array,
-  request: PdfRequest,
   { local }: Context,
   signal: AbortSignal,
+  request = WHOLE_TEXT,
 ): Promise<PdfAnswer> {
   return withShippedFile('pdf-reader.cjs', async (reader) => {
     const argv = [process.execPath, reader, JSON.stringify(request)];

@@ -22,7 +22,7 @@ export async function showPdf(
   const maxTextBytes = maxResultBytes(context, MAX_PAGE_BYTES);
   const maxPictures = context.model.info?.images === false ? 0 : MAX_PICTURES;
   const request = { ranges, maxTextBytes, maxPictures };
-  const { pageCount, pages, bookmarks } = await readPdf(bytes, request, context, signal).catch((error: unknown) => {
+  const { pageCount, pages, bookmarks } = await readPdf(bytes, context, signal, request).catch((error: unknown) => {
     throw new Error(`${label} was not read: ${messageOf(error)}.`);
   });
   const last = pages.at(-1)?.number;

@@ -1,15 +1,13 @@
 // Direnv loads a folder's variables at a prompt, and commands have none. Its file is not run here either: an `.envrc` that
 // was allowed may still source files that the model has changed, and would do so outside the sandbox.
+
 import { posix } from 'node:path';
 import type { Context } from '../../../core/context.ts';
-import { displayPath, shellQuoted } from '../../../util/index.ts';
+import { displayPath, foldersUp, shellQuoted } from '../../../util/index.ts';
 import type { Definitions } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
 
 const createSeen = (): { folders: Set<string>; files: Set<string> } => ({ folders: new Set(), files: new Set() });
-
-const upFrom = (folder: string): string[] =>
-  posix.dirname(folder) === folder ? [folder] : [folder, ...upFrom(posix.dirname(folder))];
 
 /** Tells, once for each file, that a command in `cwd` lacks what the user's terminal would have there. */
 export async function direnvRemarks(cwd: string, view: Definitions, context: Context): Promise<string[]> {
@@ -18,7 +16,7 @@ export async function direnvRemarks(cwd: string, view: Definitions, context: Con
   seen.folders.add(cwd);
   const variable = (name: string): string =>
     (view.get(name) ?? { value: launchEnvironment(context)[name] }).value ?? '';
-  const files = upFrom(cwd).map((folder) => posix.join(folder, '.envrc'));
+  const files = foldersUp(cwd).map((folder) => posix.join(folder, '.envrc'));
   const programs = variable('PATH')
     .split(':')
     .filter(posix.isAbsolute)

@@ -10,9 +10,9 @@ import { direnvRemarks } from './direnv.ts';
 import { assertWithinRules } from './function-rules.ts';
 import { launchEnvironment } from './launch-environment.ts';
 import { isStandard, steersPrograms, steersStandard } from './names.ts';
+import { pinPrograms } from './pin-programs.ts';
 import { forSandbox, statementFor } from './prelude.ts';
 import { type Level, stateOf } from './store.ts';
-import { pinPrograms } from './trusted.ts';
 
 /** These run or show functions that the line need not name. */
 const REACHES_FUNCTIONS = /^(?:source|\.|eval|declare|typeset|compgen)$/;

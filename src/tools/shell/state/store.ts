@@ -87,3 +87,7 @@ export class ShellState {
 const create = (context: Context): ShellState => new ShellState(context);
 
 export const stateOf = (context: Context): ShellState => context.once(create);
+
+/** A variable's value as the shell gives it to commands at that level, if anything has set it since the launch. */
+export const shellVariable = async (name: string, level: Level, context: Context): Promise<string | undefined> =>
+  (await stateOf(context).views())[level].get(name)?.value;

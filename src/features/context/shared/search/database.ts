@@ -1,7 +1,7 @@
-import { renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { DatabaseSyncInstance } from '@photostructure/sqlite';
-import { loadSqlite, makePrivateFolder, unlessAbsent } from '../../../../plugin/files.ts';
+import { loadSqlite, makePrivateFolder } from '../../../../plugin/files.ts';
 import { codeOf, messageOf, sleep } from '../../../../util/index.ts';
 
 /** SQLite's wait blocks the thread, so it is short, and `transaction` does the rest of the waiting. */
@@ -112,6 +112,7 @@ async function patiently<T>(signal: AbortSignal, attempt: () => T): Promise<T> {
 
 /** Keeps a damaged file as `PATH.damaged`, so that a new one can take its place. */
 export function setAside(path: string): void {
-  for (const ending of ['', '-wal']) unlessAbsent(() => renameSync(path + ending, `${path}.damaged${ending}`));
+  for (const ending of ['', '-wal'])
+    if (existsSync(path + ending)) renameSync(path + ending, `${path}.damaged${ending}`);
   rmSync(`${path}-shm`, { force: true });
 }

@@ -1,4 +1,5 @@
-import { type Context, type Host, onWorkspace, qualified } from '../../../../plugin/index.ts';
+import { readSmallText } from '../../../../plugin/files.ts';
+import { type Context, type Host, qualified } from '../../../../plugin/index.ts';
 import { foldersUp, hashOf, hostPath } from '../../../../util/index.ts';
 
 export interface ProjectName {
@@ -12,9 +13,10 @@ export interface ProjectName {
 export const projectOf = (context: Context): Promise<ProjectName> => context.once(find);
 
 async function find({ setup, workspace }: Context): Promise<ProjectName> {
+  const user = await workspace.machine();
   // Dotfiles in a repository at home must not make one project of every folder under it.
   const folders = foldersUp(setup.cwd).filter(
-    (folder) => folder === setup.cwd || (folder !== '/' && folder !== onWorkspace(setup).home),
+    (folder) => folder === setup.cwd || (folder !== '/' && folder !== hostPath.resolve(user.home)),
   );
   const statuses = await workspace.inspect(folders.map((folder) => `${folder}/.git`));
   const at = statuses.findIndex(Boolean);
@@ -30,12 +32,8 @@ async function find({ setup, workspace }: Context): Promise<ProjectName> {
 
 async function mainOf(worktree: string, host: Host): Promise<string | undefined> {
   const pathIn = async (file: string): Promise<string> => {
-    const info = await host.stat(file);
-    if (info?.kind !== 'file' || info.size > 8192) throw new Error(`${file} names no path.`);
-    const named = Buffer.from(await host.readFile(file))
-      .toString()
-      .replace(/^gitdir: /, '')
-      .trim();
+    const named = (await readSmallText(file, host, 8192))?.replace(/^gitdir: /, '').trim();
+    if (named === undefined) throw new Error(`${file} names no path.`);
     return host.realPath(hostPath.resolve(hostPath.dirname(file), named));
   };
   const own = await pathIn(`${worktree}/.git`);

@@ -3,49 +3,54 @@
 import type { Context, PathStatus } from '../../../plugin/index.ts';
 import { messageOf } from '../../../util/index.ts';
 import { type Corpus, withCorpus } from '../shared/search/corpus.ts';
-import { foldersOf, housekeeping, SCOPES, type Scope } from './folders.ts';
-import { scanned } from './session.ts';
-import { Shelf } from './shelf.ts';
-import { Store } from './store.ts';
+import { MemoryFolder } from './folder.ts';
+import { folderPathsOf, housekeeping, SCOPES, type Scope } from './paths.ts';
+import { memoryStateOf } from './session-state.ts';
+import { MemoryStore } from './store.ts';
 
 const SCHEMA = `CREATE TABLE files (id TEXT PRIMARY KEY, stamp TEXT NOT NULL, entry INTEGER UNIQUE, flaw TEXT)`;
 /** Files that go into the index in one transaction. */
 const BATCH = 200;
 
-export async function shelvesOf(context: Context): Promise<Record<Scope, Shelf>> {
-  const claude = new Shelf((await foldersOf(context)).claude, context.local);
-  return { project: await Store.open('project', context), global: await Store.open('global', context), claude };
+export async function openFolders(context: Context): Promise<Record<Scope, MemoryFolder>> {
+  const claude = new MemoryFolder((await folderPathsOf(context)).claude, context.local);
+  return {
+    project: await MemoryStore.open('project', context),
+    global: await MemoryStore.open('global', context),
+    claude,
+  };
 }
 
 /** Each file that is left out or only partly understood, as a sentence. */
 export async function flawsIn(context: Context): Promise<{ id: string; flaw: string }[]> {
-  return withIndex(await shelvesOf(context), context, ({ db }) =>
+  return withIndex(await openFolders(context), context, ({ db }) =>
     db.all('SELECT id, flaw FROM files WHERE flaw IS NOT NULL'),
   );
 }
 
 export function withIndex<T>(
-  shelves: Record<Scope, Shelf>,
+  byScope: Record<Scope, MemoryFolder>,
   context: Context,
   work: (corpus: Corpus) => Promise<T> | T,
 ): Promise<T> {
-  const path = housekeeping(shelves.project.folder, 'index-1.db');
+  const path = housekeeping(byScope.project.folder, 'index-1.db');
   return withCorpus({ path, version: 1, schema: SCHEMA }, context.signal, async (corpus) => {
     if (corpus.wasReset)
       context.ui.warn('The index of memories was damaged, and has been made again from their files.');
     // A file that is edited in place leaves its folder as it was, so each turn looks at them all once.
-    const last = context.once(scanned);
-    const stamps = await context.local.inspect(SCOPES.map((scope) => shelves[scope].folder));
+    const last = memoryStateOf(context);
+    const stamps = await context.local.inspect(SCOPES.map((scope) => byScope[scope].folder));
     const now = stamps.map((status) => status?.changedAt).join();
-    if (last.folders !== now || !corpus.db.get('SELECT 1 FROM files LIMIT 1')) await follow(shelves, corpus, context);
-    last.folders = now;
+    if (last.indexedStamps !== now || !corpus.db.get('SELECT 1 FROM files LIMIT 1'))
+      await syncIndex(byScope, corpus, context);
+    last.indexedStamps = now;
     return work(corpus);
   });
 }
 
 const stampOf = ({ changedAt, size, inode }: PathStatus): string => `${changedAt} ${size} ${inode}`;
 
-async function follow(shelves: Record<Scope, Shelf>, corpus: Corpus, { ui, signal }: Context): Promise<void> {
+async function syncIndex(byScope: Record<Scope, MemoryFolder>, corpus: Corpus, { ui, signal }: Context): Promise<void> {
   const { db } = corpus;
   const indexed = new Map(
     db.all<{ id: string; stamp: string }>('SELECT id, stamp FROM files').map(({ id, stamp }) => [id, stamp]),
@@ -56,8 +61,8 @@ async function follow(shelves: Record<Scope, Shelf>, corpus: Corpus, { ui, signa
   };
 
   for (const scope of SCOPES) {
-    const shelf = shelves[scope];
-    const listed = (await shelf.list()).map(({ name, status }) => ({
+    const memoryFolder = byScope[scope];
+    const listed = (await memoryFolder.list()).map(({ name, status }) => ({
       name,
       id: `${scope}/${name}`,
       stamp: stampOf(status),
@@ -67,8 +72,8 @@ async function follow(shelves: Record<Scope, Shelf>, corpus: Corpus, { ui, signa
     for (let at = 0; at < changed.length; at += BATCH) {
       const rows = await Promise.all(
         changed.slice(at, at + BATCH).map(({ name, id, stamp }) =>
-          shelf.read(name).then(
-            (memory) => ({ id, stamp, memory, flaw: memory?.flaw && `${shelf.pathOf(name)}: ${memory.flaw}.` }),
+          memoryFolder.read(name).then(
+            (memory) => ({ id, stamp, memory, flaw: memory?.flaw && `${memoryFolder.pathOf(name)}: ${memory.flaw}.` }),
             (error: unknown) => ({ id, stamp, memory: undefined, flaw: messageOf(error) }),
           ),
         ),

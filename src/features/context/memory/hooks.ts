@@ -1,10 +1,8 @@
 import { type Context, type Hooks, isLean } from '../../../plugin/index.ts';
 import type { Extractor } from './extractor.ts';
-import { foldersOf, SCOPES } from './folders.ts';
 import { settingsOf } from './inputs.ts';
-
-/** How the folders stood when this session last compared the index with their files. */
-export const scanned = (): { folders?: string } => ({});
+import { folderPathsOf, SCOPES } from './paths.ts';
+import { memoryStateOf } from './session-state.ts';
 
 export function memoryHooks(context: Context): Hooks | undefined {
   const { enabled, extract, idleMinutes } = settingsOf(context);
@@ -23,7 +21,7 @@ export function memoryHooks(context: Context): Hooks | undefined {
 
   return {
     async sessionStart({ source }) {
-      if (!ui.interactive || !(await context.local.stat((await foldersOf(context)).project))) return;
+      if (!ui.interactive || !(await context.local.stat((await folderPathsOf(context)).project))) return;
       await (await import('./reminder.ts')).countSession(context);
       // A session that is only looked at must not be charged for what another has left.
       if (source === 'resume') catchesUpLater = true;
@@ -31,22 +29,25 @@ export function memoryHooks(context: Context): Hooks | undefined {
     },
     async beforeTurn() {
       clearTimeout(idleTimer);
-      context.once(scanned).folders = undefined;
+      memoryStateOf(context).indexedStamps = undefined;
       await tellIndex(context);
       if (catchesUpLater) (await extracting())?.catchUp();
       catchesUpLater = false;
     },
     async beforeCompact() {
-      (await extracting())?.hold();
+      (await extracting())?.collect();
       await tellIndex(context, { isFresh: true });
     },
-    afterCompact: async () => (await extracting())?.extractUnasked(),
+    afterCompact: async () => (await extracting())?.extractInBackground(),
     afterTurn() {
       if (!ui.interactive || !mayExtract()) return;
       clearTimeout(idleTimer);
-      idleTimer = setTimeout(() => void extracting().then((it) => it?.extractUnasked()), idleMinutes * 60_000).unref();
+      idleTimer = setTimeout(
+        () => void extracting().then((it) => it?.extractInBackground()),
+        idleMinutes * 60_000,
+      ).unref();
     },
-    sessionEnd: async () => (ui.interactive ? (await extracting())?.hold() : undefined),
+    sessionEnd: async () => (ui.interactive ? (await extracting())?.collect() : undefined),
     async close() {
       clearTimeout(idleTimer);
       await extractor?.close();
@@ -56,15 +57,12 @@ export function memoryHooks(context: Context): Hooks | undefined {
 
 /** It is told once, and not again whenever it changes: the model knows what it has saved. */
 async function tellIndex(context: Context, { isFresh = false } = {}): Promise<void> {
-  const told = context.once(toldIndex);
-  if (told.isTold && !isFresh) return;
-  const folders = await foldersOf(context);
+  const told = memoryStateOf(context);
+  if (told.isListTold && !isFresh) return;
+  const folders = await folderPathsOf(context);
   const statuses = await context.local.inspect(SCOPES.map((scope) => folders[scope]));
   const present = SCOPES.filter((_scope, at) => statuses[at]);
   const text = present.length > 0 ? await (await import('./briefing.ts')).briefing(present, context) : undefined;
   context.pin('memory', text);
-  told.isTold = true;
+  told.isListTold = true;
 }
-
-/** Cleared when memories change behind the model's back. */
-export const toldIndex = (): { isTold?: boolean } => ({});

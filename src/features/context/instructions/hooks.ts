@@ -1,6 +1,6 @@
 import { type Context, excessOf, type Hooks, type InventoryItem } from '../../../plugin/index.ts';
 import { displayPath, fitsAny, foldersDownTo, formatBytes, isWithin, oneAtATime, plural } from '../../../util/index.ts';
-import { type Instruction, Library } from './library.ts';
+import { type Instruction, InstructionLoader } from './loader.ts';
 
 const RECORD = 'instructions';
 const LARGEST_NAMED = 3;
@@ -21,14 +21,14 @@ export function instructionHooks(context: Context): Hooks {
     pinned: [],
   };
   const looked = new Set<string>();
-  let current: Library | undefined;
+  let current: InstructionLoader | undefined;
 
-  function readAll(): Promise<Library> {
+  function readAll(): Promise<InstructionLoader> {
     looked.clear();
-    return libraryOf(context, reached.folders);
+    return loadInstructions(context, reached.folders);
   }
 
-  function tell({ found, problems }: Library, { folders, rules }: Omit<Reached, 'pinned'>): void {
+  function tell({ found, problems }: InstructionLoader, { folders, rules }: Omit<Reached, 'pinned'>): void {
     const applying = found.filter(({ path, when }) => !when || rules.includes(path));
     const error = tooLong(applying, context);
     if (error) {
@@ -51,21 +51,21 @@ export function instructionHooks(context: Context): Hooks {
   async function reach(paths: string[]): Promise<void> {
     // A mention or a typed command can come before the first turn.
     current ??= await readAll();
-    const library = current;
+    const loader = current;
     const folders = [...reached.folders];
     const onTheWay = paths.flatMap((path) => foldersDownTo(path, context.setup.folders));
-    await library.lookAhead(onTheWay.filter((folder) => !looked.has(folder)));
+    await loader.prefetch(onTheWay.filter((folder) => !looked.has(folder)));
     for (const folder of onTheWay) {
       if (looked.has(folder)) continue;
       looked.add(folder);
-      const count = library.found.length;
-      await library.addFolder(folder);
-      if (library.found.length > count) folders.push(folder);
+      const count = loader.found.length;
+      await loader.addFolder(folder);
+      if (loader.found.length > count) folders.push(folder);
     }
-    const waiting = library.found.filter(({ path, when }) => when && !reached.rules.includes(path));
+    const waiting = loader.found.filter(({ path, when }) => when && !reached.rules.includes(path));
     const rules = [...reached.rules];
     for (const { path, when } of waiting) if (when && (await fitsAny(when, paths))) rules.push(path);
-    tell(library, { folders, rules });
+    tell(loader, { folders, rules });
   }
 
   /** Calls run side by side, and each must build on what the one before has reached. */
@@ -101,7 +101,7 @@ function tooLong(instructions: readonly Instruction[], { model, cwd }: Context):
 
 export async function instructionInventory(context: Context): Promise<InventoryItem[]> {
   const reached = context.records(RECORD).at(-1) as Reached | undefined;
-  const { found, problems } = await libraryOf(context, reached?.folders ?? []);
+  const { found, problems } = await loadInstructions(context, reached?.folders ?? []);
   const item = (path: string) => ({ kind: 'instruction file', name: displayPath(path, context.cwd), source: path });
   return [
     ...found.map(({ path, when }) => ({ ...item(path), detail: when && `applies to ${when.patterns.join(', ')}` })),
@@ -109,13 +109,17 @@ export async function instructionInventory(context: Context): Promise<InventoryI
   ];
 }
 
-async function libraryOf(context: Context, reachedFolders: readonly string[]): Promise<Library> {
-  const library = await new Library(context.workspace, context.setup, context.gate.hiddenUnder(context.cwd)).gather();
+async function loadInstructions(context: Context, reachedFolders: readonly string[]): Promise<InstructionLoader> {
+  const loader = await new InstructionLoader(
+    context.workspace,
+    context.setup,
+    context.gate.hiddenUnder(context.cwd),
+  ).gather();
   // The session may have reached them before it moved to another project.
   const folders = reachedFolders.filter((folder) => context.setup.folders.some((top) => isWithin(top, folder)));
-  await library.lookAhead(folders);
-  for (const folder of folders) await library.addFolder(folder);
-  return library;
+  await loader.prefetch(folders);
+  for (const folder of folders) await loader.addFolder(folder);
+  return loader;
 }
 
 const kindOf = (path: string, cwd: string): string => `instructions ${displayPath(path, cwd).replace(/["<>\n]/g, '_')}`;

@@ -1,8 +1,8 @@
 import { decodeText } from '../../../plugin/files.ts';
 import type { Host, PathStatus } from '../../../plugin/index.ts';
 import { formatBytes, messageOf } from '../../../util/index.ts';
-import { isMemoryFile, statusesOf } from './folders.ts';
 import { type Memory, parseMemory } from './memory.ts';
+import { isMemoryFile, statusesOf } from './paths.ts';
 
 export const MAX_FILE_BYTES = 256 * 1024;
 
@@ -12,7 +12,7 @@ export interface Listed {
 }
 
 /** A folder of memories, for reading. */
-export class Shelf {
+export class MemoryFolder {
   readonly folder: string;
   protected readonly host: Host;
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { decodeText } from '../../../plugin/files.ts';
-import { type Host, onWorkspace, type Setup } from '../../../plugin/index.ts';
+import type { Host, Setup } from '../../../plugin/index.ts';
 import { heeds } from '../../../plugin/settings.ts';
 import {
   absolutePath,
@@ -38,7 +38,7 @@ interface Origin {
   /** Set for the user's own files when the project is on another machine: the way to this one. */
   local?: Host;
   /** The folder that it may reach into without trust, besides the project. Absent for the user's own files. */
-  fence?: string;
+  allowedFolder?: string;
   /** Of a rule: where its `paths` start. */
   base?: string;
   when?: Instruction['when'];
@@ -48,10 +48,10 @@ interface Origin {
 }
 
 /** Gathers instruction files with their imports, once each by real path and by content. */
-export class Library {
+export class InstructionLoader {
   readonly found: Instruction[] = [];
   /** For each of the project's files, what it brings in from outside the project. */
-  readonly reaching: Record<string, string[]> = {};
+  readonly outsideImports: Record<string, string[]> = {};
   readonly problems: { path: string; text: string }[] = [];
   readonly #host: Host;
   readonly #setup: Setup;
@@ -69,11 +69,10 @@ export class Library {
   /** An administrator's, the user's own, then each folder's from the root of the file system down, then those of added folders. */
   async gather(): Promise<this> {
     const { cwd, state, claude, folders, readsUserFiles, remote, layers } = this.#setup;
-    for (const {
-      source,
-      values: { claudeMd },
-    } of layers)
-      if (typeof claudeMd === 'string' && claudeMd.trim()) this.found.push({ path: source, text: claudeMd.trim() });
+    for (const { source, values } of layers) {
+      const text = typeof values.claudeMd === 'string' && values.claudeMd.trim();
+      if (text) this.found.push({ path: source, text });
+    }
     if (isOff(this.#setup)) return this;
     const readsUsers = readsUserFiles && heeds(this.#setup, 'user');
     if (readsUsers) {
@@ -82,9 +81,9 @@ export class Library {
       await this.#addRules(`${claude}/rules`, { base: cwd, local: remote?.local });
     }
     const above = foldersUp(cwd).reverse();
-    const { home } = onWorkspace(this.#setup);
+    const { home } = await this.#host.machine();
     const all = [...new Set([...above, ...folders])].filter((folder) => readsUsers || folder !== home);
-    const [outer] = await Promise.all([outerCheckoutIn(above, this.#host), this.lookAhead(all)]);
+    const [outer] = await Promise.all([outerCheckoutIn(above, this.#host), this.prefetch(all)]);
     // No branch has a personal file, so the outer checkout's still applies.
     for (const folder of all) await this.addFolder(folder, { isLocalOnly: outer.includes(folder) });
     this.#isGathered = true;
@@ -92,7 +91,7 @@ export class Library {
   }
 
   /** Asks a far machine about these folders all at once, so that `addFolder` finds its answers waiting. */
-  async lookAhead(folders: readonly string[]): Promise<void> {
+  async prefetch(folders: readonly string[]): Promise<void> {
     if (!this.#setup.remote) return;
     const paths = folders.flatMap((folder) => [...NAMES, OVERRIDE, RULES].map((name) => posix.join(folder, name)));
     await Promise.allSettled(paths.map((path) => this.#host.stat(path)));
@@ -100,13 +99,13 @@ export class Library {
 
   async addFolder(folder: string, { isLocalOnly = false } = {}): Promise<void> {
     if (isOff(this.#setup)) return;
-    const { home } = onWorkspace(this.#setup);
+    const { home } = await this.#host.machine();
     const isUsersOwn = folder === home || (isWithin(folder, home) && !this.#isInProject(folder));
-    const fence = isUsersOwn ? undefined : folder;
+    const allowedFolder = isUsersOwn ? undefined : folder;
     const readsShared = !isLocalOnly && heeds(this.#setup, 'project');
     for (const name of NAMES.filter((name) => (name.includes('.local.') ? heeds(this.#setup, 'local') : readsShared)))
-      await this.#addNamed(folder, name, { fence });
-    if (readsShared) await this.#addRules(posix.join(folder, RULES), { fence, base: folder });
+      await this.#addNamed(folder, name, { allowedFolder });
+    if (readsShared) await this.#addRules(posix.join(folder, RULES), { allowedFolder, base: folder });
   }
 
   async #addNamed(folder: string, name: string, origin: Origin): Promise<void> {
@@ -121,7 +120,8 @@ export class Library {
   async #addRules(folder: string, origin: Origin, depth = 0): Promise<void> {
     const host = origin.local ?? this.#host;
     const isFolder = (await host.stat(folder).catch(() => undefined))?.kind === 'folder';
-    if (!isFolder || depth > MAX_RULE_DEPTH || !this.#admits(await host.realPath(folder), folder, origin.fence)) return;
+    if (!isFolder || depth > MAX_RULE_DEPTH || !this.#admits(await host.realPath(folder), folder, origin.allowedFolder))
+      return;
     const entries = await host.list(folder).catch(() => []);
     // A far host sends a file with the first answer about its path.
     const files = this.#setup.remote ? entries.filter(({ name }) => name.endsWith('.md')).slice(0, MAX_FILES) : [];
@@ -134,10 +134,10 @@ export class Library {
   }
 
   /** Only with trust may a project have files from elsewhere on the machine sent to the model. */
-  #admits(realPath: string, namedIn: string, fence: string | undefined): boolean {
-    if (fence === undefined || isWithin(fence, realPath) || this.#isInProject(realPath)) return true;
+  #admits(realPath: string, namedIn: string, allowedFolder: string | undefined): boolean {
+    if (allowedFolder === undefined || isWithin(allowedFolder, realPath) || this.#isInProject(realPath)) return true;
     const file = hostPath.relative(this.#setup.root, namedIn);
-    this.reaching[file] = [...(this.reaching[file] ?? []), realPath];
+    this.outsideImports[file] = [...(this.outsideImports[file] ?? []), realPath];
     const isTrusted = this.#setup.isTrusted(realPath);
     if (!isTrusted && this.#isGathered)
       this.problems.push({
@@ -155,7 +155,7 @@ export class Library {
   }
 
   async #addFile(path: string, size: number, origin: Origin): Promise<void> {
-    const { fence, base, namedIn = path, hops = 0, local } = origin;
+    const { allowedFolder, base, namedIn = path, hops = 0, local } = origin;
     const host = local ?? this.#host;
     // Both machines may have a file at one path.
     const where = local ? " (on the user's machine)" : '';
@@ -163,7 +163,7 @@ export class Library {
     // What one rule imports for some paths, another file may import for all.
     const key = realPath + where + (origin.when ? JSON.stringify(origin.when) : '');
     if (this.#seen.has(realPath + where) || this.#seen.has(key)) return;
-    if (!this.#admits(realPath, namedIn, fence) || this.#isHidden(realPath)) return;
+    if (!this.#admits(realPath, namedIn, allowedFolder) || this.#isHidden(realPath)) return;
     this.#seen.add(key);
 
     const content = await this.#read(path, size, host);
@@ -175,11 +175,11 @@ export class Library {
     if (text && !this.found.some((other) => other.text === text && !other.when))
       this.found.push({ path: path + where, text, when });
 
-    const { home } = local ? this.#setup : onWorkspace(this.#setup);
+    const { home } = await host.machine();
     for (const spellings of hops < MAX_IMPORT_HOPS ? importsIn(text) : []) {
       for (const spelling of spellings) {
         const imported = absolutePath(spelling, hostPath.dirname(realPath), home);
-        if (await this.#add(imported, { fence, local, when, namedIn: path, hops: hops + 1 })) break;
+        if (await this.#add(imported, { allowedFolder, local, when, namedIn: path, hops: hops + 1 })) break;
       }
     }
   }

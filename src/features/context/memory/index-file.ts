@@ -2,10 +2,10 @@
 
 import type { Host } from '../../../plugin/index.ts';
 import { decodeSaved, hashOf } from '../../../util/index.ts';
-import { INDEX_FILE, isMemoryFile, statusesOf } from './folders.ts';
+import type { MemoryFolder } from './folder.ts';
 import { KINDS } from './inputs.ts';
 import { gistOf } from './memory.ts';
-import type { Shelf } from './shelf.ts';
+import { INDEX_FILE, isMemoryFile, statusesOf } from './paths.ts';
 
 const BUDGET = 3000;
 const GIST_CHARS = 110;
@@ -34,14 +34,16 @@ export async function readIndex(folder: string, host: Host): Promise<string> {
 }
 
 /** What the user is like and has asked for comes first, and then the latest. */
-export async function indexText(shelf: Shelf, host: Host): Promise<string> {
-  const { names, total } = await shelf.latest(CANDIDATES);
-  const memories = await shelf.readAll(new Set([...names, ...namesIn(await readIndex(shelf.folder, host))]));
+export async function indexText(memoryFolder: MemoryFolder, host: Host): Promise<string> {
+  const { names, total } = await memoryFolder.latest(CANDIDATES);
+  const memories = await memoryFolder.readAll(
+    new Set([...names, ...namesIn(await readIndex(memoryFolder.folder, host))]),
+  );
   const rank = ({ kind }: (typeof memories)[number]): number => Math.min(KINDS.indexOf(kind), KINDS.indexOf('project'));
   const lines = memories
     .sort((a, b) => rank(a) - rank(b) || b.updatedAt - a.updatedAt)
     .map((memory) => `- [${memory.title.replace(/[[\]]/g, '')}](${memory.name}.md): ${gistOf(memory, GIST_CHARS)}`);
-  const kept = within(BUDGET, lines);
+  const kept = linesWithin(BUDGET, lines);
   const more = total > kept.length ? [`And ${total - kept.length} more.`] : [];
   const list = [...kept, ...more, ''].join('\n');
   return `<!-- ${total} in all (${checksumOf(list)}). This list is rewritten from the files beside it: edit those. -->\n${list}`;
@@ -61,11 +63,11 @@ export async function isStale(text: string, folder: string, host: Host): Promise
 }
 
 /** A memory goes to the model in a note, which it must not be able to end. */
-export const withinNote = (text: string): string => text.replace(/<(?=\/?note\b)/gi, '&lt;');
+export const escapeForNote = (text: string): string => text.replace(/<(?=\/?note\b)/gi, '&lt;');
 
 /** For the model: with ids in place of links, and within `share` of the budget. */
-export function asTold(text: string, scope: string, share: number): string[] {
-  const lines = withinNote(text)
+export function indexForModel(text: string, scope: string, share: number): string[] {
+  const lines = escapeForNote(text)
     .replace(HEADER, '')
     .replace(
       /\[(.{0,200}?)\]\((?:\.\/)?((?:[^)\n]|\([^()\n]{0,255}\)){1,255}?)\.md\)/g,
@@ -73,12 +75,12 @@ export function asTold(text: string, scope: string, share: number): string[] {
     )
     .split('\n')
     .filter((line) => line.trim() !== '');
-  const kept = within(BUDGET * share * 1.1, lines);
+  const kept = linesWithin(BUDGET * share * 1.1, lines);
   return kept.length < lines.length ? [...kept, 'And more.'] : kept;
 }
 
 /** As many whole lines as fit that many bytes. */
-function within(budget: number, lines: readonly string[]): string[] {
+function linesWithin(budget: number, lines: readonly string[]): string[] {
   let room = budget;
   return lines.filter((line) => {
     room -= Buffer.byteLength(line) + 1;

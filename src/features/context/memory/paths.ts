@@ -25,7 +25,7 @@ export async function statusesOf(paths: readonly string[], host: Host): Promise<
 }
 
 /** Rejects when memory is off. */
-export async function foldersOf(context: Context): Promise<Record<Scope, string>> {
+export async function folderPathsOf(context: Context): Promise<Record<Scope, string>> {
   if (!settingsOf(context).enabled) throw new UsageError('Memory is off. The setting memory.enabled turns it on.');
   const { state, claude } = context.setup;
   const { home, key } = await projectOf(context);

@@ -1,14 +1,14 @@
 /** A time limit whose clock stands still while the code waits for subagents, which have deadlines of their own. */
-export class Allowance {
-  readonly #onSpent: () => void;
+export class PausableTimeout {
+  readonly #onTimeout: () => void;
   #leftMs: number;
   #since = 0;
   #pauses = 1;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(ms: number, onSpent: () => void) {
+  constructor(ms: number, onTimeout: () => void) {
     this.#leftMs = ms;
-    this.#onSpent = onSpent;
+    this.#onTimeout = onTimeout;
     this.#resume();
   }
 
@@ -27,6 +27,6 @@ export class Allowance {
   #resume(): void {
     if (--this.#pauses > 0) return;
     this.#since = performance.now();
-    this.#timer = setTimeout(this.#onSpent, Math.max(0, this.#leftMs));
+    this.#timer = setTimeout(this.#onTimeout, Math.max(0, this.#leftMs));
   }
 }

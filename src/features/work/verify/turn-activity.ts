@@ -6,7 +6,7 @@ import type { Tracker } from './tracker.ts';
 const MAX_FAILED_EDITS = 20;
 
 /** How the model's own calls have gone in this turn, and what it has been reminded of. */
-export class Conduct {
+export class TurnActivity {
   /** The files of edits that failed, each with the ledger's position then. */
   readonly failedEdits = new Map<string, number>();
   readonly remindedOf = new Set<string>();
@@ -21,7 +21,7 @@ export class Conduct {
   }
 
   /** No reminder can be due. */
-  get isAtRest(): boolean {
+  get needsNoReminder(): boolean {
     const { ledger, context } = this.#tracker;
     return ledger.isEmpty && this.failedEdits.size === 0 && !context.service(GOAL)?.isActive();
   }
