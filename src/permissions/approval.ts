@@ -21,7 +21,7 @@ export interface ApprovalRequest extends Intent {
   title?: string;
   /** What could be allowed from now on, the narrowest first. */
   always: string[];
-  /** What each of those stands for. */
+  /** The change behind each entry of `always`. */
   remedies?: readonly Remedy[];
   /** Aborts when the answer is no longer wanted. */
   signal: AbortSignal;
@@ -41,7 +41,7 @@ export type Approval =
 export type Approver = (request: ApprovalRequest) => MaybePromise<Approval>;
 
 export interface GateKeeper {
-  /** Of the session at the top, whose mode and whose user's requests count for its children too. */
+  /** The top session's context. Its mode and its user's requests count for its children too. */
   context(): Context;
   approve: Approver | undefined;
   remember(remedy: Remedy): Promise<void>;

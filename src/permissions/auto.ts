@@ -6,10 +6,10 @@ import system from './auto.md';
 
 const TIMEOUT_MS = 30_000;
 const MAX_REQUEST_CHARS = 6000;
-/** An action is judged whole or not at all. */
+/** A longer action is refused, since the model must not judge only a part of it. */
 const MAX_ACTION_CHARS = 20_000;
 
-/** One line. After a comma there may be a condition, which makes it unclear. */
+/** The model's answer: one line that starts with yes or no. A condition after a comma makes it unclear. */
 const VERDICT =
   /^[\s"*]*(yes|no)["*]*(?:\s*(?:[:.]|,(?!.*\b(?:but|if|unless|though|however|provided)\b))\s*(.*)|\s*)$/i;
 
@@ -38,7 +38,7 @@ export async function judgeAutomatically(
   context: Context,
 ): Promise<Decision> {
   const requests = typedIn(context);
-  // A command's wish for the sandbox is no promise of one.
+  // The `sandbox` field only says what the command asks for, so the judge must not rely on it.
   const declared = effects.map((effect) => ({ ...effect, sandbox: undefined }));
   const action = JSON.stringify({ tool, input, project: context.cwd, effects: declared, concern });
   if (action.length > MAX_ACTION_CHARS)

@@ -59,7 +59,8 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     if (answer === 'refuse') return { allowed: false, reason };
     if (answer === 'mustAsk') return askPerson(intent, verdict, options, signal);
     if (advice?.answer === 'ask') {
-      // A yes answers the gate's own concern too, so that is told. No rule would spare the question, so none is offered.
+      // A yes also settles the gate's own concern, so the question names both. No rule would spare an extension's
+      // question, so none is offered.
       const both = answer === 'run' ? advice.reason : `${reason}, and ${advice.reason}`;
       return askPerson(intent, { answer: answer === 'run' ? 'ask' : answer, reason: both }, options, signal);
     }
@@ -77,7 +78,8 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     const { isByPerson, ...decision } = await settle(intent, verdict, options, signal);
     if (!decision.allowed) return decision.rewritten ? { ...decision, isByPerson } : decision;
 
-    // What the small model or an extension allows gains nothing in the sandbox.
+    // Only a person's approval or a rule opens more of the sandbox. A yes from the small model or an extension does
+    // not.
     const grant = isByPerson || answer === 'run' ? verdict.grant : undefined;
     const isAsked = answer !== 'run' && isByPerson;
     const env =
@@ -115,7 +117,7 @@ export function createGate(policy: Policy, keeper: GateKeeper): Gate {
     hiddenUnder(root) {
       const covering = (rules: Policy['rules']['deny']) =>
         rules.flatMap(({ tool, paths }) => (tool === 'read' && paths) || []);
-      // What asks about the root itself has had its answer.
+      // An ask rule that covers the root was answered when the search was approved.
       const patterns = [
         ...covering(policy.rules.deny),
         ...covering(policy.rules.ask).filter(({ matches }) => !matches(root)),

@@ -21,13 +21,13 @@ export interface Policy {
     allowedDomains: string[];
     deniedDomains?: readonly string[];
     allowedPorts?: number[];
-    /** What those lists leave out is refused, and not asked about. */
+    /** A host or port that is not listed is refused without a question. */
     strictAllowlist?: boolean;
     /** With `false`, being confined is no reason to run a command unasked. */
     autoAllows?: boolean;
     /** Absolute, and may have wildcards. */
     paths?: SandboxPaths;
-    /** Finding out starts a process, so it is asked only when it matters. */
+    /** Whether a sandbox works on this machine. The check starts a process, so call it only when it matters. */
     isAvailable(): Promise<boolean>;
   };
   /** The files that rules keep from being read, as far as they can be listed. */
@@ -38,6 +38,9 @@ export interface Policy {
   cover?(...paths: Parameters<FileWatch['cover']>): ReturnType<FileWatch['cover']> | undefined;
 }
 
-/** Only the sandbox can enforce these, so they send every command there, in every mode. */
+/**
+ * Whether `sandbox.filesystem` denies any path. Only the sandbox can enforce that, so every command then runs there, in
+ * every mode.
+ */
 export const hasPathLimits = ({ sandbox: { paths } }: Policy): boolean =>
   paths !== undefined && paths.denyRead.length + paths.denyWrite.length > 0;

@@ -14,7 +14,7 @@ export interface Grant {
  */
 const ANSWERS = ['run', 'ask', 'askPerson', 'mustAsk', 'refuse'] as const;
 
-/** What a person can have done so as not to be asked again. */
+/** A change to the settings that a person can pick, so as not to be asked again. */
 export interface Remedy {
   label: string;
   allow?: string[];
@@ -36,17 +36,19 @@ export interface Verdict {
   remedies?: Remedy[];
   /** With no remedy to offer, the rule that would still spare the question. */
   exactRule?: string;
-  /** What it may write in the sandbox, where `cache` is for servers. Absent when it is not confined. */
+  /** What the call may write in the sandbox, where `cache` is for servers. Absent when it is not confined. */
   confine?: 'nothing' | 'cache' | 'project';
-  /** There it shares the session's localhost, and may ask for hosts. With `install`, registries need no asking. */
+  /**
+   * The confined call shares the session's localhost, and may ask for hosts. With `install`, registries need no asking.
+   */
   network?: 'ask' | 'install';
-  /** How it runs there, where git needs more than other programs get. */
+  /** The parts of the line, where git needs a different sandbox from other programs. */
   gitParts?: GitPart[];
-  /** It is a skill's own script, which may keep notes in the project's .claude. */
+  /** The command is a skill's own script, which may keep notes in the project's .claude. */
   keepsState?: boolean;
-  /** It runs git, which may have to compare files though it can't write in .git. */
+  /** The command runs git, which may have to compare files though it can't write in .git. */
   readsRepository?: boolean;
-  /** What stays read-only there, since undo has no copy of it. */
+  /** Paths that stay read-only in the sandbox, since undo has no copy of them. */
   unrecoverable?: string[];
   /** What a person's approval adds, all of which the reason names: some paths, or the way out of the sandbox. */
   grant?: Grant | 'exit';
@@ -54,11 +56,11 @@ export interface Verdict {
   writes?: string[];
   named?: NamedPath[];
   footprint?: Footprint;
-  /** The folders in which it runs git to read. */
+  /** The folders in which the command runs git to read. */
   gitFolders?: string[];
 }
 
-/** The first of the strictest. */
+/** The strictest verdict. Of several that are equally strict, the first. */
 export function strictest(verdicts: readonly Verdict[]): Verdict | undefined {
   const rank = ({ answer }: Verdict): number => ANSWERS.indexOf(answer);
   return verdicts.reduce<Verdict | undefined>(

@@ -13,7 +13,7 @@ import { gitFoldersOf } from './survey.ts';
 export interface AllowOutcome {
   verdict: Verdict;
   loss?: Verdict;
-  /** What it reads outside the project, and is asked about. */
+  /** The paths outside the project that the line reads, and that need approval. */
   outsideReads: string[];
 }
 

@@ -5,29 +5,32 @@ import { allowingRule } from '../rules/commands.ts';
 import { fitsCommand, isExact, namesTool, type Rule, type Rules } from '../rules/rule.ts';
 import { type Survey, type SurveyedStep, survey } from './survey.ts';
 
-/** The facts about one command line before the gate. */
+/** What is known about a command line, gathered once for all the checks on it. */
 export interface CommandFacts {
   effect: CommandEffect;
   tool: string;
   mode: PermissionMode;
   policy: Policy;
   line: Survey;
-  /** The steps that count for more than the rules that stop them. */
+  /** The line's steps, less the shadow steps, which only deny and ask rules see. */
   steps: SurveyedStep[];
-  /** Those of them that are not known to only read. */
+  /** The steps that are not known to only read. */
   acting: SurveyedStep[];
-  /** Why the steps may not be the whole story. */
+  /** Why the analysis may have missed something that the line does. */
   doubt: string | undefined;
-  /** Every path that it can change. Known only when all its steps only read, so that these are its redirects. */
+  /** Every path that the line can change. Known only when all its steps only read, so that these are its redirects. */
   writes: string[] | undefined;
-  /** Those that are about this tool's commands. */
+  /** The rules about this tool's commands. */
   rules: Rules;
-  /** An allow rule for the whole tool, or for exactly this line. It answers for doubts and redirects too. */
+  /**
+   * An allow rule for the whole tool, or for exactly this line. It also covers redirects, and what the analysis could
+   * not tell.
+   */
   lineRule: Rule | undefined;
   /** The allow rule that admits a step. */
   ruleFor(step: SurveyedStep): Rule | undefined;
   canConfine: boolean;
-  /** It can't work in the sandbox, and rules name all that it does. */
+  /** The line can't work in the sandbox, and allow rules name all that it does. */
   isUnconfinedByRule?: boolean;
 }
 

@@ -31,7 +31,10 @@ export async function footprintOf(facts: CommandFacts): Promise<Footprint> {
   };
 }
 
-/** `mkdir -p src` and `cp a src` must lay no claim to all else in a `src` that is there. */
+/**
+ * The existing folders that a step only writes into. `mkdir -p src` and `cp a src` must not count as changing all of
+ * `src`.
+ */
 async function foldersOnlyPassedThrough({ line, policy }: CommandFacts): Promise<Access[]> {
   const named = line.steps.flatMap(({ args, accesses }) => {
     const program = programOf(programOf(args) === 'git' ? args.slice(1) : args) ?? '';

@@ -76,7 +76,7 @@ export async function judgeCommand(
     footprint: writes ? undefined : await footprintOf(facts),
     confine: isConfined ? confine : undefined,
     network: confine === 'nothing' ? undefined : namesInstall(facts) ? 'install' : 'ask',
-    // A mixed line gets .git only by a person's yes, for which a bypass does not stand in.
+    // A line that mixes git with other programs may write in .git only by a person's approval, and not by a bypass.
     gitParts: mixing && settled ? undefined : git?.parts,
     readsRepository:
       steps.some(gitCallOf) && facts.acting.flatMap((step) => gitCallOf(step) ?? []).every(keepsLfsStore),
@@ -87,7 +87,7 @@ export async function judgeCommand(
   };
 }
 
-/** A `*` or a bracket in a rule has a meaning of its own. */
+/** The rule for exactly this line, with its stars and brackets escaped. */
 const exactRuleFor = ({ tool, effect: { command } }: CommandFacts): string | undefined =>
   command.length > 200 || /[\n\\]/.test(command) ? undefined : `${tool}(${command.trim().replace(/[*()]/g, '\\$&')})`;
 

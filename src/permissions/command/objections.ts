@@ -10,7 +10,7 @@ const mustAsk = (reason: string): Verdict => ({ answer: 'mustAsk', reason });
 export const SHOWS_DENIED_FILE = mustAsk('it could show a file that a rule denies');
 const SHOWS_DENIED_HISTORY = mustAsk(`${SHOWS_DENIED_FILE.reason} (naming other files after -- needs no approval)`);
 
-/** What holds against a command line in every mode, and whatever else allows it. */
+/** The reasons to refuse or ask that hold in every mode, whatever allow rules say. */
 export function objectionsTo(facts: CommandFacts): Verdict[] {
   const { effect, line, rules, policy } = facts;
   const fits = (rule: Rule): boolean => stopsLine(rule, effect.command, line.steps);
@@ -35,7 +35,7 @@ export function objectionsTo(facts: CommandFacts): Verdict[] {
 }
 
 function objectionsToPaths({ line, policy }: CommandFacts): Verdict[] {
-  // A name is no secret.
+  // Read rules protect content, so a step that only lists names passes.
   const touched = line.steps.flatMap((step) => (step.reading?.depth === 'names' ? [] : step.accesses));
   return [...touched, ...line.redirects].flatMap((access) => objectionTo(access, policy) ?? []);
 }

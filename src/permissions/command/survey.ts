@@ -11,11 +11,11 @@ import type { ReadScope } from '../shell/reading.ts';
 import { literal } from '../shell/words.ts';
 
 export interface SurveyedStep extends Step {
-  /** Absent unless it is known to only read. */
+  /** What the step reads. Absent unless it is known to only read. */
   reading?: ReadScope;
   /** The paths that it is known to touch. For a step that does not only read, there may be more. */
   accesses: Access[];
-  /** Where it runs git to look, with links resolved. */
+  /** The folders in which the step runs git to read, with links resolved. */
   gitFolders: string[];
   /** Its pipeline or compound command writes to a file by a redirect. */
   isRedirected?: boolean;

@@ -1,4 +1,4 @@
-// What a git command that does not only read needs, as far as its words tell.
+// Classifies git commands that do more than read, from their words alone.
 import type { Step } from '../shell/analyse.ts';
 import { hasFlag, surelyHasFlag, wordsOf } from '../shell/flags.ts';
 import { type GitCall, splitGit } from '../shell/read-only-git.ts';
@@ -37,7 +37,7 @@ export function gitNeedOf({
   return STRUCTURAL.test(subcommand) && !ONLY_LOOKS.test(`${subcommand} ${spelt(rest)}`) ? 'structure' : undefined;
 }
 
-/** Whether it has no use for Git LFS's store, or gets that with the rest of .git. */
+/** Whether the call has no use for Git LFS's store, or may write it with the rest of .git. */
 export const keepsLfsStore = (call: GitCall): boolean =>
   gitNeedOf(call) === 'repository' ||
   call.subcommand === 'push' ||

@@ -7,7 +7,7 @@ import { type Arg, plain } from '../shell/words.ts';
 import type { Repository } from './repository.ts';
 
 const MAX_REVISIONS = 8;
-/** How each compares what it has with a revision that it is given, in the words of `git diff`. */
+/** For each subcommand, the arguments with which `git diff` lists the files that it would rewrite for a revision. */
 const COMPARISONS: Record<string, (revision: string) => string[]> = {
   ...Object.fromEntries(
     'checkout switch reset restore rebase bisect'
@@ -50,7 +50,7 @@ async function resolve(word: string, { git, config }: Repository): Promise<strin
   return undefined;
 }
 
-/** Whether it notes in the config which branch follows which. */
+/** Whether the call records a branch's upstream in the config. */
 export async function changesConfig(call: GitCall, repository: Repository): Promise<boolean> {
   const { subcommand, rest } = call;
   if (!['branch', 'checkout', 'switch'].includes(subcommand) || surelyHasFlag(rest, '--no-track --detach'))

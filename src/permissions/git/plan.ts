@@ -30,7 +30,7 @@ interface Group extends Pick<Piece, 'start' | 'end' | 'after'> {
 
 const OUTSIDE: Requirement = { runsIn: 'outside' };
 
-/** Absent where the usual sandbox will do. */
+/** Plans how a line runs, or gives `undefined` where the usual sandbox will do. */
 export async function planGit(facts: CommandFacts, purposeOf: ExitPurposeOf): Promise<GitPlan | undefined> {
   if (!facts.steps.some(gitCallOf)) return undefined;
   const requirements = new GitRequirements(facts);
@@ -51,7 +51,10 @@ export async function planGit(facts: CommandFacts, purposeOf: ExitPurposeOf): Pr
   return all.some(({ opening }) => opening) ? cut(facts, byStep) : undefined;
 }
 
-/** After a fetch or an init, git would work on a repository that could not be looked at beforehand. So that goes too. */
+/**
+ * The steps that must leave the sandbox. After a fetch or an init, later git steps leave too: their repository could
+ * not be examined beforehand.
+ */
 function leavingAmong(acting: SurveyedStep[], mustLeave: (step: SurveyedStep) => boolean): SurveyedStep[] {
   let isUnforeseen = false;
   return acting.filter((step) => {
@@ -113,7 +116,7 @@ function cut(facts: CommandFacts, byStep: Map<SurveyedStep, Requirement>): GitPl
     if (isPure ? openings.length === 0 : writing.length === 0) return { command, after };
     const writable = [...new Map(writing.flatMap((one) => one.writable).map((one) => [one.gitFolder, one])).values()];
     if (!isPure) return { command, after, opening: { writable, shown: [] } };
-    // The least that any of them may see.
+    // The part sees only the hidden files that all its steps may see.
     const shown = openings.map((one) => one.shown).reduce((all, next) => all.filter((path) => next.includes(path)));
     // A redirect with no command is no step.
     const opensConfig = writing[0]?.opensConfig && !redirects.some(({ kind }) => kind === 'write');
@@ -123,7 +126,7 @@ function cut(facts: CommandFacts, byStep: Map<SurveyedStep, Requirement>): GitPl
   return { parts, isMixed, isBlind, leavesWhole };
 }
 
-/** As few as it takes for the steps of each to agree, where the line can be cut. */
+/** Cuts the line into as few groups as it takes for the steps of each to share a sandbox. */
 function groupsOf({ effect, line }: CommandFacts, agrees: (steps: SurveyedStep[]) => boolean): Group[] {
   const pieces = piecesOf(effect.command);
   const runs: Group[] = [];

@@ -14,7 +14,7 @@ export interface Repository {
   git(args: readonly string[]): Promise<string | undefined>;
 }
 
-/** The one that git would use from `folder`. */
+/** The repository that git would use from `folder`. */
 async function repositoryAt(folder: string, { workspace }: Policy): Promise<Repository | undefined> {
   const [places, listing] = await Promise.all([
     runGit(

@@ -1,4 +1,4 @@
-// What each step of a line asks of the sandbox where git is concerned.
+// Works out which sandbox each step of a line with git in it needs.
 import type { Confinement } from '../../core/confinement.ts';
 import { displayPath, hostPath, isWithin, listOf } from '../../util/index.ts';
 import type { CommandFacts } from '../command/facts.ts';
@@ -17,7 +17,7 @@ import { projectRepositoryAt, type Repository } from './repository.ts';
 
 /** Each hidden file that git is shown takes a mount of its own. */
 const MAX_SHOWN = 200;
-/** A subagent's checkout is on no branch, so these move none. */
+/** The subcommands that a subagent may run in its own checkout. That is on no branch, so they move none. */
 const OF_ONE_CHECKOUT = /^(?:add|apply|clean|commit|mv|restore|rm|update-index)$/;
 const HOOKS_OF_BRANCH = ['reference-transaction'];
 const HOOKS_OF_CHECKOUT = [...HOOKS_OF_BRANCH, 'post-checkout', 'post-index-change'];
@@ -155,7 +155,7 @@ export class GitRequirements {
       : undefined;
   }
 
-  /** The repositories that it would add to the index, and that are more than `git init` makes. */
+  /** The nested repositories that `git add` would take in, and whose hooks or settings could run a program. */
   async #armedAmong(call: GitCall, folder: string, { git, top }: Repository): Promise<string[]> {
     const untracked = namesIn(await git(['ls-files', '-z', '--others', '--exclude-standard']));
     // Git lists a repository as a folder, and does not look inside.

@@ -49,7 +49,7 @@ export async function judgeInput(
 const runsUnasked = (isConfined: boolean, mode: PermissionMode, { sandbox }: Policy): boolean =>
   isConfined && editsFreely(mode) && sandbox.autoAllows !== false;
 
-/** Whether the model may type into the job at all. */
+/** Whether the model may type into the job at all, whatever the text. */
 function judgeAccess(
   { job, isConfined }: InputEffect,
   { tool, subject }: Intent,
@@ -87,7 +87,10 @@ const asCommand = (command: string, { cwd, isConfined }: InputEffect): CommandEf
   sandbox: isConfined ? 'inside' : undefined,
 });
 
-/** The line is judged as a command of Bash's, apart from the ordinary question, which is settled for the whole job. */
+/**
+ * Judges text typed into a shell as a Bash command. A plain `ask` is left out, since `judgeAccess` settles that for the
+ * whole job.
+ */
 async function objectionsInShell(
   text: string,
   effect: InputEffect,
@@ -100,7 +103,7 @@ async function objectionsInShell(
   const { line, rules } = await examineCommand(command, 'Bash', mode, policy);
   const unknown = EDITING.test(text) ? 'it edits or recalls a line' : line.unknownPrograms;
   const hasRules = rules.deny.length + rules.ask.length > 0;
-  // Where commands run unasked, no question is the ordinary one.
+  // Where commands run unasked, any `ask` has a particular cause, and so it stands.
   const isOrdinary =
     verdict.answer === 'ask' && (unknown !== undefined || !runsUnasked(effect.isConfined, mode, policy));
   const objections = verdict.answer === 'run' || isOrdinary ? [] : [verdict];
@@ -112,7 +115,7 @@ async function objectionsInShell(
   return objections;
 }
 
-/** It is another language, so only a line that plainly is a command counts. */
+/** Judges text typed into another program, such as a REPL. Only a line that plainly is a shell command counts. */
 async function objectionsInProgram(
   text: string,
   effect: InputEffect,

@@ -9,7 +9,7 @@ export interface Access {
   kind: 'read' | 'write';
   path: string;
   realPath: string;
-  /** It does not look below the path, so it may be a folder that has the state folder in it. */
+  /** The access does not reach below the path, so it is harmless if the state folder lies there. */
   isShallow?: boolean;
 }
 

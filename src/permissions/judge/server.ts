@@ -5,7 +5,10 @@ import { fitsCommand, fitsWildcards, namesTool, type Rule } from '../rules/rule.
 import { allowedBy, allowing, askedBy, BYPASSED, deniedBy, type Verdict } from '../verdict.ts';
 import { editsFreely } from './path.ts';
 
-/** A server is confined wherever it can be, with the project read-only, and is asked about where a command would be. */
+/**
+ * Judges starting a language server. It is confined wherever it can be, with the project read-only, and asks where a
+ * command would.
+ */
 export async function judgeServer(
   { name, command, projectProgram, usesNetwork }: ServerEffect,
   tool: string,

@@ -5,7 +5,7 @@ import { fitsWildcards } from '../rules/rule.ts';
 import type { Verdict } from '../verdict.ts';
 import type { Access } from './path.ts';
 
-/** How long the innermost path is that holds `path` and that an entry names, or -1. */
+/** The length of the innermost path that holds `path` and that an entry names, or -1. The longer match wins. */
 function depthOf(entries: readonly string[], path: string): number {
   const patterns = entries.map((entry) => entry.replace(/(?:\/\*{1,2})?\/?$/, '').replaceAll('**/', '*') || '/');
   return foldersUp(path).find((above) => patterns.some((pattern) => fitsWildcards(pattern, above)))?.length ?? -1;

@@ -1,4 +1,4 @@
-// Between the feature that watches the project's files, the one that accounts for what changed, and the gate.
+// The contracts between checkpoints, which watch the project's files, and their users: verification and the gate.
 import type { ServiceKey } from '../../core/context.ts';
 
 /** `before` and `after` stand for a file's content, and are absent where there was no file. */
@@ -11,7 +11,7 @@ export interface FileChange {
 }
 
 export const CHANGE_LISTENER: ServiceKey<{
-  /** By the calls of the session or its children. */
+  /** A call of the session, or of one of its children, has changed these files. */
   changed(changes: FileChange[]): void;
   /** The user has taken turns back, or brought them back. */
   rewound(): void;
@@ -22,13 +22,13 @@ export interface ProjectTree {
   readonly takenAt: number;
   /** The folders that were not looked into, such as installed packages. */
   readonly skipped: readonly string[];
-  /** The files that differ, whoever changed them, and the skipped paths that are seen to from outside. */
+  /** The files that differ, whoever changed them, and the skipped paths whose own change times differ. */
   since(earlier: ProjectTree): { files: string[]; skipped: string[] };
 }
 
 /** How much of what a call might do now could be undone. */
 export interface UndoCoverage {
-  /** Why nothing could. `why` completes "because …". */
+  /** Why nothing could be undone. `why` completes "because …". */
   fault?: { code: 'off' | 'too_large' | 'failed'; why: string };
   /** The files and folders of which there is no copy, each with the reason. What a build makes again is no gap. */
   gaps: ReadonlyMap<string, string>;
@@ -39,7 +39,7 @@ export interface FileWatch {
   covers(path: string): boolean;
   /** Takes a checkpoint of those paths, or with none of the whole project. Rejects only on an interrupt. */
   cover(paths?: readonly string[]): Promise<UndoCoverage>;
-  /** As it was when a call last started or ended. Absent if that call was not watched as a whole. */
+  /** The project as it was when a call last started or ended. Absent if only some paths were watched for that call. */
   latest(): ProjectTree | undefined;
   /** Absent when the project can't be watched as a whole. */
   now(): Promise<ProjectTree | undefined>;

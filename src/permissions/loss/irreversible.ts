@@ -1,4 +1,5 @@
-// What runs unasked must be possible to undo. What is not asks first, or is kept out of the command's reach.
+// A command runs unasked only if undo could take it back. Otherwise it asks first, or the sandbox keeps the files
+// read-only.
 
 import type { Host } from '../../core/host.ts';
 import { isRebuilt } from '../../host/rebuilt.ts';
@@ -18,18 +19,18 @@ import type { UndoCoverage } from './file-watch.ts';
 import { askAboutNoUndo, isInProject } from './overwrite.ts';
 import { unrecoverableAmong } from './uncommitted.ts';
 
-/** Each takes a mount, and bubblewrap slows down with their number. */
+/** Each read-only path takes a mount, and bubblewrap slows down with their number. */
 const MAX_READ_ONLY = 200;
 /** Installers keep a checkout no deeper than `.venv/src/NAME` or `node_modules/@SCOPE/NAME`. */
 const CHECKOUT_DEPTH = 2;
 
 export interface UndoRisk {
   concern?: Verdict;
-  /** What else a person must be told, who is asked about the command anyway. */
+  /** A warning to add to the question, if the command is asked about for another reason. */
   caution?: Verdict;
-  /** The gaps in undo's cover that the command names, and may change once it is allowed. */
+  /** The paths that undo has no copy of, and that the command names. It may change them once it is allowed. */
   named: string[];
-  /** The other gaps, which the sandbox keeps read-only. */
+  /** The other paths that undo has no copy of. The sandbox keeps them read-only. */
   unrecoverable: string[];
 }
 
@@ -77,7 +78,7 @@ export async function undoRiskOf(facts: CommandFacts, isConfined: boolean): Prom
   const caution = exposed.length > 0 ? askAboutNoUndo(listOf(exposed.map(nameOf), 2)) : undefined;
   if (named.length > 0 && !facts.steps.every((step) => isSpeltOut(step, facts)))
     return { concern: askAboutNoUndo(listOf(named.map(nameOf), 4)), caution, named, unrecoverable };
-  // No mount can name such a file, so the sandbox does not keep it.
+  // A file whose name is not UTF-8 can't be mounted read-only.
   const unnamable = others.find((gap) => gap.includes('\ufffd'));
   if (unnamable) return { concern: askAboutScripts(facts, nameOf(unnamable)), caution, named, unrecoverable };
   const tooMany = `${others.length} of the project's files are too large to keep`;
@@ -99,7 +100,10 @@ function isSpeltOut(step: SurveyedStep, { ruleFor }: CommandFacts): boolean {
   return rule !== undefined && isExact(rule);
 }
 
-/** A folder can't be renamed while something in it is read-only. */
+/**
+ * The paths that `mv` moves. They must stay writable, since a folder can't be renamed while something in it is
+ * read-only.
+ */
 async function movedBy({ line, policy }: CommandFacts): Promise<string[]> {
   const moves = line.steps.filter(({ args }) => programOf(args) === 'mv');
   const sources = moves.map(({ args, cwds }) =>
@@ -131,7 +135,8 @@ async function withoutCheckpoint(
 ): Promise<Verdict | undefined> {
   const { policy } = facts;
   const removed = removals.flatMap(({ path, needsApproval }) => (needsApproval ? path : []));
-  // Whoever switches undo off still accepts edits. Where it has been lost, writing over a file is as bad as removing it.
+  // A user who has switched undo off still accepts edits. Where undo has failed, writing over a file is as bad as
+  // removing it.
   const written = code === 'off' ? [] : writesOf(facts).filter(({ realPath }) => isInProject(realPath, policy));
   const statuses = await policy.workspace.inspect(written.map(({ realPath }) => realPath));
   const overwritten = written.flatMap(({ realPath }, at) => (statuses[at]?.kind === 'file' ? realPath : []));

@@ -10,7 +10,7 @@ import { fitsCommand, isExact, type Rule } from './rule.ts';
 const written = (args: readonly Arg[]): string[] => asWritten(args).map(({ text }) => text);
 const meant = (args: readonly Arg[]): string[] => args.map((arg) => arg.value?.replaceAll('\0', '') ?? arg.text);
 
-/** Every rule is held against every step, so a step is spelt only once. */
+/** Caches a step's spellings, since every rule is matched against every step. */
 function perStep(spell: (step: Step) => string[]): (step: Step) => string[] {
   const known = new WeakMap<Step, string[]>();
   return (step) => {
@@ -55,7 +55,10 @@ export function allowingRule(rules: readonly Rule[], step: Step): Rule | undefin
   return fitting.find(isExact) ?? fitting.find((rule) => rule.specifier === undefined || !step.needsExactRule);
 }
 
-/** To stop a step, it is enough that a rule fits what it comes to. */
+/**
+ * Whether a deny or ask rule fits any spelling of the step: unquoted, without its variables, or without its program's
+ * folder.
+ */
 export function stops({ specifier }: Rule, step: Step): boolean {
   return specifier !== undefined && allForms(step).some((form) => fitsCommand(specifier, form));
 }

@@ -95,7 +95,10 @@ export async function parseRule(
   }
 }
 
-/** A restriction that is written like this is read as it was meant. What to allow is never guessed. */
+/**
+ * Why an allow rule would match nothing. A deny or ask rule with the same slip is read as it was meant, but what to
+ * allow is never guessed.
+ */
 function whyItFitsNothing(name: string, specifier = ''): string | undefined {
   const [tool = '', ...rest] = name.split(':');
   const inside = rest.join(':');

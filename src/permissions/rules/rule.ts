@@ -17,9 +17,12 @@ export interface Rule {
   specifier: string | undefined;
   /** For `Read` and `Edit` with a specifier. */
   paths?: PathPattern;
-  /** Why it does nothing. */
+  /** Why the rule is ignored. */
   flaw?: string;
-  /** It holds for one turn, so the list of tools, which the provider has cached, takes no notice of it. */
+  /**
+   * A skill or a command has added the rule for one turn. It hides no tool, since changing the list would cost the
+   * provider's cache.
+   */
   isLent?: boolean;
 }
 

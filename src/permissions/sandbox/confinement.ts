@@ -17,11 +17,11 @@ const CREDENTIALS =
   .m2/settings.xml .gradle/gradle.properties .terraform.d .local/share/keyrings .mozilla .config/google-chrome .config/chromium
   .claude .claude.json .codex .pi .local/share/opencode .bash_history .zsh_history Library/Keychains`.split(/\s+/);
 
-/** The search is made for every command, so it is kept short. */
+/** The search for protected names runs before every command, so it is kept short. */
 const MAX_DEPTH = 2;
 const MAX_FOLDERS = 100;
 
-/** Those that are already there in subfolders, such as the `.git` of each repository in a folder of several. */
+/** The protected names that exist in subfolders, such as the `.git` of each repository in a folder of several. */
 async function protectedBelow(top: string, host: Host): Promise<string[]> {
   const found: string[] = [];
   let [level, count] = [[top], 1];
@@ -51,7 +51,7 @@ export async function confinementFor(
   const limits = await pathLimitsOf(policy, confine === 'project');
   const writable = [...projects, ...limits.allowWrite];
   const home = await workspace.realPath(places.home);
-  // Whoever opens such a folder as the project means to work in it.
+  // A folder of credentials that was opened as the project stays visible, since the user means to work in it.
   const moved = places.claude === posix.join(places.home, '.claude') ? [] : [await workspace.realPath(places.claude)];
   const credentials = [...CREDENTIALS.map((path) => posix.join(home, path)), ...moved].filter(
     (path) => !folders.includes(path),
@@ -66,7 +66,7 @@ export async function confinementFor(
 
   const inProjects = (names: readonly string[]): string[] =>
     projects.flatMap((folder) => names.map((name) => posix.join(folder, name)));
-  // These matter when a writable folder has the home folder in it.
+  // The home folder's own protected names, where a writable folder holds them.
   const atHome = [...PROTECTED_NAMES, '.config/fish']
     .map((name) => posix.join(home, name))
     .filter((path) => writable.some((folder) => folder !== path && isWithin(folder, path)));

@@ -1,4 +1,4 @@
-// What a command line is sure to need that the sandbox does not give.
+// Finds the commands that can't work in the sandbox, and asks to let them out.
 
 import { hostPath, isWithin } from '../../util/index.ts';
 import type { CommandFacts } from '../command/facts.ts';
@@ -20,7 +20,7 @@ export interface SandboxExit {
   purpose: string;
   /** All the steps that would run outside, and do more than read. */
   steps: SurveyedStep[];
-  /** Rules allow each of those, and speak of the very thing that needs to leave. */
+  /** Allow rules cover each of those steps, and name the very thing that needs to leave. */
   isRuled: boolean;
 }
 
@@ -34,7 +34,7 @@ const downloads = (args: Arg[]): boolean => {
   return call ? gitNeedOf(call) === 'network' : installOf(args) === 'project';
 };
 
-/** Whether a rule names an install in it. */
+/** Whether the line installs packages under a rule that names the install. */
 export const namesInstall = ({ acting, ruleFor }: CommandFacts): boolean =>
   acting.some((step) => installOf(step.args) === 'project' && ruleFor(step)?.specifier !== undefined);
 
@@ -43,7 +43,7 @@ export async function exitPurposesIn({ acting, policy }: CommandFacts): Promise<
     acting.some(({ args }) => downloads(args)) &&
     policy.sandbox.allowedDomains.length === 0 &&
     !(await canAskForHosts(policy));
-  // Outside, /tmp is another folder.
+  // The sandbox has a /tmp of its own, so a repository there can't be reached from outside.
   const isInOwnTemp = (path: string): boolean =>
     ['/tmp', policy.scratch].some((top) => isWithin(top, path)) &&
     ![...policy.folders, policy.places.home].some((top) => isWithin(top, path));
@@ -90,7 +90,7 @@ export async function sandboxExitOf(
     !hasPathLimits(policy) &&
     !doubt &&
     (git?.obstacle?.code !== 'outOfReach' || unexcluded.length === 0);
-  // What has no need to leave must not ride along, though a rule allows it inside.
+  // A step that has no need to leave must not leave with the others, though a rule allows it inside.
   const belongs = (step: SurveyedStep): boolean => isNamed(step) && Boolean(gitCallOf(step) ?? purposeOf(step));
   if (!mayBeRuled || !unexcluded.every(belongs)) return { purpose, steps, isRuled: false };
   const followsPrograms = acting.some((step) => !gitCallOf(step) && !steps.includes(step));
@@ -102,7 +102,10 @@ export async function sandboxExitOf(
   return { purpose, steps, isRuled: true };
 }
 
-/** The question of letting it out, which only a person answers. One that is sure to fail inside asks before it tries. */
+/**
+ * The question of letting the line out of the sandbox, which only a person answers. A line that is sure to fail inside
+ * asks before it tries.
+ */
 export async function askAboutExit(facts: CommandFacts, need: SandboxExit | undefined): Promise<Verdict | undefined> {
   const { acting, doubt, policy } = facts;
   const isLimited = hasPathLimits(policy);

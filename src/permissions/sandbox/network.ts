@@ -17,7 +17,7 @@ const MAX_BLOCKS = 20;
 
 export interface NetworkOptions {
   intent: Intent;
-  /** A rule names an install in it, which is of no use without the registry. */
+  /** A rule allows an install in this command, so package registries need no question. */
   mayInstall?: boolean;
   onAsked?(): void;
 }
@@ -57,7 +57,7 @@ export class GatedNetwork implements NetworkAccess {
   }
 
   async admit(destination: Destination, signal: AbortSignal): Promise<boolean> {
-    // The note that it only looked this name up no longer holds.
+    // The process has now connected, so drop the note that it only looked the name up.
     this.#blocks.delete(destination.host);
     if (this.allows(destination)) return true;
     const detail = this.#denierOf(destination);

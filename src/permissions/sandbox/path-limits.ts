@@ -8,7 +8,7 @@ import { listDeniedFiles } from '../rules/denied-files.ts';
 import type { PathPattern } from '../rules/path-pattern.ts';
 import type { Rule } from '../rules/rule.ts';
 
-/** Each takes a mount. Past this many, their folders are taken instead. */
+/** Each path takes a mount. Past this many, their folders are mounted instead. */
 const MAX_PATHS = 200;
 const WILDCARD = /[*?[]/;
 

@@ -9,7 +9,7 @@ import { admits } from '../rules/commands.ts';
 import { programOf } from '../shell/wrappers.ts';
 import { inOwnTemp } from './status.ts';
 
-/** Whether it goes into the sandbox, unless a person lets it out. */
+/** Whether the line runs in the sandbox, unless a person lets it out. */
 export function isToBeConfined(facts: CommandFacts): boolean {
   const { mode, policy, steps, acting, writes = [], lineRule, ruleFor } = facts;
   if (!facts.canConfine || runsUnconfined(facts)) return false;
@@ -19,7 +19,8 @@ export function isToBeConfined(facts: CommandFacts): boolean {
   if (writes.some(isAllowedOutside)) return false;
   // Where the model edits freely, even an allowed command may be its own code.
   if (editsFreely(mode)) return true;
-  // Elsewhere, what needs a rule runs as the user. That leaves plain reading in the project.
+  // In the other modes, a command that needs a rule or an approval runs unconfined. Only plain reading in the project
+  // is confined.
   const looksOutside = (step: SurveyedStep): boolean =>
     step.accesses.some(({ realPath }) => !isInside(realPath, policy));
   return acting.length === 0 && !lineRule && !steps.some((step) => looksOutside(step) && ruleFor(step));
@@ -32,7 +33,10 @@ const isInside = (path: string, { folders, scratch }: Policy): boolean =>
 export const isExcluded = (step: SurveyedStep, { sandbox }: Policy): boolean =>
   sandbox.excludedCommands.some((entry) => admits(/^[^\s*]+$/.test(entry) ? `${entry} *` : entry, step));
 
-/** Whether all that acts in it is excluded from the sandbox. Under limits on paths, nothing else may ride along. */
+/**
+ * Whether every acting step is excluded from the sandbox. Under limits on paths, the line may hold nothing else but
+ * `cd`.
+ */
 export function runsUnconfined({ acting, steps, line, doubt, policy, isUnconfinedByRule }: CommandFacts): boolean {
   if (isUnconfinedByRule) return true;
   if (policy.sandbox.mode !== 'auto' || doubt || acting.length === 0) return false;
@@ -65,7 +69,10 @@ export async function mayLeaveInPart(facts: CommandFacts): Promise<boolean> {
   );
 }
 
-/** Counts the writes that are asked about. Any other is simply stopped by the sandbox. */
+/**
+ * Whether the line writes outside the project in a way that is asked about. The sandbox simply stops any other such
+ * write.
+ */
 export async function writesOutside(facts: CommandFacts): Promise<boolean> {
   const { line, policy, lineRule } = facts;
   for (const access of writesOf(facts)) {

@@ -19,7 +19,10 @@ export class Scaffolding {
     this.#host = host;
   }
 
-  /** One that held a project when it was first looked at never counts, so emptying it opens nothing. */
+  /**
+   * Whether a folder holds no project yet. One that held a project when first seen never counts, so emptying it lifts
+   * no protection.
+   */
   async isEmpty(folder: string): Promise<boolean> {
     if (this.#wasEmpty.get(folder) === false) return false;
     const entries = await this.#host.list(folder).catch(() => undefined);
@@ -34,7 +37,7 @@ export class Scaffolding {
     for (const [at, path] of paths.entries()) this.#made.set(path, stampOf(statuses[at]));
   }
 
-  /** A command could have put anything in what it made. That needs protecting only once it has been used. */
+  /** Leaves out the protected paths that confined commands made themselves and that nothing has touched since. */
   async withoutMade(paths: readonly string[]): Promise<string[]> {
     const made = paths.filter((path) => this.#made.get(path));
     const statuses = made.length > 0 ? await this.#host.inspect(made) : [];

@@ -5,14 +5,14 @@ import type { CommandFacts } from '../command/facts.ts';
 import { plain } from '../shell/words.ts';
 import { scriptPosition } from '../shell/wrappers.ts';
 
-/** These take effect, in harness or in Claude Code. */
+/** The names in .claude that harness or Claude Code reads as settings. */
 const SETTINGS =
   'settings.json settings.local.json CLAUDE.md CLAUDE.local.md agents commands hooks output-styles plugins rules skills worktrees .mcp.json'.split(
     ' ',
   );
 const STATE_FILE = /\.(?:md|json|jsonl|txt|log|ya?ml|state|lock|pid)$/;
 
-/** Whether all that acts in it are scripts that a loaded skill or command has brought, and allows. */
+/** Whether every acting step is a script that a loaded skill or command has brought, and allows. */
 export function runsOwnScripts({ acting, doubt, ruleFor, policy }: CommandFacts): boolean {
   const homes = [...policy.readable, hostPath.resolve(policy.places.cwd, '.claude')];
   const isOwn = ({ args, cwds, settings }: CommandFacts['acting'][number]): boolean => {

@@ -23,7 +23,7 @@ export interface Step {
   cwds: string[];
   /** The variables set for it that could change what it does, as written. */
   settings: string[];
-  /** It is a wrapper, or lies in one that can't be seen through. Rules that stop it count; nothing else does. */
+  /** The step is a wrapper, or a guess at what one runs. Only deny and ask rules are matched against it. */
   isShadow: boolean;
   /** It runs other programs, so only a rule that spells it out admits it. */
   needsExactRule?: boolean;

@@ -3,7 +3,7 @@ import { isSecretName } from '../../core/secrets.ts';
 
 const NUMERIC_TESTS = new Set(['-eq', '-ne', '-lt', '-le', '-gt', '-ge']);
 
-/** Each holds the first reason that was found. */
+/** What the analysis of a line could not tell. Each field holds the first reason that was found. */
 export interface Doubts {
   /** Why it is not known which programs run. */
   unknownPrograms?: string;

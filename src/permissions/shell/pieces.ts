@@ -2,7 +2,7 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import type { LinePart } from '../../core/action.ts';
 
-/** What these leave in a shell does not reach the next one. */
+/** Builtins whose effect would be lost in the next shell, so the line can't be cut after one. */
 const STATEFUL =
   /^(?:set|shopt|exit|return|exec|trap|read|mapfile|pushd|popd|umask|ulimit|declare|typeset|readonly|wait)$/;
 /** These may set variables that are not exported, which are lost at a cut. That matters if one is read after it. */

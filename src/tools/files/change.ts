@@ -30,7 +30,7 @@ export interface FileChange {
   location: Location;
   before: Original | undefined;
   after: { text: string; bytes: Uint8Array; mode?: number } | undefined;
-  /** The model will not know all of the result, so it does not count as read. */
+  /** The model has not seen all of the resulting file, so it does not count as read. */
   isBlind?: boolean;
 }
 
@@ -81,7 +81,10 @@ export function assertFresh(location: Location, original: Original, context: Con
   if (!isFresh(location, original, context)) throw notFresh(location, context);
 }
 
-/** Whether quoted text matches tells what a file holds, ahead of the gate. So it is tried only where a Read needs no approval. */
+/**
+ * Matching quoted text reveals what a file holds before the gate has decided. So it is allowed only for a file that has
+ * been read, or that Read could show unasked.
+ */
 export async function assertQuotable(location: Location, original: Original, context: Context): Promise<void> {
   if (!isFresh(location, original, context) && !(await context.gate.readsFreely(location)))
     throw notFresh(location, context);

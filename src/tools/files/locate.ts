@@ -14,7 +14,7 @@ export interface Location {
   realPath: string;
   /** For messages. */
   label: string;
-  /** Nothing has the name that was given, and this looks the same. */
+  /** No file has the name that was given, and this one's name looks the same. */
   isLookAlike?: boolean;
 }
 
@@ -27,7 +27,10 @@ export async function locate(given: string, context: Context): Promise<Location>
   return { path, realPath: await workspace.realPath(path), label, isLookAlike: path !== seen };
 }
 
-/** Confined commands have a /tmp of their own. What they have left there stays in sight after a change of mode. */
+/**
+ * Where a path in /tmp is for confined commands, which have a /tmp of their own. Their files stay reachable after a
+ * change of mode.
+ */
 async function asCommandsSee(
   path: string,
   { service, workspace, setup, scratch }: Context,

@@ -122,7 +122,10 @@ function patched(text: string, hunks: FilePatch['hunks'], label: string, isBlind
   }
 }
 
-/** An edit proves by its context that it knows the file. A deletion may prove nothing, so it must not take newer work along. */
+/**
+ * Refuses to remove a link, or a file that has changed since it was read. Unlike an edit, a deletion has no context
+ * lines to show that the model knows the file.
+ */
 async function assertRemovable({ location, before }: FileChange, isDeletion: boolean, context: Context): Promise<void> {
   const { path, realPath, label } = location;
   if (join(await context.workspace.realPath(dirname(path)), basename(path)) !== realPath) {

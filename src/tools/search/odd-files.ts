@@ -27,7 +27,7 @@ export function filesWithNul(scope: Scope, context: Context): Promise<OddFiles> 
   return find(args, scope, context);
 }
 
-/** A dot matches no byte that is not UTF-8. */
+/** Finds the files that are not UTF-8 by their lines that `.*` can't match. */
 export const filesNotInUtf8 = (scope: Scope, context: Context): Promise<OddFiles> =>
   find(['--invert-match', '--regexp=^.*$'], scope, context);
 

@@ -1,4 +1,4 @@
-// Starts a process that runs the model's code, and tells of what the sandbox could not simply prevent.
+// Starts a process that runs the model's code, and watches for the changes that no mount can prevent.
 
 import type { Context } from '../../core/context.ts';
 import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
@@ -8,7 +8,7 @@ import { type Watch, watchGit } from './git-watch.ts';
 const POLL_MS = 500;
 
 export interface ConfinedOptions extends SpawnOptions {
-  /** A call waits for it, so it may be one that starts a new project. */
+  /** The process runs in the foreground, so it may be a scaffolder that starts a new project. */
   mayScaffold?: boolean;
 }
 
@@ -59,7 +59,7 @@ export async function spawnConfined(
   const timer = setInterval(check, POLL_MS).unref();
   return {
     ...child,
-    // Whoever learns that it has ended finds nothing left to disarm.
+    // The end is reported only after the last check, so that nothing dangerous is still in place by then.
     isAlive: async () => (await child.isAlive()) || check().then(() => false),
     exited: child.exited.then((exit) => check().then(() => exit)),
     stop: () => child.stop().then(check),

@@ -6,7 +6,7 @@ import { jobsOf } from './jobs.ts';
 import { FOREGROUND } from './takeover.ts';
 
 /** Why a call has stopped waiting for a command that still runs. */
-export type Release = 'key' | 'timeout';
+export type BackgroundCause = 'key' | 'timeout';
 
 /**
  * Starts a command and waits for its end, or until it is to go on as a job: at the user's key, or at its timeout where
@@ -17,15 +17,15 @@ export async function inForeground(
   start: (limits: Pick<SpawnOptions, 'signal' | 'timeoutMs'>) => Promise<ChildProcess>,
   context: Context,
   signal: AbortSignal,
-): Promise<{ child: ChildProcess; end: Exit | Release }> {
+): Promise<{ child: ChildProcess; end: Exit | BackgroundCause }> {
   // An extension that runs a command needs its outcome.
   if (!context.ui.interactive || (context.isAside && !isUsers)) {
     const child = await start({ signal, timeoutMs });
     return { child, end: await child.exited };
   }
   const stopper = new AbortController();
-  const released = deferred<Release>();
-  const release = (why: Release): boolean => {
+  const released = deferred<BackgroundCause>();
+  const release = (why: BackgroundCause): boolean => {
     const isPossible = !stopper.signal.aborted && !jobsOf(context).isFull;
     if (isPossible) released.resolve(why);
     return isPossible;

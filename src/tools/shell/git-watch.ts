@@ -10,7 +10,7 @@ import { displayPath, hostPath } from '../../util/index.ts';
 const EXEC_LINE = /^[ \t]*(?:exec|x)[ \t].*/gm;
 
 export interface Watch {
-  /** Each disarms what has appeared, and gives a sentence for each. */
+  /** Both methods rename or comment out whatever dangerous thing has appeared, and give a message for each. */
   whileRunning(): Promise<string[]>;
   afterExit(): Promise<string[]>;
 }

@@ -50,7 +50,7 @@ export class Job implements Task {
     this.#lastTaken = tailOf(parts.taken ?? '', MASKED_CHARS);
     this.#context = context;
     this.ended = child.exited.then(async (exit) => {
-      // Nothing tells when the last of its children ends.
+      // No event marks the end of the job's last child, so it is polled for.
       while (await child.isAlive()) await new Promise((resolve) => setTimeout(resolve, POLL_MS).unref());
       return exit;
     });
@@ -115,7 +115,9 @@ export class Job implements Task {
     await this.terminal?.handOver(`${this.id} · ${this.label}`, takeover);
   }
 
-  /** How it came out, masked. `undefined` when that is no news. */
+  /**
+   * How the job ended, with secrets masked. `undefined` when the model knows already, or the job was stopped or kept.
+   */
   async ending(): Promise<{ state: string | undefined; hasFailed: boolean; lastLines: string } | undefined> {
     const exit = await this.ended;
     const { command, cwd, isLeftover } = this.#parts;
@@ -125,7 +127,7 @@ export class Job implements Task {
     await secrets.afterCall({ text, paths: [], cwd, mayHaveWrittenAnywhere: true });
     const lines = secrets.mask(text, command).trimEnd().split('\n');
     return {
-      // Its shell, which alone could have told its status, is long gone.
+      // A leftover's exit status is unknown, since the shell that started it has gone.
       state: isLeftover ? undefined : describeExit(exit),
       hasFailed: !isLeftover && exit.code !== 0,
       lastLines: tailOf(lines.slice(-LAST_LINES).join('\n'), LAST_CHARS),

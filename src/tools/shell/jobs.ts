@@ -5,7 +5,7 @@ import { Job, type JobParts } from './job.ts';
 import { TAKEOVER } from './takeover.ts';
 
 const MAX_JOBS = 32;
-/** A call that is waiting for a job reads its end within this time, and then nobody need be told. */
+/** How long a call that waits for a job has to read its end, before that is announced. */
 const READER_MS = 300;
 
 /** A session's background jobs. They end with the process, so their numbers are logged and never used again. */

@@ -39,7 +39,7 @@ export async function runCommand(
   const stopShowing = output.showLive(onOutput);
   const shell = await prepareShell(command, 'command', context);
   const collect: SpawnOptions['onOutput'] = (chunk, stream) =>
-    stream === 'stderr' ? shell.hear(chunk) : output.add(chunk);
+    stream === 'stderr' ? shell.addStderr(chunk) : output.add(chunk);
   const { child, end: exit } = await inForeground(
     command,
     (limits) => startShell({ ...shell.options, ...limits, onOutput: collect, mayScaffold: true }, context),

@@ -3,14 +3,15 @@ import type { Context } from '../../core/context.ts';
 import { displayPath, hostPath, isWithin, listOf, tailOf } from '../../util/index.ts';
 import { type ConfinedRun, gitRefusal, hiddenSockets, pathsInTheWay, unreachedJobs } from './block-causes.ts';
 
-// The sandbox sees connections, but not what it keeps from files. That is told by the errors that it causes.
+// The sandbox reports blocked connections, but not blocked file access. That is recognised by the errors that it
+// causes.
 const WRITE = /read-only file system|EROFS|Device or resource busy/i;
 const READ = /permission denied|EACCES|operation not permitted|can only add regular files/i;
 const NETWORK =
   /network is unreachable|could not resolve|name resolution|EAI_AGAIN|ENOTFOUND|ENETUNREACH|ECONNREFUSED|connection refused|failed to connect|couldn't connect|fetch failed/i;
 const PROXY = /tunnel failed|\b403\b/i;
 const IN_USE = /EADDRINUSE|already in use/i;
-/** Programs do these in passing too, so they are told only of one that failed. */
+/** Programs also do these when all goes well, so they are reported only for a command that failed. */
 const ONLY_HINTS: Block['cause'][] = ['lookedUp', 'unrouted'];
 
 /** What the model should know of the sandbox's part in a command's outcome. */

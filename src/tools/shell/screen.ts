@@ -72,7 +72,7 @@ export class Screen {
     const text = this.userKeys.hideIn((await this.#scrolledOff.take()) + fresh);
     const settled = mayGrow ? settledLength(text) : text.length;
     const held = text.slice(settled);
-    // What waits is either still on the screen, or is put back before it.
+    // Text that is held back is either still on the screen, or is put back in the scrollback.
     if (held.length > fresh.length) this.#scrolledOff.add(Buffer.from(held.slice(0, held.length - fresh.length)));
     if (!held) this.#given = rows;
     else if (held.length < fresh.length) this.#given = rowsWithin(rows, rows.join('').length - held.length);

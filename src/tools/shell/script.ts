@@ -58,15 +58,18 @@ export function spawnModelCode(
   return spawnConfined({ ...options, env, confinement: restrictions?.confinement }, context);
 }
 
-/** Only a `command` hands anything on. With `terminal`, someone can answer an editor or a prompt. */
+/**
+ * Only a `command` passes its folder and definitions on to later ones. In a `terminal`, someone can answer an editor or
+ * a prompt.
+ */
 export type ShellKind = 'command' | 'job' | 'terminal';
 
 export interface Shell {
   options: SpawnOptions;
   /** What the model should know of how it is started. */
   remarks: string[];
-  /** Takes what a `command` writes to standard error, which is its report. */
-  hear(chunk: Uint8Array): void;
+  /** Takes the shell's standard error, which carries its report and not the command's output. */
+  addStderr(chunk: Uint8Array): void;
   /** Hands on what the command has left for the next, and gives all that its result should say. */
   conclude(exit: Exit): Promise<{ remarks: string[]; stages?: ToolOutput['stages'] }>;
 }
@@ -114,7 +117,7 @@ export async function prepareShell(line: ShellCall, kind: ShellKind, context: Co
       timeoutMs,
     },
     remarks,
-    hear: (chunk) => report.add(chunk),
+    addStderr: (chunk) => report.add(chunk),
     async conclude(exit) {
       const { records, complaint, folder, before, after } = report.read(levelOf(line));
       // Only what starts the shell, such as the sandbox, can have written this.

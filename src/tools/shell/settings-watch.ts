@@ -14,7 +14,7 @@ import { asideOf, type Watch } from './git-watch.ts';
 const SETTLED_MS = 1500;
 /** Takes pairs of a path and its new name. */
 const RENAME = 'while [ $# -gt 0 ]; do chmod u+rwx "$(dirname "$1")"; mv "$1" "$2"; shift 2; done';
-/** What could be changed later under another name, or hides its content. */
+/** `find`'s test for what can't be vetted: links, unreadable files, and config files that have another hard link. */
 const UNSEEN = '( -type l -o ! -perm -400 -o -type f -name config* -links +1 ) -print'.split(' ');
 
 const renaming = (pairs: readonly string[]): string[] => ['/bin/sh', '-c', RENAME, 'sh', ...pairs];

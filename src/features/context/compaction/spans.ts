@@ -14,7 +14,7 @@ import { rewriteMessages } from '../shared/rewrite.ts';
 import type { Meter } from './meter.ts';
 
 /**
- * Where the latest entries that fit in `tokens` begin. They take in results that the model has not yet seen, whatever
+ * Where the latest entries that fit in `tokens` begin. They include results that the model has not yet seen, whatever
  * their size, and never begin at a result, which must stay with its call.
  */
 export function startOfRecent(history: readonly Entry[], tokens: number, meter: Meter): number {

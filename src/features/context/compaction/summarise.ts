@@ -8,7 +8,7 @@ const MAX_SUMMARY_TOKENS = 8000;
 const MAX_PARTS = 40;
 const MIN_PART_TOKENS = 500;
 
-/** These outlive a summary by other means. */
+/** The kinds of note that are pinned or rebuilt after a compaction, and so need no summary. */
 const KEPT_APART = /^(?:instructions|ledger|tools|date|git|mode)\b/;
 
 /** The conversation as text, a passage for each part. With `endChars`, bulky parts are cut down to their ends. */

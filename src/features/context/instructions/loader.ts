@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { decodeText } from '../../../plugin/files.ts';
 import type { Host, Setup } from '../../../plugin/index.ts';
+import { onWorkspace } from '../../../plugin/index.ts';
 import { heeds } from '../../../plugin/settings.ts';
 import {
   absolutePath,
@@ -23,7 +24,7 @@ const MAX_FILES = 200;
 const MAX_IMPORT_HOPS = 4;
 const MAX_RULE_DEPTH = 6;
 
-/** It has no say over an administrator's instructions. */
+/** Whether the user has switched instruction files off. An administrator's instructions still apply. */
 const isOff = ({ env }: Setup): boolean => !['', '0', 'false'].includes(env.CLAUDE_CODE_DISABLE_CLAUDE_MDS ?? '');
 
 export interface Instruction {
@@ -57,7 +58,7 @@ export class InstructionLoader {
   readonly #setup: Setup;
   readonly #isHidden: (path: string) => boolean;
   readonly #seen = new Set<string>();
-  /** From here on, what is found was no part of the question about trust. */
+  /** Files found after `gather` were not in the question about trust, so leaving one out is reported. */
   #isGathered = false;
 
   constructor(host: Host, setup: Setup, isHidden: (path: string) => boolean = () => false) {
@@ -81,7 +82,7 @@ export class InstructionLoader {
       await this.#addRules(`${claude}/rules`, { base: cwd, local: remote?.local });
     }
     const above = foldersUp(cwd).reverse();
-    const { home } = await this.#host.machine();
+    const { home } = onWorkspace(this.#setup);
     const all = [...new Set([...above, ...folders])].filter((folder) => readsUsers || folder !== home);
     const [outer] = await Promise.all([outerCheckoutIn(above, this.#host), this.prefetch(all)]);
     // No branch has a personal file, so the outer checkout's still applies.
@@ -99,7 +100,7 @@ export class InstructionLoader {
 
   async addFolder(folder: string, { isLocalOnly = false } = {}): Promise<void> {
     if (isOff(this.#setup)) return;
-    const { home } = await this.#host.machine();
+    const { home } = onWorkspace(this.#setup);
     const isUsersOwn = folder === home || (isWithin(folder, home) && !this.#isInProject(folder));
     const allowedFolder = isUsersOwn ? undefined : folder;
     const readsShared = !isLocalOnly && heeds(this.#setup, 'project');
@@ -175,7 +176,7 @@ export class InstructionLoader {
     if (text && !this.found.some((other) => other.text === text && !other.when))
       this.found.push({ path: path + where, text, when });
 
-    const { home } = await host.machine();
+    const { home } = local ? this.#setup : onWorkspace(this.#setup);
     for (const spellings of hops < MAX_IMPORT_HOPS ? importsIn(text) : []) {
       for (const spelling of spellings) {
         const imported = absolutePath(spelling, hostPath.dirname(realPath), home);

@@ -51,7 +51,7 @@ export async function extract(
   return { event: typeof event === 'string' ? oneLine(event.toWellFormed(), 300) : '', entities: entitiesIn(entities) };
 }
 
-/** A small model would otherwise answer it. */
+/** Quotes the question as data, since a small model would otherwise answer it. */
 const asData = (question: string, task: string): string =>
   `The search: ${JSON.stringify(oneLine(question, 2000))}\n\n${task}`;
 
@@ -60,7 +60,7 @@ export async function entitiesOf(question: string, context: Context): Promise<st
   return entitiesIn((await ask(questionPrompt, prompt, 'entities', SEARCH_TIMEOUT_MS, context)).entities);
 }
 
-/** Those that the model thinks of use, the best first. */
+/** The chunks that the model finds useful, the best first. */
 export async function rerank<T extends StoredChunk>(
   question: string,
   chunks: readonly T[],

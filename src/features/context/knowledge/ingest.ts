@@ -21,7 +21,7 @@ const MAX_NAMED = 100;
 
 export type Tally = Record<'added' | 'updated' | 'unchanged' | 'removed' | 'skipped', number>;
 
-/** A file that reads as it did has no `chunks`. A failure that may pass leaves what the library has of it. */
+/** An unchanged file has no `chunks`. After a temporary failure, the library keeps what it has of the file. */
 type ReadResult = { document: Document; chunks?: Chunk[] } | { skipReason: string; isTemporary: boolean };
 
 /** Brings the library into line with what is now at these paths, each of which is in one of its sources. `named` are those that the user has just given. */

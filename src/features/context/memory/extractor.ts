@@ -15,7 +15,7 @@ import { memoryStateOf } from './session-state.ts';
 /** The position in the log up to which the conversation has been looked at. */
 const RECORD = 'memory.extracted';
 const MAX_CHARS = 40_000;
-/** Less is not worth a request that nobody asked for. */
+/** A shorter conversation is not worth a request that the user did not ask for. */
 const MIN_BACKGROUND_CHARS = 400;
 const MAX_SAVED = 5;
 const MAX_CAUGHT_UP = 3;
@@ -23,7 +23,10 @@ const MAX_WAIT_MS = 30 * 24 * 3600_000;
 const MAX_TRIES = 3;
 const TIMEOUT_MS = 120_000;
 
-/** Two servers may well have models of one name. An address may hold a password. */
+/**
+ * Identifies a model and its server, since two servers may have models of one name. The address is hashed, as it may
+ * hold a password.
+ */
 const recipientOf = (model: Model): string => `${originOf(model)} ${hashOf(model.address ?? '')}`;
 
 /**
@@ -34,9 +37,12 @@ export class Extractor {
   readonly #context: Context;
   readonly #closing = new AbortController();
   readonly #inTurn = oneAtATime();
-  /** Taken from the history, and not yet looked at. */
+  /** The digest of the conversation that the model has not been asked about yet. */
   #pending = '';
-  /** It is recorded only once what is held has been dealt with, so that a resume can try again. */
+  /**
+   * The log position that `pending` reaches. It is recorded only once that has been dealt with, so that a resume can
+   * try again.
+   */
   #pendingUpTo = 0;
 
   constructor(context: Context) {
@@ -68,7 +74,7 @@ export class Extractor {
     if (!this.#closing.signal.aborted) this.#report(this.extract(this.#closing.signal, MIN_BACKGROUND_CHARS));
   }
 
-  /** Does what earlier sessions have left. */
+  /** Extracts from the conversations that earlier sessions left when they closed. */
   catchUp(): void {
     this.#report(this.#inTurn(() => this.#catchUp()));
   }

@@ -55,7 +55,7 @@ export function memoryHooks(context: Context): Hooks | undefined {
   };
 }
 
-/** It is told once, and not again whenever it changes: the model knows what it has saved. */
+/** Pins the list of memories. It is not told again at each change, since the model knows what it has saved. */
 async function tellIndex(context: Context, { isFresh = false } = {}): Promise<void> {
   const told = memoryStateOf(context);
   if (told.isListTold && !isFresh) return;

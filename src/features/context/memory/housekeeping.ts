@@ -1,4 +1,4 @@
-// Small facts about the project's memories, which nothing depends on.
+// Small JSON files beside the project's memories. Losing one does no harm.
 import type { Context } from '../../../plugin/index.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../../util/index.ts';
 import { folderPathsOf, housekeeping } from './paths.ts';

@@ -12,10 +12,10 @@ export const INDEX_FILE = 'MEMORY.md';
 
 export const isMemoryFile = (name: string): boolean => /^[^.].*\.md$/s.test(name) && name !== INDEX_FILE;
 
-/** In a folder of memories: what is harness's own business. */
+/** The path of one of harness's own files in a folder of memories, such as the lock or the search index. */
 export const housekeeping = (folder: string, name: string): string => `${folder}/.harness/${name}`;
 
-/** For a link, that of the file that it leads to, which is what people edit. */
+/** The status of each path. For a link it is that of the target, which is what people edit. */
 export async function statusesOf(paths: readonly string[], host: Host): Promise<(PathStatus | undefined)[]> {
   const statuses = await host.inspect(paths);
   for (const [at, path] of paths.entries())

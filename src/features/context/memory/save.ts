@@ -84,7 +84,10 @@ function isSame(memory: Memory, draft: Draft): boolean {
   return (ours.length + theirs.length - all) / all >= MIN_OVERLAP;
 }
 
-/** A word can turn a meaning round, and a return to an older state is news, so only a repeat of the end is dropped. */
+/**
+ * Appends a draft to a memory. Only paragraphs that exactly repeat its end are dropped: one word can reverse a meaning,
+ * and a return to an older state is news.
+ */
 function merged(memory: Memory, draft: Draft): Draft {
   const [older, newer] = [memory.content.split(/\n{2,}/).map(plain), draft.content.split(/\n{2,}/)];
   const head = plain(newer[0] ?? '');

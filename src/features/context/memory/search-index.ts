@@ -93,7 +93,7 @@ async function syncIndex(byScope: Record<Scope, MemoryFolder>, corpus: Corpus, {
         }
       });
       for (const { flaw } of rows) if (flaw) ui.warnOnce(flaw);
-      // The keyboard gets its turn.
+      // Yield, so that the terminal stays responsive.
       await new Promise(setImmediate);
       signal.throwIfAborted();
     }

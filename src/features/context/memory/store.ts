@@ -60,7 +60,7 @@ export class MemoryStore extends MemoryFolder {
       if (info && !(info.mode & WRITABLE)) throw new Error(`${this.pathOf(name)} is read-only, so nothing was done.`);
     }
     const archive = await this.#archive(Object.keys(changes));
-    // From here on it is made, by this process or by the next.
+    // Once the journal is written, the change will be completed, by this process or by the next.
     await this.host.writeFile(
       this.#journal,
       Buffer.from(JSON.stringify({ version: JOURNAL_VERSION, changes })),

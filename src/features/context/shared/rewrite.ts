@@ -1,6 +1,6 @@
 import type { Context, Message } from '../../../plugin/index.ts';
 
-/** Puts new messages in the places of old ones. */
+/** Replaces messages of the history in place. `changes` maps each old message to its new form. */
 export function rewriteMessages(changes: ReadonlyMap<Message, Message>, reason: string, context: Context): void {
   const history = context.history();
   const changed = new Set(history.flatMap(({ seq, message }) => (changes.has(message) ? seq : [])));

@@ -12,16 +12,16 @@ export type Call = HookTypes['beforeRun'][0];
 
 /** A call that may change files, from its start until it and all that it started have ended. */
 export interface Activity extends Claim, Pick<Footprint, 'readOnly'> {
-  /** Its targets are not enough to watch. */
+  /** The call may change more than its targets, so the whole project is watched. */
   isWhole: boolean;
   /** It may change a repository. */
   reachesGit: boolean;
-  /** Its input, and the files that it runs. */
+  /** The call's input as text, and the paths of the scripts that it runs. */
   text: string;
   scripts: readonly string[];
   /** An edit that failed has most likely changed nothing. */
   hasFailed?: boolean;
-  /** The call has returned, and these run on. */
+  /** The call has returned, and `tasks` still run. */
   isJob?: boolean;
   tasks?: Task[];
 }

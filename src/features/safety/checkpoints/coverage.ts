@@ -5,14 +5,14 @@ import { ProjectTooLarge } from './listing.ts';
 import { type Snapshot, type Snapshots, snapshotsOf } from './snapshots.ts';
 import { saveStartingTree } from './start.ts';
 
-/** The snapshot that the gate went by serves the call too, if nobody had to be asked meanwhile. */
+/** The snapshot taken for the gate also serves as the call's baseline, if it is no older than this. */
 const FRESH_MS = 100;
 
 /** Takes the whole project where that can be done, and knows what that leaves out. */
 export class Coverage {
   /** Why commands can't be covered, once that is known. */
   whyTooLarge: string | undefined;
-  /** The ids and the gaps that this turn's calls have made. An undo needs no copy of them. */
+  /** The content ids and skipped paths that this turn's calls have made. An undo needs no copy of them. */
   readonly madeInTurn = new Set<string>();
   readonly #context: Context;
   readonly #snapshots: Snapshots;
@@ -39,7 +39,10 @@ export class Coverage {
     return { gaps };
   }
 
-  /** `undefined` where the project is too large, which the user is told once. Only a call's start `mayReuse`. */
+  /**
+   * A snapshot of the whole project, or `undefined` if it is too large, which the user is told once. `mayReuse` accepts
+   * the gate's snapshot, and is only for a call's start.
+   */
   async project(mayReuse = false): Promise<Snapshot | undefined> {
     const early = this.#takeGateSnapshot();
     if (mayReuse && early?.project) return early;
@@ -65,12 +68,15 @@ export class Coverage {
     return snapshot;
   }
 
-  /** Some file has changed, or may have. */
+  /** Drops the gate's snapshot, since a file may have changed. */
   expire(): void {
     this.#gateSnapshot = undefined;
   }
 
-  /** It only spares work, and a store that can't be written has been warned of. */
+  /**
+   * Saves the cache of file attributes. A failure is ignored: it only costs time, and the user has been warned of a
+   * broken store.
+   */
   async save(): Promise<void> {
     await this.#start;
     await this.#snapshots.save().catch(() => {});

@@ -54,7 +54,10 @@ export async function differenceOver(interval: Interval, context: Context): Prom
   };
 }
 
-/** As changes, so that their author is judged like any other's. Only two looks at the whole project show one to be new. */
+/**
+ * The skipped paths that are new, as changes, so that their author is judged like any other's. It takes two snapshots
+ * of the whole project.
+ */
 function newGaps({ before: { snapshot }, now }: Interval): Change[] {
   const known = snapshot.project?.skipped;
   const wasSkipped = (path: string): boolean => foldersUp(path).some((above) => known?.has(above));

@@ -36,7 +36,7 @@ export class ChangeObserver {
   #baseline: Baseline | undefined;
   /** A baseline whose closing snapshot failed. `null` until the log has been searched for one. */
   #unsettled: { baseline: Baseline; activities: Activity[] } | undefined | null = null;
-  /** What the session has changed in a skipped folder stays in sight. */
+  /** Paths in skipped folders that the session has changed. Snapshots go on including them. */
   readonly #trackedInSkipped = new Set<string>();
   #turnStart = 0;
 
@@ -54,7 +54,7 @@ export class ChangeObserver {
     this.coverage.madeInTurn.clear();
   }
 
-  /** A call starts or ends, or with neither the jobs are looked in on. */
+  /** Takes a snapshot as a call starts or ends. With neither, it catches up with what background jobs have done. */
   async mark({ starting, ending }: { starting?: Activity; ending?: Activity }): Promise<void> {
     const [before, authors] = [this.#baseline, [...this.running]];
     const foreground = [...authors.filter(({ isJob }) => !isJob), ...(starting ? [starting] : [])];
@@ -123,7 +123,7 @@ export class ChangeObserver {
     return void note(context, { type: 'changes', span: { from: watch.from, to: watch.from }, changes: [], uncovered });
   }
 
-  /** They are asked before the snapshot, so that their last changes are in it. */
+  /** The jobs that have ended. Call it before the snapshot, so that their last changes are in it. */
   async #jobsThatEnded(isPartial: boolean): Promise<Activity[]> {
     const jobs = isPartial ? [] : [...this.running].filter(({ isJob }) => isJob);
     const isRunning = async ({ tasks = [] }: Activity): Promise<boolean> =>

@@ -25,7 +25,10 @@ const contains = (outer: Span, inner: Span): boolean =>
 /** The lower the better. */
 const rankOf = ({ evidence = 'named' }: Change): number => EVIDENCE.indexOf(evidence);
 
-/** Being quick proves nothing against another session. Of two equal claims, the one that saw less of the time wins. */
+/**
+ * Whether `one` has the better claim to a change. `quick` is no evidence against another session, and of two equal
+ * claims the narrower span wins.
+ */
 const beats = (one: Timed, other: Timed): boolean =>
   rankOf(one) < EVIDENCE.indexOf('quick') &&
   (rankOf(one) < rankOf(other) || (rankOf(one) === rankOf(other) && contains(other.span, one.span)));

@@ -21,7 +21,7 @@ export class Recorder implements FileWatch {
   readonly #context: Context;
   readonly #isEnabled: boolean;
   readonly #inTurn = oneAtATime();
-  /** It is loaded by the first call that needs it. */
+  /** Loaded by the first call that needs a snapshot. */
   #observer: ChangeObserver | undefined;
   #turnStart: number | undefined;
   #headStart: NodeJS.Timeout | undefined;
@@ -91,7 +91,7 @@ export class Recorder implements FileWatch {
     // Steering that came too late for a turn still belongs to it.
     if (prompt.length === 0) return;
     const context = this.#context;
-    // The first call tells of a store that does not work.
+    // A broken store is reported by the turn's first call instead.
     await this.catchUp().catch(() => {});
     this.#turnStart = workspaceTime(context.setup);
     this.#observer?.startTurn(this.#turnStart);
@@ -166,7 +166,7 @@ export class Recorder implements FileWatch {
     return mark({ starting: activity }).then(() => ({ after, onSettled }), fail);
   }
 
-  /** Calls overlap, so they take turns. */
+  /** Runs `work` on the observer, one at a time, since calls overlap and its methods must not. */
   #observing<T>(work: (observer: ChangeObserver) => Promise<T>): Promise<T> {
     return this.#inTurn(async () => {
       if (!this.#observer) {

@@ -14,7 +14,7 @@ const OWNER_ALL = 0o700;
 const IN_THE_WAY = 'something else is in its place';
 const CAUSES: Record<string, string> = { ENOSPC: 'the disk is full', EDQUOT: 'the disk quota is used up' };
 
-/** Trying again would not help. */
+/** A path that can't be restored, however often it is tried. */
 class PathBlocked extends Error {}
 
 export interface Restoration {

@@ -124,7 +124,7 @@ export class Snapshots {
     this.#mayDrop = true;
   }
 
-  /** Of exactly these paths, whatever they are. */
+  /** A snapshot of exactly these paths, even ignored or skipped ones. */
   async ofPaths(named: ReadonlySet<string>): Promise<Snapshot> {
     await this.#prepare();
     const paths = await reachable([...named], this.host);
@@ -148,7 +148,7 @@ export class Snapshots {
     return { ...snapshot, found, named: new Set([...snapshot.named, ...paths]) };
   }
 
-  /** Of all in the project but what a build makes again, and what there is no room for. */
+  /** A snapshot of the whole project, less what a build makes again and what there is no room for. */
   async ofProject(): Promise<Snapshot> {
     const { listing, paths, statuses } = await this.#list();
     const skipped = new Map(listing.skipped);
@@ -334,7 +334,10 @@ export class Snapshots {
   }
 }
 
-/** Stands for how some paths are. Absent if one changed so near to `moment` that it could change again unnoticed. */
+/**
+ * A fingerprint of some paths' attributes. Absent if one changed so near to `moment` that it could change again
+ * unnoticed.
+ */
 export const stampOf = (statuses: Statuses, moment: number): string | undefined =>
   statuses.every((status) => !status || isBefore(status.changedAt, moment))
     ? statuses.map((status) => status && `${status.inode} ${status.changedAt}`).join()

@@ -7,7 +7,7 @@ export interface Stay {
   isHere: boolean;
 }
 
-/** All before the present one. An event's `stay` is an index in this list. */
+/** The stays before the present one. An event's `stay` is an index in this list. */
 export function earlierStays(context: Context): Stay[] {
   const moves = context.records(MOVED) as Move[];
   const now = moves.at(-1)?.to;

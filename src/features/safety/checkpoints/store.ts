@@ -205,7 +205,7 @@ export class Store {
     });
   }
 
-  /** These files only spare work, so one that can't be read counts as absent. */
+  /** Reads one of the store's caches. One that can't be read counts as absent. */
   async load(name: string): Promise<unknown> {
     const saved = tryParseJson((await this.#read(`${name}.json`)) ?? '');
     return isObject(saved) && saved.version === VERSION ? saved.data : undefined;
@@ -228,7 +228,7 @@ export class Store {
     return Number(await this.load('size')) || 0;
   }
 
-  /** Says whether anything had to be written. */
+  /** Writes any missing or damaged part of the bare repository, and says whether there was one. */
   async #mend(): Promise<boolean> {
     const mend = async ([name, text]: [string, string]): Promise<boolean> => {
       const isBroken = (await this.#read(name)) !== text;

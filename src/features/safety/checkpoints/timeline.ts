@@ -36,7 +36,7 @@ export interface Change {
   path: string;
   before?: FileState;
   after?: FileState;
-  /** `named` when absent. */
+  /** Why the change is taken for the call's. `named` when absent. */
   evidence?: Evidence;
   /** Of a ref: names the list of the repository's refs as they were. */
   refsBefore?: string;
@@ -53,7 +53,7 @@ export interface Gap {
 export interface Outcome {
   changes: Change[];
   uncovered: Gap[];
-  /** It changed files in this other folder, where the session ran before. Never stored. */
+  /** The turn changed files in this other folder, where the session ran before. Never stored. */
   elsewhere?: string;
 }
 

@@ -8,7 +8,7 @@ import { KERNEL } from './services.ts';
 import { Subagents } from './subagents.ts';
 import { PausableTimeout } from './timeout.ts';
 
-/** For starting with the saved variables, and for saving them. */
+/** The time limit for loading the saved variables, and for saving them. */
 const LOAD_OR_SAVE_MS = 60_000;
 const CLOSING_MS = 3000;
 /** Interrupted code is interrupted again after this long, and ended after twice as long. */
@@ -39,7 +39,7 @@ export class Kernel {
     const stopShowing = this.#output.showLive(onOutput);
     try {
       const { process, restartRemarks } = await this.#ready(restrictions, signal);
-      // The one that the kernel was started with, which hears of its connections.
+      // Blocked connections are noted on the confinement that the kernel was started with, not on this call's.
       const confinement = this.#running?.confinement;
       const saved = process.next('saved');
       const { isOk, remarks } = await this.#execute(process, code, timeoutMs, signal);
@@ -161,7 +161,7 @@ export class Kernel {
     return { isOk: false, remarks: [remark] };
   }
 
-  /** Never rejects. */
+  /** Waits for the kernel to save its variables, and logs that. Never rejects. */
   async #keep(
     process: KernelProcess,
     saved: Promise<JsonObject | undefined>,

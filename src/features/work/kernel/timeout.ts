@@ -17,7 +17,7 @@ export class PausableTimeout {
     return work.finally(() => this.#resume());
   }
 
-  /** For good, unless it is `pausedFor` that calls. */
+  /** Stops the clock. Only `pausedFor` starts it again. */
   pause(): void {
     if (this.#pauses++ > 0) return;
     clearTimeout(this.#timer);

@@ -3,7 +3,7 @@ import { dueTime, jobsOf, type PendingJob } from './jobs.ts';
 
 /** Timers stand still while the machine sleeps, so the wall clock is read this often instead. */
 const TICK_MS = 1000;
-/** A job leaves this long after a turn, in which `-p` closes the session without having used up a run. */
+/** A job waits this long after a turn, so that `-p` can close the session without using up a run. */
 const REST_MS = 500;
 /** An interrupt can drop a request for a turn, so it is made again after this long. */
 const ASK_AGAIN_MS = 30_000;

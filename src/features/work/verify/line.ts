@@ -17,7 +17,7 @@ export interface Program {
   folder: string;
   /** The assignments in front of it. */
   variables: string[];
-  /** The line can succeed only if this ran and succeeded. */
+  /** The line can succeed only if this program ran and succeeded. */
   decidesStatus: boolean;
 }
 
@@ -26,7 +26,7 @@ interface Shell {
   folder: string;
   errexit: boolean;
   pipefail: boolean;
-  /** It may already have left with a status of its own choosing. */
+  /** The shell may already have exited with a status of its own choosing. */
   mayHaveLeft: boolean;
 }
 

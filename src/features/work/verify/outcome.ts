@@ -57,7 +57,10 @@ export function outcomesOf(
   return outcomes;
 }
 
-/** Those that are written alike are told apart by their order, if the shell has reported on them all. */
+/**
+ * A program's exit codes as the shell reported them. Programs that are written alike are told apart by their order, if
+ * all have a report.
+ */
 function reportedFor(
   program: Program,
   programs: readonly Program[],

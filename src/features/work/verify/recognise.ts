@@ -19,12 +19,12 @@ const SWAPS = /^(?:mv|cp|sed|patch|git (?:stash|checkout|switch|restore|reset|ap
 const COSMETIC_VARIABLE = /^(?:NO_COLOR|FORCE_COLOR|TERM|DEBUG|RUST_BACKTRACE|RUST_LOG|PATH|PYTHONPATH)=/;
 
 export interface LineChecks {
-  /** One has no `program` when it is the whole line. */
+  /** A check has no `program` when it is the whole line. */
   checks: (Check & { decidesStatus: boolean; program?: Program })[];
   programs: Program[];
   /** Nothing that could change a file comes after the first check. */
   endsInChecks: boolean;
-  /** Nor before it. */
+  /** Nothing that could change a file comes before or after the checks. */
   isOnlyChecks: boolean;
   /** Files may be put aside for a check and back after it, as with `git stash`, which no snapshot would show. */
   swapsFiles: boolean;

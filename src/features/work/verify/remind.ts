@@ -33,7 +33,7 @@ const listed = (items: readonly string[]): string =>
     MAX_LISTED,
   );
 
-/** They are spelt for the folder that the shell is in, so that the model can send them as they stand. */
+/** The commands, spelt for the folder that the shell is in, so that the model can send them as they stand. */
 const typed = (lines: readonly string[], context: Context): string[] =>
   typedIn(shellFolder(context), lines, context.cwd);
 
@@ -134,7 +134,7 @@ async function remindersAboutChecks(
   };
 }
 
-/** The model is not urged to do what it has no way to. */
+/** The commands that the model could run. It is not reminded of one that would be refused. */
 async function thoseAllowed(lines: readonly string[], context: Context): Promise<string[]> {
   if (!context.log.preamble()?.tools.some(({ name }) => name === 'Bash')) return [];
   const { permissions } = controlOf(context);

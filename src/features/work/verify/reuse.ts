@@ -12,7 +12,7 @@ export interface Pass {
   endedAt: number;
 }
 
-/** Answers a check from its last run, once. Whoever asks yet again means it, for the rest of the turn. */
+/** Answers a repeated check from its last pass, once. If the model sends it again, it runs for the rest of the turn. */
 export class PassCache {
   #pass: Pass | undefined;
   readonly #answered = new Set<string>();
@@ -21,7 +21,7 @@ export class PassCache {
     this.#pass = pass;
   }
 
-  /** Any call that may change something ends the reuse of what came before it. */
+  /** Gives the last pass's output if it is for `key` and no file has changed. The pass is forgotten either way. */
   take(key: string | undefined, tree: ProjectTree | undefined): ToolOutput | undefined {
     const pass = this.#pass;
     this.#pass = undefined;

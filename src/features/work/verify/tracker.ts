@@ -36,7 +36,9 @@ export class Tracker {
     return this.context.service(FILE_WATCH);
   }
 
-  /** Comes after the checkpoint's own hook, at both ends of the call. */
+  /**
+   * The `beforeRun` hook. It runs after that of checkpoints, at both ends of the call, and so can use their snapshots.
+   */
   async follow(call: Call, caller: Context): Promise<HookTypes['beforeRun'][1] | undefined> {
     const { effects, writes, input } = call;
     if (call.typed) return void this.reuse.take(undefined, undefined);
@@ -104,7 +106,7 @@ export class Tracker {
     return (await import('./recognise.ts')).readLine(line, cwd, this.context, this.ledger.hasChanges);
   }
 
-  /** Ends the account of a turn. */
+  /** Closes the turn's entries in the ledger, and gives its receipt. */
   async close(): Promise<Receipt | undefined> {
     const { ledger, context } = this;
     if (ledger.isEmpty) return undefined;

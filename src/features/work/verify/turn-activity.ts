@@ -12,7 +12,7 @@ export class TurnActivity {
   readonly remindedOf = new Set<string>();
   reminders = 0;
   wasCheckRefused = false;
-  /** Of the latest call that did more than look. */
+  /** The outcome of the latest call that did more than read. */
   lastOutcome: HookTypes['afterTool'][0]['outcome'] | undefined;
   readonly #tracker: Tracker;
 
@@ -20,7 +20,7 @@ export class TurnActivity {
     this.#tracker = tracker;
   }
 
-  /** No reminder can be due. */
+  /** Whether nothing has happened that a reminder could be about. */
   get needsNoReminder(): boolean {
     const { ledger, context } = this.#tracker;
     return ledger.isEmpty && this.failedEdits.size === 0 && !context.service(GOAL)?.isActive();

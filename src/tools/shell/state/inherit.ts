@@ -1,4 +1,5 @@
-// Which of the shell's definitions a line gets. The gate judged its words, so they must still mean what it took them to.
+// Chooses the variables and functions that a command inherits. The gate judged the command by its words, so nothing
+// inherited may change what they mean.
 import type { Context } from '../../../core/context.ts';
 import { analyse } from '../../../permissions/shell/analyse.ts';
 import { isSystemProgram, programOf } from '../../../permissions/shell/wrappers.ts';

@@ -1,4 +1,4 @@
-// Sees to it that a program's name means the user's own program, whatever has been put on the PATH.
+// Makes a program's name resolve to the user's own program, whatever the model has put on the PATH.
 import type { Confinement } from '../../../core/confinement.ts';
 import type { Context } from '../../../core/context.ts';
 import { isWithin, shellQuoted } from '../../../util/index.ts';

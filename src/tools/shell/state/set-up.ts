@@ -8,10 +8,10 @@ import { unlessAborted } from '../../../util/index.ts';
 import type { Definitions, UserShell } from './definitions.ts';
 import { launchEnvironment } from './launch-environment.ts';
 
-/** A session and its children share one. */
+/** By workspace, so that a session and its children share one result. */
 const setUps = new WeakMap<Host, Promise<Definitions>>();
 
-/** It is read once, on first need. */
+/** The definitions from the user's start-up files. They are read once, on first need. */
 export function setUpOf(context: Context): Promise<Definitions> {
   const setUp = setUps.get(context.workspace) ?? read(context).catch((): Definitions => new Map());
   setUps.set(context.workspace, setUp);

@@ -10,7 +10,7 @@ const RECORD = 'shell.defined';
 /** Linux gives a process 2 MB for its arguments and variables together, and macOS 1 MB. */
 const MAX_CHARS = 400_000;
 
-/** The most trusted first. Each sees what its own commands have defined, and what those before it have. */
+/** The levels of trust, the highest first. A command sees what was defined at its own level and at higher ones. */
 const LEVELS = ['user', 'unconfined', 'confined'] as const satisfies Origin[];
 export type Level = (typeof LEVELS)[number];
 

@@ -5,7 +5,7 @@ import { isUnspaced, termsOf } from './terms.ts';
 
 /** The rarest words are scored first, and the rest only while the postings last: one for every eight entries, within these bounds. */
 const [MIN_POSTINGS, MAX_POSTINGS] = [3000, 12_000];
-/** What scores less than this share of the best hit matched by the way. */
+/** A hit that scores less than this share of the best is taken for chance. */
 const MIN_SHARE = 0.25;
 /** A word that no entry has is more often filler than the point of the question. */
 const ABSENT_WEIGHT = 0.3;
