@@ -7,6 +7,7 @@ import { ROOT, run, scratch } from './tools.mjs';
 
 /** A user's program. Node 20 runs no TypeScript, so it is what the type checker emits that does the repair. */
 const PROGRAM = `import { runAgent } from 'harness-code';
+${['files', 'net', 'providers', 'rules', 'settings', 'shell', 'util'].map((name) => `import 'harness-code/${name}';`).join('\n')}
 
 const { text, reason } = await runAgent(${JSON.stringify(PROMPT)}, {
   cwd: process.cwd(),

@@ -24,7 +24,7 @@ export { type Hunk, parsePatch } from '../tools/files/patch-parser.ts';
 export { type PdfAnswer, readPdf } from '../tools/files/pdf/run.ts';
 export { isImage, isPdf, MAX_WHOLE_BYTES, readImage } from '../tools/files/reading.ts';
 export { fitOutput, maxResultBytes, storeOutput } from '../tools/fit-output.ts';
-export { htmlToMarkdown } from '../tools/html/to-markdown.ts';
+export { htmlToMarkdown } from '../tools/html/index.ts';
 export { htmlToText } from '../tools/html/to-text.ts';
 export { partOf } from '../tools/part-of.ts';
 export { ripgrep } from '../tools/search/ripgrep.ts';

@@ -1,10 +1,20 @@
 import { describeParts } from '../config/trust.ts';
-import type { Agent } from './agent.ts';
+import type { Context, Tool } from '../core/context.ts';
+import type { HookRunner } from '../core/hooks.ts';
 import type { Extension } from './extension.ts';
+import type { Runtime } from './runtime.ts';
 import { configure } from './settings.ts';
 
+/** The parts of a session that an extension is added to. */
+interface MountTarget {
+  context: Context;
+  hooks: HookRunner;
+  runtime: Runtime;
+  tools: readonly Tool[];
+}
+
 /** Adds an extension to a running session, whole or not at all. Gives the way to take it out again. */
-export async function mount(agent: Agent, extension: Extension): Promise<() => Promise<void>> {
+export async function mount(agent: MountTarget, extension: Extension): Promise<() => Promise<void>> {
   const { context, hooks, runtime } = agent;
   const { name, tools = [], commands = [] } = extension;
   const taken = [
@@ -31,7 +41,7 @@ export async function mount(agent: Agent, extension: Extension): Promise<() => P
 }
 
 /** Trust was settled before the extension's code could run, so what it lists is looked up now. */
-async function readTrust({ runtime, context }: Agent, name: string, mounted: Extension[]): Promise<void> {
+async function readTrust({ runtime, context }: MountTarget, name: string, mounted: Extension[]): Promise<void> {
   const { setup, waiting } = await configure({ ...runtime.options, mounted });
   // What was handed over at the start is what the user was shown, so it ranks first.
   const { isTrusted, handover } = runtime.setup;

@@ -83,3 +83,9 @@ test('a hook that refuses the prompt also stops its inline commands', async () =
   const { stderr } = await p.run(['-p', '/c', BYPASS]);
   expect([stderr, p.exists('x')]).toEqual([expect.stringContaining('not sent'), false]);
 });
+
+test('the model is told that an empty skill has no instructions', async () => {
+  const p = await project({ files: { '.claude/skills/a/SKILL.md': '' }, script: [load('a'), 'ok'] });
+  await p.run(['-p', 'go']);
+  expect(p.results()).toEqual([expect.stringContaining('a has no instructions')]);
+});

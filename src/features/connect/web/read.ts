@@ -1,4 +1,4 @@
-import { decodeText, looksBinary, readPdf } from '../../../plugin/files.ts';
+import { decodeText, htmlToMarkdown, looksBinary, readPdf } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
 import { formatBytes, messageOf, oneLine, sniffUnicode } from '../../../util/index.ts';
 import type { Download } from './download.ts';
@@ -23,7 +23,7 @@ export async function readableText(download: Download): Promise<string> {
     throw new Error(
       `${url.href} is not text (${type || 'no type'}, ${formatBytes(bytes.length)}). Pass save_to to keep it as a file.`,
     );
-  const readable = isHtml ? (await import('../../../plugin/files.ts')).htmlToMarkdown(text, url.href) : text;
+  const readable = isHtml ? await htmlToMarkdown(text, url.href) : text;
   return readable.toWellFormed();
 }
 

@@ -45,5 +45,5 @@ async function asDeclared(bytes: Buffer): Promise<string | undefined> {
 async function markdownOf(html: string): Promise<string> {
   const { htmlToMarkdown } = await import('../../../plugin/files.ts');
   // Links to other files keep only their words, or every passage would match a search for a folder's name.
-  return htmlToMarkdown(html, 'file:///', { isWhole: true }).replace(/!?\[([^[\]]*)\]\(file:[^()]*\)/g, '$1');
+  return (await htmlToMarkdown(html, 'file:///', { isWhole: true })).replace(/!?\[([^[\]]*)\]\(file:[^()]*\)/g, '$1');
 }
