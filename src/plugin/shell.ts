@@ -4,7 +4,6 @@ export { SHELL_VARIABLES } from '../core/shell-variables.ts';
 export { exec, outputOf } from '../host/exec.ts';
 export { ensureInstalled, importInstalled, isInstalled, npmCommand, type PackageSet } from '../host/packages.ts';
 export { withStraysTo } from '../host/strays.ts';
-export type { Environment } from '../host/supervisor.ts';
 export {
   listWithGit,
   QUIET_LISTING,

@@ -24,7 +24,7 @@ export interface SandboxExit {
   isRuled: boolean;
 }
 
-export async function canAskForHosts({ workspace, sandbox }: Policy): Promise<boolean> {
+async function canAskForHosts({ workspace, sandbox }: Policy): Promise<boolean> {
   const isLinux = (await workspace.machine()).platform === 'linux';
   return isLinux && !sandbox.strictAllowlist && !(await workspace.sandboxFault(true));
 }
