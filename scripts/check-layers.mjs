@@ -1,4 +1,4 @@
-// Fails when an import points up the layers, or from a feature to more than an extension of a user's could have.
+// Fails when an import points up the layers, closes a circle, or gives a feature more than a user's extension could have.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
@@ -39,11 +39,32 @@ function faultOf(file, specifier) {
 
 const source = new URL('../src/', import.meta.url);
 const files = readdirSync(source, { recursive: true }).map((file) => file.replaceAll('\\', '/'));
-for (const file of files.filter((name) => /\.tsx?$/.test(name) && !name.endsWith('.d.ts'))) {
-  for (const [, specifier] of readFileSync(new URL(file, source), 'utf8').matchAll(IMPORT)) {
-    const fault = faultOf(file, specifier);
-    if (!fault) continue;
-    console.error(`src/${file} may not import ${specifier}: ${fault}.`);
-    process.exitCode = 1;
-  }
+const importsOf = new Map(
+  files
+    .filter((file) => /\.tsx?$/.test(file) && !file.endsWith('.d.ts'))
+    .map((file) => [
+      file,
+      Array.from(readFileSync(new URL(file, source), 'utf8').matchAll(IMPORT), ([, name]) => name),
+    ]),
+);
+const finished = new Set();
+
+function fail(message) {
+  console.error(message);
+  process.exitCode = 1;
 }
+
+/** Imports of types and imports on first use count too. */
+function check(file, importers) {
+  if (importers.includes(file))
+    return fail(`An import circle: ${[...importers.slice(importers.indexOf(file)), file].join(' > ')}`);
+  if (finished.has(file)) return;
+  for (const specifier of importsOf.get(file) ?? []) {
+    const fault = faultOf(file, specifier);
+    if (fault) fail(`src/${file} may not import ${specifier}: ${fault}.`);
+    if (specifier.startsWith('.')) check(posix.join(posix.dirname(file), specifier), [...importers, file]);
+  }
+  finished.add(file);
+}
+
+for (const file of importsOf.keys()) check(file, []);

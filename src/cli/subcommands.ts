@@ -1,5 +1,5 @@
 import type { Command } from '../core/context.ts';
-import { WEB_FLAGS } from '../frontends/browser/command.ts';
+import { WEB_FLAGS } from '../frontends/browser/usage.ts';
 import type { Extension } from '../runtime/extension.ts';
 import type { ClientOptions } from '../runtime/options.ts';
 import { BUILTINS } from '../service/builtins.ts';

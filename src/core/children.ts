@@ -50,7 +50,7 @@ export interface ChildOptions {
   model?: 'main' | 'small';
   maxTurns?: number;
   /** Their model and effort last as long as the child. */
-  terms?: TurnOverrides;
+  overrides?: TurnOverrides;
   /** The call that it answers, under which a front end may show its events. */
   callId?: string;
   /** Names its log. A child that has run under this key before goes on with its history. */

@@ -88,7 +88,7 @@ export { promptTokens, type Spend, totalSpend, type Usage } from '../core/usage.
 export { type Checkup, countBroken, type Finding, findingsText, type Plugin } from '../runtime/checkup.ts';
 export { controlOf, MODE_VARIANT } from '../runtime/control.ts';
 export { defineExtension, type Extension } from '../runtime/extension.ts';
-export { type CheckResult, OVERSIGHT, type Oversight } from '../runtime/oversight.ts';
+export { type CheckResult, LONG_WORK, type LongWork } from '../runtime/long-work.ts';
 export { scrubbedEvents } from '../secrets/events.ts';
 export { REVEAL_TOOL } from '../secrets/reveal-tool.ts';
 export { isSameFolder, MOVED, type Move } from '../session/moves.ts';
@@ -101,7 +101,7 @@ export { checkTool } from '../tools/toolbox.ts';
 export { UsageError } from '../util/errors.ts';
 export { bound, boundTo, withWords } from './bound.ts';
 export { AGENTS, type AgentReport, type AgentRequest, agentsOf, type Changes, PROFILES } from './services/agents.ts';
-export { FLEET, type Station } from './services/fleet.ts';
+export { FLEET, type HostSession } from './services/fleet.ts';
 export { HOOK_WATCHER, USER_HOOKS, type UserHooks } from './services/hooks.ts';
 export { MCP_RELAY, MCP_SERVERS, type McpRelay, type McpStatus } from './services/mcp.ts';
 export { PLUGIN_NAMES, PLUGINS, pluginsOf, withVariables } from './services/plugins.ts';

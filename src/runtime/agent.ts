@@ -1,5 +1,6 @@
 import { Budget, type Limits } from '../core/budget.ts';
 import type { CallScope, Toolbox } from '../core/call.ts';
+import type { Guard } from '../core/children.ts';
 import type { Context, Tool, TurnWork } from '../core/context.ts';
 import type { Ending } from '../core/events.ts';
 import type { Gate, PermissionMode } from '../core/gate.ts';
@@ -9,23 +10,19 @@ import { Inbox } from '../core/inbox.ts';
 import { explainMasks } from '../core/masking.ts';
 import type { Content, NotePart, UserPart } from '../core/messages.ts';
 import type { Effort, Model } from '../core/model.ts';
+import type { Policy } from '../permissions/policy.ts';
 import { hidesTool } from '../permissions/rules/rule.ts';
-import { SANDBOX } from '../permissions/sandbox/status.ts';
 import type { Filter } from '../secrets/filter.ts';
 import type { SessionJournal } from '../session/journal.ts';
 import { TOOL_ALIASES } from '../tools/index.ts';
-import { SHELL_POLICY } from '../tools/shell/policy.ts';
 import { createToolbox } from '../tools/toolbox.ts';
 import { distinct, unlessAborted } from '../util/index.ts';
-import type { Bounds } from './child-gate.ts';
-import { createContext } from './context.ts';
 import { effortInSettings } from './effort.ts';
 import { Permissions } from './permissions.ts';
 import { Requests } from './requests.ts';
 import type { Runtime } from './runtime.ts';
 import { Scratch } from './scratch.ts';
 import { openSecretFilter } from './secrets.ts';
-import { shellPolicyOf } from './shell-policy.ts';
 
 export interface AppliedOverrides {
   model?: Model;
@@ -42,6 +39,8 @@ export interface AgentSetup {
   runtime: Runtime;
   journal: SessionJournal;
   model: Model;
+  /** A context starts child agents, which need contexts in turn, so it is handed in. */
+  createContext(agent: Agent): Context;
   /** Which of the session's tools it may use. By default, all. */
   mayUse?(toolName: string): boolean;
   instructions: { system?: string; append?: string };
@@ -85,13 +84,14 @@ export class Agent implements CallScope {
   /** The `sessionStart` hooks that have yet to run to their end. */
   #unstarted: BoundHook<'sessionStart'>[] | undefined;
   #starting: Promise<unknown> | undefined;
-  /** Those of the running turn, the latest last. */
-  readonly terms = new Set<AppliedOverrides>();
+  /** The overrides of the running turn, the latest last. */
+  readonly overrides = new Set<AppliedOverrides>();
 
   constructor({
     runtime,
     journal,
     model,
+    createContext,
     mayUse = () => true,
     instructions,
     limits,
@@ -131,7 +131,7 @@ export class Agent implements CallScope {
       lineup,
       settings,
       ui: () => this.context.ui,
-      turnsModel: () => this.#latestTerm('model') ?? (this.mode === 'plan' ? this.requests.main.planner : undefined),
+      turnsModel: () => this.#overridden('model') ?? (this.mode === 'plan' ? this.requests.main.planner : undefined),
     });
     this.toolbox = createToolbox(
       () => this.tools,
@@ -139,8 +139,6 @@ export class Agent implements CallScope {
       (name) => this.context.catalogue.offered(name),
     );
     this.context = createContext(this);
-    this.context.provide(SANDBOX, this.permissions);
-    this.context.provide(SHELL_POLICY, shellPolicyOf(this));
     this.hooks = new HookRunner(parent?.hooks.extensions ?? runtime.extensions, this.context);
   }
 
@@ -159,15 +157,15 @@ export class Agent implements CallScope {
 
   get effort(): Effort | undefined {
     return (
-      this.#latestTerm('effort') ??
+      this.#overridden('effort') ??
       this.journal.state.effort ??
       this.parent?.effort ??
       effortInSettings(this.runtime.settings, this.requests.current.id)
     );
   }
 
-  #latestTerm<Key extends 'model' | 'effort'>(key: Key): AppliedOverrides[Key] | undefined {
-    return [...this.terms].findLast((terms) => terms[key])?.[key];
+  #overridden<Key extends 'model' | 'effort'>(key: Key): AppliedOverrides[Key] | undefined {
+    return [...this.overrides].findLast((applied) => applied[key])?.[key];
   }
 
   /** A note that carries a file names it in its `path`, or at the end of its `kind`. */
@@ -178,7 +176,7 @@ export class Agent implements CallScope {
   }
 
   endOverrides(): void {
-    for (const { end } of this.terms) end();
+    for (const { end } of this.overrides) end();
   }
 
   get hasStarted(): boolean {
@@ -232,4 +230,12 @@ export class Agent implements CallScope {
   visibleTools(): Tool[] {
     return this.tools.filter((tool) => !hidesTool(this.runtime.rules, tool.name));
   }
+}
+
+/** What binds a child. Its own children start from this, so a restraint holds for the whole branch. */
+export interface Bounds {
+  gate: Gate;
+  policy: Policy;
+  guards: readonly Guard[];
+  neverAsks: boolean;
 }

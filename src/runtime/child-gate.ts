@@ -3,17 +3,8 @@ import type { Gate } from '../core/gate.ts';
 import { narrowed } from '../permissions/child-policy.ts';
 import { createGate } from '../permissions/gate.ts';
 import { judge } from '../permissions/judge/call.ts';
-import type { Policy } from '../permissions/policy.ts';
 import { parseRules } from '../permissions/rules/parse.ts';
-import type { Agent } from './agent.ts';
-
-/** What binds a child. Its own children start from this, so a restraint holds for the whole branch. */
-export interface Bounds {
-  gate: Gate;
-  policy: Policy;
-  guards: readonly Guard[];
-  neverAsks: boolean;
-}
+import type { Agent, Bounds } from './agent.ts';
 
 /** The session's gate, with the child's restraint ahead of it and its label on each question. */
 export async function boundsOf(parent: Agent, options: ChildOptions, last: Guard): Promise<Bounds> {

@@ -1,8 +1,6 @@
-import { existsSync } from 'node:fs';
 import type { LoggedEvent } from '../core/events.ts';
 import { SessionJournal } from '../session/journal.ts';
 import { newHeader, SessionLog } from '../session/log.ts';
-import { childLogPath } from '../session/store.ts';
 import type { Agent } from './agent.ts';
 import { noteMove } from './move.ts';
 
@@ -20,14 +18,14 @@ export function openChildJournal({ journal: { log: above }, context }: Agent, ke
     root: above.header.root ?? above.header.id,
     scratch: above.header.scratch,
   };
-  const path = above.path && childLogPath(above.path, key ?? header.id);
-  if (key && path && existsSync(path)) {
-    const { log, parsed } = SessionLog.reopen(path, header);
+  const store = above.children;
+  if (key && store?.has(key)) {
+    const { log, parsed } = SessionLog.reopen(store, header, key);
     const journal = new SessionJournal(log, parsed.events);
     noteMove(journal, log.header, { cwd: context.cwd });
     return journal;
   }
-  const log = new SessionLog(header, path);
+  const log = new SessionLog(header, store, key);
   const past = (key && context.once(remembered).get(key)) || [];
   log.append(past);
   return new SessionJournal(log, past);

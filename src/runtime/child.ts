@@ -4,7 +4,7 @@ import type { Ending, TurnResult } from '../core/events.ts';
 import { toContent } from '../core/messages.ts';
 import { tasksOf } from '../tools/tasks.ts';
 import { formatDuration, onAbort, plural } from '../util/index.ts';
-import { Agent } from './agent.ts';
+import { Agent, type AgentSetup } from './agent.ts';
 import { boundsOf } from './child-gate.ts';
 import { closeChildJournal, openChildJournal } from './child-journal.ts';
 import { modelFor } from './overrides.ts';
@@ -19,7 +19,12 @@ const WRAP_UP_PROMPT =
   'You have reached your limit, and no more calls will run. Write your report now: what you found or changed, and what is left.';
 
 /** Runs one prompt in a session of its own. What it spends and warns of is passed up as it happens. */
-export async function runChild(parent: Agent, options: SpawnChild, ofTurn: AbortSignal): Promise<TurnResult> {
+export async function runChild(
+  parent: Agent,
+  options: SpawnChild,
+  ofTurn: AbortSignal,
+  createContext: AgentSetup['createContext'],
+): Promise<TurnResult> {
   if (parent.context.depth >= MAX_DEPTH) throw new Error(`Child sessions can be nested only ${MAX_DEPTH} deep.`);
   const { background } = parent.runtime;
   const whole = new AbortController();
@@ -29,7 +34,7 @@ export async function runChild(parent: Agent, options: SpawnChild, ofTurn: Abort
   if (ofTurn.aborted) whole.abort();
   if (isDetached) background.add(whole);
   try {
-    return await new Child(parent, options, whole.signal).run();
+    return await new Child(parent, options, whole.signal).run(createContext);
   } finally {
     background.delete(whole);
     for (const stopWatching of watches) stopWatching();
@@ -58,8 +63,8 @@ class Child {
     this.#signal = signal;
   }
 
-  async run(): Promise<TurnResult> {
-    const agent = await this.#open();
+  async run(createContext: AgentSetup['createContext']): Promise<TurnResult> {
+    const agent = await this.#open(createContext);
     const tally = new Tally(agent.journal);
     try {
       return tally.close(await this.#work(agent));
@@ -70,13 +75,13 @@ class Child {
     }
   }
 
-  async #open(): Promise<Agent> {
+  async #open(createContext: AgentSetup['createContext']): Promise<Agent> {
     const [parent, options] = [this.#parent, this.#options];
-    const { terms, systemPrompt, role } = options;
+    const { overrides, systemPrompt, role } = options;
     const bounds = await boundsOf(parent, options, () =>
       this.#isWrappingUp ? 'you have reached your limit' : undefined,
     );
-    const named = terms && (await modelFor(terms, parent));
+    const named = overrides && (await modelFor(overrides, parent));
     const { folders } = bounds.policy;
     const { cwd, root } = bounds.policy.places;
     const { system, append } = parent.instructions;
@@ -89,12 +94,13 @@ class Child {
       options.onEvent?.(event);
       if (options.callId) parent.runtime.options.onChildEvent?.(event, options.callId);
     });
-    if (terms?.effort) journal.append({ type: 'effort', effort: terms.effort });
+    if (overrides?.effort) journal.append({ type: 'effort', effort: overrides.effort });
     return new Agent({
       runtime: options.checkout
         ? { ...parent.runtime, places: { ...parent.runtime.places, cwd, root }, folders }
         : parent.runtime,
       journal,
+      createContext,
       parent,
       bounds,
       type: options.type,
@@ -110,10 +116,10 @@ class Child {
   }
 
   async #work(agent: Agent): Promise<Ending> {
-    const { promptIfResumed, terms, deadlineMs, maxTurns, onStart } = this.#options;
+    const { promptIfResumed, overrides, deadlineMs, maxTurns, onStart } = this.#options;
     const prompt = (agent.journal.state.history.length > 0 && promptIfResumed) || this.#options.prompt;
     const ending = await this.#within(deadlineMs, agent, async () => {
-      if (terms) await agent.context.turns.override({ ...terms, model: undefined });
+      if (overrides) await agent.context.turns.override({ ...overrides, model: undefined });
       await agent.hooks.wake();
       await onStart?.(agent.context);
       agent.queuedTurns.push({ prompt: toContent(prompt) });

@@ -7,7 +7,6 @@ import type { Environment } from '../host/supervisor.ts';
 import { resolveAddress } from '../models/endpoint.ts';
 import { attempt, type JsonObject, pick } from '../util/index.ts';
 import { effortNamed } from './effort.ts';
-import { asVariables } from './environment.ts';
 
 const OF_MODELS = /^(?:ANTHROPIC_(?:DEFAULT_[A-Z]+_|SMALL_FAST_)?|CLAUDE_CODE_SUBAGENT_)MODEL$/;
 export const CLOUD = /^CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS)$/;
@@ -70,3 +69,6 @@ export function withClaudeDefaults(settings: Settings, env: Environment, warning
   const fromKeys = isOff(settings.autoMemoryEnabled) ? { memory: { enabled: false } } : {};
   return mergeLayers([fromKeys, ...fromVariables, settings]) as Settings;
 }
+
+export const asVariables = (values: object): Environment =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));

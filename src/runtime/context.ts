@@ -1,11 +1,14 @@
 import type { Context, ServiceKey } from '../core/context.ts';
 import { mapStrings, mapTexts } from '../core/masking.ts';
 import { toContent } from '../core/messages.ts';
+import { SANDBOX } from '../permissions/sandbox/status.ts';
 import { historyAt } from '../session/state.ts';
+import { SHELL_POLICY } from '../tools/shell/policy.ts';
 import { abortAfter, distinct, unlessAborted } from '../util/index.ts';
 import type { Agent } from './agent.ts';
 import { callAside, permit, readsFreely } from './aside.ts';
 import { declaredCommands } from './commands.ts';
+import { shellPolicyOf } from './shell-policy.ts';
 import { createUi } from './ui.ts';
 
 /** An agent as its tools, commands and hooks see it. */
@@ -123,7 +126,7 @@ export function createContext(agent: Agent): Context {
     async spawn(options) {
       // Taken first, since an interrupt and the next prompt may both come while the code loads.
       const { signal } = agent;
-      return (await import('./child.ts')).runChild(agent, options, signal);
+      return (await import('./child.ts')).runChild(agent, options, signal, createContext);
     },
     complete(request) {
       const deadline = request.timeoutMs ? abortAfter(request.timeoutMs) : undefined;
@@ -141,5 +144,7 @@ export function createContext(agent: Agent): Context {
     service: <T>(key: ServiceKey<T>) =>
       (services.get(key.name) ?? (key.isInherited ? agent.parent?.context.service(key) : undefined)) as T | undefined,
   };
+  context.provide(SANDBOX, agent.permissions);
+  context.provide(SHELL_POLICY, shellPolicyOf(agent));
   return context;
 }

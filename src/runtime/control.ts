@@ -3,7 +3,7 @@ import type { PermissionMode } from '../core/gate.ts';
 import type { Effort, ModelInfo } from '../core/model.ts';
 import type { Spend } from '../core/usage.ts';
 import type { RuleList } from '../permissions/rules/rule.ts';
-import type { SessionSummary } from '../session/summary.ts';
+import type { SessionSummary } from '../session/store.ts';
 import type { JsonObject, Schema } from '../util/index.ts';
 import type { Finding } from './checkup.ts';
 import type { Extension } from './extension.ts';

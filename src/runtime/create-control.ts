@@ -1,16 +1,15 @@
 import { userSettingsPath } from '../config/places.ts';
 import { SETTINGS_SCHEMA } from '../config/schema.ts';
 import { PERMISSION_MODES } from '../core/gate.ts';
-import { type Model, originOf } from '../core/model.ts';
+import { originOf } from '../core/model.ts';
 import { modelsOf } from '../models/catalogue.ts';
 import { UNCHOSEN } from '../models/presets.ts';
 import { forkHeader, SessionLog } from '../session/log.ts';
-import { logPath } from '../session/store.ts';
 import { own, UsageError } from '../util/index.ts';
 import type { Agent } from './agent.ts';
 import type { Control } from './control.ts';
 import { assertChoiceIsFree, assertModeAllowed } from './restrictions.ts';
-import type { Runtime } from './runtime.ts';
+import { assertPriced } from './runtime.ts';
 
 export function createControl(agent: Agent): Control {
   const { runtime, journal, requests } = agent;
@@ -77,7 +76,7 @@ export function createControl(agent: Agent): Control {
       assertChoiceIsFree('effort', effort, runtime.setup);
       journal.append({ type: 'effort', effort });
     },
-    sessions: async () => (await import('../session/summary.ts')).summariseSessions(runtime.places),
+    sessions: () => runtime.sessions.list(),
     assertAtRest() {
       if (runtime.background.size > 0)
         throw new UsageError('Agents are still working in the background. Wait for them, or stop them with Esc.');
@@ -86,7 +85,7 @@ export function createControl(agent: Agent): Control {
       const { header, isStored } = journal.log;
       if (!isStored) throw new UsageError('Nothing of this session is stored, so there is nothing to copy.');
       const fork = { ...forkHeader(header, header.cwd), folderId: header.folderId };
-      const log = new SessionLog(fork, logPath(runtime.places, fork.id));
+      const log = new SessionLog(fork, runtime.sessions);
       try {
         log.append(journal.log.events());
       } finally {
@@ -106,13 +105,4 @@ export function createControl(agent: Agent): Control {
       return path;
     },
   };
-}
-
-export function assertPriced({ options, lineup }: Runtime, main: Model): void {
-  const unpriced = [main, main.planner, lineup.small, lineup.fallback].find((model) => model && !model.info?.price);
-  if (options.maxBudgetUsd !== undefined && unpriced) {
-    throw new UsageError(
-      `A budget needs a price, and ${unpriced.id} has none. Give it one under "models" in the settings.`,
-    );
-  }
 }

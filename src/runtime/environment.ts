@@ -4,6 +4,7 @@ import type { Environment } from '../host/supervisor.ts';
 import { keyVariables } from '../models/endpoint.ts';
 import type { Lineup } from '../models/lineup.ts';
 import { isObject } from '../util/index.ts';
+import { asVariables } from './claude-variables.ts';
 import type { Configuration } from './settings.ts';
 
 type Surroundings = Pick<Configuration, 'env' | 'settings' | 'extensions'> &
@@ -24,9 +25,6 @@ export function childEnvironment(surroundings: Surroundings, lineup: Pick<Lineup
 /** All that a far machine is told of. No key crosses, whatever the settings say. */
 export const farEnvironment = (surroundings: Surroundings, lineup: Pick<Lineup, 'endpoint'>): Environment =>
   withoutKeys(asVariables(surroundings.settings.env ?? {}), surroundings, lineup);
-
-export const asVariables = (values: object): Environment =>
-  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value)]));
 
 export function withoutKeys(
   env: Environment,

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { LoggedEvent } from '../core/events.ts';
 import type { PermissionMode } from '../core/gate.ts';
 import type { StartSource } from '../core/hook-types.ts';
@@ -7,15 +6,14 @@ import type { Model } from '../core/model.ts';
 import { MCP_PREFIX } from '../permissions/rules/mcp-names.ts';
 import type { LogHeader, ParsedLog } from '../session/format.ts';
 import { SessionJournal } from '../session/journal.ts';
-import { forkHeader, newHeader, readLog, SessionLog } from '../session/log.ts';
+import { forkHeader, newHeader, SessionLog } from '../session/log.ts';
 import { historyAt } from '../session/state.ts';
-import { logPath } from '../session/store.ts';
 import { plural, UsageError } from '../util/index.ts';
 import { Agent } from './agent.ts';
-import { assertPriced } from './create-control.ts';
+import { createContext } from './context.ts';
 import { noteMove, sessionFolderOf } from './move.ts';
 import type { ClientOptions } from './options.ts';
-import { openRuntime, type Runtime } from './runtime.ts';
+import { assertPriced, openRuntime, type Runtime } from './runtime.ts';
 import type { Scratch } from './scratch.ts';
 import { ClientSession } from './session.ts';
 import { answerOpenCalls } from './turn.ts';
@@ -81,6 +79,7 @@ async function start(
       runtime,
       journal,
       model,
+      createContext,
       instructions,
       mayUse: toolFilter(options),
       limits: options,
@@ -126,24 +125,20 @@ function takeBack(journal: SessionJournal, seq: number): void {
 const isStored = ({ options }: Runtime): boolean => options.persist ?? options.resume !== undefined;
 
 function newJournal(runtime: Runtime, source: LogHeader | undefined, events: LoggedEvent[]): SessionJournal {
-  const { places, options } = runtime;
-  if (options.sessionId && existsSync(logPath(places, options.sessionId)))
+  const { places, options, sessions } = runtime;
+  if (options.sessionId && sessions.has(options.sessionId))
     throw new UsageError(`The session id ${options.sessionId} is taken. Use --resume to continue that session.`);
   const header = source ? forkHeader(source, places.cwd, options.sessionId) : newHeader(places.cwd, options.sessionId);
-  const log = new SessionLog(
-    { ...header, ...sessionFolderOf(places) },
-    isStored(runtime) ? logPath(places, header.id) : undefined,
-  );
+  const log = new SessionLog({ ...header, ...sessionFolderOf(places) }, isStored(runtime) ? sessions : undefined);
   log.append(events);
   return new SessionJournal(log, events);
 }
 
 async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<SessionJournal> {
-  const { adoptSession, findSessionAnywhere } = await import('../session/elsewhere.ts');
-  const session = await findSessionAnywhere(runtime.places, wanted);
-  const { id, path } = session;
+  const { id, store, adopt } = await runtime.sessions.find(wanted);
+  const path = store.locate(id);
   const { resumeAt } = runtime.options;
-  if (resumeAt && !readLog(path).events.some(({ seq, time }) => seq === resumeAt.seq && time === resumeAt.time))
+  if (resumeAt && !store.read(id).events.some(({ seq, time }) => seq === resumeAt.seq && time === resumeAt.time))
     throw new UsageError(`The session ${id} does not hold the message that --resume-session-at names.`);
   const fallback = { ...newHeader(runtime.places.cwd, id), scratch: undefined };
   const eventsOf = ({ events, damagedLines: lines }: ParsedLog): LoggedEvent[] => {
@@ -156,7 +151,7 @@ async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<
   const settled = (journal: SessionJournal, { header = fallback }: ParsedLog): SessionJournal => {
     try {
       const from = noteMove(journal, header, sessionFolderOf(runtime.places));
-      if (from && path !== logPath(runtime.places, id))
+      if (from && path !== runtime.sessions.locate(id))
         runtime.warnings.push(`This session last ran in ${from}. It goes on in ${runtime.places.cwd}.`);
       return journal;
     } catch (error) {
@@ -165,10 +160,11 @@ async function resumedJournal(runtime: Runtime, wanted: string | true): Promise<
     }
   };
   if (runtime.options.forkSession || !isStored(runtime)) {
-    const parsed = readLog(path);
+    const parsed = store.read(id);
     return settled(newJournal(runtime, { ...(parsed.header ?? fallback), id }, eventsOf(parsed)), parsed);
   }
-  const { log, parsed } = SessionLog.reopen(adoptSession(session, runtime.places), fallback);
+  adopt();
+  const { log, parsed } = SessionLog.reopen(runtime.sessions, fallback);
   return settled(new SessionJournal(log, eventsOf(parsed)), parsed);
 }
 

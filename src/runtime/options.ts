@@ -13,6 +13,7 @@ import type { FileScope } from '../core/setup.ts';
 import type { Questions } from '../core/ui.ts';
 import type { Environment } from '../host/supervisor.ts';
 import type { Approver } from '../permissions/approval.ts';
+import type { SessionStore } from '../session/store.ts';
 import type { JsonObject, Schema } from '../util/index.ts';
 import type { Extension } from './extension.ts';
 
@@ -82,6 +83,8 @@ export interface BuiltIns {
 /** What our own front ends may set besides. */
 export interface ClientOptions extends SessionOptions {
   builtIns: BuiltIns;
+  /** By default, files in the state folder. */
+  sessionStore?: SessionStore;
   /** Extensions that were added later, and whose `needsTrust` counts too. */
   mounted?: readonly Extension[];
   /** A path or JSON text that ranks just below `settings`. */

@@ -2,19 +2,19 @@ import type { TurnOverrides } from '../core/children.ts';
 import type { Model } from '../core/model.ts';
 import { messageOf } from '../util/index.ts';
 import type { Agent, AppliedOverrides } from './agent.ts';
-import { assertPriced } from './create-control.ts';
+import { assertPriced } from './runtime.ts';
 
-/** Puts `terms` in force, and gives the function that ends them. */
-export async function override(agent: Agent, terms: TurnOverrides): Promise<() => void> {
+/** Puts `overrides` in force, and gives the function that ends them. */
+export async function override(agent: Agent, overrides: TurnOverrides): Promise<() => void> {
   const { signal } = agent;
-  const model = await modelFor(terms, agent);
-  const takeBack = await agent.permissions.lend(terms);
+  const model = await modelFor(overrides, agent);
+  const takeBack = await agent.permissions.lend(overrides);
   const applied: AppliedOverrides = {
     model,
-    effort: terms.effort,
-    end: () => void (agent.terms.delete(applied) && takeBack()),
+    effort: overrides.effort,
+    end: () => void (agent.overrides.delete(applied) && takeBack()),
   };
-  agent.terms.add(applied);
+  agent.overrides.add(applied);
   // The turn that they were meant for may be over by now.
   if (signal.aborted) applied.end();
   return applied.end;

@@ -1,5 +1,7 @@
 import type { TurnOverrides } from '../core/children.ts';
-import type { Gate } from '../core/gate.ts';
+import type { Context, Tool } from '../core/context.ts';
+import type { Journal } from '../core/events.ts';
+import type { Gate, PermissionMode } from '../core/gate.ts';
 import { onWorkspace } from '../core/remote.ts';
 import type { GateKeeper } from '../permissions/approval.ts';
 import { createGate } from '../permissions/gate.ts';
@@ -15,24 +17,34 @@ import { namesTool, RULE_LISTS, type Rule } from '../permissions/rules/rule.ts';
 import type { SandboxStatus } from '../permissions/sandbox/status.ts';
 import type { Remedy } from '../permissions/verdict.ts';
 import { isWithin, messageOf, oneAtATime } from '../util/index.ts';
-import type { Agent } from './agent.ts';
 import type { PermissionControl } from './control.ts';
 import { PortLinks } from './port-links.ts';
 import { allowRulesLockedBy, assertMayAddRule, assertMayRemoveRule } from './restrictions.ts';
+import type { Runtime } from './runtime.ts';
 
 const EXCLUSIONS = 'sandbox.excludedCommands';
 const UNSAVED = 'this session';
+
+/** What the permissions need of the session's top agent. */
+interface Owner {
+  readonly runtime: Runtime;
+  readonly journal: Journal;
+  readonly scratch: { path: string };
+  readonly context: Context;
+  readonly tools: readonly Tool[];
+  readonly mode: PermissionMode;
+}
 
 /** A session's gate, and the ways in which a person can look into it and change its rules. */
 export class Permissions implements PermissionControl {
   readonly gate: Gate;
   readonly policy: Policy;
   readonly keeper: GateKeeper;
-  readonly #agent: Agent;
+  readonly #agent: Owner;
   readonly #links = new PortLinks(() => this.#agent.context.ui);
   #hasToldOfNoSandbox = false;
 
-  constructor(agent: Agent) {
+  constructor(agent: Owner) {
     const { places, folders, rules, workspace, settings, options, sandboxPaths } = agent.runtime;
     const {
       mode = 'auto',

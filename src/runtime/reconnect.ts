@@ -3,7 +3,7 @@ import { resolveAddress, usesChatGptPlan } from '../models/endpoint.ts';
 import { openLineup } from '../models/open-lineup.ts';
 import { attempt } from '../util/index.ts';
 import type { Agent } from './agent.ts';
-import { assertPriced } from './create-control.ts';
+import { assertPriced } from './runtime.ts';
 import { configure } from './settings.ts';
 
 /** Moves a session, between turns, to the provider and key that the settings now give. A failure changes nothing. */

@@ -1,29 +1,15 @@
 import { without } from '../config/merge.ts';
 import { SETTINGS_SCHEMA, type Settings } from '../config/schema.ts';
-import { describeParts, type Part, recordTrust } from '../config/trust.ts';
+import { describeParts } from '../config/trust.ts';
 import { parseRules, ruleWarnings } from '../permissions/rules/parse.ts';
 import { OUTSIDE_READS, RULE_LISTS, type Rule, type Rules } from '../permissions/rules/rule.ts';
 import type { JsonObject } from '../util/index.ts';
 import type { Agent } from './agent.ts';
+import { keepingTrust } from './keep-trust.ts';
 import { allowRulesLockedBy } from './restrictions.ts';
 import type { Runtime } from './runtime.ts';
 import { type Configuration, configure } from './settings.ts';
 import { askForTrust } from './trust-question.ts';
-
-/** A change made through harness keeps the trust that there was, and gives none that there wasn't. Says whether there is. */
-export function keepingTrust(runtime: Runtime, edit: () => Promise<void>): Promise<boolean> {
-  return runtime.editInTurn(async () => {
-    const options = { ...runtime.options, trust: false };
-    const before = await configure(options);
-    await edit();
-    const { places, admitted, waiting, lapsed } = await configure(options);
-    const isFresh = ({ file, key }: Part): boolean =>
-      !before.waiting.some((part) => part.file === file && part.key === key);
-    const kept = before.trusted || before.admitted.length > 0 ? waiting.filter(isFresh) : [];
-    if (kept.length > 0) recordTrust(places, [...admitted, ...kept], lapsed);
-    return before.trusted || kept.length > 0;
-  });
-}
 
 /** Reads the settings files, their rules and trust again, and has the extensions do likewise. */
 export async function reload({ runtime, context, hooks, journal }: Agent, edit?: () => Promise<void>): Promise<void> {

@@ -2,6 +2,7 @@ import type { Settings } from '../config/schema.ts';
 import { describeParts } from '../config/trust.ts';
 import type { Tool } from '../core/context.ts';
 import type { Host } from '../core/host.ts';
+import type { Model } from '../core/model.ts';
 import { type FarHost, onWorkspace } from '../core/remote.ts';
 import { LocalHost } from '../host/local.ts';
 import { type Lineup, lineupOf } from '../models/lineup.ts';
@@ -9,6 +10,8 @@ import { openLineup } from '../models/open-lineup.ts';
 import { withinPolicy } from '../models/policy.ts';
 import { parseRules, ruleWarnings } from '../permissions/rules/parse.ts';
 import type { Rules } from '../permissions/rules/rule.ts';
+import { fileStore } from '../session/file-store.ts';
+import type { SessionStore } from '../session/store.ts';
 import { CORE_TOOLS } from '../tools/index.ts';
 import { checkTool } from '../tools/toolbox.ts';
 import { absolutePath, type InTurn, oneAtATime, UsageError } from '../util/index.ts';
@@ -22,6 +25,7 @@ import { type Configuration, configure } from './settings.ts';
 export interface Runtime extends Configuration {
   options: ClientOptions;
   lineup: Lineup;
+  sessions: SessionStore;
   workspace: Host;
   local: Host;
   /** What `local` starts processes with. A mounted extension's key variables are taken out of it. */
@@ -86,6 +90,7 @@ export async function openRuntime(options: ClientOptions): Promise<Runtime> {
     warnings,
     options: { ...options, approve: approverUnder(configuration.setup, options.approve) },
     lineup,
+    sessions: options.sessionStore ?? fileStore(places),
     workspace: options.overWorkspace?.(host) ?? host,
     local,
     commandEnv,
@@ -125,5 +130,14 @@ async function lineupFor(options: ClientOptions, configuration: Configuration): 
     if (!options.isModelOptional || !(error instanceof UsageError)) throw error;
     const refuse = (): Promise<never> => Promise.reject(error);
     return lineupOf({ id: '', prepare: refuse, reply: refuse });
+  }
+}
+
+export function assertPriced({ options, lineup }: Runtime, main: Model): void {
+  const unpriced = [main, main.planner, lineup.small, lineup.fallback].find((model) => model && !model.info?.price);
+  if (options.maxBudgetUsd !== undefined && unpriced) {
+    throw new UsageError(
+      `A budget needs a price, and ${unpriced.id} has none. Give it one under "models" in the settings.`,
+    );
   }
 }

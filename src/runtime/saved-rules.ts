@@ -3,7 +3,7 @@ import { editSettingsIn, type SettingChange } from '../config/edit.ts';
 import { LOCAL_FILE, OWN_FILES, type Places, userSettingsPath } from '../config/places.ts';
 import { RULE_LISTS } from '../permissions/rules/rule.ts';
 import { isObject, type JsonObject } from '../util/index.ts';
-import { keepingTrust } from './reload.ts';
+import { keepingTrust } from './keep-trust.ts';
 import type { Runtime } from './runtime.ts';
 import { configure } from './settings.ts';
 

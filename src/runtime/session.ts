@@ -11,8 +11,8 @@ import type { Agent } from './agent.ts';
 import { findCommand, type Invocation, parseCommand } from './commands.ts';
 import { CONTROL, type Control } from './control.ts';
 import { createControl } from './create-control.ts';
+import { LONG_WORK } from './long-work.ts';
 import type { KeptJobs } from './options.ts';
-import { OVERSIGHT } from './oversight.ts';
 import { Tally } from './tally.ts';
 import { Cutoff, endingFor, INTERRUPTED, runQueuedTurns } from './turn.ts';
 
@@ -56,7 +56,7 @@ export class ClientSession implements Session {
     this.control = createControl(agent);
     agent.context.provide(CONTROL, this.control);
     agent.context.provide(FOREGROUND, this.#foreground);
-    agent.context.provide(OVERSIGHT, {
+    agent.context.provide(LONG_WORK, {
       cutOff: (ending) => {
         [...this.#pending].find(({ signal }) => signal === agent.signal)?.abort(new Cutoff(ending));
         for (const child of agent.runtime.background) child.abort();

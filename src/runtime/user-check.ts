@@ -8,7 +8,7 @@ import { runCommand } from '../tools/shell/run-command.ts';
 import { messageOf } from '../util/index.ts';
 import type { Agent } from './agent.ts';
 import { callAside } from './aside.ts';
-import type { CheckResult } from './oversight.ts';
+import type { CheckResult } from './long-work.ts';
 
 const TIMEOUT_MS = 600_000;
 

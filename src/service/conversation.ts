@@ -1,37 +1,17 @@
 import type { SessionEvent, TurnResult } from '../core/events.ts';
 import type { UserPart } from '../core/messages.ts';
-import { openSession } from '../runtime/open.ts';
-import { type ClientOptions, forAnotherSession } from '../runtime/options.ts';
 import type { ClientSession } from '../runtime/session.ts';
 import { messageOf } from '../util/index.ts';
+import type { Opened } from './driver.ts';
+import { LiveState } from './live-state.ts';
 import { kindOf, type Message, withoutSecrets } from './message.ts';
-import { Standing } from './standing.ts';
-
-/** A session, and the live events that it had before anyone could subscribe. */
-export interface Opened {
-  session: ClientSession;
-  early: SessionEvent[];
-}
-
-export async function openWatched(options: ClientOptions): Promise<Opened> {
-  const early: SessionEvent[] = [];
-  let isOpening = true;
-  const session = await openSession({
-    ...options,
-    onEvent: (event) => isOpening && !('seq' in event) && early.push(event),
-  });
-  isOpening = false;
-  return { session, early };
-}
 
 /** One session that people attend, and the one thing that it is doing. */
 export class LiveConversation {
   readonly session: ClientSession;
-  readonly standing: Standing;
+  readonly liveState: LiveState;
   /** `command` is anything but a model's turn or the user's shell command. */
   work: 'none' | 'command' | 'shell' | 'turn' = 'none';
-  /** Set once a command has asked for another session. */
-  leavingFor: { sessionId?: string } | undefined;
   readonly #questions: { dismissAll(): void };
   #wasInterrupted = false;
   #hasToldEnding = false;
@@ -39,24 +19,15 @@ export class LiveConversation {
 
   constructor({ session, early }: Opened, questions: { dismissAll(): void }) {
     this.session = session;
-    this.standing = new Standing(() => session.context.log.position);
+    this.liveState = new LiveState(() => session.context.log.position);
     this.#questions = questions;
-    for (const event of early) this.standing.onEvent(event);
+    for (const event of early) this.liveState.onEvent(event);
     session.subscribe((event) => this.#follow(event));
   }
 
   /** A turn that is stopping would never read it. */
   get takesSteering(): boolean {
     return this.work === 'turn' && !this.#wasInterrupted;
-  }
-
-  /** For the session that takes this one's place. A new one keeps what was chosen here. */
-  optionsAfter(options: ClientOptions, resume: string | undefined): ClientOptions {
-    const { context, control } = this.session;
-    const carried = resume
-      ? { permissionMode: undefined }
-      : { model: context.model.id, permissionMode: context.mode, effort: control.effort };
-    return { ...forAnotherSession(options, resume), ...carried, follows: context.sessionId };
   }
 
   interrupt(): void {
@@ -94,7 +65,7 @@ export class LiveConversation {
   }
 
   complain(text: string): void {
-    this.standing.remark({ kind: 'complaint', text });
+    this.liveState.remark({ kind: 'complaint', text });
   }
 
   protected async do(
@@ -109,7 +80,7 @@ export class LiveConversation {
   }
 
   protected runCommand(text: string): Promise<TurnResult> {
-    this.standing.remark({ kind: 'echo', text: withoutSecrets(text, this.session.context) });
+    this.liveState.remark({ kind: 'echo', text: withoutSecrets(text, this.session.context) });
     return this.session.prompt(text);
   }
 
@@ -121,9 +92,8 @@ export class LiveConversation {
   }
 
   #follow(event: SessionEvent): void {
-    this.standing.onEvent(event);
-    if (event.type === 'switch') this.leavingFor = event;
-    else if (event.type === 'user') this.#hasLoggedPrompt = true;
+    this.liveState.onEvent(event);
+    if (event.type === 'user') this.#hasLoggedPrompt = true;
     else if (event.type === 'turn_start') this.work = 'turn';
     else if (event.type === 'turn_end') [this.work, this.#hasToldEnding] = ['command', true];
   }

@@ -1,11 +1,11 @@
 import { saveUserSettings } from '../config/template.ts';
+import type { Ui } from '../core/ui.ts';
 import { LocalHost } from '../host/local.ts';
 import { signInToChatGpt } from '../models/chatgpt/sign-in.ts';
 import { childEnvironment } from '../runtime/environment.ts';
 import type { ClientOptions } from '../runtime/options.ts';
 import { configure } from '../runtime/settings.ts';
 import { messageOf } from '../util/index.ts';
-import type { Asker } from './first-run.ts';
 
 /** Signs in before there is a session, and saves the provider. Resolves to `false` when that did not happen. */
 export async function setUpChatGpt(options: ClientOptions, asker: Asker): Promise<boolean> {
@@ -30,4 +30,9 @@ export async function setUpChatGpt(options: ClientOptions, asker: Asker): Promis
   } finally {
     await host.close();
   }
+}
+
+export interface Asker extends Pick<Ui, 'select' | 'input' | 'show' | 'warn'> {
+  /** Shows `title` until `over` aborts or the user gives up, and then resolves. */
+  wait(title: string, over: AbortSignal): Promise<void>;
 }

@@ -2,7 +2,7 @@ import { storeKey } from '../config/keys.ts';
 import { saveUserSettings } from '../config/template.ts';
 import { toContent } from '../core/messages.ts';
 import type { Model } from '../core/model.ts';
-import type { Choice, Ui } from '../core/ui.ts';
+import type { Choice } from '../core/ui.ts';
 import { modelsOf } from '../models/catalogue.ts';
 import { openLineup } from '../models/open-lineup.ts';
 import { PRESETS } from '../models/presets.ts';
@@ -10,15 +10,11 @@ import type { ClientOptions } from '../runtime/options.ts';
 import { modelsAt } from '../runtime/served-models.ts';
 import { configure } from '../runtime/settings.ts';
 import { abortAfter, messageOf } from '../util/index.ts';
+import type { Asker } from './first-run-chatgpt.ts';
 
 const TEST_TIMEOUT_MS = 45_000;
 
 const VENDORS = Object.entries(PRESETS).filter(([name, { keyVariable }]) => keyVariable && name !== 'openai-responses');
-
-export interface Asker extends Pick<Ui, 'select' | 'input' | 'show' | 'warn'> {
-  /** Shows `title` until `over` aborts or the user gives up, and then resolves. */
-  wait(title: string, over: AbortSignal): Promise<void>;
-}
 
 interface Candidate {
   provider: string;

@@ -2,12 +2,12 @@
 import { Budget } from '../core/budget.ts';
 import type { Context } from '../core/context.ts';
 import { parseAddress } from '../host/remote/address.ts';
-import { FLEET, type Station } from '../plugin/services/fleet.ts';
+import { FLEET, type HostSession } from '../plugin/services/fleet.ts';
 import type { Extension } from '../runtime/extension.ts';
 import type { ClientOptions } from '../runtime/options.ts';
 import { reach } from '../runtime/reach.ts';
 import { messageOf, UsageError } from '../util/index.ts';
-import { type OpenStation, openStation } from './station.ts';
+import { type OpenHostSession, openHostSession } from './host-session.ts';
 
 /** The options of the session here. The project in this folder plays no part, as with one host. */
 export function spreadOver(addresses: readonly string[], given: ClientOptions): ClientOptions {
@@ -26,9 +26,9 @@ export function spreadOver(addresses: readonly string[], given: ClientOptions): 
 }
 
 function fleetOf(addresses: readonly string[], options: ClientOptions): Extension {
-  const opened: OpenStation[] = [];
+  const opened: OpenHostSession[] = [];
 
-  async function open(home: Context): Promise<[Station, ...Station[]]> {
+  async function open(home: Context): Promise<[HostSession, ...HostSession[]]> {
     const { signal, ui } = home;
     // One by one, since ssh may have a question for each.
     for (const address of addresses) {
@@ -37,7 +37,7 @@ function fleetOf(addresses: readonly string[], options: ClientOptions): Extensio
         if (error instanceof UsageError) throw error;
         ui.warn(`${messageOf(error)} It takes no items.`);
       });
-      if (reached) opened.push(await openStation(address, reached, { ...options, signal }, home));
+      if (reached) opened.push(await openHostSession(address, reached, { ...options, signal }, home));
     }
     const [first, ...others] = opened;
     if (!first) throw new Error('None of the hosts can be reached.');
@@ -48,7 +48,7 @@ function fleetOf(addresses: readonly string[], options: ClientOptions): Extensio
     name: 'fleet',
     load(context) {
       context.provide(FLEET, { addresses, open: () => open(context) });
-      return { close: async () => void (await Promise.allSettled(opened.map((station) => station.close()))) };
+      return { close: async () => void (await Promise.allSettled(opened.map((session) => session.close()))) };
     },
   };
 }

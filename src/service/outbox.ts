@@ -3,6 +3,7 @@ import { toContent, type UserPart } from '../core/messages.ts';
 import { findCommand } from '../runtime/commands.ts';
 import { messageOf, oneAtATime, within } from '../util/index.ts';
 import type { LiveConversation } from './conversation.ts';
+import type { Driver, WorkQueue } from './driver.ts';
 import { kindOf, type Message } from './message.ts';
 
 /** A command waits this long for the one before it, so that each answer stands under its own command. */
@@ -16,6 +17,7 @@ interface Entry {
 }
 
 export interface OutboxHost {
+  readonly driver: Driver;
   /** Changes with a switch, so it must be read again after every wait. */
   readonly conversation: LiveConversation | undefined;
   refresh(): void;
@@ -28,16 +30,14 @@ export interface OutboxHost {
 }
 
 /** Every message from its Enter until a session has it for good, in the order typed. It outlives sessions. */
-export class Outbox {
+export class Outbox implements WorkQueue {
   readonly #host: OutboxHost;
   /** One that is taken out of here goes no further. */
   #entries: Entry[] = [];
   /** Messages are looked at one by one, however long their attachments take. */
   readonly #intake = oneAtATime();
-  #running: Promise<void> | undefined;
   /** The session would put steering ahead of a prompt that it has yet to log. */
   #isPromptLogged = false;
-  #isTurnRequested = false;
 
   constructor(host: OutboxHost) {
     this.#host = host;
@@ -77,10 +77,22 @@ export class Outbox {
     );
   }
 
-  /** What the user has typed goes first. */
-  onTurnRequested(): void {
-    this.#isTurnRequested = true;
-    queueMicrotask(() => this.#runNext());
+  takeNext(): (() => Promise<void>) | undefined {
+    const [next] = this.#in('held');
+    if (!next) return undefined;
+    this.#remove([next]);
+    return () => this.#run(next);
+  }
+
+  async runRequested(): Promise<void> {
+    this.#isPromptLogged = false;
+    await this.#host.prepare?.();
+    await this.#conversation.runRequested();
+    this.#withdrawSteering();
+  }
+
+  onWorkEnded(): void {
+    this.#host.refresh();
   }
 
   /** Stops what is running. Whatever was waiting is given back. */
@@ -102,6 +114,10 @@ export class Outbox {
       this.#isPromptLogged = true;
       this.#steer();
     } else if (event.type === 'steering') this.#remove(this.#in('steering').reverse().slice(event.waiting.length));
+  }
+
+  get #running(): Promise<void> | undefined {
+    return this.#host.driver.running;
   }
 
   get #conversation(): LiveConversation {
@@ -127,7 +143,7 @@ export class Outbox {
     const conversation = this.#conversation;
     const isImmediate =
       kind === 'command' && findCommand(message.text, conversation.session.context)?.command.isImmediate;
-    if (isImmediate && this.#running && !conversation.leavingFor) {
+    if (isImmediate && this.#running && !this.#host.driver.leavingFor) {
       this.#remove([entry]);
       await conversation.runBeside(message);
     } else if (entry.parts && canSteer()) {
@@ -135,7 +151,7 @@ export class Outbox {
       this.#steer();
     } else {
       entry.state = 'held';
-      this.#runNext();
+      this.#host.driver.advance();
     }
   }
 
@@ -160,24 +176,6 @@ export class Outbox {
     }
   }
 
-  #runNext(): void {
-    const [next] = this.#in('held');
-    if (this.#running || !(next || this.#isTurnRequested)) return;
-    if (next) this.#remove([next]);
-    this.#running = (next ? this.#run(next) : this.#runRequested()).finally(() => {
-      this.#running = undefined;
-      this.#runNext();
-      this.#host.refresh();
-    });
-  }
-
-  async #runRequested(): Promise<void> {
-    [this.#isTurnRequested, this.#isPromptLogged] = [false, false];
-    await this.#host.prepare?.();
-    await this.#conversation.runRequested();
-    this.#withdrawSteering();
-  }
-
   async #run({ message, parts }: Entry): Promise<void> {
     const conversation = this.#conversation;
     this.#isPromptLogged = false;
@@ -186,11 +184,12 @@ export class Outbox {
     if (isUnsent) this.#return([message], false);
     this.#withdrawSteering();
 
-    if (!conversation.leavingFor) return;
+    const { driver } = this.#host;
+    if (!driver.leavingFor) return;
     // Attachments are read again, since the next session must see them for itself.
     for (const entry of this.#entries) entry.parts = undefined;
-    const hasSwitched = await this.#host.switchTo(conversation.leavingFor.sessionId);
-    conversation.leavingFor = undefined;
+    const hasSwitched = await this.#host.switchTo(driver.leavingFor.sessionId);
+    driver.leavingFor = undefined;
     if (!hasSwitched) this.#giveBack(this.#inTurn(), false);
   }
 

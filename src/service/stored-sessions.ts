@@ -10,13 +10,14 @@ import { LocalHost } from '../host/local.ts';
 import { takeLock } from '../host/lock.ts';
 import type { ClientOptions } from '../runtime/options.ts';
 import { storedScratch } from '../runtime/scratch.ts';
-import { readLog } from '../session/log.ts';
-import { findNamedSession, listAllSessions, logPath } from '../session/store.ts';
-import type { SessionSummary } from '../session/summary.ts';
+import { findNamedSession } from '../session/find.ts';
+import { listAllSessions, logPath } from '../session/folders.ts';
+import { readLog } from '../session/log-file.ts';
+import type { SessionSummary } from '../session/store.ts';
 import { scratchOf, summariseSessions } from '../session/summary.ts';
 import { formatAge, oneLine, UsageError } from '../util/index.ts';
 
-export { findSessionAnywhere } from '../session/elsewhere.ts';
+export { findSessionAnywhere } from '../session/find.ts';
 export { titleOf } from '../session/title.ts';
 export { summariseSessions };
 
@@ -69,7 +70,7 @@ export function excerptWith(text: string, { id, title }: SessionSummary, places:
 }
 
 async function remove(wanted: string, places: Places): Promise<string> {
-  const session = await findNamedSession(places, wanted);
+  const session = findNamedSession(places, wanted);
   const { id, path } = session;
   const namesakes = id.startsWith(wanted) ? [] : summariseSessions(places).filter(({ title }) => title === wanted);
   if (namesakes.length > 1) throw new UsageError(`${namesakes.length} sessions have that title. Give the id of one.`);

@@ -5,8 +5,9 @@ import type { LoggedEvent } from '../core/events.ts';
 import { textOf } from '../core/messages.ts';
 import { unlessAbsent, writeWhole } from '../host/files.ts';
 import { headOf, isObject, oneLine, tryParseJson } from '../util/index.ts';
+import { listSessions, projectFolder, type StoredSession } from './folders.ts';
 import { isEvent, scratchNameOf } from './format.ts';
-import { listSessions, projectFolder, type StoredSession } from './store.ts';
+import type { SessionSummary } from './store.ts';
 import { titleOf } from './title.ts';
 
 const HEADER_BYTES = 8 * 1024;
@@ -93,12 +94,4 @@ function endsOf(path: string): [LoggedEvent[], LoggedEvent[]] {
   } finally {
     closeSync(file);
   }
-}
-
-export interface SessionSummary {
-  id: string;
-  /** The one that it was given, or else its first prompt. */
-  title: string;
-  lastAnswer: string;
-  modifiedAt: number;
 }

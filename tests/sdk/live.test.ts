@@ -19,10 +19,7 @@ test('a session that /clear opens while the client is leaving is closed too', as
       };
     },
   };
-  const live = await HeadlessSession.open(
-    { builtIns: BUILT_INS, ...p.options, extensions: [watcher] },
-    async () => false,
-  );
+  const live = await HeadlessSession.open({ builtIns: BUILT_INS, ...p.options, extensions: [watcher] }, () => false);
   const first = live.conversation;
   live.submit({ text: '/clear' }, { waits: false });
   await until(() => live.conversation !== first);

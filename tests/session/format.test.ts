@@ -4,7 +4,7 @@
 import { readFileSync } from 'node:fs';
 import { createSession, defineExtension } from 'harness-code';
 import { expect, test } from 'vitest';
-import { logPath } from '../../src/session/store.ts';
+import { logPath } from '../../src/session/folders.ts';
 import { project } from '../support/project.ts';
 
 const STORED = readFileSync(new URL('fixtures/format-1.jsonl', import.meta.url), 'utf8');

@@ -1,16 +1,17 @@
 import type { ClientOptions, Ui } from '../../service/client.ts';
+import { Rooms } from '../../service/http/rooms.ts';
+import { type SessionServer, startServer } from '../../service/http/server.ts';
 import { openAddress } from '../../service/open-address.ts';
 import type { LiveSession } from '../../service/session.ts';
 import { UsageError } from '../../util/index.ts';
+import { readAssets } from './assets.ts';
 import { parseWebFlags } from './flags.ts';
-import { Rooms } from './server/rooms.ts';
-import { startServer, type WebServer } from './server/server.ts';
 
 /** The server of a session that another front end owns. */
 export class Attachment {
   readonly #live: LiveSession;
   readonly #options: ClientOptions;
-  #server: Promise<WebServer> | undefined;
+  #server: Promise<SessionServer> | undefined;
 
   constructor(live: LiveSession, options: ClientOptions) {
     this.#live = live;
@@ -24,12 +25,14 @@ export class Attachment {
       return ui.show(wasServing ? 'The browser can no longer reach this session.' : 'No server is running.');
     }
     const flags = parseWebFlags(args.split(/\s+/).filter(Boolean));
-    if (this.#server && (flags.port !== undefined || flags.listen !== undefined))
+    if (this.#server && (flags.port ?? flags.listen ?? flags.socket) !== undefined)
       throw new UsageError('The server is running already. To move it, use /web off first.');
-    this.#server ??= startServer(new Rooms(this.#options, this.#live), flags).catch((error: unknown) => {
-      this.#server = undefined;
-      throw error;
-    });
+    this.#server ??= startServer(new Rooms(this.#options, this.#live), { ...flags, assets: readAssets() }).catch(
+      (error: unknown) => {
+        this.#server = undefined;
+        throw error;
+      },
+    );
     const server = await this.#server;
     ui.show(server.addresses.join('\n'));
     if (server.caution) ui.warn(server.caution);

@@ -2,8 +2,6 @@ import type { ClientOptions, Command } from '../../service/client.ts';
 import type { Guest, LiveSession } from '../../service/session.ts';
 import type { Attachment } from './attach.ts';
 
-export const WEB_FLAGS = '[--port N] [--listen HOST] [--no-open]';
-
 /** `/web`, which serves a session that another front end owns. */
 export function webGuest(live: LiveSession, options: ClientOptions): Guest {
   let attachment: Promise<Attachment> | undefined;

@@ -1,22 +1,36 @@
 import { parseArgs } from 'node:util';
 import { oneLine, UsageError } from '../../util/index.ts';
-import { WEB_FLAGS } from './command.ts';
+import { WEB_FLAGS } from './usage.ts';
 
 export interface WebFlags {
   port?: number;
   listen?: string;
+  socket?: string;
   opens: boolean;
 }
 
-const OPTIONS = { port: { type: 'string' }, listen: { type: 'string' }, 'no-open': { type: 'boolean' } } as const;
+/** The limit on macOS, which is the lowest. */
+const MAX_SOCKET_BYTES = 103;
+
+const OPTIONS = {
+  port: { type: 'string' },
+  listen: { type: 'string' },
+  socket: { type: 'string' },
+  'no-open': { type: 'boolean' },
+} as const;
 
 export function parseWebFlags(args: string[]): WebFlags {
-  const { port, listen, 'no-open': staysShut } = valuesIn(args);
+  const { port, listen, socket, 'no-open': staysShut } = valuesIn(args);
   if (port !== undefined && (!/^\d{1,5}$/.test(port) || Number(port) > 65_535))
     throw new UsageError(`--port must be a number up to 65535, not "${oneLine(port, 60)}".`);
   // To Node, an empty address means all of them.
   if (listen?.trim() === '') throw new UsageError('--listen needs an address.');
-  return { port: port === undefined ? undefined : Number(port), listen, opens: !staysShut };
+  if (socket !== undefined && (port ?? listen) !== undefined)
+    throw new UsageError('--socket goes with neither --port nor --listen.');
+  // A longer one would be cut short without a word.
+  if (socket === '' || Buffer.byteLength(socket ?? '') > MAX_SOCKET_BYTES)
+    throw new UsageError(`--socket needs a path of at most ${MAX_SOCKET_BYTES} bytes.`);
+  return { port: port === undefined ? undefined : Number(port), listen, socket, opens: !staysShut && !socket };
 }
 
 function valuesIn(args: string[]) {

@@ -1,43 +1,26 @@
 import {
   assertNoSecretInSlip,
   type ClientOptions,
-  type ClientSession,
   type Content,
   type Context,
   explainMasks,
   mapTexts,
   openSession,
-  type SessionEvent,
   type TurnResult,
   textOf,
 } from '../../service/client.ts';
+import type { Output, PrintOptions } from './output.ts';
 import { Progress } from './progress.ts';
 import { TextOutput } from './text.ts';
 
 export const OUTPUT_FORMATS = ['text', 'json', 'stream-json'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
 
-/** What goes to standard output. */
-export interface Output {
-  start(session: ClientSession): void;
-  onEvent(event: SessionEvent): void;
-  /** Of the subagent that the call with that id started. */
-  onChildEvent?(event: SessionEvent, callId: string): void;
-  /** Called once, even when no session could be opened. */
-  finish(result: TurnResult): void;
-}
-
 export async function openOutput(format: OutputFormat, { isVerbose = false, hasPartials = false }): Promise<Output> {
   if (format === 'text') return new TextOutput(process.stdout);
   const { JsonOutput } = await import('./json.ts');
   const shape = format === 'stream-json' ? 'stream' : isVerbose ? 'all' : 'result';
   return new JsonOutput((line) => process.stdout.write(line), { shape, hasPartials });
-}
-
-export interface PrintOptions {
-  output: Output;
-  /** Whether the steps are told on standard error, and whether commands' output is too. Warnings and refusals always are. */
-  progress: 'none' | 'steps' | 'all';
 }
 
 /** Answers one prompt. The caller finishes the output, since it also does so for what this rejects with. */

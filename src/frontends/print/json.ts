@@ -12,8 +12,8 @@ import {
   totalSpend,
 } from '../../service/client.ts';
 import { type JsonObject, VERSION } from '../../util/index.ts';
-import type { Output } from './index.ts';
 import { messageId } from './message-id.ts';
+import type { Output } from './output.ts';
 import { PartialReply } from './partials.ts';
 import {
   jsonLine,

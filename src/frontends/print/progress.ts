@@ -1,6 +1,6 @@
 import { receiptView, refusalLine, type SessionEvent, textOf } from '../../service/client.ts';
 import { oneLine, sanitize } from '../../util/index.ts';
-import type { PrintOptions } from './index.ts';
+import type { PrintOptions } from './output.ts';
 
 /** How often a log, which can't redraw a line, is told how a long wait is going. */
 const LOGGED_EVERY_MS = 10_000;

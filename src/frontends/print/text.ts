@@ -7,7 +7,7 @@ import {
   viewText,
 } from '../../service/client.ts';
 import { sanitize } from '../../util/index.ts';
-import type { Output } from './index.ts';
+import type { Output } from './output.ts';
 import { jsonLine } from './wire.ts';
 
 /** A terminal sees the answer as it streams. A pipe gets the final answer only, exactly as it was written. */

@@ -18,7 +18,7 @@ const ANSWER = {
 } as const;
 
 /** What an answer may do besides deciding its call. */
-export interface Powers {
+export interface ClientRights {
   update(update: Update): Promise<void>;
   interrupt(): void;
   warn(text: string): void;
@@ -27,11 +27,11 @@ export interface Powers {
 /** Puts calls to the client as `can_use_tool` requests. Anything but a clear yes is a refusal. */
 export class Approvals {
   readonly #client: Client;
-  readonly #powers: Powers;
+  readonly #rights: ClientRights;
 
-  constructor(client: Client, powers: Powers) {
+  constructor(client: Client, rights: ClientRights) {
     this.#client = client;
-    this.#powers = powers;
+    this.#rights = rights;
   }
 
   async approve(request: ApprovalRequest): Promise<Approval> {
@@ -57,17 +57,17 @@ export class Approvals {
     try {
       answer = await shaped('answer', ANSWER, await this.#client.ask({ subtype: 'can_use_tool', ...request }, signal));
       if (answer.behavior === 'allow')
-        for (const update of answer.updatedPermissions ?? []) await this.#powers.update(update);
+        for (const update of answer.updatedPermissions ?? []) await this.#rights.update(update);
     } catch (error) {
       signal.throwIfAborted();
       const cause = messageOf(error).replace(/\.$/, '');
-      this.#powers.warn(`${request.tool_name} was not approved: ${cause}.`);
+      this.#rights.warn(`${request.tool_name} was not approved: ${cause}.`);
       return { refusal: `no approval could be had: ${cause}` };
     }
     const { behavior, updatedInput = {}, message = '', interrupt } = answer;
     // As in Claude Code, an empty input stands for the one that was asked about.
     if (behavior === 'allow') return { input: Object.keys(updatedInput).length > 0 ? updatedInput : request.input };
-    if (interrupt) this.#powers.interrupt();
+    if (interrupt) this.#rights.interrupt();
     return { refusal: message };
   }
 }

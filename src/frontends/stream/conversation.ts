@@ -7,43 +7,43 @@ import {
   type SessionEvent,
   type TurnResult,
 } from '../../service/client.ts';
-import { deferred, messageOf, onAbort } from '../../util/index.ts';
+import type { WorkQueue } from '../../service/driver.ts';
+import { deferred, messageOf, unlessAborted } from '../../util/index.ts';
 import { type JsonOptions, JsonOutput } from '../print/json.ts';
 import { Progress } from '../print/progress.ts';
 import { wireContent } from '../print/wire.ts';
 import type { Client } from './client.ts';
 import { Notices } from './notices.ts';
 import type { Prompt } from './prompt.ts';
-import { type Powers, Sessions } from './sessions.ts';
+import { type ClientRights, Sessions } from './sessions.ts';
 
-export interface Manner extends Powers, Pick<JsonOptions, 'hasPartials' | 'hasSubagentText'> {
+export interface ConversationOptions extends ClientRights, Pick<JsonOptions, 'hasPartials' | 'hasSubagentText'> {
   replaysPrompts: boolean;
   /** The client keeps its input open for as long as it is told that work goes on. */
   readsState: boolean;
 }
 
 /** Runs the client's prompts one after another, and the turns that extensions ask for between them. */
-export class Conversation {
+export class Conversation implements WorkQueue {
   readonly sessions: Sessions;
   /** How the latest turn ended. */
   reason: EndReason = 'done';
   readonly #client: Client;
-  readonly #manner: Manner;
-  readonly #signal: AbortSignal | undefined;
+  readonly #settings: ConversationOptions;
+  readonly #signal: AbortSignal;
   readonly #progress = new Progress(process.stderr, 'none');
   readonly #notices = new Notices();
   readonly #queue: { prompt: Prompt; onDone(): void }[] = [];
   /** That of the running turn, or else of the last, since agents in the background outlast it. */
   #output: JsonOutput | undefined;
-  #working: Promise<void> | undefined;
-  #wakeUp = deferred<void>();
-  #isTurnRequested = false;
+  /** From the first piece of work until none is left, in the background either. */
+  #busy: ReturnType<typeof deferred<void>> | undefined;
   #isClosing = false;
 
-  private constructor(options: ClientOptions, manner: Manner, client: Client) {
+  private constructor(options: ClientOptions, settings: ConversationOptions, client: Client) {
     this.#client = client;
-    this.#manner = manner;
-    this.#signal = options.signal;
+    this.#settings = settings;
+    this.#signal = options.signal ?? new AbortController().signal;
     const listening: ClientOptions = {
       ...options,
       onEvent: (event) => {
@@ -54,17 +54,12 @@ export class Conversation {
         this.#output?.onChildEvent(event, callId);
         this.#progress.onChildEvent(event);
       },
-      onTurnRequested: () => {
-        this.#isTurnRequested = true;
-        // Whoever asks may be in the middle of something.
-        queueMicrotask(() => this.#work());
-      },
     };
-    this.sessions = new Sessions(listening, manner, client);
+    this.sessions = new Sessions(listening, settings, client, this);
   }
 
-  static async open(options: ClientOptions, manner: Manner, client: Client): Promise<Conversation> {
-    const conversation = new Conversation(options, manner, client);
+  static async open(options: ClientOptions, settings: ConversationOptions, client: Client): Promise<Conversation> {
+    const conversation = new Conversation(options, settings, client);
     await conversation.sessions.openFirst();
     return conversation;
   }
@@ -80,7 +75,7 @@ export class Conversation {
   /** `onDone` is called once the prompt has been answered or dropped. */
   submit(prompt: Prompt, onDone: () => void): void {
     this.#queue.push({ prompt, onDone });
-    this.#work();
+    this.sessions.driver.advance();
   }
 
   dropQueued(): string[] {
@@ -91,9 +86,30 @@ export class Conversation {
 
   /** Finishes what is queued, unless the signal has aborted. */
   async close(): Promise<void> {
-    while (this.#working) await this.#working;
+    while (this.#busy) await this.#busy.promise;
     this.#isClosing = true;
-    await this.session.close();
+    await this.sessions.driver.close();
+  }
+
+  takeNext(): (() => Promise<void>) | undefined {
+    const next = this.#queue.shift();
+    return next && (() => this.#answer(next.prompt).finally(next.onDone));
+  }
+
+  runRequested(): Promise<void> {
+    this.#setBusy(true);
+    return this.#turn(() => this.session.runRequested(), false);
+  }
+
+  onWorkEnded(): void {
+    const { driver } = this.sessions;
+    driver.advance();
+    if (driver.running) return;
+    // An agent in the background asks for a turn when it ends.
+    const ending = this.#signal.aborted ? undefined : this.session.context.service(AGENTS)?.nextEnding();
+    const again = (): void => this.onWorkEnded();
+    if (ending) unlessAborted(ending, this.#signal).then(again, again);
+    else this.#setBusy(false);
   }
 
   #onEvent(event: SessionEvent): void {
@@ -104,39 +120,13 @@ export class Conversation {
     if (notice) this.#client.notify(notice);
   }
 
-  #work(): void {
-    this.#wakeUp.resolve();
-    const hasWork = this.#queue.length > 0 || this.#isTurnRequested;
-    if (hasWork && !this.#isClosing && !this.#signal?.aborted) this.#working ??= this.#drain();
-  }
-
-  async #drain(): Promise<void> {
-    const signal = this.#signal;
-    const stopWatching = onAbort(signal, () => this.#wakeUp.resolve());
-    this.#tellState('running');
-    while (!signal?.aborted) {
-      const next = this.#queue.shift();
-      if (next) await this.#answer(next.prompt).finally(next.onDone);
-      else if (this.#isTurnRequested) await this.#takeRequestedTurn();
-      else {
-        // An agent in the background asks for a turn when it ends.
-        const ending = this.session.context.service(AGENTS)?.nextEnding();
-        if (!ending) break;
-        this.#wakeUp = deferred();
-        await Promise.race([ending, this.#wakeUp.promise]);
-      }
-    }
-    stopWatching();
-    this.#working = undefined;
-    this.#tellState('idle');
-  }
-
   async #answer(prompt: Prompt): Promise<void> {
+    this.#setBusy(true);
     if ('fault' in prompt) return this.#turn(() => Promise.reject(prompt.fault), true);
     const { input, content, uuid, wantsAnswer } = prompt;
     const tooLong = this.session.tooLong(content);
     if (tooLong) return this.#turn(() => Promise.reject(new Error(tooLong)), true);
-    if (this.#manner.replaysPrompts) {
+    if (this.#settings.replaysPrompts) {
       const message = { role: 'user', content: wireContent(content) };
       this.#client.tell({ type: 'user', message, parent_tool_use_id: null, isReplay: true, ...(uuid && { uuid }) });
     }
@@ -144,14 +134,9 @@ export class Conversation {
     else this.session.steer(content);
   }
 
-  #takeRequestedTurn(): Promise<void> {
-    this.#isTurnRequested = false;
-    return this.#turn(() => this.session.runRequested(), false);
-  }
-
   /** A prompt always gets a result. A request may have been overtaken, and then nothing has happened. */
   async #turn(run: () => Promise<TurnResult>, isPrompt: boolean): Promise<void> {
-    const output = new JsonOutput(this.#client.write, { ...this.#manner, shape: 'stream', init: this.sessions.init });
+    const output = new JsonOutput(this.#client.write, { ...this.#settings, shape: 'stream', init: this.sessions.init });
     output.start(this.session);
     this.#output = output;
     let result: TurnResult;
@@ -168,8 +153,12 @@ export class Conversation {
     this.reason = result.reason;
   }
 
-  #tellState(state: 'running' | 'idle'): void {
-    if (this.#manner.readsState)
+  #setBusy(isBusy: boolean): void {
+    if (isBusy === (this.#busy !== undefined)) return;
+    this.#busy?.resolve();
+    this.#busy = isBusy ? deferred() : undefined;
+    const state = isBusy ? 'running' : 'idle';
+    if (this.#settings.readsState)
       this.#client.tell({ type: 'system', subtype: 'session_state_changed', state, sdk_host_only: true });
   }
 }

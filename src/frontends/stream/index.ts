@@ -4,7 +4,7 @@ import type { ClientOptions, EndReason } from '../../service/client.ts';
 import { isObject, type JsonObject, messageOf, oneAtATime, UsageError } from '../../util/index.ts';
 import { Client } from './client.ts';
 import { controlFor, describe } from './controls.ts';
-import { Conversation, type Manner } from './conversation.ts';
+import { Conversation, type ConversationOptions } from './conversation.ts';
 import { type Incoming, incomingOf } from './incoming.ts';
 import { essenceOf, type Initialize, optionsFor, readInitialize, warningsAbout } from './initialize.ts';
 import { type Line, linesOf, MAX_LINE_BYTES } from './lines.ts';
@@ -15,7 +15,7 @@ const MAX_BACKLOG = 8 * MAX_LINE_BYTES;
 /** What even the shortest message counts for, which bounds their number. */
 const MESSAGE_WEIGHT = 4096;
 
-export interface StreamOptions extends Manner {
+export interface StreamOptions extends ConversationOptions {
   /** Told once the session is open. */
   warnings: readonly string[];
   /** A prompt that comes before `initialize` is refused, since that has part of the set-up. */
@@ -121,10 +121,10 @@ class Server {
   async #open(given: JsonObject): Promise<Conversation> {
     try {
       const request = await readInitialize(given);
-      const manner = { ...this.#stream, hasSubagentText: request.forwardSubagentText };
+      const settings = { ...this.#stream, hasSubagentText: request.forwardSubagentText };
       const conversation = await Conversation.open(
         optionsFor(request, this.#options, this.#client),
-        manner,
+        settings,
         this.#client,
       );
       this.#opened = { conversation, request };

@@ -3,15 +3,15 @@ import type { JsonObject } from '../../util/index.ts';
 
 /** Turns events into `system` messages. A badge or a panel is told only when it changes. */
 export class Notices {
-  readonly #standing = new Map<string, unknown>();
+  readonly #told = new Map<string, unknown>();
 
   of(event: SessionEvent): JsonObject | undefined {
     const notice = noticeOf(event);
     if (!notice || (event.type !== 'badge' && event.type !== 'panel')) return notice;
     const key = `${event.type} ${event.id}`;
-    if ((this.#standing.get(key) ?? null) === notice.content) return undefined;
-    if (notice.content === null) this.#standing.delete(key);
-    else this.#standing.set(key, notice.content);
+    if ((this.#told.get(key) ?? null) === notice.content) return undefined;
+    if (notice.content === null) this.#told.delete(key);
+    else this.#told.set(key, notice.content);
     return notice;
   }
 }

@@ -1,12 +1,5 @@
-import {
-  AGENTS,
-  type ClientOptions,
-  type ClientSession,
-  forAnotherSession,
-  HOOK_WATCHER,
-  MCP_RELAY,
-  openSession,
-} from '../../service/client.ts';
+import { AGENTS, type ClientOptions, type ClientSession, HOOK_WATCHER, MCP_RELAY } from '../../service/client.ts';
+import { Driver, type Opened, type WorkQueue } from '../../service/driver.ts';
 import { oneAtATime, UsageError, VERSION } from '../../util/index.ts';
 import type { JsonOptions } from '../print/json.ts';
 import { Approvals } from './approvals.ts';
@@ -19,7 +12,7 @@ import { Relay } from './relay.ts';
 const NO_BYPASS = 'bypassPermissions needs a run that began in it, or with --allow-dangerously-skip-permissions.';
 
 /** What the client may do and see. */
-export interface Powers {
+export interface ClientRights {
   /** Whether it answers `can_use_tool`. */
   canAsk: boolean;
   /** Whether it may switch to `bypassPermissions`, in a run that did not begin there. */
@@ -32,17 +25,15 @@ export class Sessions {
   readonly relay: Relay;
   /** Work on `current` takes turns with switches, or what it chose could stay behind with the old session. */
   readonly inTurn = oneAtATime();
-  current!: ClientSession;
+  readonly driver: Driver;
   firstModel = '';
   /** What the `init` message of the current session has besides the usual. */
   init: JsonOptions['init'];
   readonly #client: Client;
-  readonly #powers: Powers;
-  readonly #options: ClientOptions;
+  readonly #rights: ClientRights;
   #beganInBypass = false;
-  #leavingFor: { sessionId?: string } | undefined;
 
-  constructor(options: ClientOptions, powers: Powers, client: Client) {
+  constructor(options: ClientOptions, rights: ClientRights, client: Client, queue: WorkQueue) {
     const approvals = new Approvals(client, {
       update: (update) => applyUpdate(update, this.current.control),
       interrupt: () => this.interrupt(),
@@ -50,27 +41,27 @@ export class Sessions {
     });
     this.relay = new Relay(client);
     this.#client = client;
-    this.#powers = powers;
-    this.#options = {
+    this.#rights = rights;
+    const attended: ClientOptions = {
       ...options,
-      ...(powers.canAsk && {
+      ...(rights.canAsk && {
         approve: (request) => approvals.approve(request),
         questions: questionsThrough(approvals),
       }),
       canSwitch: true,
       vetMode: (mode) => {
-        if (mode === 'bypassPermissions' && !powers.mayBypass && !this.#beganInBypass) throw new UsageError(NO_BYPASS);
-      },
-      warned: new Set(),
-      onEvent: (event) => {
-        if (event.type === 'switch') this.#leavingFor = event;
-        options.onEvent?.(event);
+        if (mode === 'bypassPermissions' && !rights.mayBypass && !this.#beganInBypass) throw new UsageError(NO_BYPASS);
       },
     };
+    this.driver = new Driver(attended, queue);
+  }
+
+  get current(): ClientSession {
+    return this.driver.session;
   }
 
   async openFirst(): Promise<void> {
-    await this.#enter(await openSession(this.#options));
+    await this.#enter(await this.driver.open());
     const { model, mode } = this.current.context;
     this.firstModel = model.id;
     this.#beganInBypass = mode === 'bypassPermissions';
@@ -83,30 +74,20 @@ export class Sessions {
 
   switchIfAsked(): Promise<void> {
     return this.inTurn(async () => {
-      if (!this.#leavingFor) return;
-      const resume = this.#leavingFor.sessionId;
-      this.#leavingFor = undefined;
-      const previous = this.current;
-      const { context, control } = previous;
-      const next = await openSession({
-        ...forAnotherSession(this.#options, resume),
-        model: context.model.id,
-        permissionMode: context.mode,
-        effort: control.effort,
-        follows: previous.id,
-      });
-      await previous.close(resume ? 'resume' : 'clear');
-      await this.#enter(next);
-      this.#client.tell({ type: 'conversation_reset', new_conversation_id: next.id });
+      const { leavingFor } = this.driver;
+      if (!leavingFor) return;
+      this.driver.leavingFor = undefined;
+      // The client has chosen them, and is not told of a change.
+      await this.#enter(await this.driver.switchTo(leavingFor.sessionId, { keepsChoices: true }));
+      this.#client.tell({ type: 'conversation_reset', new_conversation_id: this.current.id });
     });
   }
 
-  async #enter(session: ClientSession): Promise<void> {
+  async #enter({ session }: Opened): Promise<void> {
     const { context } = session;
-    this.current = session;
     this.#client.sessionId = session.id;
     context.provide(MCP_RELAY, this.relay);
-    if (this.#powers.hasHookEvents) context.provide(HOOK_WATCHER, hookReporter(this.#client));
+    if (this.#rights.hasHookEvents) context.provide(HOOK_WATCHER, hookReporter(this.#client));
     await session.loadExtensions();
     const agents = (await context.service(AGENTS)?.list())?.map(({ name }) => name);
     this.init = { agents, apiKeySource: 'user', output_style: 'default', claude_code_version: VERSION };

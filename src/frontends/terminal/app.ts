@@ -9,6 +9,7 @@ import {
   TAKEOVER,
   type TerminalSettings,
 } from '../../service/client.ts';
+import { Driver, type Opened } from '../../service/driver.ts';
 import { Listeners } from '../../service/listeners.ts';
 import type { Message } from '../../service/message.ts';
 import { Outbox, type OutboxHost } from '../../service/outbox.ts';
@@ -25,10 +26,11 @@ import { History } from './input/history.ts';
 import { Keymap } from './keymap.ts';
 import { Look } from './look/look.ts';
 import { loadMarkdown } from './markdown/inline.ts';
+import type { AppParts } from './parts.ts';
 import { Display } from './screen/display.ts';
 import { folderLabel } from './status/place.ts';
 import { notice } from './transcript/messages.ts';
-import { Scrollback } from './transcript/transcript.ts';
+import { Scrollback } from './transcript/scrollback.ts';
 import { Wordmark } from './transcript/wordmark.ts';
 
 const WAKE_AFTER_MS = 50;
@@ -38,10 +40,10 @@ const BEAT_MS = 33;
 export type Guests = (live: LiveSession) => Guest[];
 
 /** Holds the parts of the screen together. It knows no feature: those reach it as a session's events and commands. */
-export class App implements Stage, OutboxHost, LiveSession {
+export class App implements AppParts, Stage, OutboxHost, LiveSession {
   readonly changes = new Listeners();
   readonly transcript = new Scrollback();
-  readonly keymap = new Keymap(this);
+  readonly keymap: Keymap = new Keymap(this);
   readonly outbox = new Outbox(this);
   readonly look: Look;
   readonly history: History;
@@ -50,7 +52,7 @@ export class App implements Stage, OutboxHost, LiveSession {
   readonly dialogs: Dialogs;
   readonly questions: QuestionBoard;
   readonly composer: Composer;
-  readonly options: ClientOptions;
+  readonly driver: Driver;
   readonly ownCommands: readonly Command[];
   conversation: Conversation | undefined;
   readonly #guests: Guest[];
@@ -92,15 +94,9 @@ export class App implements Stage, OutboxHost, LiveSession {
     const own = terminalCommands(this);
     this.ownCommands = own.commands ?? [];
     this.#guests = guests(this);
-    this.options = {
-      ...options,
-      warned: new Set(),
-      signal: this.#ending.signal,
-      questions: this.questions,
-      approve: this.questions.approve,
-      onTurnRequested: () => this.outbox.onTurnRequested(),
-      extensions: [own, ...this.#guests.map(({ extension }) => extension)],
-    };
+    const extensions = [own, ...this.#guests.map(({ extension }) => extension)];
+    const { questions, ending: signal } = this;
+    this.driver = new Driver({ ...options, signal, questions, approve: questions.approve, extensions }, this.outbox);
     this.#folder = folderLabel(places);
     this.#wordmark = new Wordmark(this.#folder);
     this.transcript.add(this.#wordmark);
@@ -124,7 +120,8 @@ export class App implements Stage, OutboxHost, LiveSession {
     return this.display.isFullscreen && !this.look.preferences.fullscreen;
   }
 
-  enter(conversation: Conversation): void {
+  enter(opened: Opened): void {
+    const conversation = new Conversation(opened, this);
     this.conversation = conversation;
     conversation.session.subscribe((event) => this.outbox.onEvent(event));
     conversation.session.context.provide(TAKEOVER, {
@@ -183,8 +180,8 @@ export class App implements Stage, OutboxHost, LiveSession {
 
   refresh(): void {
     const state = this.dialogs.current ? '? ' : this.isBusy ? '● ' : '';
-    const { standing, title } = this.conversation ?? {};
-    this.display.setTitle(state + (standing?.doing || title || `harness: ${basename(this.#folder)}`));
+    const { liveState, title } = this.conversation ?? {};
+    this.display.setTitle(state + (liveState?.doing || title || `harness: ${basename(this.#folder)}`));
     this.display.refresh();
     this.changes.tell();
     const isMoving = this.isBusy ? !this.dialogs.current : !this.transcript.isSettled;
@@ -214,11 +211,8 @@ export class App implements Stage, OutboxHost, LiveSession {
   }
 
   async switchTo(resume: string | undefined): Promise<boolean> {
-    const previous = this.conversation;
-    if (!previous) return false;
     const take = async (): Promise<void> => {
-      const next = await Conversation.open(previous.optionsAfter(this.options, resume), this);
-      await previous.session.close(resume ? 'resume' : 'clear');
+      const next = await this.driver.switchTo(resume);
       this.display.turnPage();
       this.transcript.clear();
       this.#wordmark = new Wordmark(this.#folder);
@@ -230,7 +224,7 @@ export class App implements Stage, OutboxHost, LiveSession {
       return true;
     } catch (error) {
       this.warn(messageOf(error));
-      previous.standing.remark({ kind: 'warning', text: messageOf(error) });
+      this.conversation?.liveState.remark({ kind: 'warning', text: messageOf(error) });
       return false;
     }
   }
@@ -242,7 +236,7 @@ export class App implements Stage, OutboxHost, LiveSession {
     this.#wordmark.settle();
     this.look.setExpanded(false);
     try {
-      const closing = this.conversation?.session.close('quit');
+      const closing = this.driver.close('quit');
       this.dismissQuestions();
       await Promise.all([closing, ...this.#guests.map((guest) => guest.close())]);
       this.conversation?.narrator.settle();

@@ -1,11 +1,11 @@
 import type { Command, Context, Extension, TerminalSettings } from '../../service/client.ts';
 import { UsageError } from '../../util/index.ts';
-import type { App } from './app.ts';
+import type { AppParts } from './parts.ts';
 
 type Switch = 'timer' | 'highlight' | 'vim' | 'fullscreen';
 
 /** The commands that mean something only in a terminal. */
-export function terminalCommands(app: App): Extension {
+export function terminalCommands(app: AppParts): Extension {
   const toggle = (name: string, key: Switch, description: string): Command => ({
     name,
     description,
@@ -67,7 +67,7 @@ export function terminalCommands(app: App): Extension {
   return { name: 'terminal', commands: commands.map((command) => ({ ...command, isImmediate: true })) };
 }
 
-async function copy({ conversation, display }: App, what: string, { ui }: Context): Promise<void> {
+async function copy({ conversation, display }: AppParts, what: string, { ui }: Context): Promise<void> {
   if (what !== '' && what !== 'code') throw new UsageError('Use /copy or /copy code.');
   const answer = conversation?.lastAnswer ?? '';
   const blocks = Array.from(

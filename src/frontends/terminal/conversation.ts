@@ -1,13 +1,13 @@
-import { type ClientOptions, findCommand, type SessionEvent, type TurnResult, textOf } from '../../service/client.ts';
-import { LiveConversation, type Opened, openWatched } from '../../service/conversation.ts';
+import { findCommand, type SessionEvent, type TurnResult, textOf } from '../../service/client.ts';
+import { LiveConversation } from '../../service/conversation.ts';
+import type { Opened } from '../../service/driver.ts';
 import { withoutSecrets } from '../../service/message.ts';
-import { loadMarkdown } from './markdown/inline.ts';
 import { Activity } from './status/activity.ts';
 import { Footer } from './status/footer.ts';
 import { branchOf } from './status/place.ts';
 import { commandEcho, notice, userMessage } from './transcript/messages.ts';
 import { Narrator } from './transcript/narrator.ts';
-import type { Scrollback } from './transcript/transcript.ts';
+import type { Scrollback } from './transcript/scrollback.ts';
 
 /** A prompt whose turns took longer than this calls the user back when the last one ends. */
 const LONG_TURN_MS = 10_000;
@@ -37,13 +37,7 @@ export class Conversation extends LiveConversation {
   #echoed: string | undefined;
 
   /** Draws nothing until `begin`. */
-  static async open(options: ClientOptions, stage: Stage): Promise<Conversation> {
-    const opened = await openWatched(options);
-    if (options.resume) await loadMarkdown();
-    return new Conversation(opened, stage);
-  }
-
-  private constructor(opened: Opened, stage: Stage) {
+  constructor(opened: Opened, stage: Stage) {
     super(opened, { dismissAll: () => stage.dismissQuestions() });
     this.narrator = new Narrator(stage.transcript);
     this.footer = new Footer(opened.session);

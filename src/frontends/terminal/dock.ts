@@ -1,17 +1,17 @@
 import { CURSOR_MARKER } from '@earendil-works/pi-tui/dist/tui.js';
 import { draftOf, isShell, type Message, withoutSecrets } from '../../service/message.ts';
-import type { App } from './app.ts';
 import type { Conversation } from './conversation.ts';
 import { KEY_HELP } from './keymap.ts';
 import { clip, plain, visibleWidth } from './look/layout.ts';
 import type { Look } from './look/look.ts';
+import type { AppParts } from './parts.ts';
 import { renderView } from './transcript/view.ts';
 
 const MAX_QUEUED_ROWS = 4;
 const MAX_PANEL_ROWS = 10;
 
 /** All that stands below the transcript, in at most `height` rows. */
-export function renderDock(app: App, width: number, height: number): string[] {
+export function renderDock(app: AppParts, width: number, height: number): string[] {
   const { look, dialogs, conversation } = app;
   const dialog = dialogs.current;
   const footer = conversation ? [conversation.footer.render(width, look, leadOf(app))] : [];
@@ -36,7 +36,7 @@ export function renderDock(app: App, width: number, height: number): string[] {
   return fitted(['', top || rule, ...dialogs.render(room, look), ...below], height);
 }
 
-function typingRows({ draft, composer, keymap, dialogs, look, outbox }: App, width: number): string[] {
+function typingRows({ draft, composer, keymap, dialogs, look, outbox }: AppParts, width: number): string[] {
   const placeholder = look.t(
     outbox.isSteerable ? 'Type to steer' : outbox.isBusy ? 'Type what comes next' : 'Ask for anything',
   );
@@ -53,17 +53,17 @@ function typingRows({ draft, composer, keymap, dialogs, look, outbox }: App, wid
   ];
 }
 
-function leadOf({ keymap, composer, isVisiting, look: { theme, t } }: App): string | undefined {
+function leadOf({ keymap, composer, isVisiting, look: { theme, t } }: AppParts): string | undefined {
   if (keymap.isAboutToQuit) return theme.warn(t('ctrl+c again quits'));
   if (isVisiting) return theme.accent(t('esc goes back'));
   return composer.vim && theme.accent(composer.vim.isNormal ? 'NORMAL' : 'INSERT');
 }
 
-function panelRows({ standing }: Conversation, width: number, look: Look): string[] {
-  return [...standing.panels.values()].flatMap((view) => renderView(view, width, look).slice(0, MAX_PANEL_ROWS));
+function panelRows({ liveState }: Conversation, width: number, look: Look): string[] {
+  return [...liveState.panels.values()].flatMap((view) => renderView(view, width, look).slice(0, MAX_PANEL_ROWS));
 }
 
-function queuedRows({ outbox, conversation, look: { theme, t } }: App, width: number): string[] {
+function queuedRows({ outbox, conversation, look: { theme, t } }: AppParts, width: number): string[] {
   const row = (when: string, message: Message): string =>
     clip(`  ${theme.muted(t(when))} ${plain(withoutSecrets(draftOf(message), conversation?.session.context))}`, width);
   const rows = [

@@ -6,11 +6,11 @@ import {
   harnessAt,
   NoProviderError,
 } from '../../service/client.ts';
-import type { Asker } from '../../service/first-run.ts';
+import type { Opened } from '../../service/driver.ts';
+import type { Asker } from '../../service/first-run-chatgpt.ts';
 import { messageIn } from '../../service/message.ts';
 import { onAbort } from '../../util/index.ts';
 import { App, type Guests } from './app.ts';
-import { Conversation } from './conversation.ts';
 import { shown } from './transcript/messages.ts';
 
 /** Runs until the user leaves. Wrong options reject before anything is drawn. `prompt` is sent first. */
@@ -24,9 +24,10 @@ export async function runTerminal(options: ClientOptions, prompt: string, guests
   let stored: string | undefined;
   try {
     await app.setPreferences();
-    const conversation = await firstConversation(app, configuration);
-    if (!conversation) return;
-    app.enter(conversation);
+    if (options.resume) await app.prepare();
+    const opened = await firstSession(app, configuration);
+    if (!opened) return;
+    app.enter(opened);
     app.display.open();
     if (prompt) app.send(messageIn(prompt), { waits: false });
     await new Promise<void>((resolve) => onAbort(app.ending, resolve));
@@ -41,18 +42,18 @@ export async function runTerminal(options: ClientOptions, prompt: string, guests
 }
 
 /** Asks for trust and for a provider where they are lacking. `undefined` when the user leaves instead. */
-async function firstConversation(app: App, configuration: Configuration): Promise<Conversation | undefined> {
+async function firstSession(app: App, configuration: Configuration): Promise<Opened | undefined> {
   if (!configuration.trusted) {
     app.display.open();
     await askForTrust(configuration, uiOf(app));
   }
   try {
-    return app.ending.aborted ? undefined : await Conversation.open(app.options, app);
+    return app.ending.aborted ? undefined : await app.driver.open();
   } catch (error) {
     if (!(error instanceof NoProviderError)) throw error;
     app.display.open();
     const { setUpProvider } = await import('../../service/first-run.ts');
-    return (await setUpProvider(app.options, uiOf(app))) ? Conversation.open(app.options, app) : undefined;
+    return (await setUpProvider(app.driver.options, uiOf(app))) ? app.driver.open() : undefined;
   }
 }
 

@@ -1,8 +1,8 @@
 import { MODE_VARIANT, type PermissionMode } from '../../service/client.ts';
 import { messageOf } from '../../util/index.ts';
-import type { App } from './app.ts';
 import { isKey, OVERSIZED_PASTE, typedBy } from './input/keys.ts';
 import { plain } from './look/layout.ts';
+import type { AppParts } from './parts.ts';
 
 const CONFIRM_QUIT_MS = 2000;
 const DOUBLE_ESCAPE_MS = 600;
@@ -29,7 +29,7 @@ export const KEY_HELP = [
 /** Gives each key to the first that wants it: the screen, a dialog, the list of completions, the app, the draft. */
 export class Keymap {
   isHelpShown = false;
-  readonly #app: App;
+  readonly #app: AppParts;
   #quitTimer: NodeJS.Timeout | undefined;
   /** A bypass is in the cycle only for someone who has already chosen it. */
   #mayBypass = false;
@@ -38,7 +38,7 @@ export class Keymap {
   /** Keys that came between one question and the next. */
   readonly #waiting: string[] = [];
 
-  constructor(app: App) {
+  constructor(app: AppParts) {
     this.#app = app;
   }
 

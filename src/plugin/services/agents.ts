@@ -21,7 +21,7 @@ export interface AgentRequest {
   inWorktree?: boolean;
   deadlineMs?: number;
   isBackground?: boolean;
-  terms?: TurnOverrides;
+  overrides?: TurnOverrides;
   signal?: AbortSignal;
   /** Is told in one line what the agent has just said or done. */
   onProgress?(line: string): void;

@@ -1,7 +1,7 @@
 import type { Context, ServiceKey } from '../../core/context.ts';
 
 /** A session on one of several hosts, under that host's settings, rules and trust. Its turn lasts until the run ends. */
-export interface Station {
+export interface HostSession {
   address: string;
   context: Context;
   /** Aborts when the host is found to be out of reach. It is not tried again in this run. */
@@ -15,7 +15,7 @@ export interface Station {
 export interface Fleet {
   addresses: readonly string[];
   /** Those that can be reached, in the order given. Rejects when none can. */
-  open(): Promise<[Station, ...Station[]]>;
+  open(): Promise<[HostSession, ...HostSession[]]>;
 }
 
 export const FLEET: ServiceKey<Fleet> = { name: 'fleet' };

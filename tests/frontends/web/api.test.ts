@@ -1,6 +1,9 @@
 import { once } from 'node:events';
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
-import { expect, test } from 'vitest';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { BYPASS, call, project, until } from '../../support/project.ts';
 import { homeOf, send, serve, serveIn, textIn } from './support.ts';
 
@@ -150,4 +153,38 @@ test('--session-id names only the first session', async () => {
 
   await post('messages', { text: '/clear' });
   await expect.poll(async () => (await homeOf(p.url)).base, { timeout: 30_000 }).not.toContain(id);
+});
+
+function socketPlace() {
+  const folder = mkdtempSync(join(tmpdir(), 'socket-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return join(folder, 'api');
+}
+
+test('a client holds a conversation over a private socket, which needs the token and goes with the server', async () => {
+  const socketPath = socketPlace();
+  const { url, server } = await serve({ script: [{ text: 'Heard you.' }] }, ['--socket', socketPath]);
+  expect(statSync(socketPath).mode & 0o777).toBe(0o600);
+  expect(await statusOf('http://localhost/api/v1/sessions', { socketPath })).toBe(401);
+
+  const { home } = JSON.parse(await textIn(await send(`${url}api/v1/sessions`, { socketPath })));
+  const base = `${url}api/v1/sessions/${home}`;
+  let events = '';
+  (await send(`${base}/events`, { socketPath })).on('data', (text) => (events += text)).on('error', () => {});
+  expect(await statusOf(`${base}/messages`, { socketPath, body: { text: 'hello' } })).toBe(202);
+  await until(() => events.includes('"turn_end"'));
+  expect(events).toContain('Heard you.');
+
+  server.child.kill();
+  await server.ended;
+  expect(existsSync(socketPath)).toBe(false);
+});
+
+test('a file that lies where the socket was to be is left alone', async () => {
+  const socketPath = socketPlace();
+  writeFileSync(socketPath, 'notes');
+  const { server } = await serve({}, ['--socket', socketPath]);
+  await server.ended;
+  expect(server.output.stderr).toContain('Try another --socket');
+  expect(readFileSync(socketPath, 'utf8')).toBe('notes');
 });

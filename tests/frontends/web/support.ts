@@ -72,10 +72,10 @@ export async function accessibilityFaults(page) {
 }
 
 /** Resolves at the headers. Unlike `fetch`, it sends any `Host`. */
-export function send(url, { body, headers, method = body === undefined ? 'GET' : 'POST' } = {}) {
+export function send(url, { body, headers, socketPath, method = body === undefined ? 'GET' : 'POST' } = {}) {
   return new Promise((resolve, reject) => {
     const all = { 'content-type': 'application/json', ...headers };
-    const sent = request(url, { method, headers: all, agent: false }, resolve).on('error', reject);
+    const sent = request(url, { method, headers: all, socketPath, agent: false }, resolve).on('error', reject);
     onTestFinished(() => void sent.destroy());
     sent.end(typeof body === 'object' ? JSON.stringify(body) : body);
   });

@@ -17,7 +17,7 @@ type EventOf<Type extends LoggedEvent['type']> = Extract<LoggedEvent, { type: Ty
 type Draft = Pick<Step, 'lane' | 'name' | 'summary'> & Partial<Step>;
 
 /** A step, with the event that began it. */
-export interface Happening {
+export interface LoggedStep {
   event: LoggedEvent;
   step: Step;
 }
@@ -31,8 +31,8 @@ const REWRITES = new Map([
 ]);
 
 /** In the order of the log. A call and its result make one step. */
-export function happeningsOf(events: readonly LoggedEvent[]): Happening[] {
-  const happenings: Happening[] = [];
+export function stepsOf(events: readonly LoggedEvent[]): LoggedStep[] {
+  const logged: LoggedStep[] = [];
   const calls = new Map(
     Transcript.of(events).items.flatMap((item) => (item.kind === 'call' ? [[item.seq, item]] : [])),
   );
@@ -43,7 +43,7 @@ export function happeningsOf(events: readonly LoggedEvent[]): Happening[] {
     const step: Step = { time: draft.lane === 'tool' ? time : time - ms, ms, x: 0, facts: [], texts: [], ...draft };
     step.name = oneLine(String(name), SUMMARY_LENGTH);
     step.summary = oneLine(String(summary ?? ''), SUMMARY_LENGTH);
-    happenings.push({ event, step });
+    logged.push({ event, step });
   };
 
   for (const event of events) {
@@ -53,7 +53,7 @@ export function happeningsOf(events: readonly LoggedEvent[]): Happening[] {
     const draft = item ? call(item) : draftOf(event);
     if (draft) add(event, draft);
   }
-  return happenings;
+  return logged;
 }
 
 function draftOf(event: LoggedEvent): Draft | undefined {

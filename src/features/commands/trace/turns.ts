@@ -1,33 +1,33 @@
 import { promptTokens, type Spend, totalSpend } from '../../../plugin/index.ts';
 import { formatTokens } from '../../../util/index.ts';
 import type { Trace, Turn } from './data.ts';
-import type { Happening } from './steps.ts';
+import type { LoggedStep } from './steps.ts';
 import { amount, costText, counted, duration, grouped, joined } from './wording.ts';
 
 /** A turn's length is measured a moment before its ending gets its time. */
 const SLACK_MS = 5;
 
-const isInput = ({ event }: Happening): boolean => event.type === 'user';
+const isInput = ({ event }: LoggedStep): boolean => event.type === 'user';
 /** A note by itself, as after a command that the user ran, starts no turn. */
-const isPrompt = ({ event }: Happening): boolean =>
+const isPrompt = ({ event }: LoggedStep): boolean =>
   event.type === 'user' && event.message.content.some(({ type }) => type !== 'note');
-const isEnding = ({ event }: Happening): boolean => event.type === 'turn_end';
-const isRequest = ({ event }: Happening): boolean => event.type === 'assistant';
-const isCall = ({ step }: Happening): boolean => step.lane === 'tool';
-const timeOf = (happenings: readonly Happening[]): number => happenings.reduce((sum, { step }) => sum + step.ms, 0);
-const spendsOf = (happenings: readonly Happening[]): Spend[] =>
-  happenings.flatMap(({ event }) => ((event.type === 'assistant' || event.type === 'spend') && event.spend) || []);
+const isEnding = ({ event }: LoggedStep): boolean => event.type === 'turn_end';
+const isRequest = ({ event }: LoggedStep): boolean => event.type === 'assistant';
+const isCall = ({ step }: LoggedStep): boolean => step.lane === 'tool';
+const timeOf = (logged: readonly LoggedStep[]): number => logged.reduce((sum, { step }) => sum + step.ms, 0);
+const spendsOf = (logged: readonly LoggedStep[]): Spend[] =>
+  logged.flatMap(({ event }) => ((event.type === 'assistant' || event.type === 'spend') && event.spend) || []);
 
 /**
  * The log marks only the end of a turn, with its length. What lies before that happened between turns, or belongs to a
  * turn that a crash cut short.
  */
-export function turnsOf(happenings: readonly Happening[]): Turn[] {
-  const groups: Happening[][] = [];
-  let open: Happening[] = [];
-  for (const happening of happenings) {
-    const { event, step } = happening;
-    open.push(happening);
+export function turnsOf(logged: readonly LoggedStep[]): Turn[] {
+  const groups: LoggedStep[][] = [];
+  let open: LoggedStep[] = [];
+  for (const entry of logged) {
+    const { event, step } = entry;
+    open.push(entry);
     if (event.type !== 'turn_end') continue;
     const began = step.time - amount(event.ms) - SLACK_MS;
     const first = open.findIndex((other) => other.step.time + other.step.ms >= began);
@@ -43,12 +43,12 @@ export function turnsOf(happenings: readonly Happening[]): Turn[] {
 }
 
 /** Parts what came between turns from a turn that has no ending. */
-function unended(group: Happening[]): Happening[][] {
+function unended(group: LoggedStep[]): LoggedStep[][] {
   const start = group.findIndex((one) => isPrompt(one) || one.event.type === 'epoch');
   return start === -1 ? [group] : [group.slice(0, start), group.slice(start)];
 }
 
-function turnOf(group: readonly Happening[], number: number | undefined): Turn {
+function turnOf(group: readonly LoggedStep[], number: number | undefined): Turn {
   const steps = group.map(({ step }) => step);
   const ending = group.find(isEnding);
   const [requests, calls] = [group.filter(isRequest).length, group.filter(isCall).length];
@@ -67,8 +67,8 @@ function turnOf(group: readonly Happening[], number: number | undefined): Turn {
   };
 }
 
-export function totalsOf(happenings: readonly Happening[], turns: readonly Turn[]): Trace['totals'] {
-  const [requests, calls, spends] = [happenings.filter(isRequest), happenings.filter(isCall), spendsOf(happenings)];
+export function totalsOf(logged: readonly LoggedStep[], turns: readonly Turn[]): Trace['totals'] {
+  const [requests, calls, spends] = [logged.filter(isRequest), logged.filter(isCall), spendsOf(logged)];
   const { usage, costUsd } = totalSpend(spends);
   const waits = requests.flatMap(({ step }) => step.firstMs ?? []).sort((a, b) => a - b);
   const median = waits[Math.floor(waits.length / 2)];

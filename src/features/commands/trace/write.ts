@@ -10,7 +10,7 @@ import script from './page/script.js' with { type: 'text' };
 import themeStyle from './page/theme.css' with { type: 'text' };
 import turnsStyle from './page/turns.css' with { type: 'text' };
 import { shortenTexts } from './shorten.ts';
-import { happeningsOf } from './steps.ts';
+import { stepsOf } from './steps.ts';
 import { totalsOf, turnsOf } from './turns.ts';
 import { counted } from './wording.ts';
 
@@ -36,9 +36,9 @@ export async function writeTrace(
 }
 
 function traceOf({ id, cwd, events, damagedLines = [] }: TracedSession): Trace {
-  const happenings = happeningsOf(events);
-  const steps = happenings.map(({ step }) => step);
-  const turns = turnsOf(happenings);
+  const logged = stepsOf(events);
+  const steps = logged.map(({ step }) => step);
+  const turns = turnsOf(logged);
   const named = events.findLast((event) => event.type === 'record' && event.name === 'title');
   const title = named?.type === 'record' ? String(named.data) : turns.find(({ number }) => number)?.title;
   shortenTexts(steps);
@@ -46,7 +46,7 @@ function traceOf({ id, cwd, events, damagedLines = [] }: TracedSession): Trace {
     title: oneLine(title || 'Session', 120),
     about: [cwd, id, counted(events.length, 'event')],
     warning: damagedLines.length ? `${counted(damagedLines.length, 'line')} of the log could not be read.` : undefined,
-    totals: totalsOf(happenings, turns),
+    totals: totalsOf(logged, turns),
     axis: layOut(steps),
     turns,
   };

@@ -42,15 +42,15 @@ export async function invokeInChild(original: Skill, args: string, context: Cont
   const agents = agentsOf(context);
   const type = agent && (await agents.knows(agent)) ? agent : undefined;
   if (agent && !type) context.ui.warnOnce(`${name} asks for the agent ${agent}, and is run by a general one.`);
-  const terms = await overridesOf(skill, context);
-  const end = await context.turns.override({ ...terms, model: undefined });
+  const overrides = await overridesOf(skill, context);
+  const end = await context.turns.override({ ...overrides, model: undefined });
   const { text, attachments } = await expand(skill, args, context).finally(end);
 
   const prompt = [...attachments.flatMap((part) => ('text' in part ? part.text : [])), text].join('\n\n');
   const removeHooks = addHooks(original, context);
   context.ui.progress(`Running ${name}`);
   try {
-    const result = await agents.run({ type, description: name, prompt, terms }, context);
+    const result = await agents.run({ type, description: name, prompt, overrides }, context);
     if (result.reason !== 'done') throw new Error(`${name} did not finish. ${result.error}`);
     return result.text;
   } finally {

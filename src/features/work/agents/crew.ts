@@ -13,8 +13,8 @@ import { drawRoster } from './card.ts';
 import { launch } from './launch.ts';
 import { type Entry, ledgerOf, note, type Started } from './ledger.ts';
 import { rosterOf } from './roster.ts';
-import { crewSlot } from './session.ts';
 import { settingsOf } from './settings.ts';
+import { crewSlot } from './slots.ts';
 
 const RECENT_LINES = 5;
 const CUT_OFF = 'It was cut off when harness ended.';

@@ -5,8 +5,8 @@ import type { Checkout, Context, HookTypes, Host } from '../../../plugin/index.t
 import { inCheckout } from '../../../plugin/rules.ts';
 import { outputOf, SHELL_VARIABLES, shellFolder, shellVariable } from '../../../plugin/shell.ts';
 import { isWithin, listOf } from '../../../util/index.ts';
-import { worktreeSlot } from './session.ts';
 import sitecustomize from './sitecustomize.py';
+import { worktreeSlot } from './slots.ts';
 
 const MAX_NAMED = 15;
 const CACHE = /(?:^|\/)(?:__pycache__|\.\w+_cache|\.harness-code|\.DS_Store)(?:\/|$)/;

@@ -1,26 +1,10 @@
 import { defineExtension, defineTool, editing } from '../../../plugin/index.ts';
 import agentDescription from './agent.md';
 import applyDescription from './apply.md';
+import { AGENT_INPUT } from './input.ts';
 import { PROFILE_FILES } from './profiles.ts';
 import { agentHooks } from './session.ts';
 import { SETTINGS } from './settings.ts';
-
-export const AGENT_INPUT = {
-  type: 'object',
-  properties: {
-    description: { type: 'string', description: 'A few words' },
-    prompt: { type: 'string', minLength: 1 },
-    subagent_type: { type: 'string' },
-    target: { type: 'string', description: 'Files or symbols' },
-    change: { type: 'string' },
-    acceptance: { type: 'string' },
-    model: { type: 'string', description: '"small" is cheaper' },
-    run_in_background: { type: 'boolean' },
-    isolation: { enum: ['worktree'], type: 'string' },
-    resume: { type: 'string', description: "An earlier agent's id" },
-  },
-  required: ['prompt'],
-} as const;
 
 const agent = defineTool({
   name: 'Agent',

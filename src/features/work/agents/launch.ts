@@ -56,7 +56,7 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
   const { key, prompt, promptIfResumed, signal, isBackground } = request;
   const { models, timeoutMinutes } = settingsOf(context);
   const chosen =
-    request.model ?? request.terms?.model ?? own(models, profile.name) ?? own(models, profile.name.toLowerCase());
+    request.model ?? request.overrides?.model ?? own(models, profile.name) ?? own(models, profile.name.toLowerCase());
   // The name of a local model is that of a file on this machine.
   const isBarred = context.model.provider === 'local' && areFar(context);
   const usual = context.model.provider === 'anthropic' ? context.setup.env.CLAUDE_CODE_SUBAGENT_MODEL : undefined;
@@ -81,11 +81,11 @@ async function run(request: AgentRequest, profile: Profile, running: Running, co
       label: running.label,
       role: withVariables(profile.role, profile.file?.place.plugin?.variables ?? {}),
       model: model === 'small' ? 'small' : 'main',
-      terms: {
+      overrides: {
         source: `the agent ${profile.name}`,
-        ...request.terms,
+        ...request.overrides,
         model: model === 'small' || model === 'inherit' ? undefined : String(model ?? '') || undefined,
-        effort: request.terms?.effort ?? profile.effort,
+        effort: request.overrides?.effort ?? profile.effort,
       },
       mayUse: mayUseUnder(profile, context),
       restraint: restraintOf(profile, worktree?.checkout, context),

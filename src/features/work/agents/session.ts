@@ -1,19 +1,13 @@
-import { AGENTS, type Context, type Hooks, type HookTypes } from '../../../plugin/index.ts';
+import { AGENTS, type Context, type Hooks } from '../../../plugin/index.ts';
 import { oneLine } from '../../../util/index.ts';
 import { REVIEW } from '../shared/services.ts';
-import type { Crew } from './crew.ts';
 import { RECORD } from './ledger.ts';
 import type { Profile } from './profile.ts';
 import { PROFILES, profilesOf, usable } from './profiles.ts';
 import { ROSTER, rosterOf } from './roster.ts';
+import { crewSlot, worktreeSlot } from './slots.ts';
 
 const LISTING_BUDGET = 4000;
-
-/** Filled once the session has started an agent. Until then, the hooks have nothing to do. */
-export const crewSlot = (): { crew?: Crew } => ({});
-
-/** Filled for an agent in a worktree. */
-export const worktreeSlot = (): { warnAbout?(call: HookTypes['afterTool'][0]): Promise<string | undefined> } => ({});
 
 export async function agentHooks(context: Context): Promise<Hooks> {
   const isTop = context.depth === 0;

@@ -1,7 +1,7 @@
 import type { Action, Context } from '../../../plugin/index.ts';
 import { type Infer, oneLine } from '../../../util/index.ts';
 import { crewOf } from './crew.ts';
-import type { AGENT_INPUT } from './index.ts';
+import type { AGENT_INPUT } from './input.ts';
 import { profilesOf } from './profiles.ts';
 
 /** The model picks among the user's models, and can name no other. */

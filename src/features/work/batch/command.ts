@@ -30,14 +30,14 @@ export async function runBatchCommand(args: string, context: Context, argv?: rea
   const resumed = input.prompt === 'resume' ? batchToResume(rest[0], context) : undefined;
   if (!resumed) checkInput(input);
   const fleet = context.service(FLEET);
-  const stations = await fleet?.open();
-  const batch = resumed ?? (await planBatch(input, context, { project: stations?.[0].context, isTyped: true }));
+  const sessions = await fleet?.open();
+  const batch = resumed ?? (await planBatch(input, context, { project: sessions?.[0].context, isTyped: true }));
   const { concurrency, hosts = fleet?.addresses, type } = batch.plan;
   batch.plan = { ...batch.plan, concurrency: input.concurrency ?? concurrency, hosts };
-  for (const place of stations?.map((station) => station.context) ?? [context])
+  for (const place of sessions?.map((session) => session.context) ?? [context])
     await agentsOf(place).admit(type, place);
   const running = {
-    runner: stations && new SpreadRunner(batch.plan, stations),
+    runner: sessions && new SpreadRunner(batch.plan, sessions),
     todo: [...(retriesUnknown ? unknown(batch) : []), ...remaining(batch)],
   };
   context.enqueueTurn(`/batch ${oneLine(args, 1000)}`, () => work(batch, running, boundTo(context.signal, context)));

@@ -1,23 +1,7 @@
 import { bound, defineExtension, defineTool } from '../../../plugin/index.ts';
 import description from './batch.md';
 import { showMode } from './mode.ts';
-
-/** The record that holds batches and what became of their items. */
-export const RECORD = 'batch';
-
-export const BATCH_INPUT = {
-  type: 'object',
-  properties: {
-    prompt: { type: 'string' },
-    items: { type: 'array', items: { type: 'string' } },
-    items_file: { type: 'string' },
-    glob: { type: 'string' },
-    subagent_type: { type: 'string' },
-    concurrency: { type: 'integer', minimum: 1, maximum: 128 },
-    isolation: { enum: ['worktree'], type: 'string' },
-    resume: { type: 'string' },
-  },
-} as const;
+import { BATCH_INPUT, RECORD } from './work.ts';
 
 const tool = defineTool({
   name: 'Batch',

@@ -2,10 +2,10 @@
 
 import { type Context, FLEET } from '../../../plugin/index.ts';
 import { joinWords, UsageError } from '../../../util/index.ts';
-import { RECORD } from './index.ts';
 import type { ItemOutcome, Plan } from './work.ts';
+import { RECORD } from './work.ts';
 
-const VERSION = 1;
+const VERSION = 2;
 
 type LedgerEvent = ({ event: 'planned' } & Plan) | { event: 'ended'; id: string; index: number; outcome: ItemOutcome };
 
@@ -18,12 +18,16 @@ export interface Batch {
 export const note = (context: Context, event: LedgerEvent): void =>
   context.record(RECORD, { version: VERSION, ...event });
 
+/** Version 1 stored an unknown outcome as `unapplied`, with a flag. */
+const migrated = ({ isUnknown, ...outcome }: ItemOutcome & { isUnknown?: boolean }): ItemOutcome =>
+  isUnknown ? { ...outcome, status: 'unknown' } : outcome;
+
 export function batchesOf(context: Context, records = context.records(RECORD)): Map<string, Batch> {
   const batches = new Map<string, Batch>();
   for (const event of records as (LedgerEvent & { version: number })[]) {
-    if (event.version !== VERSION) throw new Error("This session's batches need a newer harness.");
+    if (event.version > VERSION) throw new Error("This session's batches need a newer harness.");
     if (event.event === 'planned') batches.set(event.id, { plan: event, outcomes: new Map() });
-    else batches.get(event.id)?.outcomes.set(event.index, event.outcome);
+    else batches.get(event.id)?.outcomes.set(event.index, migrated(event.outcome));
   }
   return batches;
 }
@@ -34,7 +38,7 @@ export const remaining = ({ plan, outcomes }: Batch): number[] =>
 
 /** Those that were cut off on a host. They run again only when the user says so. */
 export const unknown = ({ outcomes }: Batch): number[] =>
-  [...outcomes].flatMap(([index, { isUnknown }]) => (isUnknown ? index : []));
+  [...outcomes].flatMap(([index, { status }]) => (status === 'unknown' ? index : []));
 
 /** Less the outcomes of turns that were taken back. Plans stay, so that no id is used twice. */
 function standingRecords(context: Context): LedgerEvent[] {

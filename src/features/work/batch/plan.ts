@@ -4,8 +4,8 @@ import { posix } from 'node:path';
 import { decodeText, locate, notFound, ripgrep } from '../../../plugin/files.ts';
 import type { Context } from '../../../plugin/index.ts';
 import { depthFault, formatBytes, globMatcher, type Infer, tryParseJson, UsageError } from '../../../util/index.ts';
-import type { BATCH_INPUT } from './index.ts';
 import { type Batch, batchesOf } from './ledger.ts';
+import type { BATCH_INPUT } from './work.ts';
 
 export type BatchInput = Infer<typeof BATCH_INPUT>;
 

@@ -6,8 +6,6 @@ const BAR_CELLS = 12;
 const MAX_OVERLAPS = 20;
 const HEADINGS = { unknown: 'Cut off', failed: 'Failed', unapplied: 'Done, but not applied', done: 'Done' } as const;
 
-const kindOf = ({ status, isUnknown }: ItemOutcome): keyof typeof HEADINGS => (isUnknown ? 'unknown' : status);
-
 const onHost = (name: string, host?: string): string => (host ? `${name} on ${host}` : name);
 
 export function progressBar(
@@ -27,7 +25,7 @@ export const itemLine = (item: string, { status }: ItemOutcome): string => `${st
 
 export function summaryOf({ plan: { id, items }, outcomes }: Batch): string {
   const count = (wanted: keyof typeof HEADINGS): number =>
-    [...outcomes.values()].filter((outcome) => kindOf(outcome) === wanted).length;
+    [...outcomes.values()].filter((outcome) => outcome.status === wanted).length;
   const others = {
     failed: count('failed'),
     'not applied': count('unapplied'),
@@ -51,7 +49,7 @@ export function reportOf(batch: Batch): string {
       : [];
   const sections = Object.entries(HEADINGS).flatMap(([status, heading]) => {
     const lines = ended
-      .filter((one) => kindOf(one) === status)
+      .filter((one) => one.status === status)
       .map(({ item, fault, refusal, report, host }) => {
         const text = [fault, report.trim()].filter(Boolean).join('\n').replace(/\n+/g, '\n  ');
         return `- ${onHost(item, host)}${refusal ? ' (a call was refused)' : ''}: ${text}`;

@@ -1,10 +1,10 @@
-import type { Station } from '../../../plugin/index.ts';
+import type { HostSession } from '../../../plugin/index.ts';
 import { oneLine, unlessAborted } from '../../../util/index.ts';
 import { LocalRunner } from './local-runner.ts';
 import type { ItemOutcome, ItemRunner, Plan, RunSignals, WorkItem } from './work.ts';
 
 interface Worker {
-  station: Station;
+  session: HostSession;
   runner: ItemRunner;
   /** How many items it has now, and how many it has been given in all. */
   load: number;
@@ -15,10 +15,10 @@ interface Worker {
 export class SpreadRunner implements ItemRunner {
   readonly #workers: Worker[];
 
-  constructor(plan: Plan, stations: readonly Station[]) {
-    this.#workers = stations.map((station) => ({
-      station,
-      runner: new LocalRunner(plan, station.context),
+  constructor(plan: Plan, sessions: readonly HostSession[]) {
+    this.#workers = sessions.map((session) => ({
+      session,
+      runner: new LocalRunner(plan, session.context),
       load: 0,
       taken: 0,
     }));
@@ -33,7 +33,7 @@ export class SpreadRunner implements ItemRunner {
       worker.load += 1;
       worker.taken += 1;
       try {
-        if (await isInReach(worker.station, signals.signal)) return await runOn(worker, work, signals);
+        if (await isInReach(worker.session, signals.signal)) return await runOn(worker, work, signals);
       } finally {
         worker.load -= 1;
       }
@@ -43,23 +43,22 @@ export class SpreadRunner implements ItemRunner {
 
   /** An item goes back to the host that has its agent's history, if it can. */
   #choose(before?: string): Worker | undefined {
-    const left = this.#workers.filter(({ station }) => !station.lost.aborted);
-    const doubt = ({ station }: Worker): number => Number(station.isInDoubt());
+    const left = this.#workers.filter(({ session }) => !session.lost.aborted);
+    const doubt = ({ session }: Worker): number => Number(session.isInDoubt());
     return (
-      left.find(({ station }) => station.address === before) ??
+      left.find(({ session }) => session.address === before) ??
       left.sort((a, b) => doubt(a) - doubt(b) || a.load - b.load || a.taken - b.taken)[0]
     );
   }
 }
 
-const isInReach = (station: Station, signal: AbortSignal): Promise<boolean> =>
-  unlessAborted(station.isInReach(), signal).catch(() => false);
+const isInReach = (session: HostSession, signal: AbortSignal): Promise<boolean> =>
+  unlessAborted(session.isInReach(), signal).catch(() => false);
 
-async function runOn({ station, runner }: Worker, work: WorkItem, signals: RunSignals): Promise<ItemOutcome> {
-  const { address: host, lost, context } = station;
+async function runOn({ session, runner }: Worker, work: WorkItem, signals: RunSignals): Promise<ItemOutcome> {
+  const { address: host, lost, context } = session;
   const unknown = (fault: string, report = ''): ItemOutcome => ({
-    status: 'unapplied',
-    isUnknown: true,
+    status: 'unknown',
     report,
     fault: `Outcome unknown: ${fault}.`,
     host,
@@ -71,7 +70,7 @@ async function runOn({ station, runner }: Worker, work: WorkItem, signals: RunSi
   const outcome = await unlessAborted(running, lost).catch(() => undefined);
   if (signals.signal.aborted) return outcome ? { ...outcome, host } : unknown('it was interrupted');
   // An agent whose host has gone may still report, but cannot know what its last call did.
-  if (!(await isInReach(station, signals.signal)))
+  if (!(await isInReach(session, signals.signal)))
     return unknown(lost.aborted ? 'its host went out of reach' : 'it was interrupted', outcome?.report);
   if (outcome) return { ...outcome, host };
   const limit = context.turns.limitReached();

@@ -1,5 +1,3 @@
-// What passes between a batch and whatever runs its items. All of it is plain data, so a runner can be anywhere.
-
 export interface Plan {
   id: string;
   template: string;
@@ -21,8 +19,8 @@ export interface WorkItem {
 }
 
 export interface ItemOutcome {
-  /** With `unapplied` the work is done, but its changes are not in the project. */
-  status: 'done' | 'failed' | 'unapplied';
+  /** `unapplied`: the work is done, but its changes are not in the project. `unknown`: it was cut off on a host. */
+  status: 'done' | 'failed' | 'unapplied' | 'unknown';
   report: string;
   /** Why it is not done. */
   fault?: string;
@@ -34,8 +32,6 @@ export interface ItemOutcome {
   written?: string[];
   /** Where it ran, in a batch that is spread over hosts. */
   host?: string;
-  /** It was cut off there. Its status is `unapplied`, which no release runs again by itself. */
-  isUnknown?: boolean;
 }
 
 export interface RunSignals {
@@ -52,3 +48,20 @@ export interface ItemRunner {
   /** Why it can run no more items, if so. */
   fault?(): string | undefined;
 }
+
+/** The record that holds batches and what became of their items. */
+export const RECORD = 'batch';
+
+export const BATCH_INPUT = {
+  type: 'object',
+  properties: {
+    prompt: { type: 'string' },
+    items: { type: 'array', items: { type: 'string' } },
+    items_file: { type: 'string' },
+    glob: { type: 'string' },
+    subagent_type: { type: 'string' },
+    concurrency: { type: 'integer', minimum: 1, maximum: 128 },
+    isolation: { enum: ['worktree'], type: 'string' },
+    resume: { type: 'string' },
+  },
+} as const;

@@ -3,8 +3,8 @@ import {
   type Context,
   callsOf,
   type Ending,
-  OVERSIGHT,
-  type Oversight,
+  LONG_WORK,
+  type LongWork,
   type SessionEvent,
   type Spend,
   type TurnResult,
@@ -40,7 +40,7 @@ export interface RunPolicy {
  */
 export class Run {
   readonly #context: Context;
-  readonly #oversight: Oversight;
+  readonly #longWork: LongWork;
   readonly #policy: RunPolicy;
   /** Of the prompt that it belongs to. */
   readonly #signal: AbortSignal;
@@ -53,10 +53,10 @@ export class Run {
   #unsubscribe: (() => void) | undefined;
 
   constructor(context: Context, policy: RunPolicy, used: Amounts) {
-    const oversight = context.service(OVERSIGHT);
-    if (!oversight) throw new Error('A child session cannot do that.');
+    const longWork = context.service(LONG_WORK);
+    if (!longWork) throw new Error('A child session cannot do that.');
     this.#context = context;
-    this.#oversight = oversight;
+    this.#longWork = longWork;
     this.#policy = policy;
     this.#signal = context.signal;
     this.#used = { ...used };
@@ -77,7 +77,7 @@ export class Run {
   }
 
   check(command: string): Promise<CheckResult> {
-    return this.#oversight.runCheck(command);
+    return this.#longWork.runCheck(command);
   }
 
   /** Counts on from these amounts. */
@@ -91,7 +91,7 @@ export class Run {
     clearTimeout(this.#timer);
     if (this.#policy.isOpenEnded || !this.#startedAt) return;
     const left = this.#policy.limits().ms - this.used.ms;
-    this.#timer = setTimeout(() => this.#oversight.cutOff(this.#endingAt('ms')), Math.max(0, left)).unref();
+    this.#timer = setTimeout(() => this.#longWork.cutOff(this.#endingAt('ms')), Math.max(0, left)).unref();
   }
 
   /** Lets the present step finish, and starts no other. */
@@ -146,7 +146,7 @@ export class Run {
     this.#policy.onSpend?.();
     if (this.#used.tokens < this.#policy.limits().tokens) return;
     // A subagent would go on spending, whereas a last answer may as well be checked.
-    if (event.type === 'spend') this.#oversight.cutOff(this.#endingAt('tokens'));
+    if (event.type === 'spend') this.#longWork.cutOff(this.#endingAt('tokens'));
     else if (callsOf(event.message).length > 0) this.#context.endTurn(this.#endingAt('tokens'));
   }
 

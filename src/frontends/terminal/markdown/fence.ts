@@ -1,6 +1,7 @@
 import { clip } from '../look/layout.ts';
-import type { Block } from '../transcript/transcript.ts';
-import { type Highlighted, highlighterFor } from './languages.ts';
+import type { Block } from '../transcript/scrollback.ts';
+import type { Highlighted } from './highlight.ts';
+import { highlighterFor } from './languages.ts';
 
 /** How far back a comment or string may have begun and still colour a line. */
 const MAX_CONTEXT_LINES = 100;

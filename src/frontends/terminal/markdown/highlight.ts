@@ -1,7 +1,6 @@
 import type { LanguageFn } from 'highlight.js';
 import core from 'highlight.js/lib/core';
 import type { Colour } from '../look/theme.ts';
-import type { Highlighted, Highlighter } from './languages.ts';
 
 const SCOPES: [RegExp, Colour][] = [
   [/comment|meta|quote/, 'muted'],
@@ -34,3 +33,12 @@ function lastLine(html: string): Highlighted {
   }
   return last;
 }
+
+export interface Highlighted {
+  spans: { text: string; colour?: Colour }[];
+  /** The line ends inside a comment or a string. */
+  isOpen: boolean;
+}
+
+/** Colours the last of `lines`. */
+export type Highlighter = (lines: readonly string[]) => Highlighted;

@@ -1,14 +1,5 @@
 import type { LanguageFn } from 'highlight.js';
-import type { Colour } from '../look/theme.ts';
-
-export interface Highlighted {
-  spans: { text: string; colour?: Colour }[];
-  /** The line ends inside a comment or a string. */
-  isOpen: boolean;
-}
-
-/** Colours the last of `lines`. */
-export type Highlighter = (lines: readonly string[]) => Highlighted;
+import type { Highlighter } from './highlight.ts';
 
 const GRAMMARS: Record<string, () => Promise<{ default: LanguageFn }>> = {
   bash: () => import('highlight.js/lib/languages/bash'),

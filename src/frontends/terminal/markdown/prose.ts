@@ -1,6 +1,6 @@
 import { hang, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
-import type { Block } from '../transcript/transcript.ts';
+import type { Block } from '../transcript/scrollback.ts';
 import { inline } from './inline.ts';
 
 const RULE_CELLS = 40;

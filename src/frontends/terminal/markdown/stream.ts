@@ -1,5 +1,5 @@
 import { headOf, sanitize } from '../../../util/index.ts';
-import type { Block } from '../transcript/transcript.ts';
+import type { Block } from '../transcript/scrollback.ts';
 import { Fence } from './fence.ts';
 import { proseLine } from './prose.ts';
 import { Table } from './table.ts';

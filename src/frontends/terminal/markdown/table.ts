@@ -2,7 +2,7 @@ import { type Alignment, columnWidths, tableRow } from '../look/columns.ts';
 import { wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import type { Theme } from '../look/theme.ts';
-import type { Block } from '../transcript/transcript.ts';
+import type { Block } from '../transcript/scrollback.ts';
 import { inline } from './inline.ts';
 
 /** A table is laid out afresh with each row, so a longer one goes on in another, under the same heads. */

@@ -7,8 +7,8 @@ import { sleep } from '../../../util/index.ts';
 import { OVERSIZED_PASTE, safeInput } from '../input/keys.ts';
 import { plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
-import type { Scrollback } from '../transcript/transcript.ts';
 import { InlineScreen } from './inline.ts';
+import type { Page } from './page.ts';
 import { ignoreKeyboardSignals } from './signals.ts';
 
 /** Only a terminal that answers nothing at all is waited for this long. */
@@ -18,13 +18,6 @@ const PUSH_TITLE = '\x1b[22;0t';
 const POP_TITLE = '\x1b[23;0t';
 /** Ctrl+Shift+F, which is the only way to pi-tui's search. */
 const SEARCH_KEY = '\x1b[102;6u';
-
-/** What is on the screen: the conversation, and below it whatever is in progress or waits for keys. */
-export interface Page {
-  transcript: Scrollback;
-  dock: { render(width: number, height: number): string[] };
-  onKey(data: string): void;
-}
 
 /** What pi-tui's terminal keeps private: the paste that it is gathering. */
 interface Internals {

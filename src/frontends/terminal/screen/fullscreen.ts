@@ -5,7 +5,7 @@ import { TuiAltScreen } from '@earendil-works/pi-tui/dist/tui-alt-screen.js';
 import { copyToClipboard } from '../input/clipboard.ts';
 import type { Look } from '../look/look.ts';
 import { TranscriptDocument } from '../transcript/document.ts';
-import type { Page } from './display.ts';
+import type { Page } from './page.ts';
 import { usePagedIndex } from './search-index.ts';
 
 /** The whole transcript on the alternate screen, with search, the mouse wheel and selection. */

@@ -1,7 +1,7 @@
 import { sanitize } from '../../../util/index.ts';
 import { breakAtEdge } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
-import { type Block, linesOf, type Scrollback } from './transcript.ts';
+import { type Block, linesOf, type Scrollback } from './scrollback.ts';
 
 /** Every row of a transcript. Finished blocks are drawn once, so a frame costs only what is still changing. */
 export class TranscriptDocument {

@@ -1,7 +1,7 @@
 import { hang, plain } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
+import type { Block } from './scrollback.ts';
 import type { ToolCard } from './tool-card.ts';
-import type { Block } from './transcript.ts';
 
 /** A run of calls that only look, folded into a line that names what they looked at. */
 export class Lookups implements Block {

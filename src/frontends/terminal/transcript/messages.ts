@@ -2,7 +2,7 @@
 import type { UserPart, View } from '../../../service/client.ts';
 import { formatDuration, sanitize } from '../../../util/index.ts';
 import { clip, hang, pad, plain, visibleWidth, wrap } from '../look/layout.ts';
-import type { Block } from './transcript.ts';
+import type { Block } from './scrollback.ts';
 import { renderView } from './view.ts';
 
 const FOLDED_MESSAGE_ROWS = 20;

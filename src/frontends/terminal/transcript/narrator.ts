@@ -10,8 +10,8 @@ import {
 import { Lookups } from './lookups.ts';
 import { elapsed, notice, shown, userMessage } from './messages.ts';
 import { Reply } from './reply.ts';
+import type { Block, Scrollback } from './scrollback.ts';
 import { ToolCard } from './tool-card.ts';
-import type { Block, Scrollback } from './transcript.ts';
 
 /** Turns a session's transcript into blocks as it grows, and streams replies ahead of it. */
 export class Narrator {

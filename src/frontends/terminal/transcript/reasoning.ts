@@ -1,7 +1,7 @@
 import { sanitize, tailOf } from '../../../util/index.ts';
 import { clip, hang, plain, visibleWidth } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
-import type { Block } from './transcript.ts';
+import type { Block } from './scrollback.ts';
 
 const LIVE_ROWS = 3;
 const KEPT_CHARS = 2000;

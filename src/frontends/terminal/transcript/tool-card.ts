@@ -4,7 +4,7 @@ import { breakAtEdge, clip, pad, plain, revealed, visibleWidth, wrap } from '../
 import type { Look } from '../look/look.ts';
 import type { Colour } from '../look/theme.ts';
 import { diffHeading, diffRows } from './diff.ts';
-import type { Block } from './transcript.ts';
+import type { Block } from './scrollback.ts';
 import { renderView } from './view.ts';
 
 const LIVE_LINES = 6;

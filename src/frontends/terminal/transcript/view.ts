@@ -5,7 +5,7 @@ import { clip, hang, visibleWidth, wrap } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
 import { MarkdownStream } from '../markdown/stream.ts';
 import { diffHeading, diffRows } from './diff.ts';
-import { Scrollback } from './transcript.ts';
+import { Scrollback } from './scrollback.ts';
 
 const GAP = '  ';
 

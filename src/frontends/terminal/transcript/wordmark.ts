@@ -1,7 +1,7 @@
 import { VERSION } from '../../../util/index.ts';
 import { clip, plain, visibleWidth } from '../look/layout.ts';
 import type { Look } from '../look/look.ts';
-import type { Block } from './transcript.ts';
+import type { Block } from './scrollback.ts';
 
 const LETTERS = ['╻ ╻┏━┓┏━┓┏┓╻┏━╸┏━┓┏━┓', '┣━┫┣━┫┣┳┛┃┗┫┣╸ ┗━┓┗━┓', '╹ ╹╹ ╹╹┗╸╹ ╹┗━╸┗━┛┗━┛'];
 const SWEEP_MS = 700;

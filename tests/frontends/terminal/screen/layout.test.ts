@@ -8,8 +8,8 @@ import { MarkdownStream } from '../../../../src/frontends/terminal/markdown/stre
 import { Lookups } from '../../../../src/frontends/terminal/transcript/lookups.ts';
 import { notice, shown, userMessage } from '../../../../src/frontends/terminal/transcript/messages.ts';
 import { Reasoning } from '../../../../src/frontends/terminal/transcript/reasoning.ts';
+import { Scrollback } from '../../../../src/frontends/terminal/transcript/scrollback.ts';
 import { ToolCard } from '../../../../src/frontends/terminal/transcript/tool-card.ts';
-import { Scrollback } from '../../../../src/frontends/terminal/transcript/transcript.ts';
 import { Wordmark } from '../../../../src/frontends/terminal/transcript/wordmark.ts';
 import { sanitize } from '../../../../src/util/escapes.ts';
 

@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
-import type { SessionList } from '../../protocol.ts';
+import type { SessionList } from '../../../../service/http/protocol.ts';
 import { request } from './api.ts';
 import { Desk, recall, remember } from './draft.ts';
 import { Session } from './session.ts';

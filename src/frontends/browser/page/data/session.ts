@@ -1,6 +1,6 @@
 import type { PermissionMode } from '../../../../service/client.ts';
+import type { Answer, Outgoing, Partials, Question, SessionState } from '../../../../service/http/protocol.ts';
 import { type CardAction, messageOf, messageTooLong, tailOf } from '../../../../service/portable.ts';
-import type { Answer, Outgoing, Partials, Question, SessionState } from '../../protocol.ts';
 import { ApiError, createSession, post } from './api.ts';
 import type { Desk, Draft } from './draft.ts';
 import { follow, type Reader, type StreamEvent } from './stream.ts';

@@ -1,6 +1,6 @@
 // Keeps a tab supplied with one session's events, through lost connections and the browser's limit on them.
 import { createParser } from 'eventsource-parser';
-import type { StreamEvents } from '../../protocol.ts';
+import type { StreamEvents } from '../../../../service/http/protocol.ts';
 import { ApiError, request } from './api.ts';
 
 /** A browser opens six connections to a server. This many tabs may each hold one, and further ones poll. */

@@ -1,5 +1,5 @@
+import type { PublicEvent, Remark } from '../../../../service/http/protocol.ts';
 import { type Item, isShown, Transcript, textOf } from '../../../../service/portable.ts';
-import type { PublicEvent, Remark } from '../../protocol.ts';
 
 /** One thing on the page. It is replaced, never changed, so that only what is new is drawn again. */
 export type Block = Item | Remark;

@@ -1,4 +1,4 @@
-import type { Answer, ApprovalQuestion } from '../../protocol.ts';
+import type { Answer, ApprovalQuestion } from '../../../../service/http/protocol.ts';
 import { useAnswerText } from '../data/hooks.ts';
 import { revealed } from '../text/diff.tsx';
 import { Scroller } from '../text/scroller.tsx';

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { CommandInfo, SessionState } from '../../../../service/http/protocol.ts';
 import { type Choice, messageOf, messageTooLong } from '../../../../service/portable.ts';
-import type { CommandInfo, SessionState } from '../../protocol.ts';
 import { readPicture } from '../data/draft.ts';
 import { useDocumentEvent, useMedia } from '../data/hooks.ts';
 import type { Session } from '../data/session.ts';

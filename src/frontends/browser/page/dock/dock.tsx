@@ -1,5 +1,5 @@
 import { useMemo } from 'preact/hooks';
-import type { SessionState } from '../../protocol.ts';
+import type { SessionState } from '../../../../service/http/protocol.ts';
 import type { Session } from '../data/session.ts';
 import { plainText } from '../text/markdown.tsx';
 import { Composer } from './composer.tsx';

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Answer, Question } from '../../protocol.ts';
+import type { Answer, Question } from '../../../../service/http/protocol.ts';
 import { useAnswerText } from '../data/hooks.ts';
 import { Icon, IconButton } from '../icon.tsx';
 import { Approval } from './approval.tsx';

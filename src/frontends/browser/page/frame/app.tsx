@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { SessionList } from '../../../../service/http/protocol.ts';
 import { formatCost, messageOf } from '../../../../service/portable.ts';
-import type { SessionList } from '../../protocol.ts';
 import { createSession } from '../data/api.ts';
 import { idInAddress, useMedia, useSession, useSessionList } from '../data/hooks.ts';
 import type { Session } from '../data/session.ts';

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { SessionState } from '../../../../service/http/protocol.ts';
 import { type Card, type CardAction, formatCost, formatTokens, promptTokens } from '../../../../service/portable.ts';
-import type { SessionState } from '../../protocol.ts';
 import type { Session } from '../data/session.ts';
 import { Shown } from '../text/view.tsx';
 import { CardView } from './card.tsx';

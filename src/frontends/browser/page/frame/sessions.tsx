@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import type { SessionList, SessionRow } from '../../../../service/http/protocol.ts';
 import { formatAge } from '../../../../service/portable.ts';
-import type { SessionList, SessionRow } from '../../protocol.ts';
 import { recall, remember } from '../data/draft.ts';
 import { Icon } from '../icon.tsx';
 

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { SessionState } from '../../../../service/http/protocol.ts';
 import { textOf } from '../../../../service/portable.ts';
-import type { SessionState } from '../../protocol.ts';
 import type { Session } from '../data/session.ts';
 import { type Block, keyOf } from '../data/timeline.ts';
 import { Icon, IconButton } from '../icon.tsx';

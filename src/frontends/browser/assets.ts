@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { readShippedUnder } from '../../../service/client.ts';
+import { readShippedUnder } from '../../service/client.ts';
 
 const TYPES: Record<string, string> = {
   '.html': 'text/html',

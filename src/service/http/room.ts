@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
-import type { ImagePart, SessionEvent } from '../../../service/client.ts';
-import type { LiveConversation } from '../../../service/conversation.ts';
-import { kindOf, type Message, messageIn } from '../../../service/message.ts';
-import type { LiveSession } from '../../../service/session.ts';
-import type { Outgoing } from '../protocol.ts';
-import { Follower, frameOf, type Wish } from './follower.ts';
+import type { ImagePart, SessionEvent } from '../client.ts';
+import type { LiveConversation } from '../conversation.ts';
+import { kindOf, type Message, messageIn } from '../message.ts';
+import type { LiveSession } from '../session.ts';
+import { Follower, type FollowOptions, frameOf } from './follower.ts';
 import { LogFeed } from './log-feed.ts';
+import type { Outgoing } from './protocol.ts';
 import { Refusal } from './refusal.ts';
 import { stateOf } from './state.ts';
 
@@ -48,12 +48,12 @@ export class Room {
     return this.conversation.session.id;
   }
 
-  follow(response: ServerResponse, wish: Wish): void {
+  follow(response: ServerResponse, options: FollowOptions): void {
     if (this.followers.size >= MAX_FOLLOWERS) throw new Refusal(503, `A session takes ${MAX_FOLLOWERS} clients.`);
-    if (wish.after > this.log.position) throw new Refusal(400, `The log ends at ${this.log.position}.`);
+    if (options.after > this.log.position) throw new Refusal(400, `The log ends at ${this.log.position}.`);
     // It left while the session was opening.
     if (response.destroyed) return;
-    const follower = new Follower(this, response, wish);
+    const follower = new Follower(this, response, options);
     response.on('close', () => {
       this.followers.delete(follower);
       this.lastSeenAt = Date.now();
@@ -99,8 +99,8 @@ export class Room {
   }
 
   #listen(): () => void {
-    const { session, standing } = this.conversation;
-    const stops = [session.subscribe((event) => this.#onEvent(event)), standing.onRemark.add(() => this.#advance())];
+    const { session, liveState } = this.conversation;
+    const stops = [session.subscribe((event) => this.#onEvent(event)), liveState.onRemark.add(() => this.#advance())];
     return () => {
       for (const stop of stops) stop();
     };
@@ -123,7 +123,7 @@ export class Room {
   }
 
   #partials(): string {
-    const { reply, outputs } = this.conversation.standing;
+    const { reply, outputs } = this.conversation.liveState;
     return frameOf('partials', { reply, outputs: Object.fromEntries(outputs) });
   }
 

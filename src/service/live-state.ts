@@ -13,7 +13,7 @@ export type Said = { kind: 'echo' | 'warning' | 'complaint'; text: string } | { 
 export type Remark = Said & { id: string; after: number };
 
 /** What a session's live events add up to: all that a client which comes late can't learn from the log. */
-export class Standing {
+export class LiveState {
   readonly badges = new Map<string, string>();
   readonly panels = new Map<string, View>();
   readonly cards = new Map<string, Card>();

@@ -1,7 +1,7 @@
 // What the server and the page say to each other. Part of it is promised in docs/reference/protocols.md.
-import type { Choice, PermissionMode, TranscriptEvent, Usage, View } from '../../service/client.ts';
-import type { Card } from '../../service/portable.ts';
-import type { Remark } from '../../service/standing.ts';
+import type { Choice, PermissionMode, TranscriptEvent, Usage, View } from '../client.ts';
+import type { Remark } from '../live-state.ts';
+import type { Card } from '../portable.ts';
 
 export type { Remark };
 

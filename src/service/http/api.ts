@@ -2,9 +2,9 @@
 import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Hono } from 'hono';
-import { type ImagePart, PERMISSION_MODES } from '../../../service/client.ts';
-import { toImage } from '../../../service/project-files.ts';
-import { messageOf } from '../../../util/index.ts';
+import { messageOf } from '../../util/index.ts';
+import { type ImagePart, PERMISSION_MODES } from '../client.ts';
+import { toImage } from '../project-files.ts';
 import { readBody } from './body.ts';
 import { answerQuestion } from './questions.ts';
 import { Refusal } from './refusal.ts';

@@ -2,23 +2,23 @@ import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Command, Context } from '../core/context.ts';
-import type { Station } from '../plugin/services/fleet.ts';
+import type { HostSession } from '../plugin/services/fleet.ts';
 import { openSession } from '../runtime/open.ts';
 import type { ClientOptions, Reached } from '../runtime/options.ts';
-import { logPath } from '../session/store.ts';
+import { logPath } from '../session/folders.ts';
 import { codeOf, deferred, messageOf, unlessAborted } from '../util/index.ts';
 
-export interface OpenStation extends Station {
+export interface OpenHostSession extends HostSession {
   close(): Promise<void>;
 }
 
 /** Opens the session that `home` has on that host, or opens it again, and holds a turn of it open. */
-export async function openStation(
+export async function openHostSession(
   address: string,
   reached: Reached,
   options: ClientOptions,
   home: Context,
-): Promise<OpenStation> {
+): Promise<OpenHostSession> {
   const warn = (text: string): void => home.ui.warn(`${address}: ${text}`);
   const id = idFor(home.sessionId, address);
   const isStored = home.log.path !== undefined && existsSync(logPath(reached.places, id));
@@ -35,7 +35,7 @@ export async function openStation(
   const session = await openSession({
     ...options,
     reached,
-    extensions: [{ name: 'station', commands: [hold] }],
+    extensions: [{ name: 'host-session', commands: [hold] }],
     ...(isStored ? { resume: id, sessionId: undefined } : { resume: undefined, sessionId: id }),
     resumeAt: undefined,
     forkSession: false,
@@ -58,7 +58,10 @@ export async function openStation(
   throw new Error(`${address}: ${early.error}`);
 }
 
-function watchOver({ places, openHost }: Reached, warn: (text: string) => void): Omit<Station, 'address' | 'context'> {
+function watchOver(
+  { places, openHost }: Reached,
+  warn: (text: string) => void,
+): Omit<HostSession, 'address' | 'context'> {
   const host = openHost();
   const loss = new AbortController();
   setMaxListeners(0, loss.signal);

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
-import type { Remark, StreamEvents } from '../protocol.ts';
-import type { Room } from './room.ts';
+import type { LiveConversation } from '../conversation.ts';
+import type { LogFeed } from './log-feed.ts';
+import type { Remark, StreamEvents } from './protocol.ts';
 
 /** With this much unsent, a client is behind: it is sent nothing more until that has gone. */
 const MAX_UNSENT_BYTES = 256 * 1024;
@@ -14,16 +15,25 @@ export function frameOf<Name extends keyof StreamEvents>(name: Name, data: Strea
   return `event: ${name}\n${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`;
 }
 
-export interface Wish {
+export interface FollowOptions {
   /** The sequence number that the client has. */
   after: number;
   /** The stream ends once the client has caught up. */
   isOnce: boolean;
 }
 
+/** What a follower reads of its room. All but `key` changes when a command switches the session. */
+interface Followed {
+  readonly key: string;
+  readonly id: string;
+  readonly log: LogFeed;
+  readonly conversation: LiveConversation;
+  snapshot(): string;
+}
+
 /** One client's stream. Nothing is queued for it and nothing waits for it: if it falls behind, it catches up later. */
 export class Follower {
-  readonly #room: Room;
+  readonly #room: Followed;
   readonly #response: ServerResponse;
   readonly #isOnce: boolean;
   #seq: number;
@@ -31,7 +41,7 @@ export class Follower {
   #session: string | undefined;
   #stall: { timer: NodeJS.Timeout; missed: number } | undefined;
 
-  constructor(room: Room, response: ServerResponse, { after, isOnce }: Wish) {
+  constructor(room: Followed, response: ServerResponse, { after, isOnce }: FollowOptions) {
     this.#room = room;
     this.#response = response;
     this.#isOnce = isOnce;
@@ -69,7 +79,7 @@ export class Follower {
       if (!this.#hasRoom()) return false;
     }
     if (frames) this.#response.write(frames);
-    const { remarks } = conversation.standing;
+    const { remarks } = conversation.liveState;
     for (const remark of remarks.slice(remarks.indexOf(this.#lastRemark as Remark) + 1)) {
       if (!this.#hasRoom()) return false;
       this.#response.write(frameOf('remark', remark));

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { depthFault, findFault, type Infer, type Schema, tryParseJson } from '../../../util/index.ts';
+import { depthFault, findFault, type Infer, type Schema, tryParseJson } from '../../util/index.ts';
 import { Refusal } from './refusal.ts';
 
 /** A request's JSON, once it is known to fit the limit and the schema. */

@@ -1,20 +1,28 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import { messageOf, UsageError } from '../../../util/index.ts';
-import type { WebFlags } from '../flags.ts';
+import { messageOf, UsageError } from '../../util/index.ts';
 import { addApi, type Routes } from './api.ts';
-import { readAssets } from './assets.ts';
 import { Guard, SAFETY_HEADERS } from './guard.ts';
 import { Refusal } from './refusal.ts';
 import type { Rooms } from './rooms.ts';
 
 const MAX_CONNECTIONS = 512;
 
-export interface WebServer {
+export interface ServerOptions {
+  /** A free one by default. */
+  port?: number;
+  listen?: string;
+  /** The path of a Unix socket to listen on, in place of a port. */
+  socket?: string;
+  /** Files to serve beside the API, by name. */
+  assets?: ReadonlyMap<string, { type: string; text: string }>;
+}
+
+export interface SessionServer {
   rooms: Rooms;
   /** Each has the token in it. */
   addresses: string[];
@@ -25,32 +33,35 @@ export interface WebServer {
   close(): Promise<void>;
 }
 
-/** Takes charge of `rooms`, even when it fails. */
-export async function startServer(rooms: Rooms, { port = 0, listen = '127.0.0.1' }: WebFlags): Promise<WebServer> {
+/** Serves the sessions' HTTP API. It takes charge of `rooms`, even when it fails. */
+export async function startServer(rooms: Rooms, options: ServerOptions): Promise<SessionServer> {
+  const { port = 0, listen = '127.0.0.1', socket, assets } = options;
   const guard = new Guard(listen);
   const server = createServer();
   server.maxConnections = MAX_CONNECTIONS;
   try {
-    const { fetch } = appFor(rooms, guard);
+    const { fetch } = appFor(rooms, guard, assets);
     const listener = getRequestListener(fetch, { overrideGlobalObjects: false });
     server.on('request', (request, response) => {
       for (const [name, value] of Object.entries(SAFETY_HEADERS)) response.setHeader(name, value);
       void listener(request, response);
     });
-    await once(server.listen(port, listen), 'listening');
+    await once(socket ? listenPrivately(server, socket) : server.listen(port, listen), 'listening');
   } catch (error) {
     await rooms.close();
-    throw new UsageError(`Cannot serve on ${listen}: ${messageOf(error)}. Try another --port or --listen.`);
+    const flags = socket ? '--socket' : '--port or --listen';
+    throw new UsageError(`Cannot serve on ${socket ?? listen}: ${messageOf(error)}. Try another ${flags}.`);
   }
 
-  const bound = server.address() as AddressInfo;
-  const origins = hostsFor(bound.address).map((host) => `http://${isIPv6(host) ? `[${host}]` : host}:${bound.port}`);
+  const bound = server.address() as AddressInfo | string;
+  const origins = typeof bound === 'string' ? ['http://localhost'] : originsOf(bound);
   return {
     rooms,
     addresses: origins.map((origin) => `${origin}/${guard.token}/`),
-    caution: /^(?:127\.|::1$)/.test(bound.address)
-      ? undefined
-      : 'Other machines can connect, and nothing is encrypted. Whoever learns the address can run commands as you.',
+    caution:
+      typeof bound === 'string' || /^(?:127\.|::1$)/.test(bound.address)
+        ? undefined
+        : 'Other machines can connect, and nothing is encrypted. Whoever learns the address can run commands as you.',
     oneTimeAddress: () => `${origins[0]}/${guard.newTicket()}/`,
     async close() {
       server.close();
@@ -59,6 +70,19 @@ export async function startServer(rooms: Rooms, { port = 0, listen = '127.0.0.1'
     },
   };
 }
+
+/** The socket is made for its owner alone. It still takes the token, since a confined command may be able to connect. */
+function listenPrivately(server: Server, path: string): Server {
+  const mask = process.umask(0o177);
+  try {
+    return server.listen({ path });
+  } finally {
+    process.umask(mask);
+  }
+}
+
+const originsOf = ({ address, port }: AddressInfo): string[] =>
+  hostsFor(address).map((host) => `http://${isIPv6(host) ? `[${host}]` : host}:${port}`);
 
 function hostsFor(address: string): string[] {
   if (address !== '0.0.0.0' && address !== '::') return [address];
@@ -69,8 +93,7 @@ function hostsFor(address: string): string[] {
   ];
 }
 
-function appFor(rooms: Rooms, guard: Guard): Routes {
-  const assets = readAssets();
+function appFor(rooms: Rooms, guard: Guard, assets: ServerOptions['assets']): Routes {
   const home = `/${guard.token}/`;
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.use(async (c, next) =>
@@ -80,7 +103,7 @@ function appFor(rooms: Rooms, guard: Guard): Routes {
   );
   addApi(app.basePath(`${home}api/v1`), rooms);
   app.get('*', (c) => {
-    const asset = assets.get(c.req.path.slice(home.length) || 'index.html');
+    const asset = assets?.get(c.req.path.slice(home.length) || 'index.html');
     return asset ? c.body(asset.text, 200, { 'content-type': asset.type }) : c.notFound();
   });
   app.notFound((c) => c.json({ error: 'There is no such route.' }, 404));

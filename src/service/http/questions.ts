@@ -1,10 +1,11 @@
 // A room's open questions as clients see them, and the answers that come back.
-import type { ApprovalRequest } from '../../../service/client.ts';
-import type { Answer, OpenQuestion } from '../../../service/questions.ts';
-import { isObject } from '../../../util/index.ts';
-import type { ApprovalQuestion, Question } from '../protocol.ts';
+
+import { isObject } from '../../util/index.ts';
+import type { ApprovalRequest } from '../client.ts';
+import type { Answer, OpenQuestion } from '../questions.ts';
+import type { LiveSession } from '../session.ts';
+import type { ApprovalQuestion, Question } from './protocol.ts';
 import { Refusal } from './refusal.ts';
-import type { Room } from './room.ts';
 
 const EXPECTED: Record<OpenQuestion['kind'], string> = {
   approval: 'an object with "allow", and perhaps a "reason" or the index of one of "always"',
@@ -13,10 +14,13 @@ const EXPECTED: Record<OpenQuestion['kind'], string> = {
   input: 'a string',
 };
 
-/** Never the same in two rooms, so that a late answer can't land on another question. */
-const idOf = ({ key }: Room, { id }: OpenQuestion): string => `${key}.${id}`;
+/** Whose questions they are. */
+type Asking = { key: string; live: LiveSession };
 
-export function questionsIn(room: Room): Question[] {
+/** Never the same in two rooms, so that a late answer can't land on another question. */
+const idOf = ({ key }: Asking, { id }: OpenQuestion): string => `${key}.${id}`;
+
+export function questionsIn(room: Asking): Question[] {
   return Array.from(room.live.questions.open, (question): Question => {
     const id = idOf(room, question);
     if (question.kind === 'approval') return { id, ...approvalOf(question.request) };
@@ -39,7 +43,7 @@ function approvalOf(request: ApprovalRequest): ApprovalQuestion {
   return { kind: 'approval', tool, title, reason, agent, always, commands, details, preview };
 }
 
-export function answerQuestion(room: Room, id: string, given: unknown): void {
+export function answerQuestion(room: Asking, id: string, given: unknown): void {
   const question = [...room.live.questions.open].find((open) => idOf(room, open) === id);
   if (!question) throw new Refusal(409, 'That question has been answered or withdrawn.');
   const answer = fitted(question, given);

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { excerptWith, summariseSessions } from '../../../service/stored-sessions.ts';
-import type { SessionList, SessionRow } from '../protocol.ts';
+import { excerptWith, summariseSessions } from '../stored-sessions.ts';
+import type { SessionList, SessionRow } from './protocol.ts';
 import type { Rooms } from './rooms.ts';
 import { statusOf } from './state.ts';
 

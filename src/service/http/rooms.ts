@@ -1,8 +1,8 @@
-import { type ClientOptions, forAnotherSession } from '../../../service/client.ts';
-import { HeadlessSession } from '../../../service/headless.ts';
-import type { LiveSession } from '../../../service/session.ts';
-import { findSessionAnywhere, placesFor, summariseSessions } from '../../../service/stored-sessions.ts';
-import { oneAtATime, UsageError } from '../../../util/index.ts';
+import { oneAtATime, UsageError } from '../../util/index.ts';
+import { type ClientOptions, forAnotherSession } from '../client.ts';
+import { HeadlessSession } from '../headless.ts';
+import type { LiveSession } from '../session.ts';
+import { findSessionAnywhere, placesFor, summariseSessions } from '../stored-sessions.ts';
 import { frameOf } from './follower.ts';
 import { Refusal } from './refusal.ts';
 import { Room } from './room.ts';
@@ -59,7 +59,7 @@ export class Rooms {
   /** Frees a session for the home room's owner to `take`. Its clients connect again, and then find it there. */
   handOver(wanted: string, take: () => Promise<void>): Promise<void> {
     return this.#inTurn(async () => {
-      const room = this.withSession((await findSessionAnywhere(this.places, wanted)).id);
+      const room = this.withSession(findSessionAnywhere(this.places, wanted).id);
       if (room && room !== this.home) {
         if (statusOf(room) !== 'idle')
           throw new UsageError('That session is at work in the browser. Stop it there, or let it finish.');
@@ -88,8 +88,8 @@ export class Rooms {
       if (!oldest) throw new Refusal(503, `${MAX_OPEN} sessions are in use, which is the limit. Close a tab.`);
       await this.#remove(oldest);
     }
-    const live = await HeadlessSession.open(options, async (wanted) => {
-      const { id } = await findSessionAnywhere(this.places, wanted);
+    const live = await HeadlessSession.open(options, (wanted) => {
+      const { id } = findSessionAnywhere(this.places, wanted);
       const isOpen = this.withSession(id) !== undefined;
       if (isOpen) room.broadcast(frameOf('moved', { id }));
       return isOpen;

@@ -1,7 +1,7 @@
-import { type ClientSession, keptUpTo, type LoggedEvent, textOf } from '../../../service/client.ts';
-import { titleOf } from '../../../service/stored-sessions.ts';
-import { oneLine } from '../../../util/index.ts';
-import type { PublicEvent } from '../protocol.ts';
+import { oneLine } from '../../util/index.ts';
+import { type ClientSession, keptUpTo, type LoggedEvent, textOf } from '../client.ts';
+import { titleOf } from '../stored-sessions.ts';
+import type { PublicEvent } from './protocol.ts';
 
 /** One session's log as clients get it. They all read this one copy, each from its own place. */
 export class LogFeed {

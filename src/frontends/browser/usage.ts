@@ -1,0 +1,1 @@
+export const WEB_FLAGS = '[--port N] [--listen HOST] [--socket PATH] [--no-open]';

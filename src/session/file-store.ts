@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Places } from '../config/places.ts';
+import { projectFolder } from './folders.ts';
+import { createLog, openLog, readLog } from './log-file.ts';
+import type { LogStore, SessionStore } from './store.ts';
+
+/** Children's logs lie in a folder named after their parent, out of the way of `--continue`. */
+function logsIn(folder: string): LogStore {
+  const locate = (name: string): string => join(folder, `${name}.jsonl`);
+  return {
+    locate,
+    has: (name) => existsSync(locate(name)),
+    read: (name) => readLog(locate(name)),
+    create: (name, lines) => createLog(locate(name), lines),
+    open: (name) => openLog(locate(name)),
+    childrenOf: (name) => logsIn(join(folder, name)),
+  };
+}
+
+/** A project's sessions, as files in the state folder. */
+export function fileStore(places: Places): SessionStore {
+  return {
+    ...logsIn(projectFolder(places)),
+    list: async () => (await import('./summary.ts')).summariseSessions(places),
+    async find(wanted) {
+      const { adoptSession, findSessionAnywhere } = await import('./find.ts');
+      const found = findSessionAnywhere(places, wanted);
+      return { id: found.id, store: logsIn(dirname(found.path)), adopt: () => adoptSession(found, places) };
+    },
+  };
+}
