@@ -14,6 +14,8 @@ export default defineConfig({
     setupFiles: ['tests/support/setup.ts'],
     // Most of a test's time is spent waiting for a child process.
     maxWorkers: 3,
+    // Tests share no state, so the modules are loaded once for each worker.
+    isolate: false,
     testTimeout: 60_000,
     server: { deps: { external: [/\/dist\//] } },
   },

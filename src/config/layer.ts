@@ -1,8 +1,9 @@
 // Turns one file of settings, ours or Claude Code's, into checked values in our own terms.
+
+import type { SettingsLayer } from '../core/setup.ts';
 import { didYouMean, isObject, type JsonObject, own, pick, type Schema } from '../util/index.ts';
 import { type SandboxIntent, translateSandbox } from './claude-sandbox.ts';
 import { checkSettings, type SettingsText } from './file.ts';
-import type { Layer } from './layers.ts';
 import { mended } from './miswritten.ts';
 import { SETTINGS_SCHEMA } from './schema.ts';
 
@@ -13,7 +14,7 @@ export interface ParsedFile {
   sandboxIntent?: SandboxIntent;
 }
 
-export interface LoadedLayer extends Layer, ParsedFile {
+export interface LoadedLayer extends SettingsLayer, ParsedFile {
   /** What its relative paths start from. */
   base: string;
   /** Set for a project's file: its path in the project. */

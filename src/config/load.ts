@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import type { PermissionMode } from '../core/gate.ts';
-import type { FileScope } from '../core/setup.ts';
+import type { FileScope, SettingsLayer } from '../core/setup.ts';
 import { realPathOf } from '../host/files.ts';
 import type { Environment } from '../host/supervisor.ts';
 import {
@@ -25,7 +25,6 @@ import {
   translated,
   type Warn,
 } from './layer.ts';
-import type { Layer } from './layers.ts';
 import { managedPlaces } from './managed/places.ts';
 import { mergeLayers } from './merge.ts';
 import { isOn } from './miswritten.ts';
@@ -80,7 +79,7 @@ export interface RuleSource {
 
 export interface LoadedSettings extends Trust {
   ruleSources: RuleSource[];
-  layers: Layer[];
+  layers: SettingsLayer[];
   settings: Settings;
   /** The part that managed files set. */
   managed: Settings;
@@ -110,12 +109,12 @@ const VARIABLES = 'HARNESS_* variables';
 
 const MODE_BANS = { bypassPermissions: 'disableBypassPermissionsMode', auto: 'disableAutoMode' } as const;
 
-const valuesOf = (layers: readonly Layer[]): JsonObject[] => layers.map(({ values }) => values);
-const modelsIn = (layers: readonly Layer[]): unknown[] =>
+const valuesOf = (layers: readonly SettingsLayer[]): JsonObject[] => layers.map(({ values }) => values);
+const modelsIn = (layers: readonly SettingsLayer[]): unknown[] =>
   valuesOf(layers).flatMap(({ model, smallModel, fallbackModel }) => [model, smallModel, fallbackModel]);
 
 /** The model in Claude Code's files is left out, since it is for one provider only. */
-const merged = (layers: readonly Layer[]): Settings =>
+const merged = (layers: readonly SettingsLayer[]): Settings =>
   mergeLayers(
     layers.map(({ values, isClaudes }) => (isClaudes ? pick(values, (key) => key !== 'model') : values)),
   ) as Settings;
@@ -276,7 +275,7 @@ function ruleSourceOf({ source, base, values, file, isClaudes, isManaged, scope 
 }
 
 /** Any layer can forbid a mode, and none can allow it again. */
-function bansIn(layers: readonly Layer[]): LoadedSettings['forbiddenModes'] {
+function bansIn(layers: readonly SettingsLayer[]): LoadedSettings['forbiddenModes'] {
   const bans = Object.entries(MODE_BANS).flatMap(([mode, key]) => {
     const layer = layers.findLast(({ values }) => isOn((values as Settings).permissions?.[key]));
     return layer ? [[mode, `The mode ${mode} is switched off by ${key} in ${layer.source}.`]] : [];

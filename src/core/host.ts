@@ -102,6 +102,13 @@ export interface ChildProcess {
   stop(): Promise<void>;
 }
 
+export interface SandboxFault {
+  /** A clause, such as "bubblewrap is not installed". */
+  reason: string;
+  /** A sentence that says what to do about it. */
+  remedy: string;
+}
+
 /**
  * The one door to a machine's files and processes. All paths are absolute. A placeholder of the sandbox's counts as
  * absent until something is put in it.
@@ -134,7 +141,7 @@ export interface Host {
   /** Copies a file of any size, whole or not at all, making folders as needed. A link at `to` is replaced. */
   copyFile(from: string, to: string, mode: number): Promise<void>;
   /** Why processes can't be confined here, or `undefined` when they can. */
-  sandboxFault(needsDomains: boolean): Promise<string | undefined>;
+  sandboxFault(needsDomains: boolean): Promise<SandboxFault | undefined>;
   /** The package registry that it belongs to, by the user's own configuration. */
   registryOf?(destination: Destination): Promise<Registry | undefined>;
   /** Whether a confined process that is running can write there. */

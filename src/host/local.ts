@@ -2,7 +2,16 @@ import * as fs from 'node:fs';
 import * as os from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Destination, Registry } from '../core/confinement.ts';
-import type { ChildProcess, FileInfo, FolderEntry, Host, Machine, PathStatus, SpawnOptions } from '../core/host.ts';
+import type {
+  ChildProcess,
+  FileInfo,
+  FolderEntry,
+  Host,
+  Machine,
+  PathStatus,
+  SandboxFault,
+  SpawnOptions,
+} from '../core/host.ts';
 import { attempt, foldersUp, hashOf } from '../util/index.ts';
 import { copyWhole, makePrivateFolder, realPathOf, unlessAbsent, writeWhole } from './files.ts';
 import { findProgram, pathFolders } from './find-program.ts';
@@ -148,7 +157,7 @@ export class LocalHost implements Host {
     return copyWhole(from, to, mode);
   }
 
-  async sandboxFault(needsDomains: boolean): Promise<string | undefined> {
+  async sandboxFault(needsDomains: boolean): Promise<SandboxFault | undefined> {
     return (await this.#openSandbox()).fault(needsDomains);
   }
 

@@ -17,7 +17,7 @@ export interface PermissionControl {
   /** What the gate would say to a command, without running it or asking anyone. */
   explain(
     command: string,
-  ): Promise<{ outcome: 'runs' | 'asks' | 'is judged' | 'is refused'; reason: string; isConfined: boolean }>;
+  ): Promise<{ outcome: 'runs' | 'asks' | 'judged' | 'refused'; reason: string; isConfined: boolean }>;
   /** Why commands can't be confined, or `undefined` when they can. */
   sandboxFault(): Promise<string | undefined>;
 }

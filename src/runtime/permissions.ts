@@ -174,8 +174,8 @@ export class Permissions implements PermissionControl {
       mode,
       this.policy,
     );
-    const asking = answer === 'ask' && mode === 'auto' ? 'is judged' : mode === 'dontAsk' ? 'is refused' : 'asks';
-    const outcome = answer === 'run' ? 'runs' : answer === 'refuse' ? 'is refused' : asking;
+    const asking = answer === 'ask' && mode === 'auto' ? 'judged' : mode === 'dontAsk' ? 'refused' : 'asks';
+    const outcome = answer === 'run' ? 'runs' : answer === 'refuse' ? 'refused' : asking;
     return {
       outcome,
       reason,
@@ -212,7 +212,8 @@ export class Permissions implements PermissionControl {
 
   async sandboxFault(): Promise<string | undefined> {
     const { workspace, sandbox } = this.policy;
-    return sandbox.mode === 'off' ? 'it is switched off' : workspace.sandboxFault(sandbox.allowedDomains.length > 0);
+    if (sandbox.mode === 'off') return 'it is switched off';
+    return (await workspace.sandboxFault(sandbox.allowedDomains.length > 0))?.reason;
   }
 
   async #hasSandbox(): Promise<boolean> {

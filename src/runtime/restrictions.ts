@@ -1,9 +1,9 @@
 // What the settings keep a running session from being changed to.
 
-import { type Layer, sourceThatSets } from '../config/layers.ts';
+import { sourceThatSets } from '../config/layers.ts';
 import type { LoadedSettings } from '../config/load.ts';
 import type { PermissionMode } from '../core/gate.ts';
-import type { Setup } from '../core/setup.ts';
+import type { SettingsLayer, Setup } from '../core/setup.ts';
 import type { Approver } from '../permissions/approval.ts';
 import type { RuleList } from '../permissions/rules/rule.ts';
 import { UsageError } from '../util/index.ts';
@@ -16,7 +16,7 @@ export function assertModeAllowed(
   if (ban) throw new UsageError(ban);
 }
 
-const managedIn = (layers: readonly Layer[]): Layer[] => layers.filter(({ isManaged }) => isManaged);
+const managedIn = (layers: readonly SettingsLayer[]): SettingsLayer[] => layers.filter(({ isManaged }) => isManaged);
 
 /** Throws if harness's own managed settings give `key` another value. Claude Code's `model` is only a default. */
 export function assertChoiceIsFree(key: 'model' | 'effort', value: string | undefined, { layers }: Setup): void {

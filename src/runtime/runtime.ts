@@ -115,11 +115,11 @@ async function assertSandbox({ settings, layers, sandboxRequiredBy }: Configurat
   const fault = (mode === 'always' || sandboxRequiredBy) && (await host.sandboxFault(allowedDomains.length > 0));
   if (!fault) return;
   if (mode !== 'always')
-    throw new UsageError(`sandbox.failIfUnavailable is set in ${sandboxRequiredBy}, and ${fault}.`);
+    throw new UsageError(`sandbox.failIfUnavailable is set in ${sandboxRequiredBy}, and ${fault.reason}.`);
   const layer = layers.findLast(({ values }) => (values as Settings).sandbox?.mode);
   const origin = !layer ? ' by sandbox.enabled' : layer.scope !== 'run' || layer.isManaged ? ` by ${layer.source}` : '';
   const wayOn = layer?.isManaged ? '' : ' Use --sandbox auto to be asked instead.';
-  throw new UsageError(`The sandbox is set to "always"${origin}, but ${fault}.${wayOn}`);
+  throw new UsageError(`The sandbox is set to "always"${origin}, but ${fault.reason}.${wayOn}`);
 }
 
 async function lineupFor(options: ClientOptions, configuration: Configuration): Promise<Lineup> {

@@ -1,5 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import type { ChildProcess, FileInfo, FolderEntry, Machine, PathStatus, SpawnOptions } from '../../core/host.ts';
+import type {
+  ChildProcess,
+  FileInfo,
+  FolderEntry,
+  Machine,
+  PathStatus,
+  SandboxFault,
+  SpawnOptions,
+} from '../../core/host.ts';
 import type { FarHost } from '../../core/remote.ts';
 import { codeOf, messageOf, OutcomeUnknown } from '../../util/index.ts';
 import type { Environment } from '../supervisor.ts';
@@ -149,7 +157,7 @@ export class RemoteHost implements FarHost {
     this.#watchers.push(listener);
   }
 
-  sandboxFault(needsDomains: boolean): Promise<string | undefined> {
+  sandboxFault(needsDomains: boolean): Promise<SandboxFault | undefined> {
     return this.#sandbox.fault(needsDomains);
   }
 

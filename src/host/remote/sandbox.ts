@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Confinement } from '../../core/confinement.ts';
-import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
+import type { ChildProcess, SandboxFault, SpawnOptions } from '../../core/host.ts';
 import { foldersUp, messageOf, oneAtATime } from '../../util/index.ts';
 import { findIsolation, flagsFor, type Isolation } from '../sandbox/bubblewrap.ts';
 import { Guard } from '../sandbox/guard.ts';
@@ -33,17 +33,20 @@ export class RemoteSandbox {
     this.#parts = parts;
   }
 
-  async fault(needsDomains: boolean): Promise<string | undefined> {
+  async fault(needsDomains: boolean): Promise<SandboxFault | undefined> {
     const isolation = await this.#findIsolation();
-    if ('fault' in isolation) return `${isolation.fault} on ${this.#parts.link.address.name}`;
-    return needsDomains ? 'sandbox.allowedDomains works only on this machine' : undefined;
+    if ('fault' in isolation)
+      return { ...isolation.fault, reason: `${isolation.fault.reason} on ${this.#parts.link.address.name}` };
+    return needsDomains
+      ? { reason: 'sandbox.allowedDomains works only on this machine', remedy: 'Leave that setting out with --host.' }
+      : undefined;
   }
 
   async spawn(options: SpawnOptions, confinement: Confinement): Promise<ChildProcess> {
     const { link, files, start } = this.#parts;
     const { cache, temp, allowedDomains, hidden } = confinement;
     const [isolation, fault] = [await this.#findIsolation(), await this.fault(allowedDomains.length > 0)];
-    if (fault || 'fault' in isolation) throw new Error(`There is no sandbox: ${fault}.`);
+    if (fault || 'fault' in isolation) throw new Error(`There is no sandbox: ${fault?.reason}.`);
 
     const own = [temp, ...(cache ? [cache] : [])];
     // They are made on the way, which spares a round trip. If that fails, bubblewrap says that they are missing.

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import type { Confinement } from '../../core/confinement.ts';
-import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
+import type { ChildProcess, SandboxFault, SpawnOptions } from '../../core/host.ts';
 import { isWithin, messageOf, oneLine, own } from '../../util/index.ts';
 import { exec } from '../exec.ts';
 import { pathFolders } from '../find-program.ts';
@@ -32,14 +32,16 @@ export const probeOf = (program: string): string[] => [...BASE_MOUNTS, '--', pro
 const PROBE_TIMEOUT_MS = 10_000;
 
 /** The program and the flags that isolate a process on a machine, or why none do. */
-export type Isolation = string[] | { fault: string };
+export type Isolation = string[] | { fault: SandboxFault };
+
+export const ALLOW_NAMESPACES = 'Allow unprivileged user namespaces, which a container or AppArmor may forbid.';
 
 export async function findIsolation(
   program: string | undefined,
   isRoot: boolean,
   spawn: (options: SpawnOptions) => Promise<ChildProcess>,
 ): Promise<Isolation> {
-  if (!program) return { fault: 'bubblewrap is not installed' };
+  if (!program) return { fault: { reason: 'bubblewrap is not installed', remedy: 'Install the package bubblewrap.' } };
   let complaint = '';
   try {
     for (const isolation of isolations(isRoot)) {
@@ -48,9 +50,9 @@ export async function findIsolation(
       if (code === 0) return [program, ...isolation];
       complaint = stderr;
     }
-    return { fault: `bubblewrap does not work here (${oneLine(complaint)})` };
+    return { fault: { reason: `bubblewrap does not work here (${oneLine(complaint)})`, remedy: ALLOW_NAMESPACES } };
   } catch (error) {
-    return { fault: messageOf(error) };
+    return { fault: { reason: messageOf(error), remedy: 'Check that bwrap can be run.' } };
   }
 }
 

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Confinement } from '../../core/confinement.ts';
-import type { ChildProcess, SpawnOptions } from '../../core/host.ts';
+import type { ChildProcess, SandboxFault, SpawnOptions } from '../../core/host.ts';
 import { makeOwnFolder, makePrivateFolder } from '../files.ts';
 import { findProgram, pathFolders } from '../find-program.ts';
 import { holdPlaces } from '../placeholders.ts';
@@ -35,22 +35,26 @@ export class Sandbox {
     this.#supervisor = supervisor;
   }
 
-  async fault(needsDomains: boolean): Promise<string | undefined> {
-    if (process.platform !== 'linux' && process.platform !== 'darwin') return 'this system has none';
+  async fault(needsDomains: boolean): Promise<SandboxFault | undefined> {
+    if (process.platform !== 'linux' && process.platform !== 'darwin')
+      return { reason: 'this system has none', remedy: 'Run harness on Linux, macOS or WSL 2.' };
     const bubblewrap = process.platform === 'linux' ? await this.#findBubblewrap() : [];
     if ('fault' in bubblewrap) return bubblewrap.fault;
     if (process.platform === 'linux') return needsDomains ? (await this.#openNetworks(bubblewrap)).fault : undefined;
     try {
       return void runtimeFile('cli.js');
     } catch {
-      return 'the package @anthropic-ai/sandbox-runtime is missing';
+      return {
+        reason: 'the package @anthropic-ai/sandbox-runtime is missing',
+        remedy: 'Install harness again, with its optional dependencies.',
+      };
     }
   }
 
   async spawn(options: SpawnOptions, confinement: Confinement): Promise<ChildProcess> {
     const { cache, temp, allowedDomains } = confinement;
     const fault = await this.fault(allowedDomains.length > 0);
-    if (fault) throw new Error(`There is no sandbox: ${fault}.`);
+    if (fault) throw new Error(`There is no sandbox: ${fault.reason}.`);
     if (cache) makePrivateFolder(cache);
     makeOwnFolder(temp);
 
@@ -163,7 +167,7 @@ export class Sandbox {
     member: ConfinedProcess | undefined,
   ): Promise<{ prefix: string[]; cwd: string; env: Environment }> {
     const bubblewrap = await this.#findBubblewrap();
-    if ('fault' in bubblewrap) throw new Error(bubblewrap.fault);
+    if ('fault' in bubblewrap) throw new Error(bubblewrap.fault.reason);
     const network = member && (await (await this.#openNetworks(bubblewrap)).join(member));
     const ownFolder = (): string => this.#ownFolder();
     const tools = await toolchainsFor({ confinement, argv, cwd, env: this.#env, hasProxy: !!network, ownFolder });

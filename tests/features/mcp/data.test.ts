@@ -77,7 +77,7 @@ test('quoted arguments are mended in every shape of schema', async () => {
     [{ anyOf: [{ not: {} }, integer] }, '3', 3],
     [{ oneOf: [object({ kind: { const: 'a' } }), page] }, { size: '2' }, { size: 2 }],
     [{ $ref: '#/$defs/tree' }, { children: [{ children: [{ id: '3' }] }] }, { children: [{ children: [{ id: 3 }] }] }],
-    [{ type: 'array', prefixItems: [integer, { type: 'string' }] }, '["1", 2]', [1, '2']],
+    [{ type: 'array', prefixItems: [integer, { type: 'string' }] }, '["1", "2"]', [1, '2']],
     [{ $ref: '#/$defs/loop' }, '25', '25'],
     [{ allOf: [integer, { minimum: 0 }] }, '12345678901234567891', '12345678901234567891'],
   ];

@@ -45,7 +45,7 @@ export async function runReplay(args: string[], options: ClientOptions): Promise
   const base = mkdtempSync(join(realPathOf(tmpdir()), 'harness-replay-'));
   try {
     const fault = await host.sandboxFault(false);
-    if (fault) throw new Error(`A replay needs the sandbox, but ${fault}.`);
+    if (fault) throw new Error(`A replay needs the sandbox, but ${fault.reason}.`);
     const copy = join(base, basename(places.cwd));
     const missing = await writeCopy(startingFiles(events, places.cwd, places.state, host), places.cwd, copy);
     const original = { cwd: places.cwd, scratch: storedScratch(places, scratchNameOf(header ?? { id })) };

@@ -1,6 +1,7 @@
 import { type Context, controlOf } from '../../../plugin/index.ts';
 import { displayPath, UsageError } from '../../../util/index.ts';
 
+const OUTCOMES = { runs: 'runs', asks: 'asks', judged: 'is judged', refused: 'is refused' };
 const USAGE = 'Use /permissions allow, ask, deny or remove RULE, or /permissions explain COMMAND.';
 
 export async function runPermissions(args: string, context: Context): Promise<void> {
@@ -13,7 +14,7 @@ export async function runPermissions(args: string, context: Context): Promise<vo
   if (action === 'explain') {
     const { outcome, reason, isConfined } = await permissions.explain(rest);
     return ui.show(
-      `In ${context.mode} mode it ${outcome}${isConfined && outcome !== 'is refused' ? ' in the sandbox' : ''}, because ${reason}.`,
+      `In ${context.mode} mode it ${OUTCOMES[outcome]}${isConfined && outcome !== 'refused' ? ' in the sandbox' : ''}, because ${reason}.`,
     );
   }
   if (action === 'remove') {

@@ -32,16 +32,10 @@ async function checkSandbox({ workspace, settings }: Checkup): Promise<Finding> 
   if (mode === 'off') return { subject, status: 'ok', detail: 'Switched off.' };
   const fault = await workspace.sandboxFault(allowedDomains.length > 0);
   if (!fault) return { subject, status: 'ok', detail: 'Commands can be confined.' };
-  const remedies: [RegExp, string][] = [
-    [/nsenter/, 'Install the package util-linux.'],
-    [/not installed/, 'Install the package bubblewrap.'],
-    [/does not work/, 'Allow unprivileged user namespaces, which a container or AppArmor may forbid.'],
-    [/is missing/, 'Install harness again, with its optional dependencies.'],
-  ];
-  const remedy = remedies.find(([pattern]) => pattern.test(fault))?.[1] ?? 'Run harness on Linux, macOS or WSL 2.';
+  const { reason, remedy } = fault;
   return mode === 'always'
-    ? { subject, status: 'broken', detail: `It is set to "always", but ${fault}.`, remedy }
-    : { subject, status: 'warning', detail: `There is none, so more commands need approval: ${fault}.`, remedy };
+    ? { subject, status: 'broken', detail: `It is set to "always", but ${reason}.`, remedy }
+    : { subject, status: 'warning', detail: `There is none, so more commands need approval: ${reason}.`, remedy };
 }
 
 /** Away from the project, which must not be able to supply the program. */

@@ -53,6 +53,10 @@ export class Scope {
         session.provide(key, service);
       },
       turns: { ...turns, request: held(turns.request), noteLater: held(turns.noteLater) },
+      log: Object.create(session.log, {
+        subscribe: { value: this.#following(session.log) },
+        show: { value: held(session.log.show) },
+      }),
       note: held(session.note),
       record: held(session.record),
       replace: held(session.replace),
@@ -110,6 +114,15 @@ export class Scope {
     return async (...args) => {
       if (this.#held) throw new Error('callTool and spawn can be used in a hook, but not in load.');
       return work(...args);
+    };
+  }
+
+  #following(log: Context['log']): Context['log']['subscribe'] {
+    return (listener) => {
+      this.#assertActive();
+      const unsubscribe = log.subscribe(listener);
+      this.#undos.set(listener, unsubscribe);
+      return unsubscribe;
     };
   }
 

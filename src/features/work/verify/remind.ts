@@ -139,7 +139,7 @@ async function thoseAllowed(lines: readonly string[], context: Context): Promise
   if (!context.log.preamble()?.tools.some(({ name }) => name === 'Bash')) return [];
   const { permissions } = controlOf(context);
   const answers = await Promise.all(lines.map((line) => permissions.explain(line)));
-  return lines.filter((_, at) => answers[at]?.outcome !== 'is refused');
+  return lines.filter((_, at) => answers[at]?.outcome !== 'refused');
 }
 
 function remindersAboutTodos(context: Context): Reminders {

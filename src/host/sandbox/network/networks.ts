@@ -2,9 +2,10 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import type { SandboxFault } from '../../../core/host.ts';
 import { messageOf, oneAtATime, oneLine } from '../../../util/index.ts';
 import type { Environment } from '../../supervisor.ts';
-import { probeOf } from '../bubblewrap.ts';
+import { ALLOW_NAMESPACES, probeOf } from '../bubblewrap.ts';
 import { localDisk } from '../disk.ts';
 import { NamespaceHolder } from './holder.ts';
 import { type ConfinedProcess, Network } from './network.ts';
@@ -22,7 +23,7 @@ export interface Entry {
 /** A session's networks: one for the project, and one for each subagent with a checkout of its own. */
 export class Networks {
   /** Why there can be none on this machine, as far as is known. */
-  fault: string | undefined;
+  fault: SandboxFault | undefined;
   readonly #bubblewrap: string[];
   readonly #nsenter: string;
   readonly #env: Environment;
@@ -33,7 +34,12 @@ export class Networks {
   #mounts: string[] | undefined;
 
   constructor(isolation: string[], nsenter: string | undefined, env: Environment, ownFolder: () => string) {
-    this.fault = nsenter ? undefined : "the sandbox's network needs nsenter (util-linux), which is not installed";
+    this.fault = nsenter
+      ? undefined
+      : {
+          reason: "the sandbox's network needs nsenter (util-linux), which is not installed",
+          remedy: 'Install the package util-linux.',
+        };
     this.#bubblewrap = isolation.filter((flag) => flag !== '--unshare-net');
     this.#nsenter = nsenter ?? '';
     this.#env = env;
@@ -74,7 +80,7 @@ export class Networks {
       holder?.close();
       const complaint = oneLine((error as { stderr?: string }).stderr ?? messageOf(error));
       if (this.#networks.size > 0) throw new Error(`The sandbox's network did not start (${complaint}).`);
-      this.fault = `the sandbox's network does not work here (${complaint})`;
+      this.fault = { reason: `the sandbox's network does not work here (${complaint})`, remedy: ALLOW_NAMESPACES };
       return undefined;
     }
   }

@@ -53,9 +53,10 @@ function blocksOf(text) {
     files: [{ path: text, change: 'edited', added: 1, removed: 1, patch: `@@ -1 +1 @@\n-${text}\n+${text}` }],
   };
   const card = (facts, result) => {
-    const made = new ToolCard({ tool: text, summary: text, startedAt: 0, ...facts });
+    const message = { content: [{ type: 'text', text }] };
+    const ending = result && { status: result.outcome, result: { message, ...result }, ms: 4_000_000 };
+    const made = new ToolCard({ tool: text, summary: text, time: 0, status: 'running', ...facts, ...ending });
     made.addOutput(text);
-    if (result) made.finish({ message: { content: [{ type: 'text', text }] }, ...result }, 4_000_000);
     return made;
   };
   const lookups = new Lookups();
