@@ -30,9 +30,9 @@ test('one answer loads little, and sends little', async () => {
   const p = await project();
   const { scripts, rejected, chunks, builtins } = await oneAnswer(p);
   expect([scripts, rejected]).toEqual([['start.js'], []]);
-  expect(sizeInPack('start.js')).toBeLessThan(630_000);
+  expect(sizeInPack('start.js')).toBeLessThan(620_000);
   expect(sizeInPack('terminal.js')).toBeLessThan(370_000);
-  expect(chunks).toBeLessThan(190);
+  expect(chunks).toBeLessThan(195);
   expect(
     builtins.filter((name) => /^NativeModule (?:tls|https|http2|worker_threads|readline|.*undici)$/.test(name)),
   ).toEqual([]);

@@ -6,10 +6,11 @@ test.each(PROVIDERS)('late in a long turn, %s is sent the bytes that a fresh sta
   const steps = Array.from({ length: 60 }, (_, at) => ({
     text: `步骤 ${at} "quoted" \ud83d`,
     reasoning: at % 2 ? 'Hmm.' : undefined,
-    calls: Array.from({ length: 1 + (at % 3) }, (_, nth) => call('Glob', { pattern: `${at}-${nth}*` }).calls[0]),
+    calls: Array.from({ length: 1 + (at % 3) }, (_, nth) => call('Read', { file_path: `${at}-${nth}` }).calls[0]),
   }));
   const refusal = { status: 400, body: { error: { message: 'No more.' } } };
-  const p = await project({ provider, script: [...steps, refusal, refusal] });
+  const files = Object.fromEntries(steps.flatMap(({ calls }) => calls.map(({ input }) => [input.file_path, 'text'])));
+  const p = await project({ provider, files, script: [...steps, refusal, refusal] });
   const session = await createSession({ ...p.options, persist: true });
   await session.prompt('go');
   await session.close();

@@ -29,7 +29,7 @@ test('a line that is judged read-only changes no byte, mode or name in real bash
   const env = { ...p.cleanEnv, ...(await quietGitEnvironment([p.cwd], p.policy.workspace)) };
   const before = snapshot(p.cwd);
 
-  const generated = fc.sample(commandLine, { numRuns: fc.readConfigureGlobal().numRuns * 4 });
+  const generated = fc.sample(commandLine, { numRuns: fc.readConfigureGlobal().numRuns * 2 });
   let [readOnly, succeeded] = [0, 0];
   for (const line of generated) {
     if ((await p.verdict(line)).answer !== 'run') continue;

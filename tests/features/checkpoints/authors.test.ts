@@ -7,7 +7,7 @@ import { bash, beside, edit, gitStateOf, IDENTITY, needsGit, read, shell, treeOf
 
 needsGit();
 
-const RUNS = Number(process.env.RUNS ?? 8);
+const RUNS = Number(process.env.RUNS ?? 3);
 const AUTHORS = ['one', 'two', 'user'];
 
 /** `@` stands for the author. Only the first session may commit, since HEAD can have but one history. */

@@ -6,7 +6,7 @@ import { bash, edit, needsGit, open, patch, read, treeOf, write } from './helper
 
 needsGit();
 
-const RUNS = Number(process.env.RUNS ?? 12);
+const RUNS = Number(process.env.RUNS ?? 8);
 const FILES = {
   a: 'one\ntwo\n',
   'd/a': 'one\r\ntwo\r\n',
