@@ -1,7 +1,7 @@
 // Installs harness as users do, outside the checkout, as a command and as a library: from a tarball, or with --git from
 // a repository. Each is installed by one Node and then run by both, which also tries a compiled form that another made.
 import assert from 'node:assert/strict';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { checkCommand, checkContents, checkLibrary, compileProgram } from './checks.mjs';

@@ -2,7 +2,7 @@ import type { LoggedEvent } from '../core/events.ts';
 import type { PermissionMode } from '../core/gate.ts';
 import type { StartSource } from '../core/hook-types.ts';
 import { type Message, toContent } from '../core/messages.ts';
-import type { Model } from '../core/model.ts';
+import { type Model, originOf } from '../core/model.ts';
 import { MCP_PREFIX } from '../permissions/rules/mcp-names.ts';
 import type { LogHeader, ParsedLog } from '../session/format.ts';
 import { SessionJournal } from '../session/journal.ts';
@@ -67,6 +67,7 @@ async function start(
     for (const text of [...warnings, ...(await newlyIgnored(runtime))]) warnOnce(text, journal, runtime.warned);
     answerOpenCalls(journal, { withAsides: true });
     if (options.resumeAt) takeBack(journal, options.resumeAt.seq);
+    if (options.isModelChosen) journal.append({ type: 'model', model: originOf(model) });
     const mode = modeFor(runtime, journal);
     if (mode !== journal.state.mode) journal.append({ type: 'mode', mode });
     const effort = runtime.managed.effort ?? options.effort;

@@ -114,6 +114,8 @@ export interface ClientOptions extends SessionOptions {
   warned?: Set<string>;
   /** A model that the user chose within the resumed session outranks `model`. */
   keepsChosenModel?: boolean;
+  /** The user chose `model` in the session that this one follows, so it is logged as a choice here too. */
+  isModelChosen?: boolean;
   /** Works on a copy of the resumed session. */
   forkSession?: boolean;
   /** The id of the session that the user leaves for this one. */

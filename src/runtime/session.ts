@@ -81,6 +81,11 @@ export class ClientSession implements Session {
     return this.#agent.journal.state.contextTokens;
   }
 
+  /** Whether its model was chosen in the session, and not by the options or settings. */
+  get isModelChosen(): boolean {
+    return this.#agent.journal.state.chosenModel !== undefined;
+  }
+
   get toolNames(): string[] {
     return this.#agent.visibleTools().map((tool) => tool.name);
   }

@@ -5,6 +5,7 @@ import { mergeLayers } from '../config/merge.ts';
 import { type Places, PROJECT_FILES, placesOf } from '../config/places.ts';
 import type { Settings } from '../config/schema.ts';
 import { joinParts } from '../config/trust.ts';
+import { localCwd } from '../core/remote.ts';
 import type { Setup } from '../core/setup.ts';
 import { unlessAbsent } from '../host/files.ts';
 import { LocalHost } from '../host/local.ts';
@@ -45,7 +46,7 @@ export async function configure(options: ClientOptions): Promise<Configuration> 
       options.mcpConfig &&
       (await (
         await import('../config/mcp-config.ts')
-      ).givenMcpServers(options.mcpConfig, remote?.localCwd ?? places.cwd, options.givenFiles)),
+      ).givenMcpServers(options.mcpConfig, localCwd(places), options.givenFiles)),
   };
   const readsUserFiles = options.readSettingsFiles ?? false;
   const asIfTrusted: Setup = {

@@ -76,9 +76,15 @@ export class Driver {
   switchTo(resume: string | undefined, { keepsChoices = !resume } = {}): Promise<Opened> {
     return this.#inTurn(() => {
       if (this.#isClosed) throw new UsageError('The session is closed.');
-      const { id, context, control } = this.session;
+      const { id, context, control, isModelChosen } = this.session;
       const choices = keepsChoices
-        ? { model: context.model.id, permissionMode: context.mode, effort: control.effort }
+        ? {
+            model: context.model.id,
+            isModelChosen,
+            keepsChosenModel: false,
+            permissionMode: context.mode,
+            effort: control.effort,
+          }
         : { permissionMode: undefined };
       return this.#replaceWith({ ...forAnotherSession(this.options, resume), ...choices, follows: id });
     });

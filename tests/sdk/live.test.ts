@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { HeadlessSession } from '../../src/service/headless.ts';
 import { BUILT_INS } from '../../src/service/library.ts';
 import { project, until } from '../support/project.ts';
@@ -27,4 +27,16 @@ test('a session that /clear opens while the client is leaving is closed too', as
 
   await expect(live.conversation.session.prompt('Go')).rejects.toThrow('closed');
   expect(counts.closed).toBe(counts.loaded);
+});
+
+test('a model that was chosen in the session outlasts /clear and then a fork', async () => {
+  const p = await project({ script: ['One.', 'Two.'] });
+  const live = await HeadlessSession.open({ builtIns: BUILT_INS, ...p.options, persist: true }, () => false);
+  onTestFinished(() => live.close('quit'));
+  for (const text of ['/model claude-haiku-4-5', '/clear', 'one', '/fork', 'two']) {
+    live.submit({ text }, { waits: true });
+    await until(() => !live.outbox.isBusy);
+  }
+  expect(p.logs()).toHaveLength(2);
+  expect(p.model.requests.map(({ body }) => body.model)).toEqual(['claude-haiku-4-5', 'claude-haiku-4-5']);
 });

@@ -38,6 +38,7 @@ export class Conversation implements WorkQueue {
   #output: JsonOutput | undefined;
   /** From the first piece of work until none is left, in the background either. */
   #busy: ReturnType<typeof deferred<void>> | undefined;
+  #isAwaitingAgents = false;
   #isClosing = false;
 
   private constructor(options: ClientOptions, settings: ConversationOptions, client: Client) {
@@ -107,9 +108,15 @@ export class Conversation implements WorkQueue {
     if (driver.running) return;
     // An agent in the background asks for a turn when it ends.
     const ending = this.#signal.aborted ? undefined : this.session.context.service(AGENTS)?.nextEnding();
-    const again = (): void => this.onWorkEnded();
-    if (ending) unlessAborted(ending, this.#signal).then(again, again);
-    else this.#setBusy(false);
+    if (!ending) this.#setBusy(false);
+    else if (!this.#isAwaitingAgents) void this.#awaitAgent(ending);
+  }
+
+  async #awaitAgent(ending: Promise<unknown>): Promise<void> {
+    this.#isAwaitingAgents = true;
+    await unlessAborted(ending, this.#signal).catch(() => {});
+    this.#isAwaitingAgents = false;
+    this.onWorkEnded();
   }
 
   #onEvent(event: SessionEvent): void {

@@ -213,6 +213,8 @@ export class App implements AppParts, Stage, OutboxHost, LiveSession {
   async switchTo(resume: string | undefined): Promise<boolean> {
     const take = async (): Promise<void> => {
       const next = await this.driver.switchTo(resume);
+      // The user has left meanwhile, and keeps the transcript that they were looking at.
+      if (this.ending.aborted) return;
       this.display.turnPage();
       this.transcript.clear();
       this.#wordmark = new Wordmark(this.#folder);
@@ -223,6 +225,7 @@ export class App implements AppParts, Stage, OutboxHost, LiveSession {
       await this.#guests.reduce((rest, guest) => (resume ? () => guest.handOver(resume, rest) : rest), take)();
       return true;
     } catch (error) {
+      if (this.ending.aborted) return false;
       this.warn(messageOf(error));
       this.conversation?.liveState.remark({ kind: 'warning', text: messageOf(error) });
       return false;

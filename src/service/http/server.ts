@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
@@ -9,6 +9,7 @@ import { addApi, type Routes } from './api.ts';
 import { Guard, SAFETY_HEADERS } from './guard.ts';
 import { Refusal } from './refusal.ts';
 import type { Rooms } from './rooms.ts';
+import { listenPrivately } from './socket.ts';
 
 const MAX_CONNECTIONS = 512;
 
@@ -46,7 +47,7 @@ export async function startServer(rooms: Rooms, options: ServerOptions): Promise
       for (const [name, value] of Object.entries(SAFETY_HEADERS)) response.setHeader(name, value);
       void listener(request, response);
     });
-    await once(socket ? listenPrivately(server, socket) : server.listen(port, listen), 'listening');
+    await (socket ? listenPrivately(server, socket) : once(server.listen(port, listen), 'listening'));
   } catch (error) {
     await rooms.close();
     const flags = socket ? '--socket' : '--port or --listen';
@@ -69,16 +70,6 @@ export async function startServer(rooms: Rooms, options: ServerOptions): Promise
       await rooms.close();
     },
   };
-}
-
-/** The socket is made for its owner alone. It still takes the token, since a confined command may be able to connect. */
-function listenPrivately(server: Server, path: string): Server {
-  const mask = process.umask(0o177);
-  try {
-    return server.listen({ path });
-  } finally {
-    process.umask(mask);
-  }
 }
 
 const originsOf = ({ address, port }: AddressInfo): string[] =>

@@ -188,3 +188,16 @@ test('a file that lies where the socket was to be is left alone', async () => {
   expect(server.output.stderr).toContain('Try another --socket');
   expect(readFileSync(socketPath, 'utf8')).toBe('notes');
 });
+
+test("a killed server's socket is taken over, and a live one's is not", async () => {
+  const socketPath = socketPlace();
+  const first = await serve({}, ['--socket', socketPath]);
+  const second = await serveIn(first, ['--socket', socketPath]);
+  expect((await second.server.ended).stderr).toContain('Try another --socket');
+  expect(await statusOf(`${first.url}api/v1/sessions`, { socketPath })).toBe(200);
+
+  first.server.child.kill('SIGKILL');
+  await first.server.ended;
+  const { url } = await serveIn(first, ['--socket', socketPath]);
+  expect(await statusOf(`${url}api/v1/sessions`, { socketPath })).toBe(200);
+});
