@@ -40,3 +40,12 @@ test('a model that was chosen in the session outlasts /clear and then a fork', a
   expect(p.logs()).toHaveLength(2);
   expect(p.model.requests.map(({ body }) => body.model)).toEqual(['claude-haiku-4-5', 'claude-haiku-4-5']);
 });
+
+test("/resume with the session's own title says so", async () => {
+  const p = await project({ script: ['One.'] });
+  const live = await HeadlessSession.open({ builtIns: BUILT_INS, ...p.options, persist: true }, () => false);
+  onTestFinished(() => live.close('quit'));
+  for (const text of ['one', '/save mine', '/resume mine']) live.submit({ text }, { waits: true });
+  await until(() => !live.outbox.isBusy);
+  expect(live.conversation.liveState.remarks.at(-1).view.text).toBe('That is this session.');
+});

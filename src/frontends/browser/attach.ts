@@ -3,7 +3,7 @@ import { Rooms } from '../../service/http/rooms.ts';
 import { type SessionServer, startServer } from '../../service/http/server.ts';
 import { openAddress } from '../../service/open-address.ts';
 import type { LiveSession } from '../../service/session.ts';
-import { UsageError } from '../../util/index.ts';
+import { splitWords, UsageError } from '../../util/index.ts';
 import { readAssets } from './assets.ts';
 import { parseWebFlags } from './flags.ts';
 
@@ -24,7 +24,7 @@ export class Attachment {
       await this.stop();
       return ui.show(wasServing ? 'The browser can no longer reach this session.' : 'No server is running.');
     }
-    const flags = parseWebFlags(args.split(/\s+/).filter(Boolean));
+    const flags = parseWebFlags(splitWords(args));
     if (this.#server && (flags.port ?? flags.listen ?? flags.socket) !== undefined)
       throw new UsageError('The server is running already. To move it, use /web off first.');
     this.#server ??= startServer(new Rooms(this.#options, this.#live), { ...flags, assets: readAssets() }).catch(

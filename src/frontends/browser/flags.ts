@@ -1,5 +1,6 @@
+import { homedir } from 'node:os';
 import { parseArgs } from 'node:util';
-import { oneLine, UsageError } from '../../util/index.ts';
+import { absolutePath, oneLine, UsageError } from '../../util/index.ts';
 import { WEB_FLAGS } from './usage.ts';
 
 export interface WebFlags {
@@ -27,10 +28,20 @@ export function parseWebFlags(args: string[]): WebFlags {
   if (listen?.trim() === '') throw new UsageError('--listen needs an address.');
   if (socket !== undefined && (port ?? listen) !== undefined)
     throw new UsageError('--socket goes with neither --port nor --listen.');
+  return {
+    port: port === undefined ? undefined : Number(port),
+    listen,
+    socket: socket === undefined ? undefined : socketPath(socket),
+    opens: !staysShut && !socket,
+  };
+}
+
+function socketPath(given: string): string {
+  const path = absolutePath(given, process.cwd(), homedir());
   // A longer one would be cut short without a word.
-  if (socket === '' || Buffer.byteLength(socket ?? '') > MAX_SOCKET_BYTES)
-    throw new UsageError(`--socket needs a path of at most ${MAX_SOCKET_BYTES} bytes.`);
-  return { port: port === undefined ? undefined : Number(port), listen, socket, opens: !staysShut && !socket };
+  if (Buffer.byteLength(path) > MAX_SOCKET_BYTES)
+    throw new UsageError(`The whole path of a socket can have at most ${MAX_SOCKET_BYTES} bytes.`);
+  return path;
 }
 
 function valuesIn(args: string[]) {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -180,13 +180,16 @@ test('a client holds a conversation over a private socket, which needs the token
   expect(existsSync(socketPath)).toBe(false);
 });
 
-test('a file that lies where the socket was to be is left alone', async () => {
-  const socketPath = socketPlace();
-  writeFileSync(socketPath, 'notes');
-  const { server } = await serve({}, ['--socket', socketPath]);
-  await server.ended;
-  expect(server.output.stderr).toContain('Try another --socket');
-  expect(readFileSync(socketPath, 'utf8')).toBe('notes');
+test('a path that cannot be a socket is told why, and a file there is left alone', async () => {
+  const p = await project({ files: { '~/notes': 'notes' } });
+  const faults = {
+    '~/notes': 'a file or folder has that name',
+    'no/api': 'its folder does not exist',
+    ['x'.repeat(104)]: '103 bytes',
+  };
+  for (const [path, fault] of Object.entries(faults))
+    expect(await p.run(['web', '--socket', path])).toMatchObject({ status: 2, stderr: expect.stringContaining(fault) });
+  expect(p.read('~/notes')).toBe('notes');
 });
 
 test("a killed server's socket is taken over, and a live one's is not", async () => {

@@ -99,9 +99,11 @@ function switchTo(sessionId: string | undefined, context: Context): void {
 
 async function resume(id: string, context: Context): Promise<void> {
   const { ui } = context;
-  if (id && context.sessionId.startsWith(id)) return ui.show('That is this session.');
+  const sessions = await controlOf(context).sessions();
+  const named = sessions.find(({ title }) => title === id);
+  if (id && context.sessionId.startsWith(named?.id ?? id)) return ui.show('That is this session.');
   if (id) return switchTo(id, context);
-  const others = (await controlOf(context).sessions()).filter((session) => session.id !== context.sessionId);
+  const others = sessions.filter((session) => session.id !== context.sessionId);
   const choices = others.map(({ id, title, lastAnswer, modifiedAt }) => ({
     value: id,
     label: title,
