@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, posix, relative, resolve } from 'node:path';
 import type { Host } from '../core/host.ts';
-import type { Remote } from '../core/remote.ts';
-import type { FileScope } from '../core/setup.ts';
+import type { FileScope, Places } from '../core/setup.ts';
 import { realPathOf } from '../host/files.ts';
 import { homeFolder } from '../host/local.ts';
 import { isVacant } from '../host/placeholders.ts';
@@ -18,21 +17,7 @@ const SHARED_FILE = `${OWN_FOLDER}/config.json`;
 export const OWN_FILES = [SHARED_FILE, LOCAL_FILE];
 export const PROJECT_FILES = [...CLAUDE_FILES, ...OWN_FILES];
 
-export interface Places {
-  /** The project, with links resolved. */
-  cwd: string;
-  /** Where its settings are: the nearest folder in its repository that has some, or else the repository's top. */
-  root: string;
-  /** The top of its repository, or with none the project. */
-  top: string;
-  home: string;
-  /** Where the user's settings, keys and sessions live. */
-  state: string;
-  /** Claude Code's folder for this user. */
-  claude: string;
-  /** Set for a project on another machine. `cwd` and `root` are then there, and the others on this one. */
-  remote?: Remote;
-}
+export type { Places };
 
 export const userSettingsPath = ({ state }: Pick<Places, 'state'>): string => join(state, 'config.json');
 

@@ -30,19 +30,24 @@ export interface InventoryItem {
   fault?: string;
 }
 
-/** Where things are, and whose files count. */
-export interface Setup {
+export interface Places {
+  /** The project, with links resolved. */
   cwd: string;
-  /** Where the project's settings are. */
+  /** Where its settings are: the nearest folder in its repository that has some, or else the repository's top. */
   root: string;
-  /** The top of the project's repository, or with none the project. */
+  /** The top of its repository, or with none the project. */
   top: string;
   home: string;
+  /** Where the user's settings, keys and sessions live. */
   state: string;
   /** Claude Code's folder for this user. */
   claude: string;
-  /** With this, the project's folders are on that machine, and the user's on this one. */
+  /** Set for a project on another machine. `cwd` and `root` are then there, and the others on this one. */
   remote?: Remote;
+}
+
+/** Where things are, and whose files count. */
+export interface Setup extends Places {
   /** The project and the added folders. */
   folders: readonly string[];
   readsUserFiles: boolean;

@@ -22,6 +22,7 @@ test('structured data reaches the model once, whatever text comes with it', asyn
     [{ content: [text('hello')], structuredContent: { result: 'hello' } }, /^hello$/],
     [{ content: [text('a'), text('{"n":1}')], structuredContent: { result: ['a', { n: 1 }] } }, /^a\s*\{"n":1\}$/],
     [{ content: [text('2')], structuredContent: { count: 2, next: 'x' } }, /"next":"x"/],
+    [{ content: [], structuredContent: { id: 2 ** 60, n: 2 ** 53 - 1 } }, /"about \d+ \(too large.*:9007199254740991/],
     [{ content: null, structuredContent: { result: [] }, isError: null }, /^\{"result":\[\]\}$/],
     [{ content: [{ ...text('no data'), annotations: null }], structuredContent: null }, /^no data$/],
     [{ content: [text('kept'), { type: 'json', json: 7 }] }, /^kept\s*\{"type":"json","json":7\}$/],

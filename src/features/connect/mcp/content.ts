@@ -27,6 +27,12 @@ export function isRepeated(data: unknown, blocks: readonly ContentBlock[]): bool
   return blocks.length > 0 && (isTold(data) || (fields.length <= 1 && fields.every(isTold)));
 }
 
+/** An integer past 2^53 was rounded when it was parsed. Its digits would pass for an id, so it is marked as inexact. */
+export const structuredText = (data: unknown): string =>
+  JSON.stringify(data, (_key, value: unknown) =>
+    Number.isInteger(value) && !Number.isSafeInteger(value) ? `about ${value} (too large to be read exactly)` : value,
+  );
+
 async function partOf(block: ContentBlock, context: Context): Promise<Content> {
   switch (block.type) {
     case 'text':

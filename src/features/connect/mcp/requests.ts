@@ -4,7 +4,7 @@ import { fitOutput } from '../../../plugin/files.ts';
 import { type Content, type Context, type RunOptions, type ToolOutput, toContent } from '../../../plugin/index.ts';
 import { type JsonObject, oneLine, splitWords, UsageError } from '../../../util/index.ts';
 import type { ListedPrompt } from './catalogue.ts';
-import { contentOf, isRepeated } from './content.ts';
+import { contentOf, isRepeated, structuredText } from './content.ts';
 import type { Server } from './server.ts';
 
 export async function callTool(
@@ -25,7 +25,7 @@ export async function callTool(
   );
   const parts = await contentOf(content, context);
   if (structuredContent !== undefined && !isRepeated(structuredContent, content))
-    parts.push(...toContent(JSON.stringify(structuredContent)));
+    parts.push(...toContent(structuredText(structuredContent)));
   return { content: parts.length > 0 ? parts : 'The tool returned nothing.', isError };
 }
 
